@@ -1,0 +1,85 @@
+import type { AgentEvent } from "../core/agent_event.ts";
+
+/** What a user or a script may ask of one launch. An agent that cannot honour a choice is refused beforehand. */
+export interface AgentOptions {
+  model?: string;
+  provider?: string;
+  /** The models that the agent may cycle through, as in "sonnet:high,haiku:low". */
+  models?: string;
+  thinking?: string;
+  /** The only tools allowed: the neutral names read, write, edit and bash, or the agent's own. */
+  tools?: string[];
+  /** A named agent definition of the CLI to run as. */
+  subagent?: string;
+}
+
+export interface AgentRequest extends AgentOptions {
+  prompt: string;
+  cwd: string;
+  /** The environment that the agent inherits, for finding its home. */
+  env: Readonly<Record<string, string | undefined>>;
+  /** The git directories that a commit writes to, for agents with a sandbox. */
+  gitDirs: string[];
+  format: "json" | "text";
+  /** The session to resume, and what it has been charged so far. */
+  session?: { id: string; usd: number; tokens: number };
+  budgetUsd?: number;
+  /** The wall clock, for reading "resets at 5pm". */
+  now(): number;
+}
+
+export interface Exit {
+  /** Null when a signal ended the process. */
+  code: number | null;
+  /** The end of its standard error. */
+  stderr: string;
+}
+
+/** One process of an agent: how to start it, and a decoder that holds its state. Decoders never throw. */
+export interface Launch {
+  args: string[];
+  env?: Record<string, string>;
+  /** Written to standard input at the start. */
+  input: string;
+  /** Encodes a message to the running agent. Standard input stays open only where this is present. */
+  message?(text: string): string;
+  decode(line: string): AgentEvent[];
+  decodeStderr?(line: string): AgentEvent[];
+  /** A log that the agent keeps beside its stream. `find` is asked now and then until it names a file. */
+  sideFile?: { find(): string | undefined; decode(line: string): AgentEvent[] };
+  /** The last events, once the process is gone. */
+  finish?(exit: Exit): AgentEvent[];
+}
+
+export interface Abilities {
+  resume: boolean;
+  /** It takes messages while it runs. */
+  steer: boolean;
+  /** It reports the size of its context. */
+  usage: boolean;
+  cost: boolean;
+  /** It stops by itself at `budgetUsd`. */
+  budget: boolean;
+  /** It has a plain-text mode, for `--output-format text`. */
+  text: boolean;
+  /** It prints something while it works, so a long silence means that it hangs. */
+  heartbeat: boolean;
+}
+
+export interface Agent {
+  name: string;
+  /** The executables to look for on PATH, in order. */
+  commands: string[];
+  /** How to install it. */
+  install: string;
+  /** What it may do when no tools are named, in a few words. */
+  permissions: string;
+  can: Abilities;
+  /** The signal that asks it to stop. */
+  stopSignal: "SIGINT" | "SIGTERM";
+  /** Why it cannot honour these options, if so. */
+  refuse(options: AgentOptions): string | undefined;
+  /** The names that `subagent` may take, where the CLI has such definitions. */
+  subagents?(cwd: string, env: AgentRequest["env"]): string[];
+  launch(request: AgentRequest): Launch;
+}

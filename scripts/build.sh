@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Compiles dist/ralph. For another platform: build.sh OUTFILE [bun build options...]
+set -euo pipefail
+# shellcheck source=scripts/toolchain.sh
+source "$(dirname "$0")/toolchain.sh"
+
+outfile=${1:-dist/ralph}
+mkdir -p "$(dirname "$outfile")"
+
+# With autoloading on, the binary would read the user's .env and hand it to the agent.
+bun build main.ts --compile --bytecode --minify --format=esm --splitting \
+  --no-compile-autoload-dotenv --no-compile-autoload-bunfig \
+  --outfile "$outfile" "${@:2}" >/dev/null
+echo "Built $outfile" >&2
