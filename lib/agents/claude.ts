@@ -1,0 +1,81 @@
+import { join } from "node:path";
+import type { Agent, AgentRequest, Launch } from "./agent.ts";
+import { definedAgents, upwards } from "./agent_files.ts";
+import { ClaudeStream } from "./claude_stream.ts";
+import { flag, refuseUnknown, refuseUnsupported } from "./options.ts";
+
+const STREAM_FLAGS = [
+  "--output-format",
+  "stream-json",
+  "--verbose",
+  "--input-format",
+  "stream-json",
+  "--replay-user-messages",
+];
+const EFFORTS = ["low", "medium", "high", "xhigh", "max"];
+const BUILT_IN_SUBAGENTS = ["general-purpose", "Explore", "Plan"];
+const NEUTRAL_TOOLS = new Map([
+  ["read", ["Read", "Glob", "Grep"]],
+  ["write", ["Write"]],
+  ["edit", ["Edit"]],
+  ["bash", ["Bash"]],
+]);
+
+export const claude: Agent = {
+  name: "claude",
+  commands: ["claude"],
+  install: "npm install -g @anthropic-ai/claude-code",
+  permissions: "edit files and run commands",
+  can: { resume: true, steer: true, usage: true, cost: true, budget: true, text: true, heartbeat: true },
+  // After SIGINT it still reports what the turn cost; after SIGTERM it does not.
+  stopSignal: "SIGINT",
+  refuse: (options) =>
+    refuseUnsupported("claude", options, ["model", "thinking", "tools", "subagent"]) ??
+      refuseUnknown("claude", "thinking level", options.thinking, EFFORTS),
+  subagents(cwd, env) {
+    const home = env.CLAUDE_CONFIG_DIR ?? join(env.HOME ?? "", ".claude");
+    const folders = [...upwards(cwd, ".claude/agents"), join(home, "agents")];
+    return [...new Set([...BUILT_IN_SUBAGENTS, ...folders.flatMap(definedAgents)])];
+  },
+  launch,
+};
+
+function launch(request: AgentRequest): Launch {
+  const json = request.format === "json";
+  const stream = new ClaudeStream(request);
+  return {
+    args: [
+      "-p",
+      ...(json ? STREAM_FLAGS : []),
+      ...permissionFlags(request.tools),
+      ...flag("model", request.model),
+      ...flag("effort", request.thinking),
+      ...flag("agent", request.subagent),
+      ...flag("resume", request.session?.id),
+      ...flag("max-budget-usd", request.budgetUsd),
+    ],
+    // Background work would outlive the turn, and compaction would blur a context that ralph replaces instead.
+    env: { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1", DISABLE_AUTO_COMPACT: "1" },
+    input: json ? userMessage(request.prompt) : request.prompt,
+    message: json ? userMessage : undefined,
+    decode: (line) => stream.decode(line),
+    finish: (exit) => stream.finish(exit),
+  };
+}
+
+function userMessage(content: string): string {
+  return `${JSON.stringify({ type: "user", message: { role: "user", content } })}\n`;
+}
+
+function permissionFlags(tools: string[] | undefined): string[] {
+  if (!tools) return ["--permission-mode=acceptEdits", "--allowedTools=Bash"];
+  const rules = tools.flatMap((tool) => NEUTRAL_TOOLS.get(tool) ?? [tool]);
+  const names = [...new Set(rules.map((rule) => rule.split("(")[0]))];
+  // --allowedTools only spares the question. --tools takes the other tools away, and dontAsk denies what no rule covers.
+  return [
+    "--permission-mode=dontAsk",
+    `--tools=${names.join(",")}`,
+    ...flag("allowedTools", rules.join(",")),
+    ...(names.some((name) => name.startsWith("mcp__")) ? [] : ["--strict-mcp-config"]),
+  ];
+}

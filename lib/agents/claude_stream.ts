@@ -1,0 +1,225 @@
+import type { AgentEvent, FailureKind } from "../core/agent_event.ts";
+import type { AgentRequest, Exit } from "./agent.ts";
+import {
+  asAmount,
+  asList,
+  asObject,
+  asString,
+  contentText,
+  type Json,
+  optionalNumber,
+  optionalString,
+  parseObject,
+  skip,
+} from "./json.ts";
+import { PlainText } from "./plain_text.ts";
+import { classify, failed, failedIfKnown, type ProviderError } from "./provider_error.ts";
+import { otherCall, RunningCalls, type ToolCall, toolCall, toolEvent, type ToolResult } from "./tool_calls.ts";
+
+const LOGIN_FIX = "Run `claude` and log in with /login, or set a valid ANTHROPIC_API_KEY.";
+/** Left alone, it retries a bad key for three minutes. A login that is being refreshed needs two attempts. */
+const LOGIN_ATTEMPTS = 3;
+const IRRELEVANT = new Set(["tool_progress", "tool_use_summary", "control_response", "stream_event", "keep_alive"]);
+const REJECTED_JSON_FLAG = /(unknown|invalid).*(-format|stream-json|replay-user)|(-format|stream-json).*invalid/i;
+const LOST_SESSION = /No conversation found|--resume requires a valid session/;
+const WINDOWS = [["five_hour", "five_hour"], ["seven_day", "weekly"]] as const;
+
+/** Decodes Claude Code's stream-json, or its plain text when that is all it prints. */
+export class ClaudeStream {
+  readonly #request: AgentRequest;
+  readonly #calls = new RunningCalls();
+  readonly #plain: PlainText;
+  #sawJson = false;
+  #sawPrompt = false;
+  #ended = false;
+  #context = 0;
+  #resetsAt: number | undefined;
+
+  constructor(request: AgentRequest) {
+    this.#request = request;
+    this.#plain = new PlainText(request.prompt);
+  }
+
+  decode(line: string): AgentEvent[] {
+    const record = this.#request.format === "json" ? parseObject(line) : undefined;
+    if (!record) return this.#sawJson ? [{ type: "output", line }] : this.#plain.add(line);
+    this.#sawJson = true;
+    switch (record.type) {
+      case "assistant":
+        return this.#assistant(record);
+      case "user":
+        return this.#user(record);
+      case "system":
+        return this.#system(record);
+      case "rate_limit_event":
+        return this.#limits(asObject(record.rate_limit_info));
+      case "result":
+        return this.#result(record);
+      default:
+        return skip(record.type, IRRELEVANT);
+    }
+  }
+
+  finish({ code, stderr }: Exit): AgentEvent[] {
+    if (this.#ended) return [];
+    if (code === 0) return this.#sawJson ? [] : [...this.#plain.finish(), { type: "end" }];
+    if (this.#sawJson || code === null) return [];
+    if (REJECTED_JSON_FLAG.test(stderr)) return failed({ kind: "no_json", message: stderr.trim() });
+    // In plain text, a failed run prints its error as the last line, in place of an answer.
+    const message = `${this.#plain.text().split("\n").at(-1)}\n${stderr}`;
+    return failedIfKnown(classify({ message, kind: startupKind(message) }, this.#request.now(), LOGIN_FIX));
+  }
+
+  #assistant(record: Json): AgentEvent[] {
+    const message = asObject(record.message);
+    // A synthetic message is the CLI's error, which the result repeats.
+    if (message.model === "<synthetic>") return [];
+    const own = !record.parent_tool_use_id;
+    const events: AgentEvent[] = [];
+    const context = own ? contextSize(asObject(message.usage)) : 0;
+    if (context > 0 && context !== this.#context) {
+      this.#context = context;
+      events.push({ type: "usage", tokens: context });
+    }
+    for (const item of asList(message.content)) {
+      const block = asObject(item);
+      if (block.type === "tool_use") {
+        events.push(this.#calls.start(block.id, describeCall(asString(block.name), asObject(block.input))));
+      } else if (own && block.type === "text" && asString(block.text)) {
+        events.push({ type: "text", text: asString(block.text) });
+      }
+    }
+    return events;
+  }
+
+  #user(record: Json): AgentEvent[] {
+    if (record.isReplay) {
+      const steered = this.#sawPrompt;
+      this.#sawPrompt = true;
+      return steered ? [{ type: "delivered" }] : [];
+    }
+    const events: AgentEvent[] = [];
+    for (const item of asList(asObject(record.message).content)) {
+      const block = asObject(item);
+      if (block.type !== "tool_result") continue;
+      const call = this.#calls.take(block.tool_use_id);
+      const event = toolEvent(call, describeResult(call, block, asObject(record.tool_use_result)));
+      // A subagent's work is real, but it fills a context of its own.
+      if (record.parent_tool_use_id) event.bytes = 0;
+      events.push(event, this.#calls.busy());
+    }
+    return events;
+  }
+
+  #system(record: Json): AgentEvent[] {
+    switch (record.subtype) {
+      case "init":
+        this.#ended = false;
+        return [{ type: "session", id: optionalString(record.session_id), model: optionalString(record.model) }];
+      case "permission_denied":
+        return [denial(this.#calls.get(record.tool_use_id) ?? otherCall(asString(record.tool_name), {}))];
+      case "api_retry":
+        if (record.error_status !== 401 || asAmount(record.attempt) < LOGIN_ATTEMPTS || this.#ended) return [];
+        return this.#fail({ message: "The API keeps rejecting Claude Code's key or login (HTTP 401).", status: 401 });
+      default:
+        return [];
+    }
+  }
+
+  /** "Rejected" alone stops nothing: the run may go on with paid overage. Only the result says that it failed. */
+  #limits(info: Json): AgentEvent[] {
+    this.#resetsAt = info.status === "rejected" ? milliseconds(info.resetsAt) : undefined;
+    return WINDOWS.flatMap(([key, window]): AgentEvent[] => {
+      const state = asObject(asObject(info.unifiedWindows)[key] ?? (info.rateLimitType === key && info));
+      const used = optionalNumber(state.utilization);
+      return used === undefined ? [] : [{ type: "allowance", window, used, resetsAt: milliseconds(state.resetsAt) }];
+    });
+  }
+
+  #result(record: Json): AgentEvent[] {
+    const cost = this.#cost(record);
+    const interrupted = asString(record.terminal_reason).startsWith("aborted");
+    if (interrupted && this.#ended) return [cost];
+    this.#ended = true;
+    if (interrupted || !record.is_error) return [cost, { type: "end" }];
+    const message = asString(record.result) || asList(record.errors).map(asString).join("\n");
+    const status = optionalNumber(record.api_error_status);
+    return [cost, ...this.#fail({ message, status, kind: resultKind(record, message), resetsAt: this.#resetsAt })];
+  }
+
+  /** Its totals run over the whole session, earlier processes included. */
+  #cost(result: Json): AgentEvent {
+    const before = this.#request.session;
+    const usd = optionalNumber(result.total_cost_usd);
+    const tokens = Object.values(asObject(result.modelUsage)).map(asObject).reduce((sum, use) => sum + spent(use), 0);
+    return {
+      type: "cost",
+      usd: usd === undefined ? undefined : Math.max(0, usd - (before?.usd ?? 0)),
+      tokens: Math.max(0, tokens - (before?.tokens ?? 0)),
+    };
+  }
+
+  #fail(error: ProviderError): AgentEvent[] {
+    this.#ended = true;
+    return failed(classify(error, this.#request.now(), LOGIN_FIX));
+  }
+}
+
+function contextSize(usage: Json): number {
+  return asAmount(usage.input_tokens) + asAmount(usage.cache_creation_input_tokens) +
+    asAmount(usage.cache_read_input_tokens);
+}
+
+function spent(usage: Json): number {
+  return asAmount(usage.inputTokens) + asAmount(usage.outputTokens) + asAmount(usage.cacheReadInputTokens) +
+    asAmount(usage.cacheCreationInputTokens);
+}
+
+function milliseconds(unixSeconds: unknown): number | undefined {
+  return asAmount(unixSeconds) * 1000 || undefined;
+}
+
+function describeCall(name: string, input: Json): ToolCall {
+  switch (name) {
+    case "Bash":
+      return toolCall("shell", name, input.command);
+    case "Read":
+      return toolCall("read", name, input.file_path);
+    case "Write":
+      return toolCall("write", name, input.file_path, input.content);
+    case "Edit":
+      return toolCall("edit", name, input.file_path, input.new_string);
+    case "NotebookEdit":
+      return toolCall("edit", name, input.notebook_path, input.new_source);
+    default:
+      return otherCall(name, input);
+  }
+}
+
+function describeResult(call: ToolCall, block: Json, details: Json): ToolResult {
+  const output = contentText(block.content);
+  if (!block.is_error) return { happened: details.interrupted !== true, output, exitCode: 0 };
+  // Only a command that ran has an exit code, and only in this first line.
+  const exit = call.kind === "shell" ? /^Exit code (\d+)\n?/.exec(output) : null;
+  if (!exit || output.includes("killed while Claude Code was shutting down")) return { happened: false, output };
+  return { happened: true, output: output.slice(exit[0].length), exitCode: Number(exit[1]) };
+}
+
+function denial({ kind, name, target }: ToolCall): AgentEvent {
+  // No pattern covers a compound command, whose parts are judged one by one.
+  const program = kind === "shell" ? /^\s*([\w./-]+)(?:\s[^;&|`$<>\n]*)?$/.exec(target)?.[1] : undefined;
+  return { type: "denial", tool: name, detail: target, rule: program ? `${name}(${program} *)` : name };
+}
+
+function resultKind(result: Json, message: string): FailureKind | undefined {
+  if (result.api_error === "usage_limit_reached") return "usage_limit";
+  if (result.api_error === "connection_failed") return "transient";
+  if (result.subtype === "error_max_budget_usd") return "budget";
+  return LOST_SESSION.test(message) ? "lost_session" : undefined;
+}
+
+function startupKind(message: string): FailureKind | undefined {
+  if (LOST_SESSION.test(message)) return "lost_session";
+  if (/^Error: Exceeded USD budget/m.test(message)) return "budget";
+  return /^error: (unknown )?option|cannot be used with root/m.test(message) ? "fatal" : undefined;
+}

@@ -1,0 +1,70 @@
+import type { AgentEvent } from "../core/agent_event.ts";
+
+// A stream may hold any shape at all, so fields are read through these, which give an empty value for a wrong type.
+
+export type Json = Readonly<Record<string, unknown>>;
+
+const EMPTY: Json = Object.freeze({});
+
+export function isObject(value: unknown): value is Json {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function asObject(value: unknown): Json {
+  return isObject(value) ? value : EMPTY;
+}
+
+export function asList(value: unknown): readonly unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+export function asString(value: unknown): string {
+  return typeof value === "string" ? value : "";
+}
+
+export function optionalString(value: unknown): string | undefined {
+  return asString(value) || undefined;
+}
+
+export function optionalNumber(value: unknown): number | undefined {
+  return typeof value === "number" && Number.isFinite(value) ? value : undefined;
+}
+
+/** A count or a price: never negative. */
+export function asAmount(value: unknown): number {
+  return Math.max(0, optionalNumber(value) ?? 0);
+}
+
+/** The text of a message's content, which is either a string or a list of blocks. */
+export function contentText(content: unknown): string {
+  if (typeof content === "string") return content;
+  return asList(content).map((block) => asString(asObject(block).text)).filter(Boolean).join("\n");
+}
+
+export function parseObject(line: string): Json | undefined {
+  try {
+    const value: unknown = JSON.parse(line);
+    return isObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Decodes a stream of one JSON object per line. Any other line is plain output. */
+export function jsonLines(decodeRecord: (record: Json) => AgentEvent[]): (line: string) => AgentEvent[] {
+  return (line) => {
+    const record = parseObject(line);
+    if (record) return decodeRecord(record);
+    return line.trim() ? [{ type: "output", line }] : [];
+  };
+}
+
+/** Passes over a record: silently if its type is among the `irrelevant`, otherwise with a note. */
+export function skip(type: unknown, irrelevant?: ReadonlySet<unknown>): AgentEvent[] {
+  if (irrelevant?.has(type)) return [];
+  return [{ type: "skipped", what: asString(type).slice(0, 80) || "untyped" }];
+}
+
+export function ownWords(text: string): AgentEvent[] {
+  return text.trim() ? [{ type: "text", text }] : [];
+}

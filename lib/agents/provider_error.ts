@@ -1,0 +1,76 @@
+import type { AgentEvent, Failure, FailureKind } from "../core/agent_event.ts";
+import { parseResetTime } from "../core/reset_time.ts";
+
+/** An error that an agent's CLI reported, with the structured fields that came with it. They outrank its wording. */
+export interface ProviderError {
+  message: string;
+  status?: number;
+  kind?: FailureKind;
+  resetsAt?: number;
+}
+
+type Cause = "overflow" | "usage_limit" | "transient" | "billing" | "login" | "model";
+
+const MAX_MESSAGE = 2000;
+
+/** The first match decides: a used-up allowance and an empty account both come as a 429, for one. */
+const WORDINGS: [Cause, RegExp][] = [
+  ["transient", /not your usage limit/i],
+  ["overflow", /prompt is too long|context[ _](window|length)|input token count.*exceeds/i],
+  ["usage_limit", /usage[ _]limit|(hit|reached) your [\w -]{0,30}limit|(hour|daily|weekly|session) limit reached/i],
+  ["usage_limit", /exhausted your (daily quota|capacity)|quota will reset/i],
+  ["billing", /credit balance|insufficient[ _](quota|credits|balance|funds)|quota exceeded\.|billing details/i],
+  ["login", /(invalid|incorrect|missing|no) (x-)?api[ _-]key|api[ _]key (is )?(not valid|invalid|missing)/i],
+  ["login", /not logged in|unauthori[sz]ed|unauthenticated|authentication[ _](required|failed|error)|to authenticate/i],
+  ["model", /selected model|unknown model|model_not_found|model\b.{0,80}(not found|does not exist|not supported)/i],
+  ["transient", /rate[ _-]?limit|too many requests|overloaded|resource_exhausted|high demand|at capacity/i],
+  ["transient", /server[ _]error|service unavailable|bad gateway|timed out|timeout|fetch failed|socket hang up/i],
+  ["transient", /connection (error|refused|reset|lost|stalled|closed)|(cannot|unable to) connect|network error/i],
+  ["transient", /stream disconnected|ECONN(REFUSED|RESET)|ETIMEDOUT|ENOTFOUND|EAI_AGAIN/i],
+];
+
+const STATUS_IN_TEXT = /(?:^|status:? |"code": ?|API Error: |HTTP )([45]\d\d)\b/i;
+
+const FIXES = {
+  billing: "Add credit to the account, or check its plan.",
+  model: "Choose another model with --model.",
+};
+
+/** Classifies an error of the CLI itself. `loginFix` says how to log in to that CLI. */
+export function classify(error: ProviderError, now: number, loginFix: string): Failure {
+  const message = error.message.trim().slice(0, MAX_MESSAGE) || "The agent failed without saying why.";
+  const cause = error.kind ?? causeOf(message, error.status) ?? "other";
+  switch (cause) {
+    case "login":
+      return { kind: "fatal", message, fix: loginFix };
+    case "billing":
+    case "model":
+      return { kind: "fatal", message, fix: FIXES[cause] };
+    case "usage_limit":
+      return { kind: cause, message, resetsAt: error.resetsAt ?? parseResetTime(message, now) };
+    default:
+      return { kind: cause, message };
+  }
+}
+
+function causeOf(message: string, reportedStatus?: number): Cause | undefined {
+  const status = reportedStatus ?? Number(STATUS_IN_TEXT.exec(message)?.[1]);
+  if (status === 401) return "login";
+  if (status >= 500) return "transient";
+  const worded = WORDINGS.find(([, wording]) => wording.test(message));
+  if (worded) return worded[0];
+  if (status === 402) return "billing";
+  if (status === 403) return "login";
+  if (status === 404) return "model";
+  if (status === 413) return "overflow";
+  return status === 408 || status === 429 ? "transient" : undefined;
+}
+
+export function failed(failure: Failure): AgentEvent[] {
+  return [{ type: "failure", failure }];
+}
+
+/** For what a dying process left on its standard error. If that is nothing known, the exit code speaks for itself. */
+export function failedIfKnown(failure: Failure): AgentEvent[] {
+  return failure.kind === "other" ? [] : failed(failure);
+}
