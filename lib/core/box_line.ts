@@ -1,0 +1,52 @@
+import type { BoxStatus } from "./box.ts";
+
+/** A line that is written like a box. Whether it is one depends on where it stands. */
+export interface BoxLine {
+  status: BoxStatus;
+  /** What stands between the brackets. */
+  mark: string;
+  markColumn: number;
+  /** The mark has no agreed meaning, and counts as open. */
+  unusual: boolean;
+  description: string;
+  group?: number;
+}
+
+// A bracket, parenthesis or colon straight after the mark makes it a link.
+const BOX = /^([\s>]*(?:(?:[-*+]|\d{1,9}[.)])\s*){1,8}\[)([^\[\]]{0,5})\](?![(\[:])(.*)$/s;
+const DONE_MARK = /^[xX✓✔✅☑]\ufe0f?$/;
+const UNUSUAL_MARK = /^[~/>!?]$/;
+const GROUP = /<!--\s*group\s*:\s*(\d{1,15})\s*-->/i;
+const CODE_OR_COMMENT = /(`[^`]*`)|\s?<!--.*?(?:-->|$)/gs;
+
+export function readBoxLine(line: string): BoxLine | undefined {
+  const match = BOX.exec(line);
+  if (!match) return undefined;
+  const [, lead, mark, rest] = match;
+  const status = statusOf(mark.trim());
+  const isTypeName = mark === "" && /^\S/.test(rest); // As in `[]string`.
+  if (!status || isTypeName) return undefined;
+
+  const group = GROUP.exec(rest.replace(/`[^`]*`/g, ""));
+  return {
+    status,
+    mark,
+    markColumn: lead.length,
+    unusual: UNUSUAL_MARK.test(mark.trim()),
+    description: rest.replace(CODE_OR_COMMENT, "$1").replaceAll("\u00a0", " ").trim(),
+    group: group ? Number(group[1]) : undefined,
+  };
+}
+
+/** Spells the start of a line as Markdown wants it: `-[ ]` gets its space, odd spaces become plain ones. */
+export function tidyListLine(line: string): string {
+  return line
+    .replace(/^[\s>]*(?:(?:[-*+]|\d{1,9}[.)])\s*)?/, (lead) => lead.replace(/[^\S\t]/g, " "))
+    .replace(/^([\s>]*(?:[-*+]|\d{1,9}[.)]))\s*(?=\[)/, (lead, bullet) => readBoxLine(line) ? `${bullet} ` : lead);
+}
+
+function statusOf(mark: string): BoxStatus | undefined {
+  if (mark === "" || UNUSUAL_MARK.test(mark)) return "pending";
+  if (DONE_MARK.test(mark)) return "completed";
+  return mark === "-" ? "skipped" : undefined;
+}

@@ -1,0 +1,77 @@
+/** What a box asks for, reduced to the words that carry its meaning. */
+export interface Wording {
+  /** Every word, in order, notes included. */
+  words: ReadonlySet<string>;
+  /** The words that an edit has to keep: those outside labels and progress notes. */
+  essence: readonly string[];
+}
+
+const FILLER = new Set(
+  ("a an the and or of to for in on at by with from into that this it its is are be as so should must will can " +
+    "we all any each also add adds added adding implement implements implemented create creates created write " +
+    "writes wrote written make makes made build built ensure sure new").split(" "),
+);
+
+const LABEL = /^\W*(?:(?:step|task|phase|item)\s*\d[\d.]*\s*[:.)–—-]|\d+(?:\.\d+)*[.:)]|\d+(?:\.\d+)+|t\d{2,})\W*\s/;
+const NOTE_WORD = "(?:blocked|in progress|wip|see|todo|note|waiting|started|partial(?:ly)?|done|pending|depends|" +
+  "currently|attempt|tried|next|status|est|priority)\\b";
+const BRACKETED_NOTE = new RegExp(`[(\\[]\\W{0,4}${NOTE_WORD}[^()\\[\\]]*[)\\]]`, "g");
+const TRAILING_NOTE = new RegExp(`(?:\\s[-–—]{1,2}|[—;.])\\s?\\W{0,4}${NOTE_WORD}\\s?(?:[-:,]|on |by |for |$).*`, "s");
+/** Numbers that move as work goes on: `3/10`, `7 left`, `api.ts:42`. */
+const RUNNING_NUMBER = /\b\d+(?:\/| of )\d+|\b\d+(?= (?:remaining|left|so far))|(?<=\.[a-z]{1,4}):\d+/g;
+
+const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}\\p{sc=Thai}ー";
+const WORD = new RegExp(`([${UNSPACED}]+)|\\d+(?:\\.\\d+)*|(?:(?![${UNSPACED}])[\\p{L}\\p{M}])+`, "gu");
+
+export function wordingOf(description: string): Wording {
+  const text = description.normalize("NFKC").toLowerCase().replace(/(?<=\d),(?=\d{3})/g, "");
+  const bare = text.replace(LABEL, "").replace(BRACKETED_NOTE, " ").replace(TRAILING_NOTE, "")
+    .replace(RUNNING_NUMBER, " ");
+  const words = wordsOf(text);
+  const essence = bare === text ? words : wordsOf(bare);
+  return { words: new Set(words), essence: [...new Set(essence.length > 0 ? essence : words)] };
+}
+
+/** The share of `essence` that is among `words`, from 0 to 1. A lost number changes the criterion, and gives 0. */
+export function shareKept(essence: readonly string[], words: ReadonlySet<string>): number {
+  const missing = essence.filter((word) => !words.has(word));
+  if (essence.length === 0 || missing.some(isNumber)) return 0;
+  const present = missing.length > 0 ? [...words].slice(0, 60) : [];
+  const lost = missing.filter((word) => !present.some((other) => isSpellingOf(word, other)));
+  return 1 - lost.length / essence.length;
+}
+
+function wordsOf(text: string): string[] {
+  const words: string[] = [];
+  for (const [word, unspaced] of text.matchAll(WORD)) {
+    if (!unspaced) words.push(word);
+    else for (const character of unspaced) words.push(character);
+  }
+  // A final single letter is a name, as in "Option A".
+  const telling = words.filter((word, index) => !FILLER.has(word) || (word === "a" && index === words.length - 1));
+  return (telling.length > 0 ? telling : words).map(stem);
+}
+
+function stem(word: string): string {
+  return word.length > 4 ? word.replace(/(?:ing|ed|es|e|(?<!s)s)$/, "") : word.replace(/(?<=..[^s])s$|(?<=...)e$/, "");
+}
+
+function isNumber(word: string): boolean {
+  return /^\d/.test(word);
+}
+
+/** An abbreviation (`auth`), another ending (`validation`) or a mended typo. */
+function isSpellingOf(a: string, b: string): boolean {
+  const shorter = Math.min(a.length, b.length);
+  if (shorter < 3 || a[0] !== b[0]) return false;
+  let head = 0;
+  while (head < shorter && a[head] === b[head]) head++;
+  if (head === shorter) return shorter >= 4 || a === "doc" || b === "doc";
+  if (shorter < 5) return false;
+
+  let tail = 0;
+  while (head + tail < shorter && a.at(-1 - tail) === b.at(-1 - tail)) tail++;
+  const differing = Math.max(a.length, b.length) - head - tail;
+  const isSwap = differing === 2 && a.length === b.length && a[head] === b[head + 1] && a[head + 1] === b[head];
+  return differing <= 1 || isSwap;
+}

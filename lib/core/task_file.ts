@@ -1,0 +1,43 @@
+import type { Box } from "./box.ts";
+import { markdownMarkEdit, parseMarkdownTasks } from "./markdown_tasks.ts";
+import { parsePrdTasks, prdMarkEdit } from "./prd_tasks.ts";
+import { lineAt, type Problem } from "./problem.ts";
+import { decodeText, editText } from "./text_file.ts";
+import { UserError } from "./user_error.ts";
+
+export type { Problem };
+
+export interface TaskFile {
+  boxes: Box[];
+  frontMatter: Record<string, unknown>;
+  warnings: Problem[];
+  /** Why a run must not start from this file. `boxes` still holds what could be read. */
+  refusal?: Problem;
+}
+
+const MAX_MEGABYTES = 10;
+
+/** Reads Markdown, or `prd.json` if the name ends in `.json`. Never throws. */
+export function parseTaskFile(name: string, bytes: Uint8Array): TaskFile {
+  if (bytes.length > MAX_MEGABYTES * 1024 * 1024) {
+    const message = `the file is larger than ${MAX_MEGABYTES} MB. Move notes and logs to other files`;
+    return { boxes: [], frontMatter: {}, warnings: [], refusal: { line: 1, message } };
+  }
+  const text = decodeText(bytes);
+  const file = isJson(name) ? parsePrdTasks(text) : parseMarkdownTasks(text);
+  if (file.boxes.length > 0 || !text.includes("\0")) return file;
+  const message = "this is not a text file. Save it as plain text in UTF-8";
+  return { ...file, refusal: { line: lineAt(text, text.indexOf("\0")), message } };
+}
+
+/** Ticks or clears a box that was parsed from these bytes. Only the mark changes. */
+export function setMark(name: string, bytes: Uint8Array, box: Box, done: boolean): Uint8Array {
+  const text = decodeText(bytes);
+  const edit = isJson(name) ? prdMarkEdit(text, box, done) : markdownMarkEdit(text, box, done);
+  if (!edit) throw new UserError(`${name} has no box on line ${box.line}. Run \`ralph task list\` for the ids.`);
+  return editText(bytes, edit);
+}
+
+function isJson(name: string): boolean {
+  return /\.json$/i.test(name);
+}

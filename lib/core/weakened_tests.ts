@@ -1,0 +1,63 @@
+import { scannerFor } from "./test_scanners.ts";
+
+/** The names of a file's tests, and a phrase for each marker that keeps tests from running. */
+export interface TestProfile {
+  tests: string[];
+  skips: string[];
+}
+
+/** By path; null where the file does not exist. */
+type Profiles = Record<string, TestProfile | null>;
+
+const VENDORED = /(?:^|\/)(?:node_modules|vendor|target|\.venv|venv)\//;
+const TEST_PATHS = [
+  /(?:[._-](?:test|spec|cy)|(?:^|\/)test(?:[-_][^/]*)?)\.[cm]?[jt]sx?$/,
+  /(?:^|\/)(?:tests?|specs?|__tests__|e2e)\/.*\.(?:[cm]?[jt]sx?|py|rb|java)$/,
+  /(?:^|\/)(?:test_[^/]*|[^/]*_test|tests?)\.(?:py|rb)$/,
+  /(?:_test\.go|_spec\.rb|\.rs)$/,
+  /(?:(?:^|\/)Test[^/]*|Tests?|IT|TestCase)\.java$/,
+];
+
+/** Whether a changed file is worth reading. Every Rust source is: its tests are inline. */
+export function isTestFile(path: string): boolean {
+  return !VENDORED.test(path) && TEST_PATHS.some((pattern) => pattern.test(path));
+}
+
+export function profileTests(path: string, text: string): TestProfile {
+  return scannerFor(path)?.(text) ?? { tests: [], skips: [] };
+}
+
+/** One sentence for each deleted test file and each added marker. Tests that only moved are not reported. */
+export function findWeakenedTests(before: Profiles, after: Profiles): string[] {
+  const paths = Object.keys(before).sort();
+  const arrivedTests = new Set(paths.flatMap((path) => surplus(after[path]?.tests, before[path]?.tests)));
+  const departedSkips = paths.flatMap((path) => surplus(before[path]?.skips, after[path]?.skips));
+
+  const findings: string[] = [];
+  for (const path of paths) {
+    const [old, now] = [before[path], after[path]];
+    if (old && !now) {
+      const lost = old.tests.filter((name) => !arrivedTests.has(name));
+      // A move often comes with a renamed test or two.
+      if (lost.length > old.tests.length / 2) findings.push(`${path} was deleted, with ${listTests(lost)}.`);
+    }
+    for (const skip of surplus(now?.skips, old?.skips)) {
+      const moved = departedSkips.indexOf(skip);
+      if (moved >= 0) departedSkips.splice(moved, 1);
+      else findings.push(`${path}: ${skip}.`);
+    }
+  }
+  return findings;
+}
+
+/** What `items` has beyond `others`, counting repeats. */
+function surplus(items: readonly string[] = [], others: readonly string[] = []): string[] {
+  const unmatched = Map.groupBy(others, (item) => item);
+  return items.filter((item) => unmatched.get(item)?.pop() === undefined);
+}
+
+function listTests(names: readonly string[]): string {
+  const shown = names.slice(0, 3).map((name) => `"${name}"`).join(", ");
+  const more = names.length > 3 ? ` and ${names.length - 3} more` : "";
+  return `${names.length === 1 ? "the test" : "the tests"} ${shown}${more}`;
+}
