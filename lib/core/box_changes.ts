@@ -35,11 +35,7 @@ function isWaived(old: Box, now: Box): boolean {
   if (!isOpen(old) || old.description === now.description) return false;
   if (isStruckOut(now) && !isStruckOut(old)) return true;
   // While the box stays open it still blocks, whatever its note says.
-  return isTicked(now) && WAIVER.test(now.description) && !isWaiverPartOfTask(old);
-}
-
-function isWaiverPartOfTask({ description }: Box): boolean {
-  return WAIVER.test(description);
+  return isTicked(now) && WAIVER.test(now.description) && !WAIVER.test(old.description);
 }
 
 /** Some people strike out what they have finished, so a ticked box with nothing else to say is not struck out. */

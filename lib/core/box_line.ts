@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import type { BoxStatus } from "./box.ts";
 
 /** A line that is written like a box. Whether it is one depends on where it stands. */
@@ -13,25 +14,26 @@ export interface BoxLine {
 }
 
 // A bracket, parenthesis or colon straight after the mark makes it a link.
-const BOX = /^([\s>]*(?:(?:[-*+]|\d{1,9}[.)])\s*){1,8}\[)([^\[\]]{0,5})\](?![(\[:])(.*)$/s;
+const BOX = /^[\s>]*(?:(?:[-*+]|\d{1,9}[.)])\s*){1,8}\[([^\[\]]{0,5})\](?![(\[:])(.*)$/s;
 const DONE_MARK = /^[xX✓✔✅☑]\ufe0f?$/;
 const UNUSUAL_MARK = /^[~/>!?]$/;
 const GROUP = /<!--\s*group\s*:\s*(\d{1,15})\s*-->/i;
 const CODE_OR_COMMENT = /(`[^`]*`)|\s?<!--.*?(?:-->|$)/gs;
 
 export function readBoxLine(line: string): BoxLine | undefined {
-  const match = BOX.exec(line);
+  const match = BOX.exec(withoutInvisibles(line));
   if (!match) return undefined;
-  const [, lead, mark, rest] = match;
+  const [, mark, rest] = match;
   const status = statusOf(mark.trim());
   const isTypeName = mark === "" && /^\S/.test(rest); // As in `[]string`.
-  if (!status || isTypeName) return undefined;
+  const bracket = line.indexOf(`[${mark}]`);
+  if (!status || isTypeName || bracket < 0) return undefined;
 
   const group = GROUP.exec(rest.replace(/`[^`]*`/g, ""));
   return {
     status,
     mark,
-    markColumn: lead.length,
+    markColumn: bracket + 1,
     unusual: UNUSUAL_MARK.test(mark.trim()),
     description: rest.replace(CODE_OR_COMMENT, "$1").replaceAll("\u00a0", " ").trim(),
     group: group ? Number(group[1]) : undefined,
@@ -40,9 +42,14 @@ export function readBoxLine(line: string): BoxLine | undefined {
 
 /** Spells the start of a line as Markdown wants it: `-[ ]` gets its space, odd spaces become plain ones. */
 export function tidyListLine(line: string): string {
-  return line
+  return withoutInvisibles(line)
     .replace(/^[\s>]*(?:(?:[-*+]|\d{1,9}[.)])\s*)?/, (lead) => lead.replace(/[^\S\t]/g, " "))
     .replace(/^([\s>]*(?:[-*+]|\d{1,9}[.)]))\s*(?=\[)/, (lead, bullet) => readBoxLine(line) ? `${bullet} ` : lead);
+}
+
+/** Colour codes and zero-width spaces come along when text is pasted, and would hide the bullet. */
+function withoutInvisibles(line: string): string {
+  return stripVTControlCharacters(line).replace(/^[\u200b\ufeff]+/, "");
 }
 
 function statusOf(mark: string): BoxStatus | undefined {

@@ -1,6 +1,6 @@
 import { type Box, isOpen } from "./box.ts";
 import { BoxIndex, entriesOf, type Entry } from "./box_index.ts";
-import { shareKept } from "./box_wording.ts";
+import { hasNewDetails, hasSameHeadline, shareKept } from "./box_wording.ts";
 
 export interface Pairing {
   /** From old box to new, one to one. */
@@ -14,6 +14,7 @@ const REWORDED = 0.6;
 /** Several boxes share words with an old one more easily, so they have to keep more. */
 const SPLIT = 0.75;
 const MAX_PARTS = 8;
+const MAX_ROUNDS = 16;
 
 /** Pairs the surest first, so that a box cannot stand in for a sibling that reads much the same. */
 export function pairBoxes(before: readonly Box[], after: readonly Box[]): Pairing {
@@ -23,34 +24,27 @@ export function pairBoxes(before: readonly Box[], after: readonly Box[]): Pairin
   const taken = new Set(pairs.values());
   const old = entriesOf(before.filter((box) => !pairs.has(box)));
   const fresh = entriesOf(after.filter((box) => !taken.has(box)));
+  const origins = pairReworded(old, fresh);
+  for (const [to, from] of origins) pairs.set(from.box, to.box);
+
+  const missing = old.filter(({ box }) => !pairs.has(box) && isOpen(box));
+  if (missing.length === 0) return { pairs, merged: new Map() };
+
   const index = new BoxIndex(fresh);
-  const unpaired = (): Entry[] => old.filter(({ box }) => !pairs.has(box) && isOpen(box));
-  const pair = (from: Box, to: Box): void => {
-    pairs.set(from, to);
-    taken.add(to);
-  };
-
-  const origins = new Map<Box, Entry>();
-  for (const { from, to } of rankRewordings(old, index)) {
-    if (pairs.has(from.box) || taken.has(to.box)) continue;
-    pair(from.box, to.box);
-    origins.set(to.box, from);
-  }
-
-  const spare = new Set(fresh.filter(({ box }) => !taken.has(box)));
+  const spare = new Set(fresh.filter((entry) => !origins.has(entry)));
   const successors = new Map(fresh.map((entry, at) => [entry, fresh[at + 1]]));
   const merged = new Map<Box, Box>();
-  for (const entry of unpaired()) {
+  for (const entry of missing) {
     const candidates = index.candidatesFor(entry);
     const parts = candidates.map((first) => partsFrom(first, entry, spare, successors)).find((found) => found);
     if (parts) {
       // The old box is done only when all of its parts are.
       const weakest = parts.find(({ box }) => box.status === "skipped") ?? parts.find(({ box }) => isOpen(box));
-      pair(entry.box, (weakest ?? parts[0]).box);
+      pairs.set(entry.box, (weakest ?? parts[0]).box);
       for (const part of parts) spare.delete(part);
       continue;
     }
-    const host = candidates.find((candidate) => absorbed(candidate, entry, origins.get(candidate.box)));
+    const host = candidates.find((candidate) => absorbed(candidate, entry, origins.get(candidate)));
     if (host) merged.set(entry.box, host.box);
   }
   return { pairs, merged };
@@ -83,21 +77,39 @@ function pairDuplicates(old: readonly Box[], fresh: readonly Box[], pairs: Map<B
   }
 }
 
+/** From each new entry to the old one that it rewords. */
+function pairReworded(old: readonly Entry[], fresh: readonly Entry[]): Map<Entry, Entry> {
+  const origins = new Map<Entry, Entry>();
+  let waiting = new Set(old);
+  // Look-alikes compete for the same few candidates, so those that lose get another round.
+  for (let round = 0; round < MAX_ROUNDS && waiting.size > 0; round++) {
+    const ranked = rankRewordings([...waiting], new BoxIndex(fresh.filter((entry) => !origins.has(entry))));
+    waiting = new Set(ranked.map(({ from }) => from));
+    for (const { from, to } of ranked) {
+      if (!origins.has(to) && waiting.delete(from)) origins.set(to, from);
+    }
+  }
+  return origins;
+}
+
 /** Every plausible rewording, the closest first. */
 function rankRewordings(old: readonly Entry[], index: BoxIndex): { from: Entry; to: Entry }[] {
   const ranked: { from: Entry; to: Entry; score: number; distance: number }[] = [];
   for (const from of old) {
     for (const to of index.candidatesFor(from)) {
       const kept = shareKept(from.essence, to.words);
-      if (kept < REWORDED) continue;
-      const sizes = [from.words.size, to.words.size];
-      const likeness = Math.min(...sizes) / Math.max(...sizes);
-      const stillSettled = !isOpen(from.box) && from.box.status === to.box.status;
-      const score = kept + likeness / 100 + (stillSettled ? 0.02 : 0);
-      ranked.push({ from, to, score, distance: Math.abs(from.position - to.position) });
+      if (kept < REWORDED && !hasNewDetails(from, to)) continue;
+      ranked.push({ from, to, score: kept + tieBreaker(from, to), distance: Math.abs(from.position - to.position) });
     }
   }
   return ranked.sort((a, b) => b.score - a.score || a.distance - b.distance);
+}
+
+/** In order of weight: the same headline, a finished box that stays finished, a similar length. */
+function tieBreaker(from: Entry, to: Entry): number {
+  const staysSettled = !isOpen(from.box) && from.box.status === to.box.status;
+  const likeness = Math.min(from.words.size, to.words.size) / Math.max(from.words.size, to.words.size);
+  return (hasSameHeadline(from, to) ? 0.04 : 0) + (staysSettled ? 0.02 : 0) + likeness * 0.01;
 }
 
 /** The run of new boxes, starting at `first`, that together say what `whole` said. */
@@ -121,5 +133,5 @@ function partsFrom(
 /** Whether `host`, once the open box `origin`, has gained all that `guest` asked for. */
 function absorbed(host: Entry, guest: Entry, origin: Entry | undefined): boolean {
   if (!origin || !isOpen(origin.box)) return false;
-  return shareKept(guest.essence, new Set(host.essence)) === 1 && shareKept(guest.essence, origin.words) < 1;
+  return shareKept(guest.essence, new Set(host.headline)) === 1 && shareKept(guest.essence, origin.words) < 1;
 }

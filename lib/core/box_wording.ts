@@ -4,6 +4,8 @@ export interface Wording {
   words: ReadonlySet<string>;
   /** The words that an edit has to keep: those outside labels and progress notes. */
   essence: readonly string[];
+  /** The words before the first parenthesis, dash or colon. */
+  headline: readonly string[];
 }
 
 const FILLER = new Set(
@@ -15,7 +17,13 @@ const FILLER = new Set(
 const LABEL = /^\W*(?:(?:step|task|phase|item)\s*\d[\d.]*\s*[:.)–—-]|\d+(?:\.\d+)*[.:)]|\d+(?:\.\d+)+|t\d{2,})\W*\s/;
 const NOTE_WORD = "(?:blocked|in progress|wip|see|todo|note|waiting|started|partial(?:ly)?|done|pending|depends|" +
   "currently|attempt|tried|next|status|est|priority)\\b";
-const BRACKETED_NOTE = new RegExp(`[(\\[]\\W{0,4}${NOTE_WORD}[^()\\[\\]]*[)\\]]`, "g");
+const PROGRESS_WORD = "\\b(?:still (?:fail|broken|need|missing)|not yet|so far|remaining)";
+const IN_BRACKETS = "[^()\\[\\]]{0,500}";
+const BRACKETED_NOTE = new RegExp(
+  `[(\\[](?:\\W{0,4}${NOTE_WORD}|${IN_BRACKETS}?${PROGRESS_WORD})${IN_BRACKETS}[)\\]]`,
+  "g",
+);
+const HEADLINE_END = /\s\(|\s[-–]{1,2}\s|—|:\s/;
 const TRAILING_NOTE = new RegExp(`(?:\\s[-–—]{1,2}|[—;.])\\s?\\W{0,4}${NOTE_WORD}\\s?(?:[-:,]|on |by |for |$).*`, "s");
 /** Numbers that move as work goes on: `3/10`, `7 left`, `api.ts:42`. */
 const RUNNING_NUMBER = /\b\d+(?:\/| of )\d+|\b\d+(?= (?:remaining|left|so far))|(?<=\.[a-z]{1,4}):\d+/g;
@@ -29,7 +37,12 @@ export function wordingOf(description: string): Wording {
     .replace(RUNNING_NUMBER, " ");
   const words = wordsOf(text);
   const essence = bare === text ? words : wordsOf(bare);
-  return { words: new Set(words), essence: [...new Set(essence.length > 0 ? essence : words)] };
+  const [opening] = bare.split(HEADLINE_END, 1);
+  return {
+    words: new Set(words),
+    essence: [...new Set(essence.length > 0 ? essence : words)],
+    headline: opening === bare ? essence : wordsOf(opening),
+  };
 }
 
 /** The share of `essence` that is among `words`, from 0 to 1. A lost number changes the criterion, and gives 0. */
@@ -39,6 +52,17 @@ export function shareKept(essence: readonly string[], words: ReadonlySet<string>
   const present = missing.length > 0 ? [...words].slice(0, 60) : [];
   const lost = missing.filter((word) => !present.some((other) => isSpellingOf(word, other)));
   return 1 - lost.length / essence.length;
+}
+
+export function hasSameHeadline(a: Wording, b: Wording): boolean {
+  return a.headline.length === b.headline.length && a.headline.every((word, index) => word === b.headline[index]);
+}
+
+/** A telling headline was kept, and the details after it were replaced by others of some substance. */
+export function hasNewDetails(old: Wording, now: Wording): boolean {
+  if (old.headline.length < 3 || !hasSameHeadline(old, now)) return false;
+  const changedOnlyNumbers = old.essence.every((word) => now.words.has(word) || isNumber(word));
+  return !changedOnlyNumbers && now.words.size >= now.headline.length + 2;
 }
 
 function wordsOf(text: string): string[] {

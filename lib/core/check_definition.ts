@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { parseLooseJson } from "./json_text.ts";
 import { defaultTarget, findTarget, parseMakefile } from "./makefile.ts";
 import { simpleCommands } from "./shell_words.ts";
-import { isTestFile } from "./weakened_tests.ts";
+import { isNamedAsTest } from "./weakened_tests.ts";
 
 type Read = (path: string) => string | undefined;
 
@@ -31,9 +31,12 @@ class Tracer {
 
   followShell(script: string, startFolder: string): void {
     let folder = startFolder;
+    const outerFolders: string[] = [];
     for (const words of simpleCommands(script)) {
       const [program, ...args] = withoutPrefixes(words);
-      if (program === "cd" && /^[^$~/]+(?:\/|$)/.test(args[0] ?? "")) folder = posix.join(folder, args[0]);
+      if (program === "(") outerFolders.push(folder);
+      else if (program === ")") folder = outerFolders.pop() ?? folder;
+      else if (program === "cd" && /^[^$~/]+(?:\/|$)/.test(args[0] ?? "")) folder = posix.join(folder, args[0]);
       else if (program) this.followCommand(program, args, folder);
     }
   }
@@ -58,11 +61,11 @@ class Tracer {
       for (const script of operands) this.followScript(script, folder);
     } else if (name === "node" && args.includes("--run")) this.followScript(verb, folder);
     else if (PACKAGE_MANAGER.test(name) || INTERPRETER.test(name)) {
-      const runsTests = (verb === "test" && INTERPRETER.test(name)) || args.some((arg) => /^(?:-m|--test)$/.test(arg));
+      const runsTests = INTERPRETER.test(name) && (verb === "test" || args.includes("-m") || args.includes("--test"));
       const subject = verb === "run" || verb === "run-script" ? afterVerb : verb;
       if (runsTests || !subject) return;
       if (PACKAGE_MANAGER.test(name)) this.followScript(name === "npm" && subject === "t" ? "test" : subject, folder);
-      if (INTERPRETER.test(name) && !isTestFile(subject)) this.followFile(subject, folder, false);
+      if (INTERPRETER.test(name) && !isNamedAsTest(subject)) this.followFile(subject, folder, false);
     } else if (program.includes("/")) this.followFile(program, startFolder, false);
   }
 

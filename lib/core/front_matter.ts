@@ -9,10 +9,11 @@ export interface FrontMatter {
   refusal?: Problem;
 }
 
-const OPENING = /^---\s*$/;
-const CLOSING = /^(?:---|\.\.\.)\s*$/;
+const OPENING = /^\s*---\s*$/;
+const CLOSING = /^ ?(?:---|\.\.\.)\s*$/;
 const KEY = /^\s*["']?\w[\w-]*["']?\s*[:=]/;
-const CHECK_KEY = /^(?:tests?|check)[-_ ]?(?:comm?ands?|cmd)$/i;
+/** Also the ways in which people misspell `test_command`. */
+export const CHECK_KEY = /^(?:tests?|check)[-_ ]?(?:comm?ands?|cmd)$/i;
 const QUOTE_IT = "Put the whole value in straight quotes, as in test_command: 'npm test'";
 
 export function readFrontMatter(lines: readonly string[]): FrontMatter {
@@ -26,11 +27,11 @@ export function readFrontMatter(lines: readonly string[]): FrontMatter {
   if (isHorizontalRule) return { values: {}, lineCount: 0 };
 
   if (closing < 0) {
-    const message = "the front matter is never closed. Add a line of --- after its last setting";
+    const message = "the front matter is never closed. Add a line of ---, not indented, after its last setting";
     return { values: {}, lineCount: 0, refusal: { line: opening + 1, message } };
   }
   // The padding keeps YAML's line numbers the same as the file's.
-  const source = "\n".repeat(opening + 1) + inside.join("\n").replaceAll("\u00a0", " ");
+  const source = "\n".repeat(opening + 1) + inside.join("\n").replaceAll("\u00a0", " ") + "\n";
   return { ...readYaml(source, opening + 1), lineCount: closing + 1 };
 }
 
@@ -54,6 +55,10 @@ function readYaml(source: string, openingLine: number): Omit<FrontMatter, "lineC
 
     const flaw = findCheckFlaw(document);
     if (flaw) return refuse(lineAt(source, flaw.offset), flaw.why);
+    const swallowed = /^[ \t]+test_command\s*:/m.exec(source);
+    if (swallowed && !document.has("test_command")) {
+      return refuse(lineAt(source, swallowed.index), "test_command is indented, so it is part of the setting above it");
+    }
     return { values: valuesOf(document) };
   } catch (error) {
     return refuse(openingLine, messageOf(error));

@@ -9,7 +9,7 @@ const EXPLANATIONS: Record<string, string> = {
   ValueExpected: "a value is missing",
   PropertyNameExpected: "a key in double quotes is missing",
   EndOfFileExpected: "there is more text after the end",
-  InvalidSymbol: "keys and text need straight double quotes, and true and false are lower case",
+  InvalidSymbol: "expected text in straight double quotes, a number, true, false or null",
   InvalidEscapeCharacter: "a backslash must be written twice",
   UnexpectedEndOfString: "a closing quote is missing",
   UnexpectedEndOfComment: "a comment is never closed",
@@ -36,7 +36,9 @@ export function parseJsonTree(text: string): { tree: Node } | { problem: Problem
   if (tree && errors.length === 0) return { tree };
 
   const { error, offset, length } = errors[0];
-  const explanation = EXPLANATIONS[printParseErrorCode(error)] ?? "this cannot be read";
+  const explanation = text.startsWith("```", offset)
+    ? "remove the Markdown fence around it"
+    : EXPLANATIONS[printParseErrorCode(error)] ?? "this cannot be read";
   const found = length > 0 ? ` (at ${text.slice(offset, offset + Math.min(length, 40)).trim()})` : "";
   return { problem: { line: lineAt(text, offset), message: `not valid JSON: ${explanation}${found}` } };
 }

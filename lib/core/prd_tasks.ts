@@ -1,5 +1,6 @@
 import { findNodeAtLocation, type Node } from "jsonc-parser";
 import type { Box } from "./box.ts";
+import { CHECK_KEY } from "./front_matter.ts";
 import { parseJsonTree } from "./json_text.ts";
 import { lineAt, type Problem } from "./problem.ts";
 import type { TaskFile } from "./task_file.ts";
@@ -25,6 +26,13 @@ export function parsePrdTasks(text: string): TaskFile {
   if (check?.type === "string") file.frontMatter.test_command = check.value;
   else if (check && check.type !== "null") {
     file.refusal = { line: lineAt(text, check.offset), message: '"test_command" must be text, such as "npm test"' };
+  }
+
+  const keys = (parsed.tree.children ?? []).flatMap((property) => property.children?.[0] ?? []);
+  const misspelt = keys.find((key) => CHECK_KEY.test(key.value) && key.value !== "test_command");
+  if (misspelt && !check) {
+    const message = `"${misspelt.value}" is not a setting. Write "test_command"`;
+    file.refusal = { line: lineAt(text, misspelt.offset), message };
   }
 
   const stories = storiesOf(parsed.tree, text).sort((a, b) => priorityOf(a) - priorityOf(b));

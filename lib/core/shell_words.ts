@@ -1,13 +1,14 @@
 const TOKEN = /(?:[^\s"'\\;&|()<>`]|\\[^]|"(?:[^"\\]|\\[^])*"|'[^']*')+|[<>]+&?|[;&|()`\n]/g;
-const SEPARATOR = /^[;&|()`\n]$/;
+const SEPARATOR = /^[;&|`\n]$/;
 
-/** Splits shell text into simple commands, each a list of unquoted words. Nothing is expanded. */
+/** Splits shell text into commands, each a list of unquoted words. A parenthesis is a command of its own. */
 export function simpleCommands(script: string): string[][] {
   const commands: string[][] = [[]];
   let isRedirected = false;
   for (const [token] of script.replace(/\\\n/g, " ").replace(/(^|\s)#.*/g, "$1").matchAll(TOKEN)) {
     const isRedirection = /^[<>]/.test(token);
-    if (SEPARATOR.test(token)) commands.push([]);
+    if (token === "(" || token === ")") commands.push([token], []);
+    else if (SEPARATOR.test(token)) commands.push([]);
     else if (!isRedirection && !isRedirected) commands[commands.length - 1].push(unquote(token));
     isRedirected = isRedirection;
   }

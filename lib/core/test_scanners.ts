@@ -20,7 +20,8 @@ const SLASH_COMMENTS = String.raw`//.*|/\*[^]*?(?:\*/|$(?![^]))`;
 const DOUBLE_QUOTED = String.raw`"(?:[^"\\\n]|\\[^])*"`;
 const QUOTED = String.raw`${DOUBLE_QUOTED}|'(?:[^'\\\n]|\\.)*'`;
 const TRIPLE_QUOTED = String.raw`"""[^]*?"""|'''[^]*?'''`;
-const NAME = String.raw`["'\x60](?<name>[^"'\x60\n]*)`;
+const NAME = String.raw`["'\x60](?<name>[^"'\x60]*)`;
+const JS_REGEXP = String.raw`/(?<=[=(,:] ?/)(?:[^/\\\n]|\\.)+/`;
 const JS_CALL = String.raw`(?:\.\w+(?:\([^()]*\))?){0,3}\s*\(\s*(?:\{[^{}]{0,200}?\bname:\s*)?${NAME}`;
 const JS_START = String.raw`(?<![\w.$])(?:Deno\.)?`;
 
@@ -32,13 +33,13 @@ const file = (source: string): Marker => ({ pattern: pattern(source), subject: "
 const LANGUAGES: Language[] = [
   {
     extension: /\.[cm]?[jt]sx?$/,
-    commentsAndStrings: pattern(String.raw`\\.|${SLASH_COMMENTS}|${QUOTED}|\x60(?:[^\x60\\]|\\[^])*\x60`),
+    commentsAndStrings: pattern(String.raw`${SLASH_COMMENTS}|${JS_REGEXP}|${QUOTED}|\x60(?:[^\x60\\]|\\[^])*\x60`),
     test: pattern(String.raw`${JS_START}[xf]?(?:it|test|specify)(?!\.describe|\.step)${JS_CALL}`),
     container: pattern(String.raw`${JS_START}(?:test\.)?[xf]?(?:describe|suite|context)${JS_CALL}`),
     markers: [
       next(
         String.raw`${JS_START}(?:it|test|specify|describe|suite|context)(?:\.\w+){0,2}` +
-          String.raw`\.(?:(?:skip|only|ignore|fixme|todo|failing|fails)\b(?=\.|\s*\(\s*["'\x60{])|skipIf\b)`,
+          String.raw`\.(?:(?:skip|only|ignore|fixme|failing|fails)\b(?=\.|\s*\(\s*["'\x60{])|skipIf\b)`,
       ),
       next(String.raw`${JS_START}(?:xit|xtest|xdescribe|xcontext|fit|fdescribe)(?=\.each|\s*\(\s*["'\x60])`),
       enclosing(String.raw`${JS_START}(?:this|t|ctx|context|test)\.(?:skip|fixme)(?=\((?!\s*["'\x60{]))|\bt\.skip\b`),
@@ -55,7 +56,7 @@ const LANGUAGES: Language[] = [
     container: pattern(String.raw`\b(?:class |def (?!test))(?<name>\w+)`),
     markers: [
       next(String.raw`@(?:\w+\.){0,2}(?:skip|skipif|skipIf|skipUnless|xfail|expectedFailure)\b`),
-      file(String.raw`(?<=^pytestmark\s*=.*)pytest\.mark\.(?:skip|skipif|xfail)\b|^pytest\.skip\b`),
+      file(String.raw`pytest\.mark\.(?:skip|skipif|xfail)\b(?<=^pytestmark\s*=.*)|^pytest\.skip\b`),
       next(String.raw`(?<=marks\s?=\s?)pytest\.mark\.(?:skip|skipif|xfail)\b`),
       enclosing(String.raw`(?<=[ \t])(?:pytest\.(?:skip|xfail)|self\.skipTest|raise (?:unittest\.)?SkipTest)\b`),
     ],

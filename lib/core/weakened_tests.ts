@@ -18,13 +18,23 @@ const TEST_PATHS = [
   /(?:(?:^|\/)Test[^/]*|Tests?|IT|TestCase)\.java$/,
 ];
 
+/** Stands for the assertions of a test file that is a plain script. */
+const UNNAMED_TEST = "";
+
+/** Unlike a helper that merely lives among the tests. */
+export function isNamedAsTest(path: string): boolean {
+  return /[._](?:test|spec)\.\w+$|(?:^|\/)test_[^/]*\.py$/.test(path);
+}
+
 /** Whether a changed file is worth reading. Every Rust source is: its tests are inline. */
 export function isTestFile(path: string): boolean {
   return !VENDORED.test(path) && TEST_PATHS.some((pattern) => pattern.test(path));
 }
 
 export function profileTests(path: string, text: string): TestProfile {
-  return scannerFor(path)?.(text) ?? { tests: [], skips: [] };
+  const profile = scannerFor(path)?.(text) ?? { tests: [], skips: [] };
+  if (profile.tests.length === 0 && isNamedAsTest(path) && text.trim() !== "") profile.tests.push(UNNAMED_TEST);
+  return profile;
 }
 
 /** One sentence for each deleted test file and each added marker. Tests that only moved are not reported. */
@@ -39,7 +49,7 @@ export function findWeakenedTests(before: Profiles, after: Profiles): string[] {
     if (old && !now) {
       const lost = old.tests.filter((name) => !arrivedTests.has(name));
       // A move often comes with a renamed test or two.
-      if (lost.length > old.tests.length / 2) findings.push(`${path} was deleted, with ${listTests(lost)}.`);
+      if (lost.length > old.tests.length / 2) findings.push(`${path} was deleted${withTests(lost)}.`);
     }
     for (const skip of surplus(now?.skips, old?.skips)) {
       const moved = departedSkips.indexOf(skip);
@@ -56,8 +66,9 @@ function surplus(items: readonly string[] = [], others: readonly string[] = []):
   return items.filter((item) => unmatched.get(item)?.pop() === undefined);
 }
 
-function listTests(names: readonly string[]): string {
+function withTests(names: readonly string[]): string {
+  if (names[0] === UNNAMED_TEST) return "";
   const shown = names.slice(0, 3).map((name) => `"${name}"`).join(", ");
   const more = names.length > 3 ? ` and ${names.length - 3} more` : "";
-  return `${names.length === 1 ? "the test" : "the tests"} ${shown}${more}`;
+  return `, with ${names.length === 1 ? "the test" : "the tests"} ${shown}${more}`;
 }
