@@ -43,6 +43,10 @@ export const claude: Agent = {
 function launch(request: AgentRequest): Launch {
   const json = request.format === "json";
   const stream = new ClaudeStream(request);
+  const message = (text: string): string => {
+    stream.expectEcho(text);
+    return userMessage(text);
+  };
   return {
     args: [
       "-p",
@@ -57,7 +61,7 @@ function launch(request: AgentRequest): Launch {
     // Background work would outlive the turn, and compaction would blur a context that ralph replaces instead.
     env: { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1", DISABLE_AUTO_COMPACT: "1" },
     input: json ? userMessage(request.prompt) : request.prompt,
-    message: json ? userMessage : undefined,
+    message: json ? message : undefined,
     decode: (line) => stream.decode(line),
     finish: (exit) => stream.finish(exit),
   };

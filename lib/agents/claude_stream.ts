@@ -1,5 +1,6 @@
 import type { AgentEvent, FailureKind } from "../core/agent_event.ts";
 import type { AgentRequest, Exit } from "./agent.ts";
+import { denial, describeCall, describeResult } from "./claude_tools.ts";
 import {
   asAmount,
   asList,
@@ -13,15 +14,14 @@ import {
   skip,
 } from "./json.ts";
 import { PlainText } from "./plain_text.ts";
-import { classify, failed, failedIfKnown, type ProviderError } from "./provider_error.ts";
-import { otherCall, RunningCalls, type ToolCall, toolCall, toolEvent, type ToolResult } from "./tool_calls.ts";
+import { classify, failed, failedOnExit, type ProviderError } from "./provider_error.ts";
+import { otherCall, RunningCalls, toolEvent } from "./tool_calls.ts";
 
 const LOGIN_FIX = "Run `claude` and log in with /login, or set a valid ANTHROPIC_API_KEY.";
 /** Left alone, it retries a bad key for three minutes. A login that is being refreshed needs two attempts. */
 const LOGIN_ATTEMPTS = 3;
 const IRRELEVANT = new Set(["tool_progress", "tool_use_summary", "control_response", "stream_event", "keep_alive"]);
 const REJECTED_JSON_FLAG = /(unknown|invalid).*(-format|stream-json|replay-user)|(-format|stream-json).*invalid/i;
-const LOST_SESSION = /No conversation found|--resume requires a valid session/;
 const WINDOWS = [["five_hour", "five_hour"], ["seven_day", "weekly"]] as const;
 
 /** Decodes Claude Code's stream-json, or its plain text when that is all it prints. */
@@ -29,6 +29,7 @@ export class ClaudeStream {
   readonly #request: AgentRequest;
   readonly #calls = new RunningCalls();
   readonly #plain: PlainText;
+  readonly #undelivered: string[] = [];
   #sawJson = false;
   #sawPrompt = false;
   #ended = false;
@@ -38,6 +39,10 @@ export class ClaudeStream {
   constructor(request: AgentRequest) {
     this.#request = request;
     this.#plain = new PlainText(request.prompt);
+  }
+
+  expectEcho(message: string): void {
+    this.#undelivered.push(message);
   }
 
   decode(line: string): AgentEvent[] {
@@ -66,8 +71,9 @@ export class ClaudeStream {
     if (this.#sawJson || code === null) return [];
     if (REJECTED_JSON_FLAG.test(stderr)) return failed({ kind: "no_json", message: stderr.trim() });
     // In plain text, a failed run prints its error as the last line, in place of an answer.
-    const message = `${this.#plain.text().split("\n").at(-1)}\n${stderr}`;
-    return failedIfKnown(classify({ message, kind: startupKind(message) }, this.#request.now(), LOGIN_FIX));
+    const message = this.#plain.text().split("\n").at(-1) ?? "";
+    if (message.startsWith("Error: Exceeded USD budget")) return failed({ kind: "budget", message });
+    return failedOnExit({ code, stderr: `${stderr}\n${message}` }, this.#request.now(), LOGIN_FIX);
   }
 
   #assistant(record: Json): AgentEvent[] {
@@ -93,11 +99,7 @@ export class ClaudeStream {
   }
 
   #user(record: Json): AgentEvent[] {
-    if (record.isReplay) {
-      const steered = this.#sawPrompt;
-      this.#sawPrompt = true;
-      return steered ? [{ type: "delivered" }] : [];
-    }
+    if (record.isReplay) return this.#echo(contentText(asObject(record.message).content));
     const events: AgentEvent[] = [];
     for (const item of asList(asObject(record.message).content)) {
       const block = asObject(item);
@@ -107,6 +109,18 @@ export class ClaudeStream {
       // A subagent's work is real, but it fills a context of its own.
       if (record.parent_tool_use_id) event.bytes = 0;
       events.push(event, this.#calls.busy());
+    }
+    return events;
+  }
+
+  /** Messages that were queued together may come back as one, even together with the prompt. */
+  #echo(text: string): AgentEvent[] {
+    let rest = this.#sawPrompt ? text : text.slice(this.#request.prompt.length);
+    this.#sawPrompt = true;
+    const events: AgentEvent[] = [];
+    while (this.#undelivered.length > 0 && rest.includes(this.#undelivered[0].trim())) {
+      rest = rest.replace(this.#undelivered.shift()?.trim() ?? "", "");
+      events.push({ type: "delivered" });
     }
     return events;
   }
@@ -144,7 +158,7 @@ export class ClaudeStream {
     if (interrupted || !record.is_error) return [cost, { type: "end" }];
     const message = asString(record.result) || asList(record.errors).map(asString).join("\n");
     const status = optionalNumber(record.api_error_status);
-    return [cost, ...this.#fail({ message, status, kind: resultKind(record, message), resetsAt: this.#resetsAt })];
+    return [cost, ...this.#fail({ message, status, kind: resultKind(record), resetsAt: this.#resetsAt })];
   }
 
   /** Its totals run over the whole session, earlier processes included. */
@@ -179,47 +193,8 @@ function milliseconds(unixSeconds: unknown): number | undefined {
   return asAmount(unixSeconds) * 1000 || undefined;
 }
 
-function describeCall(name: string, input: Json): ToolCall {
-  switch (name) {
-    case "Bash":
-      return toolCall("shell", name, input.command);
-    case "Read":
-      return toolCall("read", name, input.file_path);
-    case "Write":
-      return toolCall("write", name, input.file_path, input.content);
-    case "Edit":
-      return toolCall("edit", name, input.file_path, input.new_string);
-    case "NotebookEdit":
-      return toolCall("edit", name, input.notebook_path, input.new_source);
-    default:
-      return otherCall(name, input);
-  }
-}
-
-function describeResult(call: ToolCall, block: Json, details: Json): ToolResult {
-  const output = contentText(block.content);
-  if (!block.is_error) return { happened: details.interrupted !== true, output, exitCode: 0 };
-  // Only a command that ran has an exit code, and only in this first line.
-  const exit = call.kind === "shell" ? /^Exit code (\d+)\n?/.exec(output) : null;
-  if (!exit || output.includes("killed while Claude Code was shutting down")) return { happened: false, output };
-  return { happened: true, output: output.slice(exit[0].length), exitCode: Number(exit[1]) };
-}
-
-function denial({ kind, name, target }: ToolCall): AgentEvent {
-  // No pattern covers a compound command, whose parts are judged one by one.
-  const program = kind === "shell" ? /^\s*([\w./-]+)(?:\s[^;&|`$<>\n]*)?$/.exec(target)?.[1] : undefined;
-  return { type: "denial", tool: name, detail: target, rule: program ? `${name}(${program} *)` : name };
-}
-
-function resultKind(result: Json, message: string): FailureKind | undefined {
+function resultKind(result: Json): FailureKind | undefined {
   if (result.api_error === "usage_limit_reached") return "usage_limit";
   if (result.api_error === "connection_failed") return "transient";
-  if (result.subtype === "error_max_budget_usd") return "budget";
-  return LOST_SESSION.test(message) ? "lost_session" : undefined;
-}
-
-function startupKind(message: string): FailureKind | undefined {
-  if (LOST_SESSION.test(message)) return "lost_session";
-  if (/^Error: Exceeded USD budget/m.test(message)) return "budget";
-  return /^error: (unknown )?option|cannot be used with root/m.test(message) ? "fatal" : undefined;
+  return result.subtype === "error_max_budget_usd" ? "budget" : undefined;
 }

@@ -1,5 +1,7 @@
+import { stripVTControlCharacters } from "node:util";
 import type { AgentEvent, Failure, FailureKind } from "../core/agent_event.ts";
 import { parseResetTime } from "../core/reset_time.ts";
+import type { Exit } from "./agent.ts";
 
 /** An error that an agent's CLI reported, with the structured fields that came with it. They outrank its wording. */
 export interface ProviderError {
@@ -9,27 +11,40 @@ export interface ProviderError {
   resetsAt?: number;
 }
 
-type Cause = "overflow" | "usage_limit" | "transient" | "billing" | "login" | "model";
+/** The three causes of a fatal failure have different fixes. */
+type Cause = FailureKind | "billing" | "login" | "model";
 
 const MAX_MESSAGE = 2000;
 
 /** The first match decides: a used-up allowance and an empty account both come as a 429, for one. */
 const WORDINGS: [Cause, RegExp][] = [
   ["transient", /not your usage limit/i],
+  ["lost_session", /no (conversation|session|rollout|previous sessions) found|session not found/i],
+  ["lost_session", /(invalid session identifier|--resume requires a valid session)/i],
   ["overflow", /prompt is too long|context[ _](window|length)|input token count.*exceeds/i],
   ["usage_limit", /usage[ _]limit|(hit|reached) your [\w -]{0,30}limit|(hour|daily|weekly|session) limit reached/i],
   ["usage_limit", /exhausted your (daily quota|capacity)|quota will reset/i],
   ["billing", /credit balance|insufficient[ _](quota|credits|balance|funds)|quota exceeded\.|billing details/i],
   ["login", /(invalid|incorrect|missing|no) (x-)?api[ _-]key|api[ _]key (is )?(not valid|invalid|missing)/i],
   ["login", /not logged in|unauthori[sz]ed|unauthenticated|authentication[ _](required|failed|error)|to authenticate/i],
+  [
+    "login",
+    /invalid authentication|set an auth method|missing environment variable|specify the \w+_KEY|run '?\w+ login/i,
+  ],
+  ["model", /cannot use this model|named models unavailable|no models available/i],
   ["model", /selected model|unknown model|model_not_found|model\b.{0,80}(not found|does not exist|not supported)/i],
+  ["fatal", /^error: (unknown option|unexpected argument)|^unknown (option|argument)|cannot be used with root/i],
   ["transient", /rate[ _-]?limit|too many requests|overloaded|resource_exhausted|high demand|at capacity/i],
   ["transient", /server[ _]error|service unavailable|bad gateway|timed out|timeout|fetch failed|socket hang up/i],
   ["transient", /connection (error|refused|reset|lost|stalled|closed)|(cannot|unable to) connect|network error/i],
-  ["transient", /stream disconnected|ECONN(REFUSED|RESET)|ETIMEDOUT|ENOTFOUND|EAI_AGAIN/i],
+  [
+    "transient",
+    /RetriableError|resource has been exhausted|stream disconnected|ECONN(REFUSED|RESET)|ETIMEDOUT|ENOTFOUND|EAI_AGAIN/i,
+  ],
 ];
 
 const STATUS_IN_TEXT = /(?:^|status:? |"code": ?|API Error: |HTTP )([45]\d\d)\b/i;
+const STACK_FRAME = /^\s+at /;
 
 const FIXES = {
   billing: "Add credit to the account, or check its plan.",
@@ -70,7 +85,14 @@ export function failed(failure: Failure): AgentEvent[] {
   return [{ type: "failure", failure }];
 }
 
-/** For what a dying process left on its standard error. If that is nothing known, the exit code speaks for itself. */
-export function failedIfKnown(failure: Failure): AgentEvent[] {
-  return failure.kind === "other" ? [] : failed(failure);
+/** For a process that died without a word in its stream. An error that is nothing known is left to the exit code. */
+export function failedOnExit({ code, stderr }: Exit, now: number, loginFix: string): AgentEvent[] {
+  if (code === 0 || code === null) return [];
+  // Warnings come first and the cause last, so the lines are judged one by one from the end.
+  for (const message of stripVTControlCharacters(stderr).split("\n").reverse()) {
+    if (STACK_FRAME.test(message)) continue;
+    const failure = classify({ message }, now, loginFix);
+    if (failure.kind !== "other") return failed(failure);
+  }
+  return [];
 }

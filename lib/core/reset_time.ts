@@ -7,7 +7,7 @@ const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "
 /** Messages leave out the seconds, so a time that has only just passed does not mean tomorrow. */
 const JUST_PASSED = 5 * MINUTE;
 
-const UNIX_SECONDS = /\|(\d{10})\b/;
+const UNIX_SECONDS = /(?:\||"resets_at": ?)(\d{10})\b/;
 const CUE = /\b(?:resets?|try again|retry|ends)\b/gi;
 const DELAY = /^\w+(?: again)? (?:in|after) (?:about |~)?((?:[\d.]+ ?[a-z]+[, ]*(?:and )?)+)/i;
 const DELAY_PART = /(\d+(?:\.\d+)?) ?(ms|d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)(?![a-z])/gi;

@@ -1,0 +1,125 @@
+import type { AgentEvent } from "../core/agent_event.ts";
+import type { Agent, AgentRequest, Exit } from "./agent.ts";
+import {
+  asAmount,
+  asObject,
+  asString,
+  contentText,
+  type Json,
+  jsonLines,
+  optionalNumber,
+  optionalString,
+  ownWords,
+  skip,
+} from "./json.ts";
+import { flag, refuseUnsupported } from "./options.ts";
+import { failedOnExit } from "./provider_error.ts";
+import { otherCall, RunningCalls, type ToolCall, toolCall, toolEvent, type ToolResult } from "./tool_calls.ts";
+
+const LOGIN_FIX = "Run `cursor-agent login`, or set CURSOR_API_KEY.";
+const IRRELEVANT = new Set(["user", "thinking", "interaction_query", "connection", "retry"]);
+
+export const cursor: Agent = {
+  name: "cursor",
+  // Its installer also links it as `agent`, a name that too many other programs have.
+  commands: ["cursor-agent"],
+  install: "see https://cursor.com/docs/cli",
+  permissions: "edit files and run commands",
+  can: { resume: true, steer: false, usage: false, cost: false, budget: false, text: false, heartbeat: true },
+  stopSignal: "SIGTERM",
+  refuse: (options) => refuseUnsupported("cursor", options, ["model"]),
+  launch(request) {
+    const stream = new CursorStream(request);
+    return {
+      args: [
+        "-p",
+        // This also trusts the folder. Some builds reject --trust.
+        "--force",
+        "--output-format",
+        "stream-json",
+        ...flag("model", request.model),
+        ...flag("resume", request.session?.id),
+      ],
+      input: request.prompt,
+      decode: jsonLines((record) => stream.decode(record)),
+      finish: (exit) => stream.finish(exit),
+    };
+  },
+};
+
+class CursorStream {
+  readonly #calls = new RunningCalls();
+  #ended = false;
+
+  constructor(private readonly request: AgentRequest) {}
+
+  decode(record: Json): AgentEvent[] {
+    switch (record.type) {
+      case "system":
+        if (record.subtype !== "init") return [];
+        return [{ type: "session", id: optionalString(record.session_id), model: optionalString(record.model) }];
+      case "assistant":
+        return ownWords(contentText(asObject(record.message).content));
+      case "tool_call":
+        return this.#tool(record);
+      case "result":
+        return this.#result(record);
+      default:
+        return skip(record.type, IRRELEVANT);
+    }
+  }
+
+  finish(exit: Exit): AgentEvent[] {
+    return this.#ended ? [] : failedOnExit(exit, this.request.now(), LOGIN_FIX);
+  }
+
+  #tool(record: Json): AgentEvent[] {
+    const wrapper = asObject(record.tool_call);
+    const key = Object.keys(wrapper).find((name) => name.endsWith("ToolCall")) ?? "function";
+    const body = asObject(wrapper[key]);
+    const described = describeCall(asString(body.name) || key.replace(/ToolCall$/, ""), asObject(body.args));
+    if (record.subtype === "started") return [this.#calls.start(record.call_id, described)];
+    if (record.subtype !== "completed") return [];
+    // The completion may lack the arguments.
+    const started = this.#calls.take(record.call_id);
+    const call = body.args ? described : started;
+    return [toolEvent(call, describeResult(call, asObject(body.result))), this.#calls.busy()];
+  }
+
+  #result(record: Json): AgentEvent[] {
+    const tokens = Object.values(asObject(record.usage)).reduce<number>((sum, count) => sum + asAmount(count), 0);
+    const cost: AgentEvent[] = tokens > 0 ? [{ type: "cost", tokens }] : [];
+    // The text of a failed result is the model's prose. The error itself follows on standard error.
+    this.#ended = !record.is_error;
+    return this.#ended ? [...cost, { type: "end" }] : cost;
+  }
+}
+
+function describeCall(name: string, args: Json): ToolCall {
+  switch (name) {
+    case "shell":
+      return toolCall("shell", name, args.command);
+    case "read":
+      return toolCall("read", name, args.path);
+    case "write":
+      return toolCall("write", name, args.path, args.fileText);
+    case "edit":
+      return toolCall("edit", name, args.path, args.streamContent);
+    default:
+      return otherCall(name, { pattern: args.globPattern, ...args });
+  }
+}
+
+/** The context is estimated from these sizes, so the fields that repeat a file or an output are left out. */
+function describeResult({ kind }: ToolCall, result: Json): ToolResult {
+  if (kind === "shell") {
+    const run = asObject(result.success ?? result.failure);
+    // A zero may be left out of the JSON.
+    const exitCode = optionalNumber(run.exitCode) ?? (result.success ? 0 : undefined);
+    return { happened: exitCode !== undefined, exitCode, output: asString(run.stdout) + asString(run.stderr) };
+  }
+  if (kind === "other" || !result.success) return { happened: false, output: JSON.stringify(result) };
+  const success = asObject(result.success);
+  const lines = optionalNumber(success.linesAdded ?? success.linesCreated);
+  return { happened: true, output: asString(success.content), lines };
+}

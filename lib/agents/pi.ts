@@ -1,0 +1,198 @@
+import type { AgentEvent } from "../core/agent_event.ts";
+import type { Agent, AgentOptions, AgentRequest, Exit, Launch } from "./agent.ts";
+import {
+  asAmount,
+  asList,
+  asObject,
+  asString,
+  contentText,
+  type Json,
+  jsonLines,
+  optionalString,
+  ownWords,
+  skip,
+} from "./json.ts";
+import { refuseUnknown, refuseUnsupported } from "./options.ts";
+import { classify, failed, failedOnExit } from "./provider_error.ts";
+import { otherCall, RunningCalls, type ToolCall, toolCall, toolEvent, type ToolResult } from "./tool_calls.ts";
+
+const LOGIN_FIX = "Run `pi` and log in with /login, or set a valid API key for its provider.";
+const LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
+const TOOLS = ["read", "write", "edit", "bash", "grep", "find", "ls"];
+const IRRELEVANT = new Set([
+  "turn_start",
+  "turn_end",
+  "message_start",
+  "message_update",
+  "tool_execution_update",
+  "queue_update",
+  "entry_appended",
+  "auto_retry_start",
+  "auto_retry_end",
+  "compaction_start",
+  "compaction_end",
+]);
+
+export const pi: Agent = {
+  name: "pi",
+  commands: ["pi"],
+  install: "npm install -g @earendil-works/pi-coding-agent (needs Node.js 22)",
+  permissions: "edit files and run commands",
+  can: { resume: true, steer: true, usage: true, cost: true, budget: false, text: false, heartbeat: true },
+  stopSignal: "SIGTERM",
+  refuse,
+  launch,
+};
+
+function refuse(options: AgentOptions): string | undefined {
+  if (options.provider && !options.model) return `pi needs a model to go with the provider "${options.provider}".`;
+  return refuseUnsupported("pi", options, ["model", "provider", "models", "thinking", "tools"]) ??
+    refuseUnknown("pi", "thinking level", options.thinking, LEVELS) ??
+    refuseUnknown("pi", "tool", options.tools, TOOLS);
+}
+
+function launch(request: AgentRequest): Launch {
+  const stream = new PiStream(request);
+  return {
+    args: [
+      ...option("mode", "rpc"),
+      ...option("provider", request.provider),
+      ...option("model", request.model),
+      ...option("models", request.models),
+      ...option("thinking", request.thinking),
+      ...option("session", request.session?.id),
+      ...toolFlags(request.tools),
+    ],
+    input: command({ type: "get_state" }) + command({ type: "prompt", message: request.prompt }),
+    // Unlike the steer command, this also starts a turn if the last one has just ended.
+    message: (message) => command({ type: "prompt", message, streamingBehavior: "steer" }),
+    decode: jsonLines((record) => stream.decode(record)),
+    finish: (exit) => stream.finish(exit),
+  };
+}
+
+/** pi does not know the form --name=value. It takes the next argument as the value, whatever that starts with. */
+function option(name: string, value: string | undefined): string[] {
+  return value ? [`--${name}`, value] : [];
+}
+
+function toolFlags(tools: string[] | undefined): string[] {
+  if (!tools) return [];
+  const names = new Set(tools.flatMap((tool) => tool === "read" ? ["read", "grep", "find", "ls"] : [tool]));
+  return ["--no-mcp", ...(names.size > 0 ? option("tools", [...names].join()) : ["--no-tools"])];
+}
+
+function command(body: Json): string {
+  return `${JSON.stringify(body)}\n`;
+}
+
+class PiStream {
+  readonly #calls = new RunningCalls();
+  readonly #spent = { usd: 0, tokens: 0 };
+  #session: AgentEvent = { type: "session" };
+  /** Why the latest model call failed. pi may still retry or compact, and exits 0 either way. */
+  #error: string | undefined;
+  #sawPrompt = false;
+  #settled = false;
+
+  constructor(private readonly request: AgentRequest) {}
+
+  decode(record: Json): AgentEvent[] {
+    switch (record.type) {
+      case "session":
+        return this.#begin(record.id);
+      case "response":
+        return this.#response(record);
+      case "agent_start":
+        if (!this.#settled) return [];
+        this.#settled = false;
+        return [this.#session];
+      case "message_end":
+        return this.#message(asObject(record.message));
+      case "tool_execution_start":
+        return [this.#calls.start(record.toolCallId, describeCall(asString(record.toolName), asObject(record.args)))];
+      case "tool_execution_end": {
+        const call = this.#calls.take(record.toolCallId);
+        return [toolEvent(call, describeResult(call, record)), this.#calls.busy()];
+      }
+      case "agent_end":
+        // The versions that lack willRetry never send agent_settled.
+        return "willRetry" in record ? [] : this.#settle();
+      case "agent_settled":
+        return this.#settle();
+      default:
+        return skip(record.type, IRRELEVANT);
+    }
+  }
+
+  finish(exit: Exit): AgentEvent[] {
+    if (this.#settled) return [];
+    return this.#error === undefined ? failedOnExit(exit, this.request.now(), LOGIN_FIX) : this.#settle();
+  }
+
+  #begin(id: unknown, model?: unknown): AgentEvent[] {
+    this.#session = { type: "session", id: optionalString(id), model: optionalString(model) };
+    return [this.#session];
+  }
+
+  #response(record: Json): AgentEvent[] {
+    const data = asObject(record.data);
+    if (record.command === "get_state") return this.#begin(data.sessionId, asObject(data.model).id);
+    if (record.success !== false) return [];
+    if (this.#sawPrompt) return [{ type: "output", line: asString(record.error) }];
+    this.#error = asString(record.error);
+    return this.#settle();
+  }
+
+  #message(message: Json): AgentEvent[] {
+    if (message.role === "user") {
+      const steered = this.#sawPrompt;
+      this.#sawPrompt = true;
+      return steered ? [{ type: "delivered" }] : [];
+    }
+    if (message.role !== "assistant") return [];
+    this.#error = message.stopReason === "error" ? asString(message.errorMessage) : undefined;
+    const words = ownWords(contentText(message.content));
+    const usage = asObject(message.usage);
+    const tokens = asAmount(usage.totalTokens);
+    if (tokens === 0) return words;
+    this.#spent.usd += asAmount(asObject(usage.cost).total);
+    this.#spent.tokens += tokens;
+    // A model without a price costs 0 in pi's books, which means unknown.
+    return [...words, { type: "usage", tokens }, { type: "cost", ...this.#spent, usd: this.#spent.usd || undefined }];
+  }
+
+  #settle(): AgentEvent[] {
+    this.#settled = true;
+    if (this.#error === undefined) return [{ type: "end" }];
+    return failed(classify({ message: this.#error }, this.request.now(), LOGIN_FIX));
+  }
+}
+
+function describeCall(name: string, args: Json): ToolCall {
+  switch (name) {
+    case "bash":
+      return toolCall("shell", name, args.command);
+    case "read":
+      return toolCall("read", name, args.path);
+    case "write":
+      return toolCall("write", name, args.path, args.content);
+    case "edit":
+      return toolCall(
+        "edit",
+        name,
+        args.path,
+        asList(args.edits).map((edit) => asString(asObject(edit).newText)).join("\n"),
+      );
+    default:
+      return otherCall(name, args);
+  }
+}
+
+function describeResult({ kind }: ToolCall, record: Json): ToolResult {
+  const output = contentText(asObject(record.result).content);
+  if (!record.isError) return { happened: true, output, exitCode: 0 };
+  const exit = kind === "shell" ? /Command exited with code (\d+)$/.exec(output) : null;
+  if (!exit) return { happened: false, output };
+  return { happened: true, output: output.slice(0, exit.index).trimEnd(), exitCode: Number(exit[1]) };
+}
