@@ -22,6 +22,19 @@ const LOGIN_FIX = "Run `claude` and log in with /login, or set a valid ANTHROPIC
 const LOGIN_ATTEMPTS = 3;
 const IRRELEVANT = new Set(["tool_progress", "tool_use_summary", "control_response", "stream_event", "keep_alive"]);
 const REJECTED_JSON_FLAG = /(unknown|invalid).*(-format|stream-json|replay-user)|(-format|stream-json).*invalid/i;
+/** In plain text, only their openings tell the CLI's errors from the model's prose. */
+const PLAIN_ERRORS = [
+  "API Error",
+  "You've hit your",
+  "Claude AI usage limit",
+  "5-hour limit",
+  "Invalid API key",
+  "Not logged in",
+  "Failed to authenticate",
+  "Credit balance",
+  "Prompt is too long",
+  "There's an issue with the selected model",
+];
 const WINDOWS = [["five_hour", "five_hour"], ["seven_day", "weekly"]] as const;
 
 /** Decodes Claude Code's stream-json, or its plain text when that is all it prints. */
@@ -59,7 +72,7 @@ export class ClaudeStream {
       case "rate_limit_event":
         return this.#limits(asObject(record.rate_limit_info));
       case "result":
-        return this.#result(record);
+        return [...this.#calls.abandon(), ...this.#result(record)];
       default:
         return skip(record.type, IRRELEVANT);
     }
@@ -73,7 +86,8 @@ export class ClaudeStream {
     // In plain text, a failed run prints its error as the last line, in place of an answer.
     const message = this.#plain.text().split("\n").at(-1) ?? "";
     if (message.startsWith("Error: Exceeded USD budget")) return failed({ kind: "budget", message });
-    return failedOnExit({ code, stderr: `${stderr}\n${message}` }, this.#request.now(), LOGIN_FIX);
+    if (PLAIN_ERRORS.some((start) => message.startsWith(start))) return this.#fail({ message });
+    return failedOnExit({ code, stderr }, this.#request.now(), LOGIN_FIX);
   }
 
   #assistant(record: Json): AgentEvent[] {

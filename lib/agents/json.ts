@@ -26,13 +26,13 @@ export function optionalString(value: unknown): string | undefined {
   return asString(value) || undefined;
 }
 
+/** The counts, prices and codes in a stream are never negative. */
 export function optionalNumber(value: unknown): number | undefined {
-  return typeof value === "number" && Number.isFinite(value) ? value : undefined;
+  return typeof value === "number" && value >= 0 && value <= Number.MAX_SAFE_INTEGER ? value : undefined;
 }
 
-/** A count or a price: never negative. */
 export function asAmount(value: unknown): number {
-  return Math.max(0, optionalNumber(value) ?? 0);
+  return optionalNumber(value) ?? 0;
 }
 
 /** The text of a message's content, which is either a string or a list of blocks. */

@@ -98,8 +98,10 @@ function permissions(tools: string[]): string {
 class OpenCodeStream {
   readonly #spent = { usd: 0, tokens: 0 };
   #began = false;
-  /** An overflow that it may still recover from. Until it does, its text is a summary and not an answer. */
+  /** An overflow that it may still recover from, if this version compacts although it was told not to. */
   #overflow: Failure | undefined;
+  /** From an overflow to its own prompt to go on, its text is a summary and not an answer. */
+  #summarising = false;
   #answered = false;
   #failed = false;
 
@@ -134,9 +136,9 @@ class OpenCodeStream {
     const part = asObject(record.part);
     switch (record.type) {
       case "text":
-        return part.synthetic || this.#overflow ? [] : ownWords(asString(part.text));
+        if (part.synthetic) this.#summarising = false;
+        return part.synthetic || this.#summarising ? [] : ownWords(asString(part.text));
       case "tool_use":
-        this.#overflow = undefined;
         return [describeTool(asString(part.tool), asObject(part.state))];
       case "step_finish":
         return this.#step(part);
@@ -148,6 +150,7 @@ class OpenCodeStream {
   }
 
   #step(part: Json): AgentEvent[] {
+    if (!this.#summarising) this.#overflow = undefined;
     this.#answered = part.reason === "stop";
     const tokens = asAmount(asObject(part.tokens).total);
     if (tokens === 0) return [];
@@ -169,6 +172,7 @@ class OpenCodeStream {
     // If compacting did not help, it would go on compacting for ever.
     if (this.#overflow) return this.#fail(this.#overflow);
     this.#overflow = this.#classify({ message, kind: "overflow" });
+    this.#summarising = true;
     return [];
   }
 

@@ -7,7 +7,7 @@ const KEPT_CHARACTERS = 1_000_000;
 /** Gathers the output of an agent that has no structured stream. */
 export class PlainText {
   readonly #prompt: string;
-  #text = "\n";
+  #text = "";
 
   constructor(prompt: string) {
     this.#prompt = prompt.replaceAll("\r\n", "\n").trim();
@@ -31,8 +31,8 @@ export class PlainText {
   }
 
   #withoutEcho(): string {
+    if (this.#prompt.includes("\n")) return this.#text.replaceAll(this.#prompt, "\n");
     // A prompt of one line may be a mere word, which is an echo only when it stands alone.
-    const echo = this.#prompt.includes("\n") ? this.#prompt : `\n${this.#prompt}\n`;
-    return this.#prompt ? this.#text.replaceAll(echo, "\n") : this.#text;
+    return this.#text.split("\n").filter((line) => line.trim() !== this.#prompt).join("\n");
   }
 }

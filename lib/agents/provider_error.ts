@@ -22,8 +22,12 @@ const WORDINGS: [Cause, RegExp][] = [
   ["lost_session", /no (conversation|session|rollout|previous sessions) found|session not found/i],
   ["lost_session", /(invalid session identifier|--resume requires a valid session)/i],
   ["overflow", /prompt is too long|context[ _](window|length)|input token count.*exceeds/i],
-  ["usage_limit", /usage[ _]limit|(hit|reached) your [\w -]{0,30}limit|(hour|daily|weekly|session) limit reached/i],
+  [
+    "usage_limit",
+    /usage[ _]limit|(hit|reached) your [\w -]{0,30}(?<!rate )limit|(hour|daily|weekly|session) limit reached/i,
+  ],
   ["usage_limit", /exhausted your (daily quota|capacity)|quota will reset/i],
+  ["transient", /please retry in [\d.]+m?s/i],
   ["billing", /credit balance|insufficient[ _](quota|credits|balance|funds)|quota exceeded\.|billing details/i],
   ["login", /(invalid|incorrect|missing|no) (x-)?api[ _-]key|api[ _]key (is )?(not valid|invalid|missing)/i],
   ["login", /not logged in|unauthori[sz]ed|unauthenticated|authentication[ _](required|failed|error)|to authenticate/i],
@@ -34,8 +38,9 @@ const WORDINGS: [Cause, RegExp][] = [
   ["model", /cannot use this model|named models unavailable|no models available/i],
   ["model", /selected model|unknown model|model_not_found|model\b.{0,80}(not found|does not exist|not supported)/i],
   ["fatal", /^error: (unknown option|unexpected argument)|^unknown (option|argument)|cannot be used with root/i],
+  ["fatal", /not running in a trusted directory|workspace trust required/i],
   ["transient", /rate[ _-]?limit|too many requests|overloaded|resource_exhausted|high demand|at capacity/i],
-  ["transient", /server[ _]error|service unavailable|bad gateway|timed out|timeout|fetch failed|socket hang up/i],
+  ["transient", /server[ _]error|service unavailable|bad gateway|timed out|fetch failed|socket hang up/i],
   ["transient", /connection (error|refused|reset|lost|stalled|closed)|(cannot|unable to) connect|network error/i],
   [
     "transient",
@@ -44,6 +49,8 @@ const WORDINGS: [Cause, RegExp][] = [
 ];
 
 const STATUS_IN_TEXT = /(?:^|status:? |"code": ?|API Error: |HTTP )([45]\d\d)\b/i;
+/** How many lines at the end of standard error may hold the cause of an exit. */
+const LAST_WORDS = 12;
 const STACK_FRAME = /^\s+at /;
 
 const FIXES = {
@@ -89,8 +96,8 @@ export function failed(failure: Failure): AgentEvent[] {
 export function failedOnExit({ code, stderr }: Exit, now: number, loginFix: string): AgentEvent[] {
   if (code === 0 || code === null) return [];
   // Warnings come first and the cause last, so the lines are judged one by one from the end.
-  for (const message of stripVTControlCharacters(stderr).split("\n").reverse()) {
-    if (STACK_FRAME.test(message)) continue;
+  const lines = stripVTControlCharacters(stderr).split("\n").filter((line) => line.trim() && !STACK_FRAME.test(line));
+  for (const message of lines.slice(-LAST_WORDS).reverse()) {
     const failure = classify({ message }, now, loginFix);
     if (failure.kind !== "other") return failed(failure);
   }

@@ -75,6 +75,13 @@ export class RunningCalls {
     return call;
   }
 
+  /** Forgets the calls that a turn left without a result. */
+  abandon(): AgentEvent[] {
+    if (this.#calls.size === 0) return [];
+    this.#calls.clear();
+    return [this.busy()];
+  }
+
   busy(): AgentEvent {
     return { type: "busy", tools: this.#calls.size };
   }

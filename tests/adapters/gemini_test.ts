@@ -1,0 +1,36 @@
+import assert from "node:assert/strict";
+import { gemini } from "../../lib/agents/gemini.ts";
+import { activity, failure, launch, NOW, only, outcome, replay, run, texts, withFiles } from "./replay.ts";
+
+Deno.test("gemini: a command has no exit code, and a refused call did nothing", () => {
+  assert.deepEqual(activity(replay(gemini, "shell-fail")), ["shell echo out; echo boom >&2; exit 3 → ?"]);
+  assert.deepEqual(activity(replay(gemini, "readonly")).slice(1), ["tool write_file", "tool run_shell_command"]);
+  assert.deepEqual(only(replay(gemini, "success"), "cost"), [{ type: "cost", tokens: 10_200 }]);
+});
+
+Deno.test("gemini: pieces make one message, also when the stream stops short, and the prompt's echo makes none", () => {
+  const piece = (content: string, role = "assistant") => ({ type: "message", role, content, delta: true });
+  const lines = [piece("Prompt", "user"), piece("On"), piece("e."), { type: "tool_use" }, piece("Tw"), piece("o.")];
+  assert.deepEqual(texts(replay(gemini, run(lines, null))), ["One.", "Two."]);
+});
+
+Deno.test("gemini: reset time", () => {
+  assert.equal(failure(replay(gemini, "usage-limit"))?.resetsAt, NOW + 2 * 3_600_000);
+});
+
+Deno.test("gemini: the exit code explains an error that the wording does not", () => {
+  const result = { type: "result", status: "error", error: { message: "[API Error: Odd.]" } };
+  const kinds = [503, 429, 401, 400].map((status) => outcome(replay(gemini, run([result], status % 256))));
+  assert.deepEqual(kinds, ["transient", "transient", "fatal", "other"]);
+});
+
+Deno.test("gemini: the context comes from its own session's log", () => {
+  const log = ".gemini/tmp/project/chats/session-x-12345678.jsonl";
+  withFiles({ [log]: "", ".gemini/tmp/other/chats/session-x-87654321.jsonl": "" }, (root) => {
+    const { sideFile, decode } = launch(gemini, { env: { HOME: root } });
+    assert.equal(sideFile!.find(), undefined);
+    decode('{"type":"init","session_id":"12345678-aaaa"}');
+    assert.equal(sideFile!.find(), `${root}/${log}`);
+    assert.deepEqual(sideFile!.decode('{"tokens":{"total":4050}}'), [{ type: "usage", tokens: 4050 }]);
+  });
+});

@@ -1,0 +1,66 @@
+import assert from "node:assert/strict";
+import { opencode } from "../../lib/agents/opencode.ts";
+import { activity, launch, only, outcome, recording, replay, run, texts, withFiles } from "./replay.ts";
+
+Deno.test("opencode: tools, context and cost", () => {
+  const events = replay(opencode, "success");
+  assert.deepEqual(activity(events).slice(0, 2), ["read README.md 1", "write hello.txt 1"]);
+  assert.deepEqual(only(events, "usage").map(({ tokens }) => tokens), [1050, 2050, 3050, 4050]);
+  assert.equal(only(events, "cost").at(-1)?.usd?.toFixed(4), "0.0168");
+  assert.deepEqual(activity(replay(opencode, "shell-fail")), ["shell echo out; echo boom >&2; exit 3 → 3"]);
+  assert.deepEqual(activity(replay(opencode, "readonly")), ["read README.md 1", "tool write", "tool bash"]);
+});
+
+Deno.test("opencode: a compaction's summary and prompt are not its words", () => {
+  const words = texts(replay(opencode, "overflow-recovers"));
+  assert.deepEqual(words, ["Reading the readme.", "All done. <promise>COMPLETE</promise>"]);
+});
+
+Deno.test("opencode: what would keep it busy for ever is a failure while it still runs", () => {
+  assert.equal(outcome(recording("opencode", "overflow").lines.flatMap(launch(opencode).decode)), "overflow");
+  const { stderr } = recording("opencode", "usage-limit-logs");
+  assert.equal(outcome(launch(opencode).decodeStderr!(stderr)), "usage_limit");
+});
+
+Deno.test("opencode: a passing error in its log, or one of a side call, is no failure", () => {
+  const { stderr } = recording("opencode", "usage-limit-logs");
+  assert.deepEqual(launch(opencode).decodeStderr!(stderr.replace("The usage limit has been", "Rate limit")), []);
+  assert.deepEqual(launch(opencode).decodeStderr!(stderr.replace("small=false", "small=true")), []);
+});
+
+Deno.test("opencode: an unknown model is named only in its log", () => {
+  const data = { message: "Unexpected server error. Check server logs for details." };
+  const error = { type: "error", sessionID: "s", error: { name: "UnknownError", data } };
+  const log = 'level=ERROR cause="ProviderModelNotFoundError: Model not found: mock/nope.\\n    at <anonymous>"';
+  assert.equal(outcome(replay(opencode, run([error], 1, log))), "fatal");
+  assert.equal(outcome(replay(opencode, run([error], 1))), "open");
+});
+
+Deno.test("opencode: it may not fall back to another agent, and its first event does not undo that failure", () => {
+  const launched = launch(opencode, { subagent: "x" });
+  const events = [
+    ...launched.decodeStderr!('! agent "x" is a subagent, not a primary agent. Falling back to default agent'),
+    ...recording("opencode", "success").lines.flatMap(launched.decode),
+  ];
+  assert.equal(outcome(events), "fatal");
+});
+
+Deno.test("opencode: naming tools denies all others", () => {
+  const { env } = launch(opencode, { tools: ["bash", "write", "edit"] });
+  assert.equal(env?.OPENCODE_PERMISSION, '{"*":"deny","bash":"allow","edit":"allow"}');
+});
+
+Deno.test("opencode: subagents come from Markdown files and from its config", () => {
+  const files = {
+    "repo/.opencode/agents/review.md": "",
+    "home/.config/opencode/opencode.json": '{"agent":{"docs":{}}}',
+  };
+  withFiles(files, (root) => {
+    assert.deepEqual(opencode.subagents!(`${root}/repo`, { HOME: `${root}/home` }), [
+      "build",
+      "plan",
+      "review",
+      "docs",
+    ]);
+  });
+});
