@@ -1,0 +1,177 @@
+import { backoff } from "./backoff.ts";
+import type { Circuit } from "./circuit.ts";
+import { nothingStandsInTheWay, success } from "./done.ts";
+import type { Dropped } from "./dropped.ts";
+import { formatDuration } from "./duration.ts";
+import { listSome, plural } from "./format.ts";
+import { type Memory, remember } from "./memory.ts";
+import { hasFailed, type IterationResult, type Outcome, type Standing } from "./outcome.ts";
+import type { Policy } from "./policy.ts";
+import { type Stop, stop } from "./stop.ts";
+
+export type Decision =
+  /** A retry is the same iteration again. */
+  | { next: "continue" | "retry"; waitMs: number; switchAgent?: boolean }
+  /** Whether to wait for a usage limit: a no gives `otherwise`. */
+  | { next: "ask"; otherwise: Stop }
+  | { next: "stop"; stop: Stop };
+
+type Rule = (outcome: Outcome, memory: Memory, policy: Policy) => Decision | Stop | false | undefined;
+
+const isLastIteration = (memory: Memory, { once, maxIterations }: Policy): boolean =>
+  once || (maxIterations > 0 && memory.iterations >= maxIterations);
+
+const droppedStop = (dropped: Dropped[]): Stop =>
+  stop("criteria_dropped", listSome(dropped.map(({ box }) => `"${box.description}"`), 10));
+
+function whatIsLeft({ boxes, check, objection }: Standing): string {
+  if (boxes.open > 0) return `${plural(boxes.open, "box is", "boxes are")} still open`;
+  if (check && !check.passed) return `\`${check.command}\` fails`;
+  return objection ?? "the work is not finished";
+}
+
+const interrupted: Rule = ({ interrupt }) => interrupt;
+
+const branchChanged: Rule = ({ branchChanged }) => branchChanged !== undefined && stop("branch_changed", branchChanged);
+
+const done: Rule = (outcome, memory, policy) => {
+  if (outcome.step !== "work" || policy.continuous || !nothingStandsInTheWay(outcome, policy)) return false;
+  const hasBoxes = outcome.boxes.total > 0;
+  // A plan that launches agents with nothing open has other work in mind, and a failed agent has not done it.
+  const mustRunWell = hasBoxes ? !policy.checkFirst && !outcome.ticked : policy.claimsToFinish === 0;
+  if (mustRunWell && (outcome.failure || !["exited", "lingered"].includes(outcome.ending))) return false;
+  return (hasBoxes || memory.claims >= policy.claimsToFinish) && success(outcome);
+};
+
+const agentFailed: Rule = ({ failure, hasFallback, now, jitter }, memory, policy) => {
+  switch (failure?.kind) {
+    case "fatal":
+      return stop("agent_error", failure.message, failure.fix ? { advice: failure.fix } : {});
+    case "usage_limit": {
+      if (hasFallback || policy.onLimit === "wait") return { next: "retry", waitMs: 0 };
+      const otherwise = stop("api_5hour_limit", failure.message);
+      return policy.onLimit === "ask" ? { next: "ask", otherwise } : otherwise;
+    }
+    case "transient":
+      if (now - memory.failingSince! < policy.retryFor) {
+        return { next: "retry", waitMs: backoff(memory.failures, jitter, policy) };
+      }
+      return stop("api_unavailable", `after ${formatDuration(policy.retryFor)} of retries: ${failure.message}`);
+    case "lost_session":
+    case "no_json":
+      return { next: "retry", waitMs: 0 };
+    default:
+      return false;
+  }
+};
+
+const overBudget: Rule = ({ overBudget }) => overBudget;
+
+const boxesDropped: Rule = ({ dropped }, memory, policy) => {
+  const blocking = dropped.filter(({ blocks }) => blocks);
+  const noChanceLeft = blocking.some(({ chanceUsed }) => chanceUsed) || isLastIteration(memory, policy);
+  return blocking.length > 0 && noChanceLeft && droppedStop(blocking);
+};
+
+const testsWeakened: Rule = (outcome, memory, policy) =>
+  policy.strict && memory.weakenings > 0 && nothingStandsInTheWay(outcome, { strict: false }) &&
+  (memory.weakenings > 1 || isLastIteration(memory, policy)) &&
+  stop("tests_weakened", listSome(outcome.weakened));
+
+const blocked: Rule = ({ signals }) => signals.blocked !== undefined && stop("needs_person", signals.blocked);
+
+const generated: Rule = (outcome, _memory, { continuous }) => {
+  if (outcome.step !== "generate" || outcome.failure || outcome.ending === "rotated") return false;
+  if (outcome.boxes.open === 0) return stop("no_tasks", "the agent wrote no open box.");
+  return !continuous && stop("review", `${plural(outcome.boxes.open, "box is", "boxes are")} open.`);
+};
+
+const inTheGutter: Rule = ({ signals, gutter, progress, hasFallback }, memory, policy) => {
+  const stuck = signals.gutter || (gutter !== undefined && (!progress || memory.gutters >= 2));
+  if (!stuck) return false;
+  if (hasFallback && !isLastIteration(memory, policy)) return { next: "continue", waitMs: 0, switchAgent: true };
+  return stop("gutter", `${gutter ?? "it said so itself"}.`);
+};
+
+const keepsClaiming: Rule = (outcome, { idleClaims }, policy) =>
+  idleClaims >= policy.maxDoneSignals && stop("completion_signals", `${whatIsLeft(outcome)}.`);
+
+const onlyTesting: Rule = (outcome, { testLoops }, policy) => {
+  if (policy.maxTestLoops === 0 || testLoops < policy.maxTestLoops) return false;
+  const loops = `${testLoops} test-only iterations in a row`;
+  if (!outcome.hasCheck || !nothingStandsInTheWay(outcome, policy)) {
+    return stop("test_saturation", `${loops}, and ${whatIsLeft(outcome)}.`);
+  }
+  const { exitCode, status, headline, advice } = success(outcome);
+  return stop("test_saturation", `${loops}; \`${outcome.check!.command}\` passed.`, {
+    exitCode,
+    status,
+    headline,
+    advice,
+  });
+};
+
+function circuitStop({ reason }: Circuit, { lastingCircuit }: Policy): Stop {
+  const advice = "See `ralph logs --errors`, mend the cause, then run `ralph --reset-circuit`.";
+  return stop("stagnation_detected", `${reason}.`, lastingCircuit ? { advice } : {});
+}
+
+const circuitOpen: Rule = (_outcome, { circuit }, policy) => circuit.state === "OPEN" && circuitStop(circuit, policy);
+
+const ranOnce: Rule = (outcome, _memory, { once }) => {
+  if (!once) return false;
+  if (hasFailed(outcome)) return stop("iteration_failed", outcome.failure!.message);
+  if (outcome.ending === "timeout" || outcome.ending === "idle") return stop("iteration_failed", "it timed out.");
+  return stop("iteration_done", `${whatIsLeft(outcome)}.`);
+};
+
+const outOfIterations: Rule = (outcome, memory, policy) => {
+  const outOfAttempts = policy.attempts > 0 && memory.attempts >= policy.attempts;
+  return (outOfAttempts || isLastIteration(memory, policy)) &&
+    stop("max_iterations", `after ${plural(memory.iterations, "iteration")}, ${whatIsLeft(outcome)}.`);
+};
+
+/** The first rule that applies decides. */
+const RULES: Rule[] = [
+  interrupted,
+  branchChanged,
+  done,
+  agentFailed,
+  overBudget,
+  boxesDropped,
+  testsWeakened,
+  blocked,
+  generated,
+  inTheGutter,
+  keepsClaiming,
+  onlyTesting,
+  circuitOpen,
+  ranOnce,
+  outOfIterations,
+];
+
+export function decide(before: Memory, outcome: Outcome, policy: Policy): [Memory, Decision] {
+  const memory = remember(before, outcome, policy);
+  for (const rule of RULES) {
+    const verdict = rule(outcome, memory, policy);
+    if (verdict) return [memory, "next" in verdict ? verdict : { next: "stop", stop: verdict }];
+  }
+  const waitMs = memory.failures > 0 ? backoff(memory.failures, outcome.jitter, policy) : 0;
+  return [memory, { next: "continue", waitMs }];
+}
+
+/** Whether the run is over before any agent starts. */
+export function decideAtStart(standing: Standing, circuit: Circuit, policy: Policy): Stop | undefined {
+  if (policy.checkFirst && standing.boxes.total > 0 && nothingStandsInTheWay(standing, policy)) {
+    return success(standing);
+  }
+  const lost = standing.dropped.filter(({ blocks, chanceUsed }) => blocks && chanceUsed);
+  if (lost.length > 0) return droppedStop(lost);
+  return circuit.state === "OPEN" ? circuitStop(circuit, policy) : undefined;
+}
+
+/** The check can take minutes, so it runs only when its result could matter. */
+export function needsCheck({ boxes }: Standing, { signals }: IterationResult, policy: Policy): boolean {
+  if (policy.checkEach || signals.claim) return true;
+  return boxes.open === 0 && (boxes.total > 0 || policy.claimsToFinish === 0 || signals.testOnly === true);
+}

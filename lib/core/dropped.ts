@@ -1,0 +1,33 @@
+import { type Box, isOpen } from "./box.ts";
+import { compareBoxes, matchBoxes } from "./box_changes.ts";
+
+/** An open box that an iteration made disappear. */
+export interface Dropped {
+  box: Box;
+  /** It stands in the way of success. */
+  blocks: boolean;
+  /** An agent was told to restore it, had a whole iteration, and did not. */
+  chanceUsed: boolean;
+}
+
+/** Those of `dropped` that have not come back. A box that was there all along cannot stand in for one. */
+export function stillDropped(dropped: Dropped[], before: readonly Box[], after: readonly Box[]): Dropped[] {
+  if (dropped.length === 0) return dropped;
+  const counted = (box: Box): boolean => box.status !== "skipped";
+  const survivors = new Set(matchBoxes(before.filter(counted), after.filter(counted)).values());
+  const newcomers = after.filter((box) => counted(box) && !survivors.has(box));
+  const missing = new Set(compareBoxes(dropped.map(({ box }) => box), newcomers).dropped);
+  return dropped.filter(({ box }) => missing.has(box));
+}
+
+/** Where drops are only reported, dropping the last open boxes still blocks: it is never a way to succeed. */
+export function newlyDropped(boxes: Box[], remaining: readonly Box[], alwaysBlocks: boolean): Dropped[] {
+  const blocks = alwaysBlocks || !remaining.some(isOpen);
+  return boxes.map((box) => ({ box, blocks, chanceUsed: false }));
+}
+
+/** Whether the user has written a new task: most of its boxes were never seen. Tasks often share one or two. */
+export function isNewTask(known: readonly Box[], current: readonly Box[]): boolean {
+  const shared = matchBoxes(known, current).size;
+  return current.length > 0 && shared * 2 < current.length && shared * 2 <= known.length;
+}

@@ -1,0 +1,27 @@
+/** 45230 as "45,230". Intl would do the same, at many times the cost on the stream's hot path. */
+export const formatCount = (count: number): string => String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ",");
+
+/** 45230 as "45k". */
+export const formatThousands = (count: number): string => count < 1000 ? `${count}` : `${Math.round(count / 1000)}k`;
+
+export const formatKilobytes = (bytes: number): string => `${Math.round(bytes / 102.4) / 10}KB`;
+
+/** A cost that nobody reported is unknown, never zero. */
+export function formatCost(usd: number | null | undefined): string {
+  if (usd === null || usd === undefined) return "unknown";
+  return `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
+}
+
+export const plural = (count: number, one: string, many = `${one}s`): string =>
+  `${formatCount(count)} ${count === 1 ? one : many}`;
+
+/** Local time as "12:34:56". */
+export const formatClock = (at: number): string => new Date(at).toTimeString().slice(0, 8);
+
+export const isoTime = (at: number): string => new Date(at).toISOString();
+
+/** The first few items, and how many are left out. */
+export function listSome(items: readonly string[], most = 5): string {
+  const rest = items.length > most ? ` and ${formatCount(items.length - most)} more` : "";
+  return items.slice(0, most).join(", ") + rest;
+}

@@ -1,0 +1,63 @@
+import { advanceCircuit, type Circuit } from "./circuit.ts";
+import { errorSignature } from "./error_signature.ts";
+import { hasFailed, type Outcome, usesIteration } from "./outcome.ts";
+import type { Policy } from "./policy.ts";
+
+/** What a loop remembers from one launch to the next. All but the totals count runs of the same thing in a row. */
+export interface Memory {
+  iterations: number;
+  attempts: number;
+  claims: number;
+  idleClaims: number;
+  testLoops: number;
+  gutters: number;
+  weakenings: number;
+  failures: number;
+  /** When the present run of transient failures began. */
+  failingSince?: number;
+  circuit: Circuit;
+}
+
+export function freshMemory(circuit: Circuit): Memory {
+  const runs = { claims: 0, idleClaims: 0, testLoops: 0, gutters: 0, weakenings: 0, failures: 0 };
+  return { iterations: 0, attempts: 0, ...runs, circuit };
+}
+
+const inARow = (count: number, again: unknown): number => again ? count + 1 : 0;
+
+function errorOf(outcome: Outcome): string | undefined {
+  const { failure, check, boxes } = outcome;
+  if (hasFailed(outcome)) return errorSignature(failure!.message);
+  if (check && !check.passed && boxes.open === 0) return errorSignature(check.output) || `exit ${check.exitCode}`;
+  return undefined;
+}
+
+export function remember(memory: Memory, outcome: Outcome, policy: Policy): Memory {
+  const { signals, boxes, progress, ticked } = outcome;
+  if (outcome.interrupt) return memory;
+  if (!usesIteration(outcome)) {
+    const transient = outcome.failure?.kind === "transient";
+    const since = progress ? outcome.now : memory.failingSince ?? outcome.now;
+    return {
+      ...memory,
+      failures: transient ? inARow(progress ? 0 : memory.failures, true) : 0,
+      failingSince: transient ? since : undefined,
+      circuit: progress ? advanceCircuit(memory.circuit, { progress, ticked: ticked > 0 }, policy) : memory.circuit,
+    };
+  }
+  // An agent that has failed, or has nothing left to do but confirm, is expected to say little.
+  const outputCounts = !outcome.failure && !(signals.claim && boxes.open === 0);
+  const outputBytes = outputCounts ? outcome.outputBytes : undefined;
+  const reading = { progress, ticked: ticked > 0, error: errorOf(outcome), outputBytes };
+  return {
+    iterations: memory.iterations + 1,
+    attempts: memory.attempts + (outcome.contextFull ? 0 : 1),
+    claims: inARow(memory.claims, signals.claim),
+    idleClaims: inARow(memory.idleClaims, signals.claim && boxes.open > 0 && !ticked),
+    testLoops: inARow(memory.testLoops, signals.testOnly && !ticked),
+    gutters: inARow(memory.gutters, outcome.gutter && !ticked && !outcome.committed),
+    weakenings: inARow(memory.weakenings, outcome.weakened.length > 0),
+    failures: inARow(memory.failures, hasFailed(outcome)),
+    circuit: advanceCircuit(memory.circuit, reading, policy),
+  };
+}

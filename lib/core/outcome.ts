@@ -1,0 +1,75 @@
+import type { Failure } from "./agent_event.ts";
+import type { Tally } from "./box.ts";
+import type { Signals } from "./claims.ts";
+import type { Ending } from "./deadlines.ts";
+import type { Dropped } from "./dropped.ts";
+import type { Stop } from "./stop.ts";
+
+export interface CheckResult {
+  command: string;
+  passed: boolean;
+  /** Null when it was timed out or killed. */
+  exitCode: number | null;
+  /** The end of what it printed. */
+  output: string;
+  ms: number;
+}
+
+/** What ralph saw of one agent process. */
+export interface IterationResult {
+  ending: Ending;
+  failure?: Failure;
+  signals: Signals;
+  /** The first sign that the agent went round in circles. */
+  gutter?: string;
+  /** Its context reached the warning, so the next agent gets a hand-over. */
+  contextFull: boolean;
+  outputBytes: number;
+  /** The last files that it reported writing. */
+  written: string[];
+  lastFailedCommand?: string;
+}
+
+/** How the work stands, by ralph's own look at it. */
+export interface Standing {
+  boxes: Tally;
+  dropped: Dropped[];
+  weakened: string[];
+  /** Present when the check has just run. */
+  check?: CheckResult;
+  hasCheck: boolean;
+  /** The plan's reason why the work cannot count as done yet. */
+  objection?: string;
+}
+
+/** What one iteration changed. */
+export interface Changes {
+  ticked: number;
+  committed: boolean;
+  /** A tick, a commit or changed content, ralph's own files aside. */
+  progress: boolean;
+  /** Says how, when HEAD moved to a branch with another task. */
+  branchChanged?: string;
+}
+
+/** All the facts after one launch. */
+export interface Outcome extends IterationResult, Standing, Changes {
+  step: "work" | "generate";
+  /** Set when a signal asked ralph to stop. */
+  interrupt?: Stop;
+  /** Set when the run's cost or time is spent. */
+  overBudget?: Stop;
+  /** Another agent can take over. */
+  hasFallback: boolean;
+  now: number;
+  /** From 0 to 1. */
+  jitter: number;
+}
+
+/** A launch that failed for reasons outside the work uses no iteration. */
+export const usesIteration = ({ failure }: Pick<IterationResult, "failure">): boolean =>
+  !failure || !["transient", "usage_limit", "lost_session", "no_json"].includes(failure.kind);
+
+/** A full context and a spent share of the budget end a turn, but nothing went wrong. */
+export const hasFailed = ({ failure }: IterationResult): boolean =>
+  failure !== undefined && failure.kind !== "overflow" && failure.kind !== "budget";

@@ -1,0 +1,133 @@
+import { type Box, type BoxStatus, isTicked, type Tally, tally } from "./box.ts";
+import { matchBoxes } from "./box_changes.ts";
+import { isoTime } from "./format.ts";
+import type { JobState, Origin, RunEvent } from "./run_event.ts";
+import { stopLine } from "./stop.ts";
+import { addCost } from "./update_status.ts";
+
+export type JournalEntry = RunEvent & Origin;
+
+export interface ReceiptBox {
+  description: string;
+  status: BoxStatus;
+  /** Null for a box that this run did not tick. */
+  iteration: number | null;
+  commit: string | null;
+}
+
+export interface ReceiptJob {
+  id: string;
+  title: string;
+  state: JobState;
+  branch: string | null;
+  detail: string;
+}
+
+/** What a run did, as `ralph report --json` prints it. */
+export interface Receipt {
+  run_id: string;
+  title: string;
+  task_file: string | null;
+  agents: string[];
+  status: string;
+  exit_reason: string | null;
+  exit_code: number | null;
+  last_line: string;
+  next_step: string;
+  /** The run ended done, and ralph saw the check pass. */
+  verified: boolean;
+  started_at: string;
+  seconds: number;
+  iterations: number;
+  rotations: number;
+  rejected_claims: number;
+  tokens: number | null;
+  cost_usd: number | null;
+  tasks: Tally;
+  boxes: ReceiptBox[];
+  check: { command: string; passed: boolean; exit_code: number | null; output: string } | null;
+  dropped: string[];
+  weakened: string[];
+  jobs: ReceiptJob[];
+}
+
+type Entry<Type> = Extract<JournalEntry, { type: Type }>;
+
+/** Follows each tick to the box as it reads now, since agents add notes to boxes that they have finished. */
+function creditBoxes(ticks: Entry<"ticked">[], boxes: readonly Box[]): ReceiptBox[] {
+  const credits = new Map<Box, Pick<ReceiptBox, "iteration" | "commit">>();
+  const latest = new Map(
+    ticks.flatMap(({ iteration, boxes }) =>
+      boxes.map(({ description, commit }) => [description, { iteration, commit: commit ?? null }] as const)
+    ),
+  );
+  const asBoxes = [...latest.keys()].map((description): Box => ({
+    description,
+    line: 0,
+    depth: 0,
+    status: "completed",
+  }));
+  for (const [then, now] of matchBoxes(asBoxes, boxes.filter(isTicked))) {
+    credits.set(now, latest.get(then.description)!);
+  }
+  const uncredited = { iteration: null, commit: null };
+  return boxes.map((box) => ({ description: box.description, status: box.status, ...credits.get(box) ?? uncredited }));
+}
+
+/** Time spent running: the gap between a crash and the restart does not count. */
+function runningMs(journal: readonly JournalEntry[]): number {
+  const gaps = journal.map((entry, i) => i === 0 || entry.type === "run_started" ? 0 : entry.at - journal[i - 1].at);
+  return gaps.reduce((sum, gap) => sum + gap, 0);
+}
+
+export const journalCost = (journal: readonly JournalEntry[]): number | null =>
+  journal.reduce<number | null>((sum, entry) => entry.type === "spent" ? addCost(sum, entry.usd) : sum, null);
+
+/** `unfinished` says what became of a run whose journal has no end. */
+export function buildReceipt(
+  journal: readonly JournalEntry[],
+  boxes: readonly Box[],
+  unfinished: "running" | "crashed" = "running",
+): Receipt {
+  const all = <Type extends RunEvent["type"]>(type: Type): Entry<Type>[] =>
+    journal.filter((entry): entry is Entry<Type> => entry.type === type);
+  const start = all("run_started").at(-1);
+  const stop = all("run_finished").at(-1)?.stop;
+  const check = all("check_finished").at(-1)?.check;
+  const findings = all("findings").at(-1);
+  const iterations = all("iteration_finished").filter(({ counted }) => counted);
+  const notices = (label: string): number => all("notice").filter((entry) => entry.label === label).length;
+  const tokens = all("spent").flatMap(({ tokens }) => tokens ?? []);
+  const jobs = new Map<string, ReceiptJob>();
+  for (const { job: id = "", title, state, branch, detail = "" } of all("job")) {
+    jobs.set(id, { id, title, state, branch: branch ?? jobs.get(id)?.branch ?? null, detail });
+  }
+  const crashed = unfinished === "crashed";
+  return {
+    run_id: start?.runId ?? "",
+    title: start?.title ?? "",
+    task_file: start?.taskFile ?? null,
+    agents: [...new Set(all("iteration_started").map(({ agent, model }) => model ? `${agent} (${model})` : agent))],
+    status: stop?.status ?? unfinished,
+    exit_reason: stop?.reason ?? null,
+    exit_code: stop?.exitCode ?? null,
+    last_line: stop ? stopLine(stop) : crashed ? "Crashed: ralph was killed before the run ended." : "Still running.",
+    next_step: stop?.advice ?? (crashed ? "Run the same command again to carry on." : "Watch it with `ralph monitor`."),
+    verified: stop?.status === "completed" && check?.passed === true,
+    started_at: isoTime(journal[0]?.at ?? 0),
+    seconds: Math.round(runningMs(journal) / 100) / 10,
+    iterations: iterations.length,
+    rotations: notices("ROTATE"),
+    rejected_claims: notices("REJECTED"),
+    tokens: tokens.reduce((sum, count) => sum + count, 0) || null,
+    cost_usd: journalCost(journal),
+    tasks: tally(boxes),
+    boxes: creditBoxes(all("ticked"), boxes),
+    check: check
+      ? { command: check.command, passed: check.passed, exit_code: check.exitCode, output: check.output }
+      : null,
+    dropped: findings?.dropped ?? [],
+    weakened: findings?.weakened ?? [],
+    jobs: [...jobs.values()],
+  };
+}
