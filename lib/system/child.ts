@@ -1,0 +1,86 @@
+import type { Buffer } from "node:buffer";
+import { spawn } from "node:child_process";
+import process from "node:process";
+import { systemClock } from "./clock.ts";
+import { endTree, marked, nextMark, sendSignal } from "./process_tree.ts";
+import { startReaper } from "./reaper.ts";
+
+/** Nobody is there to type, so editors and pagers must return at once. */
+export const UNATTENDED = {
+  EDITOR: "true",
+  VISUAL: "true",
+  GIT_EDITOR: "true",
+  GIT_SEQUENCE_EDITOR: "true",
+  GIT_TERMINAL_PROMPT: "0",
+  GIT_PAGER: "cat",
+  PAGER: "cat",
+};
+
+/** How long to wait for output that a process out of ralph's reach holds open. */
+const DRAIN_MS = 2000;
+
+export interface ChildOptions {
+  cwd: string;
+  env?: Record<string, string>;
+  /** The time between being asked to stop and being killed. */
+  killGrace: number;
+  onStdout(chunk: Buffer): void;
+  onStderr(chunk: Buffer): void;
+}
+
+export interface Child {
+  write(text: string): void;
+  closeInput(): void;
+  /** Asks it to stop, and kills it after the grace. */
+  stop(signal: NodeJS.Signals): void;
+  /** Its exit code, or null for a signal, once it and every descendant are gone and its output is read. */
+  finished: Promise<number | null>;
+}
+
+/** Starts a program in a session of its own, with no terminal, such that nothing of it outlives ralph. */
+export function startChild(command: string[], options: ChildOptions): Child {
+  startReaper();
+  const mark = nextMark();
+  const { argv, env } = marked(command, mark);
+  const child = spawn(argv[0], argv.slice(1), {
+    cwd: options.cwd,
+    // OpenCode trusts PWD over its real working directory.
+    env: { ...process.env, ...UNATTENDED, PWD: options.cwd, ...options.env, ...env },
+    detached: true,
+  });
+  child.stdout.on("data", options.onStdout);
+  child.stderr.on("data", options.onStderr);
+  // A program is free to exit without reading its input.
+  child.stdin.on("error", () => {});
+
+  const running = new AbortController();
+  let killAt: number | undefined;
+  const closed = new Promise<void>((resolve) => child.on("close", () => resolve()));
+  const exited = new Promise<number | null>((resolve, reject) => child.on("exit", resolve).on("error", reject));
+
+  async function finish(): Promise<number | null> {
+    const code = await exited.finally(() => running.abort());
+    await endTree(child.pid!, mark, killAt === undefined ? options.killGrace : Math.max(0, killAt - performance.now()));
+    const drained = new AbortController();
+    closed.then(() => drained.abort());
+    await systemClock.sleep(DRAIN_MS, drained.signal);
+    for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
+    return code;
+  }
+
+  async function stop(signal: NodeJS.Signals): Promise<void> {
+    if (killAt !== undefined || running.signal.aborted || child.pid === undefined) return;
+    killAt = performance.now() + options.killGrace;
+    // Only the leader is asked: agents end their own tools more cleanly than a signal to the group would.
+    sendSignal(child.pid, signal);
+    await systemClock.sleep(options.killGrace, running.signal);
+    if (!running.signal.aborted) await endTree(child.pid, mark, 0);
+  }
+
+  return {
+    write: (text) => void child.stdin.write(text),
+    closeInput: () => void child.stdin.end(),
+    stop,
+    finished: finish(),
+  };
+}

@@ -1,0 +1,55 @@
+import type { Buffer } from "node:buffer";
+import { SECOND } from "../core/duration.ts";
+import { startChild } from "./child.ts";
+import { onAwakeTime } from "./clock.ts";
+import { OutputTail } from "./output_tail.ts";
+
+export interface CommandOptions {
+  cwd: string;
+  timeout: number;
+  killGrace?: number;
+  input?: string;
+  env?: Record<string, string>;
+  signal?: AbortSignal;
+  onOutput?(chunk: Buffer, stream: "stdout" | "stderr"): void;
+}
+
+export interface CommandResult {
+  /** Null when it was timed out, stopped or killed, whatever it said on the way out. */
+  exitCode: number | null;
+  timedOut: boolean;
+  /** The end of both its streams, as they came. */
+  output: string;
+}
+
+export const shell = (command: string): string[] => ["/bin/sh", "-c", command];
+
+/** Runs a program that may hang or leave children behind: a check, a push, a user's hook. */
+export async function runCommand(argv: string[], options: CommandOptions): Promise<CommandResult> {
+  const { cwd, env, timeout, signal, killGrace = 5 * SECOND } = options;
+  if (signal?.aborted) return { exitCode: null, timedOut: false, output: "" };
+  const tail = new OutputTail();
+  const collect = (stream: "stdout" | "stderr") => (chunk: Buffer): void => {
+    tail.push(chunk);
+    options.onOutput?.(chunk, stream);
+  };
+  const child = startChild(argv, { cwd, env, killGrace, onStdout: collect("stdout"), onStderr: collect("stderr") });
+  if (options.input) child.write(options.input);
+  child.closeInput();
+
+  let elapsed = 0;
+  const stop = (): void => child.stop("SIGTERM");
+  const stopTimer = onAwakeTime((ms) => {
+    elapsed += ms;
+    if (elapsed >= timeout) stop();
+  });
+  signal?.addEventListener("abort", stop);
+  try {
+    const exitCode = await child.finished;
+    const timedOut = elapsed >= timeout;
+    return { exitCode: timedOut || signal?.aborted ? null : exitCode, timedOut, output: tail.toString() };
+  } finally {
+    stopTimer();
+    signal?.removeEventListener("abort", stop);
+  }
+}

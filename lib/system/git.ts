@@ -1,0 +1,98 @@
+import { Buffer } from "node:buffer";
+import { spawn } from "node:child_process";
+import { resolve } from "node:path";
+import process from "node:process";
+import { UserError } from "../core/user_error.ts";
+import { UNATTENDED } from "./child.ts";
+import { which } from "./which.ts";
+
+export interface Repository {
+  root: string;
+  gitDir: string;
+  /** Differs from `gitDir` in a linked worktree. */
+  commonDir: string;
+  /** The way from the root to the project: empty, or ending in a slash. */
+  prefix: string;
+}
+
+export interface GitResult {
+  ok: boolean;
+  stdout: Buffer;
+  stderr: string;
+}
+
+/** Runs git for a quick, local job. Its failure is a value. */
+export function tryGit(cwd: string, args: string[], input?: string): Promise<GitResult> {
+  // Without optional locks, `git status` never competes with the agent for the index.
+  const env = { ...process.env, ...UNATTENDED, GIT_OPTIONAL_LOCKS: "0" };
+  // In its own session, a Ctrl-C cannot cut it off halfway through a change.
+  const child = spawn("git", args, { cwd, env, detached: true, stdio: [input ? "pipe" : "ignore", "pipe", "pipe"] });
+  const stdout: Buffer[] = [];
+  let stderr = "";
+  child.stdout?.on("data", (chunk) => stdout.push(chunk));
+  child.stderr?.on("data", (chunk) => stderr += chunk);
+  child.stdin?.on("error", () => {}).end(input);
+  return new Promise((settle) => {
+    child.on("error", ({ message }) => settle({ ok: false, stdout: Buffer.alloc(0), stderr: message }));
+    child.on("close", (code) => settle({ ok: code === 0, stdout: Buffer.concat(stdout), stderr: stderr.trim() }));
+  });
+}
+
+/** What git printed, without the last newline. */
+export async function git(cwd: string, args: string[], input?: string): Promise<string> {
+  const { ok, stdout, stderr } = await tryGit(cwd, args, input);
+  if (!ok) throw new UserError(`git ${args[0]} failed in ${cwd}: ${stderr || stdout.toString().trim()}`);
+  return stdout.toString().replace(/\n$/, "");
+}
+
+/** Like `git`, for questions whose answer may be that there is none. */
+export async function askGit(cwd: string, args: string[]): Promise<string | undefined> {
+  const { ok, stdout } = await tryGit(cwd, args);
+  return ok ? stdout.toString().replace(/\n$/, "") : undefined;
+}
+
+export async function findRepository(dir: string): Promise<Repository | undefined> {
+  if (!which("git")) return undefined;
+  const answer = await askGit(dir, ["rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir", "--show-prefix"]);
+  if (answer === undefined) return undefined;
+  const [root, gitDir, commonDir, prefix = ""] = answer.split("\n");
+  return { root, gitDir: resolve(dir, gitDir), commonDir: resolve(dir, commonDir), prefix };
+}
+
+/** Nothing when HEAD is detached. */
+export const currentBranch = (cwd: string): Promise<string | undefined> =>
+  askGit(cwd, ["symbolic-ref", "--quiet", "--short", "HEAD"]);
+
+export const resolveCommit = (cwd: string, name: string): Promise<string | undefined> =>
+  askGit(cwd, ["rev-parse", "--quiet", "--verify", "--end-of-options", `${name}^{commit}`]);
+
+export const isAncestor = async (cwd: string, older: string, newer: string): Promise<boolean> =>
+  (await tryGit(cwd, ["merge-base", "--is-ancestor", older, newer])).ok;
+
+/** A revision range for what came after `base`, which is missing in a repository that had no commit. */
+export const since = (base: string | undefined, head = "HEAD"): string => base ? `${base}..${head}` : head;
+
+export const countCommits = async (cwd: string, base: string | undefined): Promise<number> =>
+  Number(await askGit(cwd, ["rev-list", "--count", since(base), "--"]) ?? 0);
+
+/** The remote to push to: origin, or else the first. */
+export async function defaultRemote(cwd: string): Promise<string | undefined> {
+  const remotes = (await askGit(cwd, ["remote"]) ?? "").split("\n").filter(Boolean);
+  return remotes.includes("origin") ? "origin" : remotes[0];
+}
+
+/** Files as they were in a commit, by their paths from `cwd`. One that was not there is left out. */
+export async function readCommitted(cwd: string, commit: string, paths: string[]): Promise<Map<string, Buffer>> {
+  const files = new Map<string, Buffer>();
+  const asked = paths.filter((path) => !path.includes("\n"));
+  if (asked.length === 0) return files;
+  const { stdout } = await tryGit(cwd, ["cat-file", "--batch"], asked.map((path) => `${commit}:./${path}\n`).join(""));
+  let at = 0;
+  for (const path of asked) {
+    const body = stdout.indexOf("\n", at) + 1;
+    const size = /^[\da-f]+ \w+ (\d+)\n$/.exec(stdout.toString("utf8", at, body))?.[1];
+    if (size !== undefined) files.set(path, stdout.subarray(body, body + Number(size)));
+    at = size === undefined ? body : body + Number(size) + 1;
+  }
+  return files;
+}

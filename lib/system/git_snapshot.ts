@@ -1,0 +1,79 @@
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import { join, posix } from "node:path";
+import { askGit, git, since } from "./git.ts";
+
+/** A working tree at one moment, as far as it differs from HEAD. Paths start at the project. */
+export interface Snapshot {
+  head?: string;
+  branch?: string;
+  hasUpstream: boolean;
+  /** A fingerprint for each uncommitted file. */
+  dirty: Map<string, string>;
+}
+
+export const NO_GIT: Snapshot = { hasUpstream: false, dirty: new Map() };
+
+/** Past these, size and time stand in for the content. */
+const LARGEST_HASHED = 1024 * 1024;
+const MOST_HASHED = 1000;
+
+/** How many fields come before the path, for each kind of entry in git's porcelain v2 format. */
+const FIELDS_BEFORE_PATH: Record<string, number> = { "1": 8, u: 10, "?": 1 };
+
+async function fingerprint(path: string, mayHash: boolean): Promise<string> {
+  try {
+    const stats = fs.lstatSync(path);
+    if (stats.isDirectory() && fs.existsSync(join(path, ".git"))) {
+      const { head, dirty } = await takeSnapshot(path, "");
+      return `${head} ${[...dirty]}`;
+    }
+    if (!mayHash || !stats.isFile() || stats.size > LARGEST_HASHED) return `${stats.size} ${stats.mtimeMs}`;
+    return createHash("sha1").update(fs.readFileSync(path)).digest("base64");
+  } catch {
+    return "gone";
+  }
+}
+
+/** One run of `git status`, limited to `dir`, which lies at `prefix` in its repository. */
+export async function takeSnapshot(dir: string, prefix: string): Promise<Snapshot> {
+  const flags = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all"];
+  const entries = (await git(dir, ["status", ...flags, ...prefix ? ["--", "."] : []])).split("\0");
+  const header = (name: string): string | undefined => {
+    const value = entries.find((entry) => entry.startsWith(`# branch.${name} `))?.split(" ")[2];
+    return value === "(initial)" || value === "(detached)" ? undefined : value;
+  };
+  const dirty = new Map<string, string>();
+  for (const entry of entries) {
+    if (!(entry[0] in FIELDS_BEFORE_PATH)) continue;
+    const fromRoot = entry.split(" ").slice(FIELDS_BEFORE_PATH[entry[0]]).join(" ");
+    const path = posix.relative(`/${prefix}`, `/${fromRoot}`) || ".";
+    dirty.set(path, await fingerprint(join(dir, path), entries.length <= MOST_HASHED));
+  }
+  return { head: header("oid"), branch: header("head"), hasUpstream: header("upstream") !== undefined, dirty };
+}
+
+/** The uncommitted files that differ between two snapshots. */
+export function editedPaths(before: Snapshot, after: Snapshot): string[] {
+  const paths = new Set([...before.dirty.keys(), ...after.dirty.keys()]);
+  return [...paths].filter((path) => before.dirty.get(path) !== after.dirty.get(path));
+}
+
+/** The files that differ between two commits, by their paths from the project. Those outside it start with `..`. */
+export async function committedPaths(
+  dir: string,
+  prefix: string,
+  from: string | undefined,
+  to: string,
+): Promise<string[]> {
+  const range = from ? ["diff-tree", "-r", from, to] : ["ls-tree", "-r", "--full-tree", to];
+  const names = await askGit(dir, [range[0], "-z", "--name-only", ...range.slice(1)]) ?? "";
+  return names.split("\0").filter(Boolean).map((name) => posix.relative(`/${prefix}`, `/${name}`));
+}
+
+/** For each line of a file that a commit after `base` wrote, that commit. */
+export async function commitsByLine(dir: string, path: string, base: string | undefined): Promise<Map<number, string>> {
+  const blame = await askGit(dir, ["blame", "--root", "-l", "-s", since(base), "--", path]) ?? "";
+  const lines = blame.split("\n").map((line, index) => [index + 1, line.split(" ", 1)[0]] as const);
+  return new Map(lines.filter(([, commit]) => /^[\da-f]+$/.test(commit)));
+}

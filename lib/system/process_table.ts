@@ -1,0 +1,87 @@
+import { Buffer } from "node:buffer";
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import process from "node:process";
+
+export const MARK_VARIABLE = "RALPH_PROCESS_MARK";
+
+export interface ProcessEntry {
+  pid: number;
+  parent: number;
+  group: number;
+  /** The marks that it inherited. */
+  marks: number[];
+}
+
+const HAS_PROC = process.platform === "linux";
+const MARK_IN_ENVIRONMENT = new RegExp(`${MARK_VARIABLE}=(\\d+)`);
+const MARK_IN_LIMITS = /^Max file locks +(\d+)/m;
+const scratch = Buffer.allocUnsafe(256 * 1024);
+
+/** Empty when the process is gone, or belongs to someone else. */
+function readProc(pid: number | string, file: string): string {
+  let fd: number | undefined;
+  try {
+    fd = fs.openSync(`/proc/${pid}/${file}`, "r");
+    return scratch.toString("latin1", 0, fs.readSync(fd, scratch, 0, scratch.length, null));
+  } catch {
+    return "";
+  } finally {
+    if (fd !== undefined) fs.closeSync(fd);
+  }
+}
+
+function readStat(pid: number | string): { parent: number; group: number; start: number } | undefined {
+  const stat = readProc(pid, "stat");
+  // The name comes first, in brackets, and may itself hold spaces and brackets.
+  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ", 20);
+  if (!stat || fields[0] === "Z") return undefined;
+  return { parent: Number(fields[1]), group: Number(fields[2]), start: Number(fields[19]) };
+}
+
+const markIn = (text: string, pattern: RegExp): number[] => pattern.exec(text)?.slice(1).map(Number) ?? [];
+
+function listFromProc(oldestPid: number | undefined): ProcessEntry[] {
+  const since = oldestPid === undefined ? 0 : readStat(oldestPid)?.start ?? 0;
+  return fs.readdirSync("/proc").filter((name) => Number(name) > 1 && Number(name) !== process.pid).flatMap((pid) => {
+    const stat = readStat(pid);
+    if (!stat || stat.start < since) return [];
+    const marks = [
+      ...markIn(readProc(pid, "limits"), MARK_IN_LIMITS),
+      ...markIn(readProc(pid, "environ"), MARK_IN_ENVIRONMENT),
+    ];
+    return [{ pid: Number(pid), parent: stat.parent, group: stat.group, marks }];
+  });
+}
+
+function ps(...args: string[]): string {
+  const env = { LC_ALL: "C", TZ: "UTC" };
+  return spawnSync("/bin/ps", args, { encoding: "latin1", env, maxBuffer: 256 * 1024 * 1024 }).stdout ?? "";
+}
+
+/** Reads the output of `ps -axwwE -o pid=,ppid=,pgid=,stat=,command=`, where -E adds each environment. */
+export function parsePs(output: string): ProcessEntry[] {
+  return [...output.matchAll(/^ *(\d+) +(\d+) +(\d+) +([^Z\s]\S*) (.*)$/gm)].map((
+    [, pid, parent, group, , command],
+  ) => ({
+    pid: Number(pid),
+    parent: Number(parent),
+    group: Number(group),
+    marks: markIn(command, MARK_IN_ENVIRONMENT),
+  }));
+}
+
+/** The living processes other than this one. Those older than `oldestPid` may be left out. */
+export function listProcesses(oldestPid?: number): ProcessEntry[] {
+  if (HAS_PROC) return listFromProc(oldestPid);
+  return parsePs(ps("-axwwE", "-o", "pid=,ppid=,pgid=,stat=,command=")).filter(({ pid }) => pid !== process.pid);
+}
+
+/** When a process started, in a form that is only good for comparing. Nothing when it is dead. */
+export function processStart(pid: number): string | undefined {
+  if (HAS_PROC) return readStat(pid)?.start.toString();
+  return /^[^Z\s]\S* +(.+)$/.exec(ps("-o", "stat=,lstart=", "-p", String(pid)).trim())?.[1];
+}
+
+/** Pids are reused, so a recorded process is known by its start as well. */
+export const isAlive = (pid: number, start: string): boolean => processStart(pid) === start;
