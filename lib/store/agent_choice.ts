@@ -1,0 +1,81 @@
+import type { Agent, AgentOptions } from "../agents/agent.ts";
+import { commandAgent } from "../agents/command.ts";
+import { AGENTS } from "../agents/registry.ts";
+import { didYouMean } from "../core/suggest.ts";
+import { UsageError, UserError } from "../core/user_error.ts";
+import { which } from "../system/which.ts";
+import type { Settings } from "./settings_table.ts";
+
+/** An agent that is installed here, and so could do the work. */
+export interface Candidate {
+  agent: Agent;
+  /** The argv that its own arguments follow. */
+  command: string[];
+  /** A fallback's own model. */
+  model?: string;
+  /** What applies when the user names no model, or no tools. */
+  defaultModel?: string;
+  defaultTools?: string[];
+}
+
+function installed(agent: Agent, settings: Settings): Candidate | undefined {
+  const path = agent.commands.map(which).find((found) => found !== undefined);
+  return path
+    ? { agent, command: [path], defaultModel: agent.name === "cursor" ? settings.defaultModel : undefined }
+    : undefined;
+}
+
+function required(agent: Agent, settings: Settings): Candidate {
+  const candidate = installed(agent, settings);
+  if (candidate) return candidate;
+  throw new UserError(
+    `The agent ${agent.name} was not found: no "${agent.commands[0]}" on PATH. Install it: ${agent.install}`,
+  );
+}
+
+function named(name: string): Agent {
+  const agent = AGENTS.find((agent) => agent.name === name);
+  if (agent) return agent;
+  const names = AGENTS.map((agent) => agent.name);
+  throw new UsageError(`There is no agent "${name}".${didYouMean(name, names)} The agents are ${names.join(", ")}.`);
+}
+
+export function chooseAgent(settings: Settings): Candidate {
+  if (settings.agentCommand) return required(commandAgent(settings.agentCommand), settings);
+  if (settings.agent) return required(named(settings.agent), settings);
+  for (const agent of settings.preferAgent ? [named(settings.preferAgent), ...AGENTS] : AGENTS) {
+    const candidate = installed(agent, settings);
+    if (candidate) return candidate;
+  }
+  const ways = AGENTS.map(({ name, install }) => `  ${name.padEnd(10)}${install}`).join("\n");
+  throw new UserError(
+    `No coding agent was found on PATH. Install one, or name any command with --agent-command:\n${ways}`,
+  );
+}
+
+/** The chosen agent, then its fallbacks. */
+export function chooseAgents(settings: Settings): Candidate[] {
+  const fallbacks = (settings.fallback ?? []).map((entry) => {
+    const [name, ...model] = entry.split(":");
+    return { agent: named(name), model: model.join(":") || undefined };
+  });
+  return [chooseAgent(settings), ...fallbacks.map(({ agent, model }) => ({ ...required(agent, settings), model }))];
+}
+
+/** Model, provider and thinking level are meant for the first agent. A restriction on tools holds for every one. */
+export function optionsFor(
+  candidate: Candidate,
+  isFirst: boolean,
+  settings: Settings,
+  step: AgentOptions = {},
+): AgentOptions {
+  const tools = step.tools ?? settings.allowedTools ?? candidate.defaultTools;
+  if (!isFirst) return { model: candidate.model ?? candidate.defaultModel, tools };
+  return {
+    ...step,
+    model: step.model ?? settings.model ?? candidate.defaultModel,
+    provider: step.provider ?? settings.provider,
+    thinking: step.thinking ?? settings.thinking,
+    tools,
+  };
+}

@@ -1,0 +1,71 @@
+import { Buffer } from "node:buffer";
+import { existsSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import * as z from "zod/mini";
+import { listSome, plural } from "../core/format.ts";
+import { removedSigns } from "../core/signs.ts";
+import { decodeText } from "../core/text_file.ts";
+import { listFolder, readBytes, writeAtomic } from "../system/files.ts";
+import { GUARDRAILS, RALPH_DIR, RALPHRC, STATUS } from "./paths.ts";
+import type { Project } from "./project.ts";
+import { StateFile } from "./state_file.ts";
+
+/** Contents are in Base64, since a task file may be in any encoding. */
+const schema = z.object({ branch: z.optional(z.string()), files: z.record(z.string(), z.string()) });
+
+type Copies = z.infer<typeof schema>;
+
+/** Copies of the files that steer a loop, to put back what an agent deletes. On disk, they mean that a run is unfinished. */
+export class ControlFiles {
+  private readonly file: StateFile<Copies>;
+  private copies?: Copies;
+
+  constructor(private readonly project: Project) {
+    this.file = new StateFile(join(project.vault, "copies.json"), schema);
+  }
+
+  /** Takes up the copies that a crashed run left. False when there are none. */
+  recall(): boolean {
+    this.copies = this.file.read();
+    return this.copies !== undefined;
+  }
+
+  get branch(): string | undefined {
+    return this.copies?.branch;
+  }
+
+  copy(workFiles: string[], branch: string | undefined): void {
+    const { dir } = this.project;
+    const kept = listFolder(join(dir, RALPH_DIR)).map((name) => `${RALPH_DIR}/${name}`)
+      .filter((path) => /\.(md|json|ts)$/.test(path) && path !== STATUS);
+    const files: Copies["files"] = {};
+    for (const path of [...workFiles.map((path) => relative(dir, path)), RALPHRC, ...kept]) {
+      const bytes = readBytes(resolve(dir, path));
+      if (bytes) files[path] = bytes.toString("base64");
+    }
+    this.copies = { branch, files };
+    this.file.write(this.copies);
+  }
+
+  /** Puts back deleted files and Signs, and says what it did. */
+  restore(): string[] {
+    const { dir } = this.project;
+    const files = this.copies?.files ?? {};
+    const deleted = Object.keys(files).filter((path) => !existsSync(resolve(dir, path)));
+    for (const path of deleted) writeAtomic(resolve(dir, path), Buffer.from(files[path], "base64"));
+    const said = deleted.length > 0 ? [`Deleted files were put back: ${listSome(deleted, 10)}.`] : [];
+
+    const guardrails = readBytes(join(dir, GUARDRAILS));
+    if (!guardrails || !files[GUARDRAILS] || guardrails.toString("base64") === files[GUARDRAILS]) return said;
+    const text = decodeText(guardrails);
+    const signs = removedSigns(decodeText(Buffer.from(files[GUARDRAILS], "base64")), text);
+    if (signs.length === 0) return said;
+    writeAtomic(join(dir, GUARDRAILS), `${[text.trimEnd(), ...signs].join("\n\n")}\n`);
+    return [...said, `${plural(signs.length, "removed Sign was", "removed Signs were")} put back in ${GUARDRAILS}.`];
+  }
+
+  discard(): void {
+    this.copies = undefined;
+    this.file.remove();
+  }
+}

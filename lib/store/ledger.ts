@@ -1,0 +1,60 @@
+import { join, relative } from "node:path";
+import * as z from "zod/mini";
+import { type Project, shortHash } from "./project.ts";
+import { StateFile } from "./state_file.ts";
+
+const box = z.object({
+  line: z.number(),
+  status: z.enum(["pending", "completed", "skipped"]),
+  description: z.string(),
+  depth: z.number(),
+  group: z.optional(z.number()),
+  optional: z.optional(z.boolean()),
+});
+
+const texts = z.record(z.string(), z.string());
+const testProfile = z.object({ tests: z.array(z.string()), skips: z.array(z.string()) });
+
+const schema = z.object({
+  /** An agent is at work. Found at a start, it means that what changed since is that agent's doing. */
+  inFlight: z.boolean(),
+  /** HEAD, the boxes, and the check that the files named, when ralph last looked. */
+  head: z.optional(z.string()),
+  boxes: z.array(box),
+  fileCheck: z.optional(z.string()),
+  dropped: z.array(z.object({ box, blocks: z.boolean(), chanceUsed: z.boolean() })),
+  /** Set while the files name a check that an agent wrote. `trusted` is the one that still decides. */
+  checkChange: z.optional(z.object({ trusted: z.optional(z.string()) })),
+  /** Test files and the check's definition as they were before any agent, and how they have been weakened since. */
+  tests: z.record(z.string(), z.nullable(testProfile)),
+  definition: texts,
+  weakened: z.array(z.string()),
+  /** Uncommitted files that are the user's, with their fingerprints, and those that agents left. */
+  usersFiles: texts,
+  leftovers: z.array(z.string()),
+});
+
+/** What ralph holds agents to, from run to run. It belongs to one task file on one branch. */
+export type Ledger = z.infer<typeof schema>;
+
+export function emptyLedger(): Ledger {
+  return {
+    inFlight: false,
+    boxes: [],
+    dropped: [],
+    tests: {},
+    definition: {},
+    weakened: [],
+    usersFiles: {},
+    leftovers: [],
+  };
+}
+
+export function ledgerFile(
+  project: Project,
+  taskFile: string | undefined,
+  branch: string | undefined,
+): StateFile<Ledger> {
+  const key = shortHash(JSON.stringify([taskFile && relative(project.dir, taskFile), branch]));
+  return new StateFile(join(project.vault, `ledger-${key}.json`), schema);
+}

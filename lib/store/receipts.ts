@@ -1,0 +1,25 @@
+import { resolve } from "node:path";
+import { buildReceipt, type Receipt } from "../core/receipt.ts";
+import { isActive } from "../core/status.ts";
+import { readText, writeAtomic } from "../system/files.ts";
+import { listRuns, readJournal, REPORT, runFile } from "./runs.ts";
+import { parseJson, versioned } from "./state_file.ts";
+import { readStatus } from "./status_file.ts";
+import { readTaskFile } from "./task_file.ts";
+
+export function saveReceipt(dir: string, receipt: Receipt): void {
+  writeAtomic(runFile(dir, receipt.run_id, REPORT), versioned(receipt));
+}
+
+/** The latest run's receipt: as saved at its end, or else made now from its journal. */
+export function readReceipt(dir: string, now: number): Receipt | undefined {
+  const status = readStatus(dir, now);
+  const id = status.live?.run_id ?? listRuns(dir).at(-1);
+  if (id === undefined) return undefined;
+  const saved = parseJson(readText(runFile(dir, id, REPORT)) ?? "");
+  if (saved instanceof Object && "run_id" in saved && "boxes" in saved) return saved as Receipt;
+  const journal = readJournal(dir, id);
+  const taskFile = journal.findLast((entry) => entry.type === "run_started")?.taskFile;
+  const { boxes } = readTaskFile(taskFile && resolve(dir, taskFile));
+  return journal.length > 0 ? buildReceipt(journal, boxes, isActive(status) ? "running" : "crashed") : undefined;
+}

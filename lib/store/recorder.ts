@@ -1,0 +1,135 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { healthMark } from "../core/context_meter.ts";
+import { formatClock, isoTime } from "../core/format.ts";
+import { errorEntry } from "../core/log_line.ts";
+import type { Origin, RunEvent } from "../core/run_event.ts";
+import type { Status } from "../core/status.ts";
+import { CappedLog } from "../system/capped_log.ts";
+import { writeAtomic } from "../system/files.ts";
+import { ACTIVITY_LOG, AT_ROOT, ERRORS_LOG } from "./paths.ts";
+import { JOURNAL, runFile } from "./runs.ts";
+import { FORMAT_VERSION, type StateFile } from "./state_file.ts";
+import { isOurKind, statusFile, statusJson } from "./status_file.ts";
+
+const FLUSH_MS = 100;
+const FLUSH_CHARS = 32 * 1024;
+
+export function mayWriteRootStatus(dir: string): boolean {
+  const path = join(dir, AT_ROOT.status);
+  return !existsSync(path) || isOurKind(path);
+}
+
+export interface RecorderOptions {
+  dir: string;
+  runId: string;
+  atRoot: boolean;
+  limitBytes: number;
+  status: Status;
+  /** Hears of a failed write, which may come from a timer or the middle of a stream. */
+  onError(error: unknown): void;
+}
+
+/** The one writer of a run's logs, journal, raw streams and status. */
+export class Recorder {
+  private readonly activityLogs: CappedLog[];
+  private readonly errorLog: CappedLog;
+  private readonly journal: CappedLog;
+  private readonly streams = new Map<string, CappedLog>();
+  private readonly statusFile: StateFile<Status>;
+  private activity = "";
+  private errors = "";
+  private timer?: ReturnType<typeof setTimeout>;
+  private stamp = { second: 0, text: "" };
+
+  constructor(private readonly options: RecorderOptions) {
+    const { dir, runId, atRoot, limitBytes } = options;
+    const log = (path: string): CappedLog => new CappedLog(join(dir, path), limitBytes);
+    this.activityLogs = (atRoot ? [ACTIVITY_LOG, AT_ROOT.log] : [ACTIVITY_LOG]).map(log);
+    this.errorLog = log(ERRORS_LOG);
+    this.journal = new CappedLog(runFile(dir, runId, JOURNAL));
+    this.statusFile = statusFile(dir);
+    // The prompt sends the agent to the error log, so it must exist. The newline ends a line that a crash cut short.
+    this.errorLog.append("");
+    this.journal.append(`\n${JSON.stringify({ format_version: FORMAT_VERSION })}\n`);
+  }
+
+  record(event: RunEvent, origin: Origin, line: string | undefined): void {
+    if (line !== undefined) this.log(event, origin, line);
+    const frequent = event.type === "activity" || event.type === "context" || event.type === "raw";
+    if (!frequent) this.attempt(() => this.journal.append(`${JSON.stringify({ ...event, ...origin })}\n`));
+    if (event.type === "run_started" || event.type === "waiting") this.flush();
+    else if (this.activity.length > FLUSH_CHARS) this.attempt(() => this.flushLogs());
+    else this.timer ??= setTimeout(() => this.flush(), FLUSH_MS);
+  }
+
+  /** Keeps what an agent printed, as it came. */
+  recordStream(job: string | undefined, chunk: Uint8Array): void {
+    const name = job ? `stream-${job}.log` : "stream.log";
+    const { dir, runId, limitBytes } = this.options;
+    if (!this.streams.has(name)) this.streams.set(name, new CappedLog(runFile(dir, runId, name), limitBytes));
+    this.attempt(() => this.streams.get(name)!.append(chunk));
+  }
+
+  /** Puts back what an agent deleted, and brings the logs up to date for the next one. */
+  restore(): void {
+    this.attempt(() => {
+      for (const log of this.logs()) log.restore();
+      this.flushLogs();
+    });
+    this.closeStreams();
+  }
+
+  flush(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    const { dir, atRoot, status } = this.options;
+    status.timestamp = isoTime(Date.now());
+    this.attempt(() => this.flushLogs());
+    this.attempt(() => {
+      this.statusFile.write(status);
+      if (atRoot && mayWriteRootStatus(dir)) writeAtomic(join(dir, AT_ROOT.status), statusJson(status));
+    });
+  }
+
+  close(): void {
+    this.restore();
+    this.flush();
+    for (const log of this.logs()) log.close();
+  }
+
+  private logs(): CappedLog[] {
+    return [...this.activityLogs, this.errorLog, this.journal, ...this.streams.values()];
+  }
+
+  private closeStreams(): void {
+    for (const stream of this.streams.values()) stream.close();
+    this.streams.clear();
+  }
+
+  private log(event: RunEvent, { at, job }: Origin, line: string): void {
+    const second = Math.floor(at / 1000);
+    if (second !== this.stamp.second) this.stamp = { second, text: `[${formatClock(at)}]` };
+    const { context_tokens, live } = this.options.status;
+    const mark = healthMark({ tokens: context_tokens ?? 0, rotateAt: live?.context?.rotate_at ?? Infinity });
+    const text = job ? `[${job}] ${line}` : line;
+    this.activity += `${this.stamp.text} ${mark} ${text}\n`;
+    const error = errorEntry(event, text);
+    if (error) this.errors += `${this.stamp.text} ${error}\n`;
+  }
+
+  private flushLogs(): void {
+    const { activity, errors } = this;
+    this.activity = this.errors = "";
+    if (errors) this.errorLog.append(errors);
+    if (activity) { for (const log of this.activityLogs) log.append(activity); }
+  }
+
+  private attempt(write: () => void): void {
+    try {
+      write();
+    } catch (error) {
+      this.options.onError(error);
+    }
+  }
+}

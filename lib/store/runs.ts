@@ -1,0 +1,41 @@
+import { randomBytes } from "node:crypto";
+import { join } from "node:path";
+import { isoTime } from "../core/format.ts";
+import type { JournalEntry } from "../core/receipt.ts";
+import { listFolder, readText, remove } from "../system/files.ts";
+import { RUNS } from "./paths.ts";
+import { parseJson } from "./state_file.ts";
+
+export const JOURNAL = "journal.jsonl";
+export const REPORT = "report.json";
+
+const RUNS_KEPT = 20;
+const RUNS_WITH_STREAMS = 3;
+
+/** Ids sort by the time of their making. */
+export function newRunId(now: number): string {
+  const [date, time] = isoTime(now).replace(/[-:.Z]/g, "").split("T");
+  return `${date}-${time}${randomBytes(1).toString("hex")}`;
+}
+
+export const runFile = (dir: string, id: string, name: string): string => join(dir, RUNS, id, name);
+
+export const listRuns = (dir: string): string[] =>
+  listFolder(join(dir, RUNS)).filter((name) => /^\d{8}-\w+$/.test(name));
+
+/** A line that a crash cut short is left out. */
+export function readJournal(dir: string, id: string): JournalEntry[] {
+  const entries = (readText(runFile(dir, id, JOURNAL)) ?? "").split("\n").map(parseJson);
+  return entries.filter((entry): entry is JournalEntry => entry instanceof Object && "type" in entry && "at" in entry);
+}
+
+/** Makes room for a new run. Raw streams are the bulk, so they go first. */
+export function pruneRuns(dir: string): void {
+  for (const [age, id] of listRuns(dir).reverse().entries()) {
+    const folder = join(dir, RUNS, id);
+    if (age + 1 >= RUNS_KEPT) remove(folder);
+    else if (age + 1 >= RUNS_WITH_STREAMS) {
+      for (const name of listFolder(folder)) if (name.startsWith("stream")) remove(join(folder, name));
+    }
+  }
+}

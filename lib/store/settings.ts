@@ -1,0 +1,97 @@
+import { didYouMean } from "../core/suggest.ts";
+import { UsageError } from "../core/user_error.ts";
+import {
+  type Flags,
+  fromConfig,
+  fromEnvironment,
+  fromFlags,
+  fromFrontMatter,
+  fromRalphrc,
+  type Source,
+} from "./setting_sources.ts";
+import { SETTING_NAMES, type SettingName, settingOf, type Settings } from "./settings_table.ts";
+
+export interface ConfigInput {
+  dir: string;
+  flags: Flags;
+  /** Those of the kind of work, which replace the table's. */
+  defaults?: Partial<Settings>;
+  frontMatter?: Record<string, unknown>;
+}
+
+export interface Config {
+  input: ConfigInput;
+  settings: Settings;
+  /** For each setting that the user gave: where, and that place's rank, 0 being the flags. */
+  given: Map<SettingName, { where: string; rank: number }>;
+  errors: string[];
+  warnings: string[];
+}
+
+/** Flags and environment come first, and no agent can write to them. */
+const FIRST_FILE_RANK = 2;
+
+const fileSources = ({ dir, frontMatter = {} }: ConfigInput): Source[] => [
+  fromFrontMatter(frontMatter),
+  fromConfig(dir),
+  fromRalphrc(dir),
+];
+
+function combine(input: ConfigInput, sources: Source[]): Config {
+  const values: Record<string, unknown> = {};
+  const given: Config["given"] = new Map();
+  const errors = sources.flatMap((source) => source.errors);
+  for (const [rank, source] of sources.entries()) {
+    for (const { name, raw, where } of source.values) {
+      const { type } = settingOf(name);
+      const value = raw === null ? undefined : type.parse(raw);
+      if (value === undefined && raw !== null) {
+        const hint = didYouMean(String(raw), type.choices ?? []);
+        errors.push(`${where} must be ${type.expected}, not ${JSON.stringify(raw)}.${hint}`);
+      } else if (!given.has(name)) {
+        values[name] = value;
+        given.set(name, { where, rank });
+      }
+    }
+  }
+  const defaults = Object.fromEntries(SETTING_NAMES.map((name) => [name, settingOf(name).fallback]));
+  const settings = { ...defaults, ...input.defaults, ...values } as Settings;
+  return { input, settings, given, errors, warnings: sources.flatMap((source) => source.warnings) };
+}
+
+/** Applies the rules that tie one setting to another. */
+function reconcile(config: Config): Config {
+  const { settings, given, errors } = config;
+  const rank = (name: SettingName): number => given.get(name)?.rank ?? Infinity;
+  if (settings.agent && settings.agentCommand) {
+    const places = `${given.get("agent")?.where} or ${given.get("agentCommand")?.where}`;
+    if (rank("agent") === rank("agentCommand")) errors.push(`Give ${places}, not both.`);
+    settings[rank("agent") < rank("agentCommand") ? "agentCommand" : "agent"] = undefined;
+  }
+  if (rank("maxParallel") < rank("parallel")) settings.parallel = true;
+  if (settings.warnThreshold > settings.rotateThreshold) {
+    const warn = given.get("warnThreshold");
+    if (warn) errors.push(`${warn.where} must not be above the rotate threshold, ${settings.rotateThreshold}.`);
+    settings.warnThreshold = Math.round(settings.rotateThreshold * 7 / 8);
+  }
+  if (settings.pr && !settings.push) errors.push("--pr has to push the branch, so it cannot go with --no-push.");
+  return config;
+}
+
+/** Settings with their faults listed, for callers that go on regardless. A bad value counts as not given. */
+export function readConfig(input: ConfigInput): Config {
+  return reconcile(combine(input, [fromFlags(input.flags), fromEnvironment(), ...fileSources(input)]));
+}
+
+export function loadConfig(input: ConfigInput): Config {
+  const config = readConfig(input);
+  if (config.errors.length > 0) throw new UsageError(config.errors[0]);
+  return config;
+}
+
+/** What the project's files alone say now. An agent can change these. */
+export const readFileSettings = (input: ConfigInput): Settings => combine(input, fileSources(input)).settings;
+
+/** Whether a setting came from a flag or the environment. */
+export const isFromUser = ({ given }: Config, name: SettingName): boolean =>
+  (given.get(name)?.rank ?? Infinity) < FIRST_FILE_RANK;

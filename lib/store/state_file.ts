@@ -1,0 +1,62 @@
+import { existsSync, renameSync } from "node:fs";
+import type * as z from "zod/mini";
+import { UserError } from "../core/user_error.ts";
+import { readText, remove, writeAtomic, writing } from "../system/files.ts";
+
+export const FORMAT_VERSION = 1;
+
+export type Warn = (text: string) => void;
+
+export const versioned = (value: object): string =>
+  `${JSON.stringify({ format_version: FORMAT_VERSION, ...value }, null, 2)}\n`;
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function setAside(path: string, warn: Warn): void {
+  const aside = `${path}.corrupt-${Date.now()}`;
+  writing(aside, () => renameSync(path, aside));
+  warn(`${path} could not be read. It was set aside as ${aside}, and starts afresh.`);
+}
+
+/** One JSON file of state: versioned, checked when read, and replaced atomically. */
+export class StateFile<Value extends object> {
+  private written?: string;
+
+  constructor(readonly path: string, private readonly schema: z.ZodMiniType<Value>) {}
+
+  /** Nothing when it is missing or corrupt. Only a caller that may write passes `warn`, which sets a corrupt file aside. */
+  read(warn?: Warn): Value | undefined {
+    const text = readText(this.path);
+    if (text === undefined) return undefined;
+    const json = parseJson(text) as { format_version?: unknown } | undefined;
+    if (Number(json?.format_version) > FORMAT_VERSION) {
+      throw new UserError(`${this.path} was written by a newer ralph (format ${json?.format_version}). Upgrade ralph.`);
+    }
+    const result = this.schema.safeParse(json);
+    if (!result.success && warn) setAside(this.path, warn);
+    return result.data;
+  }
+
+  write(value: Value): void {
+    const text = versioned(value);
+    if (text === this.written && existsSync(this.path)) return;
+    writeAtomic(this.path, text);
+    this.written = text;
+  }
+
+  /** Writes the last value again if the file was deleted. */
+  restore(): void {
+    if (this.written !== undefined && !existsSync(this.path)) writeAtomic(this.path, this.written);
+  }
+
+  remove(): void {
+    remove(this.path);
+    this.written = undefined;
+  }
+}

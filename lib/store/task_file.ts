@@ -1,0 +1,73 @@
+import { basename, join, relative } from "node:path";
+import { type Box, boxId, type BoxStatus } from "../core/box.ts";
+import { parseTaskFile, type Problem, setMark, type TaskFile } from "../core/task_file.ts";
+import { UserError } from "../core/user_error.ts";
+import { readBytes, statOf, writeAtomic } from "../system/files.ts";
+import { TASKS_MTIME, TASKS_YAML } from "./paths.ts";
+import { FORMAT_VERSION } from "./state_file.ts";
+
+export const NO_TASK_FILE: TaskFile = { boxes: [], frontMatter: {}, warnings: [] };
+
+const LARGEST_TASK_FILE = 10 * 1024 * 1024;
+
+/** The last parse, by content: a time stamp would miss an edit within the same second. */
+let last: { path: string; bytes: Uint8Array; file: TaskFile } | undefined;
+
+/** A missing file has no boxes. */
+export function readTaskFile(path: string | undefined): TaskFile {
+  if (path === undefined) return NO_TASK_FILE;
+  if ((statOf(path)?.size ?? 0) > LARGEST_TASK_FILE) {
+    return { ...NO_TASK_FILE, refusal: { line: 1, message: "the file is over 10 MB. Split the task." } };
+  }
+  const bytes = readBytes(path);
+  if (!bytes) return NO_TASK_FILE;
+  if (last?.path !== path || !bytes.equals(last.bytes)) {
+    last = { path, bytes, file: parseTaskFile(basename(path), bytes) };
+  }
+  return last.file;
+}
+
+export const describeProblem = (path: string, { line, message }: Problem): string =>
+  `${basename(path)}, line ${line}: ${message}`;
+
+/** Like `readTaskFile`, but a file that cannot be trusted is an error. */
+export function loadTaskFile(path: string | undefined): TaskFile {
+  const file = readTaskFile(path);
+  if (file.refusal) throw new UserError(describeProblem(path!, file.refusal));
+  return file;
+}
+
+export function markBox(path: string, box: Box, done: boolean): void {
+  const bytes = readBytes(path);
+  if (!bytes) throw new UserError(`${path} is gone, so its box cannot be marked.`);
+  writeAtomic(path, setMark(basename(path), bytes, box, done));
+}
+
+export interface TaskRow {
+  id: string;
+  line: number;
+  status: BoxStatus;
+  description: string;
+  group: number;
+}
+
+export function taskRow(box: Box, defaultGroup: number): TaskRow {
+  const { line, status, description, group = defaultGroup } = box;
+  return { id: boxId(box), line, status, description, group };
+}
+
+/** A JSON string is a YAML string too, and writing it so is many times faster for a long list. */
+export function tasksYaml(source: string, rows: TaskRow[]): string {
+  const tasks = rows.map(({ id, line, status, description, group }) =>
+    `\n  - id: ${id}\n    line: ${line}\n    status: ${status}\n    description: ${
+      JSON.stringify(description)
+    }\n    group: ${group}`
+  );
+  return `format_version: ${FORMAT_VERSION}\nsource: ${JSON.stringify(source)}\ntasks:${tasks.join("") || " []"}\n`;
+}
+
+/** Writes the list for people and scripts to read. ralph itself never reads it back. */
+export function writeTaskList(dir: string, path: string, rows: TaskRow[]): void {
+  writeAtomic(join(dir, TASKS_YAML), tasksYaml(relative(dir, path), rows));
+  writeAtomic(join(dir, TASKS_MTIME), `${Math.floor((statOf(path)?.mtimeMs ?? 0) / 1000)}\n`);
+}
