@@ -1,0 +1,62 @@
+import type { Box } from "../core/box.ts";
+import { isoTime } from "../core/format.ts";
+import { logLine } from "../core/log_line.ts";
+import { buildReceipt, journalCost, type JournalEntry, type Receipt } from "../core/receipt.ts";
+import type { Emit, Origin, RunEvent } from "../core/run_event.ts";
+import { notStarted, type Status } from "../core/status.ts";
+import type { Stop } from "../core/stop.ts";
+import { updateStatus } from "../core/update_status.ts";
+import { Recorder } from "../store/recorder.ts";
+import { newRunId, pruneRuns, readJournal } from "../store/runs.ts";
+import type { Warn } from "../store/state_file.ts";
+import { readStatus } from "../store/status_file.ts";
+import type { Clock } from "../system/clock.ts";
+
+/** `line` is the event as the activity log has it, and `status` already holds the event. */
+export type Listener = (event: RunEvent, origin: Origin, line: string | undefined, status: Status) => void;
+
+export interface ChronicleOptions {
+  dir: string;
+  title: string;
+  atRoot: boolean;
+  limitBytes: number;
+  clock: Clock;
+  warn: Warn;
+  onError(error: unknown): void;
+}
+
+/** Takes a run's events to its status, its files and its listeners. After a crash it carries on the same record. */
+export class Chronicle {
+  readonly runId: string;
+  readonly afterCrash: boolean;
+  readonly status: Status;
+  readonly recorder: Recorder;
+  readonly listeners = new Set<Listener>();
+
+  constructor(private readonly options: ChronicleOptions) {
+    const { dir, title, clock, warn } = options;
+    const now = clock.now();
+    const last = readStatus(dir, now, warn);
+    this.afterCrash = last.status === "crashed" && last.live?.title === title;
+    this.runId = this.afterCrash ? last.live!.run_id : newRunId(now);
+    if (!this.afterCrash) pruneRuns(dir);
+    this.status = { ...notStarted(isoTime(now)), cost_usd: journalCost(readJournal(dir, this.runId)) };
+    this.recorder = new Recorder({ ...options, runId: this.runId, status: this.status });
+  }
+
+  emitter(job?: string): Emit {
+    return (event) => {
+      const origin = { at: this.options.clock.now(), job };
+      const line = logLine(event, origin.at);
+      updateStatus(this.status, event, origin, line);
+      this.recorder.record(event, origin, line);
+      for (const listener of this.listeners) listener(event, origin, line, this.status);
+    };
+  }
+
+  /** The receipt as it would read if the run ended now with `stop`. */
+  receipt(stop: Stop, boxes: Box[]): Receipt {
+    const end: JournalEntry = { type: "run_finished", stop, at: this.options.clock.now() };
+    return buildReceipt([...readJournal(this.options.dir, this.runId), end], boxes);
+  }
+}

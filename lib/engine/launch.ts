@@ -1,0 +1,163 @@
+import process from "node:process";
+import type { Failure } from "../core/agent_event.ts";
+import { formatDuration, HOUR, MINUTE } from "../core/duration.ts";
+import { formatCount } from "../core/format.ts";
+import type { IterationResult } from "../core/outcome.ts";
+import { type Emit, notice, type RunEvent } from "../core/run_event.ts";
+import { UserError } from "../core/user_error.ts";
+import { type Candidate, optionsFor } from "../store/agent_choice.ts";
+import { TREE_VARIABLE, treeOf } from "../store/run_lock.ts";
+import type { Session } from "../store/session_store.ts";
+import { isFromUser } from "../store/settings.ts";
+import type { Settings } from "../store/settings_table.ts";
+import { type FinishedIteration, runIteration } from "./iteration.ts";
+import type { StepOptions, Work } from "./plan.ts";
+import type { Run } from "./run.ts";
+
+const IDLE_TIMEOUT = 10 * MINUTE;
+const UNKNOWN_RESET = HOUR;
+
+/** The options of one launch. The model is the one setting that follows the files from iteration to iteration. */
+export function launchOptions(
+  run: Run,
+  { policy, workspace }: Work,
+  candidate: Candidate,
+  step?: StepOptions,
+): StepOptions {
+  const model = isFromUser(run.spec.config, "model") ? policy.model : workspace.fileSettings.model;
+  const { timeout, ...forAgent } = step ?? {};
+  const options = optionsFor(candidate, candidate === run.roster.candidates[0], { ...policy, model }, forAgent);
+  const refusal = candidate.agent.refuse(options);
+  if (refusal) throw new UserError(refusal);
+  return { ...options, timeout };
+}
+
+/** Runs one agent within the run's budget, session and roster, and brings those up to date. */
+export async function launchAgent(
+  run: Run,
+  work: Work,
+  candidate: Candidate,
+  prompt: string,
+  { timeout = work.policy.timeout, ...options }: StepOptions,
+  emit: Emit,
+): Promise<IterationResult> {
+  const { policy, workspace, job } = work;
+  const { agent } = candidate;
+  const { clock, budget } = run;
+  const { repo } = workspace.spec.project;
+  const format = run.roster.usesText(candidate) ? "text" : policy.outputFormat;
+  const keepsSession = policy.continue && agent.can.resume && job === undefined;
+  const session = keepsSession ? run.sessions.resumable(agent.name, clock.now(), policy.sessionExpiry) : undefined;
+  const idleTimeout = policy.idleTimeout ?? (agent.can.heartbeat && format === "json" ? IDLE_TIMEOUT : 0);
+  const limits = { ...policy, timeout, idleTimeout, quietTools: policy.idleTimeout === undefined };
+
+  const result = await budget.withShare((share) =>
+    runIteration({
+      candidate,
+      request: {
+        ...options,
+        prompt,
+        format,
+        cwd: workspace.dir,
+        env: process.env,
+        gitDirs: repo ? [...new Set([repo.gitDir, repo.commonDir])] : [],
+        session: session && { id: session.session_id, usd: session.cost_usd, tokens: session.tokens },
+        budgetUsd: agent.can.budget ? share : undefined,
+        now: clock.now,
+      },
+      limits,
+      shift: session?.threshold_shift,
+      env: { [TREE_VARIABLE]: treeOf(run.spec.project) },
+      signal: run.signal,
+      steering: run.requests.steeringFor(workspace.heard),
+      emit: (event) => {
+        if (event.type === "spent") budget.charge(event.usd);
+        emit(event);
+      },
+      isOwn: workspace.isOwn,
+      overBudget: () => budget.exceeded(clock.now()) !== undefined,
+      recordStream: (chunk) => run.chronicle.recorder.recordStream(job, chunk),
+    })
+  );
+
+  result.failure &&= actionable(result, result.failure, session !== undefined, format === "json" && agent.can.text);
+  if (keepsSession) keepSession(run, agent.name, session, result);
+  adapt(run, candidate, result.failure, policy);
+  for (const event of remarks(run, result, limits)) emit(event);
+  return result;
+}
+
+/** A retry that would change nothing is not worth making, so such failures are ordinary ones. */
+function actionable({ acted }: FinishedIteration, failure: Failure, resumed: boolean, hasTextMode: boolean): Failure {
+  if (failure.kind === "other" && resumed && !acted) return { ...failure, kind: "lost_session" };
+  const futile = (failure.kind === "lost_session" && !resumed) || (failure.kind === "no_json" && !hasTextMode);
+  return futile ? { ...failure, kind: "other" } : failure;
+}
+
+function keepSession(
+  { sessions, clock }: Run,
+  agent: string,
+  before: Session | undefined,
+  result: FinishedIteration,
+): void {
+  const { sessionId, spent, shift, failure, contextFull, acted } = result;
+  if (failure?.kind === "lost_session") sessions.reset("resuming failed", clock.now());
+  else if (contextFull) sessions.reset("its context is full", clock.now());
+  else if (sessionId && (acted || before)) {
+    const totals = { cost_usd: (before?.cost_usd ?? 0) + spent.usd, tokens: (before?.tokens ?? 0) + spent.tokens };
+    sessions.save({ session_id: sessionId, agent, ...totals, threshold_shift: shift }, clock.now());
+  }
+}
+
+function adapt(
+  { roster, clock }: Run,
+  candidate: Candidate,
+  failure: Failure | undefined,
+  { backoffBase }: Settings,
+): void {
+  if (failure?.kind === "no_json") roster.useText(candidate);
+  if (failure?.kind !== "usage_limit") return;
+  const resetsAt = failure.resetsAt ?? clock.now() + UNKNOWN_RESET;
+  // A reset that has passed already must not turn into a storm of launches.
+  roster.sendAway(candidate, resetsAt > clock.now() ? resetsAt : clock.now() + backoffBase);
+}
+
+const FAILURE_LABELS: Record<Failure["kind"], string> = {
+  transient: "DEFER",
+  usage_limit: "LIMIT",
+  overflow: "OVERFLOW",
+  budget: "BUDGET",
+  lost_session: "SESSION",
+  no_json: "FORMAT",
+  fatal: "ERROR",
+  other: "ERROR",
+};
+
+const toldOfShift = new WeakSet<Run>();
+
+function* remarks(
+  run: Run,
+  result: FinishedIteration,
+  limits: Settings & { idleTimeout: number },
+): Generator<RunEvent> {
+  const { ending, failure, shift, contextTokens, signals } = result;
+  if (shift > 0 && !toldOfShift.has(run)) {
+    toldOfShift.add(run);
+    yield notice(
+      "info",
+      "CONTEXT",
+      `A fresh context starts large, so both thresholds are ${formatCount(shift)} higher.`,
+    );
+  }
+  if (failure) yield notice("error", FAILURE_LABELS[failure.kind], failure.message);
+  if (failure?.kind === "no_json") yield notice("warn", "FORMAT", "Falling back to plain text.");
+  if (signals.gutter) yield notice("error", "GUTTER", "the agent says that it is stuck");
+  if (ending === "rotated") {
+    yield notice("warn", "ROTATE", `context at ${formatCount(contextTokens)} tokens: starting fresh`);
+  }
+  if (ending === "timeout") yield notice("error", "TIMEOUT", `the iteration ran for ${formatDuration(limits.timeout)}`);
+  if (ending === "idle") {
+    yield notice("error", "TIMEOUT", `the agent was idle for ${formatDuration(limits.idleTimeout)}`);
+  }
+  if (ending === "lingered") yield notice("info", "ENDED", "the agent stayed alive after its result");
+}

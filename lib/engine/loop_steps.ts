@@ -1,0 +1,140 @@
+import { isOpen, tally } from "../core/box.ts";
+import { CLOSED_CIRCUIT } from "../core/circuit.ts";
+import { needsCheck } from "../core/decide.ts";
+import { freshMemory, type Memory } from "../core/memory.ts";
+import type { NoteFacts } from "../core/notes.ts";
+import { type CheckResult, type Outcome, type Standing, usesIteration } from "../core/outcome.ts";
+import { type Emit, notice } from "../core/run_event.ts";
+import type { Candidate } from "../store/agent_choice.ts";
+import { restoreRunLock } from "../store/run_lock.ts";
+import { runCheck } from "./check.ts";
+import { launchAgent, launchOptions } from "./launch.ts";
+import type { AgentStep, Work } from "./plan.ts";
+import type { Run } from "./run.ts";
+import { notesFor, requiredBoxes, standingOf } from "./standing.ts";
+
+/** The steps of `runLoop`, with what they hand from one iteration to the next. */
+export class LoopSteps {
+  readonly emit: Emit;
+  private last?: NoteFacts["last"];
+  private found?: Standing;
+  private lastAgent?: Candidate;
+  private testOnly = 0;
+
+  constructor(private readonly run: Run, private readonly work: Work) {
+    this.emit = run.chronicle.emitter(work.job);
+  }
+
+  recall(): Memory {
+    const { run: { circuits, clock }, work: { job, policy } } = this;
+    if (job !== undefined) return freshMemory(CLOSED_CIRCUIT);
+    if (!policy.lastingCircuit || circuits.circuit.state !== "OPEN") {
+      circuits.save(CLOSED_CIRCUIT, clock.now(), "a new run");
+    }
+    this.emit({ type: "circuit", state: circuits.circuit.state, reason: "" });
+    return freshMemory(circuits.circuit);
+  }
+
+  async firstLook(): Promise<Standing> {
+    await this.work.workspace.look();
+    const { open, total } = standingOf(this.work).boxes;
+    return await this.assess(this.work.policy.checkFirst && open === 0 && total > 0);
+  }
+
+  /** Launches one agent, and gathers the facts that `decide` needs. */
+  async attempt(step: AgentStep, candidate: Candidate): Promise<Outcome> {
+    const { run, work, work: { workspace, policy }, emit } = this;
+    const options = work.worker ? {} : launchOptions(run, work, candidate, step.options);
+    await workspace.look();
+    const steering = run.requests.steeringFor(workspace.heard);
+    const messages = steering.unheard();
+    const prompt = step.prompt.trimEnd() +
+      (notesFor(work, messages.map(({ text }) => text), this.last, this.found) || "\n");
+    const box = requiredBoxes(work).find(isOpen)?.description;
+    const { head } = workspace.snapshot;
+    const iteration = run.counters.takeIteration();
+    const start = performance.now();
+
+    workspace.begin();
+    if (this.lastAgent && candidate !== this.lastAgent) {
+      emit(notice("warn", "FALLBACK", `${candidate.agent.name} takes over`));
+    }
+    this.lastAgent = candidate;
+    emit({ type: "iteration_started", iteration, agent: candidate.agent.name, model: options.model, box });
+    // Steering that is in the prompt must not be sent again, but a launch that fails leaves it unheard.
+    for (const { id } of messages) workspace.heard.add(id);
+    const result = await (work.worker?.(prompt) ?? launchAgent(run, work, candidate, prompt, options, emit));
+    const counted = usesIteration(result);
+    for (const message of messages) counted ? steering.markHeard(message) : workspace.heard.delete(message.id);
+    if (counted) this.last = { ...result, box };
+    else run.counters.returnIteration(iteration);
+
+    await this.restoreState();
+    const changes = await workspace.settle(result, iteration, policy.autoCommit, emit);
+    const commit = workspace.snapshot.head === head ? undefined : workspace.snapshot.head;
+    const { ending, signals: { claim = false } } = result;
+    const ms = Math.round(performance.now() - start);
+    emit({ type: "iteration_finished", iteration, ending, counted, claim, progress: changes.progress, commit, ms });
+
+    const checks = step.kind === "work" && !changes.branchChanged && needsCheck(standingOf(work), result, policy);
+    const standing = await this.assess(checks);
+    if (policy.push) await workspace.publisher.pushIfDue(workspace.snapshot.head, policy.pushEvery, run.signal, emit);
+    const now = run.clock.now();
+    return {
+      ...result,
+      ...changes,
+      ...standing,
+      step: step.kind,
+      interrupt: run.signal.reason,
+      overBudget: run.budget.exceeded(now),
+      hasFallback: run.roster.hasOtherThan(candidate, now),
+      now,
+      jitter: run.random(),
+    };
+  }
+
+  /** Keeps the circuit, and says what the user should know of this iteration. */
+  save({ circuit, iterations }: Memory, outcome: Outcome): void {
+    const { run: { circuits, clock }, work: { job, policy, workspace }, emit } = this;
+    const changed = job === undefined ? circuit.state !== circuits.circuit.state : circuit.state !== "CLOSED";
+    if (changed) emit({ type: "circuit", state: circuit.state, reason: circuit.reason || "progress again" });
+    if (job === undefined) circuits.save(circuit, clock.now());
+    workspace.save();
+
+    const objection = claimObjection(outcome);
+    if (objection) emit(notice("warn", "REJECTED", `the claim to be complete: ${objection}`));
+    if (!outcome.signals.testOnly) return;
+    const share = Math.round(100 * ++this.testOnly / iterations);
+    if (share > policy.testPercentageThreshold) {
+      emit(notice("warn", "TESTING", `${share}% of the iterations were test-only`));
+    }
+  }
+
+  private async assess(withCheck: boolean): Promise<Standing> {
+    const { run, work, work: { workspace }, emit } = this;
+    const boxes = requiredBoxes(work);
+    emit({ type: "boxes", tally: tally(boxes), next: boxes.find(isOpen)?.description });
+    let check: CheckResult | undefined;
+    if (withCheck && standingOf(work).hasCheck && !run.signal.aborted) {
+      workspace.save();
+      check = await runCheck(run, workspace.check!, workspace.dir, emit);
+      workspace.forgetSnapshot();
+    }
+    return this.found = standingOf(work, check, await work.plan.objection?.());
+  }
+
+  /** The agent may have deleted `.ralph/`. */
+  private async restoreState(): Promise<void> {
+    const { spec, chronicle, counters, sessions } = this.run;
+    await restoreRunLock(spec.project);
+    chronicle.recorder.restore();
+    counters.restore();
+    sessions.restore();
+  }
+}
+
+function claimObjection({ signals, boxes, check, objection }: Outcome): string | undefined {
+  if (!signals.claim) return undefined;
+  if (boxes.open > 0) return `${boxes.open} of ${boxes.total} boxes open`;
+  return check && !check.passed ? "the check fails" : objection;
+}

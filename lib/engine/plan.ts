@@ -1,0 +1,50 @@
+import type { AgentOptions } from "../agents/agent.ts";
+import type { Box } from "../core/box.ts";
+import type { IterationResult } from "../core/outcome.ts";
+import type { Policy } from "../core/policy.ts";
+import type { Settings } from "../store/settings_table.ts";
+import type { Workspace } from "./workspace.ts";
+
+export interface StepOptions extends AgentOptions {
+  timeout?: number;
+}
+
+/** `work` is to close boxes, and `generate` to write them. */
+export interface AgentStep {
+  kind: "work" | "generate";
+  prompt: string;
+  options?: StepOptions;
+}
+
+export type Step = AgentStep | { kind: "halt"; reason: string };
+
+export interface PlanState {
+  /** The iteration about to run, counted from 1 in this loop. A retry has the same number. */
+  iteration: number;
+  /** The boxes that count, as they stand. */
+  boxes: Box[];
+  check?: string;
+  /** Pushing is allowed, and the branch has an upstream. */
+  mayPush: boolean;
+  hasUncommittedChanges: boolean;
+}
+
+/** What to ask of the agent next. The engine does the rest, the same for every plan. */
+export interface Plan {
+  next(state: PlanState): Step | Promise<Step>;
+  /** Which of the task file's boxes must be ticked. By default, all. */
+  required?(boxes: Box[]): Box[];
+  /** Why the work cannot count as done yet, where the plan knows of more than boxes and check. */
+  objection?(): Promise<string | undefined>;
+}
+
+/** All that one loop is given. */
+export interface Work {
+  plan: Plan;
+  policy: Policy & Settings;
+  workspace: Workspace;
+  /** Names the loop's events when it is not the run's own. */
+  job?: string;
+  /** Does an iteration in place of an agent process, as the caller of the MCP tools does. */
+  worker?(prompt: string): Promise<IterationResult>;
+}

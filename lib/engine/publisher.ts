@@ -1,0 +1,63 @@
+import { MINUTE } from "../core/duration.ts";
+import { plural } from "../core/format.ts";
+import { lastLines } from "../core/plain_text.ts";
+import { type Emit, notice } from "../core/run_event.ts";
+import type { Project } from "../store/project.ts";
+import { type CommandResult, runCommand } from "../system/command.ts";
+import { askGit, countCommits, defaultRemote, tryGit } from "../system/git.ts";
+
+const TIMEOUT = 5 * MINUTE;
+
+const whyNot = ({ timedOut, output }: CommandResult): string => timedOut ? "it timed out" : lastLines(output, 5);
+
+/** Pushes the current branch, never by force, and sets its upstream if it has none. Returns what went wrong. */
+export async function pushBranch(dir: string, signal: AbortSignal): Promise<string | undefined> {
+  const upstream = await askGit(dir, ["rev-parse", "--abbrev-ref", "@{push}"]);
+  const remote = await defaultRemote(dir);
+  if (!upstream && !remote) return "the repository has no remote";
+  const args = upstream ? [] : ["--set-upstream", "--", remote!, "HEAD"];
+  const result = await runCommand(["git", "push", ...args], { cwd: dir, timeout: TIMEOUT, signal });
+  return result.exitCode === 0 ? undefined : whyNot(result);
+}
+
+/** ralph's own commits and pushes. Their failure is a warning: the work is still in the tree. */
+export class Publisher {
+  private countedAt?: string;
+
+  constructor(private readonly project: Project, private pushedAt: string | undefined) {
+    this.countedAt = pushedAt;
+  }
+
+  /** Commits these paths only, whatever else is staged. */
+  async commit(paths: string[], message: string, emit: Emit): Promise<void> {
+    const { dir } = this.project;
+    const input = paths.join("\0");
+    // Unlike `git add`, this accepts a file whose deletion is staged already.
+    await tryGit(dir, ["update-index", "--add", "--remove", "-z", "--stdin"], `${input}\0`);
+    const commit = [
+      "git",
+      "--literal-pathspecs",
+      "commit",
+      "-m",
+      message,
+      "--pathspec-from-file=-",
+      "--pathspec-file-nul",
+    ];
+    // Hooks can hang, so this runs like the check.
+    const result = await runCommand(commit, { cwd: dir, input, timeout: TIMEOUT });
+    if (result.exitCode === 0) emit(notice("info", "COMMIT", `${plural(paths.length, "file")} that the agent left`));
+    else emit(notice("error", "COMMIT", `failed: ${whyNot(result)}`));
+  }
+
+  /** Pushes when `every` commits have gathered since the last push. */
+  async pushIfDue(head: string | undefined, every: number, signal: AbortSignal, emit: Emit): Promise<void> {
+    if (every === 0 || head === this.countedAt || signal.aborted) return;
+    this.countedAt = head;
+    const commits = await countCommits(this.project.dir, this.pushedAt);
+    if (commits < every) return;
+    const problem = await pushBranch(this.project.dir, signal);
+    if (problem) return emit(notice("warn", "PUSH", `failed: ${problem}`));
+    this.pushedAt = head;
+    emit(notice("info", "PUSH", plural(commits, "commit")));
+  }
+}

@@ -1,0 +1,17 @@
+import { ControlFiles } from "../store/control_files.ts";
+import type { Project } from "../store/project.ts";
+import { withRunLock } from "../store/run_lock.ts";
+import { currentBranch } from "../system/git.ts";
+
+/** Puts back what an agent deleted just before a crash, so that the work can be found again. Says what it did. */
+export async function restoreAfterCrash(project: Project): Promise<string[]> {
+  const controls = new ControlFiles(project);
+  if (!controls.recall()) return [];
+  // Taking the lock ends whatever the dead run left running.
+  return await withRunLock(project, async () => {
+    const branch = project.repo && await currentBranch(project.dir);
+    const said = branch === controls.branch ? controls.restore() : [];
+    controls.discard();
+    return said;
+  });
+}

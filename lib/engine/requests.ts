@@ -1,0 +1,60 @@
+import { readRequests, removeRequest, type Request } from "../store/inbox.ts";
+import type { Project } from "../store/project.ts";
+
+export interface RequestHandlers {
+  pause(): void;
+  accept(): Promise<void>;
+  failed(error: unknown): void;
+}
+
+const POLL_MS = 200;
+
+/** Listens for what the user asks from other terminals. */
+export class Requests {
+  /** Every steering message of this run, so that each of its loops can hear them all. */
+  readonly steering: Request[] = [];
+  private readonly seen = new Set<string>();
+  private readonly timer: ReturnType<typeof setInterval>;
+
+  constructor(private readonly project: Project, private readonly handlers: RequestHandlers) {
+    // Steering keeps, but a pause that was meant for an earlier run must not end this one.
+    for (const { id, kind } of readRequests(project)) if (kind !== "steer") removeRequest(project, id);
+    this.timer = setInterval(() => this.poll(), POLL_MS);
+  }
+
+  async poll(): Promise<void> {
+    try {
+      for (const request of readRequests(this.project)) {
+        if (this.seen.has(request.id)) continue;
+        this.seen.add(request.id);
+        if (request.kind === "steer") this.steering.push(request);
+        else {
+          await this.handlers[request.kind]();
+          removeRequest(this.project, request.id);
+        }
+      }
+    } catch (error) {
+      this.handlers.failed(error);
+    }
+  }
+
+  /** The steering that one listener, which has `heard` these, is still to get. It stays on disk until then. */
+  steeringFor(heard: Set<string>): Steering {
+    return {
+      unheard: () => this.steering.filter(({ id }) => !heard.has(id)),
+      markHeard: ({ id }) => {
+        heard.add(id);
+        removeRequest(this.project, id);
+      },
+    };
+  }
+
+  close(): void {
+    clearInterval(this.timer);
+  }
+}
+
+export interface Steering {
+  unheard(): Request[];
+  markHeard(message: Request): void;
+}

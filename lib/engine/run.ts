@@ -1,0 +1,176 @@
+import { relative } from "node:path";
+import process from "node:process";
+import type { Receipt } from "../core/receipt.ts";
+import { type Emit, notice } from "../core/run_event.ts";
+import { isDone, type Stop, stop } from "../core/stop.ts";
+import { messageOf, UserError } from "../core/user_error.ts";
+import type { Candidate } from "../store/agent_choice.ts";
+import { CircuitStore } from "../store/circuit_store.ts";
+import { Counters } from "../store/counters.ts";
+import { ensureIgnoreRules } from "../store/ignore_rules.ts";
+import { AT_ROOT } from "../store/paths.ts";
+import { saveReceipt } from "../store/receipts.ts";
+import { mayWriteRootStatus } from "../store/recorder.ts";
+import { withRunLock } from "../store/run_lock.ts";
+import { SessionStore } from "../store/session_store.ts";
+import type { Clock } from "../system/clock.ts";
+import { processStart } from "../system/process_table.ts";
+import { Budget } from "./budget.ts";
+import { Chronicle, type Listener } from "./chronicle.ts";
+import { Gate } from "./gate.ts";
+import { notifying } from "./notify.ts";
+import { Requests } from "./requests.ts";
+import { Roster } from "./roster.ts";
+import { Workspace, type WorkspaceSpec } from "./workspace.ts";
+
+/** What the engine needs of the world outside. Tests replace these. */
+export interface World {
+  clock: Clock;
+  random(): number;
+  /** Aborts, with a Stop as its reason, when a signal asks ralph to end. */
+  signal: AbortSignal;
+  /** Asks whether to wait for a usage limit. Silence is a no. */
+  askToWait(message: string, until: number, signal: AbortSignal): Promise<boolean>;
+}
+
+export interface RunSpec extends WorkspaceSpec {
+  title: string;
+  /** Status, log and session are also kept in the project's root. */
+  atRoot: boolean;
+  candidates: Candidate[];
+}
+
+/** What all the loops of one ralph process share. */
+export interface Run extends World {
+  spec: RunSpec;
+  /** The project's own folder. Jobs in worktrees open others. */
+  workspace: Workspace;
+  chronicle: Chronicle;
+  /** For events of the run as a whole. */
+  emit: Emit;
+  counters: Counters;
+  circuits: CircuitStore;
+  sessions: SessionStore;
+  roster: Roster;
+  budget: Budget;
+  gate: Gate;
+  requests: Requests;
+  /** Ends the run at once, agents and all. */
+  abort(reason: Stop): void;
+}
+
+export interface RunEnd {
+  stop: Stop;
+  receipt: Receipt;
+}
+
+export function errorStop(error: unknown): Stop {
+  if (error instanceof UserError) return stop("error", error.message, { advice: "", exitCode: error.exitCode });
+  return stop("error", messageOf(error), { advice: "This looks like a fault in ralph. Please report it." });
+}
+
+async function openRun(spec: RunSpec, world: World, listener: Listener): Promise<Run> {
+  const { project, project: { dir }, config: { settings }, title, atRoot } = spec;
+  const { clock } = world;
+  const aborter = new AbortController();
+  const abort = (reason: Stop): void => aborter.abort(reason);
+  const failed = (error: unknown): void => abort(errorStop(error));
+  const signal = AbortSignal.any([world.signal, aborter.signal]);
+  const warnings: string[] = [];
+  const warn = (text: string): void => void warnings.push(text);
+
+  const rootFiles = [`${AT_ROOT.log}*`, `${AT_ROOT.session}*`, ...mayWriteRootStatus(dir) ? [AT_ROOT.status] : []];
+  ensureIgnoreRules(project, atRoot ? rootFiles : []);
+  const counters = new Counters(dir, warn);
+  const circuits = new CircuitStore(dir, warn);
+  const sessions = new SessionStore(dir, atRoot, warn);
+  const workspace = await Workspace.open(spec, warn);
+  const limitBytes = settings.logLimit * 1024;
+  const chronicle = new Chronicle({ dir, title, atRoot, limitBytes, clock, warn, onError: failed });
+  chronicle.listeners.add(listener);
+  const emit = chronicle.emitter();
+
+  const roster = new Roster(spec.candidates);
+  const budget = new Budget(settings, clock.now(), chronicle.status.cost_usd ?? 0);
+  const gate = new Gate({ clock, counters, budget, roster, callsPerHour: settings.calls });
+  if (signal.aborted) gate.close(signal.reason);
+  signal.addEventListener("abort", () => gate.close(signal.reason));
+  const pause = (): void => {
+    emit({ type: "pause_requested" });
+    gate.close(stop("paused"));
+  };
+  const requests = new Requests(project, { pause, accept: () => workspace.accept(emit), failed });
+
+  const parts = { spec, workspace, chronicle, emit, counters, circuits, sessions, roster, budget, gate, requests };
+  const run = { ...world, ...parts, signal, abort, askToWait: askingOnce(world) };
+  announce(run, warnings);
+  return run;
+}
+
+/** Jobs meet a limit together, and one answer does for them all. */
+function askingOnce({ askToWait, clock }: World): World["askToWait"] {
+  let last: { until: number; answer: Promise<boolean> } | undefined;
+  return (message, until, signal) => {
+    if (!last || clock.now() >= last.until) last = { until, answer: askToWait(message, until, signal) };
+    return last.answer;
+  };
+}
+
+function announce({ spec, chronicle, counters, workspace, clock, emit }: Run, warnings: string[]): void {
+  const { project, config: { settings }, taskFile, candidates: [{ agent, defaultModel }] } = spec;
+  emit({
+    type: "run_started",
+    runId: chronicle.runId,
+    title: spec.title,
+    pid: process.pid,
+    processStart: processStart(process.pid) ?? "",
+    lastIteration: counters.iteration,
+    agent: agent.name,
+    model: settings.model ?? defaultModel,
+    taskFile: taskFile && relative(project.dir, taskFile),
+    check: workspace.check,
+    maxIterations: settings.maxIterations,
+    maxCost: settings.maxCost,
+    maxCalls: settings.calls,
+  });
+  emit({ type: "calls", ...counters.callsAt(clock.now()) });
+  for (const text of warnings) emit(notice("warn", "STATE", text));
+  if (chronicle.afterCrash) emit(notice("warn", "RESUME", "The last run crashed. This one carries on from there."));
+  workspace.reportRecovery(emit, counters.iteration);
+}
+
+/** Saves what outlasts the run. A failure here must not hide why the run ended. */
+function tidy({ sessions, workspace, clock, emit, spec }: Run, end: Stop, receipt: Receipt): void {
+  try {
+    if (isDone(end) || end.reason === "interrupted" || end.reason === "stagnation_detected") {
+      sessions.reset(end.reason, clock.now());
+    }
+    workspace.close(isDone(end));
+    saveReceipt(spec.project.dir, receipt);
+  } catch (error) {
+    if (end.reason !== "error") emit(notice("warn", "STATE", messageOf(error)));
+  }
+}
+
+/** The frame round any work: the lock, the shared state and the record. Whatever `body` does, the run gets an end. */
+export function withRun(
+  spec: RunSpec,
+  world: World,
+  listener: Listener,
+  body: (run: Run) => Promise<Stop>,
+): Promise<RunEnd> {
+  return withRunLock(spec.project, async () => {
+    const run = await openRun(spec, world, listener);
+    const notifyEnd = notifying(spec.config.settings.notify, spec.project.dir, run.chronicle);
+    const end = await body(run).catch(errorStop);
+    run.requests.close();
+    run.chronicle.recorder.restore();
+    const receipt = run.chronicle.receipt(end, run.workspace.boxes);
+    tidy(run, end, receipt);
+    run.emit({ type: "run_finished", stop: end });
+    run.chronicle.recorder.flush();
+    await notifyEnd(end);
+    run.chronicle.recorder.close();
+    return { stop: end, receipt };
+  });
+}

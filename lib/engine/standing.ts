@@ -1,0 +1,38 @@
+import { type Box, tally } from "../core/box.ts";
+import { composeNotes, type NoteFacts } from "../core/notes.ts";
+import type { CheckResult, Standing } from "../core/outcome.ts";
+import type { PlanState, Work } from "./plan.ts";
+
+// How a loop's work stands, as the plan, the rules and the next agent each get to see it.
+
+export const requiredBoxes = ({ plan, workspace }: Work): Box[] =>
+  plan.required?.(workspace.binding()) ?? workspace.binding();
+
+export function planState(work: Work, iteration: number): PlanState {
+  const { workspace, policy } = work;
+  return {
+    iteration,
+    boxes: requiredBoxes(work),
+    check: workspace.check,
+    mayPush: policy.push && workspace.snapshot.hasUpstream,
+    hasUncommittedChanges: workspace.uncommitted().leftovers.length > 0,
+  };
+}
+
+export function standingOf(work: Work, check?: CheckResult, objection?: string): Standing {
+  const { ledger: { dropped, weakened }, check: command } = work.workspace;
+  const hasCheck = work.policy.runsCheck && command !== undefined;
+  return { boxes: tally(requiredBoxes(work)), dropped, weakened, hasCheck, check, objection };
+}
+
+/** ralph's notes for the next prompt. */
+export function notesFor(
+  work: Work,
+  steering: string[],
+  last?: NoteFacts["last"],
+  found: Partial<Standing> = {},
+): string {
+  const { workspace } = work;
+  const standing = standingOf(work, found.check, found.objection);
+  return composeNotes({ standing, last, steering, remarks: workspace.remarks, ...workspace.uncommitted() });
+}
