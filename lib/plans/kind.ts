@@ -1,0 +1,27 @@
+import { ORDINARY, type Traits } from "../core/policy.ts";
+import type { Plan, Work } from "../engine/plan.ts";
+import type { Workspace, WorkspaceSpec } from "../engine/workspace.ts";
+import type { Settings } from "../store/settings_table.ts";
+
+/** A kind of work, in one project: a plan, and the few defaults and traits in which it differs. */
+export interface WorkKind extends Pick<WorkspaceSpec, "taskFile" | "promptFile" | "optionalSections"> {
+  title: string;
+  /** Status, log and session are also kept in the project's root. */
+  atRoot?: boolean;
+  defaults: Partial<Settings>;
+  /** By agent, the tools that it gets when the user names none. */
+  defaultTools?(check: string | undefined): Record<string, string[]>;
+  traits?(settings: Settings): Partial<Traits>;
+  /** Creates the files that the plan needs. A dry run leaves this out. */
+  createFiles?(): void;
+  plan(settings: Settings): Plan;
+}
+
+export function workOf(kind: WorkKind, workspace: Workspace, traits: Partial<Traits> = {}): Work {
+  const { settings } = workspace.spec.config;
+  return {
+    plan: kind.plan(settings),
+    policy: { ...settings, ...ORDINARY, ...kind.traits?.(settings), ...traits },
+    workspace,
+  };
+}

@@ -1,0 +1,45 @@
+import { relative } from "node:path";
+import { MINUTE } from "../core/duration.ts";
+import { decodeText } from "../core/text_file.ts";
+import { UserError } from "../core/user_error.ts";
+import { type FoundWork, isAtRoot } from "../store/find_work.ts";
+import { readBytes } from "../system/files.ts";
+import type { WorkKind } from "./kind.ts";
+import { closingRules } from "./prompt_text.ts";
+
+const CLAUDE_TOOLS = ["Write", "Edit", "Bash(git *)", "Read"];
+
+/** Claude judges each part of a compound command alone. A bracket or a comma would end its rule early. */
+function checkRules(check = ""): string[] {
+  const parts = check.split(/&&|\|\||[;|\n]/).map((part) => part.trim()).filter((part) => /^[^(),]+$/.test(part));
+  return parts.flatMap((part) => [`Bash(${part})`, `Bash(${part} *)`]);
+}
+
+/** A project that is driven by the user's own prompt. */
+export function promptKind(dir: string, work: Required<FoundWork>): WorkKind {
+  const { promptFile, taskFile } = work;
+  const readPrompt = (): string => {
+    const bytes = readBytes(promptFile);
+    if (!bytes) throw new UserError(`${relative(dir, promptFile)} is gone. Put it back, and run ralph again.`);
+    return `${decodeText(bytes).trimEnd()}\n\n${closingRules(relative(dir, taskFile))}`;
+  };
+  return {
+    title: relative(dir, promptFile),
+    taskFile,
+    promptFile,
+    optionalSections: true,
+    atRoot: isAtRoot(dir, work),
+    defaults: {
+      maxIterations: 0,
+      timeout: 15 * MINUTE,
+      continue: true,
+      droppedBoxes: "report",
+      requireGit: false,
+      maxTestLoops: 3,
+      outputDeclineThreshold: 70,
+    },
+    defaultTools: (check) => ({ claude: [...CLAUDE_TOOLS, ...checkRules(check)] }),
+    traits: ({ maxDoneSignals }) => ({ lastingCircuit: true, claimsToFinish: maxDoneSignals }),
+    plan: () => ({ next: () => ({ kind: "work", prompt: readPrompt() }) }),
+  };
+}

@@ -1,0 +1,20 @@
+import rules from "./prompts/rules.md" with { type: "text" };
+
+/** Fills each `{{name}}` once, so that a value which looks like one stays as it is. */
+export function fill(template: string, values: Record<string, string>): string {
+  return template.replace(/\{\{(\w+)\}\}/g, (_whole, name) => values[name]).trimEnd();
+}
+
+/** The closing lines of every prompt: how to tick, claim and give up. `taskFile` is the path as the agent sees it. */
+export function closingRules(taskFile: string): string {
+  const tick = taskFile.endsWith(".json")
+    ? `A box is a user story in \`${taskFile}\`; tick it by setting its \`passes\` to true.`
+    : `Tick a finished box in \`${taskFile}\` by changing its \`[ ]\` to \`[x]\`.`;
+  return fill(rules, { tick });
+}
+
+export const verifyStep = (check: string | undefined): string =>
+  check ? `Run the check, \`${check}\`, and mend what your change broke.` : "Test what you changed.";
+
+export const commitStep = (mayPush: boolean): string =>
+  `Commit your work, with a message that starts with \`ralph: \`${mayPush ? ", and push it" : ""}.`;
