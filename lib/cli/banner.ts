@@ -1,0 +1,52 @@
+import { relative } from "node:path";
+import { tally } from "../core/box.ts";
+import { formatDuration } from "../core/duration.ts";
+import { formatCost, plural } from "../core/format.ts";
+import { oneLine } from "../core/plain_text.ts";
+import { optionsFor } from "../store/agent_choice.ts";
+import type { Settings } from "../store/settings_table.ts";
+import { complain, print, table } from "../ui/terminal.ts";
+import type { Prepared } from "./prepare.ts";
+
+function caps({ maxIterations, timeout, maxCost, maxTime, calls }: Settings, once: boolean): string {
+  const iterations = once ? 1 : maxIterations;
+  return [
+    iterations > 0 ? plural(iterations, "iteration") : "no cap on iterations",
+    `${formatDuration(timeout)} each`,
+    maxCost !== undefined && formatCost(maxCost),
+    maxTime !== undefined && `${formatDuration(maxTime)} in all`,
+    `${plural(calls, "call")} an hour`,
+  ].filter(Boolean).join(", ");
+}
+
+function pushing({ push, pushEvery, pr }: Settings, hasUpstream: boolean): string {
+  if (!push) return "off";
+  if (pushEvery > 0) return `ralph pushes every ${plural(pushEvery, "commit")}`;
+  if (pr) return "ralph pushes when done, and opens a pull request";
+  return hasUpstream ? "ralph does not push; the agent may" : "ralph does not push, and the branch has no upstream";
+}
+
+/** States what is about to run, and on what terms. */
+export function printBanner({ spec, preview, warnings }: Prepared, once = false): void {
+  const { project, taskFile, promptFile, config: { settings }, candidates: [first, ...fallbacks] } = spec;
+  const { model, tools } = optionsFor(first, true, settings);
+  const { open, total } = tally(preview.binding());
+  const chosen = settings.agent || settings.agentCommand || first.agent.commands.length === 0;
+  const agent = settings.agentCommand ?? first.agent.name + (chosen ? "" : " (the first one installed)");
+  const rows = {
+    Agent: agent,
+    Model: model ?? "the agent's default",
+    Fallback: fallbacks.map(({ agent, model }) => model ? `${agent.name}:${model}` : agent.name).join(", "),
+    Prompt: promptFile && relative(project.dir, promptFile),
+    Task: taskFile &&
+      `${relative(project.dir, taskFile)}, ${total > 0 ? `${open} of ${total} boxes open` : "no boxes"}`,
+    Check: preview.check ?? "none, so done will not be verified",
+    Caps: caps(settings, once),
+    Cost: first.agent.can.cost && settings.outputFormat === "json" ? "" : "unknown: this agent does not report it",
+    Permissions: tools ? `only ${tools.join(", ")}` : first.agent.permissions,
+    Branch: settings.branch,
+    Push: pushing(settings, preview.snapshot.hasUpstream),
+  };
+  print(table(Object.entries(rows).flatMap(([name, value]) => value ? [[name, oneLine(value, 300)] as const] : [])));
+  warnings.forEach(complain);
+}

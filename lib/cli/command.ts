@@ -1,0 +1,31 @@
+import type { Flags } from "../store/setting_sources.ts";
+import type { SettingName } from "../store/settings_table.ts";
+
+/** One use of a command, as parsed. */
+export interface Call {
+  args: (string | undefined)[];
+  /** The command's own options, by their names in camel case. */
+  options: Record<string, unknown>;
+  /** The settings that were given as flags. */
+  flags: Flags;
+  /** The whole command line after the program's name, with an alias such as ralph-monitor spelt out. */
+  argv: string[];
+  /** Aborts, with a Stop as its reason, on SIGINT, SIGTERM and SIGHUP. */
+  signal: AbortSignal;
+}
+
+/** Returns the exit code. */
+export type Handler = (call: Call) => number | Promise<number>;
+
+export interface Verb {
+  /** The name and its arguments, as in "loop [dir]". */
+  usage: string;
+  summary: string;
+  /** Flags and help for each option of its own. These win over a setting's short flag. */
+  options?: [flags: string, help: string][];
+  settings?: SettingName[];
+  subcommands?: Verb[];
+  hidden?: boolean;
+  /** Handlers are loaded only when called, so that `--status` and `--help` start fast. */
+  load?(): Promise<Handler>;
+}

@@ -1,0 +1,112 @@
+import { oneLine, plainText } from "../core/plain_text.ts";
+import type { Traits } from "../core/policy.ts";
+import { notice } from "../core/run_event.ts";
+import { isDone, type Stop } from "../core/stop.ts";
+import { UserError } from "../core/user_error.ts";
+import { runLoop } from "../engine/loop.ts";
+import { type Run, withRun } from "../engine/run.ts";
+import { notesFor, planState } from "../engine/standing.ts";
+import { workOf } from "../plans/kind.ts";
+import { switchToBranch } from "../project/branch.ts";
+import { openPullRequest } from "../project/pull_request.ts";
+import { readRequests } from "../store/inbox.ts";
+import { assertNoLoop, withRunLock } from "../store/run_lock.ts";
+import { readTaskFile } from "../store/task_file.ts";
+import { systemClock } from "../system/clock.ts";
+import { askToWait } from "../ui/limit_question.ts";
+import { renderMarkdown, renderReport } from "../ui/report.ts";
+import { RunConsole } from "../ui/run_console.ts";
+import { hasTerminal, print } from "../ui/terminal.ts";
+import { printBanner } from "./banner.ts";
+import type { Call } from "./command.ts";
+import type { Prepared } from "./prepare.ts";
+
+export interface LaunchOptions {
+  /** Ask before starting, on a terminal and without -y. */
+  confirm?: boolean;
+  traits?: Partial<Traits>;
+  /** Prepares again, after a switch to a branch whose files may differ. */
+  again?(): Promise<Prepared>;
+  /** What runs, in place of `runKind`. It deals with --branch and --pr itself when `ownsBranch` is set. */
+  body?(run: Run): Promise<Stop>;
+  ownsBranch?: boolean;
+}
+
+/** The ordinary run: one loop over the kind's plan. */
+export function runKind(run: Run, { kind }: Prepared, traits?: Partial<Traits>): Promise<Stop> {
+  kind.createFiles?.();
+  return runLoop(run, workOf(kind, run.workspace, traits));
+}
+
+/** The title and body of a pull request for a run that is about to end with `end`. */
+export function describeForReview(run: Run, end: Stop): { title: string; body: string } {
+  const { task } = readTaskFile(run.spec.taskFile).frontMatter;
+  const title = `ralph: ${oneLine(typeof task === "string" ? task : run.spec.title, 100)}`;
+  return { title, body: renderMarkdown(run.chronicle.receipt(end, run.workspace.boxes)) };
+}
+
+async function printPrompt({ kind, spec, preview }: Prepared): Promise<void> {
+  const work = workOf(kind, preview);
+  const step = await work.plan.next(planState(work, 1));
+  const steering = readRequests(spec.project).filter(({ kind }) => kind === "steer").map(({ text }) => text);
+  print(
+    plainText(
+      step.kind === "halt"
+        ? `\nIt would halt: ${step.reason}`
+        : `\n${step.prompt.trimEnd()}${notesFor(work, steering)}`,
+    ),
+  );
+}
+
+async function confirmed({ options, signal }: Call): Promise<boolean> {
+  if (options.yes || !hasTerminal()) return true;
+  return await (await import("../ui/questions.ts")).questions(signal).confirm("Start the loop?", true);
+}
+
+async function publish(run: Run, end: Stop, branch: string, base: string | undefined): Promise<void> {
+  // What the check passed must be what the pull request holds.
+  await run.workspace.look();
+  await run.workspace.commitLeftovers("ralph: finish the task", run.emit);
+  const address = await openPullRequest(
+    run.workspace.dir,
+    { branch, base, ...describeForReview(run, end) },
+    run.signal,
+  );
+  run.emit(notice("info", "PR", address));
+}
+
+async function watchRun({ signal }: Call, { spec }: Prepared, body: (run: Run) => Promise<Stop>): Promise<Stop> {
+  const view = new RunConsole(spec.config.settings.verbose);
+  const world = {
+    clock: systemClock,
+    random: Math.random,
+    signal,
+    askToWait: (...question: Parameters<typeof askToWait>) => view.suspend(() => askToWait(...question)),
+  };
+  const { stop, receipt } = await withRun(spec, world, view.listen, body).finally(() => view.close());
+  print(`\n${renderReport(receipt, "summary")}`);
+  return stop;
+}
+
+/** Takes prepared work from the banner to the summary. No stop comes back when nothing ran. */
+export async function launch(call: Call, first: Prepared, options: LaunchOptions = {}): Promise<Stop | undefined> {
+  const { project, config: { settings } } = first.spec;
+  if (!call.options.dryRun) assertNoLoop(project);
+  printBanner(first, options.traits?.once);
+  if (call.options.dryRun) return void await printPrompt(first);
+  if (options.confirm && !await confirmed(call)) throw new UserError("Nothing was started.");
+
+  const branch = options.ownsBranch ? undefined : settings.branch;
+  const startedOn = first.preview.snapshot.branch;
+  const switches = branch !== undefined && branch !== startedOn;
+  if (switches) await withRunLock(project, () => switchToBranch(project.dir, branch));
+  const prepared = switches && options.again ? await options.again() : first;
+
+  return await watchRun(call, prepared, async (run) => {
+    const end = await (options.body?.(run) ?? runKind(run, prepared, options.traits));
+    if (branch && settings.pr && isDone(end)) await publish(run, end, branch, switches ? startedOn : undefined);
+    return end;
+  });
+}
+
+export const exitCodeOf = (end: Stop | undefined): number => end?.exitCode ?? 0;

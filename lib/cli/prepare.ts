@@ -1,0 +1,98 @@
+import { UsageError, UserError } from "../core/user_error.ts";
+import { desktopNotifier } from "../engine/notify.ts";
+import { restoreAfterCrash } from "../engine/recovery.ts";
+import type { RunSpec } from "../engine/run.ts";
+import { Workspace } from "../engine/workspace.ts";
+import type { WorkKind } from "../plans/kind.ts";
+import { assertBranchName } from "../project/branch.ts";
+import { assertCanOpenPullRequest } from "../project/pull_request.ts";
+import { type Candidate, chooseAgents, optionsFor } from "../store/agent_choice.ts";
+import { openProject, type Project } from "../store/project.ts";
+import { runningLoop } from "../store/run_lock.ts";
+import { type Config, loadConfig } from "../store/settings.ts";
+import { describeProblem, loadTaskFile } from "../store/task_file.ts";
+import { which } from "../system/which.ts";
+import { complain } from "../ui/terminal.ts";
+import type { Call } from "./command.ts";
+
+/** A run that is known to have all that it needs. Nothing has been changed yet. */
+export interface Prepared {
+  kind: WorkKind;
+  spec: RunSpec;
+  /** A look at the project before the run, for showing only. */
+  preview: Workspace;
+  warnings: string[];
+}
+
+/** Opens the project that a run is to work in, and mends what a crash left broken there. */
+export async function openForRun({ options }: Call, dir?: string): Promise<Project> {
+  const project = await openProject(dir);
+  if (!options.dryRun && !runningLoop(project)) (await restoreAfterCrash(project)).forEach(complain);
+  return project;
+}
+
+async function assertGitReady({ dir, repo }: Project, { settings }: Config): Promise<void> {
+  const { requireGit, branch, pr, parallel, autoCommit, pushEvery } = settings;
+  if (pr && !branch && !parallel) {
+    throw new UsageError("--pr needs --branch NAME, the branch to open the pull request from.");
+  }
+  if (!repo && (requireGit || branch || pr || parallel || autoCommit || pushEvery > 0)) {
+    if (!which("git")) throw new UserError("git was not found on PATH. Install it, and try again.");
+    throw new UserError(`${dir} is not in a git repository. Run \`git init\` there, and try again.`);
+  }
+  if (branch) await assertBranchName(dir, branch);
+  if (pr) await assertCanOpenPullRequest(dir);
+}
+
+/** Refuses what an agent cannot honour, and warns of what it cannot do. */
+function vetAgents(candidates: Candidate[], { settings, given }: Config): string[] {
+  return candidates.flatMap((candidate, index) => {
+    const { name, can, refuse } = candidate.agent;
+    const refusal = refuse(optionsFor(candidate, index === 0, settings));
+    if (refusal) throw new UserError(refusal);
+    const asText = settings.outputFormat === "text";
+    if (asText && !can.text) {
+      throw new UserError(`${name} is only run with JSON output. Leave out --output-format text.`);
+    }
+    const warnings = [];
+    if (settings.maxCost !== undefined && (!can.cost || asText)) {
+      warnings.push(
+        `${name} reports no cost${asText ? " as text" : ""}, so --max-cost cannot stop it. Use --max-time or -n.`,
+      );
+    }
+    if (settings.continue && given.has("continue") && (!can.resume || asText)) {
+      warnings.push(`${name} has no session that ralph could resume, so each iteration starts fresh.`);
+    }
+    return warnings;
+  });
+}
+
+/** Reads the settings for a kind of work, and checks every prerequisite. `candidates` replace the installed agents. */
+export async function prepare(
+  { flags }: Call,
+  project: Project,
+  kind: WorkKind,
+  candidates?: Candidate[],
+): Promise<Prepared> {
+  const { title, taskFile, promptFile, optionalSections, atRoot = false, defaults } = kind;
+  const task = loadTaskFile(taskFile);
+  const config = loadConfig({ dir: project.dir, flags, defaults, frontMatter: task.frontMatter });
+  await assertGitReady(project, config);
+  const place = { project, config, taskFile, promptFile, optionalSections };
+  const agents = candidates ?? chooseAgents(config.settings);
+  const preview = await Workspace.open(place);
+  const tools = kind.defaultTools?.(preview.check) ?? {};
+  const equipped = agents.map((candidate) => ({ ...candidate, defaultTools: tools[candidate.agent.name] }));
+  const warnings = [
+    ...config.warnings,
+    ...task.warnings.slice(0, 10).map((warning) => describeProblem(taskFile!, warning)),
+    ...vetAgents(equipped, config),
+  ];
+  if (preview.ledger.checkChange) {
+    warnings.push("An agent changed the check in the project's files. That is not adopted until `ralph task accept`.");
+  }
+  if (config.settings.notify === "desktop" && !desktopNotifier("")) {
+    throw new UserError("--notify desktop needs notify-send or osascript. Install one, or name a command.");
+  }
+  return { kind, spec: { ...place, title, atRoot, candidates: equipped }, preview, warnings };
+}

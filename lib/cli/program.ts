@@ -1,0 +1,144 @@
+import { Command, CommanderError } from "commander";
+import manifest from "../../package.json" with { type: "json" };
+import { didYouMean } from "../core/suggest.ts";
+import { UsageError } from "../core/user_error.ts";
+import type { Flags } from "../store/setting_sources.ts";
+import { type SettingName, settingOf } from "../store/settings_table.ts";
+import type { Call, Verb } from "./command.ts";
+import { optionsOf } from "./setting_options.ts";
+import { BARE, VERBS } from "./verbs.ts";
+
+const SCRIPT_FILE = /\.(m?ts|m?js)$/;
+
+/** What the other installed names stand for. */
+const ALIASES: Record<string, string> = {
+  "ralph-monitor": "monitor",
+  "ralph-setup": "setup",
+  "ralph-import": "import",
+  "ralph-stop": "ralph-stop",
+};
+
+/** Bare ralph takes every setting, but its help lists only these. */
+const COMMON: SettingName[] = [
+  "taskFile",
+  "promptFile",
+  "agent",
+  "model",
+  "check",
+  "maxIterations",
+  "maxCost",
+  "calls",
+  "timeout",
+  "onLimit",
+  "allowedTools",
+  "outputFormat",
+  "continue",
+  "verbose",
+];
+
+const MORE_HELP = `
+With no command, ralph runs the work that it finds here: RALPH_TASK.md, or PROMPT.md.
+New here? Try \`ralph demo\`, then \`ralph init\`. \`ralph loop --help\` lists every setting.`;
+
+const nameOf = ({ usage }: Verb): string => usage.split(" ")[0];
+
+type Parsed = Pick<Call, "args" | "options" | "flags"> & { verb: Verb };
+
+function addOptions(command: Command, verb: Verb, flags: Flags): void {
+  for (const [names, help] of verb.options ?? []) command.option(names, help);
+  const taken = command.options.flatMap(({ short }) => short ?? []);
+  for (const name of new Set([...verb.settings ?? [], "verbose" as const])) {
+    const { type, topic } = settingOf(name);
+    const listed = verb === BARE ? COMMON.includes(name) : verb.settings?.includes(name);
+    for (const option of optionsOf(name, taken)) {
+      if (verb !== BARE && listed && verb.settings!.length > 8) option.helpGroup(`${topic}:`);
+      command.addOption(listed ? option : option.hideHelp());
+      const off = type.placeholder ? null : false;
+      command.on(`option:${option.name()}`, (value) => flags[name] = option.negate ? off : value ?? true);
+    }
+  }
+}
+
+function refuseStrayWord(word: string, { monitor }: Call["options"]): never {
+  const names = Object.values(VERBS).flat().filter(({ hidden }) => !hidden).map(nameOf);
+  if (monitor) {
+    throw new UsageError(`"${word}" is not a command. Here -m is --monitor: for a model, use --model ${word}.`);
+  }
+  throw new UsageError(`"${word}" is not a command.${didYouMean(word, names)} See \`ralph --help\`.`);
+}
+
+/** Only the commands that `argv` names get their options, since there are hundreds in all. */
+function buildProgram(argv: string[], chosen: (parsed: Parsed) => void): Command {
+  const flags: Flags = {};
+  const program = new Command("ralph")
+    .description(BARE.summary)
+    .usage("[command] [options]")
+    .version(manifest.version, "-V, --version", "print the version")
+    .helpOption("-h, --help", "show this help")
+    .helpCommand(false)
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ outputError: () => {} })
+    .configureHelp({ subcommandTerm: (command) => `${command.name()} ${command.usage().replace(/\[options\] ?/, "")}` })
+    .addHelpText("after", MORE_HELP);
+
+  function addVerb(parent: Command, verb: Verb): Command {
+    const command = parent.command(verb.usage, { hidden: verb.hidden }).description(verb.summary).helpCommand(false);
+    if (!argv.includes(nameOf(verb))) return command;
+    addOptions(command, verb, flags);
+    for (const subcommand of verb.subcommands ?? []) addVerb(command, subcommand);
+    return verb.load
+      ? command.action(() => chosen({ verb, args: command.args, options: command.opts(), flags }))
+      : command;
+  }
+
+  for (const [heading, verbs] of Object.entries(VERBS)) {
+    for (const verb of verbs) addVerb(program, verb).helpGroup(`${heading}:`);
+  }
+  addOptions(program, BARE, flags);
+  return program
+    .hook("preSubcommand", (_program, command) => {
+      const early = program.options.find((option) =>
+        program.getOptionValueSource(option.attributeName()) === "cli" && option.name() !== "verbose"
+      );
+      if (early) throw new UsageError(`Options go after the command, as in \`ralph ${command.name()} ${early.long}\`.`);
+    })
+    .allowExcessArguments()
+    .action(() => {
+      if (program.args.length > 0) refuseStrayWord(program.args[0], program.opts());
+      chosen({ verb: BARE, args: [], options: program.opts(), flags });
+    });
+}
+
+/** Nothing when commander has answered by itself, as for --help. */
+function parse(argv: string[]): Parsed | undefined {
+  let parsed: Parsed | undefined;
+  try {
+    buildProgram(argv, (result) => parsed = result).parse(argv, { from: "user" });
+  } catch (error) {
+    if (!(error instanceof CommanderError)) throw error;
+    if (error.exitCode === 0) return undefined;
+    if (error.code === "commander.help") throw new UsageError("Name one of the commands above.");
+    const message = error.message.replace(/^error: /, "").replace(/\.?\n\((.*)\)$/, ". $1").replace(/(?<![.?])$/, ".");
+    throw new UsageError(`${message} See --help.`);
+  }
+  return parsed;
+}
+
+/** Runs one command line and returns its exit code. `name` is the name that the program was called by. */
+export async function runProgram(name: string, words: string[], signal: AbortSignal): Promise<number> {
+  const implied = ALIASES[name] ??
+    (SCRIPT_FILE.test(words[0] ?? "") && !words[0].startsWith("-") ? "script" : undefined);
+  const asksVersion = words.length === 1 && ["-V", "--version"].includes(words[0]);
+  const spelt = words[0] === "help" ? [...words.slice(1), "--help"] : words;
+  const argv = implied && !asksVersion ? [implied, ...spelt] : [...spelt];
+  const parsed = parse(argv);
+  if (!parsed) return 0;
+  const { verb, ...call } = parsed;
+  if (name === "ralph-cursor" && verb.settings?.includes("agent") && !call.flags.agent && !call.flags.agentCommand) {
+    call.flags.agent = "cursor";
+    argv.push("--agent=cursor");
+  }
+  const handler = await verb.load!();
+  return await handler({ ...call, argv, signal });
+}

@@ -1,0 +1,33 @@
+import { Option } from "commander";
+import { flagOf, type SettingName, settingOf } from "../store/settings_table.ts";
+
+/** Flags of the tools that ralph replaces. */
+const OTHER_FLAGS: Partial<Record<SettingName, string>> = { maxIterations: "--iterations" };
+
+/** Switches whose default depends on the kind of work, so that both forms are worth showing. */
+const BOTH_FORMS: SettingName[] = ["continue"];
+
+export function defaultText(name: SettingName): string | undefined {
+  const { type, fallback } = settingOf(name);
+  return fallback === undefined || fallback === null ? undefined : type.show?.(fallback) ?? String(fallback);
+}
+
+/** The command-line options for one setting. `taken` are short flags that mean something else in this command. */
+export function optionsOf(name: SettingName, taken: string[]): Option[] {
+  const { type, help, short, fallback } = settingOf(name);
+  const flag = flagOf(name);
+  const negated = flag.replace("--", "--no-");
+  const flags = short && !taken.includes(`-${short}`) ? `-${short}, ${flag}` : flag;
+  if (!type.placeholder) {
+    return [
+      new Option(flags, help).hideHelp(fallback === true),
+      new Option(negated, `do not ${help}`).hideHelp(fallback === false && !BOTH_FORMS.includes(name)),
+    ];
+  }
+  const value = `<${type.placeholder}>`;
+  const shown = defaultText(name);
+  const options = [new Option(`${flags} ${value}`, shown ? `${help} (default: ${shown})` : help)];
+  if (OTHER_FLAGS[name]) options.push(new Option(`${OTHER_FLAGS[name]} ${value}`).hideHelp());
+  if (name === "check") options.push(new Option(negated, "run no check, so done is not verified"));
+  return options;
+}

@@ -1,0 +1,58 @@
+import { join, relative, resolve } from "node:path";
+import { isOpen, tally } from "../core/box.ts";
+import { formatCost } from "../core/format.ts";
+import { oneLine } from "../core/plain_text.ts";
+import { isActive, type Status } from "../core/status.ts";
+import { UserError } from "../core/user_error.ts";
+import { readIteration } from "../store/counters.ts";
+import { findWork } from "../store/find_work.ts";
+import { RALPH_DIR } from "../store/paths.ts";
+import { projectDir } from "../store/project.ts";
+import { readConfig } from "../store/settings.ts";
+import { readStatus } from "../store/status_file.ts";
+import { readTaskFile } from "../store/task_file.ts";
+import { isFile, isFolder } from "../system/files.ts";
+import { print, table } from "../ui/terminal.ts";
+import { printStatusJson } from "./bare.ts";
+import type { Call } from "./command.ts";
+
+const NOT_SET_UP = 2;
+
+function taskFileOf(dir: string, status: Status): string | undefined {
+  const lastUsed = status.live?.task_file ? resolve(dir, status.live.task_file) : undefined;
+  if (lastUsed && isActive(status)) return lastUsed;
+  try {
+    return findWork(readConfig({ dir, flags: {} })).taskFile;
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return lastUsed && isFile(lastUsed) ? lastUsed : undefined;
+  }
+}
+
+function stateOf(status: Status): string {
+  if (isActive(status)) return `${status.status} (pid ${status.pid}): ${status.last_action}`;
+  if (status.status === "crashed") return `crashed: pid ${status.pid} is gone. Run ralph again to carry on.`;
+  return status.live?.last_line ? `${status.status}. ${status.live.last_line}` : "not started";
+}
+
+export function status({ args: [path], options }: Call): number {
+  const dir = projectDir(path, NOT_SET_UP);
+  if (options.json) return printStatusJson(dir);
+  const status = readStatus(dir, Date.now());
+  const taskFile = taskFileOf(dir, status);
+  if (!taskFile && !isFolder(join(dir, RALPH_DIR))) {
+    throw new UserError("Nothing is set up here. Run `ralph init`.", NOT_SET_UP);
+  }
+  const { boxes } = readTaskFile(taskFile);
+  const { done, total } = tally(boxes);
+  const rows = {
+    Task: taskFile && `${relative(dir, taskFile)}: ${done}/${total} done`,
+    Next: boxes.find(isOpen)?.description,
+    Iteration: String(readIteration(dir)),
+    State: stateOf(status),
+    Circuit: status.circuit === "CLOSED" ? undefined : status.circuit,
+    Cost: status.live && formatCost(status.cost_usd),
+  };
+  print(table(Object.entries(rows).flatMap(([name, value]) => value ? [[name, oneLine(value, 600)] as const] : [])));
+  return 0;
+}

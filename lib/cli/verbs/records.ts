@@ -1,0 +1,35 @@
+import { REAP_COMMAND } from "../../system/self.ts";
+import type { Verb } from "../command.ts";
+
+const JSON_OPTION: [string, string] = ["--json", "print JSON"];
+
+export const RECORDS: Verb[] = [
+  {
+    usage: "status [dir]",
+    summary: "say how the work stands",
+    options: [JSON_OPTION],
+    load: async () => (await import("../status.ts")).status,
+  },
+  {
+    usage: "logs [dir]",
+    summary: "follow the activity log",
+    options: [
+      ["--errors", "the error log instead"],
+      ["-n, --lines <n>", "start with this many lines (default: 20)"],
+      ["--no-follow", "print them and exit"],
+    ],
+    load: async () => (await import("../logs.ts")).logs,
+  },
+  {
+    usage: "report [dir]",
+    summary: "print the last run's receipt",
+    options: [JSON_OPTION],
+    load: async () => (await import("../report.ts")).report,
+  },
+  {
+    usage: `${REAP_COMMAND} <owner>`,
+    summary: "end what a killed ralph had started",
+    hidden: true,
+    load: async () => (await import("../reap.ts")).reap,
+  },
+];

@@ -1,0 +1,16 @@
+import { SETTING_NAMES, type SettingName, settingOf, type Topic } from "../../store/settings_table.ts";
+import type { Verb } from "../command.ts";
+
+export const settingsOn = (...topics: Topic[]): SettingName[] =>
+  SETTING_NAMES.filter((name) => topics.includes(settingOf(name).topic));
+
+/** The settings of every loop, whatever its kind of work. */
+export const LOOP_SETTINGS = settingsOn("Agent", "Done", "Limits", "Git", "Output", "Tuning");
+
+export const DRY_RUN: [string, string] = ["--dry-run", "print the settings and the prompt, and change nothing"];
+
+export const RUN_OPTIONS: NonNullable<Verb["options"]> = [
+  ["--monitor", "open the dashboard beside the loop"],
+  DRY_RUN,
+  ["-y, --yes", "ask nothing"],
+];

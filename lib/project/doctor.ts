@@ -1,0 +1,127 @@
+import { accessSync, constants, existsSync } from "node:fs";
+import { join, relative } from "node:path";
+import { tally } from "../core/box.ts";
+import { SECOND } from "../core/duration.ts";
+import { oneLine } from "../core/plain_text.ts";
+import { UserError } from "../core/user_error.ts";
+import { chooseAgents } from "../store/agent_choice.ts";
+import { findWork, type FoundWork, refuseTemplate } from "../store/find_work.ts";
+import { RALPH_DIR } from "../store/paths.ts";
+import type { Project } from "../store/project.ts";
+import { type Config, readConfig } from "../store/settings.ts";
+import type { Flags } from "../store/setting_sources.ts";
+import { describeProblem, loadTaskFile, readTaskFile } from "../store/task_file.ts";
+import { runCommand } from "../system/command.ts";
+import { isFolder } from "../system/files.ts";
+import { which } from "../system/which.ts";
+
+export interface Finding {
+  item: string;
+  /** A warning does not keep a loop from running. */
+  state: "ok" | "warn" | "fail";
+  /** What was found, and how to mend it. */
+  text: string;
+}
+
+type Verdict = Omit<Finding, "item">;
+
+const ok = (text: string): Verdict => ({ state: "ok", text });
+const warn = (text: string): Verdict => ({ state: "warn", text });
+const fail = (text: string): Verdict => ({ state: "fail", text });
+
+async function examine(item: string, look: () => Verdict | Promise<Verdict>): Promise<Finding> {
+  try {
+    return { item, ...await look() };
+  } catch (error) {
+    if (error instanceof UserError) return { item, ...fail(error.message) };
+    throw error;
+  }
+}
+
+async function agent({ settings, input }: Config): Promise<Verdict> {
+  const [{ agent, command }] = chooseAgents(settings);
+  if (settings.agentCommand) return ok(`your own command, not run here: ${settings.agentCommand}`);
+  const { exitCode, output } = await runCommand([...command, "--version"], { cwd: input.dir, timeout: 20 * SECOND });
+  if (exitCode === 0) return ok(`${agent.name} ${oneLine(output.trim(), 60)} (${command[0]})`);
+  return fail(`\`${command[0]} --version\` failed: ${oneLine(output)}. Reinstall it: ${agent.install}`);
+}
+
+function git({ repo }: Project, required: boolean): Verdict {
+  if (repo) return ok(`repository at ${repo.root}`);
+  return (required ? fail : warn)(
+    which("git") ? "This is no git repository. Run `git init`." : "git was not found. Install it.",
+  );
+}
+
+function task(config: Config): Verdict {
+  const { dir } = config.input;
+  const work = findWork(config);
+  refuseTemplate(dir, work);
+  const { boxes, warnings } = loadTaskFile(work.taskFile);
+  const { open, total } = tally(boxes);
+  const found = `${relative(dir, work.promptFile ?? work.taskFile)}, with ${open} of ${total} boxes open`;
+  return warnings.length > 0
+    ? warn([found, ...warnings.map((one) => describeProblem(work.taskFile, one))].join("\n"))
+    : ok(found);
+}
+
+function check({ settings: { check }, input }: Config): Verdict {
+  if (!check) {
+    return warn("There is none, so done will not be verified. Add test_command to the front matter, or use --check.");
+  }
+  const program = /^[\w.+/-]+(?=\s|$)/.exec(check)?.[0];
+  const builtIn = ["cd", "exit", "test", "true", "false", "echo", "export", "set", ".", "if", "for", "exec", "command"];
+  const missing = program && !builtIn.includes(program) && !which(program) && !existsSync(join(input.dir, program));
+  return missing
+    ? warn(`\`${check}\` starts with ${program}, which was not found. Install it.`)
+    : ok(`\`${check}\`, not run here`);
+}
+
+function config({ errors, warnings }: Config): Verdict {
+  if (errors.length > 0) return fail(errors.join("\n"));
+  return warnings.length > 0 ? warn(warnings.join("\n")) : ok("valid");
+}
+
+function stateFolder({ dir }: Project): Verdict {
+  const folder = existsSync(join(dir, RALPH_DIR)) ? join(dir, RALPH_DIR) : dir;
+  if (!isFolder(folder)) return fail(`${folder} is a file. Move it away.`);
+  try {
+    accessSync(folder, constants.W_OK);
+    return ok("writable");
+  } catch {
+    return fail(`${folder} is not writable. Check its owner, its mode and its file system.`);
+  }
+}
+
+function tool(name: string, neededFor: string): Verdict {
+  const path = which(name);
+  return path
+    ? ok(path)
+    : warn(`Not found. It is needed only for ${neededFor}: install ${name} with your package manager.`);
+}
+
+function workIfAny(config: Config): FoundWork | undefined {
+  try {
+    return findWork(config);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Looks at all that a run needs. It never runs a command that the project's settings name. */
+export function diagnose(project: Project, flags: Flags): Promise<Finding[]> {
+  const input = { dir: project.dir, flags };
+  const work = workIfAny(readConfig(input));
+  const defaults = work?.promptFile ? { requireGit: false } : {};
+  const settings = readConfig({ ...input, defaults, frontMatter: readTaskFile(work?.taskFile).frontMatter });
+  return Promise.all([
+    examine("agent", () => agent(settings)),
+    examine("git", () => git(project, settings.settings.requireGit)),
+    examine("task", () => task(settings)),
+    examine("check", () => check(settings)),
+    examine("config", () => config(settings)),
+    examine(`${RALPH_DIR}/`, () => stateFolder(project)),
+    examine("tmux", () => tool("tmux", "--monitor's two panes")),
+    examine("gh", () => tool("gh", "--pr")),
+  ]);
+}

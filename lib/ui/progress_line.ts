@@ -1,0 +1,26 @@
+import { formatDuration } from "../core/duration.ts";
+import { formatCost, formatThousands } from "../core/format.ts";
+import { WAIT_NAMES } from "../core/log_line.ts";
+import type { WaitReason } from "../core/run_event.ts";
+import type { Status } from "../core/status.ts";
+
+/** Boxes, context, cost and time, in one line. */
+export function progressLine(
+  { tasks, context_tokens, cost_usd, jobs, live, last_action }: Status,
+  now: number,
+): string {
+  if (!live) return "";
+  const { waiting, context } = live;
+  const running = jobs.filter(({ state }) => state === "running" || state === "merging").map(({ id }) => id);
+  const tokens = `${context?.estimated ? "~" : ""}${formatThousands(context_tokens ?? 0)}`;
+  const parts = [
+    waiting && `${WAIT_NAMES[waiting.reason as WaitReason]}: ${formatDuration(waiting.until - now)} left`,
+    last_action === "checking" && "checking",
+    tasks.total > 0 && `${tasks.done}/${tasks.total} boxes`,
+    context && jobs.length === 0 && `context ${tokens}/${formatThousands(context.rotate_at)}`,
+    cost_usd === null ? "cost unknown" : formatCost(cost_usd),
+    formatDuration(Math.floor((now - live.started_at) / 1000) * 1000),
+    running.length > 0 && `running: ${running.join(" ")}`,
+  ];
+  return parts.filter(Boolean).join(" · ");
+}

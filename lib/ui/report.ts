@@ -1,0 +1,90 @@
+import { formatDuration } from "../core/duration.ts";
+import { formatCost, formatCount, plural } from "../core/format.ts";
+import { checkVerdict } from "../core/log_line.ts";
+import { oneLine, plainText } from "../core/plain_text.ts";
+import type { Receipt, ReceiptBox } from "../core/receipt.ts";
+import { type Colors, colors, table } from "./terminal.ts";
+
+const BOXES_IN_SUMMARY = 12;
+
+function credit({ iteration, commit, status }: ReceiptBox): string {
+  if (iteration === null) return status === "completed" ? "not ticked in this run" : "";
+  return `iteration ${iteration}, ${commit ? `commit ${commit.slice(0, 7)}` : "not committed"}`;
+}
+
+function checkFact({ check, verified, status }: Receipt): string {
+  if (!check) return status === "completed" ? "none, so the work is only claimed" : "not run";
+  const verdict = checkVerdict({ passed: check.passed, exitCode: check.exit_code });
+  return `\`${oneLine(check.command)}\` ${verdict}${verified ? ", run by ralph" : " when last run"}`;
+}
+
+function facts(receipt: Receipt): [string, string][] {
+  const { tasks, iterations, rotations, rejected_claims, tokens, cost_usd, seconds, agents } = receipt;
+  const work = [
+    plural(iterations, "iteration"),
+    rotations > 0 && plural(rotations, "rotation"),
+    rejected_claims > 0 && plural(rejected_claims, "rejected claim"),
+  ];
+  const by = agents.length > 0 ? `, by ${oneLine(agents.join(" and "))}` : "";
+  const rows: [string, string][] = [
+    ["Check", checkFact(receipt)],
+    ["Work", `${work.filter(Boolean).join(", ")} in ${formatDuration(seconds * 1000)}${by}`],
+    ["Cost", formatCost(cost_usd) + (tokens === null ? "" : ` for ${formatCount(tokens)} tokens`)],
+  ];
+  return tasks.total > 0 ? [["Boxes", `${tasks.done} of ${tasks.total} ticked`], ...rows] : rows;
+}
+
+function warnings({ dropped, weakened, jobs }: Receipt): [string, string[]][] {
+  const unfinished = jobs.filter(({ state }) => state !== "done").map(({ id, title, state, branch, detail }) =>
+    `${id} (${title}) ${state}${detail ? `: ${detail}` : ""}${branch ? ` [branch ${branch}]` : ""}`
+  );
+  const lists: [string, string[]][] = [["Dropped", dropped], ["Weakened", weakened], ["Jobs", unfinished]];
+  return lists.filter(([, items]) => items.length > 0).map((
+    [name, items],
+  ) => [name, items.map((item) => oneLine(item, 500))]);
+}
+
+function boxLines(boxes: ReceiptBox[], { green, dim }: Colors): string[] {
+  const marks = { completed: green("[x]"), pending: "[ ]", skipped: dim("[-]") };
+  return boxes.map((box) => `  ${marks[box.status]} ${oneLine(box.description, 100)}  ${dim(credit(box))}`.trimEnd());
+}
+
+/** The receipt for a terminal. Its last line is the verdict. A summary leaves out old ticks and cuts a long list. */
+export function renderReport(receipt: Receipt, length: "summary" | "full", paint = colors()): string {
+  const news = receipt.boxes.filter(({ status, iteration }) => status === "pending" || iteration !== null);
+  const shown = length === "full" ? receipt.boxes : news.slice(0, BOXES_IN_SUMMARY);
+  const more = news.length > shown.length
+    ? [`  and ${formatCount(news.length - shown.length)} more: see \`ralph report\``]
+    : [];
+  const rows = [
+    ...facts(receipt),
+    ...warnings(receipt).map(([name, items]) => [name, paint.yellow(items.join("\n"))] as const),
+    ...receipt.next_step ? [["Next", plainText(receipt.next_step)] as const] : [],
+  ];
+  const tint = receipt.exit_code === 0 ? paint.green : receipt.exit_code === null ? paint.yellow : paint.red;
+  return [
+    length === "full" && paint.bold(`${oneLine(receipt.title)}, run ${receipt.run_id}`),
+    [...boxLines(shown, paint), ...more].join("\n"),
+    table(rows, paint),
+    paint.bold(tint(plainText(receipt.last_line))),
+  ].filter(Boolean).join("\n\n");
+}
+
+/** GitHub refuses a body over 65,536 characters. */
+const BOXES_IN_MARKDOWN = 200;
+
+/** The receipt as the body of a pull request. */
+export function renderMarkdown(receipt: Receipt): string {
+  const marks = { completed: "x", pending: " ", skipped: "-" };
+  const boxes = receipt.boxes.slice(0, BOXES_IN_MARKDOWN).map((box) =>
+    `- [${marks[box.status]}] ${oneLine(box.description)}${credit(box) && ` (${credit(box)})`}`
+  );
+  if (receipt.boxes.length > boxes.length) boxes.push(`- and ${formatCount(receipt.boxes.length - boxes.length)} more`);
+  const sections = [
+    `**${oneLine(receipt.last_line, 1000)}**`,
+    boxes.join("\n"),
+    facts(receipt).map(([name, value]) => `- **${name}:** ${value}`).join("\n"),
+    ...warnings(receipt).map(([name, items]) => `### ${name}\n\n${items.map((item) => `- ${item}`).join("\n")}`),
+  ];
+  return `${sections.filter(Boolean).join("\n\n")}\n`;
+}

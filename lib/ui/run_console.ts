@@ -1,0 +1,122 @@
+import process from "node:process";
+import { MINUTE } from "../core/duration.ts";
+import { indent, lastLines, oneLine, plainText } from "../core/plain_text.ts";
+import type { Origin, RunEvent } from "../core/run_event.ts";
+import type { Status } from "../core/status.ts";
+import { progressLine } from "./progress_line.ts";
+import { colors, isFancy } from "./terminal.ts";
+
+const FRAME_MS = 100;
+const FLUSH_CHARS = 32 * 1024;
+const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+const CLEAR_LINE = "\r\x1b[2K";
+/** With wrapping off, a line that is too long for the terminal is still cleared whole. */
+const unwrapped = (text: string): string => `\x1b[?7l${text}\x1b[?7h`;
+
+/** Shows a run as it goes. On a terminal the last line is live; elsewhere it is repeated now and then, plainly. */
+export class RunConsole {
+  private readonly fancy = isFancy();
+  private readonly paint = colors();
+  private readonly showsActivity: boolean;
+  private readonly timer = setInterval(() => this.frame(), FRAME_MS);
+  /** By job, what the agent said last, where activity is not shown as it comes. */
+  private readonly lastWords = new Map<string | undefined, string>();
+  private status?: Status;
+  private pending = "";
+  private rawLines = "";
+  private frames = 0;
+  private progressAt = Date.now();
+  private suspended = false;
+
+  constructor(private readonly verbose: boolean) {
+    this.showsActivity = verbose || Boolean(process.stdout.isTTY);
+  }
+
+  listen = (event: RunEvent, { job }: Origin, line: string | undefined, status: Status): void => {
+    this.status = status;
+    if (event.type === "raw") this.rawLines += `[ralph] ${plainText(event.line)}\n`;
+    const text = this.describe(event, line ?? "", job, status);
+    if (text !== undefined) {
+      this.pending += job ? `${text.replace(/^(?=.)/gm, this.paint.dim(`[${job}] `))}\n` : `${text}\n`;
+    }
+    if (this.pending.length + this.rawLines.length > FLUSH_CHARS) this.flush();
+  };
+
+  /** Gives the terminal to a question. */
+  async suspend<Answer>(ask: () => Promise<Answer>): Promise<Answer> {
+    this.flush();
+    this.suspended = true;
+    try {
+      return await ask();
+    } finally {
+      this.suspended = false;
+    }
+  }
+
+  close(): void {
+    clearInterval(this.timer);
+    this.suspended = false;
+    this.flush();
+  }
+
+  private describe(event: RunEvent, line: string, job: string | undefined, status: Status): string | undefined {
+    const { bold, dim, green, yellow, red } = this.paint;
+    switch (event.type) {
+      case "iteration_started":
+        return `${job ? "" : "\n"}${bold(`Iteration ${event.iteration}`)}${event.box ? `: ${oneLine(event.box)}` : ""}`;
+      case "activity":
+        if (this.showsActivity) return line ? `  ${dim(line)}` : undefined;
+        if (line.startsWith("SAY")) this.lastWords.set(job, line);
+        return undefined;
+      case "context":
+        return this.verbose ? `  ${dim(line)}` : undefined;
+      case "iteration_finished": {
+        const words = this.lastWords.get(job);
+        this.lastWords.delete(job);
+        return words && `  ${words}`;
+      }
+      case "boxes":
+        return this.fancy || job || status.live?.iterations === 0 ? undefined : this.plainProgress(status);
+      case "ticked":
+        return `  ${green(line)}`;
+      case "notice":
+        return `  ${{ info: dim, warn: yellow, error: red }[event.level](line)}`;
+      case "check_finished": {
+        const { passed, output } = event.check;
+        return passed
+          ? `  ${green(line)}`
+          : `  ${red(line)}${output ? `\n${dim(indent(lastLines(output, 8), "    "))}` : ""}`;
+      }
+      case "job":
+        if (event.state === "queued") return undefined;
+        return { running: bold, merging: dim, done: green, failed: red }[event.state](line);
+      case "circuit":
+      case "waiting":
+      case "pause_requested":
+        return line ? `  ${yellow(line)}` : undefined;
+      default:
+        return undefined;
+    }
+  }
+
+  private plainProgress(status: Status): string {
+    this.progressAt = Date.now();
+    return `  ${progressLine(status, this.progressAt)}`;
+  }
+
+  private frame(): void {
+    const { status } = this;
+    if (this.suspended || !status) return;
+    if (!this.fancy && Date.now() - this.progressAt >= MINUTE) this.pending += `${this.plainProgress(status)}\n`;
+    const spinner = this.paint.cyan(SPINNER[this.frames++ % SPINNER.length]);
+    this.flush(this.fancy ? unwrapped(`${spinner} ${progressLine(status, Date.now())}`) : "");
+  }
+
+  private flush(liveLine = ""): void {
+    if (this.suspended) return;
+    const clear = this.fancy ? CLEAR_LINE : "";
+    if (this.rawLines) process.stderr.write((process.stderr.isTTY ? clear : "") + this.rawLines);
+    if (clear || this.pending) process.stdout.write(clear + this.pending + liveLine);
+    this.pending = this.rawLines = "";
+  }
+}
