@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# Builds the binary and runs a suite of tests against it.
+#
+#   scripts/test.sh             the default suite
+#   scripts/test.sh --tools     tests that drive tmux, sshd, GNU parallel and actionlint
+#   scripts/test.sh --agents    tests that drive the real agent CLIs, which it installs
+#   scripts/test.sh ARGS...     `deno test` with those files and options
+set -euo pipefail
+# shellcheck source=scripts/toolchain.sh
+source "$(dirname "$0")/toolchain.sh"
+
+require git "Install it with your package manager."
+scripts/build.sh
+
+# Most of a test's time is spent waiting for a process, so more run at once than there are cores.
+export DENO_JOBS=${DENO_JOBS:-4}
+deno_test=(deno test --allow-all --no-check --parallel)
+
+case ${1:-} in
+  "")
+    "${deno_test[@]}" --ignore=tests/agents,tests/tools,tests/fixtures tests
+    ;;
+  --tools)
+    for tool in tmux ssh parallel actionlint; do require "$tool" "docs/contributing.md says how to install it."; done
+    "${deno_test[@]}" tests/tools "${@:2}"
+    ;;
+  --agents)
+    require tmux "Install it with your package manager."
+    scripts/install_agents.sh
+    # Where the system allows it, the agents get a network with nothing in it but their model server.
+    if command -v ip >/dev/null && unshare -n true 2>/dev/null; then
+      deno_test=(unshare -n sh -c 'ip link set lo up && exec "$@"' sh "${deno_test[@]}")
+    fi
+    "${deno_test[@]}" tests/agents "${@:2}"
+    ;;
+  *)
+    "${deno_test[@]}" "$@"
+    ;;
+esac

@@ -1,0 +1,46 @@
+import assert from "node:assert/strict";
+import { scenario } from "../support/sandbox.ts";
+import {
+  change,
+  claim,
+  commit,
+  context,
+  hang,
+  receive,
+  reportShell,
+  reportWrite,
+  tick,
+} from "../support/scripted_agent.ts";
+
+scenario("a warning, a rotation and a false claim lead to a checked finish", async (box) => {
+  box.task("grep -q mended work.txt || { echo 'not mended yet'; exit 1; }", "Write the parser", "Write the printer");
+  box.claude(
+    [
+      context(9_000),
+      tick(),
+      change,
+      reportWrite("work.txt"),
+      commit,
+      context(71_000),
+      receive,
+      reportShell("make", 2, "boom"),
+      context(81_000),
+      hang,
+    ],
+    [tick(), commit, claim],
+    ["echo mended >> work.txt", commit],
+  );
+  const { lastLine } = await box.ralph(0);
+
+  assert.match(lastLine, /^Done: 2 of 2 boxes ticked; `grep -q mended.*` passed\.$/);
+  assert.match(box.read(`${box.agentDir}/messages`), /context is nearly full/);
+  assert.match(box.prompt(2), /Hand-over[^]*Write the parser[^]*work\.txt[^]*`make`: boom/);
+  assert.match(box.prompt(3), /the check .* failed[^]*not mended yet/);
+  const { iterations, rotations, rejected_claims, verified } = await box.report();
+  assert.deepEqual({ iterations, rotations, rejected_claims, verified }, {
+    iterations: 3,
+    rotations: 1,
+    rejected_claims: 1,
+    verified: true,
+  });
+});

@@ -1,0 +1,52 @@
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { shellQuote } from "../../lib/core/plain_text.ts";
+import { RALPH, type Sandbox } from "./sandbox.ts";
+import { until } from "./until.ts";
+
+let servers = 0;
+
+/** A real terminal: a shell in a tmux server of its own. The shell's ralph finds its own servers in the sandbox. */
+export class Terminal {
+  private socket: string;
+
+  constructor(private box: Sandbox, { columns = 100, rows = 40, env = {} as Record<string, string> } = {}) {
+    this.socket = join(box.root, `terminal-${servers++}.sock`);
+    if (!box.exists(join(box.bin, "tmux"))) box.link("tmux");
+    Object.assign(box.env, { TMUX_TMPDIR: box.root, LANG: "C.UTF-8" });
+    const variables = Object.entries({ ...box.env, TERM: "xterm-256color", PS1: "$ ", ...env }).map((pair) =>
+      pair.join("=")
+    );
+    const size = ["-x", String(columns), "-y", String(rows)];
+    this.tmux("-f", "/dev/null", "new-session", "-d", ...size, "-c", box.dir, "env", "-i", ...variables, "/bin/sh");
+    box.defer(() => this.tmux("kill-server"));
+  }
+
+  tmux(...args: string[]) {
+    const { bin, env } = this.box;
+    return spawnSync(join(bin, "tmux"), ["-u", "-S", this.socket, ...args], { env, encoding: "utf8" }).stdout;
+  }
+
+  screen = () => this.tmux("capture-pane", "-p");
+  /** Keys by tmux's names for them, such as Enter or C-c. */
+  press = (...keys: string[]) => this.tmux("send-keys", ...keys);
+
+  /** Types a line, and Enter. */
+  type(text: string) {
+    if (text) this.tmux("send-keys", "-l", "--", text);
+    this.press("Enter");
+  }
+
+  /** Starts ralph. When it ends, the screen shows "exit=CODE". */
+  ralph(...args: string[]) {
+    this.type(`${[RALPH, ...args].map(shellQuote).join(" ")}; echo "exit=$?"`);
+  }
+
+  /** Waits for the screen to match, and returns it. */
+  shows(pattern: RegExp) {
+    return until(() => {
+      const screen = this.screen();
+      return pattern.test(screen) && screen;
+    }, () => `${pattern} on the screen:\n${this.screen()}`);
+  }
+}
