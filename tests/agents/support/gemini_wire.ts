@@ -1,11 +1,20 @@
-import { type Answer, type Body, OUTPUT_TOKENS, serverSent, type Wire } from "./wire.ts";
+import {
+  type Answer,
+  type Body,
+  OUTPUT_TOKENS,
+  serverSent,
+  type Wire,
+} from "./wire.ts";
 
 export const generateContent: Wire = {
   path: /:(streamG|g)enerateContent$/,
   messages: (body) => body.contents as Body[],
   isFromModel: (content) => content.role === "model",
-  encode: (answer, _body, path) => path.includes(":stream") ? [serverSent(content(answer))] : content(answer),
-  errorBody: ({ status, message, fields }) => ({ error: { code: status, message, ...fields } }),
+  encode: (answer, _body, path) =>
+    path.includes(":stream") ? [serverSent(content(answer))] : content(answer),
+  errorBody: ({ status, message, fields }) => ({
+    error: { code: status, message, ...fields },
+  }),
   badKey: {
     status: 400,
     message: "API key not valid. Please pass a valid API key.",
@@ -13,7 +22,8 @@ export const generateContent: Wire = {
   },
   usageLimit: (seconds) => ({
     status: 429,
-    message: `You have exhausted your capacity on this model. Your quota will reset after ${seconds}s.`,
+    message:
+      `You have exhausted your capacity on this model. Your quota will reset after ${seconds}s.`,
     fields: {
       status: "RESOURCE_EXHAUSTED",
       details: [
@@ -22,7 +32,10 @@ export const generateContent: Wire = {
           reason: "QUOTA_EXHAUSTED",
           domain: "cloudcode-pa.googleapis.com",
         },
-        { "@type": "type.googleapis.com/google.rpc.RetryInfo", retryDelay: `${seconds}s` },
+        {
+          "@type": "type.googleapis.com/google.rpc.RetryInfo",
+          retryDelay: `${seconds}s`,
+        },
       ],
     },
   }),
@@ -36,7 +49,11 @@ function content({ serial, thinking, text, tools, inputTokens }: Answer): Body {
   ];
   return {
     responseId: `resp_${serial}`,
-    candidates: [{ index: 0, content: { role: "model", parts }, finishReason: "STOP" }],
+    candidates: [{
+      index: 0,
+      content: { role: "model", parts },
+      finishReason: "STOP",
+    }],
     usageMetadata: {
       promptTokenCount: inputTokens,
       candidatesTokenCount: OUTPUT_TOKENS,

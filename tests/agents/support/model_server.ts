@@ -1,8 +1,19 @@
 import { once } from "node:events";
-import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import {
+  createServer,
+  type IncomingMessage,
+  type ServerResponse,
+} from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
-import { type Call, createDirector, type HttpError, type NativeCall, type Script, type Turn } from "./script.ts";
+import {
+  type Call,
+  createDirector,
+  type HttpError,
+  type NativeCall,
+  type Script,
+  type Turn,
+} from "./script.ts";
 import type { Body, Wire } from "./wire.ts";
 
 /** A request that took a turn of the script. */
@@ -22,7 +33,12 @@ export interface ModelServer {
   close(): Promise<void>;
 }
 
-const SESSION_HEADERS = ["x-claude-code-session-id", "x-claude-code-agent-id", "session-id", "x-session-affinity"];
+const SESSION_HEADERS = [
+  "x-claude-code-session-id",
+  "x-claude-code-agent-id",
+  "session-id",
+  "x-session-affinity",
+];
 
 /** Serves `script` on 127.0.0.1, from this process. `native` turns a call into one of the agent's own tools. */
 export async function startModelServer(
@@ -40,17 +56,28 @@ export async function startModelServer(
     const fresh = firstAnswer === -1;
     const prompt = textOf(fresh ? messages : messages.slice(0, firstAnswer));
     // Gemini CLI names no session, so its conversations are told apart by their prompts.
-    const session = SESSION_HEADERS.map((name) => request.headers[name] ?? "").join("") ||
+    const session =
+      SESSION_HEADERS.map((name) => request.headers[name] ?? "").join("") ||
       prompt.replace(/<session_context>[^]*<\/session_context>/, "");
     const { conversation, turn } = direct({ session, prompt, fresh });
-    const input = textOf(messages.slice(messages.findLastIndex(wire.isFromModel) + 1));
+    const input = textOf(
+      messages.slice(messages.findLastIndex(wire.isFromModel) + 1),
+    );
     requests.push({ conversation, model, input, body });
     return turn;
   }
 
-  async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
+  async function answer(
+    request: IncomingMessage,
+    response: ServerResponse,
+  ): Promise<void> {
     const path = (request.url ?? "").split("?")[0];
-    if (!wire.path.test(path)) return refuse(response, { status: 404, message: `Nothing is served at ${path}.` });
+    if (!wire.path.test(path)) {
+      return refuse(response, {
+        status: 404,
+        message: `Nothing is served at ${path}.`,
+      });
+    }
     const body = await json(request) as Body;
     const model = String(body.model ?? /models\/(.*):/.exec(path)?.[1]);
     // A request that offers no tools is a side call, for a title or a summary, and takes no turn.
@@ -59,11 +86,22 @@ export async function startModelServer(
     await turn.waitFor?.();
     if (turn.error) return refuse(response, turn.error);
     if (turn.badKey) return refuse(response, wire.badKey);
-    if (turn.usageLimit) return refuse(response, wire.usageLimit(turn.usageLimit));
+    if (turn.usageLimit) {
+      return refuse(response, wire.usageLimit(turn.usageLimit));
+    }
     const tools = (turn.tools ?? []).map(native);
-    const reply = wire.encode({ inputTokens: 100, ...turn, tools, model, serial: ++serial }, body, path);
-    if (!Array.isArray(reply)) return sendJson(response, 200, reply, turn.headers);
-    response.writeHead(200, { "content-type": "text/event-stream", ...turn.headers }).end(reply.join(""));
+    const reply = wire.encode(
+      { inputTokens: 100, ...turn, tools, model, serial: ++serial },
+      body,
+      path,
+    );
+    if (!Array.isArray(reply)) {
+      return sendJson(response, 200, reply, turn.headers);
+    }
+    response.writeHead(200, {
+      "content-type": "text/event-stream",
+      ...turn.headers,
+    }).end(reply.join(""));
   }
 
   function refuse(response: ServerResponse, error: HttpError): void {
@@ -71,18 +109,29 @@ export async function startModelServer(
   }
 
   const server = createServer((request, response) => {
-    answer(request, response).catch((error) => refuse(response, { status: 400, message: `Model server: ${error}` }));
+    answer(request, response).catch((error) =>
+      refuse(response, { status: 400, message: `Model server: ${error}` })
+    );
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     requests,
-    close: () => new Promise((resolve) => server.close(() => resolve()).closeAllConnections()),
+    close: () =>
+      new Promise((resolve) =>
+        server.close(() => resolve()).closeAllConnections()
+      ),
   };
 }
 
-function sendJson(response: ServerResponse, status: number, body: Body, headers?: Record<string, string>): void {
-  response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
+function sendJson(
+  response: ServerResponse,
+  status: number,
+  body: Body,
+  headers?: Record<string, string>,
+): void {
+  response.writeHead(status, { "content-type": "application/json", ...headers })
+    .end(JSON.stringify(body));
 }
 
 /** All the text in some messages, whatever the provider's shape for them. */
@@ -90,6 +139,15 @@ function textOf(value: unknown): string {
   if (typeof value === "string") return value;
   if (Array.isArray(value)) return value.map(textOf).filter(Boolean).join("\n");
   if (typeof value !== "object" || value === null) return "";
-  const { text, content, parts, output, functionResponse, response, error } = value as Body;
-  return textOf([text, content, parts, output, functionResponse, response, error]);
+  const { text, content, parts, output, functionResponse, response, error } =
+    value as Body;
+  return textOf([
+    text,
+    content,
+    parts,
+    output,
+    functionResponse,
+    response,
+    error,
+  ]);
 }

@@ -1,4 +1,11 @@
-import { type Answer, type Body, OUTPUT_TOKENS, serverSent, unixTimeIn, type Wire } from "./wire.ts";
+import {
+  type Answer,
+  type Body,
+  OUTPUT_TOKENS,
+  serverSent,
+  unixTimeIn,
+  type Wire,
+} from "./wire.ts";
 
 const errors: Pick<Wire, "errorBody" | "badKey" | "usageLimit"> = {
   errorBody: ({ message, fields }) => ({ error: { message, ...fields } }),
@@ -10,7 +17,11 @@ const errors: Pick<Wire, "errorBody" | "badKey" | "usageLimit"> = {
   usageLimit: (seconds) => ({
     status: 429,
     message: "The usage limit has been reached",
-    fields: { type: "usage_limit_reached", plan_type: "plus", resets_at: unixTimeIn(seconds) },
+    fields: {
+      type: "usage_limit_reached",
+      plan_type: "plus",
+      resets_at: unixTimeIn(seconds),
+    },
     headers: { "retry-after": String(seconds) },
   }),
 };
@@ -27,12 +38,20 @@ export const responses: Wire = {
   ...errors,
   path: /\/responses$/,
   messages: (body) => body.input as Body[],
-  isFromModel: (item) => item.role === "assistant" || String(item.type).endsWith("_call"),
+  isFromModel: (item) =>
+    item.role === "assistant" || String(item.type).endsWith("_call"),
   encode: responseEvents,
 };
 
-function chatChunks({ serial, model, thinking, text, tools, inputTokens }: Answer): string[] {
-  const head = { id: `chatcmpl-${serial}`, object: "chat.completion.chunk", created: 1, model };
+function chatChunks(
+  { serial, model, thinking, text, tools, inputTokens }: Answer,
+): string[] {
+  const head = {
+    id: `chatcmpl-${serial}`,
+    object: "chat.completion.chunk",
+    created: 1,
+    model,
+  };
   const chunk = (delta: Body, finish_reason: string | null = null): string =>
     serverSent({ ...head, choices: [{ index: 0, delta, finish_reason }] });
   const tool_calls = tools.map(({ name, args = {} }, index) => ({
@@ -50,7 +69,9 @@ function chatChunks({ serial, model, thinking, text, tools, inputTokens }: Answe
     chunk({ role: "assistant" }),
     ...(thinking ? [chunk({ reasoning_content: thinking })] : []),
     ...(text ? [chunk({ content: text })] : []),
-    ...(tools.length > 0 ? [chunk({ tool_calls }), chunk({}, "tool_calls")] : [chunk({}, "stop")]),
+    ...(tools.length > 0
+      ? [chunk({ tool_calls }), chunk({}, "tool_calls")]
+      : [chunk({}, "stop")]),
     serverSent({ ...head, choices: [], usage }),
     "data: [DONE]\n\n",
   ];
@@ -58,13 +79,29 @@ function chatChunks({ serial, model, thinking, text, tools, inputTokens }: Answe
 
 function responseEvents(answer: Answer): string[] {
   const { serial, model, inputTokens } = answer;
-  const response = { id: `resp_${serial}`, object: "response", created_at: 1, model };
+  const response = {
+    id: `resp_${serial}`,
+    object: "response",
+    created_at: 1,
+    model,
+  };
   const output = outputItems(answer);
-  const usage = { input_tokens: inputTokens, output_tokens: OUTPUT_TOKENS, total_tokens: inputTokens + OUTPUT_TOKENS };
+  const usage = {
+    input_tokens: inputTokens,
+    output_tokens: OUTPUT_TOKENS,
+    total_tokens: inputTokens + OUTPUT_TOKENS,
+  };
   return [
     { type: "response.created", response },
-    ...output.map((item, output_index) => ({ type: "response.output_item.done", output_index, item })),
-    { type: "response.completed", response: { ...response, status: "completed", output, usage } },
+    ...output.map((item, output_index) => ({
+      type: "response.output_item.done",
+      output_index,
+      item,
+    })),
+    {
+      type: "response.completed",
+      response: { ...response, status: "completed", output, usage },
+    },
   ].map(serverSent);
 }
 
@@ -72,15 +109,23 @@ function outputItems({ serial, thinking, text, tools }: Answer): Body[] {
   const content = [{ type: "output_text", text, annotations: [] }];
   return [
     ...(thinking
-      ? [{ type: "reasoning", id: `rs_${serial}`, summary: [{ type: "summary_text", text: thinking }] }]
+      ? [{
+        type: "reasoning",
+        id: `rs_${serial}`,
+        summary: [{ type: "summary_text", text: thinking }],
+      }]
       : []),
-    ...(text ? [{ type: "message", id: `msg_${serial}`, role: "assistant", content }] : []),
+    ...(text
+      ? [{ type: "message", id: `msg_${serial}`, role: "assistant", content }]
+      : []),
     ...tools.map(({ name, args = {}, input }, i) => ({
       id: `fc_${serial}_${i}`,
       call_id: `call_${serial}_${i}`,
       name,
       status: "completed",
-      ...(input ? { type: "custom_tool_call", input } : { type: "function_call", arguments: JSON.stringify(args) }),
+      ...(input
+        ? { type: "custom_tool_call", input }
+        : { type: "function_call", arguments: JSON.stringify(args) }),
     })),
   ];
 }

@@ -2,7 +2,12 @@ import type { HttpError, NativeCall, Turn } from "./script.ts";
 
 export type Body = Record<string, unknown>;
 
-export type Answer = Turn<NativeCall> & { serial: number; model: string; inputTokens: number; tools: NativeCall[] };
+export type Answer = Turn<NativeCall> & {
+  serial: number;
+  model: string;
+  inputTokens: number;
+  tools: NativeCall[];
+};
 
 export const OUTPUT_TOKENS = 10;
 
@@ -21,7 +26,9 @@ export interface Wire {
 }
 
 export function serverSent(data: Body): string {
-  return `${data.type ? `event: ${data.type}\n` : ""}data: ${JSON.stringify(data)}\n\n`;
+  return `${data.type ? `event: ${data.type}\n` : ""}data: ${
+    JSON.stringify(data)
+  }\n\n`;
 }
 
 export function unixTimeIn(seconds: number): number {

@@ -1,0 +1,42 @@
+import { join } from "node:path";
+import type { Sandbox } from "../../support/sandbox.ts";
+import type { RigOptions } from "./profiles.ts";
+import {
+  type RealAgent,
+  type RealAgentName,
+  startRealAgent,
+} from "./real_agent.ts";
+import type { Script } from "./script.ts";
+
+/** What the agents' own shell tools need, beyond what every sandbox has. */
+const TOOLS = ["bash", "basename", "dirname", "pgrep", "ps", "uname"];
+
+/**
+ * Puts a real CLI on the sandbox's PATH, talking to a model that follows `script`, until the test ends.
+ * Call it before opening a Terminal, which copies the environment.
+ *
+ *     const { requests } = await realAgent(box, "codex", [{ tools: [{ shell: tickFirst() }] }, { text: "Done." }]);
+ *     await box.ralph(0, ["--agent", "codex"]);
+ */
+export async function realAgent(
+  box: Sandbox,
+  name: RealAgentName,
+  script: Script,
+  options?: RigOptions,
+): Promise<RealAgent> {
+  const agent = await startRealAgent(name, box.home, script, options);
+  box.defer(agent.close);
+  box.link(...TOOLS.filter((tool) => !box.exists(join(box.bin, tool))));
+  Object.assign(box.env, agent.env, {
+    PATH: `${agent.binDir}:${box.env.PATH}`,
+    SHELL: join(box.bin, "bash"),
+  });
+  return agent;
+}
+
+/** A shell command that ticks the first open box. It writes only in the project, as an agent's sandbox demands. */
+export const tickFirst = (file = "RALPH_TASK.md") =>
+  `awk '!done && sub(/\\[ \\]/, "[x]") { done = 1 } 1' '${file}' > ticked.tmp && mv ticked.tmp '${file}'`;
+
+export const commitAll = (subject: string) =>
+  `git add -A && git commit -qm 'ralph: ${subject}'`;
