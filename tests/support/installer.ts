@@ -1,0 +1,59 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { basename, join } from "node:path";
+import { type Outcome, ROOT, type Sandbox, type StartOptions, taskText } from "./sandbox.ts";
+import { change, commit, tick } from "./scripted_agent.ts";
+
+export const INSTALL_SH = join(ROOT, "install.sh");
+export const SHA256_TOOL = Deno.build.os === "darwin" ? "shasum" : "sha256sum";
+export const NAMES = ["ralph", "ralph-cursor", "ralph-import", "ralph-monitor", "ralph-setup", "ralph-stop"];
+
+/** install.sh at work in a sandbox. */
+export class Installer {
+  bin: string;
+
+  constructor(private box: Sandbox) {
+    this.bin = join(box.home, ".local/bin");
+    box.link("bash", "cmp", "curl", "dirname", "gzip", "ln", "mktemp", "readlink", "tar", "uname", SHA256_TOOL);
+  }
+
+  /** All that is in the folder, hidden files too. */
+  files = (bin = this.bin) => fs.existsSync(bin) ? fs.readdirSync(bin).sort() : [];
+
+  /** Serves a folder on loopback for the rest of the test, and returns its address. */
+  async serve(folder: string) {
+    const server = createServer((request, response) => {
+      const path = join(folder, basename(request.url!));
+      if (fs.existsSync(path)) fs.createReadStream(path).pipe(response);
+      else response.writeHead(404).end();
+    });
+    await new Promise<void>((done) => server.listen(0, "127.0.0.1", done));
+    this.box.defer(() => new Promise((done) => server.close(done)));
+    return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  }
+
+  /** Runs a command to its end. Checks its exit code, and that the installer has cleared up after itself. */
+  async run(code: number, argv: string[], options?: StartOptions): Promise<Outcome> {
+    const outcome = await this.box.spawn(argv, options).finished;
+    assert.equal(outcome.code, code, `${argv.join(" ")} exited ${outcome.code}, not ${code}:\n${outcome.output}`);
+    assert.deepEqual(fs.readdirSync(this.box.root).filter((name) => name.startsWith("ralph-install")), []);
+    return outcome;
+  }
+
+  /** Pipes the checked-in script into bash. */
+  pipe(code: number, args: string[], options?: StartOptions) {
+    return this.run(code, ["bash", "-s", "--", ...args], { input: fs.readFileSync(INSTALL_SH, "utf8"), ...options });
+  }
+
+  /** What a new user does next, with no ralph on the PATH yet. */
+  async finishTask() {
+    const { box } = this;
+    box.write({ "ralph_task.md": taskText("test -s work.txt", "Do the work") });
+    box.claude([change, tick("ralph_task.md"), commit]);
+    const { lastLine } = await this.run(0, [box.path(".cursor/ralph-scripts/ralph-loop.sh"), "-y"]);
+    assert.equal(lastLine, "Done: 1 of 1 box ticked; `test -s work.txt` passed.");
+    assert.equal(box.launches, 1);
+  }
+}
