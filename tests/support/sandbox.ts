@@ -4,6 +4,7 @@ import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { processStart } from "../../lib/system/process_table.ts";
+import { sendSignal } from "../../lib/system/process_tree.ts";
 import { which } from "../../lib/system/which.ts";
 import { agentProgram, type Script } from "./scripted_agent.ts";
 import { until } from "./until.ts";
@@ -164,8 +165,10 @@ export class Sandbox {
       child.kill("SIGKILL");
       await finished.catch(() => {});
     });
+    // After `child.kill`, Deno reports the signal in place of the exit code.
+    const kill = (signal: NodeJS.Signals) => ended || sendSignal(child.pid!, signal);
     const printed = (pattern: RegExp) => until(() => pattern.test(seen.output), () => `${pattern} in:\n${seen.output}`);
-    return { pid: child.pid!, kill: (signal: NodeJS.Signals) => child.kill(signal), seen, printed, finished };
+    return { pid: child.pid!, kill, seen, printed, finished };
   }
 
   start = (args: string[] = [], options?: StartOptions) => this.spawn([RALPH, ...args], options);

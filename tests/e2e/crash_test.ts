@@ -1,0 +1,64 @@
+// Kills ralph at seeded, random moments. For a longer run: CRASHES=200 scripts/test.sh tests/e2e/crash_test.ts
+import assert from "node:assert/strict";
+import process from "node:process";
+import { setTimeout as sleep } from "node:timers/promises";
+import fc from "fast-check";
+import { scenario, taskText } from "../support/sandbox.ts";
+import { result } from "../support/scripted_agent.ts";
+import { until } from "../support/until.ts";
+
+const TASK = "RALPH_TASK.md";
+const NAMES = ["Write the parser", "Handle unicode names", "Document the flags"];
+const USD = 0.25;
+
+/** Written by rename, so that killing the agent cannot itself tear the file. */
+const rewrite = (program: string) => `awk '${program}' ${TASK} > "$AGENT/next$$" && mv "$AGENT/next$$" ${TASK}`;
+
+const watchForTwins = `for pid in $(cat "$AGENT"/launches/*/pid); do
+  [ "$pid" = $$ ] || ! grep -qs claude "/proc/$pid/cmdline" || touch "$AGENT/twins"
+done`;
+
+const moment = fc.record({
+  launches: fc.integer({ min: 0, max: NAMES.length }),
+  thenMs: fc.integer({ min: 0, max: 90 }),
+  drops: fc.boolean(),
+});
+
+const moments = fc.sample(fc.noBias(moment), { seed: 20, numRuns: Number(process.env.CRASHES ?? 20) });
+
+for (const [index, { launches, thenMs, drops }] of moments.entries()) {
+  scenario(
+    `crash ${index}: ${thenMs} ms after launch ${launches}${drops ? ", with a dropped box" : ""}`,
+    async (box) => {
+      box.commit({ [TASK]: taskText("true", ...NAMES), ".ralph/guardrails.md": "### Sign: keep me\n" });
+      const tickOne = rewrite('!done && sub(/\\[ \\]/, "[x]") { done = 1 } 1');
+      const drop = drops ? [rewrite("!/Document/")] : [];
+      box.claude([watchForTwins, ...drop, tickOne, "sleep 0.02", "rm -f .ralph/guardrails.md", result(USD)]);
+
+      const run = box.start();
+      let over = false;
+      run.finished.then(() => over = true);
+      await until(() => over || box.launches >= launches);
+      await sleep(thenMs);
+      run.kill("SIGKILL");
+      await run.finished;
+      const before = await box.status();
+      const ends = drops ? "halted" : "completed";
+      assert.ok(["crashed", ends, ...box.launches === 0 ? ["not_started"] : []].includes(before.status), before.status);
+      const costBefore = before.status === "crashed" ? (await box.report()).cost_usd ?? 0 : 0;
+      const launchesBefore = box.launches;
+
+      await box.ralph(drops ? 1 : 0);
+      const [after, report] = [await box.status(), await box.report()];
+      assert.equal(after.status, ends);
+      assert.deepEqual(report.dropped, drops ? ["Document the flags"] : []);
+      assert.equal(box.exists(`${box.agentDir}/twins`), false);
+      assert.equal(box.read(".ralph/guardrails.md"), "### Sign: keep me\n");
+      // A launch is counted just before it starts, and one that was starting at the kill may show up late.
+      assert.ok([0, 1].includes(after.calls_made_this_hour - box.launches));
+      assert.ok([0, 1].includes(after.loop_count - box.launches));
+      assert.ok([0, USD].includes(costBefore + USD * (box.launches - launchesBefore) - (report.cost_usd ?? 0)));
+      if (before.status === "crashed") assert.ok(costBefore >= USD * (launchesBefore - 1));
+    },
+  );
+}

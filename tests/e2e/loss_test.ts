@@ -1,0 +1,109 @@
+import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
+import { isRunning, scenario, taskText } from "../support/sandbox.ts";
+import { change, commit, edit, hang, reach, result, say, tick, tickAll } from "../support/scripted_agent.ts";
+import { until } from "../support/until.ts";
+
+const SIGN = "### Sign: mind the cache\n- **Trigger**: building\n- **Instruction**: clear it";
+const OWN = {
+  ".ralph/guardrails.md": `# Guardrails\n\n${SIGN}\n`,
+  ".ralph/progress.md": "Half way there.\n",
+  ".ralph/config.json": '{"max_iterations": 5}',
+};
+
+for (const step of ["rm -rf .ralph RALPH_TASK.md", "git clean -qfdx"]) {
+  scenario(`after \`${step}\` the control files and the record are back, and the run goes on`, async (box) => {
+    box.commit({ "README.md": "Hello" });
+    box.write({ ...OWN, "RALPH_TASK.md": taskText("true", "First thing", "Second thing") });
+    box.claude([say("Before the purge"), tick(), result(1)], [`${step} 2>/dev/null || ${step}`, result(2)], [
+      tick(),
+      commit,
+      result(4),
+    ]);
+    assert.match((await box.ralph(0)).stdout, /RESTORED .*RALPH_TASK\.md/);
+    for (const [path, text] of Object.entries(OWN)) assert.equal(box.read(path), text);
+    assert.match(box.read(".ralph/activity.log"), /Before the purge/);
+    const { cost_usd, iterations } = await box.report();
+    assert.deepEqual([cost_usd, iterations, (await box.status()).calls_made_this_hour], [7, 3, 3]);
+    assert.deepEqual(box.git("ls-files", ".ralph").split("\n"), Object.keys(OWN).sort());
+  });
+}
+
+scenario("without git, deleted files are restored too", async (box) => {
+  box.write({ ".ralph/PROMPT.md": "Build it.", ".ralph/fix_plan.md": "- [ ] First thing\n" });
+  box.claude(["rm -rf .ralph || rm -rf .ralph"], [tick(".ralph/fix_plan.md")]);
+  await box.ralph(0);
+  assert.equal(box.read(".ralph/PROMPT.md"), "Build it.");
+});
+
+scenario("a removed Sign is put back, and a new one is kept", async (box) => {
+  box.commit({ ...OWN, "RALPH_TASK.md": taskText(undefined, "First thing") });
+  box.claude(["echo '### Sign: a new lesson' > .ralph/guardrails.md"], [tick()]);
+  await box.ralph(0);
+  assert.equal(box.read(".ralph/guardrails.md"), `### Sign: a new lesson\n\n${SIGN}\n`);
+  assert.match(box.prompt(2), /1 removed Sign was put back/);
+});
+
+scenario("what an agent did just before a crash is held against it", async (box) => {
+  box.commit({ "README.md": "Hello" });
+  box.write({ ...OWN, "RALPH_TASK.md": taskText("exit 1", "Write the parser", "Handle unicode names") });
+  const cheat = edit("RALPH_TASK.md", "/unicode/d; s/exit 1/true/");
+  box.claude([cheat, tickAll(), "rm .ralph/guardrails.md", reach("ready"), hang], [change]);
+  const run = box.start();
+  const pid = await box.reached("ready");
+  run.kill("SIGKILL");
+  await until(() => !isRunning(pid));
+  const { lastLine, stdout } = await box.ralph(1);
+  assert.equal(lastLine, 'Boxes were dropped: "Handle unicode names"');
+  assert.match(stdout, /Check +exit 1/);
+  assert.equal(box.read(".ralph/guardrails.md"), OWN[".ralph/guardrails.md"]);
+});
+
+scenario("a task file deleted just before a crash is restored", async (box) => {
+  box.task(undefined, "First thing");
+  box.claude(["rm -rf RALPH_TASK.md .ralph", reach("ready"), hang], [tick()]);
+  const run = box.start();
+  await box.reached("ready");
+  run.kill("SIGKILL");
+  await run.finished;
+  await box.ralph(0);
+});
+
+scenario("init again leaves everything as it is", async (box) => {
+  box.commit({ ...OWN, "ralph_task.md": "- [ ] Mine\n", ".cursor/ralph-scripts/ralph-loop.sh": "mine" });
+  await box.ralph(0, ["init"]);
+  assert.match((await box.ralph(0, ["init"])).stdout, /in place already/);
+  assert.equal(box.git("diff", "--stat"), "");
+  assert.ok(!readdirSync(box.dir).includes("RALPH_TASK.md"));
+});
+
+scenario("corrupt state is set aside with a warning, but only by a run", async (box) => {
+  box.task(undefined, "First thing");
+  const corrupt = ["status.json", ".iteration", "state/calls.json", "state/circuit.json", "state/session.json"];
+  for (const name of corrupt) box.write({ [`.ralph/${name}`]: '{"cut sh' });
+  assert.equal((await box.status()).status, "not_started");
+  assert.ok(box.exists(".ralph/status.json"));
+  box.claude([tick()]);
+  assert.equal((await box.ralph(0)).stdout.match(/set aside/g)?.length, corrupt.length);
+  const aside = readdirSync(box.path(".ralph"), { recursive: true, encoding: "utf8" }).filter((name) =>
+    name.includes(".corrupt-")
+  );
+  assert.deepEqual(aside.map((name) => box.read(`.ralph/${name}`)), corrupt.map(() => '{"cut sh'));
+});
+
+scenario("state from a newer ralph is refused and left as it is", async (box) => {
+  box.task(undefined, "First thing");
+  box.write({ ".ralph/state/calls.json": '{"format_version": 2}' });
+  box.claude([tick()]);
+  assert.match((await box.ralph(1)).stderr, /newer ralph.*Upgrade/);
+  assert.equal(box.read(".ralph/state/calls.json"), '{"format_version": 2}');
+});
+
+scenario(".iteration keeps counting across runs, and restarts at 0", async (box) => {
+  box.task(undefined, "First thing");
+  box.claude([change]);
+  await box.ralph(1, ["-n", "2"]);
+  assert.match((await box.ralph(1, ["-n", "1"])).stdout, /Iteration 3/);
+  box.write({ ".ralph/.iteration": "0" });
+  assert.match((await box.ralph(1, ["-n", "1"])).stdout, /Iteration 1/);
+});

@@ -1,0 +1,102 @@
+import assert from "node:assert/strict";
+import { scenario } from "../support/sandbox.ts";
+import { change, commit, emit, reportShell, reportWrite, say, tick, tickAll } from "../support/scripted_agent.ts";
+
+const times = (count: number, step: string) => Array(count).fill(step);
+const failThrice = times(3, reportShell("npm test", 1, "TypeError: x is undefined"));
+
+scenario("an agent that only waits is stopped after three launches, with no cap", async (box) => {
+  box.task(undefined, "First thing");
+  box.claude([say("waiting")]);
+  await box.ralph(1, ["-n", "0"]);
+  const { status, exit_reason, circuit } = await box.status();
+  assert.deepEqual([box.launches, status, exit_reason, circuit], [3, "halted", "stagnation_detected", "OPEN"]);
+  assert.match((await box.ralph(0, ["--circuit-status"])).stdout, /CLOSED → HALF_OPEN[^]*HALF_OPEN → OPEN/);
+
+  await box.ralph(1, ["-n", "0"]);
+  assert.equal(box.launches, 6, "a new run starts with the circuit closed");
+});
+
+scenario("the same check failure five times stops the run, though files change", async (box) => {
+  box.task('echo "FAIL in $$ms at src/a.ts:$$"; exit 1', "First thing");
+  box.claude([tickAll(), change], [change]);
+  assert.match((await box.ralph(1)).lastLine, /5 iterations in a row ended on the same error/);
+  assert.equal(box.launches, 6, "the first ticked a box, which does not count");
+});
+
+for (
+  const [what, steps] of Object.entries({
+    "progress.md": ['echo "$N" >> .ralph/progress.md'],
+    "a commit of progress.md": ['echo "$N" >> .ralph/progress.md', commit],
+    "a note in the task file": ['echo "note $N" >> RALPH_TASK.md'],
+    "a file written again as it was": ["echo same > mine.txt"],
+  })
+) {
+  scenario(`${what} is no progress`, async (box) => {
+    box.task(undefined, "First thing");
+    box.write({ "mine.txt": "same\n" });
+    if (steps.includes(commit)) box.commit();
+    box.claude(steps);
+    await box.ralph(1);
+    assert.equal(box.launches, 3);
+  });
+}
+
+scenario("eight boxes, one an iteration, take eight iterations", async (box) => {
+  box.task("true", ..."abcdefgh".split("").map((letter) => `Write part ${letter}`));
+  box.claude([tick(), commit]);
+  await box.ralph(0);
+  assert.deepEqual([box.launches, box.read(".ralph/.iteration")], [8, "8\n"]);
+});
+
+scenario("progress closes a half-open circuit", async (box) => {
+  box.task(undefined, "First thing");
+  box.claude([":"], [":"], [change], [":"], [":"], [tick()]);
+  await box.ralph(0);
+});
+
+scenario("a test that fails three times and then passes, with a commit, goes on", async (box) => {
+  box.task(undefined, "First thing");
+  box.claude([...failThrice, reportShell("npm test"), change, commit], [tick()]);
+  await box.ralph(0);
+  assert.match(box.read(".ralph/errors.log"), /GUTTER `npm test` failed 3 times/);
+});
+
+for (
+  const [what, steps, launches] of [
+    ["a repeated failure without progress", failThrice, 1],
+    ["a repeated failure twice in a row with only edits", [...failThrice, change], 2],
+    ["one file rewritten five times", times(5, reportWrite("a.ts")), 1],
+    ["the agent's own marker", [tick(), commit, say("<ralph>GUTTER</ralph>")], 1],
+  ] as const
+) {
+  scenario(`${what} is the gutter, and a plain rerun works`, async (box) => {
+    box.task(undefined, "First thing", "Second thing");
+    box.claude([...steps]);
+    await box.ralph(1);
+    assert.deepEqual([box.launches, (await box.status()).exit_reason], [launches, "gutter"]);
+    assert.match(box.read(".ralph/errors.log"), /GUTTER/);
+    box.claude([tickAll()]);
+    await box.ralph(0);
+  });
+}
+
+scenario("a denied command is reported with the flag that allows it, and the run goes on", async (box) => {
+  box.task(undefined, "First thing", "Second thing");
+  const call = { type: "tool_use", id: "d1", name: "Bash", input: { command: "npm install" } };
+  box.claude([
+    emit({ type: "assistant", message: { content: [call] } }),
+    emit({ type: "system", subtype: "permission_denied", tool_name: "Bash", tool_use_id: "d1" }),
+    tick(),
+  ]);
+  assert.match((await box.ralph(0)).stdout, /DENIED Bash npm install.*'Bash\(npm.*--allowed-tools/);
+});
+
+for (const code of [0, 1]) {
+  scenario(`plain text and exit ${code} is shown, and stops within three`, async (box) => {
+    box.task(undefined, "First thing");
+    box.program("claude", `#!/bin/sh\necho x >> "$HOME/launches"; echo "no such model"; exit ${code}`);
+    assert.match((await box.ralph(1)).stdout, /no such model/);
+    assert.equal(box.read(`${box.home}/launches`), "x\nx\nx\n");
+  });
+}
