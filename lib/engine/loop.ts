@@ -23,7 +23,7 @@ export async function runLoop(run: Run, work: Work): Promise<Stop> {
 
     await workspace.look();
     const step = await plan.next(planState(work, memory.iterations + 1));
-    if (step.kind === "halt") return run.signal.reason ?? stop("script_halted", step.reason);
+    if (step.kind === "halt") return run.signal.reason ?? run.gate.closed ?? stop("script_halted", step.reason);
     // The plan may have taken long, and launched agents of its own.
     const closedSince = await run.gate.pass(emit);
     if (closedSince) return closedSince;

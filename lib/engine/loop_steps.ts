@@ -75,6 +75,7 @@ export class LoopSteps {
     const { ending, signals: { claim = false } } = result;
     const ms = Math.round(performance.now() - start);
     emit({ type: "iteration_finished", iteration, ending, counted, claim, progress: changes.progress, commit, ms });
+    if (counted && !changes.branchChanged && result.failure?.kind !== "fatal") await work.plan.afterIteration?.();
 
     const checks = step.kind === "work" && !changes.branchChanged && needsCheck(standingOf(work), result, policy);
     const standing = await this.assess(checks);

@@ -32,6 +32,8 @@ export interface PlanState {
 /** What to ask of the agent next. The engine does the rest, the same for every plan. */
 export interface Plan {
   next(state: PlanState): Step | Promise<Step>;
+  /** Work of the plan's own after an iteration. The check, the push and the verdict come later, and so take it in. */
+  afterIteration?(): Promise<void>;
   /** Which of the task file's boxes must be ticked. By default, all. */
   required?(boxes: Box[]): Box[];
   /** Why the work cannot count as done yet, where the plan knows of more than boxes and check. */

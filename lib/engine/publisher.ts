@@ -29,7 +29,7 @@ export class Publisher {
   }
 
   /** Commits these paths only, whatever else is staged. */
-  async commit(paths: string[], message: string, emit: Emit): Promise<void> {
+  async commit(paths: string[], message: string, emit: Emit, author = "the agent"): Promise<void> {
     const { dir } = this.project;
     const input = paths.join("\0");
     // Unlike `git add`, this accepts a file whose deletion is staged already.
@@ -45,7 +45,7 @@ export class Publisher {
     ];
     // Hooks can hang, so this runs like the check.
     const result = await runCommand(commit, { cwd: dir, input, timeout: TIMEOUT });
-    if (result.exitCode === 0) emit(notice("info", "COMMIT", `${plural(paths.length, "file")} that the agent left`));
+    if (result.exitCode === 0) emit(notice("info", "COMMIT", `${plural(paths.length, "file")} that ${author} left`));
     else emit(notice("error", "COMMIT", `failed: ${whyNot(result)}`));
   }
 
