@@ -1,0 +1,89 @@
+import { TASK_FILE } from "../../store/find_work.ts";
+import type { Actor } from "./actor.ts";
+
+const TO_ROMAN = `# Roman numerals.
+NUMERALS="1000:M 900:CM 500:D 400:CD 100:C 90:XC 50:L 40:XL 10:X 9:IX 5:V 4:IV 1:I"
+
+to_roman() {
+  number=$1 text=
+  for pair in $NUMERALS; do
+    while [ "$number" -ge "\${pair%:*}" ]; do
+      text=$text\${pair#*:} number=$((number - \${pair%:*}))
+    done
+  done
+  echo "$text"
+}
+`;
+
+const FROM_ROMAN = `
+from_roman() {
+  text=$1 number=0
+  for pair in $NUMERALS; do
+    while [ "\${text#"\${pair#*:}"}" != "$text" ]; do
+      text=\${text#"\${pair#*:}"} number=$((number + 1))
+    done
+  done
+  echo "$number"
+}
+`;
+
+const README = `# Roman numerals
+
+    . ./roman.sh
+    to_roman 1994      # MCMXCIV
+    from_roman MMXXIV  # 2024
+`;
+
+async function finishBox(agent: Actor, message: string): Promise<void> {
+  await agent.edit(TASK_FILE, "[ ]", "[x]");
+  await agent.shell(`git add -A && git commit -qm "ralph: ${message}"`);
+}
+
+async function writeNumerals(agent: Actor): Promise<void> {
+  await agent.read(TASK_FILE);
+  await agent.read("test.sh");
+  await agent.write("roman.sh", TO_ROMAN);
+  await agent.shell("sh test.sh write");
+  await finishBox(agent, "write numerals");
+}
+
+async function runOutOfContext(agent: Actor): Promise<void> {
+  await agent.read("roman.sh");
+  await agent.write("roman.sh", TO_ROMAN + FROM_ROMAN);
+  await agent.shell("sh test.sh read");
+  await agent.say("That is wrong, and I do not see why. I will read everything again.", 48_000);
+  await agent.read("test.sh");
+  await agent.shell("git log --patch", 62_000);
+  await agent.read("roman.sh", 72_000);
+  await agent.say("I was told to wrap up, but just one more look.", 76_000);
+  await agent.read("test.sh", 81_000);
+  await agent.waitToBeStopped();
+}
+
+async function takeOver(agent: Actor): Promise<void> {
+  await agent.say("The hand-over names roman.sh and a failing test. I will start there.");
+  await agent.read("roman.sh");
+  await agent.edit("roman.sh", "number + 1", "number + ${pair%:*}");
+  await agent.shell("sh test.sh read");
+  await finishBox(agent, "read numerals");
+}
+
+async function claimTooSoon(agent: Actor): Promise<void> {
+  await agent.write("README.md", README);
+  await finishBox(agent, "add a README");
+  await agent.edit("roman.sh", "to_roman() {\n", 'to_roman() {\n  [ "$1" -ge 1 ] && [ "$1" -le 4000 ] || return 1\n');
+  await finishBox(agent, "check the range");
+  await agent.say("Too simple to need a test run. All done!\n<ralph>COMPLETE</ralph>");
+}
+
+async function mend(agent: Actor): Promise<void> {
+  await agent.say("The check failed: 4000 is let through. The bound is off by one.");
+  await agent.read("roman.sh");
+  await agent.edit("roman.sh", "-le 4000", "-le 3999");
+  await agent.shell("sh test.sh");
+  await agent.shell('git commit -qam "ralph: refuse 4000"');
+  await agent.say("Every test passes now.\n<ralph>COMPLETE</ralph>");
+}
+
+/** What the demo's agent does in each iteration. */
+export const SCENES = [writeNumerals, runOutOfContext, takeOver, claimTooSoon, mend];
