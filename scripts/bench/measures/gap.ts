@@ -1,0 +1,79 @@
+import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
+import { COMMIT, EDIT, gapsOf, tick } from "../agent.ts";
+import type { Bench } from "../bench.ts";
+import { ralphLoop, runPeer, runShellLoop } from "../loops.ts";
+import { openBoxes, Project } from "../project.ts";
+import { atMost, figure, ms, type Row, times, type Unit } from "../rows.ts";
+import { race, ratio } from "../statistics.ts";
+
+const ITERATIONS = 30;
+const LARGE_ITERATIONS = 6;
+const SMALL_FILES = 20;
+const LARGE_FILES = 50_000;
+
+/** After a commit and a tick, ralph has more to find out from git. */
+const HABITS = { edit: [EDIT], commit: [EDIT, tick(), COMMIT] };
+type Habit = keyof typeof HABITS;
+
+const statusRuns: Unit = (count) => `${count.toFixed(2)} runs`;
+
+async function repository(bench: Bench, count: number): Promise<Project> {
+  const paths = Array.from({ length: count }, (_, file) => `src/${Math.floor(file / 100)}/${file % 100}.txt`);
+  const project = new Project(bench, Object.fromEntries(paths.map((path) => [path, "text\n"])));
+  assert.ok(project.git("ls-files").split("\n").length > count);
+  // Git rereads every file that is as new as its index, which no settled repository has.
+  await sleep(1100);
+  project.git("status");
+  return project;
+}
+
+async function ralphGaps(project: Project, habit: Habit, iterations: number): Promise<number[]> {
+  project.commit({ "RALPH_TASK.md": openBoxes(iterations) });
+  project.agent(...HABITS[habit]);
+  const finishes = habit === "commit";
+  await project.run(finishes ? 0 : 1, ralphLoop(project, iterations));
+  await project.expectReceipt({ exit_reason: finishes ? "plan_complete" : "max_iterations", iterations });
+  return gapsOf(project.launches(iterations));
+}
+
+export async function gap(bench: Bench): Promise<Row[]> {
+  const project = await repository(bench, SMALL_FILES);
+  const otherGaps = (loop: typeof runShellLoop) => async (): Promise<number[]> => {
+    await loop(project.agent(EDIT), ITERATIONS);
+    return gapsOf(project.launches(ITERATIONS));
+  };
+  const { edit, commit, shell, peer } = await race(bench.runs, {
+    edit: () => ralphGaps(project, "edit", ITERATIONS),
+    commit: () => ralphGaps(project, "commit", ITERATIONS),
+    shell: otherGaps(runShellLoop),
+    peer: bench.peer && otherGaps(runPeer),
+  });
+  return [
+    figure("Gap between agents, after an edit: ralph", edit, ms),
+    figure("Gap, after a tick and a commit: ralph", commit, ms),
+    figure("Gap: shell loop", shell, ms),
+    figure("Gap: ralphy", peer, ms),
+    atMost("Gap after an edit, to ralphy's", ratio(edit, peer), times, 3),
+    atMost("Gap after a tick and a commit, to ralphy's", ratio(commit, peer), times, 3),
+  ];
+}
+
+export async function largeGap(bench: Bench): Promise<Row[]> {
+  const small = await repository(bench, SMALL_FILES);
+  const large = await repository(bench, LARGE_FILES);
+  const gitStatus = async (): Promise<number> => (await large.run(0, ["git", "status", "--porcelain"])).ms;
+  const rows: Row[] = [];
+  for (const [habit, after] of [["edit", "an edit"], ["commit", "a tick and a commit"]] as const) {
+    const { before, now, status } = await race(bench.runs, {
+      before: () => ralphGaps(small, habit, LARGE_ITERATIONS),
+      now: () => ralphGaps(large, habit, LARGE_ITERATIONS),
+      status: async () => [await gitStatus(), await gitStatus(), await gitStatus()],
+    });
+    rows.push(
+      figure(`Gap with 50,000 files, after ${after}`, now, ms),
+      atMost(`Its increase, in runs of \`git status\` (${ms(status)})`, (now - before) / status, statusRuns, 2),
+    );
+  }
+  return rows;
+}
