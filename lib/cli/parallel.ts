@@ -1,0 +1,113 @@
+import { oneLine, plainText } from "../core/plain_text.ts";
+import { notice } from "../core/run_event.ts";
+import type { Stop } from "../core/stop.ts";
+import { UsageError, UserError } from "../core/user_error.ts";
+import type { Run } from "../engine/run.ts";
+import { Board, taskPath } from "../plans/parallel/board.ts";
+import type { Job } from "../plans/parallel/job.ts";
+import { jobPrompt } from "../plans/parallel/job_prompt.ts";
+import { type Publish, runParallel } from "../plans/parallel/local_run.ts";
+import { resumptionFile, targetName } from "../plans/parallel/resumption.ts";
+import { startOf } from "../plans/parallel/target.ts";
+import { openPullRequest } from "../project/pull_request.ts";
+import { flagOf, type SettingName } from "../store/settings_table.ts";
+import { askGit, tryGit } from "../system/git.ts";
+import { print, table } from "../ui/terminal.ts";
+import { printBanner } from "./banner.ts";
+import type { Call } from "./command.ts";
+import { describeForReview, launch, type LaunchOptions } from "./launch.ts";
+import type { Prepared } from "./prepare.ts";
+
+/** Settings that jobs cannot honour, and why. */
+export const NOT_FOR_JOBS: Partial<Record<SettingName, string>> = {
+  continue: "each job's agent starts fresh",
+  checkEach: "the check runs on each merge",
+  pushEvery: "nothing is pushed but by --pr",
+};
+
+/** Refuses work and flags that jobs cannot have, and warns of such settings where they come from elsewhere. */
+export async function vetForJobs({ spec, preview, warnings }: Prepared): Promise<void> {
+  const { project: { dir }, promptFile, title, config: { settings, given, input: { flags } } } = spec;
+  if (promptFile) {
+    throw new UsageError(
+      `Parallel mode shares out a task file's boxes, and ${title} is a prompt. Name one with --task.`,
+    );
+  }
+  for (const [name, why] of Object.entries(NOT_FOR_JOBS) as [SettingName, string][]) {
+    if (!settings[name]) continue;
+    if (name in flags) throw new UsageError(`${flagOf(name)} cannot go with parallel mode, where ${why}.`);
+    warnings.push(`${given.get(name)?.where} does not apply in parallel mode, where ${why}.`);
+  }
+  if (!preview.snapshot.head) throw new UserError(`Parallel mode needs a commit to start from. Commit ${title} first.`);
+  if (!await askGit(dir, ["var", "GIT_COMMITTER_IDENT"])) {
+    throw new UserError("ralph commits each merge, and git has no name for that. Set user.name and user.email.");
+  }
+}
+
+async function assertTaskCommitted({ spec: { project, taskFile, title } }: Prepared): Promise<void> {
+  const path = taskPath(project, taskFile!);
+  const status = await askGit(project.dir, ["--literal-pathspecs", "status", "--porcelain", "--ignored", "--", path]);
+  if (status !== "") throw new UserError(`Jobs see only what is committed. Commit ${title}, and try again.`);
+}
+
+/** A branch that holds an older task would have the wrong boxes done, or none. */
+async function assertSameTask(
+  { spec: { project, taskFile, title } }: Prepared,
+  branch: string,
+  tip: string,
+): Promise<void> {
+  const compare = ["--literal-pathspecs", "diff", "--quiet", `${tip}...HEAD`, "--", taskPath(project, taskFile!)];
+  if ((await tryGit(project.dir, compare)).ok) return;
+  throw new UserError(
+    `${title} has changes here that ${branch} lacks. Merge this branch into that one, or name a new one with --branch.`,
+  );
+}
+
+/** What --dry-run shows of jobs: their groups, and the first one's prompt. */
+export function printJobs({ spec: { project, taskFile }, preview }: Prepared, jobs: Job[], runName = "<run>"): void {
+  if (jobs.length === 0) return print("\nNo box is open, so no job would run.");
+  for (const [group, members] of Map.groupBy(jobs, ({ group }) => group)) {
+    print(`\nGroup ${group}\n${table(members.map(({ id, box }) => [id, oneLine(box.description)]))}`);
+  }
+  const facts = { dir: project.dir, runName, taskPath: taskPath(project, taskFile!), check: preview.check };
+  print(`\nThe prompt of ${jobs[0].id}:\n\n${plainText(jobPrompt(jobs[0], facts))}`);
+}
+
+/** The pull request goes to the branch that the run began on. */
+export const publisher = (run: Run, startedOn: string | undefined): Publish => async (end, branch, dir) => {
+  const base = startedOn === branch ? undefined : startedOn;
+  const address = await openPullRequest(dir, { branch, base, ...describeForReview(run, end) }, run.signal);
+  run.emit(notice("info", "PR", address));
+};
+
+export async function launchParallel(
+  call: Call,
+  prepared: Prepared,
+  options: LaunchOptions,
+): Promise<Stop | undefined> {
+  const { spec, spec: { project, taskFile, config: { settings } }, preview: { snapshot: { branch: startedOn } } } =
+    prepared;
+  const integrates = settings.branch !== undefined || settings.pr;
+  if (!settings.merge && integrates) {
+    throw new UsageError("--no-merge lands nothing, so it cannot go with --branch or --pr.");
+  }
+  await vetForJobs(prepared);
+  if (!startedOn && !integrates) {
+    throw new UserError(
+      "HEAD is detached, so jobs have no branch to land on. Switch to one, or name one with --branch.",
+    );
+  }
+  await assertTaskCommitted(prepared);
+  const runName = resumptionFile(spec, startedOn).read()?.name ?? "<run>";
+  const branch = targetName(spec, startedOn, runName);
+  const tip = await startOf(project.dir, branch);
+  await assertSameTask(prepared, branch, tip);
+  const { jobs } = await new Board(project, taskFile!, branch, settings.defaultGroup).at(tip);
+
+  if (call.options.dryRun) {
+    printBanner(prepared);
+    return void printJobs(prepared, jobs, runName);
+  }
+  const body = (run: Run): Promise<Stop> => runParallel(run, publisher(run, startedOn));
+  return await launch(call, prepared, { ...options, body, ownsBranch: true });
+}

@@ -1,0 +1,52 @@
+import { tally } from "../../core/box.ts";
+import { success } from "../../core/done.ts";
+import { listSome, plural } from "../../core/format.ts";
+import { type Stop, stop } from "../../core/stop.ts";
+import { type Job, runFolder } from "./job.ts";
+import { weakenedIn } from "./job_branch.ts";
+import type { MergeTree } from "./merge_tree.ts";
+import type { Site } from "./site.ts";
+
+const quoted = (descriptions: string[]): string => listSome(descriptions.map((text) => `"${text}"`), 10);
+
+/** What an earlier loop is still held to does not go away in parallel mode. */
+export function unsettled({ run }: Site): Stop | undefined {
+  const { dropped, weakened } = run.workspace.ledger;
+  const lost = dropped.filter(({ blocks }) => blocks).map(({ box }) => box.description);
+  if (lost.length > 0) return stop("criteria_dropped", quoted(lost));
+  const forbidden = run.spec.config.settings.strict && weakened.length > 0;
+  return forbidden ? stop("tests_weakened", listSome(weakened)) : undefined;
+}
+
+/** Puts the tests that the commits in `ranges` weakened into the run's summary. */
+export async function reportFindings({ run, dir }: Site, ranges: string[]): Promise<void> {
+  const { dropped, weakened } = run.workspace.ledger;
+  const found = new Set(weakened);
+  for (const range of ranges) for (const text of await weakenedIn(dir, range)) found.add(text);
+  run.emit({ type: "findings", dropped: dropped.map(({ box }) => box.description), weakened: [...found] });
+}
+
+/** `failed` are of one group, and `left` is all that is still open. */
+export function jobsFailed({ name }: Site, failed: Job[], left: Job[]): Stop {
+  const held = left.length - failed.length;
+  const waiting = held > 0 ? `, which holds back ${plural(held, "other job")}` : "";
+  return stop("jobs_failed", `${listSome(failed.map(({ id }) => id), 10)}${waiting}.`, {
+    advice: `Their branches and worktrees are kept, and their logs are in ${runFolder(name)}. ` +
+      "Run the same command again to carry on.",
+  });
+}
+
+/** How the run ends once no box is open at `tip`. */
+export async function conclude({ run, target, board }: Site, tree: MergeTree, tip: string): Promise<Stop> {
+  const check = await tree.verdict(tip);
+  if (run.signal.aborted) return run.signal.reason;
+  if (check && !check.passed) {
+    return stop("jobs_failed", `every box is ticked, but \`${check.command}\` fails on ${target.name}.`, {
+      headline: "The check fails",
+      advice: `Run ralph on ${target.name} with --no-parallel to mend it. If the check needs files that are not ` +
+        "committed, make them with --setup.",
+    });
+  }
+  const done = success({ boxes: tally((await board.at(tip)).boxes), check });
+  return { ...done, advice: `Review the commits on ${target.name}.` };
+}

@@ -1,0 +1,74 @@
+import { join } from "node:path";
+import { isOpen, tally } from "../../core/box.ts";
+import { formatClock } from "../../core/format.ts";
+import { errorEntry } from "../../core/log_line.ts";
+import { oneLine } from "../../core/plain_text.ts";
+import type { JobState } from "../../core/run_event.ts";
+import type { Listener } from "../../engine/chronicle.ts";
+import { errorStop, type Run } from "../../engine/run.ts";
+import { CappedLog } from "../../system/capped_log.ts";
+import { readText, writeAtomic } from "../../system/files.ts";
+import type { Sheet } from "./board.ts";
+import { type Job, runFolder } from "./job.ts";
+
+const COLUMNS = ["job", "group", "state", "branch", "box", "detail"];
+
+/** Tells of each job: to the run, in the manifest, and in the job's own log. */
+export class JobRecords {
+  private readonly folder: string;
+  /** The manifest's rows by job, those of the run that this one resumes included. */
+  private readonly rows: Map<string, string>;
+  private readonly logs = new Map<string, CappedLog>();
+  private readonly iterations = new Map<string, number>();
+
+  constructor(private readonly run: Run, runName: string) {
+    this.folder = join(run.workspace.dir, runFolder(runName));
+    const earlier = (readText(join(this.folder, "manifest.tsv")) ?? "").split("\n").slice(1).filter(Boolean);
+    this.rows = new Map(earlier.map((row) => [row.split("\t")[0], row]));
+    run.chronicle.listeners.add(this.listen);
+  }
+
+  tell(jobs: Job | Job[], state: JobState, detail?: string): void {
+    for (const { id, group, branch, box: { description: title } } of [jobs].flat()) {
+      this.run.chronicle.emitter(id)({
+        type: "job",
+        title,
+        state,
+        detail,
+        branch: state === "queued" ? undefined : branch,
+      });
+      this.rows.set(id, [id, group, state, branch, oneLine(title), oneLine(detail ?? "", 500)].join("\t"));
+    }
+    writeAtomic(join(this.folder, "manifest.tsv"), `${[COLUMNS.join("\t"), ...this.rows.values()].join("\n")}\n`);
+  }
+
+  ticked({ id, open }: Job, commit: string): void {
+    const iteration = this.iterations.get(id) ?? this.run.counters.iteration;
+    const boxes = open.map(({ description }) => ({ description, commit }));
+    this.run.chronicle.emitter(id)({ type: "ticked", iteration, boxes });
+  }
+
+  /** The run's boxes are the target branch's, which need not be the one that is checked out. */
+  showBoxes({ boxes }: Sheet): void {
+    this.run.workspace.ledger.boxes = boxes;
+    this.run.emit({ type: "boxes", tally: tally(boxes), next: boxes.find(isOpen)?.description });
+  }
+
+  close(): void {
+    this.run.chronicle.listeners.delete(this.listen);
+    for (const log of this.logs.values()) log.close();
+  }
+
+  private readonly listen: Listener = (event, { job, at }, line) => {
+    if (job === undefined || line === undefined) return;
+    if (event.type === "iteration_started") this.iterations.set(job, event.iteration);
+    const limit = this.run.spec.config.settings.logLimit * 1024;
+    if (!this.logs.has(job)) this.logs.set(job, new CappedLog(join(this.folder, `${job}.log`), limit));
+    try {
+      this.logs.get(job)!.append(`[${formatClock(at)}] ${errorEntry(event, line) ?? line}\n`);
+    } catch (error) {
+      // This may be the middle of an agent's stream, where nobody could catch it.
+      this.run.abort(errorStop(error));
+    }
+  };
+}

@@ -1,0 +1,97 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod/mini";
+import { listSome } from "../../core/format.ts";
+import { notice } from "../../core/run_event.ts";
+import { UserError } from "../../core/user_error.ts";
+import { WORKTREES } from "../../store/paths.ts";
+import { openProject, type Project } from "../../store/project.ts";
+import { StateFile } from "../../store/state_file.ts";
+import { isFolder, isWithin } from "../../system/files.ts";
+import { takeSnapshot } from "../../system/git_snapshot.ts";
+import {
+  addWorktree,
+  checkoutOf,
+  deleteMergedBranch,
+  discardWorktree,
+  renameBranch,
+} from "../../system/git_worktree.ts";
+import type { Job } from "./job.ts";
+import { setupFailure } from "./setup.ts";
+import type { Site } from "./site.ts";
+
+export interface JobTree {
+  /** The project's folder inside the worktree. */
+  project: Project;
+  /** Fingerprints of the uncommitted files that --setup made. They are nobody's work. */
+  setupFiles: Record<string, string>;
+}
+
+const setupRecord = ({ vault }: Project): StateFile<Pick<JobTree, "setupFiles">> =>
+  new StateFile(join(vault, "setup.json"), z.object({ setupFiles: z.record(z.string(), z.string()) }));
+
+/** The project's folder in the worktree at `root`. */
+export function projectIn({ run }: Site, root: string): string {
+  const dir = join(root, run.spec.project.repo!.prefix);
+  mkdirSync(dir, { recursive: true });
+  return dir;
+}
+
+/** The worktree that ralph made for a job, if it is still there. The user may have the branch checked out instead. */
+async function findWorktree({ dir }: Site, job: Job): Promise<string | undefined> {
+  const root = await checkoutOf(dir, job.branch);
+  if (!root || !isWithin(join(dir, WORKTREES), root)) return undefined;
+  if (isFolder(root)) return root;
+  await discardWorktree(dir, root);
+  return undefined;
+}
+
+async function makeWorktree({ dir, name }: Site, job: Job, start: string | undefined): Promise<string> {
+  let root = join(dir, WORKTREES, `${name}-${job.id}`);
+  // Once the task is edited, the number may be that of a job whose worktree was kept.
+  while (existsSync(root)) root += "b";
+  await addWorktree(dir, root, start ? ["--no-track", "-b", job.branch, start] : [job.branch]);
+  return root;
+}
+
+/** Opens a job's worktree as it was left, or makes one. `start` is given when the branch is still to be made. */
+export async function openJobTree(site: Site, job: Job, start?: string): Promise<JobTree> {
+  const { run } = site;
+  const root = (start ? undefined : await findWorktree(site, job)) ?? await makeWorktree(site, job, start);
+  const project = await openProject(projectIn(site, root));
+  const { setup } = run.spec.config.settings;
+  const record = setupRecord(project);
+  const prepared = record.read();
+  if (prepared || setup === undefined) return { project, setupFiles: prepared?.setupFiles ?? {} };
+
+  const before = await takeSnapshot(root, "");
+  if (await setupFailure(run, project.dir, job.id)) throw new UserError(`--setup \`${setup}\` failed.`);
+  const { prefix } = project.repo!;
+  const { dirty } = await takeSnapshot(project.dir, prefix);
+  const setupFiles = Object.fromEntries([...dirty].filter(([path]) => !before.dirty.has(prefix + path)));
+  record.write({ setupFiles });
+  return { project, setupFiles };
+}
+
+/** Removes a job's worktree, unless it holds uncommitted work. */
+export async function removeJobTree(site: Site, job: Job): Promise<void> {
+  const root = await findWorktree(site, job);
+  if (!root) return;
+  const { dirty } = await takeSnapshot(root, "");
+  const project = dirty.size > 0 ? await openProject(projectIn(site, root)) : undefined;
+  const setupFiles = (project && setupRecord(project).read()?.setupFiles) ?? {};
+  const isSetups = ([path, print]: [string, string]): boolean =>
+    setupFiles[path.slice(project!.repo!.prefix.length)] === print;
+  const work = [...dirty].filter((file) => !isSetups(file)).map(([path]) => path);
+  if (work.length === 0) return void await discardWorktree(site.dir, root);
+  site.run.chronicle.emitter(job.id)(notice("warn", "KEPT", `${root} has uncommitted files: ${listSome(work)}`));
+}
+
+/** Frees the name of a job's branch. One with commits that `holder` lacks is renamed, never deleted. */
+export async function retireBranch(site: Site, job: Job, holder: string): Promise<void> {
+  await removeJobTree(site, job);
+  if (await deleteMergedBranch(site.dir, job.branch, holder)) return;
+  const spare = `${job.branch}-kept-${site.run.chronicle.runId}`;
+  await renameBranch(site.dir, job.branch, spare);
+  site.run.chronicle.emitter(job.id)(notice("warn", "KEPT", `the branch ${spare} has work that was not merged`));
+}

@@ -1,0 +1,118 @@
+import { listSome, plural } from "../../core/format.ts";
+import { notice } from "../../core/run_event.ts";
+import { isDone, type Stop, stop } from "../../core/stop.ts";
+import { runJobs } from "../../engine/jobs.ts";
+import type { Run } from "../../engine/run.ts";
+import { deleteMergedBranch } from "../../system/git_worktree.ts";
+import { conclude, jobsFailed, reportFindings, unsettled } from "./conclusion.ts";
+import { doJob } from "./do_job.ts";
+import { type Job, nextGroup } from "./job.ts";
+import { openJobTree, removeJobTree } from "./job_tree.ts";
+import { guarded, MergeQueue } from "./merge_queue.ts";
+import { MergeTree } from "./merge_tree.ts";
+import { resumptionFile, targetName } from "./resumption.ts";
+import { type Site, withSite } from "./site.ts";
+import { localTarget } from "./target.ts";
+
+/** Opens the pull request for finished work, from a folder where `branch` is checked out. */
+export type Publish = (end: Stop, branch: string, dir: string) => Promise<void>;
+
+/** Runs one group, and hands each job on as soon as its agent is done. */
+async function runGroup(site: Site, group: Job[], handOn: MergeQueue["add"]): Promise<void> {
+  const { run, target } = site;
+  const { maxParallel, defaultGroup } = run.spec.config.settings;
+  const name = group[0].group === defaultGroup ? "" : `${group[0].group}: `;
+  const width = Math.min(maxParallel, group.length);
+  run.emit(notice("info", "GROUP", `${name}${plural(group.length, "job")} from ${target.name}, ${width} at once`));
+  await runJobs(run, group, width, async (job) => {
+    const { end, finish } = await doJob(site, job);
+    if (finish) handOn(job, finish);
+    return end;
+  });
+}
+
+async function landGroups(site: Site, tree: MergeTree): Promise<Stop> {
+  const { run, dir, target, board, records } = site;
+  const queue = new MergeQueue(site, tree, {
+    open: (job) => openJobTree(site, job),
+    async clear(job, landed): Promise<void> {
+      await removeJobTree(site, job);
+      await deleteMergedBranch(dir, job.branch, landed);
+    },
+  });
+  const tried = new Set<string>();
+  while (true) {
+    const sheet = await board.at(await target.tip());
+    records.showBoxes(sheet);
+    if (run.signal.aborted) return run.signal.reason;
+    if (sheet.jobs.length === 0) return await conclude(site, tree, sheet.commit);
+    if (run.gate.closed) return run.gate.closed;
+    const failed = sheet.jobs.filter(({ branch }) => tried.has(branch));
+    if (failed.length > 0) return jobsFailed(site, failed, sheet.jobs);
+
+    const group = nextGroup(sheet.jobs);
+    for (const { branch } of group) tried.add(branch);
+    records.tell(sheet.jobs, "queued");
+    await runGroup(site, group, (job, finish) => queue.add(job, finish));
+    await queue.drain();
+  }
+}
+
+/** With --no-merge only one group can run, since the next would start from its merged result. */
+async function leaveBranches(site: Site, tree: MergeTree): Promise<Stop> {
+  const { run, target, board, records } = site;
+  const sheet = await board.at(await target.tip());
+  records.showBoxes(sheet);
+  if (sheet.jobs.length === 0) return await conclude(site, tree, sheet.commit);
+  const group = nextGroup(sheet.jobs);
+  const tips = new Map<Job, string>();
+  const finishing: Promise<void>[] = [];
+  records.tell(sheet.jobs, "queued");
+  await runGroup(site, group, (job, finish) =>
+    finishing.push(guarded(site, job, async () => {
+      tips.set(job, await finish());
+      await removeJobTree(site, job);
+      records.tell(job, "done", `left on ${job.branch}`);
+    })));
+  await Promise.all(finishing);
+  await reportFindings(site, [...tips.values()].map((tip) => `${tip}^!`));
+
+  const failed = group.filter((job) => !tips.has(job));
+  if (failed.length > 0) return run.gate.closed ?? jobsFailed(site, failed, sheet.jobs.filter((job) => !tips.has(job)));
+  const later = sheet.jobs.length - group.length;
+  const waiting = later > 0 ? `; ${plural(later, "job")} of later groups did not run` : "";
+  return stop(
+    "review",
+    `${plural(group.length, "branch", "branches")} finished; nothing is merged, checked or ticked${waiting}.`,
+    {
+      advice: `Read ${listSome(group.map(({ branch }) => branch))}. Run it again without --no-merge to land them.`,
+    },
+  );
+}
+
+/** Parallel mode on one machine. */
+export async function runParallel(run: Run, publish: Publish): Promise<Stop> {
+  const { spec, spec: { config: { settings } }, workspace: { dir, snapshot: { branch: startedOn } } } = run;
+  const file = resumptionFile(spec, startedOn);
+  const earlier = file.read((text) => run.emit(notice("warn", "STATE", text)));
+  const name = earlier?.name ?? run.chronicle.runId;
+  const target = await localTarget(dir, targetName(spec, startedOn, name));
+  const base = earlier?.base ?? await target.tip();
+  file.write({ name, base });
+
+  return await withSite(run, name, target, async (site) => {
+    const tree = new MergeTree(site);
+    try {
+      const end = unsettled(site) ?? await (settings.merge ? landGroups : leaveBranches)(site, tree);
+      const tip = await target.tip();
+      tree.restate(tip);
+      if (settings.merge) await reportFindings(site, [`${base}..${tip}`]);
+      if (!isDone(end)) return end;
+      if (settings.pr) await publish(end, target.name, await tree.onBranch(target.name));
+      file.remove();
+      return end;
+    } finally {
+      await tree.discard();
+    }
+  });
+}

@@ -1,0 +1,41 @@
+import { UserError } from "../../core/user_error.ts";
+import { askGit, git, resolveCommit, tryGit } from "../../system/git.ts";
+import { checkoutOf, MECHANICAL } from "../../system/git_worktree.ts";
+
+/** The branch that jobs start from and land on. */
+export interface Target {
+  name: string;
+  tip(): Promise<string>;
+  /** Moves it forward from one commit to another, or says why that cannot be. */
+  advance(from: string, to: string): Promise<string | undefined>;
+}
+
+/** Where a branch is, or would start: in this clone, else on a remote, else at HEAD. */
+export async function startOf(dir: string, branch: string): Promise<string> {
+  return await resolveCommit(dir, `refs/heads/${branch}`) ||
+    await askGit(dir, ["for-each-ref", "--count=1", "--format=%(objectname)", `refs/remotes/*/${branch}`]) ||
+    await git(dir, ["rev-parse", "HEAD"]);
+}
+
+/** A branch of this clone, made if need be. The user's checkout follows it only if that is where they are. */
+export async function localTarget(dir: string, name: string): Promise<Target> {
+  const ref = `refs/heads/${name}`;
+  if (!await resolveCommit(dir, ref)) await git(dir, ["branch", name, await startOf(dir, name)]);
+  return {
+    name,
+    async tip(): Promise<string> {
+      const tip = await resolveCommit(dir, ref);
+      if (!tip) throw new UserError(`The branch ${name} is gone. Put it back, and run ralph again.`);
+      return tip;
+    },
+    async advance(from, to): Promise<string | undefined> {
+      const checkout = await checkoutOf(dir, name);
+      // Left to itself, git overwrites ignored files, and may be set to stash the others.
+      const carefully = ["--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-verify-signatures"];
+      const { ok, stderr } = checkout
+        ? await tryGit(checkout, [...MECHANICAL, "merge", ...carefully, to])
+        : await tryGit(dir, [...MECHANICAL, "update-ref", "-m", "ralph: land a job", ref, to, from]);
+      return ok ? undefined : stderr;
+    },
+  };
+}

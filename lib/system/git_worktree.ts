@@ -1,0 +1,58 @@
+import { isFolder } from "./files.ts";
+import { git, isAncestor, tryGit } from "./git.ts";
+import { oneAtATime } from "./one_at_a_time.ts";
+
+/** Options for ralph's own merges and checkouts: a hook could hang them, and housekeeping would slow each one. */
+export const MECHANICAL = ["-c", "core.hooksPath=/dev/null", "-c", "maintenance.auto=false", "--literal-pathspecs"];
+
+/** Git fails when it lists worktrees while another git is halfway through adding or removing one. */
+const inTurn = oneAtATime();
+
+/** Where a branch is checked out, if anywhere. The folder itself may have been deleted. */
+export async function checkoutOf(dir: string, branch: string): Promise<string | undefined> {
+  const format = "--format=%(refname)%00%(worktreepath)";
+  const rows = await inTurn(() => git(dir, ["for-each-ref", format, `refs/heads/${branch}`]));
+  const [name, path] = rows.split("\n", 1)[0].split("\0");
+  return name === `refs/heads/${branch}` && path ? path : undefined;
+}
+
+/** `what` are the last arguments of `git worktree add`: a branch, or how to make one. */
+export async function addWorktree(dir: string, path: string, what: string[]): Promise<void> {
+  await inTurn(() => git(dir, [...MECHANICAL, "worktree", "add", "--quiet", path, ...what]));
+}
+
+/** Takes uncommitted files with it, so the caller must know that none is anyone's work. */
+export async function discardWorktree(dir: string, path: string): Promise<boolean> {
+  await inTurn(() => tryGit(dir, ["worktree", "remove", "--force", "--force", path]));
+  return !isFolder(path);
+}
+
+/** Deletes a branch only if `holder` has all its commits, and it is checked out nowhere. */
+export async function deleteMergedBranch(dir: string, branch: string, holder: string): Promise<boolean> {
+  if (!await isAncestor(dir, `refs/heads/${branch}`, holder)) return false;
+  return (await inTurn(() => tryGit(dir, ["branch", "--quiet", "-D", branch]))).ok;
+}
+
+export async function renameBranch(dir: string, from: string, to: string): Promise<void> {
+  await inTurn(() => git(dir, ["branch", "--move", from, to]));
+}
+
+/** The files that a merge has left in conflict, by their paths from the repository's root. */
+export async function conflictedPaths(dir: string): Promise<string[]> {
+  const names = await git(dir, ["diff", "--name-only", "--no-relative", "--diff-filter=U", "-z"]);
+  return names.split("\0").filter(Boolean);
+}
+
+/** The files that have gained, since `base`, the marker that ends a conflict from merging a commit by its id. */
+export async function pathsWithMarkers(dir: string, base: string): Promise<string[]> {
+  const marker = "-G^>{7} [0-9a-f]{40}";
+  const names = await git(dir, ["diff-tree", "-r", "-z", "--name-only", "--diff-filter=AM", marker, base, "HEAD"]);
+  return names.split("\0").filter(Boolean);
+}
+
+/** The values of one trailer, in the commits of a revision range that were made on its own line of history. */
+export async function trailerValues(dir: string, key: string, range: string): Promise<string[]> {
+  const format = `--format=%(trailers:key=${key},valueonly,unfold)`;
+  const values = await git(dir, ["log", "--no-show-signature", "--first-parent", "--reverse", format, range, "--"]);
+  return values.split("\n").filter(Boolean);
+}
