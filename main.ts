@@ -23,6 +23,6 @@ function explain(error: unknown): number {
 
 const exitCode = await runProgram(basename(process.argv0), process.argv.slice(2), interruption.signal).catch(explain);
 await dismissReaper();
-// Exiting at once could cut off what is still on its way down a pipe.
-await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write("", done))));
+// Exiting at once could cut off what is still on its way down a pipe. Bun answers an empty write without waiting.
+await Promise.all([process.stdout, process.stderr].map((stream) => new Promise<void>((done) => stream.end(done))));
 process.exit(exitCode);

@@ -32,8 +32,9 @@ install_toolchain() {
   mkdir -p node_modules/.toolchain
   ln -sf "../../$deno" node_modules/.toolchain/deno
   ln -sf "../../$bun" node_modules/.toolchain/bun
-  cp package-lock.json node_modules/.toolchain/installed.json
+  touch "$stamp"
 }
 
-cmp -s package-lock.json node_modules/.toolchain/installed.json || install_toolchain
+stamp="node_modules/.toolchain/installed-$(cksum <package-lock.json | cut -d" " -f1)"
+[ -e "$stamp" ] || install_toolchain
 export PATH="$PWD/node_modules/.toolchain:$PATH" DENO_NO_UPDATE_CHECK=1

@@ -27,7 +27,7 @@ function pushing({ push, pushEvery, pr }: Settings, hasUpstream: boolean): strin
 }
 
 /** States what is about to run, and on what terms. */
-export function printBanner({ spec, preview, warnings }: Prepared, once = false): void {
+export function printBanner({ spec, preview, warnings, terms }: Prepared, once = false): void {
   const { project, taskFile, promptFile, config: { settings }, candidates: [first, ...fallbacks] } = spec;
   const { model, tools } = optionsFor(first, true, settings);
   const { open, total } = tally(preview.binding());
@@ -46,6 +46,7 @@ export function printBanner({ spec, preview, warnings }: Prepared, once = false)
     Permissions: tools ? `only ${tools.join(", ")}` : first.agent.permissions,
     Branch: settings.branch,
     Push: pushing(settings, preview.snapshot.hasUpstream),
+    ...terms,
   };
   print(table(Object.entries(rows).flatMap(([name, value]) => value ? [[name, oneLine(value, 300)] as const] : [])));
   warnings.forEach(complain);

@@ -22,6 +22,8 @@ export interface Prepared {
   /** A look at the project before the run, for showing only. */
   preview: Workspace;
   warnings: string[];
+  /** Rows of the banner that this run words for itself. */
+  terms?: Record<string, string>;
 }
 
 /** Opens the project that a run is to work in, and mends what a crash left broken there. */

@@ -1,4 +1,5 @@
 import { AGENTS } from "../agents/registry.ts";
+import { isDone } from "../core/stop.ts";
 import { chooseAgent } from "../store/agent_choice.ts";
 import type { Flags } from "../store/setting_sources.ts";
 import { type Config, loadConfig } from "../store/settings.ts";
@@ -67,11 +68,13 @@ export async function run(asked: Call): Promise<number> {
   };
 
   if (await ask.confirm("One trial iteration first?", false)) {
-    const trial = { ...call, options: {}, flags: { ...call.flags, parallel: false } };
+    const trial = { ...call, options: {}, flags: { ...call.flags, parallel: false, pr: false } };
     const end = await launchFoundWork(trial, { traits: { once: true } });
-    if (end?.reason !== "iteration_done" || !await ask.confirm("Go on with the full loop?", true)) {
-      return exitCodeOf(end);
-    }
+    // A trial that finishes the work still leaves the pull request to open.
+    const goesOn = end?.reason === "iteration_done"
+      ? await ask.confirm("Go on with the full loop?", true)
+      : end !== undefined && isDone(end) && Boolean(call.flags.pr);
+    if (!goesOn) return exitCodeOf(end);
   }
   return await runFoundWork(call);
 }

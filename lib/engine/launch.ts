@@ -103,7 +103,7 @@ function keepSession(
   const { sessionId, spent, shift, failure, contextFull, acted } = result;
   if (failure?.kind === "lost_session") sessions.reset("resuming failed", clock.now());
   else if (contextFull) sessions.reset("its context is full", clock.now());
-  else if (sessionId && (acted || before)) {
+  else if (sessionId && (acted || before || !failure)) {
     const totals = { cost_usd: (before?.cost_usd ?? 0) + spent.usd, tokens: (before?.tokens ?? 0) + spent.tokens };
     sessions.save({ session_id: sessionId, agent, ...totals, threshold_shift: shift }, clock.now());
   }

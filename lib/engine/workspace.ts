@@ -10,7 +10,7 @@ import type { Project } from "../store/project.ts";
 import { type Config, isFromUser, readFileSettings } from "../store/settings.ts";
 import type { Settings } from "../store/settings_table.ts";
 import type { StateFile, Warn } from "../store/state_file.ts";
-import { describeProblem, readTaskFile } from "../store/task_file.ts";
+import { describeProblem, readTaskFile, taskRow, writeTaskList } from "../store/task_file.ts";
 import { NO_GIT, type Snapshot, takeSnapshot } from "../system/git_snapshot.ts";
 import { agentSetCheck, chooseCheck, userSetCheck } from "./check_trust.ts";
 import { Publisher } from "./publisher.ts";
@@ -48,6 +48,8 @@ export class Workspace {
   private readonly controls: ControlFiles;
   private file: StateFile<Ledger>;
   private tests: TestWatch;
+  /** The boxes that `tasks.yaml` shows. */
+  private listed?: Box[];
   private snapshotAt = performance.now();
   private recovered: { boxes: Box[]; events: RunEvent[] } = { boxes: [], events: [] };
 
@@ -187,8 +189,12 @@ export class Workspace {
   }
 
   save(): void {
-    this.ledger.leftovers = this.uncommitted().leftovers;
-    this.file.write(this.ledger);
+    const { ledger, spec: { taskFile, config } } = this;
+    ledger.leftovers = [...this.snapshot.dirty.keys()].filter((path) => !(path in ledger.usersFiles));
+    this.file.write(ledger);
+    if (!taskFile || this.listed === ledger.boxes) return;
+    this.listed = ledger.boxes;
+    writeTaskList(this.dir, taskFile, ledger.boxes.map((box) => taskRow(box, config.settings.defaultGroup)));
   }
 
   /** Once the work is done, what was only reported has been reported. */
@@ -248,8 +254,10 @@ export class Workspace {
   }
 
   private readFiles(): ReturnType<typeof readTaskFile> {
-    const file = readTaskFile(this.spec.taskFile);
-    this.fileSettings = readFileSettings({ ...this.spec.config.input, frontMatter: file.frontMatter });
+    const { taskFile, config: { input } } = this.spec;
+    const file = readTaskFile(taskFile);
+    // A job has no task file of its own, and goes by the run's.
+    this.fileSettings = readFileSettings(taskFile ? { ...input, frontMatter: file.frontMatter } : input);
     return file;
   }
 

@@ -3,6 +3,7 @@ import { execFileSync, spawn } from "node:child_process";
 import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { lockHolder } from "../../lib/system/lock.ts";
 import { processStart } from "../../lib/system/process_table.ts";
 import { sendSignal } from "../../lib/system/process_tree.ts";
 import { which } from "../../lib/system/which.ts";
@@ -189,6 +190,8 @@ export class Sandbox {
 
   async close() {
     for (const cleanUp of this.cleanUps) await cleanUp();
+    // A ralph whose terminal has just been closed is still saving its state.
+    await until(() => !lockHolder(this.path(".git/ralph/root/run.lock")));
     fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });
   }
 }

@@ -32,6 +32,23 @@ export const reportShell = (command: string, exitCode = 0, output = "") =>
 export const result = (usd = 0.01) =>
   emit({ type: "result", subtype: "success", is_error: false, total_cost_usd: usd }) + "; answered=1";
 
+/** Ends the launch as Claude does at its five-hour limit. `resetsAt` is in Unix seconds. */
+export function usageLimit(resetsAt?: number) {
+  const text = "You've hit your 5-hour limit";
+  const limit = { api_error: "usage_limit_reached", api_error_status: 429 };
+  return [
+    emit({ type: "rate_limit_event", rate_limit_info: { status: "rejected", resetsAt, rateLimitType: "five_hour" } }),
+    emit({
+      type: "assistant",
+      error: "rate_limit",
+      ...limit,
+      message: { model: "<synthetic>", content: [{ type: "text", text }] },
+    }),
+    emit({ type: "result", subtype: "success", is_error: true, result: text, total_cost_usd: 0, ...limit }),
+    "exit 1",
+  ].join("\n");
+}
+
 /** Changes a file with a sed script. */
 export const edit = (file: string, script: string) =>
   `sed ${shellQuote(script)} ${shellQuote(file)} > "$AGENT/edit.$$" && cat "$AGENT/edit.$$" > ${shellQuote(file)}`;

@@ -1,18 +1,10 @@
-import {
-  type Answer,
-  type Body,
-  OUTPUT_TOKENS,
-  serverSent,
-  unixTimeIn,
-  type Wire,
-} from "./wire.ts";
+import { type Answer, type Body, OUTPUT_TOKENS, serverSent, unixTimeIn, type Wire } from "./wire.ts";
 
 export const anthropicMessages: Wire = {
   path: /\/v1\/messages$/,
   messages: (body) => body.messages as Body[],
   isFromModel: (message) => message.role === "assistant",
-  encode: (answer, body) =>
-    body.stream ? stream(message(answer)) : message(answer),
+  encode: (answer, body) => body.stream ? stream(message(answer)) : message(answer),
   errorBody: ({ message, fields }) => ({
     type: "error",
     error: { type: "api_error", message, ...fields },
@@ -24,8 +16,7 @@ export const anthropicMessages: Wire = {
   },
   usageLimit: (seconds) => ({
     status: 429,
-    message:
-      "This request would exceed your account's rate limit. Please try again later.",
+    message: "This request would exceed your account's rate limit. Please try again later.",
     fields: { type: "rate_limit_error" },
     headers: {
       "anthropic-ratelimit-unified-status": "rejected",
@@ -35,8 +26,7 @@ export const anthropicMessages: Wire = {
       "anthropic-ratelimit-unified-5h-utilization": "1",
       "anthropic-ratelimit-unified-5h-reset": String(unixTimeIn(seconds)),
       "anthropic-ratelimit-unified-overage-status": "rejected",
-      "anthropic-ratelimit-unified-overage-disabled-reason":
-        "org_level_disabled",
+      "anthropic-ratelimit-unified-overage-disabled-reason": "org_level_disabled",
     },
   }),
 };
@@ -52,9 +42,7 @@ function message(
     role: "assistant",
     model,
     content: [
-      ...(thinking
-        ? [{ type: "thinking", thinking, signature: "bW9jaw==" }]
-        : []),
+      ...(thinking ? [{ type: "thinking", thinking, signature: "bW9jaw==" }] : []),
       ...(text ? [{ type: "text", text }] : []),
       ...tools.map(({ name, args = {} }, i) => ({
         type: "tool_use",

@@ -1,17 +1,10 @@
-import {
-  type Answer,
-  type Body,
-  OUTPUT_TOKENS,
-  serverSent,
-  type Wire,
-} from "./wire.ts";
+import { type Answer, type Body, OUTPUT_TOKENS, serverSent, type Wire } from "./wire.ts";
 
 export const generateContent: Wire = {
   path: /:(streamG|g)enerateContent$/,
   messages: (body) => body.contents as Body[],
   isFromModel: (content) => content.role === "model",
-  encode: (answer, _body, path) =>
-    path.includes(":stream") ? [serverSent(content(answer))] : content(answer),
+  encode: (answer, _body, path) => path.includes(":stream") ? [serverSent(content(answer))] : content(answer),
   errorBody: ({ status, message, fields }) => ({
     error: { code: status, message, ...fields },
   }),
@@ -22,8 +15,7 @@ export const generateContent: Wire = {
   },
   usageLimit: (seconds) => ({
     status: 429,
-    message:
-      `You have exhausted your capacity on this model. Your quota will reset after ${seconds}s.`,
+    message: `You have exhausted your capacity on this model. Your quota will reset after ${seconds}s.`,
     fields: {
       status: "RESOURCE_EXHAUSTED",
       details: [

@@ -1,11 +1,7 @@
 import { join } from "node:path";
 import type { Sandbox } from "../../support/sandbox.ts";
 import type { RigOptions } from "./profiles.ts";
-import {
-  type RealAgent,
-  type RealAgentName,
-  startRealAgent,
-} from "./real_agent.ts";
+import { type RealAgent, type RealAgentName, startRealAgent } from "./real_agent.ts";
 import type { Script } from "./script.ts";
 
 /** What the agents' own shell tools need, beyond what every sandbox has. */
@@ -38,5 +34,4 @@ export async function realAgent(
 export const tickFirst = (file = "RALPH_TASK.md") =>
   `awk '!done && sub(/\\[ \\]/, "[x]") { done = 1 } 1' '${file}' > ticked.tmp && mv ticked.tmp '${file}'`;
 
-export const commitAll = (subject: string) =>
-  `git add -A && git commit -qm 'ralph: ${subject}'`;
+export const commitAll = (subject: string) => `git add -A && git commit -qm 'ralph: ${subject}'`;

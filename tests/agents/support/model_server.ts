@@ -1,19 +1,8 @@
 import { once } from "node:events";
-import {
-  createServer,
-  type IncomingMessage,
-  type ServerResponse,
-} from "node:http";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
-import {
-  type Call,
-  createDirector,
-  type HttpError,
-  type NativeCall,
-  type Script,
-  type Turn,
-} from "./script.ts";
+import { type Call, createDirector, type HttpError, type NativeCall, type Script, type Turn } from "./script.ts";
 import type { Body, Wire } from "./wire.ts";
 
 /** A request that took a turn of the script. */
@@ -56,8 +45,7 @@ export async function startModelServer(
     const fresh = firstAnswer === -1;
     const prompt = textOf(fresh ? messages : messages.slice(0, firstAnswer));
     // Gemini CLI names no session, so its conversations are told apart by their prompts.
-    const session =
-      SESSION_HEADERS.map((name) => request.headers[name] ?? "").join("") ||
+    const session = SESSION_HEADERS.map((name) => request.headers[name] ?? "").join("") ||
       prompt.replace(/<session_context>[^]*<\/session_context>/, "");
     const { conversation, turn } = direct({ session, prompt, fresh });
     const input = textOf(
@@ -109,18 +97,13 @@ export async function startModelServer(
   }
 
   const server = createServer((request, response) => {
-    answer(request, response).catch((error) =>
-      refuse(response, { status: 400, message: `Model server: ${error}` })
-    );
+    answer(request, response).catch((error) => refuse(response, { status: 400, message: `Model server: ${error}` }));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     requests,
-    close: () =>
-      new Promise((resolve) =>
-        server.close(() => resolve()).closeAllConnections()
-      ),
+    close: () => new Promise((resolve) => server.close(() => resolve()).closeAllConnections()),
   };
 }
 
@@ -139,8 +122,7 @@ function textOf(value: unknown): string {
   if (typeof value === "string") return value;
   if (Array.isArray(value)) return value.map(textOf).filter(Boolean).join("\n");
   if (typeof value !== "object" || value === null) return "";
-  const { text, content, parts, output, functionResponse, response, error } =
-    value as Body;
+  const { text, content, parts, output, functionResponse, response, error } = value as Body;
   return textOf([
     text,
     content,

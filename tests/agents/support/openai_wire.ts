@@ -1,11 +1,4 @@
-import {
-  type Answer,
-  type Body,
-  OUTPUT_TOKENS,
-  serverSent,
-  unixTimeIn,
-  type Wire,
-} from "./wire.ts";
+import { type Answer, type Body, OUTPUT_TOKENS, serverSent, unixTimeIn, type Wire } from "./wire.ts";
 
 const errors: Pick<Wire, "errorBody" | "badKey" | "usageLimit"> = {
   errorBody: ({ message, fields }) => ({ error: { message, ...fields } }),
@@ -38,8 +31,7 @@ export const responses: Wire = {
   ...errors,
   path: /\/responses$/,
   messages: (body) => body.input as Body[],
-  isFromModel: (item) =>
-    item.role === "assistant" || String(item.type).endsWith("_call"),
+  isFromModel: (item) => item.role === "assistant" || String(item.type).endsWith("_call"),
   encode: responseEvents,
 };
 
@@ -69,9 +61,7 @@ function chatChunks(
     chunk({ role: "assistant" }),
     ...(thinking ? [chunk({ reasoning_content: thinking })] : []),
     ...(text ? [chunk({ content: text })] : []),
-    ...(tools.length > 0
-      ? [chunk({ tool_calls }), chunk({}, "tool_calls")]
-      : [chunk({}, "stop")]),
+    ...(tools.length > 0 ? [chunk({ tool_calls }), chunk({}, "tool_calls")] : [chunk({}, "stop")]),
     serverSent({ ...head, choices: [], usage }),
     "data: [DONE]\n\n",
   ];
@@ -115,17 +105,13 @@ function outputItems({ serial, thinking, text, tools }: Answer): Body[] {
         summary: [{ type: "summary_text", text: thinking }],
       }]
       : []),
-    ...(text
-      ? [{ type: "message", id: `msg_${serial}`, role: "assistant", content }]
-      : []),
+    ...(text ? [{ type: "message", id: `msg_${serial}`, role: "assistant", content }] : []),
     ...tools.map(({ name, args = {}, input }, i) => ({
       id: `fc_${serial}_${i}`,
       call_id: `call_${serial}_${i}`,
       name,
       status: "completed",
-      ...(input
-        ? { type: "custom_tool_call", input }
-        : { type: "function_call", arguments: JSON.stringify(args) }),
+      ...(input ? { type: "custom_tool_call", input } : { type: "function_call", arguments: JSON.stringify(args) }),
     })),
   ];
 }

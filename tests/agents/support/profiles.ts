@@ -65,8 +65,7 @@ const codex: Profile = {
     const added = content.replace(/\n$/, "").replace(/^/gm, "+");
     return {
       name: "apply_patch",
-      input:
-        `*** Begin Patch\n*** Add File: ${path}\n${added}\n*** End Patch\n`,
+      input: `*** Begin Patch\n*** Add File: ${path}\n${added}\n*** End Patch\n`,
     };
   },
 };

@@ -79,28 +79,21 @@ export function createDirector(
   script: Script,
 ): (asked: Asked) => { conversation: number; turn: Turn } {
   const entries = (Array.isArray(script) ? [script] : script.conversations)
-    .map((entry): Conversation =>
-      Array.isArray(entry) ? { turns: entry } : entry
-    );
+    .map((entry): Conversation => Array.isArray(entry) ? { turns: entry } : entry);
   const inOrder = entries.filter((entry) => !entry.match);
   const underWay = new Map<string, Progress>();
   let begun = 0;
 
   function begin(prompt: string): Progress {
-    const entry =
-      entries.find(({ match }) => match && prompt.includes(match)) ??
-        (inOrder.length > 1 ? inOrder.shift() : inOrder[0]);
-    const turns = (entry?.turns ?? []).flatMap((turn) =>
-      Array<Turn>(turn.times ?? 1).fill(turn)
-    );
+    const entry = entries.find(({ match }) => match && prompt.includes(match)) ??
+      (inOrder.length > 1 ? inOrder.shift() : inOrder[0]);
+    const turns = (entry?.turns ?? []).flatMap((turn) => Array<Turn>(turn.times ?? 1).fill(turn));
     return { conversation: begun++, turns, next: 0, retrying: false };
   }
 
   return ({ session, prompt, fresh }) => {
     const known = underWay.get(session);
-    const progress = known && (!fresh || known.retrying)
-      ? known
-      : begin(prompt);
+    const progress = known && (!fresh || known.retrying) ? known : begin(prompt);
     underWay.set(session, progress);
     const last = progress.turns.at(-1);
     const turn = progress.turns[progress.next++] ??

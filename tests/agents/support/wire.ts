@@ -26,9 +26,7 @@ export interface Wire {
 }
 
 export function serverSent(data: Body): string {
-  return `${data.type ? `event: ${data.type}\n` : ""}data: ${
-    JSON.stringify(data)
-  }\n\n`;
+  return `${data.type ? `event: ${data.type}\n` : ""}data: ${JSON.stringify(data)}\n\n`;
 }
 
 export function unixTimeIn(seconds: number): number {

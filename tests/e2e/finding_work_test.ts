@@ -1,0 +1,172 @@
+import assert from "node:assert/strict";
+import { readdirSync, rmSync } from "node:fs";
+import { scenario, taskText } from "../support/sandbox.ts";
+import { change, commit, edit, tick } from "../support/scripted_agent.ts";
+import { TEMPLATES } from "../../lib/store/templates.ts";
+
+const [OPEN, TICKED] = ["- [ ] Open\n", "- [x] Ticked\n"];
+
+const CHOICES: [string, Record<string, string>, RegExp, string[]?, Record<string, string>?][] = [
+  ["a task file before a prompt", { "RALPH_TASK.md": OPEN, "PROMPT.md": "Go" }, /Task +RALPH_TASK\.md/],
+  ["the lower-case name", { "ralph_task.md": OPEN }, /Task +ralph_task\.md/i],
+  ["the lower-case prompt", { "prompt.md": "Go" }, /Prompt +prompt\.md/i],
+  [
+    "a prompt before a template",
+    { "RALPH_TASK.md": TEMPLATES.task.replaceAll("\n", "\r\n"), "PROMPT.md": "Go" },
+    /Prompt +PROMPT/,
+  ],
+  [
+    "open boxes before ticked ones",
+    { "RALPH_TASK.md": TICKED, "PROMPT.md": "Go", "@fix_plan.md": OPEN },
+    /Task +@fix_plan/,
+  ],
+  ["the variable before the usual name", { "RALPH_TASK.md": OPEN, "a.md": OPEN }, /Task +a\.md/, [], {
+    RALPH_TASK_FILE: "a.md",
+  }],
+  ["the flag before the variable", { "a.md": OPEN, "b.md": "Go" }, /Prompt +b\.md\n +Task +@fix/, ["-p", "b.md"], {
+    RALPH_TASK_FILE: "a.md",
+  }],
+];
+
+for (const [name, files, expected, flags = [], env] of CHOICES) {
+  scenario(`finding the work takes ${name}`, async (box) => {
+    box.commit(files);
+    box.claude([":"]);
+    assert.match((await box.ralph(0, ["--dry-run", ...flags], { env })).stdout, expected);
+  });
+}
+
+const REFUSALS: [string, Record<string, string>, string[], number, RegExp][] = [
+  ["no work", {}, [], 1, /no work here[^]*ralph init[^]*ralph setup/],
+  ["an untouched template", { "RALPH_TASK.md": TEMPLATES.task }, [], 1, /edit RALPH_TASK\.md first/],
+  [
+    "a ticked file beside a prompt",
+    { "RALPH_TASK.md": TICKED, "PROMPT.md": "Go" },
+    [],
+    1,
+    /--task RALPH_TASK\.md or -p PROMPT\.md/,
+  ],
+  ["a missing task file", {}, ["--task", "gone.md"], 1, /no file "gone\.md"/],
+  ["a missing folder", {}, ["loop", "gone"], 1, /no folder "gone"/],
+  [
+    "broken front matter",
+    { "RALPH_TASK.md": `---\ntask: a\ntest_command: "npm\n---\n${OPEN}` },
+    [],
+    1,
+    /RALPH_TASK\.md, line \d/,
+  ],
+  ["an unclosed fence", { "RALPH_TASK.md": `# Task\n\`\`\`\n${OPEN}` }, [], 1, /RALPH_TASK\.md, line 2/],
+  ["a file over 10 MB", { "RALPH_TASK.md": OPEN + "x".repeat(11e6) }, [], 1, /over 10 MB/],
+  [
+    "an agent that is not installed",
+    { "RALPH_TASK.md": OPEN },
+    ["--agent", "codex"],
+    1,
+    /codex was not found.*Install/,
+  ],
+  ["a fallback that is not installed", { "RALPH_TASK.md": OPEN }, ["--fallback", "pi"], 1, /pi was not found/],
+  ["an unknown agent", { "RALPH_TASK.md": OPEN }, ["--agent", "claud"], 2, /Did you mean "claude"/],
+  ["a mistyped verb", { "RALPH_TASK.md": OPEN }, ["stauts"], 2, /Did you mean "status"/],
+  ["a mistyped flag", { "RALPH_TASK.md": OPEN }, ["loop", "--modle", "x"], 2, /Did you mean --model/],
+  ["-m with a model", { "RALPH_TASK.md": OPEN }, ["-m", "opus"], 2, /--model opus/],
+  ["a flag before the verb", { "RALPH_TASK.md": OPEN }, ["-n", "2", "loop"], 2, /after the command/],
+  [
+    "a bad number",
+    { "RALPH_TASK.md": OPEN },
+    ["loop", "-n", "many"],
+    2,
+    /--max-iterations must be a whole number.*"many"/,
+  ],
+  ["a timeout out of range", { "RALPH_TASK.md": OPEN }, ["-t", "121"], 2, /1 to 120/],
+  ["--pr without --branch", { "RALPH_TASK.md": OPEN }, ["loop", "--pr"], 2, /--pr needs --branch/],
+  ["--pr without gh", { "RALPH_TASK.md": OPEN }, ["--pr", "--branch", "x"], 1, /needs GitHub's gh/],
+  [
+    "an unknown key",
+    { "RALPH_TASK.md": OPEN, ".ralph/config.json": '{"max_iteratons": 3}' },
+    [],
+    2,
+    /Did you mean "max_iterations"/,
+  ],
+  [
+    "a bad value",
+    { "RALPH_TASK.md": OPEN, ".ralph/config.json": '{"on_limit": "wiat"}' },
+    [],
+    2,
+    /"on_limit" in .*Did you mean "wait"/,
+  ],
+  ["broken JSON", { "RALPH_TASK.md": OPEN, ".ralph/config.json": '{\n"calls" 3}' }, [], 2, /config\.json, line 2/],
+  ["thresholds out of order", { "RALPH_TASK.md": OPEN }, ["--warn-threshold", "90000"], 2, /not be above the rotate/],
+];
+
+for (const [name, files, args, code, message] of REFUSALS) {
+  scenario(`${name} gets one message and exit ${code}, and changes nothing`, async (box) => {
+    box.commit(files);
+    box.claude([tick()]);
+    const tree = () => readdirSync(box.dir, { recursive: true }).sort();
+    const before = tree();
+    const { stdout, stderr } = await box.ralph(code, args);
+    assert.match(stderr, message);
+    assert.deepEqual([stdout, stderr.match(/^ralph: /gm)?.length, box.launches, tree()], ["", 1, 0, before]);
+  });
+}
+
+scenario("a missing agent, repository or git is named, and --no-require-git does without", async (box) => {
+  box.write({ "RALPH_TASK.md": OPEN });
+  assert.match((await box.ralph(1)).stderr, /not in a git repository/);
+  assert.match((await box.ralph(1, ["--no-require-git"])).stderr, /No coding agent was found[^]*--agent-command/);
+  rmSync(`${box.bin}/git`);
+  assert.match((await box.ralph(1)).stderr, /git was not found/);
+  assert.deepEqual(readdirSync(box.dir), ["RALPH_TASK.md"]);
+  await box.ralph(0, ["--no-require-git", ...box.plainAgent([tick()])]);
+});
+
+scenario("--dry-run prints the terms and the prompt, and changes nothing", async (box) => {
+  box.task("npm test", "First thing");
+  box.write({ "mine.txt": "unsaved" });
+  box.claude([tick()]);
+  const before = readdirSync(box.dir, { recursive: true }).sort();
+  const { stdout } = await box.ralph(0, ["--dry-run", "--branch", "new"]);
+  assert.match(
+    stdout,
+    /Agent +claude \(the first one installed\)\n +Model.*\n +Task.*\n +Check +npm test\n +Caps +20 [^]*Permissions[^]*Push/,
+  );
+  assert.match(
+    stdout,
+    /guardrails\.md[^]*RALPH_TASK\.md[^]*progress\.md[^]*errors\.log[^]*First thing[^]*user's own[^]*mine\.txt/,
+  );
+  assert.deepEqual([box.launches, readdirSync(box.dir, { recursive: true }).sort()], [0, before]);
+});
+
+scenario("a repository with no commits works", async (box) => {
+  box.git("init", "-q");
+  box.write({ "RALPH_TASK.md": taskText("true", "First thing", "Second thing") });
+  box.claude([change], [tick(), commit]);
+  await box.ralph(0);
+  assert.equal((await box.report()).boxes[0].commit, box.git("rev-parse", "HEAD~"));
+});
+
+scenario("a project inside a larger repository has its own state, check and progress", async (box) => {
+  box.commit({ "app/RALPH_TASK.md": taskText("test -f RALPH_TASK.md", "First thing") });
+  box.claude(["cd ..", change, commit]);
+  await box.ralph(1, ["loop", "app"]);
+  assert.deepEqual([box.launches, box.exists(".ralph"), box.git("ls-files", "*.log")], [3, false, ""]);
+  box.claude([tick()]);
+  await box.ralph(0, [], { cwd: "app" });
+});
+
+scenario("a linked worktree has its own lock and record", async (box) => {
+  box.task("true", "First thing");
+  box.git("worktree", "add", "-q", "../linked");
+  box.claude([tick(), commit]);
+  await box.ralph(0, [], { cwd: "../linked" });
+  assert.equal((await box.status()).status, "not_started");
+});
+
+scenario("prd.json is a task file", async (box) => {
+  box.commit({
+    "prd.json": JSON.stringify({ userStories: [{ title: "Log in", priority: 1, passes: false }] }, null, 2),
+  });
+  box.claude([edit("prd.json", "s/false/true/")]);
+  await box.ralph(0, ["--task", "prd.json"]);
+  assert.match(box.prompt(1), /Log in[^]*`passes` to true/);
+});

@@ -1,0 +1,95 @@
+import assert from "node:assert/strict";
+import { type Sandbox, scenario } from "../support/sandbox.ts";
+import { change, commit, tick } from "../support/scripted_agent.ts";
+
+function fakeGh(box: Sandbox, more = "") {
+  box.program(
+    "gh",
+    `#!/bin/sh\necho "$*" >> "$HOME/gh-args"; cat > "$HOME/gh-body"\n${more}\necho https://example.invalid/pull/1`,
+  );
+}
+
+scenario("--branch makes a branch, and later takes it up as it is", async (box) => {
+  box.task(undefined, "First thing", "Second thing");
+  box.claude([tick(), commit]);
+  await box.ralph(0, ["once", "--branch", "feature/x"]);
+  box.git("switch", "-q", "main");
+  await box.ralph(0, ["loop", "--branch", "feature/x"]);
+  assert.deepEqual([box.launches, box.git("rev-list", "--count", "main..feature/x")], [2, "2"]);
+});
+
+scenario("--pr pushes all that was checked, and opens a pull request with the receipt", async (box) => {
+  box.task("true", "First thing");
+  box.remote();
+  fakeGh(box);
+  box.write({ "mine.txt": "private" });
+  box.claude([tick(), change]);
+  assert.match((await box.ralph(0, ["--branch", "feature", "--pr"])).stdout, /PR https:\/\/example\.invalid\/pull\/1/);
+  assert.match(box.read(`${box.home}/gh-args`), /^pr create --head feature --base main --title ralph: /);
+  assert.match(box.read(`${box.home}/gh-body`), /\*\*Done: [^]*- \[x\] First thing \(iteration 1[^]*`true` passed/);
+  assert.match(box.git("ls-tree", "--name-only", "origin/feature"), /^\.ralph\nRALPH_TASK\.md\nwork\.txt$/);
+});
+
+scenario("--pr says before the run that there is no remote, and opens nothing for unfinished work", async (box) => {
+  box.task(undefined, "First thing");
+  fakeGh(box);
+  box.claude([change]);
+  assert.match((await box.ralph(1, ["--branch", "x", "--pr"])).stderr, /needs a remote/);
+  assert.deepEqual([box.launches, box.git("branch", "--show-current")], [0, "main"]);
+  box.remote();
+  await box.ralph(1, ["--branch", "x", "--pr", "-n", "1"]);
+  assert.equal(box.exists(`${box.home}/gh-args`), false);
+});
+
+scenario("an open pull request is updated, and a failing gh is no success", async (box) => {
+  box.task(undefined, "First thing");
+  box.remote();
+  box.claude([tick(), commit]);
+  fakeGh(box, "echo 'not logged in' >&2; exit 4");
+  assert.match((await box.ralph(1, ["--branch", "x", "--pr"])).lastLine, /done on branch x.*not logged in/);
+  fakeGh(box, `[ "$2" = edit ] || { echo 'a pull request already exists' >&2; exit 1; }`);
+  await box.ralph(0, ["--branch", "x", "--pr"]);
+  assert.match(box.read(`${box.home}/gh-args`), /pr edit x --body-file -\n$/);
+});
+
+scenario(
+  "the prompt speaks of pushing only with an upstream, and ralph itself neither commits nor pushes",
+  async (box) => {
+    box.task(undefined, "First thing");
+    box.claude([change]);
+    await box.ralph(0, ["once"]);
+    box.remote();
+    await box.ralph(0, ["once"]);
+    await box.ralph(0, ["once", "--no-push"]);
+    assert.deepEqual([1, 2, 3].map((launch) => /push/.test(box.prompt(launch))), [false, true, false]);
+    assert.equal(box.git("rev-list", "--count", "HEAD"), "1");
+  },
+);
+
+scenario("--auto-commit leaves out the user's files unless the agent changed them", async (box) => {
+  box.commit({ "gone.txt": "x" });
+  box.task(undefined, "First thing");
+  box.write({ "untouched.txt": "mine", "touched.txt": "mine", "staged.txt": "mine" });
+  box.git("add", "staged.txt");
+  box.claude([change], ["echo more >> touched.txt", "git rm -q gone.txt", tick()]);
+  await box.ralph(0, ["once"]);
+  await box.ralph(0, ["--auto-commit"]);
+  assert.match(
+    box.prompt(2),
+    /Review them and resume:\n\nwork\.txt\n[^]*user's own[^]*staged\.txt, touched\.txt, untouched\.txt/,
+  );
+  assert.equal(box.git("status", "--short"), "A  staged.txt\n?? untouched.txt");
+});
+
+scenario("--push-every counts commits since the last push, and a failed push is a warning", async (box) => {
+  box.task(undefined, "First thing");
+  const remote = box.remote();
+  box.claude([change, commit, change, commit]);
+  const unpushed = () => box.git("rev-list", "--count", "origin/main..main");
+  await box.ralph(1, ["-n", "3", "--push-every", "3"]);
+  assert.equal(unpushed(), "2");
+  await box.ralph(1, ["-n", "1", "--push-every", "1", "--no-push"]);
+  assert.equal(unpushed(), "4");
+  box.git("remote", "set-url", "origin", `${remote}-gone`);
+  assert.match((await box.ralph(0, ["once", "--push-every", "1"])).stdout, /PUSH failed/);
+});

@@ -1,0 +1,190 @@
+import assert from "node:assert/strict";
+import { type Sandbox, scenario } from "../support/sandbox.ts";
+import {
+  change,
+  hang,
+  replay,
+  reportShell,
+  result,
+  say,
+  tick,
+  usageLimit,
+  waitFor,
+} from "../support/scripted_agent.ts";
+import { until } from "../support/until.ts";
+
+const waits = (box: Sandbox) => box.peek(".ralph/activity.log").match(/WAIT .*/g) ?? [];
+
+scenario("talk of limits in prose or tool output, a warning and paid overage cause no wait", async (box) => {
+  box.task(undefined, "First thing");
+  box.claude(
+    [say("the rate limit middleware is racy"), reportShell("curl x", 1, "429: You've hit your 5 hour limit"), change],
+    [change, replay("limit-warning")],
+    [change, replay("limit-overage")],
+    [change, replay("http-429-recovers")],
+    [tick()],
+  );
+  await box.ralph(0, ["--on-limit", "wait"]);
+  assert.deepEqual([waits(box), box.read(".ralph/.iteration")], [[], "5\n"]);
+});
+
+for (
+  const [name, message] of Object.entries({
+    "low-credit": /Credit balance is too low/,
+    "not-logged-in": /Not logged in/,
+    "http-401": /API key|authentication/i,
+    "http-404-model": /issue with the selected model/,
+  })
+) {
+  scenario(`${name} costs one launch, and shows the message and a fix`, async (box) => {
+    box.task(undefined, "First thing");
+    box.claude([replay(name, 1)]);
+    const { lastLine, stdout } = await box.ralph(1);
+    assert.match(lastLine, message);
+    assert.match(stdout, /Next +\S/);
+    const { status, exit_reason } = await box.status();
+    assert.deepEqual([box.launches, status, exit_reason], [1, "error", "agent_error"]);
+  });
+}
+
+scenario("an agent command that cannot start stops the run at once", async (box) => {
+  box.task(undefined, "First thing");
+  assert.match((await box.ralph(1, ["--agent-command", "no-such-agent"])).lastLine, /cannot start/);
+  assert.equal((await box.status()).calls_made_this_hour, 1);
+});
+
+scenario("transient failures are retried as the same iteration, with a growing wait", async (box) => {
+  box.task(undefined, "First thing");
+  box.claude(
+    ...["http-429", "http-429-oauth", "http-529", "connection-refused", "stream-error"].map((
+      name,
+    ) => [replay(name, 1)]),
+    [tick()],
+  );
+  const { stdout } = await box.ralph(0, ["-n", "1", "--backoff-base", "100ms", "--backoff-max", "400ms"]);
+  assert.deepEqual(stdout.match(/Iteration \d/g), Array(6).fill("Iteration 1"));
+  const seconds = waits(box).map((line) => parseFloat(line.slice(5)));
+  assert.ok(seconds.length >= 3 && Math.max(...seconds) >= 0.3 && Math.max(...seconds) <= 0.5, String(seconds));
+  assert.equal(box.read(".ralph/errors.log").match(/DEFER/g)?.length, 5);
+});
+
+scenario("it gives up on transient failures after --retry-for", async (box) => {
+  box.task(undefined, "First thing");
+  box.claude([replay("http-529", 1)]);
+  await box.ralph(1, ["--retry-for", "200ms"]);
+  const { exit_reason, loop_count } = await box.status();
+  assert.deepEqual([exit_reason, loop_count], ["api_unavailable", 0]);
+});
+
+scenario("any other failure uses an iteration, backs off and shows stderr", async (box) => {
+  box.task(undefined, "First thing");
+  box.claude(["echo 'segfault in libfoo' >&2; exit 9"]);
+  const run = box.start(["--backoff-base", "1m"]);
+  await run.printed(/exited with code 9: segfault in libfoo[^]*WAIT 1m/);
+  assert.equal(box.read(".ralph/.iteration"), "1\n");
+});
+
+scenario("--on-limit wait lasts until the reset, and uses no iteration", async (box) => {
+  box.task(undefined, "First thing");
+  const resetsAt = Math.ceil(Date.now() / 1000) + 2;
+  box.claude([usageLimit(resetsAt)], [tick()]);
+  await box.ralph(0, ["-n", "1", "--on-limit", "wait"]);
+  assert.ok(Date.now() >= resetsAt * 1000);
+  assert.deepEqual([box.launches, box.read(".ralph/.iteration")], [2, "1\n"]);
+});
+
+for (
+  const [source, limit, wait] of [
+    ["the reported reset", () => usageLimit(Math.floor(Date.now() / 1000) + 2 * 3600 + 20), /WAIT (2h|1h 59m),/],
+    ["60 minutes when no reset is reported", () => usageLimit(), /WAIT 1h,/],
+  ] as const
+) {
+  scenario(`a usage limit is waited out until ${source}`, async (box) => {
+    box.task(undefined, "First thing");
+    box.claude([limit()]);
+    await box.start(["--on-limit", "wait"]).printed(wait);
+  });
+}
+
+for (const flags of [[], ["--on-limit", "exit"]]) {
+  scenario(`a usage limit with no terminal and [${flags}] exits, naming --on-limit wait`, async (box) => {
+    box.task(undefined, "First thing");
+    box.claude([replay("limit-five-hour", 1)]);
+    assert.match((await box.ralph(1, flags)).stdout, /--on-limit wait/);
+    const { exit_reason, loop_count } = await box.status();
+    assert.deepEqual([box.launches, exit_reason, loop_count], [1, "api_5hour_limit", 0]);
+  });
+}
+
+scenario("work finished just before a limit is a success", async (box) => {
+  box.task("true", "First thing");
+  box.claude([tick(), usageLimit()]);
+  await box.ralph(0);
+});
+
+scenario("the hourly limit counts every launch, survives a restart and counts down", async (box) => {
+  box.task(undefined, "First thing");
+  box.claude([replay("http-529", 1)], [change]);
+  await box.ralph(1, ["-n", "1"]);
+  const run = box.start(["--calls", "3"]);
+  await run.printed(/WAIT (1h|5\dm.*),.*hourly call limit/);
+  const { status, calls_made_this_hour, max_calls_per_hour } = await box.status();
+  assert.deepEqual([box.launches, status, calls_made_this_hour, max_calls_per_hour], [3, "paused", 3, 3]);
+});
+
+scenario("the run goes on when the hour is over", async (box) => {
+  box.task(undefined, "First thing");
+  const resetsAt = Date.now() + 1500;
+  box.write({ ".ralph/state/calls.json": JSON.stringify({ format_version: 1, count: 100, resets_at: resetsAt }) });
+  box.claude([tick()]);
+  await box.ralph(0);
+  assert.ok(Date.now() >= resetsAt);
+  assert.equal((await box.status()).calls_made_this_hour, 1);
+});
+
+scenario("--max-cost stops the run, and the agent is given what is left", async (box) => {
+  box.task(undefined, "First thing");
+  box.claude([change, result(0.75)]);
+  assert.match((await box.ralph(1, ["--max-cost", "1"])).lastLine, /Out of budget: \$1\.50 spent/);
+  assert.ok(box.args(1).includes("--max-budget-usd=1") && box.args(2).includes("--max-budget-usd=0.25"));
+  assert.deepEqual([box.launches, (await box.status()).exit_reason], [2, "budget"]);
+});
+
+scenario("--max-time ends a running agent, and does not begin a wait that would outlast it", async (box) => {
+  box.task(undefined, "First thing");
+  box.claude([hang]);
+  assert.match((await box.ralph(1, ["--max-time", "500ms"])).lastLine, /Out of budget/);
+  box.claude([usageLimit()]);
+  assert.match((await box.ralph(1, ["--max-time", "30m", "--on-limit", "wait"])).lastLine, /Out of budget/);
+});
+
+scenario("a cost that is not reported is unknown, and that is said up front", async (box) => {
+  box.task(undefined, "First thing");
+  const { stdout, stderr } = await box.ralph(0, [...box.plainAgent([tick()]), "--max-cost", "1"]);
+  assert.match(stderr, /reports no cost, so --max-cost cannot stop it/);
+  assert.match(stdout, /Cost +unknown\n/);
+  assert.equal((await box.status()).cost_usd, null);
+});
+
+scenario("--fallback takes over at a usage limit, and gives way after the reset", async (box) => {
+  box.task(undefined, "First thing");
+  const resetsAt = Math.ceil(Date.now() / 1000) + 5;
+  box.claude([usageLimit(resetsAt)], [change, waitFor("reset")], [tick()]);
+  const run = box.start(["--model", "big", "--fallback", "claude:small"]);
+  await until(() => box.launches >= 2 && Date.now() > resetsAt * 1000);
+  box.release("reset");
+  assert.equal((await run.finished).code, 0);
+  assert.deepEqual([1, 2, 3].map((launch) => box.args(launch).find((arg) => arg.startsWith("--model"))), [
+    "--model=big",
+    "--model=small",
+    "--model=big",
+  ]);
+});
+
+scenario("--fallback takes over in the gutter, until no one is left", async (box) => {
+  box.task(undefined, "First thing");
+  box.claude([say("<ralph>GUTTER</ralph>")]);
+  await box.ralph(1, ["--fallback", "claude:other"]);
+  assert.deepEqual([box.launches, (await box.status()).exit_reason], [2, "gutter"]);
+  assert.ok(box.args(2).includes("--model=other"));
+});

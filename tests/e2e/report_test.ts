@@ -1,0 +1,42 @@
+import assert from "node:assert/strict";
+import { scenario, taskText } from "../support/sandbox.ts";
+import { change, commit, edit, emit, tick } from "../support/scripted_agent.ts";
+
+scenario("the receipt names each box's iteration and commit, the check, the cost and what to do next", async (box) => {
+  const task = taskText("false", "Old work", "Write the parser", "Handle unicode", "Add flags", "Ship it");
+  box.commit({ "RALPH_TASK.md": task.replace("[ ]", "[x]") });
+  const modelUsage = { scripted: { inputTokens: 900, outputTokens: 100 } };
+  const paid = emit({ type: "result", is_error: false, total_cost_usd: 0.5, modelUsage }) + "; exit";
+  box.claude([tick(), commit, tick(), commit, change, commit, paid], [
+    tick(),
+    edit("RALPH_TASK.md", "s/parser/parser (in a.ts)/"),
+    paid,
+  ]);
+  const { stdout } = await box.ralph(1, ["-n", "2", "--check-each"]);
+
+  const report = await box.report();
+  assert.deepEqual(report.boxes.map(Object.values), [
+    ["Old work", "completed", null, null],
+    ["Write the parser (in a.ts)", "completed", 1, box.git("rev-parse", "HEAD~2")],
+    ["Handle unicode", "completed", 1, box.git("rev-parse", "HEAD~")],
+    ["Add flags", "completed", 2, null],
+    ["Ship it", "pending", null, null],
+  ]);
+  const { format_version, exit_reason, exit_code, verified, cost_usd, tokens, check } = report;
+  assert.deepEqual([format_version, exit_reason, exit_code, verified, cost_usd, tokens], [
+    1,
+    "max_iterations",
+    1,
+    false,
+    1,
+    2000,
+  ]);
+  assert.deepEqual(check, { command: "false", passed: false, exit_code: 1, output: "" });
+
+  for (const text of [stdout, (await box.ralph(0, ["report"])).stdout]) {
+    assert.match(text, /\[x\] Add flags +iteration 2, not committed\n +\[ \] Ship it[^]*Next +Run it again/);
+    assert.match(text, /\nOut of iterations: after 2 iterations, 1 box is still open\.\n$/);
+  }
+  assert.equal(stdout.match(/CHECK false/g)?.length, 2);
+  assert.match(stdout, /3\/5 boxes · context ~\d+\/80k · \$0\.50 · \d+s\n/);
+});

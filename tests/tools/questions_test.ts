@@ -1,0 +1,78 @@
+import assert from "node:assert/strict";
+import { scenario } from "../support/sandbox.ts";
+import { commit, context, reportShell, tick, usageLimit, waitFor } from "../support/scripted_agent.ts";
+import { Terminal } from "../support/terminal.ts";
+
+for (const TERM of ["xterm-256color", "dumb"]) {
+  scenario(`run asks its questions on a ${TERM} terminal, and tries one iteration first`, async (box) => {
+    box.task("true", "First thing", "Second thing");
+    box.claude([tick(), commit]);
+    const terminal = new Terminal(box, { env: { TERM }, rows: 100 });
+    terminal.ralph("run");
+    const answers: [RegExp, string][] = [
+      [/Which agent/, ""],
+      [/Which model/, "haiku"],
+      [/how many iterations/, "7"],
+      [/which branch/, "trial"],
+      [/pull request/, ""],
+      [/How many agents/, ""],
+    ];
+    for (const [question, answer] of answers) {
+      await terminal.shows(question);
+      terminal.type(answer);
+    }
+    await terminal.shows(/trial iteration/);
+    if (TERM === "dumb") terminal.type("y");
+    else terminal.press("y");
+    await terminal.shows(/Go on with the full loop/);
+    assert.equal(box.launches, 1);
+    terminal.type("");
+    assert.match(await terminal.shows(/exit=\d/), /7 iterations[^]*exit=0/);
+    assert.ok(box.args(2).includes("--model=haiku"));
+    assert.equal(box.git("branch", "--show-current"), "trial");
+  });
+}
+
+scenario("loop asks before it starts, unless -y is given", async (box) => {
+  box.task(undefined, "First thing");
+  box.claude([tick()]);
+  const terminal = new Terminal(box);
+  terminal.ralph("loop");
+  await terminal.shows(/Start the loop/);
+  terminal.press("n");
+  await terminal.shows(/exit=1/);
+  assert.equal(box.launches, 0);
+  terminal.ralph("loop", "-y");
+  await terminal.shows(/exit=0/);
+});
+
+scenario("a terminal shows activity over one live line, which is plain under NO_COLOR", async (box) => {
+  box.task(undefined, "First thing");
+  box.claude([context(12_000), reportShell("npm test"), waitFor("never")]);
+  const terminal = new Terminal(box);
+  terminal.ralph();
+  const screen = await terminal.shows(
+    /SHELL npm test → exit 0\n. 0\/1 boxes · context 12k\/80k · cost unknown · [1-9]s/,
+  );
+  assert.equal(screen.match(/boxes ·/g)?.length, 1);
+  assert.ok(terminal.tmux("capture-pane", "-pe").includes("\x1b["));
+  terminal.press("C-c");
+  await terminal.shows(/Interrupted: by SIGINT/);
+
+  const plain = new Terminal(box, { env: { NO_COLOR: "1" } });
+  plain.ralph();
+  await plain.shows(/SHELL npm test/);
+  assert.ok(!plain.tmux("capture-pane", "-pe").includes("\x1b["));
+});
+
+scenario("the limit question is asked again after a wrong answer, and a wait counts down", async (box) => {
+  box.task(undefined, "First thing");
+  box.claude([usageLimit()]);
+  const terminal = new Terminal(box);
+  terminal.ralph();
+  await terminal.shows(/Type 1 or 2/);
+  terminal.type("3");
+  await terminal.shows(/Type 1 or 2[^]*Type 1 or 2/);
+  terminal.type("1");
+  await terminal.shows(/usage limit: 59m \d+s left/);
+});
