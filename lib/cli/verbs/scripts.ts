@@ -1,3 +1,48 @@
 import type { Verb } from "../command.ts";
+import { DRY_RUN, LOOP_SETTINGS } from "./run_options.ts";
 
-export const SCRIPTS: Verb[] = [];
+const SCRIPTED: Partial<Verb> = {
+  options: [
+    ["-c, --context <text>", "a goal or a hint, which the script gets as state.context"],
+    ["--once", "run one iteration"],
+    DRY_RUN,
+    ["-y, --yes", "ask nothing, which a script never does"],
+  ],
+  settings: LOOP_SETTINGS,
+};
+
+const stockVerb = (name: string, summary: string, load: () => Promise<unknown>): Verb => ({
+  ...SCRIPTED,
+  usage: name,
+  summary,
+  load: async () => (await import("../script.ts")).stockLoop({ source: name, load }),
+});
+
+export const SCRIPTS: Verb[] = [
+  {
+    ...SCRIPTED,
+    usage: "script <file>",
+    summary: "run a loop written in TypeScript; `script init` writes one",
+    subcommands: [{
+      usage: "init [file]",
+      summary: "write a starter, by default .ralph/loop.ts, and the types for your editor",
+      load: async () => (await import("../script_init.ts")).scriptInit,
+    }],
+    load: async () => (await import("../script.ts")).script,
+  },
+  stockVerb(
+    "todo",
+    "work through .ralph/TODO.md, and find work when it is empty",
+    () => import("../../plans/script/stock/todo.ts"),
+  ),
+  stockVerb(
+    "refactor",
+    "refactor one file at a time, from .ralph/REFACTOR.md",
+    () => import("../../plans/script/stock/refactor.ts"),
+  ),
+  stockVerb(
+    "cleanup",
+    "clean up toward the goal in --context, by .ralph/CLEANUP.md",
+    () => import("../../plans/script/stock/cleanup.ts"),
+  ),
+];

@@ -1,0 +1,80 @@
+import { once } from "node:events";
+import process from "node:process";
+import { logLine } from "../core/log_line.ts";
+import type { Emit } from "../core/run_event.ts";
+import { type Stop, stopLine } from "../core/stop.ts";
+import type { Run } from "../engine/run.ts";
+import { workOf } from "../plans/kind.ts";
+import { ScriptFault } from "../plans/script/fault.ts";
+import { Host } from "../plans/script/host.ts";
+import { scriptKind, type ScriptWork } from "../plans/script/kind.ts";
+import { type Script, userScript } from "../plans/script/loader.ts";
+import { runScriptLoop } from "../plans/script/plan.ts";
+import { trapEscapes } from "../plans/script/traps.ts";
+import type { Loop } from "../plans/script/validation.ts";
+import { optionsFor } from "../store/agent_choice.ts";
+import type { Project } from "../store/project.ts";
+import { complain, print } from "../ui/terminal.ts";
+import type { Call, Handler } from "./command.ts";
+import { exitCodeOf, launch } from "./launch.ts";
+import { openForRun, prepare, type Prepared } from "./prepare.ts";
+
+const printEvent: Emit = (event) => print(`  ${logLine(event, Date.now())}`);
+
+/** A script may call `loop()` late, so only a process with nothing left to do shows that it never will. */
+async function noLoop(): Promise<never> {
+  await once(process, "beforeExit");
+  throw new ScriptFault("It never called loop(). `ralph script init` writes a script that does.");
+}
+
+async function launchLoop(call: Call, project: Project, host: Host, loop: Loop): Promise<Stop | undefined> {
+  const script: ScriptWork = { host, loop, context: (call.options.context as string | undefined)?.trim() || null };
+  const kind = scriptKind(script);
+  const again = (): Promise<Prepared> => prepare(call, project, kind);
+  const prepared = await again();
+  const { candidates: [first], config: { settings } } = prepared.spec;
+  await host.guard(() => host.vetWith((options) => first.agent.refuse(optionsFor(first, true, settings, options))));
+  if (host.signal.aborted) return undefined;
+
+  const traits = { once: Boolean(call.options.once) };
+  const body = (run: Run): Promise<Stop> => {
+    kind.createFiles?.();
+    return runScriptLoop(script, run, workOf(kind, run.workspace, traits));
+  };
+  return await launch({ ...call, signal: host.signal }, prepared, { again, body, traits });
+}
+
+/** Takes a script from its first line to its last. Returns how its loop ended, if that ran. */
+async function follow(call: Call, project: Project, host: Host, { load }: Script): Promise<Stop | undefined> {
+  // The top level is not awaited yet, since it may itself be awaiting the loop.
+  const topLevel = load().catch(host.fail);
+  const loop = await host.guard(() => Promise.race([host.registered.promise, noLoop()]));
+  const end = loop && await launchLoop(call, project, host, loop);
+  if (!end || host.signal.aborted) return end;
+
+  host.finished.resolve({ reason: end.reason, exitCode: end.exitCode });
+  await host.guardToTheEnd(() => topLevel);
+  return end;
+}
+
+async function runScript(call: Call, script: Script): Promise<number> {
+  const project = await openForRun(call);
+  const { signal, options: { dryRun } } = call;
+  const host = new Host({ source: script.source, dir: project.dir, dryRun: Boolean(dryRun), signal, emit: printEvent });
+  const release = trapEscapes(host);
+  try {
+    const end = await follow(call, project, host, script);
+    const late: Stop | undefined = host.signal.reason;
+    // What ended the script outside the run is in no summary. It can spoil a success, but never make one.
+    if (!late || late === end || (end && late.exitCode === 0)) return exitCodeOf(end);
+    complain(stopLine(late));
+    return late.exitCode;
+  } finally {
+    await host.close();
+    release();
+  }
+}
+
+export const script = (call: Call): Promise<number> => runScript(call, userScript(call.args[0]!));
+
+export const stockLoop = (script: Script): Handler => (call) => runScript(call, script);

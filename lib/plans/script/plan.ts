@@ -1,0 +1,85 @@
+import { isOpen } from "../../core/box.ts";
+import { plural } from "../../core/format.ts";
+import { notice } from "../../core/run_event.ts";
+import type { Stop } from "../../core/stop.ts";
+import { runLoop } from "../../engine/loop.ts";
+import type { AgentStep, Plan, PlanState, Step, Work } from "../../engine/plan.ts";
+import type { Run } from "../../engine/run.ts";
+import { planState } from "../../engine/standing.ts";
+import { countCommits } from "../../system/git.ts";
+import { closingRules } from "../prompt_text.ts";
+import { askScript, type ScriptWork, stateOf } from "./kind.ts";
+import type { State } from "./ralph.d.ts";
+import { trapLogging } from "./traps.ts";
+import { Turn } from "./turn.ts";
+
+/** The step of a script that has been ended. The run gives the real reason in its place. */
+const ENDED: Step = { kind: "halt", reason: "the script ended." };
+
+const mendingPrompt = (taskFile: string): string =>
+  `No box is open in \`${taskFile}\`, yet the work is not done. Mend what ralph's notes below name, and commit.\n\n` +
+  closingRules(taskFile);
+
+/** Asks the script for each step, and calls its supervisor when that is due. */
+class ScriptPlan implements Plan {
+  private readonly startedAt?: string;
+  private supervisedAt?: string;
+  private iteration = 0;
+  /** The last step, if it was work on open boxes. */
+  private closing?: AgentStep;
+
+  constructor(private readonly script: ScriptWork, private readonly run: Run, private readonly work: Work) {
+    this.startedAt = this.supervisedAt = run.workspace.snapshot.head;
+  }
+
+  async next(now: PlanState): Promise<Step> {
+    const { script, script: { host, loop }, run, work } = this;
+    const hasTodos = now.boxes.some(isOpen);
+    this.iteration = now.iteration;
+    // Such work would have ended the run, had the check passed and nothing been dropped. A script cannot see that.
+    if (this.closing && !hasTodos && !loop.continuous) return { ...this.closing, prompt: mendingPrompt(loop.taskFile) };
+
+    const state = await this.state();
+    const step = await new Turn(host, run, work, "script").take(() => askScript(script, state)) ?? ENDED;
+    this.closing = step.kind === "work" && hasTodos ? step : undefined;
+    return step;
+  }
+
+  async afterIteration(): Promise<void> {
+    const { script: { host, loop: { supervisor } }, run, run: { workspace }, work } = this;
+    if (!supervisor || run.gate.closed || run.budget.exceeded(run.clock.now())) return;
+    const commits = await countCommits(workspace.dir, this.supervisedAt);
+    if (commits < supervisor.every) return;
+
+    workspace.save();
+    run.emit(notice("info", "SUPERVISOR", `after ${plural(commits, "commit")}`));
+    const state = await this.state();
+    await new Turn(host, run, work, "supervisor").take(() => supervisor.run(state));
+    this.supervisedAt = workspace.snapshot.head;
+  }
+
+  private async state(): Promise<State> {
+    const commits = await countCommits(this.run.workspace.dir, this.startedAt);
+    return stateOf(this.script, planState(this.work, this.iteration), commits);
+  }
+}
+
+/** Runs `work` with the script as its plan. */
+export async function runScriptLoop(script: ScriptWork, run: Run, work: Work): Promise<Stop> {
+  const { host } = script;
+  const { workspace, signal, emit } = run;
+  const { push, pushEvery, killGrace } = work.policy;
+  Object.assign(host, { emit, killGrace });
+  signal.addEventListener("abort", () => host.end(signal.reason));
+  const releaseLogging = trapLogging(host);
+  try {
+    workspace.forgetSnapshot();
+    const end = await runLoop(run, { ...work, plan: new ScriptPlan(script, run, work) });
+    // The script may have committed just before it halted.
+    if (push) await workspace.publisher.pushIfDue(workspace.snapshot.head, pushEvery, signal, emit);
+    return signal.reason ?? end;
+  } finally {
+    releaseLogging();
+    host.emit = host.options.emit;
+  }
+}

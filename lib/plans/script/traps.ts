@@ -1,0 +1,30 @@
+import process from "node:process";
+import { format } from "node:util";
+import { notice } from "../../core/run_event.ts";
+import { stop } from "../../core/stop.ts";
+import { ScriptFault } from "./fault.ts";
+import type { Host } from "./host.ts";
+
+/** A script shares ralph's process. Its stray errors and its exit must end the run in good order. Returns the undo. */
+export function trapEscapes(host: Host): () => void {
+  // These two stay, since the script's timers can fire until the process is gone.
+  process.on("uncaughtException", host.fail).on("unhandledRejection", host.fail);
+  const { exit } = process;
+  process.exit = (code) => {
+    const exitCode = Number(code ?? 0);
+    const fault = new ScriptFault(`It called process.exit(${exitCode}).`, "process.exit");
+    if (exitCode === 0) host.end(stop("script_halted", "it called process.exit(0)."));
+    else host.fail(fault);
+    throw fault;
+  };
+  return () => process.exit = exit;
+}
+
+/** Sends what the script logs through the run's record, so that it keeps its place there. Returns the undo. */
+export function trapLogging(host: Host): () => void {
+  const { log, info } = console;
+  console.log = console.info = (...values: unknown[]): void => {
+    for (const line of format(...values).split("\n")) if (line) host.emit(notice("info", "SCRIPT", line));
+  };
+  return () => Object.assign(console, { log, info });
+}

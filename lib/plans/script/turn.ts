@@ -1,0 +1,97 @@
+import { notice } from "../../core/run_event.ts";
+import { type Stop, stopLine } from "../../core/stop.ts";
+import { endsTheRun } from "../../engine/jobs.ts";
+import { runLoop } from "../../engine/loop.ts";
+import type { StepOptions, Work } from "../../engine/plan.ts";
+import { errorStop, type Run } from "../../engine/run.ts";
+import { onAwakeTime } from "../../system/clock.ts";
+import { editedPaths, type Snapshot } from "../../system/git_snapshot.ts";
+import { type Host, never } from "./host.ts";
+import type { AgentResult } from "./ralph.d.ts";
+
+/** One agent, whose end says nothing of the task. */
+const ASIDE = { once: true, continuous: true, checkFirst: false, runsCheck: false };
+
+const endsTheScript = (end: Stop): boolean =>
+  endsTheRun(end) || ["needs_person", "branch_changed", "error"].includes(end.reason);
+
+/** One call of the script's `run` or supervisor, with the agents and commands that it starts. */
+export class Turn {
+  private readonly cutShort = Promise.withResolvers<undefined>();
+  /** The agents that it asked for run one after another, since they share a folder. */
+  private agents: Promise<unknown> = Promise.resolve();
+  private agentIsRunning = false;
+  private before: Snapshot;
+
+  /** `job` names the turn in logs and commits. */
+  constructor(
+    private readonly host: Host,
+    private readonly run: Run,
+    private readonly work: Work,
+    private readonly job: "script" | "supervisor",
+  ) {
+    this.before = run.workspace.snapshot;
+  }
+
+  /** Nothing comes back when the run is to end, and then its gate says why. */
+  async take<Result>(code: () => Result | Promise<Result>): Promise<Result | undefined> {
+    const { host, run } = this;
+    host.launcher = (prompt, options) => this.enqueue(prompt, options);
+    const stopTimer = onAwakeTime(() => this.holdToBudget());
+    const result = await host.guardToTheEnd(() => Promise.race([code(), this.cutShort.promise]));
+    host.launcher = undefined;
+    await this.agents;
+    stopTimer();
+    if (!run.signal.aborted) await this.commitOwnChanges();
+    return result;
+  }
+
+  /** An agent is held to the budget by the engine. */
+  private holdToBudget(): void {
+    const { budget, clock, gate } = this.run;
+    const over = budget.exceeded(clock.now());
+    if (over && !this.agentIsRunning && gate.closed?.reason !== "budget") this.host.end(over);
+  }
+
+  private async enqueue(prompt: string, options: StepOptions): Promise<AgentResult> {
+    const { run } = this;
+    const ended = this.agents.then(() => this.runAgent(prompt, options));
+    this.agents = ended;
+    const end = await ended;
+    if (endsTheScript(end)) {
+      this.cutShort.resolve(undefined);
+      return never();
+    }
+    const ok = end.reason === "iteration_done";
+    if (!ok) run.emit(notice("warn", this.job.toUpperCase(), stopLine(end)));
+    return { ok };
+  }
+
+  private async runAgent(prompt: string, options: StepOptions): Promise<Stop> {
+    const { run, run: { workspace }, work: { policy }, job } = this;
+    const plan = { next: () => ({ kind: "work" as const, prompt, options }) };
+    const { remarks } = workspace;
+    this.agentIsRunning = true;
+    const end = await this.commitOwnChanges()
+      .then(() => runLoop(run, { plan, workspace, job, policy: { ...policy, ...ASIDE } }))
+      .catch(errorStop);
+    // The loop's next agent is still to hear what was said of its last.
+    workspace.remarks = [...new Set([...remarks, ...workspace.remarks])];
+    this.before = workspace.snapshot;
+    if (endsTheScript(end)) run.gate.close(end);
+    this.agentIsRunning = false;
+    return end;
+  }
+
+  /** What the script changed is neither an agent's progress nor an agent's unfinished work. */
+  private async commitOwnChanges(): Promise<void> {
+    const { workspace, emit } = this.run;
+    workspace.forgetSnapshot();
+    await workspace.look();
+    const paths = editedPaths(this.before, workspace.snapshot).filter((path) => workspace.snapshot.dirty.has(path));
+    if (paths.length === 0 || !this.work.policy.autoCommit) return;
+    await workspace.publisher.commit(paths, `ralph: changes by the ${this.job}`, emit, `the ${this.job}`);
+    workspace.forgetSnapshot();
+    await workspace.look();
+  }
+}
