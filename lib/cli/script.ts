@@ -1,11 +1,8 @@
-import { once } from "node:events";
-import process from "node:process";
 import { logLine } from "../core/log_line.ts";
 import type { Emit } from "../core/run_event.ts";
 import { type Stop, stopLine } from "../core/stop.ts";
 import type { Run } from "../engine/run.ts";
 import { workOf } from "../plans/kind.ts";
-import { ScriptFault } from "../plans/script/fault.ts";
 import { Host } from "../plans/script/host.ts";
 import { scriptKind, type ScriptWork } from "../plans/script/kind.ts";
 import { type Script, userScript } from "../plans/script/loader.ts";
@@ -20,12 +17,6 @@ import { exitCodeOf, launch } from "./launch.ts";
 import { openForRun, prepare, type Prepared } from "./prepare.ts";
 
 const printEvent: Emit = (event) => print(`  ${logLine(event, Date.now())}`);
-
-/** A script may call `loop()` late, so only a process with nothing left to do shows that it never will. */
-async function noLoop(): Promise<never> {
-  await once(process, "beforeExit");
-  throw new ScriptFault("It never called loop(). `ralph script init` writes a script that does.");
-}
 
 async function launchLoop(call: Call, project: Project, host: Host, loop: Loop): Promise<Stop | undefined> {
   const script: ScriptWork = { host, loop, context: (call.options.context as string | undefined)?.trim() || null };
@@ -48,7 +39,7 @@ async function launchLoop(call: Call, project: Project, host: Host, loop: Loop):
 async function follow(call: Call, project: Project, host: Host, { load }: Script): Promise<Stop | undefined> {
   // The top level is not awaited yet, since it may itself be awaiting the loop.
   const topLevel = load().catch(host.fail);
-  const loop = await host.guard(() => Promise.race([host.registered.promise, noLoop()]));
+  const loop = await host.guard(() => host.registered.promise);
   const end = loop && await launchLoop(call, project, host, loop);
   if (!end || host.signal.aborted) return end;
 

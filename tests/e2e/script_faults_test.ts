@@ -19,6 +19,11 @@ const FAULTS: [script: string, message: RegExp][] = [
   [`${loopWith()}throw new Error("later");`, /x\.ts:5: later/],
   [`${loopWith()}loop({ taskFile: "B.md", run() {} });`, /x\.ts:5: loop\(\) was called twice/],
   [loopWith(`timeout: "5 minuts"`), /x\.ts:3: "timeout" of loop\(\) must be seconds, .* not "5 minuts"/],
+  [`${IMPORTS}\nloop({ taskFile: ".", run() {} });`, /x\.ts:2: "taskFile" of loop\(\) must be a file/],
+  [
+    `${IMPORTS}\nawait loop({ taskFile: "T.md", run: () => halt("fine") });\nthrow new Error("after");`,
+    /x\.ts:3: after/,
+  ],
   [loopWith(`timeout: -1`), /x\.ts:3: "timeout" of loop\(\) must be/],
   [loopWith(`pushEvry: 2`), /x\.ts:3: "pushEvry" is not an option of loop\(\)\. Did you mean "pushEvery"\?/],
   [loopWith(`supervisor: { every: 0, run() {} }`), /x\.ts:3: "every" of the supervisor must be a whole number/],
@@ -26,7 +31,7 @@ const FAULTS: [script: string, message: RegExp][] = [
   [loopWith(`supervisor: supervisor("Look", { every: 9, provider: "acme" })`), /x\.ts:3: claude cannot choose a prov/],
   [loopWith(`run() { return work("Go", { modle: "x" }); }`), /x\.ts:3: "modle" is not an option of work\(\)/],
   [loopWith(`run() { return work("Go", { thinking: "hihg" }); }`), /x\.ts:3: claude has no thinking level "hihg"/],
-  [loopWith(`run() { return work(); }`), /x\.ts(:\d)?: The prompt of work\(\) must be text, not undefined/],
+  [loopWith(`run() { return generate(); }`), /x\.ts:3: The prompt of generate\(\) must be text, not undefined/],
   [loopWith(`async run() { await runCommand("make all"); }`), /x\.ts:3: The command of runCommand\(\) must be a list/],
   [loopWith(`run() { work("Go"); }`), /x\.ts:2: run\(\) must return work\(\), .* not undefined/],
   [loopWith(`run: () => ({ kind: "halt" })`), /x\.ts:2: run\(\) must return/],
@@ -47,6 +52,8 @@ scenario("a faulty script gets its file and line, exit 1, no stack and no agent"
   assert.equal(box.launches, 0);
   assert.equal((await box.status()).status, "error");
   assert.match((await box.ralph(1, ["x.ts", "--dry-run"])).stderr, /The script failed: x\.ts:3/);
+  box.write({ "x.ts": loopWith("run: () => new Promise(() => {})") });
+  assert.match((await box.ralph(1, ["x.ts", "--dry-run"])).stderr, /x\.ts: It awaits a promise that nothing can/);
   assert.match((await box.ralph(1, ["y.ts"])).stderr, /There is no script "y.ts"/);
 });
 

@@ -25,6 +25,9 @@ interface Thrown extends Error {
 
 const FRAME = /^\s+at (?:async )?(?:[^/]*\()?(\/.+):(\d+):\d+\)?$/gm;
 
+/** What a message is about: a name in single quotes, or the start of a call. */
+const NAMED = /(?<=')[^' ]+(?=')|\w+\((?=\))/;
+
 /** ralph's own code is in the binary's virtual file system. */
 const isUsers = ({ file }: Place): boolean => !/^\/\$bunfs\/|\/node_modules\//.test(file) && isFile(file);
 
@@ -41,8 +44,7 @@ function placeOf(error: Thrown, script: string): Place {
   const frames = [...(error.stack ?? "").matchAll(FRAME)].map(([, file, line]) => ({ file, line: Number(line) }));
   const { file, line }: Place = frames.find(isUsers) ?? { file: script };
   // A frame names only the first line of a call. A tail call such as `return work(...)` leaves none, nor does an import.
-  const quoted = /'([^']+)'/.exec(error.message)?.[1];
-  const clue = error.clue ?? (line ? undefined : quoted);
+  const clue = error.clue ?? (line ? undefined : NAMED.exec(error.message)?.[0]);
   return { file, line: (clue ? onlyLineWith(file, clue) : undefined) ?? line };
 }
 

@@ -1,9 +1,11 @@
 import { once } from "node:events";
+import { resolve } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { oneLine } from "../../core/plain_text.ts";
 import { type Emit, notice } from "../../core/run_event.ts";
 import { type Stop, stop } from "../../core/stop.ts";
 import type { StepOptions } from "../../engine/plan.ts";
+import { isFolder } from "../../system/files.ts";
 import { dismissReaper } from "../../system/reaper.ts";
 import { commandLine, runAndTell } from "./command.ts";
 import { describeFault, ScriptFault } from "./fault.ts";
@@ -39,7 +41,7 @@ export class Host {
 
   readonly registered = Promise.withResolvers<Loop>();
   readonly finished = Promise.withResolvers<LoopResult>();
-  private hasLoop = false;
+  hasLoop = false;
   private readonly ending = new AbortController();
   private readonly aborted: Promise<unknown>;
   private readonly commands = new Set<Promise<unknown>>();
@@ -76,6 +78,9 @@ export class Host {
   }
 
   register(loop: Loop): Promise<LoopResult> {
+    if (isFolder(resolve(this.options.dir, loop.taskFile))) {
+      throw new ScriptFault(`"taskFile" of loop() must be a file, but "${loop.taskFile}" is a folder.`, "taskFile");
+    }
     if (this.hasLoop) throw new ScriptFault("loop() was called twice. A script has one loop.");
     this.hasLoop = true;
     this.registered.resolve(loop);

@@ -5,10 +5,15 @@ import { stop } from "../../core/stop.ts";
 import { ScriptFault } from "./fault.ts";
 import type { Host } from "./host.ts";
 
+const NO_LOOP = "It never called loop(). `ralph script init` writes a script that does.";
+const STALLED = "It awaits a promise that nothing can settle.";
+
 /** A script shares ralph's process. Its stray errors and its exit must end the run in good order. Returns the undo. */
 export function trapEscapes(host: Host): () => void {
   // These two stay, since the script's timers can fire until the process is gone.
   process.on("uncaughtException", host.fail).on("unhandledRejection", host.fail);
+  // A script may call `loop()` late, so only a process with nothing left to do shows that it never will.
+  process.once("beforeExit", () => host.fail(new ScriptFault(host.hasLoop ? STALLED : NO_LOOP)));
   const { exit } = process;
   process.exit = (code) => {
     const exitCode = Number(code ?? 0);
