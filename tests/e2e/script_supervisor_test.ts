@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
+import { postRequest } from "../../lib/store/inbox.ts";
+import { openProject } from "../../lib/store/project.ts";
 import { isRunning, scenario } from "../support/sandbox.ts";
-import { change, commit, replay, result, say } from "../support/scripted_agent.ts";
+import { change, commit, reach, replay, result, say, waitFor } from "../support/scripted_agent.ts";
 import { addBox, doOne, loopWith, scripted, STUBBORN, stubbornPid, unpushed } from "../support/scripts.ts";
 
 const REVIEW = `supervisor: supervisor("Review", { every: 1 })`;
@@ -28,6 +30,21 @@ scenario("a box that the last supervisor adds is done before the run is, and its
   assert.match(box.prompt(2), /^Review/);
   assert.ok(box.args(2).includes("--model=big"));
   assert.equal((await box.report()).cost_usd, 0.04);
+});
+
+scenario("a supervisor is not shown as working on the next box, and is left out after a pause", async (box) => {
+  scripted(box, loopWith(REVIEW), "One", "Two", "Three");
+  box.claude(doOne(), [], [reach("second"), waitFor("paused"), ...doOne()]);
+  const ralph = box.start(["x.ts"]);
+  await box.reached("second");
+  postRequest(await openProject(box.dir), "pause");
+  await ralph.printed(/PAUSE requested/);
+  box.release("paused");
+  const { stdout, lastLine } = await ralph.finished;
+
+  assert.match(stdout, /^\[supervisor\] Iteration 2$/m);
+  assert.match(lastLine, /^Paused on request/);
+  assert.equal(box.launches, 3);
 });
 
 scenario("the check sees what the last supervisor did", async (box) => {

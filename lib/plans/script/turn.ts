@@ -2,7 +2,7 @@ import { notice } from "../../core/run_event.ts";
 import { type Stop, stopLine } from "../../core/stop.ts";
 import { endsTheRun } from "../../engine/jobs.ts";
 import { runLoop } from "../../engine/loop.ts";
-import type { StepOptions, Work } from "../../engine/plan.ts";
+import type { Plan, StepOptions, Work } from "../../engine/plan.ts";
 import { errorStop, type Run } from "../../engine/run.ts";
 import { onAwakeTime } from "../../system/clock.ts";
 import { editedPaths, type Snapshot } from "../../system/git_snapshot.ts";
@@ -69,7 +69,7 @@ export class Turn {
 
   private async runAgent(prompt: string, options: StepOptions): Promise<Stop> {
     const { run, run: { workspace }, work: { policy }, job } = this;
-    const plan = { next: () => ({ kind: "work" as const, prompt, options }) };
+    const plan: Plan = { next: () => ({ kind: "work", prompt, options }), required: () => [] };
     const { remarks } = workspace;
     this.agentIsRunning = true;
     const end = await this.commitOwnChanges()
