@@ -4,9 +4,10 @@ import type { Stop } from "../core/stop.ts";
 import { UsageError, UserError } from "../core/user_error.ts";
 import type { Run } from "../engine/run.ts";
 import { Board, taskPath } from "../plans/parallel/board.ts";
+import type { Publish } from "../plans/parallel/conclusion.ts";
 import type { Job } from "../plans/parallel/job.ts";
 import { jobPrompt } from "../plans/parallel/job_prompt.ts";
-import { type Publish, runParallel } from "../plans/parallel/local_run.ts";
+import { runParallel } from "../plans/parallel/local_run.ts";
 import { resumptionFile, targetName } from "../plans/parallel/resumption.ts";
 import { startOf } from "../plans/parallel/target.ts";
 import { openPullRequest } from "../project/pull_request.ts";
@@ -19,15 +20,15 @@ import { describeForReview, launch, type LaunchOptions } from "./launch.ts";
 import type { Prepared } from "./prepare.ts";
 
 /** Settings that jobs cannot honour, and why. */
-export const NOT_FOR_JOBS: Partial<Record<SettingName, string>> = {
+const NOT_FOR_JOBS: Partial<Record<SettingName, string>> = {
   continue: "each job's agent starts fresh",
   checkEach: "the check runs on each merge",
-  pushEvery: "nothing is pushed but by --pr",
+  pushEvery: "only finished work is pushed",
 };
 
 /** Refuses work and flags that jobs cannot have, and warns of such settings where they come from elsewhere. */
-export async function vetForJobs({ spec, preview, warnings }: Prepared): Promise<void> {
-  const { project: { dir }, promptFile, title, config: { settings, given, input: { flags } } } = spec;
+export function vetForJobs({ spec, preview, warnings }: Prepared): void {
+  const { promptFile, title, config: { settings, given, input: { flags } } } = spec;
   if (promptFile) {
     throw new UsageError(
       `Parallel mode shares out a task file's boxes, and ${title} is a prompt. Name one with --task.`,
@@ -39,32 +40,27 @@ export async function vetForJobs({ spec, preview, warnings }: Prepared): Promise
     warnings.push(`${given.get(name)?.where} does not apply in parallel mode, where ${why}.`);
   }
   if (!preview.snapshot.head) throw new UserError(`Parallel mode needs a commit to start from. Commit ${title} first.`);
-  if (!await askGit(dir, ["var", "GIT_COMMITTER_IDENT"])) {
+}
+
+export async function assertCanCommit({ spec }: Prepared): Promise<void> {
+  if (!await askGit(spec.project.dir, ["var", "GIT_COMMITTER_IDENT"])) {
     throw new UserError("ralph commits each merge, and git has no name for that. Set user.name and user.email.");
   }
 }
 
-async function assertTaskCommitted({ spec: { project, taskFile, title } }: Prepared): Promise<void> {
+/** Jobs read the task from `tip`, so it must not differ here. Otherwise the wrong boxes would be done, or none. */
+export async function assertTaskShared({ spec }: Prepared, tip: string, lacking: string): Promise<void> {
+  const { project, project: { dir }, taskFile, title } = spec;
   const path = taskPath(project, taskFile!);
-  const status = await askGit(project.dir, ["--literal-pathspecs", "status", "--porcelain", "--ignored", "--", path]);
-  if (status !== "") throw new UserError(`Jobs see only what is committed. Commit ${title}, and try again.`);
-}
-
-/** A branch that holds an older task would have the wrong boxes done, or none. */
-async function assertSameTask(
-  { spec: { project, taskFile, title } }: Prepared,
-  branch: string,
-  tip: string,
-): Promise<void> {
-  const compare = ["--literal-pathspecs", "diff", "--quiet", `${tip}...HEAD`, "--", taskPath(project, taskFile!)];
-  if ((await tryGit(project.dir, compare)).ok) return;
-  throw new UserError(
-    `${title} has changes here that ${branch} lacks. Merge this branch into that one, or name a new one with --branch.`,
-  );
+  if (await askGit(dir, ["--literal-pathspecs", "status", "--porcelain", "--ignored", "--", path]) !== "") {
+    throw new UserError(`Jobs see only what is committed. Commit ${title}, and try again.`);
+  }
+  const { ok } = await tryGit(dir, ["--literal-pathspecs", "diff", "--quiet", `${tip}...HEAD`, "--", path]);
+  if (!ok) throw new UserError(`${title} has changes here that ${lacking}`);
 }
 
 /** What --dry-run shows of jobs: their groups, and the first one's prompt. */
-export function printJobs({ spec: { project, taskFile }, preview }: Prepared, jobs: Job[], runName = "<run>"): void {
+function printJobs({ spec: { project, taskFile }, preview }: Prepared, jobs: Job[], runName: string): void {
   if (jobs.length === 0) return print("\nNo box is open, so no job would run.");
   for (const [group, members] of Map.groupBy(jobs, ({ group }) => group)) {
     print(`\nGroup ${group}\n${table(members.map(({ id, box }) => [id, oneLine(box.description)]))}`);
@@ -91,17 +87,17 @@ export async function launchParallel(
   if (!settings.merge && integrates) {
     throw new UsageError("--no-merge lands nothing, so it cannot go with --branch or --pr.");
   }
-  await vetForJobs(prepared);
+  vetForJobs(prepared);
+  await assertCanCommit(prepared);
   if (!startedOn && !integrates) {
     throw new UserError(
       "HEAD is detached, so jobs have no branch to land on. Switch to one, or name one with --branch.",
     );
   }
-  await assertTaskCommitted(prepared);
   const runName = resumptionFile(spec, startedOn).read()?.name ?? "<run>";
   const branch = targetName(spec, startedOn, runName);
   const tip = await startOf(project.dir, branch);
-  await assertSameTask(prepared, branch, tip);
+  await assertTaskShared(prepared, tip, `${branch} lacks. Merge this branch into that one, or name a new --branch.`);
   const { jobs } = await new Board(project, taskFile!, branch, settings.defaultGroup).at(tip);
 
   if (call.options.dryRun) {

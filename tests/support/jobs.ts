@@ -1,6 +1,7 @@
 // Scripted agents for parallel mode, where the order of launches is not known: each follows the script of its own box.
 import assert from "node:assert/strict";
 import fs from "node:fs";
+import { join } from "node:path";
 import type { Sandbox } from "./sandbox.ts";
 import { claim, commit, type Script } from "./scripted_agent.ts";
 
@@ -56,4 +57,11 @@ export function recordingGh(box: Sandbox) {
     "gh",
     `#!/bin/sh\necho "$*" >> '${box.agentDir}/gh'\ncat > '${box.agentDir}/body'\necho https://example.invalid/pull/1\n`,
   );
+}
+
+/** Another machine's clone of the remote. */
+export function clone(box: Sandbox, remote: string, name: string) {
+  const cwd = join(box.root, name);
+  box.git("clone", "-q", remote, cwd);
+  return { cwd };
 }

@@ -1,16 +1,19 @@
 import { tally } from "../../core/box.ts";
 import { success } from "../../core/done.ts";
 import { listSome, plural } from "../../core/format.ts";
-import { type Stop, stop } from "../../core/stop.ts";
+import { isDone, type Stop, stop } from "../../core/stop.ts";
 import { type Job, runFolder } from "./job.ts";
 import { weakenedIn } from "./job_branch.ts";
-import type { MergeTree } from "./merge_tree.ts";
+import { MergeTree } from "./merge_tree.ts";
 import type { Site } from "./site.ts";
+
+/** Opens the pull request for finished work, from a folder where `branch` is checked out. */
+export type Publish = (end: Stop, branch: string, dir: string) => Promise<void>;
 
 const quoted = (descriptions: string[]): string => listSome(descriptions.map((text) => `"${text}"`), 10);
 
 /** What an earlier loop is still held to does not go away in parallel mode. */
-export function unsettled({ run }: Site): Stop | undefined {
+function unsettled({ run }: Site): Stop | undefined {
   const { dropped, weakened } = run.workspace.ledger;
   const lost = dropped.filter(({ blocks }) => blocks).map(({ box }) => box.description);
   if (lost.length > 0) return stop("criteria_dropped", quoted(lost));
@@ -49,4 +52,25 @@ export async function conclude({ run, target, board }: Site, tree: MergeTree, ti
   }
   const done = success({ boxes: tally((await board.at(tip)).boxes), check });
   return { ...done, advice: `Review the commits on ${target.name}.` };
+}
+
+/** The frame round work that merges: it leaves a true receipt, and publishes what is done. `base` is where it began. */
+export async function withMerges(
+  site: Site,
+  base: string,
+  publish: Publish,
+  work: (tree: MergeTree) => Promise<Stop>,
+): Promise<Stop> {
+  const { target, run: { spec: { config: { settings } } } } = site;
+  const tree = new MergeTree(site);
+  try {
+    const end = unsettled(site) ?? await work(tree);
+    const tip = await target.tip();
+    tree.restate(tip);
+    if (tip !== base) await reportFindings(site, [`${base}..${tip}`]);
+    if (settings.pr && isDone(end)) await publish(end, target.name, await tree.onBranch(target.name));
+    return end;
+  } finally {
+    await tree.discard();
+  }
 }

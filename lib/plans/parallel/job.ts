@@ -22,6 +22,11 @@ function families(boxes: readonly Box[]): Box[][] {
   return found;
 }
 
+const idAt = (index: number): string => `job${index + 1}`;
+
+/** Every id that the task has, those of finished jobs too. */
+export const jobIds = (boxes: readonly Box[]): string[] => families(boxes).map((_, index) => idAt(index));
+
 const slug = (text: string): string => (text.toLowerCase().match(/[a-z\d]+/g) ?? []).slice(0, 4).join("-").slice(0, 32);
 
 /** The jobs that are left, in the order of their groups. `scope` keeps the branches of different tasks apart. */
@@ -33,7 +38,7 @@ export function jobsOf(boxes: readonly Box[], defaultGroup: number, scope: strin
     namesakes.set(box.description, earlier + 1);
     const key = shortHash(JSON.stringify([scope, box.description, earlier])).slice(0, 8);
     const branch = `ralph/${slug(box.description) || "job"}-${key}`;
-    return { id: `job${index + 1}`, box, open: family.filter(isOpen), group: box.group ?? defaultGroup, branch };
+    return { id: idAt(index), box, open: family.filter(isOpen), group: box.group ?? defaultGroup, branch };
   });
   return jobs.filter(({ open }) => open.length > 0).sort((a, b) => a.group - b.group);
 }

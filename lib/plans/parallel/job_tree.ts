@@ -87,10 +87,15 @@ export async function removeJobTree(site: Site, job: Job): Promise<void> {
   site.run.chronicle.emitter(job.id)(notice("warn", "KEPT", `${root} has uncommitted files: ${listSome(work)}`));
 }
 
+/** Removes a job's worktree and branch, as far as `holder` has all that is in them. True if the branch is gone. */
+export async function clearJob(site: Site, job: Job, holder: string): Promise<boolean> {
+  await removeJobTree(site, job);
+  return await deleteMergedBranch(site.dir, job.branch, holder);
+}
+
 /** Frees the name of a job's branch. One with commits that `holder` lacks is renamed, never deleted. */
 export async function retireBranch(site: Site, job: Job, holder: string): Promise<void> {
-  await removeJobTree(site, job);
-  if (await deleteMergedBranch(site.dir, job.branch, holder)) return;
+  if (await clearJob(site, job, holder)) return;
   const spare = `${job.branch}-kept-${site.run.chronicle.runId}`;
   await renameBranch(site.dir, job.branch, spare);
   site.run.chronicle.emitter(job.id)(notice("warn", "KEPT", `the branch ${spare} has work that was not merged`));

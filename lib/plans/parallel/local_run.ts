@@ -3,19 +3,15 @@ import { notice } from "../../core/run_event.ts";
 import { isDone, type Stop, stop } from "../../core/stop.ts";
 import { runJobs } from "../../engine/jobs.ts";
 import type { Run } from "../../engine/run.ts";
-import { deleteMergedBranch } from "../../system/git_worktree.ts";
-import { conclude, jobsFailed, reportFindings, unsettled } from "./conclusion.ts";
+import { conclude, jobsFailed, type Publish, reportFindings, withMerges } from "./conclusion.ts";
 import { doJob } from "./do_job.ts";
 import { type Job, nextGroup } from "./job.ts";
-import { openJobTree, removeJobTree } from "./job_tree.ts";
+import { clearJob, openJobTree, removeJobTree } from "./job_tree.ts";
 import { guarded, MergeQueue } from "./merge_queue.ts";
-import { MergeTree } from "./merge_tree.ts";
+import type { MergeTree } from "./merge_tree.ts";
 import { resumptionFile, targetName } from "./resumption.ts";
 import { type Site, withSite } from "./site.ts";
 import { localTarget } from "./target.ts";
-
-/** Opens the pull request for finished work, from a folder where `branch` is checked out. */
-export type Publish = (end: Stop, branch: string, dir: string) => Promise<void>;
 
 /** Runs one group, and hands each job on as soon as its agent is done. */
 async function runGroup(site: Site, group: Job[], handOn: MergeQueue["add"]): Promise<void> {
@@ -32,13 +28,10 @@ async function runGroup(site: Site, group: Job[], handOn: MergeQueue["add"]): Pr
 }
 
 async function landGroups(site: Site, tree: MergeTree): Promise<Stop> {
-  const { run, dir, target, board, records } = site;
+  const { run, target, board, records } = site;
   const queue = new MergeQueue(site, tree, {
     open: (job) => openJobTree(site, job),
-    async clear(job, landed): Promise<void> {
-      await removeJobTree(site, job);
-      await deleteMergedBranch(dir, job.branch, landed);
-    },
+    clear: (job, landed) => clearJob(site, job, landed),
   });
   const tried = new Set<string>();
   while (true) {
@@ -100,19 +93,8 @@ export async function runParallel(run: Run, publish: Publish): Promise<Stop> {
   const base = earlier?.base ?? await target.tip();
   file.write({ name, base });
 
-  return await withSite(run, name, target, async (site) => {
-    const tree = new MergeTree(site);
-    try {
-      const end = unsettled(site) ?? await (settings.merge ? landGroups : leaveBranches)(site, tree);
-      const tip = await target.tip();
-      tree.restate(tip);
-      if (settings.merge) await reportFindings(site, [`${base}..${tip}`]);
-      if (!isDone(end)) return end;
-      if (settings.pr) await publish(end, target.name, await tree.onBranch(target.name));
-      file.remove();
-      return end;
-    } finally {
-      await tree.discard();
-    }
-  });
+  const work = settings.merge ? landGroups : leaveBranches;
+  const end = await withSite(run, name, target, (site) => withMerges(site, base, publish, (tree) => work(site, tree)));
+  if (isDone(end)) file.remove();
+  return end;
 }

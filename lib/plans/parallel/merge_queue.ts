@@ -16,7 +16,7 @@ export interface Branches {
   /** The worktree in which to repair a job that was finished at `tip`. */
   open(job: Job, tip: string): Promise<JobTree>;
   /** Clears away what a job has left, now that `landed` holds it. */
-  clear(job: Job, landed: string): Promise<void>;
+  clear(job: Job, landed: string): Promise<unknown>;
 }
 
 /** Tells why a job's loop ended short of done. What stops the whole run is not the job's failure. */

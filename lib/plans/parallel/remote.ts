@@ -1,0 +1,77 @@
+import { MINUTE } from "../../core/duration.ts";
+import { lastLines } from "../../core/plain_text.ts";
+import { UserError } from "../../core/user_error.ts";
+import { runCommand } from "../../system/command.ts";
+import { defaultRemote, git, resolveCommit } from "../../system/git.ts";
+import type { Target } from "./target.ts";
+
+/** ralph's own copy of the remote's branches. The user's remote-tracking branches are never pruned. */
+export const FETCHED = "refs/ralph/remote";
+
+const TIMEOUT = 5 * MINUTE;
+
+/** The target as a git remote has it. The remote is all that the machines of a run share. */
+export class Remote implements Target {
+  /** `startedOn` is the branch that the target is made from, where the remote does not have it yet. */
+  private constructor(
+    private readonly dir: string,
+    readonly remote: string,
+    readonly name: string,
+    private readonly startedOn: string,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  static async open(dir: string, name: string, startedOn: string, signal: AbortSignal): Promise<Remote> {
+    const remote = await defaultRemote(dir);
+    if (!remote) throw new UserError("Jobs are shared through a remote. Add one with `git remote add origin URL`.");
+    const opened = new Remote(dir, remote, name, startedOn, signal);
+    await opened.fetch();
+    return opened;
+  }
+
+  async fetch(): Promise<void> {
+    // As patterns, names that the remote lacks are no error.
+    const refspecs = [...new Set(["ralph/", this.name, this.startedOn])].map((name) =>
+      `+refs/heads/${name}*:${FETCHED}/${name}*`
+    );
+    const problem = await this.talk(["fetch", "--prune", "--no-tags", "--refmap="], refspecs);
+    if (problem) throw new UserError(`Fetching from ${this.remote} failed: ${problem}`);
+  }
+
+  async tip(): Promise<string> {
+    const tip = await this.find(this.name) ?? await this.find(this.startedOn);
+    if (!tip) throw new UserError(`${this.remote} has no branch ${this.startedOn}. Push it, and try again.`);
+    return tip;
+  }
+
+  /** Where a branch was on the remote, when ralph last heard. */
+  find(branch: string): Promise<string | undefined> {
+    return resolveCommit(this.dir, `${FETCHED}/${branch}`);
+  }
+
+  advance(_from: string, to: string): Promise<string | undefined> {
+    return this.push(to, this.name);
+  }
+
+  /** Never by force, so of two machines that push at once, one is told why not and sees what the other did. */
+  async push(commit: string, branch: string): Promise<string | undefined> {
+    const problem = await this.talk(["push"], [`${commit}:refs/heads/${branch}`]);
+    if (problem) await this.fetch();
+    else await git(this.dir, ["update-ref", `${FETCHED}/${branch}`, commit]);
+    return problem;
+  }
+
+  /** Deletes a branch only if it is still at `tip`. Returns what went wrong. */
+  delete(branch: string, tip: string): Promise<string | undefined> {
+    return this.talk(["push", `--force-with-lease=refs/heads/${branch}:${tip}`], [`:refs/heads/${branch}`]);
+  }
+
+  private async talk(command: string[], refspecs: string[]): Promise<string | undefined> {
+    const { dir: cwd, remote, signal } = this;
+    const argv = ["git", ...command, "--quiet", "--", remote, ...refspecs];
+    const { exitCode, timedOut, output } = await runCommand(argv, { cwd, timeout: TIMEOUT, signal });
+    if (exitCode === 0) return undefined;
+    if (signal.aborted) throw new UserError(`git ${command[0]} was interrupted.`, signal.reason.exitCode);
+    return timedOut ? "it timed out" : lastLines(output, 5) || `git exited with code ${exitCode}`;
+  }
+}
