@@ -16,7 +16,7 @@ import type { Flags } from "../store/setting_sources.ts";
 import { print } from "../ui/terminal.ts";
 import type { Call } from "./command.ts";
 import { exitCodeOf, launch } from "./launch.ts";
-import { assertCanCommit, assertTaskShared, publisher, vetForJobs } from "./parallel.ts";
+import { assertCanCommit, assertTaskShared, JOB_TERMS, publisher, vetForJobs } from "./parallel.ts";
 import { openForRun, prepare, type Prepared } from "./prepare.ts";
 import { foundKind } from "./work.ts";
 
@@ -51,8 +51,14 @@ async function launchOnRemote(call: Call, shared: Shared, work: (site: Site) => 
     throw new UsageError("Jobs are shared by pushing, and the `push` setting is off. Turn it on, or use --parallel.");
   }
   await assertCanCommit(prepared);
+  const terms = {
+    Branch: `jobs land on ${remote.name}`,
+    Push: `ralph pushes to ${remote.remote}`,
+    Jobs: JOB_TERMS,
+    Setup: prepared.spec.config.settings.setup ?? "",
+  };
   const body = (run: Run): Promise<Stop> => withSite(run, run.chronicle.runId, remote, work);
-  return exitCodeOf(await launch(call, prepared, { body, ownsBranch: true }));
+  return exitCodeOf(await launch(call, { ...prepared, terms }, { body, ownsBranch: true }));
 }
 
 export async function list(call: Call): Promise<number> {

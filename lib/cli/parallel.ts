@@ -1,3 +1,4 @@
+import { plural } from "../core/format.ts";
 import { oneLine, plainText } from "../core/plain_text.ts";
 import { notice } from "../core/run_event.ts";
 import type { Stop } from "../core/stop.ts";
@@ -6,6 +7,7 @@ import type { Run } from "../engine/run.ts";
 import { Board, taskPath } from "../plans/parallel/board.ts";
 import type { Publish } from "../plans/parallel/conclusion.ts";
 import type { Job } from "../plans/parallel/job.ts";
+import { ATTEMPTS } from "../plans/parallel/job_loop.ts";
 import { jobPrompt } from "../plans/parallel/job_prompt.ts";
 import { runParallel } from "../plans/parallel/local_run.ts";
 import { resumptionFile, targetName } from "../plans/parallel/resumption.ts";
@@ -18,6 +20,8 @@ import { printBanner } from "./banner.ts";
 import type { Call } from "./command.ts";
 import { describeForReview, launch, type LaunchOptions } from "./launch.ts";
 import type { Prepared } from "./prepare.ts";
+
+export const JOB_TERMS = `each has ${ATTEMPTS} attempts, and the cap on iterations to itself`;
 
 /** Settings that jobs cannot honour, and why. */
 const NOT_FOR_JOBS: Partial<Record<SettingName, string>> = {
@@ -100,10 +104,16 @@ export async function launchParallel(
   await assertTaskShared(prepared, tip, `${branch} lacks. Merge this branch into that one, or name a new --branch.`);
   const { jobs } = await new Board(project, taskFile!, branch, settings.defaultGroup).at(tip);
 
+  const terms = {
+    Branch: settings.merge ? `jobs land on ${branch}` : "each job is left on a branch of its own",
+    Push: settings.pr ? "ralph pushes when done, and opens a pull request" : "nothing is pushed",
+    Jobs: `${plural(jobs.length, "job")}, at most ${settings.maxParallel} at once; ${JOB_TERMS}`,
+    Setup: settings.setup ?? "",
+  };
   if (call.options.dryRun) {
-    printBanner(prepared);
+    printBanner({ ...prepared, terms });
     return void printJobs(prepared, jobs, runName);
   }
   const body = (run: Run): Promise<Stop> => runParallel(run, publisher(run, startedOn));
-  return await launch(call, prepared, { ...options, body, ownsBranch: true });
+  return await launch(call, { ...prepared, terms }, { ...options, body, ownsBranch: true });
 }

@@ -18,7 +18,7 @@ import { jobPrompt } from "./job_prompt.ts";
 import type { JobTree } from "./job_tree.ts";
 import type { Site } from "./site.ts";
 
-const ATTEMPTS = 2;
+export const ATTEMPTS = 2;
 
 /** An ordinary loop for one job, in its worktree. `base` is the target's tip as the loop begins. */
 export class JobLoop {
