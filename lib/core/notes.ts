@@ -4,6 +4,8 @@ import type { IterationResult, Standing } from "./outcome.ts";
 import { indent, oneLine, plainText } from "./plain_text.ts";
 
 const MOST_BYTES = 4000;
+/** Enough for any lead, and a line of its body. */
+const LEAST_BYTES = 300;
 const HEADING = "\n\n## Notes from ralph\n\n";
 
 /** What a fresh agent cannot read from the files. */
@@ -24,6 +26,8 @@ interface Note {
   body?: string;
   /** When it is too long, a command's output keeps its end, and all else its start. */
   keepEnd?: boolean;
+  /** It gets its room before the others share the rest. */
+  first?: boolean;
 }
 
 const bullets = (items: string[]): string => items.map((item) => `- ${oneLine(item, 300)}`).join("\n");
@@ -41,7 +45,7 @@ function handOver({ box, written, lastFailedCommand }: NonNullable<NoteFacts["la
 function* gather({ standing, last, steering, leftovers, usersFiles, remarks }: NoteFacts): Generator<Note> {
   const { boxes, check, weakened, objection } = standing;
   const dropped = standing.dropped.filter(({ blocks, chanceUsed }) => blocks || !chanceUsed);
-  if (steering.length > 0) yield { lead: "The user says:", body: steering.join("\n") };
+  if (steering.length > 0) yield { lead: "The user says:", body: steering.join("\n"), first: true };
   if (dropped.length > 0) {
     const lead = "These open boxes were dropped from the task file. Restore each with its wording, then do the work:";
     yield { lead, body: bullets(dropped.map(({ box }) => box.description)) };
@@ -49,7 +53,7 @@ function* gather({ standing, last, steering, leftovers, usersFiles, remarks }: N
   const unmet = boxes.open > 0 ? `${boxes.open} of the boxes ${boxes.open === 1 ? "is" : "are"} still open` : objection;
   if (last?.signals.claim && unmet) yield { lead: `The last claim to be complete was rejected: ${unmet}.` };
   if (check && !check.passed) {
-    const lead = `The work is not done: the check \`${oneLine(check.command)}\` failed. The end of its output:`;
+    const lead = `The work is not done: the check \`${oneLine(check.command, 60)}\` failed. The end of its output:`;
     yield { lead, body: indent(plainText(check.output).trimEnd() || "(it printed nothing)", "    "), keepEnd: true };
   }
   if (weakened.length > 0) {
@@ -89,8 +93,10 @@ export function composeNotes(facts: NoteFacts): string {
   const size = (note: Note): number => Buffer.byteLength(render(note));
   const fitted = new Map<Note, string>();
   let room = MOST_BYTES - HEADING.length - 2 * notes.length;
-  for (const note of notes.toSorted((a, b) => size(a) - size(b))) {
-    const text = shorten(note, Math.floor(room / (notes.length - fitted.size)));
+  const rank = (note: Note): number => note.first ? 0 : size(note);
+  for (const note of notes.toSorted((a, b) => rank(a) - rank(b))) {
+    const others = notes.length - fitted.size - 1;
+    const text = shorten(note, note.first ? room - others * LEAST_BYTES : Math.floor(room / (others + 1)));
     fitted.set(note, text);
     room -= Buffer.byteLength(text);
   }

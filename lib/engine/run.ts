@@ -1,5 +1,6 @@
 import { relative } from "node:path";
 import process from "node:process";
+import { MINUTE } from "../core/duration.ts";
 import type { Receipt } from "../core/receipt.ts";
 import { type Emit, notice } from "../core/run_event.ts";
 import { isDone, type Stop, stop } from "../core/stop.ts";
@@ -107,11 +108,11 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
   return run;
 }
 
-/** Jobs meet a limit together, and one answer does for them all. */
+/** Jobs meet a limit together, and a limit may lift a little late. One answer does for all that. */
 function askingOnce({ askToWait, clock }: World): World["askToWait"] {
   let last: { until: number; answer: Promise<boolean> } | undefined;
   return (message, until, signal) => {
-    if (!last || clock.now() >= last.until) last = { until, answer: askToWait(message, until, signal) };
+    if (!last || clock.now() >= last.until + 5 * MINUTE) last = { until, answer: askToWait(message, until, signal) };
     return last.answer;
   };
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import process from "node:process";
 import { UserError } from "../core/user_error.ts";
-import { isWithin } from "../system/files.ts";
+import { isFile, isWithin } from "../system/files.ts";
 import { acquireLock, type LockHolder, lockHolder, releaseLock } from "../system/lock.ts";
 import type { Project } from "./project.ts";
 
@@ -46,7 +46,7 @@ export async function withRunLock<Result>(project: Project, body: () => Result |
   }
 }
 
-/** Without git the lock is in `.ralph/`, where an agent can delete it. */
+/** An agent can delete the lock, most easily without git, where it is in `.ralph/`. */
 export async function restoreRunLock(project: Project): Promise<void> {
-  if (!project.repo) await acquireLock(lockPath(project));
+  if (!isFile(lockPath(project))) await acquireLock(lockPath(project));
 }

@@ -1,0 +1,63 @@
+import assert from "node:assert/strict";
+import { HOUR, MINUTE } from "../../lib/core/duration.ts";
+import { stop } from "../../lib/core/stop.ts";
+import { Budget } from "../../lib/engine/budget.ts";
+import { Gate } from "../../lib/engine/gate.ts";
+import { Roster } from "../../lib/engine/roster.ts";
+import type { Candidate } from "../../lib/store/agent_choice.ts";
+import { Counters } from "../../lib/store/counters.ts";
+import { type Sandbox, scenario } from "../support/sandbox.ts";
+
+const NO_CAPS = { maxCost: undefined, maxTime: undefined };
+const quiet = () => {};
+
+/** A gate on a fake clock. `timerMs` is the time that its timers saw, which leaves out a sleep of the machine. */
+function gateFor(box: Sandbox, callsPerHour = 100) {
+  const time = { wall: 0, timerMs: 0, napMs: 0 };
+  const sleep = (ms: number) => {
+    time.wall += ms + time.napMs;
+    time.timerMs += ms;
+    time.napMs = 0;
+    return Promise.resolve();
+  };
+  const roster = new Roster([{} as Candidate]);
+  const parts = { counters: new Counters(box.dir), budget: new Budget(NO_CAPS, 0), roster, callsPerHour };
+  return { time, roster, gate: new Gate({ ...parts, clock: { now: () => time.wall, sleep } }) };
+}
+
+scenario("a reset in two minutes is waited for two minutes", async (box) => {
+  const { time, roster, gate } = gateFor(box);
+  roster.sendAway(roster.candidates[0], 2 * MINUTE);
+  assert.equal(await gate.pass(quiet), undefined);
+  assert.equal(time.wall, 2 * MINUTE);
+});
+
+scenario("a wait ends by the wall clock when the laptop has slept through most of it", async (box) => {
+  const { time, roster, gate } = gateFor(box);
+  roster.sendAway(roster.candidates[0], 5 * HOUR);
+  time.napMs = 5 * HOUR - MINUTE;
+  await gate.pass(quiet);
+  assert.deepEqual([time.wall, time.timerMs], [5 * HOUR, MINUTE]);
+});
+
+scenario("loops that arrive together do not overrun the hourly limit", async (box) => {
+  const { time, gate } = gateFor(box, 2);
+  const passedAt: number[] = [];
+  const pass = () => gate.pass(({ type }) => type === "calls" && passedAt.push(Math.floor(time.wall / HOUR)));
+  await Promise.all([pass(), pass(), pass(), pass(), pass()]);
+  assert.deepEqual(passedAt, [0, 0, 1, 1, 2]);
+});
+
+scenario("a closed gate gives its first reason", async (box) => {
+  const { gate } = gateFor(box);
+  gate.close(stop("paused"));
+  gate.close(stop("budget"));
+  assert.equal((await gate.pass(quiet))?.reason, "paused");
+});
+
+Deno.test("agents side by side are never promised more than is left", async () => {
+  const budget = new Budget({ ...NO_CAPS, maxCost: 10 }, 0, 1);
+  budget.width = 3;
+  const shares = await Promise.all([1, 2, 3].map(() => budget.withShare((usd) => Promise.resolve(usd))));
+  assert.deepEqual(shares, [3, 3, 3]);
+});
