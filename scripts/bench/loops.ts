@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { ACTIVITY_LOG } from "../../lib/store/paths.ts";
 import { print } from "./agent.ts";
 import { RESULT_TOKENS, say } from "./claude_events.ts";
-import { openBoxes, type Project, type Timed } from "./project.ts";
+import { openBoxes, type Project, type Timed, type Weighed } from "./project.ts";
 
 export const ONE_BOX = { "RALPH_TASK.md": openBoxes(1) };
 
@@ -30,7 +30,7 @@ export async function runShellLoop(project: Project, iterations: number): Promis
 }
 
 /** ralphy starts one agent for each box of PRD.md, and ticks the box itself. */
-export async function runPeer(project: Project, iterations: number): Promise<Timed & { peak: number }> {
+export async function runPeer(project: Project, iterations: number): Promise<Weighed> {
   project.commit({ "PRD.md": openBoxes(iterations) });
   const timed = await project.weigh(0, [project.bench.peer!.binary, "--claude", "--no-browser"]);
   project.launches(iterations);

@@ -9,6 +9,8 @@ import { boxes } from "./measures/boxes.ts";
 import { endurance } from "./measures/endurance.ts";
 import { gap, largeGap } from "./measures/gap.ts";
 import { longLine } from "./measures/long_line.ts";
+import { monitor } from "./measures/monitor.ts";
+import { crowd, schedule } from "./measures/parallel.ts";
 import { startup } from "./measures/startup.ts";
 import { memory, stream } from "./measures/stream.ts";
 import { markdownTable, type Row } from "./rows.ts";
@@ -23,6 +25,9 @@ const MEASURES: Record<string, Measure> = {
   startup,
   endurance,
   boxes,
+  monitor,
+  schedule,
+  crowd,
 };
 
 function parseRuns(text: string): number {

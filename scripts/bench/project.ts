@@ -14,6 +14,11 @@ export interface Timed {
   stdout: string;
 }
 
+export interface Weighed extends Timed {
+  /** The peak resident size, in MB, of the largest process in its tree. */
+  peak: number;
+}
+
 /** The shell holds the clock, since starting a process from here would add milliseconds to every figure. */
 const STOPWATCH = 'start=$EPOCHREALTIME; "$@"; code=$?; printf "\\n%s %s" "$start" "$EPOCHREALTIME" >&2; exit $code';
 
@@ -86,8 +91,8 @@ export class Project {
     return { ms: (end - start) * 1000, stdout };
   }
 
-  /** Like `run`, with the peak resident size in MB of the largest process that it started. */
-  async weigh(expectedCode: number, argv: string[]): Promise<Timed & { peak: number }> {
+  /** Like `run`, under GNU time. */
+  async weigh(expectedCode: number, argv: string[]): Promise<Weighed> {
     const timed = await this.run(expectedCode, ["time", "-f", "%M", "-o", "../peak", ...argv]);
     return { ...timed, peak: Number(lastLines(this.read("../peak"), 1)) * 1024 / MEGABYTE };
   }

@@ -22,12 +22,16 @@ export const figure = (measure: string, value: number | undefined, unit: Unit): 
   result: value === undefined ? "needs --peer" : unit(value),
 });
 
-const judge =
-  (sign: string, holds: (value: number, limit: number) => boolean): Judge => (measure, value, unit, limit) => ({
+/** "0.500×" as "0.5×". */
+const withoutPadding = (text: string): string => text.replace(/\d+\.\d+/, (number) => String(Number(number)));
+
+function judge(sign: string, holds: (value: number, limit: number) => boolean): Judge {
+  return (measure, value, unit, limit) => ({
     ...figure(measure, value, unit),
-    target: `${sign} ${unit(limit).replace(/(\.\d*[1-9])0+|\.0+(?!\d)/, "$1")}`,
+    target: `${sign} ${withoutPadding(unit(limit))}`,
     met: value === undefined ? undefined : Number.isFinite(value) && holds(value, limit),
   });
+}
 
 export const atLeast: Judge = judge("≥", (value, limit) => value >= limit);
 export const atMost: Judge = judge("≤", (value, limit) => value <= limit);

@@ -11,7 +11,7 @@ export const ratio = (value?: number, base?: number): number | undefined =>
   value === undefined || base === undefined ? undefined : value / base;
 
 /** How much more the large input costs than the small one, once the fixed cost is taken from both. */
-export function growth(fixed: number, small: number, large: number): number {
+export function growth({ fixed, small, large }: Record<"fixed" | "small" | "large", number>): number {
   assert.ok(small > fixed && large > fixed, "The cost of the input was lost in the noise. Try more --runs.");
   return (large - fixed) / (small - fixed);
 }

@@ -47,18 +47,20 @@ async function compare(bench: Bench, count: number): Promise<number> {
 }
 
 export async function boxes(bench: Bench): Promise<Row[]> {
-  const rows: Row[] = [];
-  for (const [name, time] of [["Listing", list], ["Dropped-box comparison of", compare]] as const) {
-    const { fixed, small, large } = await race(bench.runs * 2, {
+  const atEachSize = (time: typeof list): Promise<Record<"fixed" | "small" | "large", number>> =>
+    race(bench.runs * 2, {
       fixed: () => time(bench, 10),
       small: () => time(bench, 1000),
       large: () => time(bench, 10_000),
     });
-    rows.push(
-      figure(`${name} 1,000 boxes`, small, ms),
-      (time === list ? under : figure)(`${name} 10,000 boxes`, large, ms, 500),
-      atMost(`${name} 10,000 boxes to 1,000, less the fixed cost`, growth(fixed, small, large), times, 15),
-    );
-  }
-  return rows;
+  const listing = await atEachSize(list);
+  const comparing = await atEachSize(compare);
+  return [
+    figure("Listing 1,000 boxes", listing.small, ms),
+    under("Listing 10,000 boxes", listing.large, ms, 500),
+    atMost("Listing: 10,000 boxes to 1,000", growth(listing), times, 15),
+    figure("Dropped-box comparison, 1,000 boxes", comparing.small, ms),
+    figure("Dropped-box comparison, 10,000 boxes", comparing.large, ms),
+    atMost("Dropped-box comparison: 10,000 boxes to 1,000", growth(comparing), times, 15),
+  ];
 }

@@ -9,7 +9,7 @@ import { tick } from "../agent.ts";
 import type { Bench } from "../bench.ts";
 import { EVENTS_PER_TURN, SHELL_BYTES_PER_TURN, turns } from "../claude_events.ts";
 import { expectLoggedBytes, ONE_BOX, ralphLoop, runPeer, runShellLoop, SIGN_OFF } from "../loops.ts";
-import { Project, type Timed } from "../project.ts";
+import { Project, type Weighed } from "../project.ts";
 import { atLeast, figure, megabytes, type Row, times, under, type Unit } from "../rows.ts";
 import { race, ratio } from "../statistics.ts";
 
@@ -31,7 +31,7 @@ function streaming(bench: Bench, repeats = 1): Project {
   return new Project(bench, ONE_BOX).agent(...replays, SIGN_OFF, tick());
 }
 
-async function throughRalph(bench: Bench, repeats = 1): Promise<Timed & { peak: number }> {
+async function throughRalph(bench: Bench, repeats = 1): Promise<Weighed> {
   const project = streaming(bench, repeats);
   const timed = await project.weigh(0, ralphLoop(project, 1));
   project.launches(1);
