@@ -4,7 +4,7 @@ import { notice } from "../core/run_event.ts";
 import { isDone, type Stop } from "../core/stop.ts";
 import { UserError } from "../core/user_error.ts";
 import { runLoop } from "../engine/loop.ts";
-import { type Run, withRun } from "../engine/run.ts";
+import { type Run, type RunEnd, withRun } from "../engine/run.ts";
 import { notesFor, planState } from "../engine/standing.ts";
 import { workOf } from "../plans/kind.ts";
 import { switchToBranch } from "../project/branch.ts";
@@ -14,6 +14,7 @@ import { assertNoLoop, withRunLock } from "../store/run_lock.ts";
 import { readTaskFile } from "../store/task_file.ts";
 import { systemClock } from "../system/clock.ts";
 import { askToWait } from "../ui/limit_question.ts";
+import type { RunView } from "../ui/monitor/run_dashboard.ts";
 import { renderMarkdown, renderReport } from "../ui/report.ts";
 import { RunConsole } from "../ui/run_console.ts";
 import { hasTerminal, print } from "../ui/terminal.ts";
@@ -75,22 +76,28 @@ async function publish(run: Run, end: Stop, branch: string, base: string | undef
   run.emit(notice("info", "PR", address));
 }
 
-async function watchRun({ signal }: Call, { spec }: Prepared, body: (run: Run) => Promise<Stop>): Promise<Stop> {
-  const view = new RunConsole(spec.config.settings.verbose);
+/** Runs `body` with its progress on the console, or on another view, and with no banner or summary. */
+export function watchRun(
+  { signal }: Call,
+  { spec }: Prepared,
+  body: (run: Run) => Promise<Stop>,
+  view: RunView = new RunConsole(spec.config.settings.verbose),
+): Promise<RunEnd> {
   const world = {
     clock: systemClock,
     random: Math.random,
     signal,
     askToWait: (...question: Parameters<typeof askToWait>) => view.suspend(() => askToWait(...question)),
   };
-  const { stop, receipt } = await withRun(spec, world, view.listen, body).finally(() => view.close());
-  print(`\n${renderReport(receipt, "summary")}`);
-  return stop;
+  return withRun(spec, world, view.listen, body).finally(() => view.close());
 }
 
-/** Takes prepared work from the banner to the summary. No stop comes back when nothing ran. */
+/** Takes prepared work from the banner to the summary. No stop comes back when no run has ended. */
 export async function launch(call: Call, first: Prepared, options: LaunchOptions = {}): Promise<Stop | undefined> {
   const { project, config: { settings } } = first.spec;
+  const monitor = call.options.monitor && !call.options.dryRun ? await import("./with_monitor.ts") : undefined;
+  const elsewhere = await monitor?.runElsewhere(call, project);
+  if (elsewhere) return elsewhere.end;
   if (!call.options.dryRun) assertNoLoop(project);
   printBanner(first, options.traits?.once);
   if (call.options.dryRun) return void await printPrompt(first);
@@ -102,11 +109,14 @@ export async function launch(call: Call, first: Prepared, options: LaunchOptions
   if (switches) await withRunLock(project, () => switchToBranch(project.dir, branch));
   const prepared = switches && options.again ? await options.again() : first;
 
-  return await watchRun(call, prepared, async (run) => {
+  const body = async (run: Run): Promise<Stop> => {
     const end = await (options.body?.(run) ?? runKind(run, prepared, options.traits));
     if (branch && settings.pr && isDone(end)) await publish(run, end, branch, switches ? startedOn : undefined);
     return end;
-  });
+  };
+  const { stop, receipt } = await watchRun(call, prepared, body, monitor?.openDashboard(project, settings.verbose));
+  print(`\n${renderReport(receipt, "summary")}`);
+  return stop;
 }
 
 export const exitCodeOf = (end: Stop | undefined): number => end?.exitCode ?? 0;

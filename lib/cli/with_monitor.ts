@@ -1,0 +1,92 @@
+import { type Stop, stop, type StopReason } from "../core/stop.ts";
+import { UserError } from "../core/user_error.ts";
+import type { Project } from "../store/project.ts";
+import { readReceipt } from "../store/receipts.ts";
+import { isInsideLoop, runningLoop } from "../store/run_lock.ts";
+import { selfCommand } from "../system/self.ts";
+import { attach, ownPane, tmux, TmuxError } from "../system/tmux.ts";
+import { which } from "../system/which.ts";
+import { RunDashboard, type RunView } from "../ui/monitor/run_dashboard.ts";
+import { canTakeScreen } from "../ui/monitor/screen.ts";
+import { renderReport } from "../ui/report.ts";
+import { complain, print } from "../ui/terminal.ts";
+import type { Call } from "./command.ts";
+import { controlsOf, watchProject } from "./monitor.ts";
+import { takeHandover, writeHandover } from "./pane.ts";
+import { ProjectPanes } from "./project_panes.ts";
+import { loopEnded } from "./stop.ts";
+import { PANE_COMMAND } from "./verbs/watching.ts";
+
+/** A run that another process did, or is still doing. */
+export interface Elsewhere {
+  end?: Stop;
+}
+
+/** A tmux that fails is no reason to give up the run. */
+function tryTmux<Result>(use: () => Result): Result | undefined {
+  try {
+    return which("tmux") ? use() : undefined;
+  } catch (error) {
+    if (!(error instanceof TmuxError)) throw error;
+    complain(error.message);
+    return undefined;
+  }
+}
+
+/** Says how things stand now that the user is back. `earlierRun` was over before this command began. */
+function afterWatching(project: Project, earlierRun?: string): Elsewhere {
+  const receipt = readReceipt(project.dir, Date.now());
+  const isNew = receipt !== undefined && receipt.run_id !== earlierRun;
+  if (runningLoop(project) || (!isNew && tryTmux(() => new ProjectPanes(project.dir).find("loop").length))) {
+    print(`The loop goes on in ${project.dir}.`);
+    print("There, `ralph --monitor` comes back to it, `ralph monitor` shows it, and `ralph stop` pauses it.");
+    return {};
+  }
+  if (!isNew) throw new UserError("Nothing was started.");
+  print(renderReport(receipt, "summary"));
+  return { end: stop(receipt.exit_reason as StopReason | null ?? "error", "", { exitCode: receipt.exit_code ?? 1 }) };
+}
+
+/** Returns when the user detaches, or the session is over. */
+async function visit(project: Project, pane: string, signal: AbortSignal): Promise<void> {
+  await attach(pane, signal);
+  // A loop whose pane was killed is on its way out, and its summary is worth the wait.
+  if (new ProjectPanes(project.dir).find("loop").length === 0) await loopEnded(project, signal);
+}
+
+async function join(project: Project, pane: string | undefined, signal: AbortSignal): Promise<Elsewhere> {
+  if (pane) tryTmux(() => new ProjectPanes(project.dir).addDashboard(pane));
+  if (pane && !ownPane()) await visit(project, pane, signal);
+  else if (!pane || tryTmux(() => tmux("switch-client", "-t", pane)) === undefined) await watchProject(project, signal);
+  return afterWatching(project);
+}
+
+async function startInTmux({ argv, signal }: Call, project: Project): Promise<Elsewhere | undefined> {
+  const earlierRun = readReceipt(project.dir, Date.now())?.run_id;
+  const handover = writeHandover(argv, project.dir);
+  const pane = tryTmux(() => new ProjectPanes(project.dir).openLoop([...selfCommand(), PANE_COMMAND, handover]));
+  if (!pane) return void takeHandover(handover);
+  await visit(project, pane, signal);
+  return afterWatching(project, earlierRun);
+}
+
+/**
+ * The first half of --monitor: joins a loop that is running, or repeats this command in a new tmux session, where
+ * it comes to `openDashboard`. Nothing comes back when this process is to run the loop itself.
+ */
+export async function runElsewhere(call: Call, project: Project): Promise<Elsewhere | undefined> {
+  if (!canTakeScreen() || isInsideLoop(project)) return undefined;
+  const [pane] = tryTmux(() => new ProjectPanes(project.dir).find("loop")) ?? [];
+  if (runningLoop(project) || (pane && pane !== ownPane())) return await join(project, pane, call.signal);
+  return which("tmux") && !ownPane() ? await startInTmux(call, project) : undefined;
+}
+
+/** The second half: opens the dashboard beside this pane. Where that cannot be, it returns one for this terminal. */
+export function openDashboard(project: Project, verbose: boolean): RunView | undefined {
+  if (!canTakeScreen()) return void complain("--monitor needs a terminal, so the loop runs without the dashboard.");
+  const pane = ownPane();
+  if (pane && tryTmux(() => new ProjectPanes(project.dir).addDashboard(pane))) return undefined;
+  const note = `tmux ${which("tmux") ? "failed" : "was not found"}, so the loop and the dashboard share this terminal.`;
+  complain(note);
+  return new RunDashboard(project.dir, controlsOf(project), verbose, note);
+}

@@ -1,0 +1,103 @@
+import process from "node:process";
+import { messageOf } from "../../core/user_error.ts";
+import { colors } from "../terminal.ts";
+import { paint } from "./line.ts";
+import { render } from "./render.ts";
+import { Screen, screenSize } from "./screen.ts";
+import { type Snapshot, SnapshotReader } from "./snapshot.ts";
+import { type Action, FIRST_VIEW, type Key, pressKey, type View, type Window } from "./view.ts";
+
+/** What the keys do to the loop. `pause` and `steer` answer with a sentence, or throw one. */
+export interface Controls {
+  pause(): string;
+  steer(text: string): string;
+  quit(): void;
+}
+
+const POLL_MS = 250;
+const NOTE_MS = 6000;
+const STILL_ROWS = 32;
+
+/** The dashboard as it is now, for a pipe or a terminal that cannot be drawn on. */
+export function still(dir: string): string {
+  const size = { columns: screenSize().columns, rows: STILL_ROWS };
+  const { lines } = render(new SnapshotReader(dir).read(Date.now()), undefined, size);
+  return lines.map((line) => paint(line, colors())).join("\n").replace(/\n{3,}/g, "\n\n").trimEnd();
+}
+
+/** The live dashboard. It has the terminal from construction until `close`. */
+export class Dashboard {
+  private readonly reader: SnapshotReader;
+  private readonly screen = new Screen((key) => this.press(key), () => this.redraw());
+  private readonly timer = setInterval(() => this.poll(), POLL_MS);
+  private readonly colors = colors();
+  private snapshot: Snapshot;
+  /** The logs as they were when scrolling began, so that new lines do not move what is being read. */
+  private held?: Pick<Snapshot, "activity" | "errors">;
+  private view: View;
+  private windows: Window[] = [];
+  private notedAt = Date.now();
+  private closed = false;
+
+  constructor(dir: string, private readonly controls: Controls, note?: string) {
+    this.reader = new SnapshotReader(dir);
+    this.snapshot = this.reader.read(Date.now());
+    this.view = { ...FIRST_VIEW, note };
+    this.draw();
+  }
+
+  close(): void {
+    if (this.closed) return;
+    this.closed = true;
+    clearInterval(this.timer);
+    this.screen.close();
+  }
+
+  private poll(): void {
+    const snapshot = this.reader.read(Date.now());
+    if (snapshot === this.snapshot) return;
+    this.snapshot = snapshot;
+    if (snapshot.now - this.notedAt > NOTE_MS) this.view.note = undefined;
+    this.draw();
+  }
+
+  private press(key: Key): void {
+    const [view, action] = pressKey(this.view, key, this.windows);
+    const { activity, errors } = this.held ?? this.snapshot;
+    this.held = view.top !== undefined && ["Activity", "Errors"].includes(view.focus)
+      ? { activity, errors }
+      : undefined;
+    this.view = view;
+    this.notedAt = Date.now();
+    try {
+      if (action) this.act(action);
+    } catch (error) {
+      view.note = messageOf(error);
+      // A message that was refused comes back to be edited.
+      if (action?.kind === "steer") view.draft = action.text;
+    }
+    // A paste is many keys, and the next poll shows them all.
+    if (!key.pasted) this.draw();
+  }
+
+  private act(action: Action): void {
+    if (action.kind === "steer") this.view.note = this.controls.steer(action.text);
+    if (action.kind === "pause") this.view.note = this.controls.pause();
+    if (action.kind === "redraw") this.screen.forget();
+    if (action.kind === "quit") this.controls.quit();
+    // In raw mode the terminal leaves it to us to turn Ctrl-C into a signal.
+    if (action.kind === "interrupt") process.kill(process.pid, "SIGINT");
+  }
+
+  private redraw(): void {
+    this.screen.forget();
+    this.draw();
+  }
+
+  private draw(): void {
+    if (this.closed) return;
+    const { lines, windows } = render({ ...this.snapshot, ...this.held }, this.view, screenSize());
+    this.windows = windows;
+    this.screen.draw(lines.map((line) => paint(line, this.colors)));
+  }
+}

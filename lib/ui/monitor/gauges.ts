@@ -1,0 +1,95 @@
+import { tally } from "../../core/box.ts";
+import { healthMark } from "../../core/context_meter.ts";
+import { formatCost, formatThousands } from "../../core/format.ts";
+import { oneLine } from "../../core/plain_text.ts";
+import type { Status } from "../../core/status.ts";
+import { wholeSeconds } from "./headline.ts";
+import { gap, type Line, type Span, type Tone } from "./line.ts";
+import type { Snapshot } from "./snapshot.ts";
+
+const LABEL_CELLS = 9;
+/** The room that the longest reading needs beside its bar. */
+const READING_CELLS = 28;
+const SHORTEST_BAR = 8;
+
+const HEALTH: Record<string, Tone> = { "🟢": "green", "🟡": "yellow", "🔴": "red" };
+
+/** How near to its limit something is, in the colours of the log's marks. */
+export const toneOf = (share: number): Tone => HEALTH[healthMark({ tokens: share, rotateAt: 1 })];
+
+export const labelled = (label: string, ...rest: Line): Line => [[label.padEnd(LABEL_CELLS), "dim"], ...rest];
+
+/** Each mark stands at a share of the way, in place of one cell. */
+function bar(share: number, cells: number, tone = toneOf(share), marks: [number, Tone][] = []): Line {
+  const filled = share >= 1 ? cells : Math.min(cells - 1, Math.ceil(share * cells));
+  const spans = Array.from({ length: cells }, (_, cell): Span => cell < filled ? ["━", tone] : ["─", "dim"]);
+  for (const [at, markTone] of marks) spans[Math.max(0, Math.min(cells, Math.floor(at * cells)) - 1)] = ["┃", markTone];
+  return [...spans, gap(2)];
+}
+
+function boxes({ boxes }: Snapshot, cells: number): Line {
+  const { done, total } = tally(boxes);
+  if (total === 0) return [["none", "dim"]];
+  return [...bar(done / total, cells, "green"), [`${done}`, "bold"], [` of ${total}`, "dim"]];
+}
+
+function context({ context_tokens, live }: Status, cells: number): Line {
+  if (!live?.context) return [["no reading yet", "dim"]];
+  const { estimated, warn_at, rotate_at } = live.context;
+  const tokens = context_tokens ?? 0;
+  return [
+    ...bar(tokens / rotate_at, cells, undefined, [[warn_at / rotate_at, "yellow"], [1, "red"]]),
+    [`${estimated ? "~" : ""}${formatThousands(tokens)}`, "bold"],
+    [` warn ${formatThousands(warn_at)}, rotate ${formatThousands(rotate_at)}`, "dim"],
+  ];
+}
+
+function cost({ cost_usd, live }: Status, cells: number): Line {
+  const spent: Span = [formatCost(cost_usd), cost_usd === null ? "dim" : "bold"];
+  if (!live?.max_cost) return live ? [spent, [", no budget", "dim"]] : [spent];
+  return [...bar((cost_usd ?? 0) / live.max_cost, cells), spent, [` of ${formatCost(live.max_cost)}`, "dim"]];
+}
+
+const countdown = (until: number, now: number): string => until > now ? `, resets in ${wholeSeconds(until - now)}` : "";
+
+function calls({ status, now }: Snapshot, cells: number): Line {
+  const { calls_made_this_hour: made, max_calls_per_hour: most, next_reset } = status;
+  const reset = next_reset ? countdown(Date.parse(next_reset), now) : "";
+  return [...bar(made / most, cells), [`${made}`, "bold"], [` of ${most}${reset}`, "dim"]];
+}
+
+/** Nothing unless the agent has reported it, and the window is still the same. */
+function fiveHours({ status: { live }, now }: Snapshot, cells: number): Line | undefined {
+  if (!live?.five_hour || (live.five_hour.resets_at ?? Infinity) <= now) return undefined;
+  const { used, resets_at } = live.five_hour;
+  return [...bar(used, cells), [`${Math.round(used * 100)}%`, "bold"], [countdown(resets_at ?? 0, now), "dim"]];
+}
+
+function check({ status: { live }, now }: Snapshot): Line {
+  if (live && !live.check) return [["none, so done is not verified", "yellow"]];
+  const command: Span = [`  ${oneLine(live?.check ?? "")}`, "dim"];
+  if (!live?.last_check) return [["not run yet", "dim"], command];
+  const { passed, at } = live.last_check;
+  return [passed ? ["✓ passed", "green"] : ["✗ failed", "red"], [` ${wholeSeconds(now - at)} ago`], command];
+}
+
+const CIRCUITS: Record<Status["circuit"], Span> = {
+  CLOSED: ["closed", "green"],
+  HALF_OPEN: ["half open: no progress lately", "yellow"],
+  OPEN: ["open: the loop is stuck", "red"],
+};
+
+export function gauges(snapshot: Snapshot, cells: number): Line[] {
+  const { status } = snapshot;
+  const barCells = Math.max(SHORTEST_BAR, cells - LABEL_CELLS - READING_CELLS - 2);
+  const rows = {
+    "Boxes": boxes(snapshot, barCells),
+    "Context": context(status, barCells),
+    "Cost": cost(status, barCells),
+    "Calls": calls(snapshot, barCells),
+    "5 hours": fiveHours(snapshot, barCells),
+    "Circuit": [CIRCUITS[status.circuit]],
+    "Check": check(snapshot),
+  };
+  return Object.entries(rows).flatMap(([label, line]) => line ? [labelled(label, ...line)] : []);
+}

@@ -1,0 +1,58 @@
+import { basename } from "node:path";
+import { formatDuration, SECOND } from "../../core/duration.ts";
+import { WAIT_NAMES } from "../../core/log_line.ts";
+import { oneLine } from "../../core/plain_text.ts";
+import type { WaitReason } from "../../core/run_event.ts";
+import { isActive, type Status } from "../../core/status.ts";
+import { gap, type Line, type Span, spread, type Tone } from "./line.ts";
+import type { Snapshot } from "./snapshot.ts";
+
+const TONES: Record<Status["status"], Tone> = {
+  not_started: "dim",
+  running: "cyan",
+  paused: "yellow",
+  completed: "green",
+  halted: "red",
+  stopped: "yellow",
+  error: "red",
+  crashed: "red",
+};
+
+export const wholeSeconds = (ms: number): string => formatDuration(Math.floor(Math.max(0, ms) / SECOND) * SECOND);
+
+function badge({ status, live }: Status): Span {
+  const state = status === "paused" && live?.waiting ? "waiting" : status.replace("_", " ");
+  return [` ${state.toUpperCase()} `, TONES[status], "inverse", "bold"];
+}
+
+function progress({ status, now }: Snapshot): Line {
+  const { live, timestamp } = status;
+  if (!live) return [];
+  // A crashed loop's clock stops at its last sign of life.
+  const end = live.ended_at ?? (isActive(status) ? now : Date.parse(timestamp) || live.started_at);
+  const cap = live.max_iterations > 0 && status.jobs.length === 0 ? ` of ${live.max_iterations}` : "";
+  return [[`iteration ${live.iterations}`], [`${cap} · `, "dim"], [wholeSeconds(end - live.started_at), "bold"]];
+}
+
+/** What the loop is doing, or why it is not. */
+function news({ status, now, problem }: Snapshot): Span {
+  const { live, pid, last_action } = status;
+  if (problem) return [oneLine(problem, 500), "red"];
+  if (!live) return ["No run yet. Start one with `ralph`.", "dim"];
+  if (status.status === "crashed") return [`The loop (pid ${pid}) is gone. Run ralph again to carry on.`, "red"];
+  if (live.last_line) return [oneLine(live.last_line, 500), TONES[status.status]];
+  if (live.waiting) {
+    const reason = WAIT_NAMES[live.waiting.reason as WaitReason] ?? "a limit";
+    return [`${wholeSeconds(live.waiting.until - now)} left to wait: ${reason}`, "yellow"];
+  }
+  if (live.pause_requested) return ["Pausing after this iteration.", "yellow"];
+  if (last_action === "checking") return [`Running the check: ${oneLine(live.check ?? "")}`, "cyan"];
+  const agent = [status.agent, status.model && `(${status.model})`].filter(Boolean).join(" ");
+  return [`${oneLine(agent)} is at work.`, "dim"];
+}
+
+export function headline(snapshot: Snapshot, cells: number): Line[] {
+  const { status, dir } = snapshot;
+  const names: Line = [[oneLine(status.live?.title ?? "ralph"), "bold"], [` in ${oneLine(basename(dir))}`, "dim"]];
+  return [spread([badge(status), gap(1), ...names], progress(snapshot), cells), [news(snapshot)]];
+}

@@ -1,0 +1,103 @@
+import { type Box, isOpen } from "../../core/box.ts";
+import { formatCost, formatThousands } from "../../core/format.ts";
+import { oneLine } from "../../core/plain_text.ts";
+import type { JobStatus } from "../../core/status.ts";
+import { fit, gap, type Line, type Span, type Tone } from "./line.ts";
+import type { Snapshot } from "./snapshot.ts";
+
+export type ListName = "Boxes" | "Jobs" | "Activity" | "Errors";
+
+/** Rows are made on demand, since a list can have thousands and the screen shows a few. */
+export interface List {
+  name: ListName;
+  length: number;
+  /** The row to keep in sight until the user scrolls. */
+  anchor: number;
+  row(index: number, cells: number): Line;
+}
+
+function boxRow({ status, description, depth, optional }: Box, isNext: boolean): Line {
+  const indent = gap(2 * Math.min(depth, 4));
+  const text = oneLine(description) + (optional ? " (optional)" : "");
+  if (isNext) return [indent, ["▶ ", "cyan"], [text, "bold"]];
+  if (status === "pending") return [indent, ["○ ", "dim"], [text]];
+  return [indent, status === "completed" ? ["✓ ", "green"] : ["- ", "dim"], [text, "dim"]];
+}
+
+function boxList({ boxes, status: { live } }: Snapshot): List {
+  const named = boxes.findIndex((box) => isOpen(box) && box.description === live?.next_box);
+  const next = named >= 0 ? named : boxes.findIndex(isOpen);
+  const anchor = next >= 0 ? next : boxes.length;
+  return { name: "Boxes", length: boxes.length, anchor, row: (index) => boxRow(boxes[index], index === next) };
+}
+
+/** Also the order of the rows, so that the jobs which matter now are the ones in sight. */
+const JOB_TONES: Record<JobStatus["state"], Tone> = {
+  running: "cyan",
+  merging: "yellow",
+  failed: "red",
+  queued: "dim",
+  done: "green",
+};
+
+function jobRow({ id, state, title, context_tokens, cost_usd, last_action }: JobStatus, cells: number): Line {
+  const context = context_tokens === null ? "" : formatThousands(context_tokens);
+  const cost = cost_usd === null ? "" : formatCost(cost_usd);
+  return [
+    [`${oneLine(id).padEnd(5)} `, "dim"],
+    [state.padEnd(8), JOB_TONES[state]],
+    ...fit([[oneLine(title)]], Math.max(12, Math.floor((cells - 27) / 2))),
+    [`${context.padStart(5)} ${cost.padStart(6)} `],
+    [oneLine(last_action), "dim"],
+  ];
+}
+
+function jobList({ status: { jobs } }: Snapshot): List {
+  const sorted = Object.keys(JOB_TONES).flatMap((state) => jobs.filter((job) => job.state === state));
+  return { name: "Jobs", length: jobs.length, anchor: 0, row: (index, cells) => jobRow(sorted[index], cells) };
+}
+
+const LOG_LINE = /^\[([\d:]{8})\] (?:[🟢🟡🔴] )?(\[\S+\] )?([A-Z]+)\b:? ?(.*)$/u;
+const FAILURE = /→ (exit [1-9]\d*|failed \(exit \d+\)|did not finish)$/;
+
+const LABEL_TONES: Record<string, Tone> = {
+  READ: "dim",
+  TOOL: "dim",
+  SAY: "dim",
+  WRITE: "cyan",
+  SHELL: "cyan",
+  START: "bold",
+  ITERATION: "bold",
+  JOB: "bold",
+  END: "bold",
+  TICKED: "green",
+  CHECK: "green",
+  ERROR: "red",
+  GUTTER: "red",
+  TIMEOUT: "red",
+};
+
+/** An agent can write to the logs too, so a line may be anything. */
+function logRow(raw: string, forcedTone?: Tone): Line {
+  const line = oneLine(raw, 600);
+  const [, time, job = "", label, text] = LOG_LINE.exec(line) ?? [];
+  if (!time) return [[line, "dim"]];
+  const tone = forcedTone ?? (FAILURE.test(text) ? "red" : LABEL_TONES[label] ?? "yellow");
+  const words: Span = tone === "dim" || tone === "cyan" || forcedTone ? [text] : [text, tone];
+  return [[`${time} ${job}`, "dim"], [`${label.padEnd(6)} `, tone], words];
+}
+
+function logList(name: ListName, lines: readonly string[], tone?: Tone): List {
+  return { name, length: lines.length, anchor: lines.length, row: (index) => logRow(lines[index], tone) };
+}
+
+/** The lists that have something to show. Activity always has its place. */
+export function listsOf(snapshot: Snapshot): List[] {
+  const lists = [
+    jobList(snapshot),
+    boxList(snapshot),
+    logList("Activity", snapshot.activity),
+    logList("Errors", snapshot.errors, "red"),
+  ];
+  return lists.filter(({ name, length }) => length > 0 || name === "Activity");
+}

@@ -1,0 +1,94 @@
+import { join, resolve } from "node:path";
+import type { Box } from "../../core/box.ts";
+import { SECOND } from "../../core/duration.ts";
+import { isoTime } from "../../core/format.ts";
+import { notStarted, type Status } from "../../core/status.ts";
+import { messageOf, UserError } from "../../core/user_error.ts";
+import { findWork } from "../../store/find_work.ts";
+import { ACTIVITY_LOG, ERRORS_LOG, STATUS } from "../../store/paths.ts";
+import { readConfig } from "../../store/settings.ts";
+import { readStatus } from "../../store/status_file.ts";
+import { readTaskFile } from "../../store/task_file.ts";
+import { readLastLines } from "../../system/file_tail.ts";
+import { statOf } from "../../system/files.ts";
+
+/** All that the dashboard shows, as the files had it at one moment. */
+export interface Snapshot {
+  now: number;
+  dir: string;
+  status: Status;
+  boxes: readonly Box[];
+  /** The ends of the two logs. */
+  activity: readonly string[];
+  errors: readonly string[];
+  /** Why a file could not be read. */
+  problem?: string;
+}
+
+const ACTIVITY_LINES = 1000;
+const ERROR_LINES = 200;
+
+function stampOf(path: string): string {
+  const stats = statOf(path);
+  return `${path} ${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
+}
+
+/** Reads a file again only when it has changed. */
+function whenChanged<Value>(read: (path: string) => Value): (path: string) => Value {
+  let last: { stamp: string; value: Value } | undefined;
+  return (path) => {
+    const stamp = stampOf(path);
+    if (last?.stamp !== stamp) last = { stamp, value: read(path) };
+    return last.value;
+  };
+}
+
+/** The last run's task file, or else the one that a run would take. */
+function taskFileOf(dir: string, { live }: Status): string | undefined {
+  if (live) return live.task_file ? resolve(dir, live.task_file) : undefined;
+  try {
+    return findWork(readConfig({ dir, flags: {} })).taskFile;
+  } catch (error) {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  }
+}
+
+/** Watches one project's state files. It never writes, and never throws. */
+export class SnapshotReader {
+  private readonly boxes = whenChanged((path) => readTaskFile(path).boxes);
+  /** The gauge shows the context's size, so its many log lines are left out. */
+  private readonly activity = whenChanged((path) =>
+    readLastLines(path, ACTIVITY_LINES).filter((line) => !/^\S+ \S+ (\[\S+\] )?TOKENS: /.test(line))
+  );
+  private readonly errors = whenChanged((path) => readLastLines(path, ERROR_LINES));
+  private last?: { stamp: string; snapshot: Snapshot };
+
+  constructor(private readonly dir: string) {}
+
+  /** The very same object comes back until the loop writes something, or the second is over. */
+  read(now: number): Snapshot {
+    const stamp = `${Math.floor(now / SECOND)} ${stampOf(join(this.dir, STATUS))}`;
+    if (this.last?.stamp !== stamp) this.last = { stamp, snapshot: this.readFiles(now) };
+    return this.last.snapshot;
+  }
+
+  private readFiles(now: number): Snapshot {
+    const { dir } = this;
+    let problem: string | undefined;
+    function attempt<Value>(read: () => Value): Value | undefined {
+      try {
+        return read();
+      } catch (error) {
+        problem ??= messageOf(error);
+        return undefined;
+      }
+    }
+    const status = attempt(() => readStatus(dir, now)) ?? notStarted(isoTime(now));
+    const taskFile = attempt(() => taskFileOf(dir, status));
+    const boxes = attempt(() => taskFile === undefined ? [] : this.boxes(taskFile)) ?? [];
+    const activity = attempt(() => this.activity(join(dir, ACTIVITY_LOG))) ?? [];
+    const errors = attempt(() => this.errors(join(dir, ERRORS_LOG))) ?? [];
+    return { now, dir, status, boxes, activity, errors, problem };
+  }
+}

@@ -1,0 +1,27 @@
+// Makes docs/monitor.svg from the real screen of `ralph demo --monitor`. It needs tmux and a built binary:
+//
+//   scripts/build.sh && deno run -A scripts/picture.ts
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { innerTmux } from "../tests/support/inner_tmux.ts";
+import { ROOT, Sandbox } from "../tests/support/sandbox.ts";
+import { Terminal } from "../tests/support/terminal.ts";
+import { screenSvg } from "./screen_svg.ts";
+
+const SIZE = { columns: 150, rows: 38 };
+/** The last iteration is under way, and the false claim is still in sight. */
+const MOMENT = /SAY {4}The check failed.*\n.*READ {3}roman/;
+
+const box = new Sandbox();
+try {
+  const terminal = new Terminal(box, SIZE);
+  box.defer(() => innerTmux(box, "kill-server"));
+  terminal.ralph("demo", "--monitor");
+  await terminal.shows(MOMENT);
+  writeFileSync(
+    join(ROOT, "docs/monitor.svg"),
+    screenSvg(terminal.tmux("capture-pane", "-ep"), SIZE.columns, "ralph demo --monitor"),
+  );
+} finally {
+  await box.close();
+}
