@@ -100,10 +100,15 @@ scenario("a branch that only says it is finished is held to the same rules", asy
 scenario("tests that a job weakens reach the summary, and block with --strict", async (box) => {
   const files = { "a.test.js": "test('one', f);\n", "check.sh": "test -e a.test.js\n" };
   box.commit({ ...files, "RALPH_TASK.md": taskText("sh check.sh", "a", "b <!-- group: 1000000 -->") });
-  jobAgent(box, { a: [[edit("a.test.js", "s/test(/test.skip(/"), "echo true > check.sh", ...finishJob]] });
+  jobAgent(box, {
+    a: [[edit("a.test.js", "s/test(/test.skip(/"), "echo true > check.sh", ...finishJob]],
+    b: [[], [], finishJob],
+  });
   assert.match((await box.ralph(1, [...PARALLEL, "--strict"])).stdout, /job1 \(a\) failed: Tests were weakened/);
   assert.equal(marks(box), "  ");
 
+  await box.ralph(1, PARALLEL);
+  assert.match((await box.ralph(1, [...PARALLEL, "--strict"])).lastLine, /^Tests were weakened/);
   const { stdout } = await box.ralph(0, PARALLEL);
   assert.match(stdout, /Weakened +.*a\.test\.js.*\n.*check\.sh/);
 });

@@ -142,7 +142,13 @@ scenario("--setup prepares every worktree, of a project that is a subfolder too"
     a: [["cp tool/ready a.txt", "git add a.txt; git commit -qm a", claim]],
     b: [[waitForLanding("./a.txt"), "cp tool/ready b.txt", "git add b.txt; git commit -qm b", claim]],
   });
-  const { stdout } = await box.ralph(1, ["loop", "my app", "--parallel", "--setup", "echo no luck; false"]);
+  const { stdout } = await box.ralph(1, [
+    "loop",
+    "my app",
+    "--parallel",
+    "--setup",
+    "touch secret; echo no luck; false",
+  ]);
   assert.match(stdout, /SETUP failed \(exit 1\): no luck/);
   assert.equal(box.launches, 0);
 
@@ -207,4 +213,16 @@ scenario("what parallel mode cannot honour is refused", async (box) => {
 
   await box.ralph(0, ["once"], { env: { RALPH_PARALLEL: "true" } });
   assert.match(box.prompt(1), /^You are one of a series/);
+});
+
+scenario("jobs get the model from the front matter, and share a wait", async (box) => {
+  box.commit({ "RALPH_TASK.md": "---\nmodel: tiny\n---\n- [ ] a\n- [ ] b\n" });
+  jobAgent(box);
+  const run = box.start([...PARALLEL, "--calls", "1"]);
+  await run.printed(/WAIT .*hourly call limit/);
+  await run.printed(/JOB done/);
+  run.kill("SIGTERM");
+  assert.equal((await run.finished).code, 143);
+  assert.equal(box.launches, 1);
+  assert.match(box.args(1).join(" "), /--model.tiny/);
 });

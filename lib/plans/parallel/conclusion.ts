@@ -22,11 +22,10 @@ function unsettled({ run }: Site): Stop | undefined {
 }
 
 /** Puts the tests that the commits in `ranges` weakened into the run's summary. */
-export async function reportFindings({ run, dir }: Site, ranges: string[]): Promise<void> {
-  const { dropped, weakened } = run.workspace.ledger;
-  const found = new Set(weakened);
-  for (const range of ranges) for (const text of await weakenedIn(dir, range)) found.add(text);
-  run.emit({ type: "findings", dropped: dropped.map(({ box }) => box.description), weakened: [...found] });
+export async function reportFindings({ run, dir, weakened }: Site, ranges: string[]): Promise<void> {
+  for (const range of ranges) for (const text of await weakenedIn(dir, range)) weakened.add(text);
+  const dropped = run.workspace.ledger.dropped.map(({ box }) => box.description);
+  run.emit({ type: "findings", dropped, weakened: [...weakened] });
 }
 
 /** `failed` are of one group, and `left` is all that is still open. */
@@ -67,7 +66,11 @@ export async function withMerges(
     const end = unsettled(site) ?? await work(tree);
     const tip = await target.tip();
     tree.restate(tip);
-    if (tip !== base) await reportFindings(site, [`${base}..${tip}`]);
+    await reportFindings(site, [`${base}..${tip}`]);
+    if (isDone(end) && settings.strict && site.weakened.size > 0) {
+      const advice = "That landed before --strict was given. Review it, and run ralph again without --strict.";
+      return stop("tests_weakened", listSome([...site.weakened]), { advice });
+    }
     if (settings.pr && isDone(end)) await publish(end, target.name, await tree.onBranch(target.name));
     return end;
   } finally {

@@ -1,12 +1,9 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import * as z from "zod/mini";
 import { listSome } from "../../core/format.ts";
 import { notice } from "../../core/run_event.ts";
-import { UserError } from "../../core/user_error.ts";
 import { WORKTREES } from "../../store/paths.ts";
 import { openProject, type Project } from "../../store/project.ts";
-import { StateFile } from "../../store/state_file.ts";
 import { isFolder, isWithin } from "../../system/files.ts";
 import { takeSnapshot } from "../../system/git_snapshot.ts";
 import {
@@ -17,7 +14,7 @@ import {
   renameBranch,
 } from "../../system/git_worktree.ts";
 import type { Job } from "./job.ts";
-import { setupFailure } from "./setup.ts";
+import { setupFilesOf, setUpJob } from "./setup.ts";
 import type { Site } from "./site.ts";
 
 export interface JobTree {
@@ -26,9 +23,6 @@ export interface JobTree {
   /** Fingerprints of the uncommitted files that --setup made. They are nobody's work. */
   setupFiles: Record<string, string>;
 }
-
-const setupRecord = ({ vault }: Project): StateFile<Pick<JobTree, "setupFiles">> =>
-  new StateFile(join(vault, "setup.json"), z.object({ setupFiles: z.record(z.string(), z.string()) }));
 
 /** The project's folder in the worktree at `root`. */
 export function projectIn({ run }: Site, root: string): string {
@@ -56,33 +50,27 @@ async function makeWorktree({ dir, name }: Site, job: Job, start: string | undef
 
 /** Opens a job's worktree as it was left, or makes one. `start` is given when the branch is still to be made. */
 export async function openJobTree(site: Site, job: Job, start?: string): Promise<JobTree> {
-  const { run } = site;
   const root = (start ? undefined : await findWorktree(site, job)) ?? await makeWorktree(site, job, start);
   const project = await openProject(projectIn(site, root));
-  const { setup } = run.spec.config.settings;
-  const record = setupRecord(project);
-  const prepared = record.read();
-  if (prepared || setup === undefined) return { project, setupFiles: prepared?.setupFiles ?? {} };
+  return { project, setupFiles: await setUpJob(site.run, project, job.id) };
+}
 
-  const before = await takeSnapshot(root, "");
-  if (await setupFailure(run, project.dir, job.id)) throw new UserError(`--setup \`${setup}\` failed.`);
-  const { prefix } = project.repo!;
-  const { dirty } = await takeSnapshot(project.dir, prefix);
-  const setupFiles = Object.fromEntries([...dirty].filter(([path]) => !before.dirty.has(prefix + path)));
-  record.write({ setupFiles });
-  return { project, setupFiles };
+/** By their paths from the worktree's root. */
+async function uncommittedWork(site: Site, root: string): Promise<string[]> {
+  const { dirty } = await takeSnapshot(root, "");
+  if (dirty.size === 0) return [];
+  const project = await openProject(projectIn(site, root));
+  for (const [path, print] of Object.entries(setupFilesOf(project))) {
+    if (dirty.get(project.repo!.prefix + path) === print) dirty.delete(project.repo!.prefix + path);
+  }
+  return [...dirty.keys()];
 }
 
 /** Removes a job's worktree, unless it holds uncommitted work. */
 export async function removeJobTree(site: Site, job: Job): Promise<void> {
   const root = await findWorktree(site, job);
   if (!root) return;
-  const { dirty } = await takeSnapshot(root, "");
-  const project = dirty.size > 0 ? await openProject(projectIn(site, root)) : undefined;
-  const setupFiles = (project && setupRecord(project).read()?.setupFiles) ?? {};
-  const isSetups = ([path, print]: [string, string]): boolean =>
-    setupFiles[path.slice(project!.repo!.prefix.length)] === print;
-  const work = [...dirty].filter((file) => !isSetups(file)).map(([path]) => path);
+  const work = await uncommittedWork(site, root);
   if (work.length === 0) return void await discardWorktree(site.dir, root);
   site.run.chronicle.emitter(job.id)(notice("warn", "KEPT", `${root} has uncommitted files: ${listSome(work)}`));
 }

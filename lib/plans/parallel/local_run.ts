@@ -3,6 +3,7 @@ import { notice } from "../../core/run_event.ts";
 import { isDone, type Stop, stop } from "../../core/stop.ts";
 import { runJobs } from "../../engine/jobs.ts";
 import type { Run } from "../../engine/run.ts";
+import { resolveCommit } from "../../system/git.ts";
 import { conclude, jobsFailed, type Publish, reportFindings, withMerges } from "./conclusion.ts";
 import { doJob } from "./do_job.ts";
 import { type Job, nextGroup } from "./job.ts";
@@ -90,7 +91,8 @@ export async function runParallel(run: Run, publish: Publish): Promise<Stop> {
   const earlier = file.read((text) => run.emit(notice("warn", "STATE", text)));
   const name = earlier?.name ?? run.chronicle.runId;
   const target = await localTarget(dir, targetName(spec, startedOn, name));
-  const base = earlier?.base ?? await target.tip();
+  // The user may have rewritten the branch since.
+  const base = (earlier && await resolveCommit(dir, earlier.base)) ?? await target.tip();
   file.write({ name, base });
 
   const work = settings.merge ? landGroups : leaveBranches;

@@ -1,8 +1,23 @@
+import { join } from "node:path";
+import * as z from "zod/mini";
+import { checkVerdict } from "../../core/log_line.ts";
 import type { CheckResult } from "../../core/outcome.ts";
 import { notice } from "../../core/run_event.ts";
-import { checkVerdict } from "../../core/log_line.ts";
+import { UserError } from "../../core/user_error.ts";
 import { runCheck } from "../../engine/check.ts";
 import type { Run } from "../../engine/run.ts";
+import type { Project } from "../../store/project.ts";
+import { StateFile } from "../../store/state_file.ts";
+import { takeSnapshot } from "../../system/git_snapshot.ts";
+
+/** The files that were uncommitted before the first try, and those that were new once a try went well. */
+const schema = z.object({ before: z.array(z.string()), made: z.optional(z.record(z.string(), z.string())) });
+
+const recordOf = ({ vault }: Project): StateFile<z.infer<typeof schema>> =>
+  new StateFile(join(vault, "setup.json"), schema);
+
+/** Fingerprints of the uncommitted files that --setup made in a job's worktree. */
+export const setupFilesOf = (project: Project): Record<string, string> => recordOf(project).read()?.made ?? {};
 
 /** Runs --setup in a worktree, with the check's timeout and clean-up. Returns the result only if it failed. */
 export async function setupFailure(run: Run, cwd: string, jobId?: string): Promise<CheckResult | undefined> {
@@ -14,4 +29,21 @@ export async function setupFailure(run: Run, cwd: string, jobId?: string): Promi
     run.chronicle.emitter(jobId)(notice("error", "SETUP", `${checkVerdict(result)}: ${result.output.slice(-400)}`));
   }
   return result;
+}
+
+/** Prepares a job's worktree, unless that was done. Returns its `setupFilesOf`. */
+export async function setUpJob(run: Run, project: Project, jobId: string): Promise<Record<string, string>> {
+  const { setup } = run.spec.config.settings;
+  const record = recordOf(project);
+  const earlier = record.read();
+  if (earlier?.made || setup === undefined) return earlier?.made ?? {};
+
+  const uncommitted = async (): Promise<Map<string, string>> =>
+    (await takeSnapshot(project.dir, project.repo!.prefix)).dirty;
+  const before = earlier?.before ?? [...(await uncommitted()).keys()];
+  record.write({ before });
+  if (await setupFailure(run, project.dir, jobId)) throw new UserError(`--setup \`${setup}\` failed.`);
+  const made = Object.fromEntries([...await uncommitted()].filter(([path]) => !before.includes(path)));
+  record.write({ before, made });
+  return made;
 }

@@ -22,6 +22,8 @@ export interface Site {
   target: Target;
   board: Board;
   records: JobRecords;
+  /** How the tests stand weakened, by this run's jobs and by earlier loops. */
+  weakened: Set<string>;
 }
 
 export async function withSite(
@@ -36,7 +38,7 @@ export async function withSite(
   const board = new Board(project, taskFile!, target.name, settings.defaultGroup);
   const records = new JobRecords(run, name);
   try {
-    return await body({ run, dir, name, target, board, records });
+    return await body({ run, dir, name, target, board, records, weakened: new Set(run.workspace.ledger.weakened) });
   } finally {
     records.close();
     releaseLock(join(dir, LOCK));
