@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Sandbox } from "../../support/sandbox.ts";
 import type { RigOptions } from "./profiles.ts";
 import { type RealAgent, type RealAgentName, startRealAgent } from "./real_agent.ts";
-import type { Script } from "./script.ts";
+import type { Script, Turn } from "./script.ts";
 
 /** What the agents' own shell tools need, beyond what every sandbox has. */
 const TOOLS = ["bash", "basename", "dirname", "pgrep", "ps", "uname"];
@@ -23,10 +23,7 @@ export async function realAgent(
   const agent = await startRealAgent(name, box.home, script, options);
   box.defer(agent.close);
   box.link(...TOOLS.filter((tool) => !box.exists(join(box.bin, tool))));
-  Object.assign(box.env, agent.env, {
-    PATH: `${agent.binDir}:${box.env.PATH}`,
-    SHELL: join(box.bin, "bash"),
-  });
+  Object.assign(box.env, agent.env, { PATH: `${agent.binDir}:${box.env.PATH}`, SHELL: join(box.bin, "bash") });
   return agent;
 }
 
@@ -35,3 +32,20 @@ export const tickFirst = (file = "RALPH_TASK.md") =>
   `awk '!done && sub(/\\[ \\]/, "[x]") { done = 1 } 1' '${file}' > ticked.tmp && mv ticked.tmp '${file}'`;
 
 export const commitAll = (subject: string) => `git add -A && git commit -qm 'ralph: ${subject}'`;
+
+/** The turns of an iteration that writes NAME.txt, ticks a box and commits. */
+export const finishBox = (
+  name: string,
+): Turn[] => [{ tools: [{ write: `${name}.txt`, content: `${name}\n` }], inputTokens: 1_200 }, {
+  tools: [{ shell: `${tickFirst()} && ${commitAll(name)}` }],
+  inputTokens: 2_300,
+}, { text: `Wrote ${name}.`, inputTokens: 3_400 }];
+
+/** All that the model was told in one conversation, counted from 0. */
+export const toldIn = ({ requests }: RealAgent, conversation: number) =>
+  requests.filter((request) => request.conversation === conversation).map(({ input }) => input).join("\n");
+
+/** A tool call that lasts until ralph has logged `text`, and so has acted on it. */
+export const untilLogged = (text: string) => ({
+  shell: `until grep -q '${text}' .ralph/activity.log; do sleep 0.1; done`,
+});

@@ -22,12 +22,7 @@ export interface ModelServer {
   close(): Promise<void>;
 }
 
-const SESSION_HEADERS = [
-  "x-claude-code-session-id",
-  "x-claude-code-agent-id",
-  "session-id",
-  "x-session-affinity",
-];
+const SESSION_HEADERS = ["x-claude-code-session-id", "x-claude-code-agent-id", "session-id", "x-session-affinity"];
 
 /** Serves `script` on 127.0.0.1, from this process. `native` turns a call into one of the agent's own tools. */
 export async function startModelServer(
@@ -48,24 +43,14 @@ export async function startModelServer(
     const session = SESSION_HEADERS.map((name) => request.headers[name] ?? "").join("") ||
       prompt.replace(/<session_context>[^]*<\/session_context>/, "");
     const { conversation, turn } = direct({ session, prompt, fresh });
-    const input = textOf(
-      messages.slice(messages.findLastIndex(wire.isFromModel) + 1),
-    );
+    const input = textOf(messages.slice(messages.findLastIndex(wire.isFromModel) + 1));
     requests.push({ conversation, model, input, body });
     return turn;
   }
 
-  async function answer(
-    request: IncomingMessage,
-    response: ServerResponse,
-  ): Promise<void> {
+  async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const path = (request.url ?? "").split("?")[0];
-    if (!wire.path.test(path)) {
-      return refuse(response, {
-        status: 404,
-        message: `Nothing is served at ${path}.`,
-      });
-    }
+    if (!wire.path.test(path)) return refuse(response, { status: 404, message: `Nothing is served at ${path}.` });
     const body = await json(request) as Body;
     const model = String(body.model ?? /models\/(.*):/.exec(path)?.[1]);
     // A request that offers no tools is a side call, for a title or a summary, and takes no turn.
@@ -74,22 +59,11 @@ export async function startModelServer(
     await turn.waitFor?.();
     if (turn.error) return refuse(response, turn.error);
     if (turn.badKey) return refuse(response, wire.badKey);
-    if (turn.usageLimit) {
-      return refuse(response, wire.usageLimit(turn.usageLimit));
-    }
+    if (turn.usageLimit) return refuse(response, wire.usageLimit(turn.usageLimit));
     const tools = (turn.tools ?? []).map(native);
-    const reply = wire.encode(
-      { inputTokens: 100, ...turn, tools, model, serial: ++serial },
-      body,
-      path,
-    );
-    if (!Array.isArray(reply)) {
-      return sendJson(response, 200, reply, turn.headers);
-    }
-    response.writeHead(200, {
-      "content-type": "text/event-stream",
-      ...turn.headers,
-    }).end(reply.join(""));
+    const reply = wire.encode({ inputTokens: 100, ...turn, tools, model, serial: ++serial }, body, path);
+    if (!Array.isArray(reply)) return sendJson(response, 200, reply, turn.headers);
+    response.writeHead(200, { "content-type": "text/event-stream", ...turn.headers }).end(reply.join(""));
   }
 
   function refuse(response: ServerResponse, error: HttpError): void {
@@ -107,14 +81,8 @@ export async function startModelServer(
   };
 }
 
-function sendJson(
-  response: ServerResponse,
-  status: number,
-  body: Body,
-  headers?: Record<string, string>,
-): void {
-  response.writeHead(status, { "content-type": "application/json", ...headers })
-    .end(JSON.stringify(body));
+function sendJson(response: ServerResponse, status: number, body: Body, headers?: Record<string, string>): void {
+  response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
 }
 
 /** All the text in some messages, whatever the provider's shape for them. */
@@ -123,13 +91,5 @@ function textOf(value: unknown): string {
   if (Array.isArray(value)) return value.map(textOf).filter(Boolean).join("\n");
   if (typeof value !== "object" || value === null) return "";
   const { text, content, parts, output, functionResponse, response, error } = value as Body;
-  return textOf([
-    text,
-    content,
-    parts,
-    output,
-    functionResponse,
-    response,
-    error,
-  ]);
+  return textOf([text, content, parts, output, functionResponse, response, error]);
 }

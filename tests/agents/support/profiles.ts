@@ -34,10 +34,7 @@ const claude: Profile = {
   files: () => ({}),
   shell: (command) => ({ name: "Bash", args: { command } }),
   read: (file_path) => ({ name: "Read", args: { file_path } }),
-  write: (file_path, content) => ({
-    name: "Write",
-    args: { file_path, content },
-  }),
+  write: (file_path, content) => ({ name: "Write", args: { file_path, content } }),
 };
 
 const codex: Profile = {
@@ -63,10 +60,7 @@ const codex: Profile = {
   read: (path) => codex.shell(`cat '${path}'`),
   write(path, content) {
     const added = content.replace(/\n$/, "").replace(/^/gm, "+");
-    return {
-      name: "apply_patch",
-      input: `*** Begin Patch\n*** Add File: ${path}\n${added}\n*** End Patch\n`,
-    };
+    return { name: "apply_patch", input: `*** Begin Patch\n*** Add File: ${path}\n${added}\n*** End Patch\n` };
   },
 };
 
@@ -74,10 +68,7 @@ const pi: Profile = {
   wire: chatCompletions,
   env: () => ({ PI_OFFLINE: "1" }),
   files: (url) => ({
-    ".pi/agent/settings.json": JSON.stringify({
-      defaultProvider: "mock",
-      defaultModel: "mock-1",
-    }),
+    ".pi/agent/settings.json": JSON.stringify({ defaultProvider: "mock", defaultModel: "mock-1" }),
     ".pi/agent/models.json": JSON.stringify({
       providers: {
         mock: {
@@ -99,20 +90,12 @@ const pi: Profile = {
   write: (path, content) => ({ name: "write", args: { path, content } }),
 };
 
-const opencodeModel = {
-  cost: PRICES,
-  reasoning: true,
-  variants: { high: { reasoningEffort: "high" } },
-};
+const opencodeModel = { cost: PRICES, reasoning: true, variants: { high: { reasoningEffort: "high" } } };
 
 const opencode: Profile = {
   wire: chatCompletions,
   // At start it installs its plugin package, which the offline setting keeps from the network.
-  env: () => ({
-    OPENCODE_DISABLE_MODELS_FETCH: "1",
-    OPENCODE_DISABLE_AUTOUPDATE: "1",
-    npm_config_offline: "true",
-  }),
+  env: () => ({ OPENCODE_DISABLE_MODELS_FETCH: "1", OPENCODE_DISABLE_AUTOUPDATE: "1", npm_config_offline: "true" }),
   files: (url) => ({
     // Without a model and this list of providers, it would choose a hosted one.
     ".config/opencode/opencode.json": JSON.stringify({
@@ -127,15 +110,9 @@ const opencode: Profile = {
       },
     }),
   }),
-  shell: (command) => ({
-    name: "bash",
-    args: { command, description: "Run a command" },
-  }),
+  shell: (command) => ({ name: "bash", args: { command, description: "Run a command" } }),
   read: (filePath) => ({ name: "read", args: { filePath } }),
-  write: (filePath, content) => ({
-    name: "write",
-    args: { filePath, content },
-  }),
+  write: (filePath, content) => ({ name: "write", args: { filePath, content } }),
 };
 
 const gemini: Profile = {
@@ -151,10 +128,7 @@ const gemini: Profile = {
   }),
   shell: (command) => ({ name: "run_shell_command", args: { command } }),
   read: (file_path) => ({ name: "read_file", args: { file_path } }),
-  write: (file_path, content) => ({
-    name: "write_file",
-    args: { file_path, content },
-  }),
+  write: (file_path, content) => ({ name: "write_file", args: { file_path, content } }),
 };
 
 export const PROFILES = { claude, codex, pi, opencode, gemini };

@@ -6,11 +6,7 @@ export type Call =
   | NativeCall;
 
 /** `input` is the text for a free-form tool, which only the Responses API has. */
-export type NativeCall = {
-  name: string;
-  args?: Record<string, unknown>;
-  input?: string;
-};
+export type NativeCall = { name: string; args?: Record<string, unknown>; input?: string };
 
 export interface HttpError {
   status: number;
@@ -75,9 +71,7 @@ function fails(turn: Turn | undefined): boolean {
 }
 
 /** Returns a function that picks the turn for each request. */
-export function createDirector(
-  script: Script,
-): (asked: Asked) => { conversation: number; turn: Turn } {
+export function createDirector(script: Script): (asked: Asked) => { conversation: number; turn: Turn } {
   const entries = (Array.isArray(script) ? [script] : script.conversations)
     .map((entry): Conversation => Array.isArray(entry) ? { turns: entry } : entry);
   const inOrder = entries.filter((entry) => !entry.match);
@@ -96,8 +90,7 @@ export function createDirector(
     const progress = known && (!fresh || known.retrying) ? known : begin(prompt);
     underWay.set(session, progress);
     const last = progress.turns.at(-1);
-    const turn = progress.turns[progress.next++] ??
-      (last && fails(last) ? last : { text: EXHAUSTED });
+    const turn = progress.turns[progress.next++] ?? (last && fails(last) ? last : { text: EXHAUSTED });
     progress.retrying = fails(turn);
     return { conversation: progress.conversation, turn };
   };

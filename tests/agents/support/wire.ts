@@ -2,12 +2,7 @@ import type { HttpError, NativeCall, Turn } from "./script.ts";
 
 export type Body = Record<string, unknown>;
 
-export type Answer = Turn<NativeCall> & {
-  serial: number;
-  model: string;
-  inputTokens: number;
-  tools: NativeCall[];
-};
+export type Answer = Turn<NativeCall> & { serial: number; model: string; inputTokens: number; tools: NativeCall[] };
 
 export const OUTPUT_TOKENS = 10;
 
