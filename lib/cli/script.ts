@@ -41,7 +41,8 @@ async function follow(call: Call, project: Project, host: Host, { load }: Script
   const topLevel = load().catch(host.fail);
   const loop = await host.guard(() => host.registered.promise);
   const end = loop && await launchLoop(call, project, host, loop);
-  if (!end || host.signal.aborted) return end;
+  // With --monitor, the loop may have run in another process, where the script has gone on already.
+  if (!end || !host.ranLoop || host.signal.aborted) return end;
 
   host.finished.resolve({ reason: end.reason, exitCode: end.exitCode });
   await host.guardToTheEnd(() => topLevel);

@@ -1,12 +1,11 @@
 import type { Verb } from "../command.ts";
-import { DRY_RUN, LOOP_SETTINGS } from "./run_options.ts";
+import { LOOP_SETTINGS, RUN_OPTIONS } from "./run_options.ts";
 
 const SCRIPTED: Partial<Verb> = {
   options: [
     ["-c, --context <text>", "a goal or a hint, which the script gets as state.context"],
     ["--once", "run one iteration"],
-    DRY_RUN,
-    ["-y, --yes", "ask nothing, which a script never does"],
+    ...RUN_OPTIONS,
   ],
   settings: LOOP_SETTINGS,
 };

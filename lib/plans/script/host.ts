@@ -42,6 +42,7 @@ export class Host {
   readonly registered = Promise.withResolvers<Loop>();
   readonly finished = Promise.withResolvers<LoopResult>();
   hasLoop = false;
+  ranLoop = false;
   private readonly ending = new AbortController();
   private readonly aborted: Promise<unknown>;
   private readonly commands = new Set<Promise<unknown>>();

@@ -69,7 +69,7 @@ export async function runScriptLoop(script: ScriptWork, run: Run, work: Work): P
   const { host } = script;
   const { workspace, signal, emit } = run;
   const { push, pushEvery, killGrace } = work.policy;
-  Object.assign(host, { emit, killGrace });
+  Object.assign(host, { emit, killGrace, ranLoop: true });
   signal.addEventListener("abort", () => host.end(signal.reason));
   const releaseLogging = trapLogging(host);
   try {
