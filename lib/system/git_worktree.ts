@@ -1,5 +1,6 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { isFolder } from "./files.ts";
-import { git, isAncestor, tryGit } from "./git.ts";
+import { git, type GitResult, isAncestor, tryGit } from "./git.ts";
 import { oneAtATime } from "./one_at_a_time.ts";
 
 /** Options for ralph's own merges and checkouts: a hook could hang them, and housekeeping would slow each one. */
@@ -35,6 +36,18 @@ export async function deleteMergedBranch(dir: string, branch: string, holder: st
 
 export async function renameBranch(dir: string, from: string, to: string): Promise<void> {
   await inTurn(() => git(dir, ["branch", "--move", from, to]));
+}
+
+/** Moves a checkout forward, or refuses if that would overwrite any file that is not committed. */
+export async function fastForward(checkout: string, commit: string): Promise<GitResult> {
+  // Left to itself, git overwrites ignored files, and its settings may ask for the rest.
+  const carefully = ["--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-squash", "--no-verify-signatures"];
+  for (let tries = 1;; tries++) {
+    const result = await tryGit(checkout, [...MECHANICAL, "merge", "--quiet", ...carefully, commit]);
+    // An editor that watches the folder takes this lock now and then.
+    if (result.ok || !result.stderr.includes("index.lock") || tries === 10) return result;
+    await sleep(200);
+  }
 }
 
 /** The files that a merge has left in conflict, by their paths from the repository's root. */

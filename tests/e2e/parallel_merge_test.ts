@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { postRequest } from "../../lib/store/inbox.ts";
 import { openProject } from "../../lib/store/project.ts";
+import { which } from "../../lib/system/which.ts";
 import { assertTidy, finishJob, jobAgent, jobBranches, marks, promptsOf } from "../support/jobs.ts";
 import { waitForLanding, worktrees } from "../support/jobs.ts";
 import { isRunning, type Sandbox, scenario, taskText } from "../support/sandbox.ts";
@@ -161,6 +162,39 @@ for (const [signal, code] of [["SIGKILL", null], ["SIGINT", 130]] as const) {
     assertTidy(box);
   });
 }
+
+/** Runs `steps` in place of the first git command that would move the checked-out branch. They may call $GIT. */
+function onFirstLanding(box: Sandbox, steps: string) {
+  const once = `mkdir ${box.agentDir}/landing 2>/dev/null`;
+  box.program(
+    "git",
+    `#!/bin/sh\nGIT=${
+      which("git")
+    }\ncase "$*" in *--ff-only*) if ${once}; then ${steps}; exit; fi ;; esac\nexec $GIT "$@"\n`,
+  );
+}
+
+scenario("SIGKILL just as the target moves lands the job once, and the next run tidies up", async (box) => {
+  box.task("true", "a <!-- group: 1 -->", "b");
+  jobAgent(box);
+  onFirstLanding(box, `$GIT "$@"; kill -9 $PPID`);
+  assert.equal((await box.start(PARALLEL).finished).code, null);
+  assert.deepEqual([marks(box), box.exists("a.txt"), (await box.status()).status], ["x ", true, "crashed"]);
+
+  await box.ralph(0, PARALLEL);
+  assert.deepEqual([marks(box), box.launches], ["xx", 2]);
+  assertTidy(box);
+});
+
+scenario("neither the user's merge settings nor a passing lock on the index keeps a job from landing", async (box) => {
+  box.task(undefined, "a");
+  box.git("config", "branch.main.mergeOptions", "--squash");
+  box.git("config", "merge.ff", "only");
+  jobAgent(box);
+  onFirstLanding(box, `touch .git/index.lock; $GIT "$@"; code=$?; rm .git/index.lock; exit $code`);
+  await box.ralph(0, PARALLEL);
+  assertTidy(box);
+});
 
 scenario("ralph stop lands what is running, and starts nothing more", async (box) => {
   box.task(undefined, "a", "b");

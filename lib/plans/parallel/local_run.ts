@@ -7,6 +7,7 @@ import { resolveCommit } from "../../system/git.ts";
 import { conclude, jobsFailed, type Publish, reportFindings, withMerges } from "./conclusion.ts";
 import { doJob } from "./do_job.ts";
 import { type Job, nextGroup } from "./job.ts";
+import { branchState } from "./job_branch.ts";
 import { clearJob, openJobTree, removeJobTree } from "./job_tree.ts";
 import { guarded, MergeQueue } from "./merge_queue.ts";
 import type { MergeTree } from "./merge_tree.ts";
@@ -84,6 +85,15 @@ async function leaveBranches(site: Site, tree: MergeTree): Promise<Stop> {
   );
 }
 
+/** A crash just after a landing leaves the job's worktree and branch behind. */
+async function clearLanded(site: Site, base: string): Promise<void> {
+  const tip = await site.target.tip();
+  if (tip === base) return;
+  for (const job of (await site.board.at(base)).jobs) {
+    if ((await branchState(site.dir, job, "refs/heads", tip)).is === "spent") await clearJob(site, job, tip);
+  }
+}
+
 /** Parallel mode on one machine. */
 export async function runParallel(run: Run, publish: Publish): Promise<Stop> {
   const { spec, spec: { config: { settings } }, workspace: { dir, snapshot: { branch: startedOn } } } = run;
@@ -96,7 +106,10 @@ export async function runParallel(run: Run, publish: Publish): Promise<Stop> {
   file.write({ name, base });
 
   const work = settings.merge ? landGroups : leaveBranches;
-  const end = await withSite(run, name, target, (site) => withMerges(site, base, publish, (tree) => work(site, tree)));
+  const end = await withSite(run, name, target, async (site) => {
+    await clearLanded(site, base);
+    return await withMerges(site, base, publish, (tree) => work(site, tree));
+  });
   if (isDone(end)) file.remove();
   return end;
 }

@@ -41,6 +41,7 @@ export class MergeTree {
       "--no-ff",
       "--no-commit",
       "--no-verify-signatures",
+      "--no-rerere-autoupdate",
       tip,
     ]);
     if (!merging.ok && (await conflictedPaths(dir)).length === 0) throw new UserError(merging.stderr);

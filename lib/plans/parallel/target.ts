@@ -1,6 +1,6 @@
 import { UserError } from "../../core/user_error.ts";
 import { askGit, git, resolveCommit, tryGit } from "../../system/git.ts";
-import { checkoutOf, MECHANICAL } from "../../system/git_worktree.ts";
+import { checkoutOf, fastForward, MECHANICAL } from "../../system/git_worktree.ts";
 
 /** The branch that jobs start from and land on. */
 export interface Target {
@@ -30,10 +30,9 @@ export async function localTarget(dir: string, name: string): Promise<Target> {
     },
     async advance(from, to): Promise<string | undefined> {
       const checkout = await checkoutOf(dir, name);
-      // Left to itself, git overwrites ignored files, and may be set to stash the others.
-      const carefully = ["--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-verify-signatures"];
+      if (await resolveCommit(dir, ref) !== from) return "it has moved";
       const { ok, stderr } = checkout
-        ? await tryGit(checkout, [...MECHANICAL, "merge", ...carefully, to])
+        ? await fastForward(checkout, to)
         : await tryGit(dir, [...MECHANICAL, "update-ref", "-m", "ralph: land a job", ref, to, from]);
       return ok ? undefined : stderr;
     },
