@@ -1,6 +1,4 @@
 import assert from "node:assert/strict";
-import { postRequest } from "../../lib/store/inbox.ts";
-import { openProject } from "../../lib/store/project.ts";
 import { which } from "../../lib/system/which.ts";
 import { assertTidy, finishJob, jobAgent, jobBranches, marks, promptsOf } from "../support/jobs.ts";
 import { waitForLanding, worktrees } from "../support/jobs.ts";
@@ -201,7 +199,7 @@ scenario("ralph stop lands what is running, and starts nothing more", async (box
   jobAgent(box, { a: [[reach("a"), waitFor("go"), ...finishJob]] });
   const run = box.start(["loop", "--max-parallel", "1"]);
   await box.reached("a");
-  postRequest(await openProject(box.dir), "pause");
+  box.start(["stop"]);
   await run.printed(/PAUSE/);
   box.release("go");
 
