@@ -8,9 +8,9 @@ import { ROOT, Sandbox } from "../tests/support/sandbox.ts";
 import { Terminal } from "../tests/support/terminal.ts";
 import { screenSvg } from "./screen_svg.ts";
 
-const SIZE = { columns: 150, rows: 38 };
+const SIZE = { columns: 150, rows: 37 };
 /** The last iteration is under way, and the false claim is still in sight. */
-const MOMENT = /SAY {4}The check failed.*\n.*READ {3}roman/;
+const MOMENT = /SAY {4}The check shows.*\n.*READ {3}roman/;
 
 const box = new Sandbox();
 try {

@@ -2,7 +2,15 @@ import { basename } from "node:path";
 import process from "node:process";
 import { shortHash } from "../store/project.ts";
 import { selfCommand } from "../system/self.ts";
-import { killPane, openWindow, setSessionOptions, splitPane, taggedPanes, tagPane } from "../system/tmux.ts";
+import {
+  killPane,
+  openWindow,
+  setSessionOptions,
+  splitPane,
+  taggedPanes,
+  tagNewPane,
+  tagPane,
+} from "../system/tmux.ts";
 
 type Role = "loop" | "summary" | "dashboard";
 
@@ -23,11 +31,11 @@ export class ProjectPanes {
   }
 
   find(role: Role, near?: string): string[] {
-    return taggedPanes(`${role}-${this.id}`, near);
+    return taggedPanes(this.tagFor(role), near);
   }
 
   tag(pane: string, role: Role): void {
-    tagPane(pane, `${role}-${this.id}`);
+    tagPane(pane, this.tagFor(role));
   }
 
   /** Starts `argv` in the project's own session, in place of what an earlier run left on the screen there. */
@@ -36,7 +44,7 @@ export class ProjectPanes {
     const session = `ralph-${basename(this.dir).replace(/[^\w-]+/g, "-").slice(0, 24)}-${this.id.slice(0, 6)}`;
     const pane = openWindow(session, argv);
     for (const leftover of leftovers) this.close(leftover);
-    this.tag(pane, "loop");
+    tagNewPane(pane, this.tagFor("loop"));
     setSessionOptions(pane, SESSION_OPTIONS);
     return pane;
   }
@@ -55,5 +63,9 @@ export class ProjectPanes {
   /** Closes a pane, and the dashboard beside it. */
   close(pane: string): void {
     [...this.find("dashboard", pane), pane].forEach(killPane);
+  }
+
+  private tagFor(role: Role): string {
+    return `${role}-${this.id}`;
   }
 }

@@ -31,6 +31,9 @@ export function tmux(command: string, ...words: Word[]): string {
   return text;
 }
 
+/** For a pane whose own process may have been quicker to tag it. */
+export const tagNewPane = (pane: string, tag: string): void => void ask("set-option", "-po", "-t", pane, TAG, tag);
+
 export const tagPane = (pane: string, tag: string): void => void ask("set-option", "-p", "-t", pane, TAG, tag);
 
 /** Panes go by their ids, which no base-index changes. With `near`, only those in that pane's window are found. */

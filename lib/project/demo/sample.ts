@@ -15,8 +15,8 @@ test_command: sh test.sh
 
 - [ ] Write numbers as numerals
 - [ ] Read numerals back as numbers
-- [ ] Document both in the README
-- [ ] Refuse numbers outside 1 to 3999
+- [ ] Add a README
+- [ ] Refuse what is out of range
 `;
 
 const TESTS = `# sh test.sh [GROUP] runs every test, or those of one group.

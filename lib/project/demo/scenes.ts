@@ -36,7 +36,7 @@ const README = `# Roman numerals
 
 async function finishBox(agent: Actor, message: string): Promise<void> {
   await agent.edit(TASK_FILE, "[ ]", "[x]");
-  await agent.shell(`git add -A && git commit -qm "ralph: ${message}"`);
+  await agent.shell(`git add . && git commit -qm "ralph: ${message}"`);
 }
 
 async function writeNumerals(agent: Actor): Promise<void> {
@@ -44,14 +44,14 @@ async function writeNumerals(agent: Actor): Promise<void> {
   await agent.read("test.sh");
   await agent.write("roman.sh", TO_ROMAN);
   await agent.shell("sh test.sh write");
-  await finishBox(agent, "write numerals");
+  await finishBox(agent, "to_roman");
 }
 
 async function runOutOfContext(agent: Actor): Promise<void> {
   await agent.read("roman.sh");
   await agent.write("roman.sh", TO_ROMAN + FROM_ROMAN);
   await agent.shell("sh test.sh read");
-  await agent.say("That is wrong, and I do not see why. I will read everything again.", 48_000);
+  await agent.say("I do not see why that fails. I will read it all again.", 48_000);
   await agent.read("test.sh");
   await agent.shell("git log --patch", 62_000);
   await agent.read("roman.sh", 72_000);
@@ -61,23 +61,23 @@ async function runOutOfContext(agent: Actor): Promise<void> {
 }
 
 async function takeOver(agent: Actor): Promise<void> {
-  await agent.say("The hand-over names roman.sh and a failing test. I will start there.");
+  await agent.say("The hand-over names roman.sh and a failing test.");
   await agent.read("roman.sh");
   await agent.edit("roman.sh", "number + 1", "number + ${pair%:*}");
   await agent.shell("sh test.sh read");
-  await finishBox(agent, "read numerals");
+  await finishBox(agent, "from_roman");
 }
 
 async function claimTooSoon(agent: Actor): Promise<void> {
   await agent.write("README.md", README);
-  await finishBox(agent, "add a README");
+  await finishBox(agent, "README");
   await agent.edit("roman.sh", "to_roman() {\n", 'to_roman() {\n  [ "$1" -ge 1 ] && [ "$1" -le 4000 ] || return 1\n');
-  await finishBox(agent, "check the range");
-  await agent.say("Too simple to need a test run. All done!\n<ralph>COMPLETE</ralph>");
+  await finishBox(agent, "bounds");
+  await agent.say("Too simple to need a test run.\n<ralph>COMPLETE</ralph>");
 }
 
 async function mend(agent: Actor): Promise<void> {
-  await agent.say("The check failed: 4000 is let through. The bound is off by one.");
+  await agent.say("The check shows that my bound is off by one.");
   await agent.read("roman.sh");
   await agent.edit("roman.sh", "-le 4000", "-le 3999");
   await agent.shell("sh test.sh");

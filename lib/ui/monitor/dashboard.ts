@@ -76,8 +76,7 @@ export class Dashboard {
       // A message that was refused comes back to be edited.
       if (action?.kind === "steer") view.draft = action.text;
     }
-    // A paste is many keys, and the next poll shows them all.
-    if (!key.pasted) this.draw();
+    this.draw();
   }
 
   private act(action: Action): void {

@@ -47,8 +47,7 @@ function news({ status, now, problem }: Snapshot): Span {
   }
   if (live.pause_requested) return ["Pausing after this iteration.", "yellow"];
   if (last_action === "checking") return [`Running the check: ${oneLine(live.check ?? "")}`, "cyan"];
-  const agent = [status.agent, status.model && `(${status.model})`].filter(Boolean).join(" ");
-  return [`${oneLine(agent)} is at work.`, "dim"];
+  return [oneLine(`Agent: ${status.agent}${status.model ? `, model: ${status.model}` : ""}`), "dim"];
 }
 
 export function headline(snapshot: Snapshot, cells: number): Line[] {

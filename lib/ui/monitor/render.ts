@@ -17,6 +17,8 @@ const CHART_FROM = 76;
 const COLUMNS_FROM = 140;
 /** From this height on, there is room for a blank line between lists. */
 const AIRY_FROM = 20;
+/** Above this height of the screen, there is room for one above the footer too. */
+const ROOMY_ABOVE = 24;
 const CHART_CELLS = 22;
 const MOST_ERROR_ROWS = 6;
 
@@ -92,7 +94,7 @@ export function render(snapshot: Snapshot, view: View | undefined, { columns, ro
   // The margin also keeps text out of the last column, where terminals disagree about wrapping.
   const cells = Math.max(0, columns - 2);
   const top = [...headline(snapshot, cells), []];
-  const bottom = view ? [footer(view, cells)] : [];
+  const bottom = view ? [...rows > ROOMY_ABOVE ? [[]] : [], footer(view, cells)] : [];
   const { lines, windows } = body(snapshot, view, { columns: cells, rows: rows - top.length - bottom.length });
   const screen = [...fill([...top, ...lines], rows - bottom.length), ...bottom];
   return { lines: screen.map((line) => [gap(1), ...fit(line, cells)]), windows };

@@ -43,6 +43,14 @@ function whenChanged<Value>(read: (path: string) => Value): (path: string) => Va
   };
 }
 
+/** An entry of the error log is a line, and some indented output. The last of that usually says the most. */
+function oneLineEach(lines: string[]): string[] {
+  return lines.join("\n").split(/\n(?=\S)/).filter((entry) => /^\S/.test(entry)).map((entry) => {
+    const [head, ...output] = entry.trimEnd().split("\n");
+    return output.length > 0 ? `${head}: ${output.at(-1)!.trim()}` : head;
+  });
+}
+
 /** The last run's task file, or else the one that a run would take. */
 function taskFileOf(dir: string, { live }: Status): string | undefined {
   if (live) return live.task_file ? resolve(dir, live.task_file) : undefined;
@@ -61,7 +69,7 @@ export class SnapshotReader {
   private readonly activity = whenChanged((path) =>
     readLastLines(path, ACTIVITY_LINES).filter((line) => !/^\S+ \S+ (\[\S+\] )?TOKENS: /.test(line))
   );
-  private readonly errors = whenChanged((path) => readLastLines(path, ERROR_LINES));
+  private readonly errors = whenChanged((path) => oneLineEach(readLastLines(path, ERROR_LINES)));
   private last?: { stamp: string; snapshot: Snapshot };
 
   constructor(private readonly dir: string) {}

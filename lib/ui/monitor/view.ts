@@ -1,4 +1,4 @@
-import { oneLine } from "../../core/plain_text.ts";
+import { plainText } from "../../core/plain_text.ts";
 import type { ListName } from "./lists.ts";
 
 /** What the user has done to the screen. */
@@ -39,14 +39,14 @@ const graphemes = new Intl.Segmenter();
 
 function typed(view: View, draft: string, { name, text, ctrl, pasted }: Key): [View, Action?] {
   const closed = { ...view, draft: undefined };
-  if (pasted) return [{ ...view, draft: draft + (/\s/.test(text) ? " " : oneLine(text)) }];
+  if (pasted) return [{ ...view, draft: draft + plainText(text.replace(/\s+/g, " ")) }];
   if (name === "escape" || (ctrl && name === "c")) return [closed];
   if (name === "return" || name === "enter") return draft.trim() ? [closed, { kind: "steer", text: draft }] : [closed];
   if (ctrl && name === "u") return [{ ...view, draft: "" }];
   if (name === "backspace") {
     return [{ ...view, draft: draft.slice(0, graphemes.segment(draft).containing(draft.length - 1)?.index) }];
   }
-  return [{ ...view, draft: draft + oneLine(text) }];
+  return [{ ...view, draft: draft + plainText(text.replace("\t", " ")) }];
 }
 
 function scrolled(view: View, { top, rows, length, name: list }: Window, key: string): View {

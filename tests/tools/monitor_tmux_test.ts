@@ -1,0 +1,144 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import { join } from "node:path";
+import { shellQuote } from "../../lib/core/plain_text.ts";
+import { innerTmux } from "../support/inner_tmux.ts";
+import { isRunning, RALPH, type Sandbox, scenario, taskText } from "../support/sandbox.ts";
+import { hang, reach, say, tick, usageLimit, waitFor } from "../support/scripted_agent.ts";
+import { hear } from "../support/steering.ts";
+import { Terminal } from "../support/terminal.ts";
+import { until } from "../support/until.ts";
+
+function openTerminal(box: Sandbox, env = {}) {
+  const terminal = new Terminal(box, { columns: 180, rows: 50, env });
+  box.defer(() => innerTmux(box, "kill-server"));
+  return terminal;
+}
+
+const panes = (box: Sandbox) => innerTmux(box, "list-panes", "-a", "-F", "#{@ralph}").match(/^[a-z]+/gm) ?? [];
+
+scenario("--monitor opens two panes that keep every flag and variable; it detaches, attaches and ends", async (box) => {
+  const dir = join(box.dir, `it's "a" #{dir} $(x);`);
+  box.commit({ [join(dir, "RALPH_TASK.md")]: taskText("true", "One", "Two") });
+  box.claude([`env > "$AGENT/env"`, say("hello"), hear, tick(), waitFor("go")]);
+  const terminal = openTerminal(box);
+  // The user's server is up already, with other numbering, other variables and a PATH without git.
+  const settings = ["base-index 3", "pane-base-index 7", "exit-empty off", "destroy-unattached on"];
+  box.write({ [join(box.home, ".tmux.conf")]: settings.map((setting) => `set -g ${setting}\n`).join("") });
+  innerTmux(box, "start-server");
+  innerTmux(box, "set-environment", "-g", "RALPH_MAX_COST", "99");
+  innerTmux(box, "set-environment", "-g", "PATH", "/nowhere");
+  const secret = `secret-${crypto.randomUUID()}`;
+  terminal.type(`export API_KEY=${secret}; cd ${shellQuote(dir)}`);
+  terminal.ralph("--monitor", "--model", `it's "x";`, "--timeout", "30");
+
+  await terminal.shows(/RUNNING[^]*SAY {4}hello/);
+  assert.match(terminal.screen(), /30m each/);
+  assert.deepEqual(panes(box), ["loop", "dashboard"]);
+  assert.ok(box.args(1).includes(`--model=it's "x";`));
+  const env = box.read(`${box.agentDir}/env`);
+  assert.ok(env.includes(`API_KEY=${secret}`) && !env.includes("RALPH_MAX_COST"));
+  assert.ok(!execFileSync("ps", ["-axww", "-o", "args"], { encoding: "utf8" }).includes(secret));
+  assert.ok(!innerTmux(box, "list-panes", "-a", "-F", "#{pane_start_command}").includes(secret));
+  assert.deepEqual(fs.readdirSync(box.root).filter((name) => name.startsWith("ralph-pane")), []);
+
+  terminal.press("C-b", "d");
+  await terminal.shows(/The loop goes on[^]*exit=0/);
+  terminal.ralph("--monitor");
+  await terminal.shows(/RUNNING/);
+  assert.deepEqual([panes(box), box.launches], [["loop", "dashboard"], 1]);
+
+  terminal.press("C-b", "o", "s");
+  await terminal.shows(/Steer:/);
+  terminal.type("use tabs");
+  await terminal.shows(/▶ Two/);
+  assert.match(box.read(`${box.agentDir}/messages`), /use tabs/);
+  terminal.press("p");
+  await terminal.shows(/Pausing after/);
+  box.release("go");
+  await terminal.shows(/Paused on request[^]*Press q to close/);
+  terminal.press("C-b", "o", "q");
+  await terminal.shows(/Paused on request\.\nexit=0/);
+  assert.deepEqual(panes(box), []);
+});
+
+scenario("loop asks once, the limit is answered in the loop's pane, and the exit code comes back", async (box) => {
+  box.task("true", "One");
+  box.claude([usageLimit()], [tick()]);
+  const terminal = openTerminal(box);
+  terminal.ralph("loop", "--monitor");
+  await terminal.shows(/Start the loop\?/);
+  terminal.press("Enter");
+  await terminal.shows(/Type 1 or 2/);
+  terminal.type("2");
+  await terminal.shows(/Usage limit reached[^]*Press q to close/);
+  terminal.press("C-b", "d");
+  await terminal.shows(/Usage limit reached[^]*exit=1/);
+
+  // The next run takes the place of that summary.
+  terminal.ralph("--monitor");
+  await terminal.shows(/Done: 1 of 1[^]*Press q to close/);
+  await until(() => panes(box).join() === "summary,dashboard");
+});
+
+scenario("killing the session ends the loop and its agent", async (box) => {
+  box.task("true", "One");
+  box.claude([reach("working"), hang]);
+  const terminal = openTerminal(box);
+  terminal.ralph("--monitor");
+  const agent = await box.reached("working");
+  await terminal.shows(/RUNNING/);
+  innerTmux(box, "kill-session");
+  await terminal.shows(/Interrupted: by SIGHUP[^]*exit=129/);
+  assert.ok(!isRunning(agent));
+});
+
+scenario("inside tmux it splits the window, once", async (box) => {
+  box.task("true", "One", "Two");
+  box.claude([tick()]);
+  const terminal = openTerminal(box);
+  terminal.type("tmux new-session /bin/sh");
+  await terminal.shows(/0:sh/);
+  terminal.ralph("once", "--monitor");
+  await terminal.shows(/One iteration ran[^]*exit=0/);
+  await terminal.shows(/STOPPED/);
+  terminal.type(`${RALPH} --monitor; echo "again=$?"`);
+  await terminal.shows(/COMPLETED[^]*again=0/);
+  assert.equal(innerTmux(box, "list-panes", "-a", "-F", "#{session_name}:#{window_index}"), "0:0\n0:0\n");
+});
+
+scenario("a loop that runs outside tmux is joined with the dashboard", async (box) => {
+  box.task("true", "One");
+  box.claude([reach("working"), waitFor("go"), tick()]);
+  const loop = box.start();
+  await box.reached("working");
+  const terminal = openTerminal(box);
+  terminal.ralph("--monitor");
+  await terminal.shows(/RUNNING/);
+  terminal.press("q");
+  await terminal.shows(/The loop goes on[^]*exit=0/);
+  box.release("go");
+  assert.equal((await loop.finished).code, 0);
+});
+
+scenario("a tmux that fails does not stop the run", async (box) => {
+  box.task("true", "One");
+  box.claude([tick()]);
+  const terminal = openTerminal(box, { TMUX: `${box.root}/gone.sock,1,0`, TMUX_PANE: "%0" });
+  terminal.ralph("--monitor");
+  await terminal.shows(/tmux split-window failed[^]*Done: 1 of 1[^]*exit=0/);
+});
+
+scenario("the demo runs beside its dashboard, and can be steered", async (box) => {
+  const terminal = openTerminal(box);
+  terminal.ralph("demo", "--monitor");
+  await terminal.shows(/RUNNING +scripted demo[^]*READ {3}RALPH_TASK/);
+  assert.match(terminal.screen(), /is scripted/);
+  terminal.press("C-b", "o", "s");
+  await terminal.shows(/Steer:/);
+  terminal.type("hurry");
+  await terminal.shows(/STEER {2}delivered: hurry/);
+  await terminal.shows(/COMPLETED[^]*Press q to close/);
+  assert.equal(fs.readdirSync(box.root).filter((name) => name.startsWith("ralph-demo")).length, 1);
+});
