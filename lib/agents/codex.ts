@@ -32,7 +32,8 @@ const TOOL_ITEMS = new Set<unknown>([
   "web_search",
   "collab_tool_call",
 ]);
-const SHELL_WRAPPER = /^\S*sh -l?c (?:'([^']*)'|"([^"\\]*)"|([^\s'"]+))$/;
+const SHELL_WRAPPER = /^\S*sh -l?c (?=\S)/;
+const QUOTED_PART = /'([^']*)'|"((?:[^"\\]|\\[^])*)"/g;
 
 export const codex: Agent = {
   name: "codex",
@@ -145,10 +146,16 @@ class CodexStream {
   }
 }
 
+/** The command as the model wrote it. Codex quotes it as one word for a shell, mixing both kinds of quote. */
+function unwrap(command: string): string {
+  if (!SHELL_WRAPPER.test(command)) return command;
+  const word = command.replace(SHELL_WRAPPER, "");
+  return word.replace(QUOTED_PART, (_part, single, double) => single ?? double.replace(/\\([\\"$`])/g, "$1"));
+}
+
 function toolEvents(item: Json): AgentEvent[] {
   if (item.type === "command_execution") {
-    const wrapped = SHELL_WRAPPER.exec(asString(item.command));
-    const call = toolCall("shell", "shell", wrapped ? wrapped[1] ?? wrapped[2] ?? wrapped[3] : item.command);
+    const call = toolCall("shell", "shell", unwrap(asString(item.command)));
     const exitCode = optionalNumber(item.exit_code);
     const happened = exitCode !== undefined && item.status !== "declined";
     return [toolEvent(call, { happened, exitCode, output: asString(item.aggregated_output) })];
