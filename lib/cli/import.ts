@@ -1,5 +1,5 @@
 import { join, parse } from "node:path";
-import { formatCost, formatCount, plural } from "../core/format.ts";
+import { formatCost, plural } from "../core/format.ts";
 import { plainText } from "../core/plain_text.ts";
 import { isDone, type Stop, stopLine, type StopReason } from "../core/stop.ts";
 import { UsageError, UserError } from "../core/user_error.ts";
@@ -46,8 +46,8 @@ async function convert(call: Call, file: string, scratch: string): Promise<Files
   const flags = { ...call.flags, ...NO_GIT_WORK };
   const prepared = await prepare({ ...call, flags }, project, importKind(project.dir, source, text));
   prepared.warnings.forEach(complain);
-  const { agent } = prepared.spec.candidates[0];
-  print(plainText(`Read ${formatCount(text.length)} characters from ${file}. Asking ${agent.name} to plan the work.`));
+  const { config: { settings }, candidates: [{ agent }] } = prepared.spec;
+  print(plainText(`Asking ${settings.agentCommand ? "your command" : agent.name} to turn ${file} into a plan.`));
   const { stop, receipt } = await watchRun(call, prepared, (run) => runKind(run, prepared));
   if (!isDone(stop)) throw failure(stop);
 

@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import { isOpen } from "../core/box.ts";
-import { MINUTE } from "../core/duration.ts";
 import { describeProblem, readTaskFile } from "../store/task_file.ts";
 import { isUntouched, TEMPLATES } from "../store/templates.ts";
 import type { WorkKind } from "./kind.ts";
@@ -39,7 +38,7 @@ export function importKind(dir: string, source: string, text: string): WorkKind 
   };
   return {
     title: "import",
-    defaults: { maxIterations: 10, timeout: 15 * MINUTE },
+    defaults: {},
     // The document may come from anyone, and converting it takes no commands.
     defaultTools: () => ({ claude: ["read", "write", "edit"] }),
     traits: () => ({ claimsToFinish: 0, attempts: 2, runsCheck: false }),

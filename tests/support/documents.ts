@@ -64,6 +64,21 @@ export function deflated(content: string | Buffer, times = 1): PdfStream {
   return { data: outer.data, filters: `${outer.filters}/FlateDecode` };
 }
 
+export const inHex = ({ data, filters }: PdfStream): PdfStream => ({
+  data: Buffer.from(`${data.toString("hex")}>`),
+  filters: `/ASCIIHexDecode${filters}`,
+});
+
+export function inAscii85({ data, filters }: PdfStream): PdfStream {
+  const padded = Buffer.concat([data, Buffer.alloc(3)]);
+  let text = "";
+  for (let at = 0; at < data.length; at += 4) {
+    const digits = [4, 3, 2, 1, 0].map((place) => Math.floor(padded.readUInt32BE(at) / 85 ** place) % 85);
+    text += String.fromCharCode(...digits.map((digit) => digit + 33));
+  }
+  return { data: Buffer.from(`${text}~>`), filters: `/ASCII85Decode${filters}` };
+}
+
 export const textPage = (...lines: string[]) =>
   deflated(`BT /F 12 Tf 14 TL 50 750 Td ${lines.map((line) => `(${line}) '`).join(" ")} ET`);
 

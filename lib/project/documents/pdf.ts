@@ -3,26 +3,7 @@ import { extractText, getDocumentProxy } from "unpdf";
 import { listSome } from "../../core/format.ts";
 import { UserError } from "../../core/user_error.ts";
 import type { DocumentText } from "./document.ts";
-import { UnpackMeter } from "./limits.ts";
-
-const STREAM_START = /(?<!end)stream[ \t]*(\r\n|\r|\n)/g;
-const LONGEST_DICTIONARY = 2000;
-const ZLIB_HEADER_LENGTH = 2;
-
-const isZlib = ([method, flags]: Uint8Array): boolean => method % 16 === 8 && (method * 256 + flags) % 31 === 0;
-
-function measureStreams(pdf: Buffer): void {
-  const meter = new UnpackMeter();
-  const source = pdf.toString("latin1");
-  for (const { 0: keyword, index } of source.matchAll(STREAM_START)) {
-    const dictionary = source.slice(Math.max(0, index - LONGEST_DICTIONARY), index).split("obj").at(-1)!;
-    // Pictures are never unpacked, and a few screenshots would be over the limit.
-    if (/\/Subtype\s*\/Image\b/.test(dictionary)) continue;
-    let data: Uint8Array | undefined = pdf.subarray(index + keyword.length);
-    // A stream may be compressed several times over.
-    while (data && isZlib(data)) data = meter.inflate(data.subarray(ZLIB_HEADER_LENGTH));
-  }
-}
+import { measureStreams } from "./pdf_streams.ts";
 
 async function textOfPages(pdf: Buffer): Promise<string[]> {
   try {
