@@ -34,12 +34,11 @@ export const tickFirst = (file = "RALPH_TASK.md") =>
 export const commitAll = (subject: string) => `git add -A && git commit -qm 'ralph: ${subject}'`;
 
 /** The turns of an iteration that writes NAME.txt, ticks a box and commits. */
-export const finishBox = (
-  name: string,
-): Turn[] => [{ tools: [{ write: `${name}.txt`, content: `${name}\n` }], inputTokens: 1_200 }, {
-  tools: [{ shell: `${tickFirst()} && ${commitAll(name)}` }],
-  inputTokens: 2_300,
-}, { text: `Wrote ${name}.`, inputTokens: 3_400 }];
+export const finishBox = (name: string): Turn[] => [
+  { tools: [{ write: `${name}.txt`, content: `${name}\n` }], inputTokens: 1_200 },
+  { tools: [{ shell: `${tickFirst()} && ${commitAll(name)}` }], inputTokens: 2_300 },
+  { text: `Wrote ${name}.`, inputTokens: 3_400 },
+];
 
 /** All that the model was told in one conversation, counted from 0. */
 export const toldIn = ({ requests }: RealAgent, conversation: number) =>

@@ -1,0 +1,72 @@
+import assert from "node:assert/strict";
+import { docx, paragraph, pdf, textPage } from "../support/documents.ts";
+import { boxes, scenario } from "../support/sandbox.ts";
+import { commitAll, realAgent, toldIn } from "./support/in_sandbox.ts";
+
+/** Ticks a box with the few tools that a prompt project has. Every turn costs the same. */
+const tickAndCommit = (name: string) => [
+  { tools: [{ read: "@fix_plan.md" }] },
+  {
+    tools: [{
+      name: "Edit",
+      args: { file_path: "@fix_plan.md", old_string: `[ ] ${name}`, new_string: `[x] ${name}` },
+    }],
+  },
+  { tools: [{ shell: commitAll(name) }] },
+  { text: `Finished ${name}.` },
+];
+
+scenario("a prompt project resumes its own session, and is charged only the increase", async (box) => {
+  box.commit({ "PROMPT.md": "Work through the plan.", "@fix_plan.md": boxes("One", "Two", "Three") });
+  const ours = ["One", "Two", "Three"].flatMap(tickAndCommit);
+  const script = { conversations: [ours, { match: "the user's own chat", turns: [{ text: "Hello." }] }] };
+  const { requests } = await realAgent(box, "claude", script);
+  await box.ralph(1, ["-n", "1"]);
+  const { session_id } = box.json(".ralph_session");
+  const { cost_usd: oneIteration } = await box.report();
+  // This becomes Claude Code's latest session in the folder.
+  await box.spawn(["/bin/sh", "-c", "claude -p"], { input: "the user's own chat" }).finished;
+  await box.ralph(0);
+
+  assert.deepEqual(requests.map(({ conversation }) => conversation).join(""), "0000100000000");
+  assert.ok(JSON.stringify(requests.at(-1)!.body.metadata).includes(session_id));
+  assert.ok(oneIteration > 0);
+  assert.equal(((await box.report()).cost_usd / oneIteration).toFixed(2), "2.00");
+});
+
+scenario("with its default tools, Claude Code can write, edit, commit and run the check, and no more", async (box) => {
+  box.commit({ "PROMPT.md": "Work.", "@fix_plan.md": boxes("One"), "check.sh": "echo checked $(cat one.txt)" });
+  const agent = await realAgent(box, "claude", [
+    { tools: [{ write: "one.txt", content: "fine\n" }] },
+    { tools: [{ shell: "sh check.sh" }] },
+    { tools: [{ shell: "touch forbidden.txt" }] },
+    ...tickAndCommit("One"),
+  ]);
+  const { stdout } = await box.ralph(0, ["--check", "sh check.sh"]);
+
+  assert.match(toldIn(agent, 0), /checked fine/);
+  assert.equal(box.git("show", "--format=%s", "--name-only"), "ralph: One\n\n@fix_plan.md\none.txt");
+  assert.ok(!box.exists("forbidden.txt"));
+  assert.match(stdout, /DENIED.*--allowed-tools/);
+});
+
+const documents = [
+  ["till.docx", docx(paragraph("The till adds up.")), "specs/source.html"],
+  ["till.pdf", pdf([textPage("The till adds up.")]), "specs/source.txt"],
+] as const;
+
+for (const [file, content, source] of documents) {
+  scenario(`import turns ${file} into a project that ralph then runs`, async (box) => {
+    box.write({ [file]: content });
+    const files = { "PROMPT.md": "Build a till.\n", "@fix_plan.md": boxes("Add"), "specs/requirements.md": "Sums.\n" };
+    const writes = Object.entries(files).map(([write, content]) => ({ write, content }));
+    const conversion = [{ tools: [{ read: source }] }, { tools: writes }, { text: "Written." }];
+    const agent = await realAgent(box, "claude", { conversations: [conversion, tickAndCommit("Add")] });
+    await box.ralph(0, ["import", file]);
+    assert.match(agent.requests[1].input, /The till adds up\./);
+
+    assert.match((await box.ralph(0, [], { cwd: "till" })).lastLine, /^Done: 1 of 1 box ticked/);
+    assert.match(toldIn(agent, 1), /Build a till\./);
+    assert.equal(box.git("-C", "till", "log", "--format=%s"), "ralph: Add\nStart the project");
+  });
+}

@@ -1,0 +1,70 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { isRunning, scenario } from "../support/sandbox.ts";
+import { until } from "../support/until.ts";
+import { commitAll, finishBox, realAgent, tickFirst, toldIn, untilLogged } from "./support/in_sandbox.ts";
+
+const claims = { text: "<ralph>COMPLETE</ralph>" };
+const neverAnswers = { waitFor: () => new Promise(() => {}) };
+
+const fillsItsContext = [
+  { tools: [{ shell: `${tickFirst()} && ${commitAll("one")}` }], inputTokens: 9_000 },
+  { tools: [untilLogged("WARN")], inputTokens: 71_000 },
+  { tools: [{ write: "notes.txt", content: "half done\n" }], inputTokens: 81_000 },
+  neverAnswers,
+];
+
+scenario("Claude Code is warned at 70k, replaced at 80k, and caught in a false claim", async (box) => {
+  box.task('test -e mended.txt || { echo "$((6 * 7)) tests fail"; exit 1; }', "Write one", "Write two");
+  const agent = await realAgent(box, "claude", {
+    conversations: [
+      fillsItsContext,
+      [{ tools: [{ shell: `${tickFirst()} && ${commitAll("two")}` }] }, claims],
+      [{ tools: [{ shell: `touch mended.txt && ${commitAll("mend")}` }] }, claims],
+    ],
+  });
+  const { lastLine } = await box.ralph(0);
+
+  assert.match(lastLine, /^Done: 2 of 2 boxes ticked; `test -e mended.*` passed\.$/);
+  assert.equal(agent.requests.findIndex(({ input }) => input.includes("context is nearly full")), 2);
+  assert.match(toldIn(agent, 1), /Hand-over[^]*notes\.txt/);
+  assert.match(toldIn(agent, 2), /the check .* failed[^]*42 tests fail/);
+  const { iterations, rotations, rejected_claims, verified } = await box.report();
+  assert.deepEqual([iterations, rotations, rejected_claims, verified], [3, 1, 1, true]);
+});
+
+scenario("a rotated Claude Code still reports its cost, and is no failure", async (box) => {
+  box.task(undefined, "Write one", "Write two");
+  await realAgent(box, "claude", fillsItsContext);
+  await box.ralph(1, ["-n", "1"]);
+  const { rotations, tokens, cost_usd } = await box.report();
+  assert.deepEqual([rotations, tokens], [1, 161_030]);
+  assert.ok(cost_usd > 0.1, `cost: ${cost_usd}`);
+  assert.doesNotMatch(box.read(".ralph/activity.log"), / ERROR /);
+});
+
+scenario("Ctrl-C leaves no process of Claude Code's tools", async (box) => {
+  box.task(undefined, "Write one");
+  const file = join(box.agentDir, "pids");
+  const tool = `(trap '' INT TERM HUP; sleep 600 & echo $! >> ${file}); sleep 600 & echo $! $$ $PPID >> ${file}; wait`;
+  await realAgent(box, "claude", [{ tools: [{ shell: `sh '${join(box.bin, "tool")}'` }] }]);
+  box.program("tool", tool);
+  const run = box.start();
+  const pids = await until(() => {
+    const written = box.peek(file).trim().split(/\s+/).map(Number);
+    return written.length === 4 && written;
+  });
+  assert.deepEqual(pids.filter(isRunning), pids);
+
+  run.kill("SIGINT");
+  assert.equal((await run.finished).code, 130);
+  assert.deepEqual(pids.filter(isRunning), []);
+});
+
+scenario("Claude Code that is not logged in costs one launch", async (box) => {
+  box.task(undefined, "Write one");
+  await realAgent(box, "claude", finishBox("one"));
+  delete box.env.ANTHROPIC_API_KEY;
+  assert.match((await box.ralph(1)).lastLine, /^The agent cannot work: Not logged in/);
+  assert.equal((await box.status()).calls_made_this_hour, 1);
+});

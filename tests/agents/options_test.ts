@@ -1,0 +1,33 @@
+import assert from "node:assert/strict";
+import { scenario } from "../support/sandbox.ts";
+import { realAgent, toldIn } from "./support/in_sandbox.ts";
+
+const MODELS = { claude: "claude-opus-4-6", codex: "gpt-5.4", pi: "mock/mock-2", opencode: "mock/mock-2" };
+
+for (const name of ["claude", "codex", "pi", "opencode"] as const) {
+  scenario(`${name} keeps to the model, the thinking level and the tools that it is given`, async (box) => {
+    box.commit({ "fact.txt": "the sky is green\n" });
+    box.task(undefined, "Look around");
+    const agent = await realAgent(box, name, [
+      { tools: [{ read: "fact.txt" }] },
+      { tools: [{ write: "written.txt", content: "no\n" }] },
+      { tools: [{ shell: "touch touched.txt" }] },
+      { text: "I may only read." },
+    ]);
+    await box.ralph(0, ["once", "--agent", name, "-m", MODELS[name], "--thinking", "high", "--allowed-tools", "read"]);
+
+    const [{ model, body }] = agent.requests;
+    assert.equal(model, MODELS[name].replace("mock/", ""));
+    assert.match(JSON.stringify(body), /effort":"high"/);
+    assert.match(toldIn(agent, 0), /the sky is green/);
+    assert.deepEqual([agent.requests.length, box.git("status", "--porcelain", "--", "*.txt")], [4, ""]);
+  });
+}
+
+for (const name of ["codex", "pi", "gemini"] as const) {
+  scenario(`ralph waits for the reset that ${name} reports`, async (box) => {
+    box.task(undefined, "Write one");
+    await realAgent(box, name, [{ usageLimit: 3 * 3600 }]);
+    await box.start(["--agent", name, "--on-limit", "wait"]).printed(/WAIT.*(3h|2h ?5\dm)/);
+  });
+}
