@@ -68,3 +68,19 @@ scenario("Claude Code that is not logged in costs one launch", async (box) => {
   assert.match((await box.ralph(1)).lastLine, /^The agent cannot work: Not logged in/);
   assert.equal((await box.status()).calls_made_this_hour, 1);
 });
+
+scenario("Claude Code stops itself at --max-cost", async (box) => {
+  box.task(undefined, "Write one");
+  const { requests } = await realAgent(box, "claude", [{ tools: [{ shell: "ls" }], inputTokens: 30_000, times: 50 }]);
+  await box.ralph(1, ["--max-cost", "0.2"]);
+  const { exit_reason, cost_usd } = await box.report();
+  assert.equal(exit_reason, "budget");
+  assert.ok(cost_usd >= 0.2 && requests.length < 5, `$${cost_usd} for ${requests.length} requests`);
+});
+
+scenario("Claude Code finishes a task with --output-format text", async (box) => {
+  box.task("cat one.txt", "Write one");
+  await realAgent(box, "claude", finishBox("one"));
+  assert.match((await box.ralph(0, ["--output-format", "text"])).stdout, /Wrote one\./);
+  assert.equal((await box.report()).cost_usd, null);
+});
