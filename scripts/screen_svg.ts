@@ -22,11 +22,11 @@ type Shape = [number, number, number, number];
 const UPRIGHT: Shape = [0.44, 0, 0.12, 1];
 /** Fonts leave gaps between these characters, so they are drawn as rectangles. */
 const SHAPES: Record<string, Shape[]> = {
-  "─": [[0, 0.47, 1, 0.06]],
-  "━": [[0, 0.39, 1, 0.22]],
+  "─": [[0, 0.5, 1, 1 / CELL.height]],
+  "━": [[0, 0.39, 1, 0.28]],
   "│": [UPRIGHT],
   "┃": [[0.35, 0.1, 0.3, 0.8]],
-  "┤": [UPRIGHT, [0, 0.47, 0.5, 0.06]],
+  "┤": [UPRIGHT, [0, 0.5, 0.5, 1 / CELL.height]],
   ...Object.fromEntries([..."▁▂▃▄▅▆▇█"].map((block, index) => [block, [[0, (7 - index) / 8, 1, (index + 1) / 8]]])),
 };
 
@@ -53,7 +53,7 @@ function draw(text: string, column: number, row: number, { color, bold, dim, inv
   const ink = `fill="${color}"${dim ? ' opacity=".55"' : ""}`;
   const rectangle = ([left, top, width, height]: Shape): string =>
     `<rect x="${round(x + left * length)}" y="${round(y + top * CELL.height)}" width="${round(width * length)}" ` +
-    `height="${round(height * CELL.height)}" ${ink}/>`;
+    `height="${round(height * CELL.height)}" ${ink}${top + height === 1 ? ' shape-rendering="crispEdges"' : ""}/>`;
   if (SHAPES[text[0]]) return SHAPES[text[0]].map(rectangle).join("");
   const behind = inverse ? rectangle([0, 0, 1, 1]) : "";
   if (text.trim() === "") return behind;
@@ -83,9 +83,7 @@ export function screenSvg(screen: string, columns: number, title: string): strin
 <title>${title}</title>
 <rect width="${width}" height="${height}" rx="10" fill="${BACKGROUND}"/>${buttons.join("")}
 <text x="${width / 2}" y="25" text-anchor="middle" fill="${FOREGROUND}" opacity=".55">${title}</text>
-<g shape-rendering="crispEdges">
 ${rows.join("\n")}
-</g>
 </svg>
 `;
 }

@@ -24,7 +24,7 @@ function cases(table: Completion[], { words, files }: Offers): string {
       return `${pattern}) ${words(flag.value!.map((word) => ({ word, help: "" })))} ;;`;
     });
     const here = shellQuote(`${path}:`);
-    const otherwise = next.length > 0 ? words(next) : takesPaths ? files : ":";
+    const otherwise = [next.length > 0 && words(next), takesPaths && files].filter(Boolean).join("; ");
     return [...afterFlags, `${here}*:-*) ${words(flags)} ;;`, `${here}*) ${otherwise} ;;`];
   });
   return `case "$at:$previous:$current" in\n    ${branches.join("\n    ")}\n  esac`;
@@ -33,7 +33,7 @@ function cases(table: Completion[], { words, files }: Offers): string {
 function bash(table: Completion[]): string {
   const words = (list: Word[]): string =>
     `COMPREPLY=($(compgen -W ${shellQuote(list.map(({ word }) => word).join(" "))} -- "$current"))`;
-  const files = `compopt -o filenames 2>/dev/null; local IFS=$'\\n'; COMPREPLY=($(compgen -f -- "$current"))`;
+  const files = `compopt -o filenames 2>/dev/null; local IFS=$'\\n'; COMPREPLY+=($(compgen -f -- "$current"))`;
   return `_ralph() {
   local at=ralph word current=\${COMP_WORDS[COMP_CWORD]} previous=\${COMP_WORDS[COMP_CWORD-1]}
   # bash divides --agent=claude into three words.
@@ -59,8 +59,8 @@ _ralph() {
   for word in \${words[2,CURRENT-1]}; do
     case "$at $word" in ${pathPattern(table)}) at="$at $word" ;; *) break ;; esac
   done
-  ${cases(table, { words, files: "_files; return" })}
-  _describe ralph offers
+  ${cases(table, { words, files: "_files" })}
+  _describe ralph offers || (( compstate[nmatches] ))
 }
 if [[ \${funcstack[1]} == _ralph ]]; then _ralph "$@"; else compdef _ralph ralph ralph-cursor; fi`;
 }

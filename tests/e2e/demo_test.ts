@@ -15,7 +15,8 @@ scenario("the demo tells its whole story with only sh and git, whatever the user
   assert.match(stdout, /is scripted[^]*WARN[^]*ROTATE[^]*COMPLETE[^]*FAIL to_roman 4000[^]*sh test.sh → passed/);
   assert.equal(lastLine, "Done: 4 of 4 boxes ticked; `sh test.sh` passed.");
   const cwd = /^\/.*ralph-demo-.*$/m.exec(stdout)![0];
-  const { iterations, rotations, rejected_claims } = await box.report({ cwd });
+  const { iterations, rotations, rejected_claims, weakened } = await box.report({ cwd });
+  assert.deepEqual(weakened, []);
   assert.deepEqual({ iterations, rotations, rejected_claims }, { iterations: 5, rotations: 1, rejected_claims: 1 });
   assert.equal(box.git("-C", cwd, "status", "--porcelain"), "");
   assert.equal(box.git("-C", cwd, "log", "--format=%s").match(/^ralph: /gm)!.length, 5);

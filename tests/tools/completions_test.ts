@@ -18,6 +18,7 @@ const CASES = [
   ["ralph loop --agent cod", "ralph loop --agent codex"],
   ["ralph loop --on-limit=wa", "ralph loop --on-limit=wait"],
   ["ralph --task RALPH_T", "ralph --task RALPH_TASK.md"],
+  ["ralph script RALPH_T", "ralph script RALPH_TASK.md"],
   ["ralph completions fi", "ralph completions fish"],
 ];
 

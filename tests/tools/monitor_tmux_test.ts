@@ -3,18 +3,14 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
 import { shellQuote } from "../../lib/core/plain_text.ts";
-import { innerTmux } from "../support/inner_tmux.ts";
+import { innerTmux, terminalForTmux } from "../support/inner_tmux.ts";
 import { isRunning, RALPH, type Sandbox, scenario, taskText } from "../support/sandbox.ts";
 import { hang, reach, say, tick, usageLimit, waitFor } from "../support/scripted_agent.ts";
+import { doOne, loopWith, scripted } from "../support/scripts.ts";
 import { hear } from "../support/steering.ts";
-import { Terminal } from "../support/terminal.ts";
 import { until } from "../support/until.ts";
 
-function openTerminal(box: Sandbox, env = {}) {
-  const terminal = new Terminal(box, { columns: 180, rows: 50, env });
-  box.defer(() => innerTmux(box, "kill-server"));
-  return terminal;
-}
+const openTerminal = (box: Sandbox, env = {}) => terminalForTmux(box, { columns: 180, rows: 50, env });
 
 const panes = (box: Sandbox) => innerTmux(box, "list-panes", "-a", "-F", "#{@ralph}").match(/^[a-z]+/gm) ?? [];
 
@@ -80,6 +76,30 @@ scenario("loop asks once, the limit is answered in the loop's pane, and the exit
   terminal.ralph("--monitor");
   await terminal.shows(/Done: 1 of 1[^]*Press q to close/);
   await until(() => panes(box).join() === "summary,dashboard");
+});
+
+scenario("the answers to `ralph run` reach the pane, and are not asked for again", async (box) => {
+  box.task("true", "One");
+  box.claude([tick()]);
+  const terminal = openTerminal(box);
+  terminal.ralph("run", "--monitor", "--agent=claude", "-n3", "--branch=work", "--no-pr", "--no-parallel");
+  await terminal.shows(/Which model/);
+  terminal.type("opus");
+  await terminal.shows(/trial iteration/);
+  terminal.press("Enter");
+  await terminal.shows(/Done: 1 of 1[^]*Press q to close/);
+  assert.ok(box.args(1).includes("--model=opus"));
+});
+
+scenario("a script takes --monitor too", async (box) => {
+  scripted(box, loopWith(), "One");
+  box.claude(doOne());
+  const terminal = openTerminal(box);
+  terminal.ralph("x.ts", "--monitor");
+  await terminal.shows(/COMPLETED[^]*Press q to close/);
+  terminal.press("q");
+  await terminal.shows(/Done[^]*exit=0/);
+  assert.equal(box.launches, 1);
 });
 
 scenario("killing the session ends the loop and its agent", async (box) => {

@@ -30,7 +30,7 @@ export function bars(status: Status, { columns, rows }: Size): Line[] {
 /** The bars, with a scale and a caption. */
 export function chart(status: Status, { columns, rows }: Size): Line[] {
   const context = status.live?.context;
-  if (!context) return [];
+  if (!context || shares(status).length === 0) return [];
   const plot = bars(status, { columns: columns - AXIS_CELLS, rows: rows - 1 });
   const scale = (row: number): string => {
     if (row === 0) return `${formatThousands(context.rotate_at)} ┤`;

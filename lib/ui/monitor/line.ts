@@ -17,22 +17,24 @@ export interface Size {
 const REMEMBERED = 2000;
 
 /** Measuring Unicode is most of a frame's cost, and one frame is much like the last. */
-function remembering<Result>(compute: (text: string, cells: number) => Result): typeof compute {
+function remembering<Result>(compute: (text: string) => Result): (text: string) => Result {
   const known = new Map<string, Result>();
-  return (text, cells) => {
-    const key = `${cells} ${text}`;
+  return (text) => {
     if (known.size > REMEMBERED) known.clear();
-    if (!known.has(key)) known.set(key, compute(text, cells));
-    return known.get(key)!;
+    if (!known.has(text)) known.set(text, compute(text));
+    return known.get(text)!;
   };
 }
 
-const cut = remembering((text, cells) => {
-  const kept = truncate(text, cells);
-  return { kept, width: stringWidth(kept) };
-});
+const measure = remembering((text) => stringWidth(text));
 
-export const widthOf = (line: Line): number => line.reduce((sum, [text]) => sum + cut(text, Infinity).width, 0);
+/** By width, the texts that have been cut to it. */
+const cutters: ((text: string) => string)[] = [];
+
+const cut = (text: string, cells: number): string =>
+  measure(text) <= cells ? text : (cutters[cells] ??= remembering((long) => truncate(long, cells)))(text);
+
+export const widthOf = (line: Line): number => line.reduce((sum, [text]) => sum + measure(text), 0);
 
 export const gap = (cells: number): Span => [" ".repeat(Math.max(0, cells))];
 
@@ -40,11 +42,11 @@ export const gap = (cells: number): Span => [" ".repeat(Math.max(0, cells))];
 export function fit(line: Line, cells: number): Line {
   const fitted: Line = [];
   let room = Math.max(0, cells);
-  for (const [text, ...tones] of line) {
-    const { kept, width } = cut(text, room);
-    fitted.push([kept, ...tones]);
-    room -= width;
-    if (kept !== text) break;
+  for (const span of line) {
+    const kept = cut(span[0], room);
+    room -= measure(kept);
+    if (kept !== span[0]) return [...fitted, [kept, ...span.slice(1) as Tone[]], gap(room)];
+    fitted.push(span);
   }
   return [...fitted, gap(room)];
 }

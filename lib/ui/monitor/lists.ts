@@ -40,15 +40,21 @@ const JOB_TONES: Record<JobStatus["state"], Tone> = {
   done: "green",
 };
 
+/** The id, state, context and cost. */
+const JOB_FIGURE_CELLS = 27;
+
 function jobRow({ id, state, title, context_tokens, cost_usd, last_action }: JobStatus, cells: number): Line {
   const context = context_tokens === null ? "" : formatThousands(context_tokens);
   const cost = cost_usd === null ? "" : formatCost(cost_usd);
+  // The title shares what is left with the last action, and comes first where that is little.
+  const room = cells - JOB_FIGURE_CELLS;
+  const titleCells = Math.max(Math.min(room, 24), Math.floor(room / 2));
   return [
     [`${oneLine(id).padEnd(5)} `, "dim"],
     [state.padEnd(8), JOB_TONES[state]],
-    ...fit([[oneLine(title)]], Math.max(12, Math.floor((cells - 27) / 2))),
+    ...fit([[oneLine(title)]], titleCells),
     [`${context.padStart(5)} ${cost.padStart(6)} `],
-    [oneLine(last_action), "dim"],
+    [room > titleCells ? oneLine(last_action) : "", "dim"],
   ];
 }
 
