@@ -79,7 +79,8 @@ export function screenSvg(screen: string, columns: number, title: string): strin
   const buttons = [1, 3, 2].map((color, index) =>
     `<circle cx="${22 + 20 * index}" cy="20" r="6" fill="${PALETTE[color]}"/>`
   );
-  return `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${width} ${height}" font-family="${FONTS}" font-size="14">
+  return `<!-- deno-fmt-ignore-file -->
+<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${width} ${height}" font-family="${FONTS}" font-size="14">
 <title>${title}</title>
 <rect width="${width}" height="${height}" rx="10" fill="${BACKGROUND}"/>${buttons.join("")}
 <text x="${width / 2}" y="25" text-anchor="middle" fill="${FOREGROUND}" opacity=".55">${title}</text>
