@@ -15,6 +15,7 @@ import { isFile, isFolder } from "../system/files.ts";
 import { print, table } from "../ui/terminal.ts";
 import { printStatusJson } from "./bare.ts";
 import type { Call } from "./command.ts";
+import { loopRows } from "./named_list.ts";
 
 const NOT_SET_UP = 2;
 
@@ -54,5 +55,7 @@ export function status({ args: [path], options }: Call): number {
     Cost: status.live && formatCost(status.cost_usd),
   };
   print(table(Object.entries(rows).flatMap(([name, value]) => value ? [[name, oneLine(value, 600)] as const] : [])));
+  const loops = loopRows(dir);
+  if (loops.length > 0) print(`\nNamed loops\n${table(loops)}`);
   return 0;
 }

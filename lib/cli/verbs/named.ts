@@ -1,3 +1,55 @@
 import type { Verb } from "../command.ts";
+import { DRY_RUN, LOOP_SETTINGS, settingsOn } from "./run_options.ts";
 
-export const NAMED: Verb[] = [];
+const RUNS: Pick<Verb, "options" | "settings"> = {
+  options: [["--detach", "run in the background, and outlive this terminal"], DRY_RUN],
+  settings: [...settingsOn("Named loops"), ...LOOP_SETTINGS],
+};
+
+export const NAMED: Verb[] = [
+  {
+    usage: "start <name|path>",
+    summary: "run a named loop; a new name gets a template",
+    ...RUNS,
+    load: async () => (await import("../named_start.ts")).start,
+  },
+  {
+    usage: "resume <name>",
+    summary: "carry on with a paused loop",
+    ...RUNS,
+    load: async () => (await import("../named_start.ts")).resume,
+  },
+  {
+    usage: "ralph-stop [name]",
+    summary: "end the loop now, and mark it completed",
+    load: async () => (await import("../named_end.ts")).endLoop,
+  },
+  {
+    usage: "list",
+    summary: "show the named loops",
+    options: [["--archived", "those in the archive instead"]],
+    load: async () => (await import("../named_list.ts")).list,
+  },
+  {
+    usage: "archive <name>",
+    summary: "move a loop to .ralph/archive/",
+    load: async () => (await import("../named_delete.ts")).archive,
+  },
+  {
+    usage: "clean",
+    summary: "delete the state of completed loops",
+    options: [["--all", "their task files too, where those are in .ralph/"]],
+    load: async () => (await import("../named_delete.ts")).clean,
+  },
+  {
+    usage: "cancel <name>",
+    summary: "delete a loop's state, and keep its task file",
+    load: async () => (await import("../named_delete.ts")).cancel,
+  },
+  {
+    usage: "nuke",
+    summary: "delete all of .ralph/",
+    options: [["-y, --yes", "do not ask"]],
+    load: async () => (await import("../named_delete.ts")).nuke,
+  },
+];

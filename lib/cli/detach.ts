@@ -1,0 +1,67 @@
+import { spawnSync } from "node:child_process";
+import { join } from "node:path";
+import { SECOND } from "../core/duration.ts";
+import { lastLines, plainText } from "../core/plain_text.ts";
+import { isActive, type Status } from "../core/status.ts";
+import { type StopReason, STOPS } from "../core/stop.ts";
+import { UserError } from "../core/user_error.ts";
+import { RALPH_DIR } from "../store/paths.ts";
+import type { Project } from "../store/project.ts";
+import type { Flags } from "../store/setting_sources.ts";
+import { flagOf, SETTING_NAMES } from "../store/settings_table.ts";
+import { readStatus } from "../store/status_file.ts";
+import { systemClock } from "../system/clock.ts";
+import { readText, writeAtomic } from "../system/files.ts";
+import { processStart } from "../system/process_table.ts";
+import { selfCommand } from "../system/self.ts";
+
+const LOG = `${RALPH_DIR}/detached.log`;
+const POLL_MS = 50;
+
+/** How long the caller stays for an agent that fails at once, as one does that is not logged in. */
+const FIRST_WORDS_MS = 3 * SECOND;
+
+function asArguments(flags: Flags): string[] {
+  return SETTING_NAMES.filter((name) => flags[name] !== undefined).map((name) => {
+    const [flag, value] = [flagOf(name), flags[name]];
+    if (value === false || value === null) return flag.replace("--", "--no-");
+    return value === true ? flag : `${flag}=${value}`;
+  });
+}
+
+/** In a session of its own it has no terminal to lose, and with its parent gone, no caller's clean-up finds it. */
+function startOrphan(dir: string, args: string[]): number {
+  writeAtomic(join(dir, LOG), "");
+  const script = `"$@" </dev/null >>${LOG} 2>&1 & echo $!`;
+  const options = { cwd: dir, detached: true, encoding: "utf8" } as const;
+  return Number(spawnSync("/bin/sh", ["-c", script, "sh", ...selfCommand(), ...args], options).stdout);
+}
+
+const isUnderWay = ({ live, last_action }: Status): boolean =>
+  Date.now() - live!.started_at > FIRST_WORDS_MS || /^(READ|WRITE|SHELL|TOOL) /.test(last_action);
+
+/** Runs `ralph start TARGET` in the background, and says how it began. */
+export async function detach(
+  { dir }: Project,
+  target: string,
+  flags: Flags,
+): Promise<{ message: string; exitCode: number }> {
+  const pid = startOrphan(dir, ["start", ...asArguments(flags), "--", target]);
+  while (true) {
+    const isGone = processStart(pid) === undefined;
+    const status = readStatus(dir, Date.now());
+    const isIts = status.pid === pid;
+    if (isIts && isActive(status) && isUnderWay(status)) {
+      const next = "Watch it with `ralph monitor`, and pause it with `ralph stop`.";
+      return { message: `"${status.live!.title}" is running in the background (pid ${pid}). ${next}`, exitCode: 0 };
+    }
+    if (isGone && isIts && status.exit_reason) {
+      return { message: status.live!.last_line!, exitCode: STOPS[status.exit_reason as StopReason].exitCode };
+    }
+    if (isGone) {
+      const said = lastLines(plainText(readText(join(dir, LOG)) ?? ""), 1).replace(/^ralph: /, "");
+      throw new UserError(`The loop did not start in the background. ${said || `See ${LOG}.`}`);
+    }
+    await systemClock.sleep(POLL_MS);
+  }
+}

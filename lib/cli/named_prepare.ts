@@ -1,0 +1,50 @@
+import process from "node:process";
+import { didYouMean } from "../core/suggest.ts";
+import { UsageError, UserError } from "../core/user_error.ts";
+import { chosenSubagent, namedKind } from "../plans/named.ts";
+import type { Candidate } from "../store/agent_choice.ts";
+import { KEPT_SETTINGS, type NamedLoop } from "../store/named_loops.ts";
+import { assertHasTask } from "../store/named_target.ts";
+import type { Project } from "../store/project.ts";
+import type { Flags } from "../store/setting_sources.ts";
+import type { Call } from "./command.ts";
+import { prepare, type Prepared } from "./prepare.ts";
+
+/** The settings that a loop keeps, out of a loop's state or a run's settings. */
+export const keptSettings = (source: Flags): Flags =>
+  Object.fromEntries(KEPT_SETTINGS.map((name) => [name, source[name]]));
+
+/** Claude Code takes a name that it does not know without a word, so ralph asks first. */
+function assertKnownSubagent({ spec: { project, config, candidates: [{ agent }] } }: Prepared): void {
+  const subagent = chosenSubagent(config.settings);
+  if (subagent === undefined) return;
+  const known = ["default", ...agent.subagents?.(project.dir, process.env) ?? []];
+  if (known.includes(subagent)) return;
+  throw new UsageError(
+    `${agent.name} has no subagent "${subagent}".${didYouMean(subagent, known)} Use one of: ${known.join(", ")}.`,
+  );
+}
+
+function vetSubagents({ flags }: Call, prepared: Prepared, { taskFile }: NamedLoop): void {
+  const { useSubagents, itemsPerIteration, reflectEvery } = prepared.spec.config.settings;
+  if (!useSubagents) {
+    if ((flags.subagentAgent ?? "default") === "default") return;
+    throw new UsageError("--subagent-agent needs --use-subagents.");
+  }
+  assertKnownSubagent(prepared);
+  if (prepared.preview.boxes.length === 0) {
+    throw new UserError(`Subagents take one box each, and ${taskFile} has none. Add lines such as "- [ ] A step".`);
+  }
+  if (itemsPerIteration > 0 || reflectEvery > 0) {
+    prepared.warnings.push("Each subagent does one box, so pacing and reflection are off in this run.");
+  }
+}
+
+/** Like `prepare`, with the loop's saved settings wherever no flag is given. `chat` stands for an agent that calls ralph. */
+export async function prepareNamed(call: Call, project: Project, loop: NamedLoop, chat?: Candidate): Promise<Prepared> {
+  assertHasTask(project.dir, loop);
+  const flags = { ...keptSettings(loop), ...call.flags };
+  const prepared = await prepare({ ...call, flags }, project, namedKind(project, loop, Boolean(chat)), chat && [chat]);
+  vetSubagents(call, prepared, loop);
+  return prepared;
+}

@@ -1,0 +1,61 @@
+import type { Stop } from "../core/stop.ts";
+import { UserError } from "../core/user_error.ts";
+import type { Run } from "../engine/run.ts";
+import { keepingState } from "../plans/named_state.ts";
+import { runSubagents } from "../plans/named_subagents.ts";
+import { findLoop, type NamedLoop } from "../store/named_loops.ts";
+import { assertNotLive, createTemplate, loopByTarget } from "../store/named_target.ts";
+import type { Project } from "../store/project.ts";
+import { assertNoLoop } from "../store/run_lock.ts";
+import { complain, print } from "../ui/terminal.ts";
+import { printBanner } from "./banner.ts";
+import type { Call } from "./command.ts";
+import { detach } from "./detach.ts";
+import { exitCodeOf, launch, runKind } from "./launch.ts";
+import { keptSettings, prepareNamed } from "./named_prepare.ts";
+import { openForRun, type Prepared } from "./prepare.ts";
+
+function runNamed(run: Run, prepared: Prepared, loop: NamedLoop): Promise<Stop> {
+  const { settings } = run.spec.config;
+  Object.assign(loop, keptSettings(settings), { inChatSince: undefined });
+  prepared.kind.createFiles?.();
+  return keepingState(
+    run,
+    loop,
+    () => settings.useSubagents ? runSubagents(run, prepared.kind) : runKind(run, prepared),
+  );
+}
+
+async function launchNamed(call: Call, project: Project, loop: NamedLoop): Promise<number> {
+  const { dryRun, detach: detaches } = call.options;
+  if (!dryRun) assertNotLive(project.dir, loop);
+  const again = (): Promise<Prepared> => prepareNamed(call, project, loop);
+  const prepared = await again();
+  if (dryRun || !detaches) {
+    return exitCodeOf(await launch(call, prepared, { again, body: (run) => runNamed(run, prepared, loop) }));
+  }
+  assertNoLoop(project);
+  printBanner(prepared);
+  const { message, exitCode } = await detach(project, call.args[0]!, call.flags);
+  print(`\n${message}`);
+  return exitCode;
+}
+
+export async function start(call: Call): Promise<number> {
+  const { dryRun } = call.options;
+  const project = await openForRun(call);
+  const loop = loopByTarget(project.dir, call.args[0]!, dryRun ? undefined : complain);
+  if (!dryRun && createTemplate(project.dir, loop)) {
+    throw new UserError(`Created ${loop.taskFile}. Write the task there, then run \`ralph start ${loop.name}\` again.`);
+  }
+  return await launchNamed(call, project, loop);
+}
+
+export async function resume(call: Call): Promise<number> {
+  const project = await openForRun(call);
+  const loop = findLoop(project.dir, call.args[0]!);
+  if (loop.status === "completed") {
+    throw new UserError(`The loop "${loop.name}" is completed. \`ralph start ${loop.name}\` begins it again.`);
+  }
+  return await launchNamed(call, project, loop);
+}

@@ -1,0 +1,51 @@
+import { type Box, isOpen } from "../core/box.ts";
+import { matchBoxes } from "../core/box_changes.ts";
+
+/** One box's job. `box` is the box as it was last seen. */
+export interface BoxJob {
+  id: string;
+  box: Box;
+}
+
+/** In the file's order, except that a box comes after those nested in it, since it rests on them. */
+function childrenFirst(boxes: Box[]): Box[] {
+  const ordered: Box[] = [];
+  const parents: Box[] = [];
+  for (const box of boxes) {
+    while (parents.length > 0 && parents.at(-1)!.depth >= box.depth) ordered.push(parents.pop()!);
+    parents.push(box);
+  }
+  return [...ordered, ...parents.reverse()];
+}
+
+/** Gives each open box one job, and follows the boxes while agents reword, move, drop and restore them. */
+export class BoxJobs {
+  private readonly jobs: BoxJob[] = [];
+  private seen: Box[] = [];
+
+  /** Jobs for the open boxes that have had none. */
+  takeNew(boxes: Box[]): BoxJob[] {
+    this.follow(boxes);
+    const taken = new Set(this.jobs.map(({ box }) => box));
+    const fresh = childrenFirst(boxes).filter((box) => isOpen(box) && !taken.has(box));
+    const jobs = fresh.map((box, index) => ({ id: `box${this.jobs.length + index + 1}`, box }));
+    this.jobs.push(...jobs);
+    return jobs;
+  }
+
+  /** A job's box among `boxes`, unless it is gone. */
+  find(job: BoxJob, boxes: Box[]): Box | undefined {
+    this.follow(boxes);
+    return boxes.includes(job.box) ? job.box : undefined;
+  }
+
+  private follow(boxes: Box[]): void {
+    if (boxes === this.seen) return;
+    const moved = matchBoxes(this.seen, boxes);
+    const survivors = new Set(moved.values());
+    const lost = this.jobs.map(({ box }) => box).filter((box) => !moved.has(box));
+    const restored = matchBoxes(lost, boxes.filter((box) => !survivors.has(box)));
+    for (const job of this.jobs) job.box = moved.get(job.box) ?? restored.get(job.box) ?? job.box;
+    this.seen = boxes;
+  }
+}

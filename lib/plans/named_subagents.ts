@@ -1,0 +1,99 @@
+import { isOpen, tally } from "../core/box.ts";
+import { listSome, plural } from "../core/format.ts";
+import { oneLine } from "../core/plain_text.ts";
+import type { JobState } from "../core/run_event.ts";
+import { isDone, type Stop, stop, stopLine, type StopReason } from "../core/stop.ts";
+import { runCheck } from "../engine/check.ts";
+import { runJobs } from "../engine/jobs.ts";
+import { runLoop } from "../engine/loop.ts";
+import type { Work } from "../engine/plan.ts";
+import { errorStop, type Run } from "../engine/run.ts";
+import { type WorkKind, workOf } from "./kind.ts";
+import { type BoxJob, BoxJobs } from "./named_boxes.ts";
+
+const ATTEMPTS = 2;
+
+/** The jobs share one folder, so after one of these no other could finish either. */
+const SPOILS_THE_FOLDER: StopReason[] = ["criteria_dropped", "tests_weakened", "branch_changed", "error"];
+
+/** Gives each open box its own fresh agent, one at a time, and runs the check when none is left. */
+export function runSubagents(run: Run, kind: WorkKind): Promise<Stop> {
+  return new Subagents(run, kind).workThrough();
+}
+
+class Subagents {
+  private readonly boxes = new BoxJobs();
+  private iterations = 0;
+
+  constructor(private readonly run: Run, private readonly kind: WorkKind) {
+    run.chronicle.listeners.add((event) => {
+      if (event.type === "iteration_finished" && event.counted) this.iterations++;
+    });
+  }
+
+  async workThrough(): Promise<Stop> {
+    const { run, run: { workspace, gate } } = this;
+    this.reportProgress();
+    // Agents may add boxes, which get their turn in the next round.
+    while (!gate.closed) {
+      const jobs = this.boxes.takeNew(workspace.boxes);
+      if (jobs.length === 0) break;
+      for (const job of jobs) this.report(job, "queued");
+      await runJobs(run, jobs, 1, (job) => this.runJob(job));
+    }
+
+    const open = workspace.boxes.filter(isOpen).map(({ description }) => `"${oneLine(description, 100)}"`);
+    // An ordinary loop has the last word: it runs the check, and has an agent mend what that finds.
+    if (open.length === 0) {
+      return await runLoop(run, this.withinCap(workOf(this.kind, workspace, { attempts: ATTEMPTS })));
+    }
+    const advice = "See `ralph logs --errors`, make those boxes clearer, and run it again.";
+    const detail = `${plural(open.length, "box is", "boxes are")} still open: ${listSome(open, 10)}.`;
+    return gate.closed ?? stop("jobs_failed", detail, { advice });
+  }
+
+  private async runJob(job: BoxJob): Promise<Stop> {
+    const { run, run: { workspace } } = this;
+    await workspace.look();
+    const box = this.boxes.find(job, workspace.boxes);
+    if (!box || !isOpen(box)) {
+      this.report(job, "done", "no longer open");
+      return stop("plan_complete");
+    }
+    const whole = this.withinCap(workOf(this.kind, workspace, { attempts: ATTEMPTS, runsCheck: false }));
+    if (run.gate.closed) return run.gate.closed;
+
+    this.report(job, "running");
+    const required: Work["plan"]["required"] = (boxes) => [this.boxes.find(job, boxes) ?? []].flat();
+    const end = await runLoop(run, { ...whole, job: job.id, plan: { ...whole.plan, required } }).catch(errorStop);
+    if (SPOILS_THE_FOLDER.includes(end.reason)) run.gate.close(end);
+    if (isDone(end)) this.report(job, "done");
+    else this.report(job, "failed", stopLine(end));
+    this.reportProgress();
+
+    if (whole.policy.checkEach && workspace.check && !run.gate.closed && workspace.boxes.some(isOpen)) {
+      await runCheck(run, workspace.check, workspace.dir, run.emit);
+      workspace.forgetSnapshot();
+    }
+    return end;
+  }
+
+  /** The cap is on the whole run, so a loop gets what is left of it. With nothing left, no agent starts. */
+  private withinCap(work: Work): Work {
+    const cap = work.policy.maxIterations;
+    if (cap === 0) return work;
+    if (this.iterations >= cap) {
+      this.run.gate.close(stop("max_iterations", `after ${plural(cap, "iteration")}, the work is not finished.`));
+    }
+    return { ...work, policy: { ...work.policy, maxIterations: cap - this.iterations } };
+  }
+
+  private report({ id, box }: BoxJob, state: JobState, detail?: string): void {
+    this.run.chronicle.emitter(id)({ type: "job", title: box.description, state, detail });
+  }
+
+  private reportProgress(): void {
+    const { boxes } = this.run.workspace;
+    this.run.emit({ type: "boxes", tally: tally(boxes), next: boxes.find(isOpen)?.description });
+  }
+}

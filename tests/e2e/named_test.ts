@@ -1,0 +1,149 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import process from "node:process";
+import { boxes, isRunning, RALPH, type Sandbox, scenario, taskText } from "../support/sandbox.ts";
+import { change, edit, hang, reach, reportShell, tick, tickAll, waitFor } from "../support/scripted_agent.ts";
+import { until } from "../support/until.ts";
+
+const TASK = ".ralph/api.md";
+const state = (box: Sandbox) => box.json(".ralph/api.state.json");
+
+scenario("a new name gets a template, which is not work until it is filled in", async (box) => {
+  box.claude([tickAll(TASK)]);
+  await box.ralph(1, ["start", "api", "--dry-run"]);
+  assert.ok(!box.exists(".ralph"));
+  assert.match((await box.ralph(1, ["start", "api"])).stderr, /Created \.ralph\/api\.md/);
+  assert.match(box.read(TASK), /## Goals[^]*## Checklist[^]*## Notes/);
+  assert.match((await box.ralph(1, ["start", "api"])).stderr, /edit \.ralph\/api\.md first/);
+
+  box.write({ [TASK]: taskText("true", "Add the route") });
+  assert.match((await box.ralph(0, ["start", "api", "--dry-run"])).stdout, /iteration 1 of the loop "api"/);
+  assert.ok(box.launches === 0 && !box.exists(".ralph/api.state.json"));
+  const { stdout, lastLine } = await box.ralph(0, ["start", "api"]);
+  assert.match(stdout, /50 iterations, 1h each/);
+  assert.match(lastLine, /^Done: 1 of 1 box ticked; `true` passed/);
+  const { startedAt, completedAt, ...rest } = state(box);
+  assert.ok(Date.parse(startedAt) <= Date.parse(completedAt));
+  assert.partialDeepStrictEqual(rest, {
+    name: "api",
+    taskFile: TASK,
+    iteration: 1,
+    maxIterations: 50,
+    itemsPerIteration: 0,
+    reflectEvery: 0,
+    active: false,
+    status: "completed",
+  });
+  assert.match((await box.ralph(1, ["resume", "api"])).stderr, /is completed/);
+  assert.match((await box.ralph(0, ["status"])).stdout, /Named loops\n +api +completed, 1\/1 done, iteration 1/);
+});
+
+scenario("the cap pauses, and resume keeps the count, the pacing and the reflection", async (box) => {
+  box.commit({ [TASK]: boxes("Alpha", "Bravo", "Charlie", "Delta", "Echo") });
+  box.claude([tick(TASK)]);
+  await box.ralph(1, ["start", "api", "-n", "2", "--items-per-iteration", "2", "--reflect-every", "2"]);
+  assert.partialDeepStrictEqual(state(box), { status: "paused", active: false, iteration: 2 });
+  assert.match(box.prompt(1), /2 boxes and no more.*\n.*Alpha\n.*Bravo\n2\./);
+
+  await box.ralph(1, ["resume", "api"]);
+  assert.equal(box.launches, 4);
+  assert.match(box.prompt(3), /in `\.ralph\/api\.md`, under a new heading `## Reflection, iteration 3`[^]*2 boxes/);
+  for (const launch of [1, 2, 4]) assert.doesNotMatch(box.prompt(launch), /Reflect/);
+
+  await box.ralph(0, ["resume", "api", "--reflect-every", "0", "--items-per-iteration", "0"]);
+  assert.doesNotMatch(box.prompt(5), /Reflect|no more/);
+  assert.ok(!box.args(5).some((arg) => arg.startsWith("--resume")));
+  assert.doesNotMatch(box.git("status", "--porcelain"), /state\.json/);
+});
+
+scenario("a path names its loop, and a dropped box blocks success", async (box) => {
+  box.write({ "docs/My Plan.md": boxes("Write the parser", "Publish the manual"), "My-Plan.md": boxes("Other") });
+  box.claude([edit("docs/My Plan.md", "/manual/d"), tickAll("docs/My Plan.md")]);
+  assert.match((await box.ralph(1, ["start", "docs/My Plan.md"])).lastLine, /dropped: "Publish the manual"/);
+  assert.equal(box.json(".ralph/My-Plan.state.json").taskFile, "docs/My Plan.md");
+  assert.match((await box.ralph(1, ["start", "My-Plan.md"])).stderr, /works on docs\/My Plan\.md/);
+});
+
+scenario("a state file that pi left opens as it is", async (box) => {
+  const left = { name: "api", taskFile: TASK, iteration: 4, maxIterations: 9, reflectEvery: 4, active: true };
+  const text = JSON.stringify({ ...left, lastReflectionAt: 0, startedAt: "2026-01-05T10:00:00.000Z" });
+  box.write({ [TASK]: boxes("Alpha"), ".ralph/api.state.json": text });
+  box.claude([tick(TASK)]);
+  assert.match((await box.ralph(0, ["list"])).stdout, /api +paused, 0\/1 done, iteration 4/);
+  assert.equal(box.read(".ralph/api.state.json"), text);
+  await box.ralph(0, ["resume", "api"]);
+  assert.match(box.prompt(1), /Reflection, iteration 5/);
+  assert.partialDeepStrictEqual(state(box), { iteration: 5, maxIterations: 9, lastReflectionAt: 0 });
+  assert.equal(state(box).startedAt, "2026-01-05T10:00:00.000Z");
+});
+
+scenario("a corrupt state file is set aside", async (box) => {
+  box.write({ [TASK]: boxes("Alpha"), ".ralph/api.state.json": '{"name": "ap' });
+  box.claude([tick(TASK)]);
+  assert.match((await box.ralph(0, ["list"])).stdout, /api +its state file cannot be read/);
+  assert.match((await box.ralph(1, ["resume", "api"])).stderr, /cannot be read\. `ralph start api`/);
+  assert.match((await box.ralph(0, ["start", "api"])).stderr, /set aside/);
+});
+
+scenario("names that are reserved or would leave .ralph/ are refused, and nothing is written", async (box) => {
+  box.write({ ".ralph/guardrails.md": boxes("A lesson") });
+  box.claude([]);
+  const files = () => fs.readdirSync(box.root, { recursive: true }).sort();
+  const before = files();
+  for (const name of ["guardrails", "Progress", "TODO", "fix_plan", "archive", ".ralph/guardrails.md"]) {
+    assert.match((await box.ralph(2, ["start", name])).stderr, /is reserved/);
+  }
+  for (const name of ["..", "", "a b", "$(touch x)", "x".repeat(300)]) {
+    assert.match((await box.ralph(2, ["start", name])).stderr, /cannot name a loop/);
+  }
+  for (const path of ["../../x", "../x.md"]) assert.match((await box.ralph(1, ["start", path])).stderr, /no file/);
+  assert.deepEqual(files(), before);
+});
+
+scenario("while a loop is active, it is not started twice, nothing is deleted, and ralph-stop ends it", async (box) => {
+  box.write({ [TASK]: boxes("Alpha") });
+  const fromInside = ["start api", "cancel api", "nuke --yes", "ralph-stop"].map((words) =>
+    `${RALPH} ${words} >> "$AGENT/said" 2>&1`
+  );
+  box.claude([...fromInside, reach("working"), hang]);
+  const run = box.start(["start", "api"]);
+  const agent = await box.reached("working");
+  assert.match(box.read(`${box.agentDir}/said`), /already active.*\n(.*An agent that ralph started cannot.*\n){3}$/);
+  assert.partialDeepStrictEqual(state(box), { status: "active", active: true, iteration: 1 });
+  assert.match((await box.ralph(0, ["list"])).stdout, /api +active/);
+  assert.match((await box.ralph(1, ["resume", "api"])).stderr, /"api" is already active/);
+  for (const args of [["nuke", "--yes"], ["cancel", "api"], ["archive", "api"], ["clean"]]) {
+    assert.match((await box.ralph(1, args)).stderr, new RegExp(`pid ${run.pid}`));
+  }
+
+  fs.symlinkSync(RALPH, `${box.bin}/ralph-stop`);
+  assert.match((await box.spawn([`${box.bin}/ralph-stop`]).finished).stdout, /Ended "api" at iteration 1/);
+  await run.finished;
+  assert.ok(!isRunning(agent));
+  assert.equal(state(box).status, "completed");
+  assert.match((await box.ralph(1, ["ralph-stop"])).stderr, /No loop is running/);
+});
+
+scenario("--detach returns while the loop goes on, with the same flags", async (box) => {
+  box.write({ [TASK]: taskText("false", "Alpha") });
+  box.claude([reportShell("ls"), waitFor("go"), change, tick(TASK)]);
+  const { lastLine } = await box.ralph(0, ["start", "api", "--detach", "--model", "two words", "--no-check"]);
+  const { pid, status } = await box.status();
+  box.defer(() => isRunning(pid) && process.kill(pid, "SIGKILL"));
+  assert.equal(status, "running");
+  assert.match(lastLine, new RegExp(`in the background \\(pid ${pid}\\)`));
+  box.release("go");
+  await until(() => !isRunning(pid));
+  assert.ok(box.args(1).includes("--model=two words"));
+  assert.equal(state(box).status, "completed");
+});
+
+scenario("--detach tells the caller of a start that fails", async (box) => {
+  box.commit({ [TASK]: boxes("Alpha") });
+  assert.match((await box.ralph(1, ["start", "api", "--detach"])).stderr, /No coding agent/);
+  box.claude([]);
+  // A branch cannot have the name of a folder of branches, which only the switch finds out.
+  box.git("branch", "work/old");
+  const { stderr } = await box.ralph(1, ["start", "api", "--detach", "--branch", "work"]);
+  assert.match(stderr, /did not start in the background[^]*work/);
+});
