@@ -3,16 +3,11 @@ import { didYouMean } from "../core/suggest.ts";
 import { UsageError, UserError } from "../core/user_error.ts";
 import { chosenSubagent, namedKind } from "../plans/named.ts";
 import type { Candidate } from "../store/agent_choice.ts";
-import { KEPT_SETTINGS, type NamedLoop } from "../store/named_loops.ts";
+import { keptSettings, type NamedLoop } from "../store/named_loops.ts";
 import { assertHasTask } from "../store/named_target.ts";
 import type { Project } from "../store/project.ts";
-import type { Flags } from "../store/setting_sources.ts";
 import type { Call } from "./command.ts";
 import { prepare, type Prepared } from "./prepare.ts";
-
-/** The settings that a loop keeps, out of a loop's state or a run's settings. */
-export const keptSettings = (source: Flags): Flags =>
-  Object.fromEntries(KEPT_SETTINGS.map((name) => [name, source[name]]));
 
 /** Claude Code takes a name that it does not know without a word, so ralph asks first. */
 function assertKnownSubagent({ spec: { project, config, candidates: [{ agent }] } }: Prepared): void {
@@ -44,7 +39,7 @@ function vetSubagents({ flags }: Call, prepared: Prepared, { taskFile }: NamedLo
 export async function prepareNamed(call: Call, project: Project, loop: NamedLoop, chat?: Candidate): Promise<Prepared> {
   assertHasTask(project.dir, loop);
   const flags = { ...keptSettings(loop), ...call.flags };
-  const prepared = await prepare({ ...call, flags }, project, namedKind(project, loop, Boolean(chat)), chat && [chat]);
+  const prepared = await prepare({ ...call, flags }, project, namedKind(project, loop), chat && [chat]);
   vetSubagents(call, prepared, loop);
   return prepared;
 }

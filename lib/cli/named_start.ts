@@ -12,12 +12,12 @@ import { printBanner } from "./banner.ts";
 import type { Call } from "./command.ts";
 import { detach } from "./detach.ts";
 import { exitCodeOf, launch, runKind } from "./launch.ts";
-import { keptSettings, prepareNamed } from "./named_prepare.ts";
+import { prepareNamed } from "./named_prepare.ts";
 import { openForRun, type Prepared } from "./prepare.ts";
 
 function runNamed(run: Run, prepared: Prepared, loop: NamedLoop): Promise<Stop> {
   const { settings } = run.spec.config;
-  Object.assign(loop, keptSettings(settings), { inChatSince: undefined });
+  loop.inChatSince = undefined;
   prepared.kind.createFiles?.();
   return keepingState(
     run,

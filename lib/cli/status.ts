@@ -36,9 +36,7 @@ function stateOf(status: Status): string {
   return status.live?.last_line ? `${status.status}. ${status.live.last_line}` : "not started";
 }
 
-export function status({ args: [path], options }: Call): number {
-  const dir = projectDir(path, NOT_SET_UP);
-  if (options.json) return printStatusJson(dir);
+export function describeStatus(dir: string): string {
   const status = readStatus(dir, Date.now());
   const taskFile = taskFileOf(dir, status);
   if (!taskFile && !isFolder(join(dir, RALPH_DIR))) {
@@ -54,8 +52,14 @@ export function status({ args: [path], options }: Call): number {
     Circuit: status.circuit === "CLOSED" ? undefined : status.circuit,
     Cost: status.live && formatCost(status.cost_usd),
   };
-  print(table(Object.entries(rows).flatMap(([name, value]) => value ? [[name, oneLine(value, 600)] as const] : [])));
+  const facts = Object.entries(rows).flatMap(([name, value]) => value ? [[name, oneLine(value, 600)] as const] : []);
   const loops = loopRows(dir);
-  if (loops.length > 0) print(`\nNamed loops\n${table(loops)}`);
+  return table(facts) + (loops.length > 0 ? `\n\nNamed loops\n${table(loops)}` : "");
+}
+
+export function status({ args: [path], options }: Call): number {
+  const dir = projectDir(path, NOT_SET_UP);
+  if (options.json) return printStatusJson(dir);
+  print(describeStatus(dir));
   return 0;
 }

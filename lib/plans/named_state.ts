@@ -1,13 +1,14 @@
 import { isoTime } from "../core/format.ts";
 import { isDone, type Stop } from "../core/stop.ts";
 import { errorStop, type Run } from "../engine/run.ts";
-import { completeLoop, type NamedLoop, saveLoop } from "../store/named_loops.ts";
+import { completeLoop, keptSettings, type NamedLoop, saveLoop } from "../store/named_loops.ts";
 
 /** Runs `body`, and keeps `loop` and its state file up to date. Every end short of done leaves it paused. */
 export async function keepingState(run: Run, loop: NamedLoop, body: () => Promise<Stop>): Promise<Stop> {
   const { dir } = run.workspace;
   const update = (changes: Partial<NamedLoop>): void => saveLoop(dir, Object.assign(loop, changes));
 
+  Object.assign(loop, keptSettings(run.spec.config.settings));
   update({ status: "active", startedAt: loop.startedAt ?? isoTime(run.clock.now()), completedAt: undefined });
   run.chronicle.listeners.add((event) => {
     if (event.type === "iteration_started") update({ iteration: loop.iteration + 1 });

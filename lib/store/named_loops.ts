@@ -6,6 +6,7 @@ import { didYouMean } from "../core/suggest.ts";
 import { UserError } from "../core/user_error.ts";
 import { listFolder } from "../system/files.ts";
 import { RALPH_DIR } from "./paths.ts";
+import type { Flags } from "./setting_sources.ts";
 import { StateFile, type Warn } from "./state_file.ts";
 import { readStatus } from "./status_file.ts";
 
@@ -42,13 +43,17 @@ export interface NamedLoop extends Saved {
 }
 
 /** The settings that a loop keeps from run to run. */
-export const KEPT_SETTINGS = [
+const KEPT_SETTINGS = [
   "maxIterations",
   "itemsPerIteration",
   "reflectEvery",
   "useSubagents",
   "subagentAgent",
 ] as const;
+
+/** Those settings, out of a loop's state or a run's settings. */
+export const keptSettings = (source: Flags): Flags =>
+  Object.fromEntries(KEPT_SETTINGS.map((name) => [name, source[name]]));
 
 // A `shelf` is the folder that holds a loop's files: `.ralph/`, or the archive. Paths start at the project.
 

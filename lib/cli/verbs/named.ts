@@ -52,4 +52,15 @@ export const NAMED: Verb[] = [
     options: [["-y, --yes", "do not ask"]],
     load: async () => (await import("../named_delete.ts")).nuke,
   },
+  {
+    usage: "integrate <agent>",
+    summary: "add ralph's tools and commands to an agent's chat, in this project",
+    options: [["--remove", "take them out again"]],
+    load: async () => (await import("../integrate.ts")).integrate,
+  },
+  {
+    usage: "mcp [dir]",
+    summary: "serve those tools over stdio",
+    load: async () => (await import("../mcp.ts")).mcp,
+  },
 ];

@@ -1,0 +1,37 @@
+import { realpathSync } from "node:fs";
+import process from "node:process";
+import { didYouMean } from "../core/suggest.ts";
+import { UsageError } from "../core/user_error.ts";
+import { applyChange, planChanges } from "../project/integrate/apply.ts";
+import { setupsFor } from "../project/integrate/setups.ts";
+import { projectDir } from "../store/project.ts";
+import { AGENT_NAMES } from "../store/settings_table.ts";
+import { selfCommand } from "../system/self.ts";
+import { which } from "../system/which.ts";
+import { print } from "../ui/terminal.ts";
+import type { Call } from "./command.ts";
+
+/** The bare name works on a colleague's machine too, but only where it means this program. */
+function ralphCommand(): string[] {
+  const onPath = which("ralph");
+  return onPath && realpathSync(onPath) === realpathSync(process.execPath) ? ["ralph"] : selfCommand();
+}
+
+export function integrate({ args: [word], options }: Call): number {
+  const agent = AGENT_NAMES.find((name) => name === word);
+  if (!agent) {
+    throw new UsageError(
+      `There is no agent "${word}".${didYouMean(word!, AGENT_NAMES)} The agents are ${AGENT_NAMES.join(", ")}.`,
+    );
+  }
+  const dir = projectDir();
+  const { parts, next } = setupsFor(dir, ralphCommand())[agent];
+  const changes = planChanges(dir, parts, Boolean(options.remove));
+  for (const change of changes) {
+    applyChange(dir, change);
+    print(change.report);
+  }
+  if (!options.remove) print(`\n${next}`);
+  else if (changes.length === 0) print(`Nothing of ralph's is set up for ${agent} here.`);
+  return 0;
+}

@@ -1,0 +1,140 @@
+import type { Agent } from "../agents/agent.ts";
+import { readSignals } from "../core/claims.ts";
+import { formatDuration } from "../core/duration.ts";
+import { formatClock } from "../core/format.ts";
+import type { IterationResult } from "../core/outcome.ts";
+import type { RunEvent } from "../core/run_event.ts";
+import { isDone, type Stop, stop } from "../core/stop.ts";
+import { runLoop } from "../engine/loop.ts";
+import { type Run, type RunEnd, type RunSpec, withRun } from "../engine/run.ts";
+import type { Candidate } from "../store/agent_choice.ts";
+import { type NamedLoop, readLoops, saveLoop } from "../store/named_loops.ts";
+import { systemClock } from "../system/clock.ts";
+import { workOf } from "./kind.ts";
+import { namedKind } from "./named.ts";
+import { keepingState } from "./named_state.ts";
+
+const chatAgent: Agent = {
+  name: "chat",
+  commands: [],
+  install: "",
+  permissions: "its own",
+  can: { resume: false, steer: false, usage: false, cost: false, budget: false, text: true, heartbeat: false },
+  stopSignal: "SIGTERM",
+  refuse: () => undefined,
+  launch() {
+    throw new Error("An agent that calls ralph's tools is never launched.");
+  },
+};
+
+/** Stands for the agent that calls ralph's tools, so that none need be installed. */
+export const CHAT: Candidate = { agent: chatAgent, command: [] };
+
+/** What the agent says as it ends an iteration. */
+export interface HandIn {
+  message?: string;
+  changedFiles?: string[];
+}
+
+/** What the agent hears next: an iteration's instructions, or the end. */
+export type Turn = { prompt: string } | RunEnd;
+
+function resultOf(ending: "exited" | "interrupted", { message = "", changedFiles = [] }: HandIn = {}): IterationResult {
+  return { ending, signals: readSignals(message), contextFull: false, outputBytes: 0, written: changedFiles };
+}
+
+/**
+ * The ordinary loop, with each iteration done by the agent that calls ralph's tools. When `signal` aborts or the agent
+ * stays away, the run ends and lets go of the project, and `loop.inChatSince` stays set so that it can be picked up.
+ */
+export class ChatLoop {
+  /** Resolves once the run has ended and the lock is free. */
+  readonly ended: Promise<void>;
+  isOver = false;
+  private turn = Promise.withResolvers<Turn>();
+  private finishIteration?: (result: IterationResult) => void;
+  private timedOut = false;
+  /** Boxes were dropped while no server watched. The agent has yet to hear of it, and must not lose its one chance. */
+  private hasNews = false;
+
+  constructor(spec: RunSpec, readonly loop: NamedLoop, private readonly signal: AbortSignal) {
+    const world = { clock: systemClock, random: Math.random, signal, askToWait: () => Promise.resolve(false) };
+    this.ended = withRun(spec, world, () => {}, (run) => this.work(run))
+      .finally(() => this.isOver = true)
+      .then((end) => this.turn.resolve(end), (error) => this.turn.reject(error));
+    this.expectTurn();
+  }
+
+  /** The turn that is due, or the one that the agent is at. */
+  current(): Promise<Turn> {
+    return this.turn.promise;
+  }
+
+  /** Ends the iteration that the agent is at, if it is at one. */
+  handIn(words: HandIn): Promise<Turn> {
+    if (!this.hasNews) this.finishIteration?.(resultOf("exited", words));
+    this.hasNews = false;
+    return this.current();
+  }
+
+  private expectTurn(): void {
+    this.turn = Promise.withResolvers<Turn>();
+    // A run can fail while no call is waiting. The next call hears of it.
+    this.turn.promise.catch(() => {});
+  }
+
+  private work(run: Run): Promise<Stop> {
+    const { loop } = this;
+    const { dir } = run.workspace;
+    const pickedUp = loop.inChatSince !== undefined;
+    for (const other of readLoops(dir)) {
+      if (other.inChatSince !== undefined) saveLoop(dir, { ...other, inChatSince: undefined });
+    }
+    // The iteration that was out when the last server went away is handed in now, under the same number and cap.
+    if (pickedUp) loop.iteration = Math.max(loop.inChatSince!, loop.iteration - 1);
+    this.hasNews = pickedUp && run.workspace.ledger.dropped.length > 0;
+    loop.inChatSince ??= loop.iteration;
+    const kind = namedKind(run.spec.project, loop, true);
+    const work = workOf(kind, run.workspace, { checkFirst: !pickedUp });
+    const cap = work.policy.maxIterations;
+    if (cap > 0) work.policy.maxIterations = Math.max(1, cap - (loop.iteration - loop.inChatSince));
+
+    kind.createFiles?.();
+    run.chronicle.listeners.add((event) => this.hear(run, event));
+    return keepingState(run, loop, async () => {
+      const end = await runLoop(run, { ...work, worker: (prompt) => this.handOut(run, prompt) });
+      if (isDone(end) || !(this.signal.aborted || this.timedOut)) loop.inChatSince = undefined;
+      return end;
+    });
+  }
+
+  private hear(run: Run, event: RunEvent): void {
+    // An idle chat would never end its iteration, and a tool call cannot wait for an hour.
+    if (event.type === "pause_requested" && this.finishIteration) run.abort(stop("paused"));
+    if (event.type === "waiting") {
+      const detail = `the hourly limit on calls is reached, until ${formatClock(event.until)}.`;
+      run.gate.close(stop("paused", detail, { headline: "Paused" }));
+    }
+  }
+
+  private handOut(run: Run, prompt: string): Promise<IterationResult> {
+    if (run.signal.aborted) return Promise.resolve(resultOf("interrupted"));
+    const { timeout } = run.spec.config.settings;
+    return new Promise((resolve) => {
+      const timer = setTimeout(() => {
+        this.timedOut = true;
+        run.abort(stop("paused", `no word from the agent for ${formatDuration(timeout)}.`, { headline: "Paused" }));
+      }, timeout);
+      const interrupt = (): void => this.finishIteration?.(resultOf("interrupted"));
+      run.signal.addEventListener("abort", interrupt);
+      this.finishIteration = (result) => {
+        clearTimeout(timer);
+        run.signal.removeEventListener("abort", interrupt);
+        this.finishIteration = undefined;
+        this.expectTurn();
+        resolve(result);
+      };
+      this.turn.resolve({ prompt });
+    });
+  }
+}

@@ -1,0 +1,70 @@
+import assert from "node:assert/strict";
+import { boxes, type Sandbox, scenario, taskText } from "../support/sandbox.ts";
+import { realAgent, tickFirst } from "./support/in_sandbox.ts";
+import type { RealAgentName } from "./support/real_agent.ts";
+
+const TASK = ".ralph/api.md";
+
+interface Chat {
+  /** What the CLI puts before the names of ralph's tools. */
+  prefix: string;
+  argv: string[];
+}
+
+const CHATS: Partial<Record<RealAgentName, Chat>> = {
+  claude: { prefix: "mcp__ralph__", argv: ["claude", "--allowedTools=Bash,mcp__ralph", "-p", "/ralph start api"] },
+  pi: { prefix: "mcp__ralph__", argv: ["pi", "--approve", "-p", "/ralph start api"] },
+  opencode: { prefix: "ralph_", argv: ["opencode", "run", "--auto", "--command", "ralph", "start", "api"] },
+  gemini: { prefix: "mcp_ralph_", argv: ["gemini", "--approval-mode=yolo", "-p", "/ralph start api"] },
+};
+
+async function chat(box: Sandbox, argv: string[]) {
+  const env = { PWD: box.dir, GEMINI_CLI_TRUST_WORKSPACE: "true" };
+  const { code, output } = await box.spawn(["/usr/bin/env", ...argv], { env }).finished;
+  assert.equal(code, 0, output);
+  return output;
+}
+
+for (const [name, { prefix, argv }] of Object.entries(CHATS)) {
+  scenario(`${name}: /ralph starts a loop, which goes on while a box is open and then ends`, async (box) => {
+    box.commit();
+    const task = { name: "api", taskContent: taskText("true", "Alpha", "Bravo") };
+    const done = { name: `${prefix}ralph_done`, args: { message: "<promise>COMPLETE</promise>" } };
+    const steps = [{ name: `${prefix}ralph_start`, args: task }, { shell: tickFirst(TASK) }, done];
+    const turns = [...steps, ...steps.slice(1)].map((call) => ({ tools: [call] }));
+    const { requests } = await realAgent(box, name as RealAgentName, [...turns, { text: "Finished." }]);
+    await box.ralph(0, ["integrate", name]);
+    const output = await chat(box, argv);
+
+    assert.equal(requests.length, 6, output);
+    assert.match(requests[0].input, /The user typed: \/ralph start api/);
+    assert.match(JSON.stringify(requests[0].body), /Work through a long, many-step task/);
+    assert.match(requests[1].input, /iteration 1 of the loop/);
+    assert.match(requests[3].input, /iteration 2 of the loop[^]*Bravo[^]*was rejected/);
+    assert.match(requests[5].input, /Done: 2 of 2 boxes ticked; `true` passed/);
+    assert.equal(box.json(".ralph/api.state.json").status, "completed");
+  });
+}
+
+scenario("pi: /ralph-stop ends the loop without the model", async (box) => {
+  box.commit({ [TASK]: boxes("Alpha"), ".ralph/api.state.json": JSON.stringify({ taskFile: TASK, active: true }) });
+  const { requests } = await realAgent(box, "pi", []);
+  await box.ralph(0, ["integrate", "pi"]);
+  await chat(box, ["pi", "--approve", "-p", "/ralph-stop"]);
+  assert.equal(box.json(".ralph/api.state.json").status, "completed");
+  await chat(box, ["pi", "--approve", "-p", "/ralph cancel api"]);
+  assert.ok(!box.exists(".ralph/api.state.json"));
+  assert.equal(requests.length, 0);
+});
+
+scenario("codex: a trusted project gives the model the skill and the tools", async (box) => {
+  box.commit();
+  const { requests } = await realAgent(box, "codex", [{ text: "Hello." }]);
+  const config = `${box.home}/.codex/config.toml`;
+  box.write({ [config]: `${box.read(config)}\n[projects.${JSON.stringify(box.dir)}]\ntrust_level = "trusted"\n` });
+  await box.ralph(0, ["integrate", "codex"]);
+  assert.match(await chat(box, ["codex", "mcp", "get", "ralph"]), /tool_timeout_sec: 900/);
+  await chat(box, ["codex", "exec", "Hello"]);
+  assert.match(JSON.stringify(requests[0].body), /Work through a long, many-step task/);
+  assert.match(JSON.stringify(requests[0].body.tools), /ralph/);
+});
