@@ -1,24 +1,19 @@
 import { oneLine } from "../core/plain_text.ts";
 import { UserError } from "../core/user_error.ts";
-import { postRequest } from "../store/inbox.ts";
 import { completeLoop, findLoop, liveLoop, type NamedLoop, readLoops } from "../store/named_loops.ts";
 import { openProject, type Project } from "../store/project.ts";
 import { isInsideLoop, runningLoop } from "../store/run_lock.ts";
-import { systemClock } from "../system/clock.ts";
 import { sendSignal } from "../system/process_tree.ts";
 import { print } from "../ui/terminal.ts";
 import type { Call } from "./command.ts";
-
-const POLL_MS = 50;
+import { loopEnded, requestPause } from "./stop.ts";
 
 async function endRun(project: Project, pid: number, inChat: boolean, signal: AbortSignal): Promise<void> {
   // A signal would take the chat's tool server down with the loop.
-  if (inChat) postRequest(project, "pause");
+  if (inChat) requestPause(project);
   else sendSignal(pid, "SIGINT");
-  while (runningLoop(project)?.pid === pid) {
-    if (signal.aborted) throw new UserError("The loop was asked to end, and has not yet.", signal.reason.exitCode);
-    await systemClock.sleep(POLL_MS);
-  }
+  await loopEnded(project, signal);
+  if (signal.aborted) throw new UserError("The loop was asked to end, and has not yet.", signal.reason.exitCode);
 }
 
 /** The loop that a crash, a closed chat or pi left in the middle of an iteration. */

@@ -1,4 +1,5 @@
 import process from "node:process";
+import { plural } from "../core/format.ts";
 import { didYouMean } from "../core/suggest.ts";
 import { UsageError, UserError } from "../core/user_error.ts";
 import { chosenSubagent, namedKind } from "../plans/named.ts";
@@ -6,6 +7,7 @@ import type { Candidate } from "../store/agent_choice.ts";
 import { keptSettings, type NamedLoop } from "../store/named_loops.ts";
 import { assertHasTask } from "../store/named_target.ts";
 import type { Project } from "../store/project.ts";
+import type { Settings } from "../store/settings_table.ts";
 import type { Call } from "./command.ts";
 import { prepare, type Prepared } from "./prepare.ts";
 
@@ -35,11 +37,22 @@ function vetSubagents({ flags }: Call, prepared: Prepared, { taskFile }: NamedLo
   }
 }
 
+function termsOf({ name, iteration }: NamedLoop, settings: Settings): Record<string, string> {
+  const { useSubagents, subagentAgent, itemsPerIteration, reflectEvery } = settings;
+  const pace = useSubagents ? [`a fresh agent (${subagentAgent}) for each box`] : [
+    itemsPerIteration > 0 && `${plural(itemsPerIteration, "box", "boxes")} an iteration`,
+    reflectEvery > 0 && `reflection after every ${plural(reflectEvery, "iteration")}`,
+  ];
+  return {
+    Loop: [name, iteration > 0 && `${plural(iteration, "iteration")} so far`, ...pace].filter(Boolean).join(", "),
+  };
+}
+
 /** Like `prepare`, with the loop's saved settings wherever no flag is given. `chat` stands for an agent that calls ralph. */
 export async function prepareNamed(call: Call, project: Project, loop: NamedLoop, chat?: Candidate): Promise<Prepared> {
   assertHasTask(project.dir, loop);
   const flags = { ...keptSettings(loop), ...call.flags };
   const prepared = await prepare({ ...call, flags }, project, namedKind(project, loop), chat && [chat]);
   vetSubagents(call, prepared, loop);
-  return prepared;
+  return { ...prepared, terms: termsOf(loop, prepared.spec.config.settings) };
 }

@@ -1,5 +1,5 @@
 import type { Stop } from "../core/stop.ts";
-import { UserError } from "../core/user_error.ts";
+import { UsageError, UserError } from "../core/user_error.ts";
 import type { Run } from "../engine/run.ts";
 import { keepingState } from "../plans/named_state.ts";
 import { runSubagents } from "../plans/named_subagents.ts";
@@ -27,8 +27,9 @@ function runNamed(run: Run, prepared: Prepared, loop: NamedLoop): Promise<Stop> 
 }
 
 async function launchNamed(call: Call, project: Project, loop: NamedLoop): Promise<number> {
-  const { dryRun, detach: detaches } = call.options;
-  if (!dryRun) assertNotLive(project.dir, loop);
+  const { dryRun, monitor, detach: detaches } = call.options;
+  if (detaches && monitor) throw new UsageError("--detach cannot go with --monitor. Run `ralph monitor` afterwards.");
+  if (!dryRun && !monitor) assertNotLive(project.dir, loop);
   const again = (): Promise<Prepared> => prepareNamed(call, project, loop);
   const prepared = await again();
   if (dryRun || !detaches) {

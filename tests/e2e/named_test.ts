@@ -124,6 +124,18 @@ scenario("while a loop is active, it is not started twice, nothing is deleted, a
   assert.match((await box.ralph(1, ["ralph-stop"])).stderr, /No loop is running/);
 });
 
+scenario("ralph stop pauses a loop after its iteration, and a deleted .ralph/ is put back", async (box) => {
+  box.commit({ [TASK]: boxes("Alpha", "Bravo") });
+  box.claude([reach("working"), waitFor("go"), change, "rm -rf .ralph"], [tickAll(TASK)]);
+  const run = box.start(["start", "api"]);
+  await box.reached("working");
+  await box.ralph(0, ["stop"]);
+  box.release("go");
+  assert.partialDeepStrictEqual(await run.finished, { code: 0, lastLine: "Paused on request." });
+  assert.partialDeepStrictEqual(state(box), { status: "paused", iteration: 1 });
+  assert.match((await box.ralph(0, ["resume", "api"])).stdout, /Loop +api, 1 iteration so far/);
+});
+
 scenario("--detach returns while the loop goes on, with the same flags", async (box) => {
   box.write({ [TASK]: taskText("false", "Alpha") });
   box.claude([reportShell("ls"), waitFor("go"), change, tick(TASK)]);

@@ -1,8 +1,8 @@
 import type { Verb } from "../command.ts";
-import { DRY_RUN, LOOP_SETTINGS, settingsOn } from "./run_options.ts";
+import { LOOP_SETTINGS, RUN_OPTIONS, settingsOn } from "./run_options.ts";
 
 const RUNS: Pick<Verb, "options" | "settings"> = {
-  options: [["--detach", "run in the background, and outlive this terminal"], DRY_RUN],
+  options: [["--detach", "run in the background, and outlive this terminal"], ...RUN_OPTIONS],
   settings: [...settingsOn("Named loops"), ...LOOP_SETTINGS],
 };
 

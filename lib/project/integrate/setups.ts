@@ -21,6 +21,8 @@ export interface Setup {
 /** `ralph_done` runs the check, which may take ten minutes. Most clients give up after one. */
 const CALL_SECONDS = 900;
 
+const SUMMARY = "Start, resume, pause or list ralph loops";
+
 const inJson = (path: string, key: string, entry: Entry): Part => serverEntry(path, jsonSettings(path, key), entry);
 
 const asMarkdown = (description: string, prompt: string): string => `---\ndescription: ${description}\n---\n${prompt}`;
@@ -36,15 +38,10 @@ export function setupsFor(dir: string, argv: string[]): Record<typeof AGENT_NAME
     template.replaceAll("{{ralph}}", () => ralph).replace("{{words}}", () => words).trimEnd();
   const skill = (home: string): Part => stampedFile(`${home}/skills/ralph-loop/SKILL.md`, worded(skillText));
   const commands = (home: string, extension: string, words: string, render: typeof asMarkdown): Part[] => [
-    stampedFile(
-      `${home}/commands/ralph.${extension}`,
-      render("Start, resume, pause or list ralph loops", worded(commandText, words)),
-    ),
+    stampedFile(`${home}/commands/ralph.${extension}`, render(SUMMARY, worded(commandText, words))),
     stampedFile(`${home}/commands/ralph-stop.${extension}`, render("End the ralph loop", worded(stopText))),
   ];
-  const extension = extensionText.trimEnd()
-    .replace("{{argv}}", () => JSON.stringify(argv))
-    .replace("{{prompt}}", () => JSON.stringify(worded(commandText, "$ARGUMENTS")));
+  const piExtension = extensionText.trimEnd().replace("{{argv}}", () => JSON.stringify(argv));
   const codexConfig = ".codex/config.toml";
   const opencodeConfig = isFile(join(dir, "opencode.jsonc")) ? "opencode.jsonc" : "opencode.json";
 
@@ -76,7 +73,8 @@ export function setupsFor(dir: string, argv: string[]): Record<typeof AGENT_NAME
       parts: [
         inJson(".pi/mcp.json", "mcpServers", { command, args, exposure: "direct", timeout: CALL_SECONDS }),
         skill(".pi"),
-        stampedFile(".pi/extensions/ralph.js", extension),
+        stampedFile(".pi/prompts/ralph.md", asMarkdown(SUMMARY, worded(commandText, "$ARGUMENTS"))),
+        stampedFile(".pi/extensions/ralph.js", piExtension),
       ],
       next: "Start pi here, trust the project, and type /ralph.",
     },
