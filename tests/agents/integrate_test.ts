@@ -65,6 +65,6 @@ scenario("codex: a trusted project gives the model the skill and the tools", asy
   await box.ralph(0, ["integrate", "codex"]);
   assert.match(await chat(box, ["codex", "mcp", "get", "ralph"]), /tool_timeout_sec: 900/);
   await chat(box, ["codex", "exec", "Hello"]);
-  assert.match(JSON.stringify(requests[0].body), /Work through a long, many-step task/);
-  assert.match(JSON.stringify(requests[0].body.tools), /ralph/);
+  assert.match(JSON.stringify(requests[0].body), /ralph-loop\/SKILL\.md/);
+  assert.match(JSON.stringify(requests[0].body), /mcp__ralph/);
 });
