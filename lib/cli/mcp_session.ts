@@ -27,11 +27,11 @@ export interface StartRequest extends Flags {
 
 function describe(turn: Turn, { name }: NamedLoop): string {
   if ("prompt" in turn) return turn.prompt;
-  const report = renderReport({ ...turn.receipt, next_step: "" }, "summary", colors(false));
+  const report = renderReport(turn.receipt, "summary", colors(false));
   const ifAsked = turn.stop.status === "completed"
     ? ""
     : ` If they ask you to carry on, call ralph_start with the name "${name}" alone.`;
-  return `${report}\n\nThe loop has ended: do not call ralph_done again. Tell the user how it ended.${ifAsked}`;
+  return `${report}\n\nThe loop has ended: do not call ralph_done again. Tell the user how it ended, and leave the next step to them.${ifAsked}`;
 }
 
 /** Writes a new loop's task. Only a loop that is truly finished makes way, and it goes to the archive. */

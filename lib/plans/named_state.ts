@@ -1,4 +1,5 @@
 import { isoTime } from "../core/format.ts";
+import { shellQuote } from "../core/plain_text.ts";
 import { isDone, type Stop } from "../core/stop.ts";
 import { errorStop, type Run } from "../engine/run.ts";
 import { completeLoop, keptSettings, type NamedLoop, saveLoop } from "../store/named_loops.ts";
@@ -18,5 +19,7 @@ export async function keepingState(run: Run, loop: NamedLoop, body: () => Promis
   const end = await body().catch(errorStop);
   if (isDone(end)) completeLoop(dir, loop, run.clock.now());
   else update({ status: "paused" });
-  return end;
+  // Left to itself, that command would look for RALPH_TASK.md.
+  const accept = `ralph task accept --task ${shellQuote(loop.taskFile)}`;
+  return { ...end, advice: end.advice.replace("ralph task accept", () => accept) };
 }

@@ -59,9 +59,12 @@ scenario("the cap pauses, and resume keeps the count, the pacing and the reflect
 scenario("a path names its loop, and a dropped box blocks success", async (box) => {
   box.write({ "docs/My Plan.md": boxes("Write the parser", "Publish the manual"), "My-Plan.md": boxes("Other") });
   box.claude([edit("docs/My Plan.md", "/manual/d"), tickAll("docs/My Plan.md")]);
-  assert.match((await box.ralph(1, ["start", "docs/My Plan.md"])).lastLine, /dropped: "Publish the manual"/);
+  const { stdout } = await box.ralph(1, ["start", "docs/My Plan.md"]);
+  assert.match(stdout, /`ralph task accept --task 'docs\/My Plan\.md'`[^]*dropped: "Publish the manual"/);
   assert.equal(box.json(".ralph/My-Plan.state.json").taskFile, "docs/My Plan.md");
   assert.match((await box.ralph(1, ["start", "My-Plan.md"])).stderr, /works on docs\/My Plan\.md/);
+  await box.ralph(0, ["task", "accept", "--task", "docs/My Plan.md"]);
+  await box.ralph(0, ["resume", "My-Plan"]);
 });
 
 scenario("a state file that pi left opens as it is", async (box) => {
@@ -153,6 +156,8 @@ scenario("--detach returns while the loop goes on, with the same flags", async (
 scenario("--detach tells the caller of a start that fails", async (box) => {
   box.commit({ [TASK]: boxes("Alpha") });
   assert.match((await box.ralph(1, ["start", "api", "--detach"])).stderr, /No coding agent/);
+  const missing = await box.ralph(1, ["start", "api", "--detach", "--agent-command", "no-such-agent"]);
+  assert.match(missing.lastLine, /"no-such-agent" cannot start/);
   box.claude([]);
   // A branch cannot have the name of a folder of branches, which only the switch finds out.
   box.git("branch", "work/old");
