@@ -16,7 +16,8 @@ export class Installer {
 
   constructor(private box: Sandbox) {
     this.bin = join(box.home, ".local/bin");
-    box.link("bash", "cmp", "curl", "dirname", "gzip", "ln", "mktemp", "readlink", "tar", "uname", SHA256_TOOL);
+    box.link("cksum", "cmp", "cut");
+    box.link("bash", "curl", "dirname", "gzip", "ln", "mktemp", "readlink", "tar", "uname", SHA256_TOOL);
   }
 
   /** All that is in the folder, hidden files too. */
