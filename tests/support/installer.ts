@@ -16,8 +16,20 @@ export class Installer {
 
   constructor(private box: Sandbox) {
     this.bin = join(box.home, ".local/bin");
-    box.link("cksum", "cmp", "cut");
-    box.link("bash", "curl", "dirname", "gzip", "ln", "mktemp", "readlink", "tar", "uname", SHA256_TOOL);
+    box.link(
+      "bash",
+      "cksum",
+      "curl",
+      "cut",
+      "dirname",
+      "gzip",
+      "ln",
+      "mktemp",
+      "readlink",
+      "tar",
+      "uname",
+      SHA256_TOOL,
+    );
   }
 
   /** All that is in the folder, hidden files too. */
