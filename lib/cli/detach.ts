@@ -19,7 +19,7 @@ const LOG = `${RALPH_DIR}/detached.log`;
 const POLL_MS = 50;
 
 /** How long the caller stays for an agent that fails at once, as one does that is not logged in. */
-const FIRST_WORDS_MS = 3 * SECOND;
+const FIRST_WORDS_MS = 5 * SECOND;
 
 function asArguments(flags: Flags): string[] {
   return SETTING_NAMES.filter((name) => flags[name] !== undefined).map((name) => {

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { join } from "node:path";
 import process from "node:process";
 // @ts-types="@modelcontextprotocol/sdk/server/mcp"
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
@@ -9,7 +10,9 @@ import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
 import manifest from "../../package.json" with { type: "json" };
 import { stop } from "../core/stop.ts";
+import { RALPH_DIR } from "../store/paths.ts";
 import { projectDir } from "../store/project.ts";
+import { isFolder } from "../system/files.ts";
 import type { Call } from "./command.ts";
 import { McpSession } from "./mcp_session.ts";
 import { describeStatus } from "./status.ts";
@@ -67,7 +70,11 @@ function addTools(server: McpServer, session: McpSession, dir: string): void {
       if (!signal.aborted) unheard = undefined;
     }
   });
-  server.registerTool("ralph_status", STATUS, () => answer(describeStatus(dir)));
+  server.registerTool(
+    "ralph_status",
+    STATUS,
+    () => answer(isFolder(join(dir, RALPH_DIR)) ? describeStatus(dir) : "No loop has run here yet."),
+  );
 }
 
 /** Serves the tools until the client goes. Standard output carries the protocol and nothing else. */

@@ -4,7 +4,7 @@ import { oneLine } from "../core/plain_text.ts";
 import type { JobState } from "../core/run_event.ts";
 import { isDone, type Stop, stop, stopLine, type StopReason } from "../core/stop.ts";
 import { runCheck } from "../engine/check.ts";
-import { runJobs } from "../engine/jobs.ts";
+import { endsTheRun, runJobs } from "../engine/jobs.ts";
 import { runLoop } from "../engine/loop.ts";
 import type { Work } from "../engine/plan.ts";
 import { errorStop, type Run } from "../engine/run.ts";
@@ -68,7 +68,7 @@ class Subagents {
     const end = await runLoop(run, { ...whole, job: job.id, plan: { ...whole.plan, required } }).catch(errorStop);
     if (SPOILS_THE_FOLDER.includes(end.reason)) run.gate.close(end);
     if (isDone(end)) this.report(job, "done");
-    else this.report(job, "failed", stopLine(end));
+    else this.report(job, endsTheRun(end) ? "queued" : "failed", stopLine(end));
     this.reportProgress();
 
     if (whole.policy.checkEach && workspace.check && !run.gate.closed && workspace.boxes.some(isOpen)) {

@@ -17,13 +17,15 @@ scenario("the calling agent is told to go on until the boxes and the check say d
   const { tools } = await ask("tools/list", {});
   assert.deepEqual(tools.map(({ name }: { name: string }) => name), ["ralph_start", "ralph_done", "ralph_status"]);
   assert.match(await refusal("ralph_done"), /Call ralph_start first/);
+  assert.match(await call("ralph_status"), /No loop has run/);
 
   const taskContent = taskText("echo not yet; test -e work.txt", "Alpha", "Bravo");
   const first = await call("ralph_start", { name: "api", taskContent, itemsPerIteration: 1, reflectEvery: 2 });
   assert.match(first, /iteration 1 of[^]*1 box and no more.*\n.*Alpha\n2\.[^]*calling `ralph_done`/);
   assert.equal(box.read(TASK), taskContent);
   tickOne(box);
-  assert.match(await call("ralph_done", COMPLETE), /iteration 2 of[^]*Bravo[^]*claim to be complete was rejected/);
+  await box.ralph(0, ["steer", "Mind the tabs"]);
+  assert.match(await call("ralph_done", COMPLETE), /iteration 2 of[^]*Bravo[^]*Mind the tabs[^]*was rejected/);
   assert.match(await call("ralph_status"), /api +active, 1\/2 done, iteration 2/);
   assert.match(await refusal("ralph_start", { name: "other", taskContent }), /"api" is already active/);
   tickOne(box);
@@ -31,6 +33,7 @@ scenario("the calling agent is told to go on until the boxes and the check say d
   box.write({ "work.txt": "" });
   assert.match(await call("ralph_done"), /Done: 2 of 2 boxes ticked; .* passed[^]*do not call ralph_done again/);
   assert.equal(state(box).status, "completed");
+  assert.equal((await box.report()).iterations, 3);
 
   await call("ralph_start", THREE);
   assert.match(box.read(".ralph/archive/api.md"), /\[x\] Bravo/);

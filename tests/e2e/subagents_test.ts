@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { boxes, type Sandbox, scenario, taskText } from "../support/sandbox.ts";
-import { change, claim, edit } from "../support/scripted_agent.ts";
+import { change, claim, edit, reach, waitFor } from "../support/scripted_agent.ts";
 
 const TASK = ".ralph/api.md";
 const START = ["start", "api", "--use-subagents"];
@@ -56,6 +56,18 @@ scenario("the cap counts all subagents together, and --check-each checks after e
   assert.equal(box.read(`${box.home}/checks`), "ran\nran\n");
   await box.ralph(0, ["resume", "api", "-n", "1"]);
   assert.equal(box.launches, 3);
+});
+
+scenario("a pause between attempts is no failure of the box", async (box) => {
+  box.write({ [TASK]: boxes("Alpha", "Bravo") });
+  box.claude([reach("working"), waitFor("go")]);
+  const run = box.start(START);
+  await box.reached("working");
+  await box.ralph(0, ["stop"]);
+  box.release("go");
+  const { code, stdout } = await run.finished;
+  assert.deepEqual([code, box.launches], [0, 1]);
+  assert.doesNotMatch(stdout, /failed/);
 });
 
 scenario("--subagent-agent picks a definition, and an unknown name is an error", async (box) => {
