@@ -4,6 +4,7 @@ import { didYouMean } from "../core/suggest.ts";
 import { UsageError } from "../core/user_error.ts";
 import type { Flags } from "../store/setting_sources.ts";
 import { type SettingName, settingOf } from "../store/settings_table.ts";
+import { quickPrint } from "../ui/quick_print.ts";
 import type { Call, Verb } from "./command.ts";
 import { optionsOf } from "./setting_options.ts";
 import { BARE, VERBS } from "./verbs.ts";
@@ -39,6 +40,14 @@ const COMMON: SettingName[] = [
 const MORE_HELP = `
 With no command, ralph runs the work that it finds here: RALPH_TASK.md, or PROMPT.md.
 New here? Try \`ralph demo\`, then \`ralph init\`. \`ralph loop --help\` lists every setting.`;
+
+/** Errors are thrown and worded below. The rest keeps commander from loading `process.stdout`. */
+const OUTPUT = {
+  writeOut: quickPrint,
+  outputError: () => {},
+  getOutHelpWidth: () => 100,
+  getOutHasColors: () => false,
+};
 
 const nameOf = ({ usage }: Verb): string => usage.split(" ")[0];
 
@@ -78,7 +87,7 @@ function buildProgram(argv: string[], chosen: (parsed: Parsed) => void): Command
     .helpCommand(false)
     .enablePositionalOptions()
     .exitOverride()
-    .configureOutput({ outputError: () => {} })
+    .configureOutput(OUTPUT)
     .configureHelp({ subcommandTerm: (command) => `${command.name()} ${command.usage().replace(/\[options\] ?/, "")}` })
     .addHelpText("after", MORE_HELP);
 

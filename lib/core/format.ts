@@ -1,10 +1,16 @@
 /** 45230 as "45,230". Intl would do the same, at many times the cost on the stream's hot path. */
-export const formatCount = (count: number): string => String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ",");
+export function formatCount(count: number): string {
+  const whole = Math.round(count);
+  return whole < 1000 ? `${whole}` : `${formatCount(Math.floor(whole / 1000))},${`${whole % 1000}`.padStart(3, "0")}`;
+}
 
 /** 45230 as "45k". */
 export const formatThousands = (count: number): string => count < 1000 ? `${count}` : `${Math.round(count / 1000)}k`;
 
-export const formatKilobytes = (bytes: number): string => `${Math.round(bytes / 102.4) / 10}KB`;
+export function formatKilobytes(bytes: number): string {
+  const tenths = Math.round(bytes / 102.4);
+  return `${Math.floor(tenths / 10)}.${tenths % 10}KB`;
+}
 
 /** A cost that nobody reported is unknown, never zero. */
 export function formatCost(usd: number | null | undefined): string {

@@ -1,5 +1,7 @@
 import { HOUR } from "./duration.ts";
 
+export const DEFAULT_CALLS_PER_HOUR = 100;
+
 /** The launches made in the hour that began with the first of them. */
 export interface HourlyCalls {
   count: number;

@@ -2,6 +2,7 @@ import { Buffer, isUtf8 } from "node:buffer";
 
 const NEWLINE = 10;
 const LONGEST_LINE = 64 * 1024 * 1024;
+const TOO_LONG = "a line that is too long";
 
 export interface LineSink {
   line(text: string): void;
@@ -22,14 +23,8 @@ export class LineSplitter {
     if (this.partBytes === 0) this.sink.line("");
     this.end();
     const last = chunk.lastIndexOf(NEWLINE);
-    let start = first + 1;
-    const allValid = isUtf8(chunk.subarray(start, last));
-    while (start <= last) {
-      const end = chunk.indexOf(NEWLINE, start);
-      this.emit(chunk, start, end, allValid);
-      start = end + 1;
-    }
-    this.hold(chunk.subarray(start));
+    if (last > first) this.emit(chunk.subarray(first + 1, last));
+    this.hold(chunk.subarray(last + 1));
   }
 
   /** Gives out the line in hand, which at the end of the stream has no newline. */
@@ -37,8 +32,8 @@ export class LineSplitter {
     const { parts, partBytes } = this;
     this.parts = [];
     this.partBytes = 0;
-    if (partBytes > this.longestLine) this.sink.skipped("a line that is too long");
-    else if (partBytes > 0) this.emit(parts.length === 1 ? parts[0] : Buffer.concat(parts), 0, partBytes, false);
+    if (partBytes > this.longestLine) this.sink.skipped(TOO_LONG);
+    else if (partBytes > 0) this.emit(parts.length === 1 ? parts[0] : Buffer.concat(parts));
   }
 
   private hold(part: Buffer): void {
@@ -47,9 +42,12 @@ export class LineSplitter {
     else if (part.length > 0) this.parts.push(part);
   }
 
-  private emit(bytes: Buffer, start: number, end: number, knownValid: boolean): void {
-    if (end - start > this.longestLine) this.sink.skipped("a line that is too long");
-    else if (knownValid || isUtf8(bytes.subarray(start, end))) this.sink.line(bytes.toString("utf8", start, end));
-    else this.sink.skipped("a line that is not UTF-8");
+  /** Whole lines are decoded together, which is much faster, unless one of them may have to be skipped. */
+  private emit(lines: Buffer): void {
+    if (lines.length <= this.longestLine && isUtf8(lines)) {
+      for (const line of lines.toString().split("\n")) this.sink.line(line);
+    } else if (lines.includes(NEWLINE)) {
+      for (const line of lines.toString("latin1").split("\n")) this.emit(Buffer.from(line, "latin1"));
+    } else this.sink.skipped(lines.length > this.longestLine ? TOO_LONG : "a line that is not UTF-8");
   }
 }

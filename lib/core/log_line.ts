@@ -1,4 +1,4 @@
-import type { ContextReading } from "./context_meter.ts";
+import type { ByteSource, ContextReading } from "./context_meter.ts";
 import { formatDuration } from "./duration.ts";
 import { formatClock, formatCount, formatKilobytes, listSome, plural } from "./format.ts";
 import type { CheckResult } from "./outcome.ts";
@@ -31,9 +31,10 @@ export function activityLine(activity: Activity): string | undefined {
 }
 
 function tokensLine({ tokens, estimated, rotateAt, bytes }: ContextReading): string {
-  const sources = Object.entries(bytes).map(([source, count]) => `${source}:${Math.round(count / 1024)}KB`);
+  const size = (source: ByteSource): string => `${source}:${Math.round(bytes[source] / 1024)}KB`;
+  const sources = `${size("read")} ${size("write")} ${size("assist")} ${size("shell")}`;
   const level = `${estimated ? "~" : ""}${formatCount(tokens)} / ${formatCount(rotateAt)}`;
-  return `TOKENS: ${level} (${Math.floor(100 * tokens / rotateAt)}%) [${sources.join(" ")}]`;
+  return `TOKENS: ${level} (${Math.floor(100 * tokens / rotateAt)}%) [${sources}]`;
 }
 
 export function checkVerdict({ passed, exitCode }: Pick<CheckResult, "passed" | "exitCode">): string {

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { CIRCUIT_STATES } from "./circuit.ts";
+import { DEFAULT_CALLS_PER_HOUR } from "./hourly_calls.ts";
 import { JOB_STATES } from "./run_event.ts";
 import { END_STATUSES } from "./stop.ts";
 
@@ -65,8 +66,6 @@ export const statusSchema = z.object({
 export type Status = z.infer<typeof statusSchema>;
 export type LiveStatus = z.infer<typeof liveSchema>;
 export type JobStatus = z.infer<typeof jobSchema>;
-
-export const DEFAULT_CALLS_PER_HOUR = 100;
 
 export function notStarted(timestamp: string): Status {
   return {

@@ -36,6 +36,7 @@ export async function runLoop(run: Run, work: Work): Promise<Stop> {
 
     if (decision.next === "stop") return decision.stop;
     if (decision.next === "ask") {
+      workspace.save();
       const until = run.roster.freeAt(run.clock.now());
       if (!await run.askToWait(decision.otherwise.detail, until, run.signal)) {
         return run.signal.reason ?? decision.otherwise;

@@ -22,7 +22,12 @@ export class LoopSteps {
   private testOnly = 0;
 
   constructor(private readonly run: Run, private readonly work: Work) {
-    this.emit = run.chronicle.emitter(work.job);
+    const emit = run.chronicle.emitter(work.job);
+    this.emit = (event) => {
+      // The ledger says that an agent is at work until it is saved again, and now the loop may sit still for long.
+      if (event.type === "waiting" || event.type === "check_started") work.workspace.save();
+      emit(event);
+    };
   }
 
   recall(): Memory {
@@ -96,11 +101,10 @@ export class LoopSteps {
 
   /** Keeps the circuit, and says what the user should know of this iteration. */
   save({ circuit, iterations }: Memory, outcome: Outcome): void {
-    const { run: { circuits, clock }, work: { job, policy, workspace }, emit } = this;
+    const { run: { circuits, clock }, work: { job, policy }, emit } = this;
     const changed = job === undefined ? circuit.state !== circuits.circuit.state : circuit.state !== "CLOSED";
     if (changed) emit({ type: "circuit", state: circuit.state, reason: circuit.reason || "progress again" });
     if (job === undefined) circuits.save(circuit, clock.now());
-    workspace.save();
 
     const objection = claimObjection(outcome);
     if (objection) emit(notice("warn", "REJECTED", `the claim to be complete: ${objection}`));
@@ -117,7 +121,6 @@ export class LoopSteps {
     emit({ type: "boxes", tally: tally(boxes), next: boxes.find(isOpen)?.description });
     let check: CheckResult | undefined;
     if (withCheck && standingOf(work).hasCheck && !run.signal.aborted) {
-      workspace.save();
       check = await runCheck(run, workspace.check!, workspace.dir, emit);
       workspace.forgetSnapshot();
     }

@@ -35,7 +35,7 @@ export class Recorder {
   private readonly activityLogs: CappedLog[];
   private readonly errorLog: CappedLog;
   private readonly journal: CappedLog;
-  private readonly streams = new Map<string, CappedLog>();
+  private readonly streams = new Map<string | undefined, CappedLog>();
   private readonly statusFile: StateFile<Status>;
   private activity = "";
   private errors = "";
@@ -67,8 +67,8 @@ export class Recorder {
   recordStream(job: string | undefined, chunk: Uint8Array): void {
     const name = job ? `stream-${job}.log` : "stream.log";
     const { dir, runId, limitBytes } = this.options;
-    if (!this.streams.has(name)) this.streams.set(name, new CappedLog(runFile(dir, runId, name), limitBytes));
-    this.attempt(() => this.streams.get(name)!.append(chunk));
+    if (!this.streams.has(job)) this.streams.set(job, new CappedLog(runFile(dir, runId, name), limitBytes));
+    this.attempt(() => this.streams.get(job)!.append(chunk));
   }
 
   /** Puts back what an agent deleted, and brings the logs up to date for the next one. */
@@ -77,7 +77,7 @@ export class Recorder {
       for (const log of this.logs()) log.restore();
       this.flushLogs();
     });
-    this.closeStreams();
+    this.closeJobStreams();
   }
 
   flush(): void {
@@ -102,9 +102,13 @@ export class Recorder {
     return [...this.activityLogs, this.errorLog, this.journal, ...this.streams.values()];
   }
 
-  private closeStreams(): void {
-    for (const stream of this.streams.values()) stream.close();
-    this.streams.clear();
+  /** Jobs come and go, so theirs are reopened when needed. */
+  private closeJobStreams(): void {
+    for (const [job, stream] of this.streams) {
+      if (job === undefined) continue;
+      stream.close();
+      this.streams.delete(job);
+    }
   }
 
   private log(event: RunEvent, { at, job }: Origin, line: string): void {

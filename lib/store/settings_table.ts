@@ -1,5 +1,5 @@
 import { HOUR, MINUTE, SECOND } from "../core/duration.ts";
-import { DEFAULT_CALLS_PER_HOUR } from "../core/status.ts";
+import { DEFAULT_CALLS_PER_HOUR } from "../core/hourly_calls.ts";
 import { command, dollars, duration, list, oneOf, type SettingType, text, toggle, whole } from "./setting_types.ts";
 
 export const AGENT_NAMES = ["claude", "cursor", "codex", "pi", "opencode", "gemini"] as const;

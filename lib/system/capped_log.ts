@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import fs from "node:fs";
-import { statOf, writing } from "./files.ts";
+import { remove, statOf, writing } from "./files.ts";
 
 /** A file that is only added to. Past `limit` bytes it becomes `NAME.1`, replacing the one before. */
 export class CappedLog {
@@ -44,6 +44,8 @@ export class CappedLog {
 
   private rotate(): void {
     this.close();
+    // Renaming over a file would make ext4 write all of this one to the disk first.
+    remove(`${this.path}.1`);
     writing(this.path, () => fs.existsSync(this.path) && fs.renameSync(this.path, `${this.path}.1`));
   }
 }

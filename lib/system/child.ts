@@ -2,8 +2,9 @@ import type { Buffer } from "node:buffer";
 import { spawn } from "node:child_process";
 import process from "node:process";
 import { systemClock } from "./clock.ts";
+import { countForks } from "./process_table.ts";
 import { endTree, marked, nextMark, sendSignal } from "./process_tree.ts";
-import { startReaper } from "./reaper.ts";
+import { guardChild } from "./reaper.ts";
 
 /** Nobody is there to type, so editors and pagers must return at once. */
 export const UNATTENDED = {
@@ -39,7 +40,8 @@ export interface Child {
 
 /** Starts a program in a session of its own, with no terminal, such that nothing of it outlives ralph. */
 export function startChild(command: string[], options: ChildOptions): Child {
-  startReaper();
+  const release = guardChild();
+  const forks = countForks();
   const mark = nextMark();
   const { argv, env } = marked(command, mark);
   const child = spawn(argv[0], argv.slice(1), {
@@ -53,6 +55,7 @@ export function startChild(command: string[], options: ChildOptions): Child {
   // A program is free to exit without reading its input.
   child.stdin.on("error", () => {});
 
+  const tree = { pid: child.pid!, mark, forks };
   const running = new AbortController();
   let killAt: number | undefined;
   const closed = new Promise<void>((resolve) => child.on("close", () => resolve()));
@@ -60,7 +63,8 @@ export function startChild(command: string[], options: ChildOptions): Child {
 
   async function finish(): Promise<number | null> {
     const code = await exited.finally(() => running.abort());
-    await endTree(child.pid!, mark, killAt === undefined ? options.killGrace : Math.max(0, killAt - performance.now()));
+    await endTree(tree, killAt === undefined ? options.killGrace : Math.max(0, killAt - performance.now()));
+    release();
     const drained = new AbortController();
     closed.then(() => drained.abort());
     await systemClock.sleep(DRAIN_MS, drained.signal);
@@ -74,7 +78,7 @@ export function startChild(command: string[], options: ChildOptions): Child {
     // Only the leader is asked: agents end their own tools more cleanly than a signal to the group would.
     sendSignal(child.pid, signal);
     await systemClock.sleep(options.killGrace, running.signal);
-    if (!running.signal.aborted) await endTree(child.pid, mark, 0);
+    if (!running.signal.aborted) await endTree(tree, 0);
   }
 
   return {

@@ -13,6 +13,13 @@ export interface ProcessEntry {
   marks: number[];
 }
 
+/** A child of this process, with the count of forks from just before it. */
+export interface Birth {
+  pid: number;
+  forks: number;
+}
+
+const FEW_FORKS = 10_000;
 const HAS_PROC = process.platform === "linux";
 const MARK_IN_ENVIRONMENT = new RegExp(`${MARK_VARIABLE}=(\\d+)`);
 const MARK_IN_LIMITS = /^Max file locks +(\d+)/m;
@@ -41,9 +48,20 @@ function readStat(pid: number | string): { parent: number; group: number; start:
 
 const markIn = (text: string, pattern: RegExp): number[] => pattern.exec(text)?.slice(1).map(Number) ?? [];
 
-function listFromProc(oldestPid: number | undefined): ProcessEntry[] {
-  const since = oldestPid === undefined ? 0 : readStat(oldestPid)?.start ?? 0;
-  return fs.readdirSync("/proc").filter((name) => Number(name) > 1 && Number(name) !== process.pid).flatMap((pid) => {
+/** How many processes this machine has started so far, where it says. */
+export const countForks = (): number => Number(/^processes (\d+)/m.exec(HAS_PROC ? readProc(".", "stat") : "")?.[1]);
+
+/** Pids are given out in rising order until they wrap round, which takes tens of thousands of forks. */
+function lowestPidSince({ pid, forks }: Birth): number {
+  const mayHaveWrapped = !(countForks() - forks < FEW_FORKS && Number(readProc("sys", "kernel/ns_last_pid")) >= pid);
+  return mayHaveWrapped ? 0 : pid;
+}
+
+function listFromProc(child: Birth | undefined): ProcessEntry[] {
+  const lowest = Math.max(2, child ? lowestPidSince(child) : 0);
+  const pids = fs.readdirSync("/proc").filter((name) => Number(name) >= lowest && Number(name) !== process.pid);
+  const since = child && pids.length > 0 ? readStat(process.pid)?.start ?? 0 : 0;
+  return pids.flatMap((pid) => {
     const stat = readStat(pid);
     if (!stat || stat.start < since) return [];
     const marks = [
@@ -71,9 +89,9 @@ export function parsePs(output: string): ProcessEntry[] {
   }));
 }
 
-/** The living processes other than this one. Those older than `oldestPid` may be left out. */
-export function listProcesses(oldestPid?: number): ProcessEntry[] {
-  if (HAS_PROC) return listFromProc(oldestPid);
+/** The living processes other than this one. Those older than `child` may be left out. */
+export function listProcesses(child?: Birth): ProcessEntry[] {
+  if (HAS_PROC) return listFromProc(child);
   return parsePs(ps("-axwwE", "-o", "pid=,ppid=,pgid=,stat=,command=")).filter(({ pid }) => pid !== process.pid);
 }
 

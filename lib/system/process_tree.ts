@@ -1,6 +1,6 @@
 import process from "node:process";
 import { systemClock } from "./clock.ts";
-import { listProcesses, MARK_VARIABLE, type ProcessEntry } from "./process_table.ts";
+import { type Birth, listProcesses, MARK_VARIABLE, type ProcessEntry } from "./process_table.ts";
 
 // A descendant can leave its session and lose its parent, but it keeps what it inherited. So each child gets a
 // mark, which is this process's owner number and a serial. It travels in the environment and, on Linux, also as
@@ -56,9 +56,9 @@ async function endAll(find: () => number[], graceMs: number): Promise<void> {
 }
 
 /** Ends everything that came from one child, which led a process group of its own. */
-export function endTree(leader: number, mark: number, graceMs: number): Promise<void> {
-  const isRoot = ({ group, marks }: ProcessEntry): boolean => group === leader || marks.includes(mark);
-  return endAll(() => withDescendants(listProcesses(process.pid), isRoot), graceMs);
+export function endTree(leader: Birth & { mark: number }, graceMs: number): Promise<void> {
+  const isRoot = ({ group, marks }: ProcessEntry): boolean => group === leader.pid || marks.includes(leader.mark);
+  return endAll(() => withDescendants(listProcesses(leader), isRoot), graceMs);
 }
 
 /** Ends everything that a ralph, now dead, had started. */

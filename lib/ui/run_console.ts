@@ -66,7 +66,7 @@ export class RunConsole {
         return `${job ? "" : "\n"}${bold(`Iteration ${event.iteration}`)}${event.box ? `: ${oneLine(event.box)}` : ""}`;
       case "activity":
         if (this.showsActivity) return line ? `  ${dim(line)}` : undefined;
-        if (line.startsWith("SAY")) this.lastWords.set(job, line);
+        if (line && (event.activity.type === "text" || event.activity.type === "output")) this.lastWords.set(job, line);
         return undefined;
       case "context":
         return this.verbose ? `  ${dim(line)}` : undefined;

@@ -1,6 +1,14 @@
 import process from "node:process";
 import picocolors from "picocolors";
 import { plainText } from "../core/plain_text.ts";
+import { atExit } from "../system/at_exit.ts";
+
+for (const stream of [process.stdout, process.stderr]) {
+  // A terminal that has closed, or a reader that has left, is no reason to drop the work.
+  stream.on("error", () => {});
+  // Exiting at once could cut off what is still on its way down a pipe.
+  atExit(() => new Promise<void>((done) => stream.end(done)));
+}
 
 export type Colors = ReturnType<typeof picocolors.createColors>;
 
