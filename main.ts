@@ -4,9 +4,11 @@ import { runProgram } from "./lib/cli/program.ts";
 import { stop } from "./lib/core/stop.ts";
 import { messageOf, UserError } from "./lib/core/user_error.ts";
 import { runExitTasks } from "./lib/system/at_exit.ts";
+import { ignoresHangUp } from "./lib/system/process_table.ts";
 
 const interruption = new AbortController();
 for (const [signal, number] of [["SIGHUP", 1], ["SIGINT", 2], ["SIGTERM", 15]] as const) {
+  if (signal === "SIGHUP" && ignoresHangUp()) continue;
   process.on(signal, () => interruption.abort(stop("interrupted", `by ${signal}.`, { exitCode: 128 + number })));
 }
 

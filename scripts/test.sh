@@ -21,7 +21,7 @@ case ${1:-} in
     "${deno_test[@]}" --ignore=tests/agents,tests/tools,tests/fixtures tests
     ;;
   --tools)
-    for tool in tmux ssh parallel actionlint; do require "$tool" "docs/contributing.md says how to install it."; done
+    for tool in tmux ssh parallel actionlint zsh fish; do require "$tool" "docs/contributing.md says how to install it."; done
     "${deno_test[@]}" tests/tools "${@:2}"
     ;;
   --agents)

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import type { Status } from "../core/status.ts";
+import { UsageError } from "../core/user_error.ts";
 import { readStatus, statusJson } from "../store/status_file.ts";
 import { statOf } from "../system/files.ts";
 import { quickPrint } from "../ui/quick_print.ts";
@@ -23,7 +24,10 @@ export async function printStatusJson(dir: string): Promise<number> {
 
 /** `ralph` with no command. */
 export async function bare(call: Call): Promise<number> {
-  const { status, circuitStatus, resetCircuit, resetSession } = call.options;
+  const { status, circuitStatus, resetCircuit, resetSession, dryRun, monitor } = call.options;
+  if ([status, circuitStatus || resetCircuit || resetSession, dryRun || monitor].filter(Boolean).length > 1) {
+    throw new UsageError("Give only one of: --status; --circuit-status or a reset; --dry-run or --monitor.");
+  }
   if (status) return await printStatusJson(resolve("."));
   if (circuitStatus || resetCircuit || resetSession) return await (await import("./circuit.ts")).circuit(call);
   return await (await import("./work.ts")).runFoundWork(call);

@@ -1,3 +1,4 @@
+import { listSome } from "../core/format.ts";
 import { oneLine, plainText } from "../core/plain_text.ts";
 import type { Traits } from "../core/policy.ts";
 import { notice } from "../core/run_event.ts";
@@ -64,16 +65,25 @@ async function confirmed({ options, signal }: Call): Promise<boolean> {
   return await (await import("../ui/questions.ts")).questions(signal).confirm("Start the loop?", true);
 }
 
-async function publish(run: Run, end: Stop, branch: string, base: string | undefined): Promise<void> {
-  // What the check passed must be what the pull request holds.
-  await run.workspace.look();
-  await run.workspace.commitLeftovers("ralph: finish the task", run.emit);
-  const address = await openPullRequest(
-    run.workspace.dir,
-    { branch, base, ...describeForReview(run, end) },
-    run.signal,
+async function publish(run: Run, end: Stop, asked: string, base: string | undefined): Promise<void> {
+  const { workspace, emit, signal } = run;
+  // What the check passed must be what the pull request holds, on whichever branch the agent left it.
+  await workspace.look();
+  const branch = workspace.snapshot.branch ?? asked;
+  if (!await workspace.commitLeftovers("ralph: finish the task", emit)) {
+    throw new UserError(
+      `the work is done on branch ${branch}, but git would not commit it, so no pull request was opened.`,
+    );
+  }
+  const { usersFiles } = workspace.uncommitted();
+  if (usersFiles.length > 0) emit(notice("warn", "PR", `leaves out what no agent changed: ${listSome(usersFiles)}`));
+  emit(
+    notice(
+      "info",
+      "PR",
+      await openPullRequest(workspace.dir, { branch, base, ...describeForReview(run, end) }, signal),
+    ),
   );
-  run.emit(notice("info", "PR", address));
 }
 
 /** Runs `body` with its progress on the console, or on another view, and with no banner or summary. */
@@ -106,7 +116,7 @@ export async function launch(call: Call, first: Prepared, options: LaunchOptions
   const branch = options.ownsBranch ? undefined : settings.branch;
   const startedOn = first.preview.snapshot.branch;
   const switches = branch !== undefined && branch !== startedOn;
-  if (switches) await withRunLock(project, () => switchToBranch(project.dir, branch));
+  if (switches) await withRunLock(project, () => switchToBranch(project, first.kind.taskFile, branch));
   const prepared = switches && options.again ? await options.again() : first;
 
   const body = async (run: Run): Promise<Stop> => {

@@ -1,3 +1,4 @@
+import { isOpen } from "../core/box.ts";
 import { UsageError, UserError } from "../core/user_error.ts";
 import { desktopNotifier } from "../engine/notify.ts";
 import { restoreAfterCrash } from "../engine/recovery.ts";
@@ -10,7 +11,7 @@ import { type Candidate, chooseAgents, optionsFor } from "../store/agent_choice.
 import { openProject, type Project } from "../store/project.ts";
 import { runningLoop } from "../store/run_lock.ts";
 import { type Config, loadConfig } from "../store/settings.ts";
-import { describeProblem, loadTaskFile } from "../store/task_file.ts";
+import { describeProblem, frontMatterOf, loadTaskFile, readTaskFile } from "../store/task_file.ts";
 import { which } from "../system/which.ts";
 import { complain } from "../ui/terminal.ts";
 import type { Call } from "./command.ts";
@@ -78,7 +79,7 @@ export async function prepare(
 ): Promise<Prepared> {
   const { title, taskFile, promptFile, optionalSections, atRoot = false, defaults } = kind;
   const task = loadTaskFile(taskFile);
-  const config = loadConfig({ dir: project.dir, flags, defaults, frontMatter: task.frontMatter });
+  const config = loadConfig({ dir: project.dir, flags, defaults, frontMatter: frontMatterOf(kind) });
   await assertGitReady(project, config);
   const place = { project, config, taskFile, promptFile, optionalSections };
   const agents = candidates ?? chooseAgents(config.settings);
@@ -90,6 +91,12 @@ export async function prepare(
     ...task.warnings.slice(0, 10).map((warning) => describeProblem(taskFile!, warning)),
     ...vetAgents(equipped, config),
   ];
+  if (promptFile && task.boxes.length === 0 && readTaskFile(promptFile).boxes.some(isOpen)) {
+    warnings.push(`The open boxes in ${title} are not tracked. To hold the agent to them, add --task ${title}.`);
+  }
+  if (config.settings.strict && !project.repo) {
+    warnings.push("Without git, --strict sees only the check, and no test file.");
+  }
   if (preview.ledger.checkChange) {
     warnings.push("An agent changed the check in the project's files. That is not adopted until `ralph task accept`.");
   }

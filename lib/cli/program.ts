@@ -73,7 +73,8 @@ function refuseStrayWord(word: string, { monitor }: Call["options"]): never {
   if (monitor) {
     throw new UsageError(`"${word}" is not a command. Here -m is --monitor: for a model, use --model ${word}.`);
   }
-  throw new UsageError(`"${word}" is not a command.${didYouMean(word, names)} See \`ralph --help\`.`);
+  const hint = /\.(md|json)$/.test(word) ? ` For a task file, use --task ${word}.` : didYouMean(word, names);
+  throw new UsageError(`"${word}" is not a command.${hint} See \`ralph --help\`.`);
 }
 
 /** Only the commands that `argv` names get their options, since there are hundreds in all. */

@@ -4,7 +4,7 @@ import { chooseAgent } from "../store/agent_choice.ts";
 import type { Flags } from "../store/setting_sources.ts";
 import { type Config, loadConfig } from "../store/settings.ts";
 import { flagOf, type SettingName, settingOf } from "../store/settings_table.ts";
-import { loadTaskFile } from "../store/task_file.ts";
+import { frontMatterOf } from "../store/task_file.ts";
 import { which } from "../system/which.ts";
 import { type Questions, questions } from "../ui/questions.ts";
 import { hasTerminal } from "../ui/terminal.ts";
@@ -14,7 +14,11 @@ import { openForRun } from "./prepare.ts";
 import { foundKind, launchFoundWork, runFoundWork } from "./work.ts";
 
 /** Asks for what the flags have not settled. Only answers that differ from the settings come back. */
-async function interview(ask: Questions, { settings, input: { flags } }: Config): Promise<Flags> {
+async function interview(
+  ask: Questions,
+  { settings, input: { flags } }: Config,
+  mayBeParallel: boolean,
+): Promise<Flags> {
   const answers: Flags = {};
   const askFor = async (name: SettingName, question: string, fallback: unknown): Promise<void> => {
     if (flags[name] !== undefined) return;
@@ -34,7 +38,7 @@ async function interview(ask: Questions, { settings, input: { flags } }: Config)
   if ((answers.branch ?? settings.branch) && flags.pr === undefined) {
     answers.pr = await ask.confirm("Open a pull request when done?", settings.pr);
   }
-  if (flags.parallel === undefined && flags.maxParallel === undefined) {
+  if (mayBeParallel && flags.parallel === undefined && flags.maxParallel === undefined) {
     await askFor(
       "maxParallel",
       "How many agents at once? (1 for an ordinary loop)",
@@ -57,10 +61,10 @@ function asArguments(answers: Flags): string[] {
 export async function run(asked: Call): Promise<number> {
   if (asked.options.yes || asked.options.dryRun || !hasTerminal()) return await runFoundWork(asked);
   const project = await openForRun(asked, asked.args[0]);
-  const { defaults, taskFile } = foundKind(asked, project);
-  const { frontMatter } = loadTaskFile(taskFile);
+  const kind = foundKind(asked, project);
+  const input = { dir: project.dir, flags: asked.flags, defaults: kind.defaults, frontMatter: frontMatterOf(kind) };
   const ask = questions(asked.signal);
-  const answers = await interview(ask, loadConfig({ dir: project.dir, flags: asked.flags, defaults, frontMatter }));
+  const answers = await interview(ask, loadConfig(input), !kind.promptFile);
   const call = {
     ...asked,
     flags: { ...asked.flags, ...answers },

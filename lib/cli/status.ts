@@ -1,34 +1,21 @@
-import { join, relative, resolve } from "node:path";
+import { join, relative } from "node:path";
 import { isOpen, tally } from "../core/box.ts";
 import { formatCost } from "../core/format.ts";
 import { oneLine } from "../core/plain_text.ts";
 import { isActive, type Status } from "../core/status.ts";
 import { UserError } from "../core/user_error.ts";
 import { readIteration } from "../store/counters.ts";
-import { findWork } from "../store/find_work.ts";
+import { currentWork, requiredBoxesOf } from "../store/current_task.ts";
 import { RALPH_DIR } from "../store/paths.ts";
 import { projectDir } from "../store/project.ts";
-import { readConfig } from "../store/settings.ts";
 import { readStatus } from "../store/status_file.ts";
-import { readTaskFile } from "../store/task_file.ts";
-import { isFile, isFolder } from "../system/files.ts";
+import { isFolder } from "../system/files.ts";
 import { print, table } from "../ui/terminal.ts";
 import { printStatusJson } from "./bare.ts";
 import type { Call } from "./command.ts";
 import { loopRows } from "./named_list.ts";
 
 const NOT_SET_UP = 2;
-
-function taskFileOf(dir: string, status: Status): string | undefined {
-  const lastUsed = status.live?.task_file ? resolve(dir, status.live.task_file) : undefined;
-  if (lastUsed && isActive(status)) return lastUsed;
-  try {
-    return findWork(readConfig({ dir, flags: {} })).taskFile;
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    return lastUsed && isFile(lastUsed) ? lastUsed : undefined;
-  }
-}
 
 function stateOf(status: Status): string {
   if (isActive(status)) return `${status.status} (pid ${status.pid}): ${status.last_action}`;
@@ -38,11 +25,12 @@ function stateOf(status: Status): string {
 
 export function describeStatus(dir: string): string {
   const status = readStatus(dir, Date.now());
-  const taskFile = taskFileOf(dir, status);
+  const work = currentWork(dir, status);
+  const taskFile = work?.taskFile;
   if (!taskFile && !isFolder(join(dir, RALPH_DIR))) {
     throw new UserError("Nothing is set up here. Run `ralph init`.", NOT_SET_UP);
   }
-  const { boxes } = readTaskFile(taskFile);
+  const boxes = requiredBoxesOf(work);
   const { done, total } = tally(boxes);
   const rows = {
     Task: taskFile && `${relative(dir, taskFile)}: ${done}/${total} done`,
@@ -57,9 +45,9 @@ export function describeStatus(dir: string): string {
   return table(facts) + (loops.length > 0 ? `\n\nNamed loops\n${table(loops)}` : "");
 }
 
-export function status({ args: [path], options }: Call): number {
+export async function status({ args: [path], options }: Call): Promise<number> {
   const dir = projectDir(path, NOT_SET_UP);
-  if (options.json) return printStatusJson(dir);
+  if (options.json) return await printStatusJson(dir);
   print(describeStatus(dir));
   return 0;
 }

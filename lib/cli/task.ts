@@ -3,11 +3,13 @@ import { type Box, boxId, isOpen } from "../core/box.ts";
 import { plural } from "../core/format.ts";
 import { oneLine } from "../core/plain_text.ts";
 import { UserError } from "../core/user_error.ts";
+import { lastWork } from "../store/current_task.ts";
 import { findWork, type FoundWork, NoWorkError } from "../store/find_work.ts";
 import { ensureIgnoreRules } from "../store/ignore_rules.ts";
 import { TASKS_YAML } from "../store/paths.ts";
 import { openProject, projectDir } from "../store/project.ts";
 import { type Config, loadConfig } from "../store/settings.ts";
+import { readStatus } from "../store/status_file.ts";
 import {
   describeProblem,
   loadTaskFile,
@@ -90,7 +92,10 @@ export function exportYaml(call: Call): number {
 }
 
 export async function accept(call: Call): Promise<number> {
-  const { dir, taskFile, config } = locate(call);
+  // It is the last run that advised this, whichever file that worked on.
+  const named = call.flags.taskFile ?? call.flags.promptFile;
+  const last = named ? undefined : lastWork(projectDir(), readStatus(projectDir(), Date.now()));
+  const { dir, taskFile, config } = locate({ ...call, flags: { taskFile: last?.taskFile, ...call.flags } });
   await (await import("./accept.ts")).acceptChanges({ project: await openProject(dir), config, taskFile }, call.signal);
   return 0;
 }

@@ -29,7 +29,8 @@ class Tracer {
 
   constructor(private readonly read: Read) {}
 
-  followShell(script: string, startFolder: string): void {
+  /** What a script file sources is often the very code under test, so that is left out when `inFile`. */
+  followShell(script: string, startFolder: string, inFile = false): void {
     let folder = startFolder;
     const outerFolders: string[] = [];
     for (const words of simpleCommands(script)) {
@@ -37,7 +38,7 @@ class Tracer {
       if (program === "(") outerFolders.push(folder);
       else if (program === ")") folder = outerFolders.pop() ?? folder;
       else if (program === "cd" && /^[^$~/]+(?:\/|$)/.test(args[0] ?? "")) folder = posix.join(folder, args[0]);
-      else if (program) this.followCommand(program, args, folder);
+      else if (program && !(inFile && /^(?:source|\.)$/.test(program))) this.followCommand(program, args, folder);
     }
   }
 
@@ -122,7 +123,7 @@ class Tracer {
     const text = /(?:^|\/)(?:node_modules|\.?venv|dist|build|target)\//.test(path) ? undefined : this.readInside(path);
     const isBinary = text?.includes("\0");
     if (text === undefined || isBinary || !this.record(path, text)) return;
-    if (isShell || path.endsWith(".sh") || /^#!.*sh\b/.test(text)) this.followShell(text, folder);
+    if (isShell || path.endsWith(".sh") || /^#!.*sh\b/.test(text)) this.followShell(text, folder, true);
   }
 
   /** False if it is known already, which ends cycles. */

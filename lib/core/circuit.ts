@@ -43,7 +43,7 @@ export function advanceCircuit(before: Circuit, reading: CircuitReading, limits:
     : 0;
   const counts = { withoutProgress, sameErrors, lastError: error, lastOutputBytes: outputBytes };
   const to = (state: CircuitState, reason: string): Circuit => ({ ...counts, state, reason });
-  const stalled = `${withoutProgress} iterations in a row changed nothing`;
+  const stalled = `${withoutProgress} iterations in a row changed nothing in the project`;
 
   if (withoutProgress >= limits.noProgressThreshold) return to("OPEN", stalled);
   if (sameErrors >= limits.sameErrorThreshold) {

@@ -39,9 +39,9 @@ function readMarker(line: string, endsMessage: boolean): Signals {
   const inCode = before.split("`").length % 2 === 0;
   const quoted = /["'“‘]$/.test(before) || TALKS_ABOUT_IT.test(before.slice(-200));
   if (!standsAlone && (!endsMessage || inCode || quoted)) return {};
-  if (word === "BLOCKED") return { blocked: rest.trim() || "The agent gave no reason." };
+  if (word === "BLOCKED") return { claim: false, blocked: rest.trim() || "The agent gave no reason." };
   if (rest.trim()) return {};
-  return word === "COMPLETE" ? { claim: true } : { gutter: true };
+  return word === "COMPLETE" ? { claim: true, blocked: undefined } : { claim: false, gutter: true };
 }
 
 function readStatusBlock(lines: string[]): Signals {

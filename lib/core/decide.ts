@@ -1,5 +1,5 @@
 import { backoff } from "./backoff.ts";
-import type { Circuit } from "./circuit.ts";
+import { type Circuit, CLOSED_CIRCUIT } from "./circuit.ts";
 import { nothingStandsInTheWay, success } from "./done.ts";
 import type { Dropped } from "./dropped.ts";
 import { formatDuration } from "./duration.ts";
@@ -7,7 +7,7 @@ import { listSome, plural } from "./format.ts";
 import { type Memory, remember } from "./memory.ts";
 import { hasFailed, type IterationResult, type Outcome, type Standing } from "./outcome.ts";
 import type { Policy } from "./policy.ts";
-import { type Stop, stop } from "./stop.ts";
+import { isDone, type Stop, stop } from "./stop.ts";
 
 export type Decision =
   /** A retry is the same iteration again. */
@@ -154,7 +154,12 @@ export function decide(before: Memory, outcome: Outcome, policy: Policy): [Memor
   const memory = remember(before, outcome, policy);
   for (const rule of RULES) {
     const verdict = rule(outcome, memory, policy);
-    if (verdict) return [memory, "next" in verdict ? verdict : { next: "stop", stop: verdict }];
+    if (!verdict) continue;
+    if ("next" in verdict) {
+      const newAgent = verdict.next === "continue" && verdict.switchAgent;
+      return [newAgent ? { ...memory, gutters: 0, circuit: CLOSED_CIRCUIT } : memory, verdict];
+    }
+    return [isDone(verdict) ? { ...memory, circuit: CLOSED_CIRCUIT } : memory, { next: "stop", stop: verdict }];
   }
   const waitMs = memory.failures > 0 ? backoff(memory.failures, outcome.jitter, policy) : 0;
   return [memory, { next: "continue", waitMs }];

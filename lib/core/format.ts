@@ -8,7 +8,7 @@ export function formatCount(count: number): string {
 export const formatThousands = (count: number): string => count < 1000 ? `${count}` : `${Math.round(count / 1000)}k`;
 
 export function formatKilobytes(bytes: number): string {
-  const tenths = Math.round(bytes / 102.4);
+  const tenths = bytes > 0 ? Math.max(1, Math.round(bytes / 102.4)) : 0;
   return `${Math.floor(tenths / 10)}.${tenths % 10}KB`;
 }
 

@@ -12,12 +12,15 @@ export const WAIT_NAMES: Record<WaitReason, string> = {
   backoff: "backing off",
 };
 
+/** The console prints this first, and a file that holds it is known for a copy of the console. */
+export const runHeading = (runId: string): string => `Starting run ${runId}`;
+
 export function activityLine(activity: Activity): string | undefined {
   switch (activity.type) {
     case "read":
-      return `READ ${oneLine(activity.path)} (${activity.lines} lines, ~${formatKilobytes(activity.bytes)})`;
+      return `READ ${oneLine(activity.path)} (${plural(activity.lines, "line")}, ~${formatKilobytes(activity.bytes)})`;
     case "write":
-      return `WRITE ${oneLine(activity.path)} (${activity.lines} lines, ${formatKilobytes(activity.bytes)})`;
+      return `WRITE ${oneLine(activity.path)} (${plural(activity.lines, "line")}, ${formatKilobytes(activity.bytes)})`;
     case "shell":
       return `SHELL ${oneLine(activity.command)} → exit ${activity.exitCode ?? "?"}`;
     case "tool":

@@ -1,4 +1,5 @@
 import { advanceCircuit, type Circuit } from "./circuit.ts";
+import { nothingStandsInTheWay } from "./done.ts";
 import { errorSignature } from "./error_signature.ts";
 import { hasFailed, type Outcome, usesIteration } from "./outcome.ts";
 import type { Policy } from "./policy.ts";
@@ -45,9 +46,10 @@ export function remember(memory: Memory, outcome: Outcome, policy: Policy): Memo
       circuit: progress ? advanceCircuit(memory.circuit, { progress, ticked: ticked > 0 }, policy) : memory.circuit,
     };
   }
-  // An agent that has failed, or has nothing left to do but confirm, is expected to say little.
-  const outputCounts = !outcome.failure && !(signals.claim && boxes.open === 0);
-  const outputBytes = outputCounts ? outcome.outputBytes : undefined;
+  // An agent with nothing left to do but confirm its claim is not stalled, and one that failed is expected to say little.
+  const confirming = signals.claim && !progress && outcome.step === "work" && !policy.continuous &&
+    nothingStandsInTheWay(outcome, policy);
+  const outputBytes = outcome.failure ? undefined : outcome.outputBytes;
   const reading = { progress, ticked: ticked > 0, error: errorOf(outcome), outputBytes };
   return {
     iterations: memory.iterations + 1,
@@ -58,6 +60,6 @@ export function remember(memory: Memory, outcome: Outcome, policy: Policy): Memo
     gutters: inARow(memory.gutters, outcome.gutter && !ticked && !outcome.committed),
     weakenings: inARow(memory.weakenings, outcome.weakened.length > 0),
     failures: inARow(memory.failures, hasFailed(outcome)),
-    circuit: advanceCircuit(memory.circuit, reading, policy),
+    circuit: confirming ? memory.circuit : advanceCircuit(memory.circuit, reading, policy),
   };
 }

@@ -43,6 +43,8 @@ export interface Receipt {
   rejected_claims: number;
   tokens: number | null;
   cost_usd: number | null;
+  /** Launches that ended without reporting a cost, which the total therefore lacks. */
+  unpriced_launches: number;
   tasks: Tally;
   boxes: ReceiptBox[];
   check: { command: string; passed: boolean; exit_code: number | null; output: string } | null;
@@ -83,6 +85,18 @@ function runningMs(journal: readonly JournalEntry[]): number {
 export const journalCost = (journal: readonly JournalEntry[]): number | null =>
   journal.reduce<number | null>((sum, entry) => entry.type === "spent" ? addCost(sum, entry.usd) : sum, null);
 
+function unpricedLaunches(journal: readonly JournalEntry[]): number {
+  let unpriced = 0;
+  const awaited = new Set<string | undefined>();
+  for (const entry of journal) {
+    if (entry.type === "iteration_started") {
+      awaited.add(entry.job);
+      unpriced++;
+    } else if (entry.type === "spent" && entry.usd !== undefined && awaited.delete(entry.job)) unpriced--;
+  }
+  return unpriced;
+}
+
 /** `unfinished` says what became of a run whose journal has no end. */
 export function buildReceipt(
   journal: readonly JournalEntry[],
@@ -121,6 +135,7 @@ export function buildReceipt(
     rejected_claims: notices("REJECTED"),
     tokens: tokens.reduce((sum, count) => sum + count, 0) || null,
     cost_usd: journalCost(journal),
+    unpriced_launches: unpricedLaunches(journal),
     tasks: tally(boxes),
     boxes: creditBoxes(all("ticked"), boxes),
     check: check

@@ -18,6 +18,7 @@ export type Listener = (event: RunEvent, origin: Origin, line: string | undefine
 export interface ChronicleOptions {
   dir: string;
   title: string;
+  hasNewTask: boolean;
   atRoot: boolean;
   limitBytes: number;
   clock: Clock;
@@ -37,7 +38,7 @@ export class Chronicle {
     const { dir, title, clock, warn } = options;
     const now = clock.now();
     const last = readStatus(dir, now, warn);
-    this.afterCrash = last.status === "crashed" && last.live?.title === title;
+    this.afterCrash = last.status === "crashed" && last.live?.title === title && !options.hasNewTask;
     this.runId = this.afterCrash ? last.live!.run_id : newRunId(now);
     if (!this.afterCrash) pruneRuns(dir);
     this.status = { ...notStarted(isoTime(now)), cost_usd: journalCost(readJournal(dir, this.runId)) };

@@ -24,7 +24,7 @@ export function launchOptions(
   candidate: Candidate,
   step?: StepOptions,
 ): StepOptions {
-  const model = isFromUser(run.spec.config, "model") ? policy.model : workspace.fileSettings.model;
+  const model = isFromUser(run.spec.config, "model") ? policy.model : workspace.auditor.fileSettings.model;
   const { timeout, ...forAgent } = step ?? {};
   const options = optionsFor(candidate, candidate === run.roster.candidates[0], { ...policy, model }, forAgent);
   const refusal = candidate.agent.refuse(options);
@@ -74,7 +74,7 @@ export async function launchAgent(
         if (event.type === "spent") budget.charge(event.usd);
         emit(event);
       },
-      isOwn: workspace.isOwn,
+      isOwn: workspace.tree.isOwn,
       overBudget: () => budget.exceeded(clock.now()) !== undefined,
       recordStream: (chunk) => run.chronicle.recorder.recordStream(job, chunk),
     })

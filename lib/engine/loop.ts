@@ -1,4 +1,4 @@
-import { decide, decideAtStart, type Decision } from "../core/decide.ts";
+import { decide, type Decision } from "../core/decide.ts";
 import { type Stop, stop } from "../core/stop.ts";
 import { LoopSteps } from "./loop_steps.ts";
 import type { Work } from "./plan.ts";
@@ -12,16 +12,14 @@ export async function runLoop(run: Run, work: Work): Promise<Stop> {
   const { emit } = steps;
 
   let memory = steps.recall();
-  const standing = await steps.firstLook();
-  const over = run.signal.reason ?? decideAtStart(standing, memory.circuit, policy);
+  const over = await steps.lookAround(memory);
   if (over) return over;
 
   while (true) {
     await run.requests.poll();
-    const closed = await run.gate.wait(emit);
+    const closed = await run.gate.wait(emit) ?? await steps.lookAround(memory);
     if (closed) return closed;
 
-    await workspace.look();
     const step = await plan.next(planState(work, memory.iterations + 1));
     if (step.kind === "halt") return run.signal.reason ?? run.gate.closed ?? stop("script_halted", step.reason);
     // The plan may have taken long, and launched agents of its own.

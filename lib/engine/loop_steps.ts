@@ -1,10 +1,11 @@
-import { isOpen, tally } from "../core/box.ts";
+import { type Box, isOpen, tally } from "../core/box.ts";
 import { CLOSED_CIRCUIT } from "../core/circuit.ts";
-import { needsCheck } from "../core/decide.ts";
+import { decideAtStart, needsCheck } from "../core/decide.ts";
 import { freshMemory, type Memory } from "../core/memory.ts";
 import type { NoteFacts } from "../core/notes.ts";
 import { type CheckResult, type Outcome, type Standing, usesIteration } from "../core/outcome.ts";
 import { type Emit, notice } from "../core/run_event.ts";
+import { type Stop, stop } from "../core/stop.ts";
 import type { Candidate } from "../store/agent_choice.ts";
 import { restoreRunLock } from "../store/run_lock.ts";
 import { runCheck } from "./check.ts";
@@ -18,6 +19,7 @@ export class LoopSteps {
   readonly emit: Emit;
   private last?: NoteFacts["last"];
   private found?: Standing;
+  private assessedBoxes?: Box[];
   private lastAgent?: Candidate;
   private testOnly = 0;
 
@@ -40,10 +42,15 @@ export class LoopSteps {
     return freshMemory(circuits.circuit);
   }
 
-  async firstLook(): Promise<Standing> {
-    await this.work.workspace.look();
-    const { open, total } = standingOf(this.work).boxes;
-    return await this.assess(this.work.policy.checkFirst && open === 0 && total > 0);
+  /** Takes in what the user has done. That may be all that there was to do, or leave nothing to go on with. */
+  async lookAround({ circuit }: Memory): Promise<Stop | undefined> {
+    const { run, work, work: { workspace, policy } } = this;
+    await workspace.look();
+    if (workspace.tree.branchChanged) return stop("branch_changed", workspace.tree.branchChanged);
+    if (workspace.boxes === this.assessedBoxes) return undefined;
+    const { open, total } = standingOf(work).boxes;
+    const standing = await this.assess(policy.checkFirst && open === 0 && total > 0);
+    return run.signal.reason ?? decideAtStart(standing, circuit, policy);
   }
 
   /** Launches one agent, and gathers the facts that `decide` needs. */
@@ -62,12 +69,13 @@ export class LoopSteps {
 
     workspace.begin();
     if (this.lastAgent && candidate !== this.lastAgent) {
-      emit(notice("warn", "FALLBACK", `${candidate.agent.name} takes over`));
+      emit(notice("warn", "FALLBACK", `${[candidate.agent.name, options.model ?? []].flat().join(":")} takes over`));
     }
     this.lastAgent = candidate;
     emit({ type: "iteration_started", iteration, agent: candidate.agent.name, model: options.model, box });
     // Steering that is in the prompt must not be sent again, but a launch that fails leaves it unheard.
     for (const { id } of messages) workspace.heard.add(id);
+    for (const { text } of messages) emit(notice("info", "STEER", `in the prompt: ${text}`));
     const result = await (work.worker?.(prompt) ?? launchAgent(run, work, candidate, prompt, options, emit));
     const counted = usesIteration(result);
     for (const message of messages) counted ? steering.markHeard(message) : workspace.heard.delete(message.id);
@@ -117,14 +125,15 @@ export class LoopSteps {
 
   private async assess(withCheck: boolean): Promise<Standing> {
     const { run, work, work: { workspace }, emit } = this;
+    this.assessedBoxes = workspace.boxes;
     const boxes = requiredBoxes(work);
     emit({ type: "boxes", tally: tally(boxes), next: boxes.find(isOpen)?.description });
     let check: CheckResult | undefined;
     if (withCheck && standingOf(work).hasCheck && !run.signal.aborted) {
-      check = await runCheck(run, workspace.check!, workspace.dir, emit);
-      workspace.forgetSnapshot();
+      check = await workspace.shielded(() => runCheck(run, workspace.check!, workspace.dir, emit), emit);
+      await this.restoreState();
     }
-    return this.found = standingOf(work, check, await work.plan.objection?.());
+    return this.found = standingOf(work, check, workspace.auditor.refusal ?? await work.plan.objection?.());
   }
 
   /** The agent may have deleted `.ralph/`. */

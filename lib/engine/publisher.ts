@@ -8,7 +8,8 @@ import { askGit, countCommits, defaultRemote, tryGit } from "../system/git.ts";
 
 const TIMEOUT = 5 * MINUTE;
 
-const whyNot = ({ timedOut, output }: CommandResult): string => timedOut ? "it timed out" : lastLines(output, 5);
+const whyNot = ({ timedOut, exitCode, output }: CommandResult): string =>
+  timedOut ? "it timed out" : lastLines(output, 5) || `git exited with ${exitCode}`;
 
 /** Pushes the current branch, never by force, and sets its upstream if it has none. Returns what went wrong. */
 export async function pushBranch(dir: string, signal: AbortSignal): Promise<string | undefined> {
@@ -29,7 +30,7 @@ export class Publisher {
   }
 
   /** Commits these paths only, whatever else is staged. */
-  async commit(paths: string[], message: string, emit: Emit, author = "the agent"): Promise<void> {
+  async commit(paths: string[], message: string, emit: Emit, author = "the agent"): Promise<boolean> {
     const { dir } = this.project;
     const input = paths.join("\0");
     // Unlike `git add`, this accepts a file whose deletion is staged already.
@@ -47,6 +48,7 @@ export class Publisher {
     const result = await runCommand(commit, { cwd: dir, input, timeout: TIMEOUT });
     if (result.exitCode === 0) emit(notice("info", "COMMIT", `${plural(paths.length, "file")} that ${author} left`));
     else emit(notice("error", "COMMIT", `failed: ${whyNot(result)}`));
+    return result.exitCode === 0;
   }
 
   /** Pushes when `every` commits have gathered since the last push. */

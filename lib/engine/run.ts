@@ -1,6 +1,7 @@
 import { relative } from "node:path";
 import process from "node:process";
 import { MINUTE } from "../core/duration.ts";
+import { runHeading } from "../core/log_line.ts";
 import type { Receipt } from "../core/receipt.ts";
 import { type Emit, notice } from "../core/run_event.ts";
 import { isDone, type Stop, stop } from "../core/stop.ts";
@@ -80,15 +81,19 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
   const warnings: string[] = [];
   const warn = (text: string): void => void warnings.push(text);
 
-  const rootFiles = [`${AT_ROOT.log}*`, `${AT_ROOT.session}*`, ...mayWriteRootStatus(dir) ? [AT_ROOT.status] : []];
-  ensureIgnoreRules(project, atRoot ? rootFiles : []);
+  const rootFiles = atRoot
+    ? Object.values(AT_ROOT).filter((path) => path !== AT_ROOT.status || mayWriteRootStatus(dir))
+    : [];
+  ensureIgnoreRules(project, rootFiles);
   const counters = new Counters(dir, warn);
   const circuits = new CircuitStore(dir, warn);
   const sessions = new SessionStore(dir, atRoot, warn);
   const workspace = await Workspace.open(spec, warn);
   const limitBytes = settings.logLimit * 1024;
-  const chronicle = new Chronicle({ dir, title, atRoot, limitBytes, clock, warn, onError: failed });
+  const { hasNewTask } = workspace.auditor;
+  const chronicle = new Chronicle({ dir, title, hasNewTask, atRoot, limitBytes, clock, warn, onError: failed });
   chronicle.listeners.add(listener);
+  workspace.tree.ignoreOutput(rootFiles, runHeading(chronicle.runId));
   const emit = chronicle.emitter();
 
   const roster = new Roster(spec.candidates);

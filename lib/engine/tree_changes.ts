@@ -1,9 +1,6 @@
-import { relative } from "node:path";
 import type { Box } from "../core/box.ts";
-import { compareBoxes } from "../core/box_changes.ts";
-import { isOwnPath } from "../store/paths.ts";
 import type { Project } from "../store/project.ts";
-import { isAncestor } from "../system/git.ts";
+import { askGit } from "../system/git.ts";
 import { commitsByLine, committedPaths, editedPaths, type Snapshot } from "../system/git_snapshot.ts";
 
 export interface TreeChanges {
@@ -12,12 +9,6 @@ export interface TreeChanges {
   committed: boolean;
   edited: boolean;
 }
-
-/** The task file is ralph's too: it counts as progress only through its boxes. */
-export const ownPaths = ({ dir }: Project, taskFile: string | undefined): (path: string) => boolean => {
-  const task = taskFile && relative(dir, taskFile);
-  return (path) => path === task || isOwnPath(path);
-};
 
 export async function treeChanges(
   { dir, repo }: Project,
@@ -36,19 +27,36 @@ export async function treeChanges(
   };
 }
 
-/** Says how, when HEAD moved to a branch with another task. An agent that branches off and carries on is fine. */
+/**
+ * Says how, when HEAD moved to a branch whose task file differs. Only the move itself is compared: what an agent
+ * changes before or after it branches off is judged like any other edit.
+ */
 export async function branchChange(
   dir: string,
+  task: string,
   before: Snapshot,
   after: Snapshot,
-  was: Box[],
-  is: Box[],
 ): Promise<string | undefined> {
-  if (after.branch === before.branch || JSON.stringify(was) === JSON.stringify(is)) return undefined;
-  const carriedOn = compareBoxes(was, is).dropped.length === 0 &&
-    (!before.head || (after.head !== undefined && await isAncestor(dir, before.head, after.head)));
+  if (after.branch === before.branch) return undefined;
+  const commits = await lastSwitch(dir, before.branch) ?? [before.head, after.head];
+  const [left, reached] = await Promise.all(
+    commits.map((commit) => commit && askGit(dir, ["rev-parse", `${commit}:./${task}`])),
+  );
   const [from, to] = [before, after].map(({ branch }) => branch ?? "a detached HEAD");
-  return carriedOn ? undefined : `HEAD moved from ${from} to ${to}, where the task file differs.`;
+  return left === reached ? undefined : `HEAD moved from ${from} to ${to}, where the task file differs.`;
+}
+
+/** By the reflog: the commit at which HEAD last left `branch`, and that at which it reached where it is now. */
+async function lastSwitch(dir: string, branch: string | undefined): Promise<string[] | undefined> {
+  const entries =
+    (await askGit(dir, ["log", "--walk-reflogs", "--max-count=1000", "--format=%H %gs", "HEAD", "--"]) ?? "").split(
+      "\n",
+    );
+  const leaving = entries.findIndex((entry) => entry.includes(` checkout: moving from ${branch} to `));
+  const arriving = entries.find((entry) => entry.includes(" checkout: moving from "));
+  return leaving >= 0 && entries[leaving + 1]
+    ? [entries[leaving + 1], arriving!].map((entry) => entry.split(" ")[0])
+    : undefined;
 }
 
 /** Each ticked box with the commit that holds its tick, or else the last commit of the iteration. */

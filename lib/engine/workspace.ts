@@ -1,21 +1,21 @@
-import { type Box, isOpen } from "../core/box.ts";
-import { compareBoxes } from "../core/box_changes.ts";
-import { isNewTask, newlyDropped, stillDropped } from "../core/dropped.ts";
-import { listSome } from "../core/format.ts";
+import type { Box } from "../core/box.ts";
+import { advance } from "../core/dropped.ts";
 import { type Changes, type IterationResult, usesIteration } from "../core/outcome.ts";
 import { type Emit, notice, type RunEvent } from "../core/run_event.ts";
+import { UserError } from "../core/user_error.ts";
 import { ControlFiles } from "../store/control_files.ts";
 import { emptyLedger, type Ledger, ledgerFile } from "../store/ledger.ts";
 import type { Project } from "../store/project.ts";
-import { type Config, isFromUser, readFileSettings } from "../store/settings.ts";
-import type { Settings } from "../store/settings_table.ts";
+import type { Config } from "../store/settings.ts";
 import type { StateFile, Warn } from "../store/state_file.ts";
-import { describeProblem, readTaskFile, taskRow, writeTaskList } from "../store/task_file.ts";
-import { NO_GIT, type Snapshot, takeSnapshot } from "../system/git_snapshot.ts";
-import { agentSetCheck, chooseCheck, userSetCheck } from "./check_trust.ts";
+import { taskRow, writeTaskList } from "../store/task_file.ts";
+import { isFile } from "../system/files.ts";
+import { editedPaths, NO_GIT, type Snapshot } from "../system/git_snapshot.ts";
+import { Auditor } from "./auditor.ts";
+import { chooseCheck } from "./check_trust.ts";
 import { Publisher } from "./publisher.ts";
-import { TestWatch } from "./test_watch.ts";
-import { branchChange, creditTicks, ownPaths, treeChanges } from "./tree_changes.ts";
+import { creditTicks, treeChanges } from "./tree_changes.ts";
+import { snapshotOf, WorkingTree } from "./working_tree.ts";
 
 export interface WorkspaceSpec {
   project: Project;
@@ -27,52 +27,33 @@ export interface WorkspaceSpec {
   optionalSections?: boolean;
 }
 
-/** Back-to-back iterations share one `git status`. After this long, someone else may have been at the files. */
-const SNAPSHOT_LIFE_MS = 100;
-
-/**
- * A folder under ralph's watch. It tells what an iteration changed from what the user did between two, and holds the
- * agent to the boxes, the tests and the check. Opening one writes nothing.
- */
+/** A folder under ralph's watch. It tells what an iteration changed from what the user did between two. */
 export class Workspace {
-  /** The check that decides, whatever the files have come to say. */
-  check?: string;
-  /** What the project's files say now. */
-  fileSettings!: Settings;
   /** What ralph repaired or refused after the last iteration, for the next agent to hear. */
   remarks: string[] = [];
   /** The steering messages that agents here have been given. */
   readonly heard = new Set<string>();
-  readonly isOwn: (path: string) => boolean;
+  readonly tree: WorkingTree;
+  readonly auditor: Auditor;
   readonly publisher: Publisher;
   private readonly controls: ControlFiles;
   private file: StateFile<Ledger>;
-  private tests: TestWatch;
   /** The boxes that `tasks.yaml` shows. */
   private listed?: Box[];
-  private snapshotAt = performance.now();
-  private recovered: { boxes: Box[]; events: RunEvent[] } = { boxes: [], events: [] };
+  private recovered: { ticked: Box[]; events: RunEvent[] } = { ticked: [], events: [] };
 
-  private constructor(readonly spec: WorkspaceSpec, public snapshot: Snapshot, readonly ledger: Ledger) {
-    this.isOwn = ownPaths(spec.project, spec.taskFile);
-    this.file = ledgerFile(spec.project, spec.taskFile, snapshot.branch);
-    this.controls = new ControlFiles(spec.project);
-    this.publisher = new Publisher(spec.project, snapshot.head);
-    this.tests = new TestWatch(spec.project.dir, ledger);
+  private constructor(readonly spec: WorkspaceSpec, snapshot: Snapshot, warn?: Warn) {
+    const { project, taskFile } = spec;
+    this.tree = new WorkingTree(project, taskFile, snapshot);
+    this.file = ledgerFile(project, taskFile, snapshot.branch);
+    this.auditor = new Auditor(spec, this.file.read(warn) ?? emptyLedger());
+    this.controls = new ControlFiles(project);
+    this.publisher = new Publisher(project, snapshot.head);
   }
 
+  /** Takes up where the last run here left off. It writes nothing. */
   static async open(spec: WorkspaceSpec, warn?: Warn): Promise<Workspace> {
-    const { project, taskFile } = spec;
-    const snapshot = project.repo ? await takeSnapshot(project.dir, project.repo.prefix) : NO_GIT;
-    const ledger = ledgerFile(project, taskFile, snapshot.branch).read(warn) ?? emptyLedger();
-    const { boxes } = readTaskFile(taskFile);
-    const known = [...ledger.boxes, ...ledger.dropped.map(({ box }) => box)];
-    if (isNewTask(known, boxes) && (!ledger.inFlight || boxes.some(isOpen))) {
-      Object.assign(ledger, { inFlight: false, boxes, dropped: [], weakened: [] });
-    }
-    // With nothing held against an agent, the tests as they stand are the user's.
-    if (!ledger.inFlight && ledger.weakened.length === 0) Object.assign(ledger, { tests: {}, definition: {} });
-    const workspace = new Workspace(spec, snapshot, ledger);
+    const workspace = new Workspace(spec, await snapshotOf(spec.project), warn);
     await workspace.takeUp();
     return workspace;
   }
@@ -81,116 +62,132 @@ export class Workspace {
     return this.spec.project.dir;
   }
 
+  get snapshot(): Snapshot {
+    return this.tree.snapshot;
+  }
+
+  get ledger(): Ledger {
+    return this.auditor.ledger;
+  }
+
   get boxes(): Box[] {
     return this.ledger.boxes;
   }
 
+  get check(): string | undefined {
+    return this.auditor.check;
+  }
+
+  set check(command: string | undefined) {
+    this.auditor.check = command;
+  }
+
   /** The boxes that an agent is held to. */
-  binding(boxes = this.boxes): Box[] {
-    return this.spec.optionalSections ? boxes.filter(({ optional }) => !optional) : boxes;
+  binding(): Box[] {
+    return this.auditor.binding(this.boxes);
   }
 
   /** The uncommitted files that are not ralph's own, by whose they are. */
   uncommitted(): { leftovers: string[]; usersFiles: string[] } {
-    const paths = [...this.snapshot.dirty.keys()].filter((path) => !this.isOwn(path));
-    const isUsers = (path: string): boolean => path in this.ledger.usersFiles;
+    const paths = [...this.snapshot.dirty.keys()].filter((path) => !this.tree.isOwn(path));
+    const isUsers = (path: string): boolean => Object.hasOwn(this.ledger.usersFiles, path);
     return { leftovers: paths.filter((path) => !isUsers(path)), usersFiles: paths.filter(isUsers) };
   }
 
   /** Tells what an agent did just before a crash. */
   reportRecovery(emit: Emit, iteration: number): void {
-    const { boxes, events } = this.recovered;
-    if (boxes.length > 0) emit({ type: "ticked", iteration, boxes: boxes.map(({ description }) => ({ description })) });
-    for (const event of events) emit(event);
-    this.reportFindings(emit);
-  }
-
-  /** Takes in what changed outside any iteration, which is the user's doing. */
-  async look(): Promise<void> {
-    if (performance.now() - this.snapshotAt > SNAPSHOT_LIFE_MS) await this.refresh();
-    const { boxes } = this.readFiles();
-    if (boxes !== this.boxes) {
-      this.ledger.dropped = stillDropped(this.ledger.dropped, this.binding(), this.binding(boxes));
+    const { ticked, events } = this.recovered;
+    if (ticked.length > 0) {
+      emit({ type: "ticked", iteration, boxes: ticked.map(({ description }) => ({ description })) });
     }
-    this.ledger.boxes = boxes;
-    userSetCheck(this.ledger, this.fileSettings.check);
+    for (const event of events) emit(event);
+    this.auditor.report(emit);
   }
 
-  /** Something other than an agent, such as the check, may have changed the files. */
+  /** Takes in what changed outside any iteration, which is not an agent's doing. */
+  async look(): Promise<void> {
+    if (this.tree.isStale) {
+      const before = await this.refresh();
+      for (const path of editedPaths(before, this.snapshot)) {
+        const isLeftover = before.dirty.has(path) && !Object.hasOwn(this.ledger.usersFiles, path);
+        const print = this.snapshot.dirty.get(path);
+        if (print !== undefined && !isLeftover && !this.tree.isOwn(path)) this.ledger.usersFiles[path] = print;
+      }
+    }
+    const { taskFile } = this.spec;
+    if (taskFile && this.boxes.length > 0 && !this.tree.branchChanged && !isFile(taskFile)) {
+      throw new UserError(`${taskFile} was removed while no agent was at work. Put it back, and run ralph again.`);
+    }
+    this.auditor.takeUsersEdits();
+  }
+
+  /** Something other than an agent may have changed the files. */
   forgetSnapshot(): void {
-    this.snapshotAt = -Infinity;
+    this.tree.forget();
+  }
+
+  /** Runs something that may clean the tree, such as the check, and puts back the control files that it deletes. */
+  async shielded<Result>(act: () => Promise<Result>, emit: Emit): Promise<Result> {
+    this.copyControls();
+    const result = await act();
+    this.restoreControls(emit);
+    this.forgetSnapshot();
+    return result;
   }
 
   /** From here on, changes are the agent's. All that a restart needs to know that is on disk first. */
   begin(): void {
-    const { taskFile, promptFile } = this.spec;
-    this.tests.noteOriginals(this.snapshot.dirty.keys(), this.check);
-    this.controls.copy([taskFile ?? [], promptFile ?? []].flat(), this.snapshot.branch);
-    Object.assign(this.ledger, { inFlight: true, head: this.snapshot.head });
+    this.copyControls();
+    this.auditor.beforeAgent(this.snapshot.dirty.keys(), this.snapshot.head);
     this.save();
   }
 
   /** Repairs what the agent broke, and finds what it changed. */
   async settle(result: IterationResult, iteration: number, autoCommit: boolean, emit: Emit): Promise<Changes> {
-    const { ledger, snapshot: before, boxes: was, spec: { project, taskFile } } = this;
-    await this.refresh();
-    const branchChanged = await branchChange(this.dir, before, this.snapshot, was, readTaskFile(taskFile).boxes);
-    ledger.inFlight = false;
-    if (branchChanged) return { ticked: 0, committed: false, progress: false, branchChanged };
+    const { ledger, tree, boxes: was, spec: { project, taskFile } } = this;
+    const before = await this.refresh();
+    if (tree.branchChanged) return { ticked: 0, committed: false, progress: false, branchChanged: tree.branchChanged };
 
-    this.remarks = this.controls.restore();
-    for (const text of this.remarks) emit(notice("error", "RESTORED", text));
-    if (this.remarks.length > 0) await this.refresh();
-    if (usesIteration(result) && result.ending !== "interrupted") {
-      ledger.dropped = ledger.dropped.map((dropped) => ({ ...dropped, chanceUsed: true }));
+    const restored = this.restoreControls(emit);
+    if (restored.length > 0) await this.refresh();
+    const ranItsCourse = result.ending !== "interrupted";
+    if (usesIteration(result) && ranItsCourse) {
+      ledger.dropped = ledger.dropped.map((one) => ({ ...one, chanceUsed: true }));
     }
-    const { paths, committed, edited } = await treeChanges(project, before, this.snapshot, this.isOwn);
-    const ticked = await this.judge(paths, before.head, emit);
-    if (autoCommit && result.ending !== "interrupted") {
-      await this.commitLeftovers(`ralph: iteration ${iteration}`, emit);
-    }
+    const { paths, committed, edited } = await treeChanges(project, before, this.snapshot, tree.isOwn);
+    const { ticked, remarks } = await this.auditor.afterAgent(paths, emit);
+    this.remarks = [...restored, ...remarks];
+    if (autoCommit && ranItsCourse) await this.commitLeftovers(`ralph: iteration ${iteration}`, emit);
     if (ticked.length > 0) {
-      emit({
-        type: "ticked",
-        iteration,
-        boxes: await creditTicks(this.dir, taskFile!, ticked, before.head, this.snapshot.head),
-      });
+      const boxes = await creditTicks(this.dir, taskFile!, ticked, before.head, this.snapshot.head);
+      emit({ type: "ticked", iteration, boxes });
     }
-    const wrote = !project.repo && result.written.some((path) => !this.isOwn(path));
-    const planned = this.boxes.length > was.length;
-    return { ticked: ticked.length, committed, progress: ticked.length > 0 || committed || edited || wrote || planned };
+    const wrote = !project.repo && result.written.some((path) => !tree.isOwn(path));
+    const { closed, planned } = advance(was, this.boxes, ticked);
+    return { ticked: closed, committed, progress: closed > 0 || committed || edited || wrote || planned };
   }
 
-  /** Commits all but the user's own files, where the agent has not changed them. */
-  async commitLeftovers(message: string, emit: Emit): Promise<void> {
-    const paths = [...this.snapshot.dirty].filter(([path, print]) => this.ledger.usersFiles[path] !== print);
-    if (paths.length === 0) return;
-    await this.publisher.commit(paths.map(([path]) => path), message, emit);
+  /** Commits all but the user's own files, where the agent has not changed them. False when git refuses. */
+  async commitLeftovers(message: string, emit: Emit): Promise<boolean> {
+    const changed = [...this.snapshot.dirty].filter(([path, print]) => this.ledger.usersFiles[path] !== print);
+    if (changed.length === 0) return true;
+    const committed = await this.publisher.commit(changed.map(([path]) => path), message, emit);
     await this.refresh();
+    return committed;
   }
 
   /** The user agrees to the task, the tests and the check as they stand now. */
   async accept(emit: Emit): Promise<void> {
-    const { boxes } = this.readFiles();
-    const { project, config } = this.spec;
-    const { inFlight, head } = this.ledger;
-    // What a running agent has changed so far is accepted too, though its ticks are still to be credited.
-    const gone = new Set(inFlight ? compareBoxes(this.boxes, boxes).dropped : []);
-    const kept = inFlight ? this.boxes.filter((box) => !gone.has(box)) : boxes;
-    const now = project.repo ? await takeSnapshot(this.dir, project.repo.prefix) : NO_GIT;
-    const { paths } = await treeChanges(project, { ...NO_GIT, head: inFlight ? head : now.head }, now, this.isOwn);
-    Object.assign(this.ledger, { boxes: kept, dropped: [], weakened: [], tests: {}, definition: {} });
-    Object.assign(this.ledger, { fileCheck: this.fileSettings.check, checkChange: undefined });
-    if (!isFromUser(config, "check")) this.check = this.fileSettings.check;
-    this.tests = new TestWatch(this.dir, this.ledger);
-    this.tests.noteOriginals(paths, this.check);
+    const now = await snapshotOf(this.spec.project);
+    this.auditor.accept(await this.changedSince(this.ledger.inFlight ? this.ledger.head : now.head, now));
     this.save();
-    this.reportFindings(emit);
+    this.auditor.report(emit);
   }
 
   save(): void {
     const { ledger, spec: { taskFile, config } } = this;
-    ledger.leftovers = [...this.snapshot.dirty.keys()].filter((path) => !(path in ledger.usersFiles));
+    if (this.tree.branchChanged) return;
+    ledger.leftovers = [...this.snapshot.dirty.keys()].filter((path) => !Object.hasOwn(ledger.usersFiles, path));
     this.file.write(ledger);
     if (!taskFile || this.listed === ledger.boxes) return;
     this.listed = ledger.boxes;
@@ -205,71 +202,50 @@ export class Workspace {
   }
 
   private async takeUp(): Promise<void> {
-    const { ledger, snapshot, spec: { project, config } } = this;
-    const leftByAgents = (path: string): boolean =>
-      ledger.inFlight ? !(path in ledger.usersFiles) : ledger.leftovers.includes(path);
-    ledger.usersFiles = Object.fromEntries([...snapshot.dirty].filter(([path]) => !leftByAgents(path)));
+    const { ledger, auditor, snapshot, spec: { config } } = this;
+    const leftovers = new Set(ledger.leftovers);
+    const isUsers = (path: string): boolean =>
+      ledger.inFlight ? Object.hasOwn(ledger.usersFiles, path) : !leftovers.has(path);
+    ledger.usersFiles = Object.fromEntries([...snapshot.dirty].filter(([path]) => isUsers(path)));
     if (ledger.inFlight) {
-      this.check = chooseCheck({ ...ledger }, config);
-      const { paths } = await treeChanges(project, { ...NO_GIT, head: ledger.head }, snapshot, this.isOwn);
-      this.recovered.boxes = await this.judge(paths, ledger.head, (event) => this.recovered.events.push(event));
-      ledger.inFlight = false;
+      auditor.check = chooseCheck({ ...ledger }, config);
+      const paths = await this.changedSince(ledger.head, snapshot);
+      const { ticked, remarks } = await auditor.afterAgent(paths, (event) => this.recovered.events.push(event));
+      this.recovered.ticked = ticked;
+      this.remarks = remarks;
     }
-    await this.look();
-    this.check = chooseCheck(ledger, config);
-    if (ledger.weakened.length > 0) ledger.weakened = await this.tests.findings([], undefined, this.check);
+    auditor.takeUsersEdits();
+    auditor.check = chooseCheck(ledger, config);
+    await auditor.reviewWeakened();
   }
 
-  /** Holds the agent to account for the files as they are now. Returns the boxes that it ticked. */
-  private async judge(paths: string[], head: string | undefined, emit: Emit): Promise<Box[]> {
-    const { ledger, spec: { taskFile, config } } = this;
-    const { boxes, refusal } = this.readFiles();
-    const remark = (label: string, text: string): void => {
-      this.remarks.push(text);
-      emit(notice("error", label, text));
-    };
-    if (refusal) remark("TASK", describeProblem(taskFile!, refusal));
-    if (agentSetCheck(ledger, this.fileSettings.check)) {
-      const changed = `The check was changed to ${quoted(ledger.fileCheck)}, which is not adopted`;
-      remark("REFUSED", `${changed}: ${quoted(this.check)} still decides.`);
+  private async changedSince(head: string | undefined, now: Snapshot): Promise<string[]> {
+    return (await treeChanges(this.spec.project, { ...NO_GIT, head }, now, this.tree.isOwn)).paths;
+  }
+
+  private copyControls(): void {
+    const { taskFile, promptFile } = this.spec;
+    this.controls.copy([taskFile ?? [], promptFile ?? []].flat(), this.snapshot.branch);
+  }
+
+  private restoreControls(emit: Emit): string[] {
+    const said = this.controls.restore();
+    for (const text of said) emit(notice("error", "RESTORED", text));
+    return said;
+  }
+
+  /** Returns the snapshot from before. The ledger follows HEAD to a branch that carries on the same task. */
+  private async refresh(): Promise<Snapshot> {
+    const { ledger, spec: { project, taskFile } } = this;
+    const left = this.tree.branchChanged;
+    const before = await this.tree.refresh();
+    for (const path of Object.keys(ledger.usersFiles)) {
+      if (!this.snapshot.dirty.has(path)) delete ledger.usersFiles[path];
     }
-
-    const [was, is] = [this.binding(), this.binding(boxes)];
-    const { ticked, dropped } = boxes === ledger.boxes ? { ticked: [], dropped: [] } : compareBoxes(was, is);
-    const blocks = config.settings.droppedBoxes === "block";
-    ledger.dropped = [...stillDropped(ledger.dropped, was, is), ...newlyDropped(dropped, is, blocks)];
-    ledger.boxes = boxes;
-    if (dropped.length > 0) emit(notice("error", "DROPPED", listSome(dropped.map((box) => `"${box.description}"`))));
-
-    const weakened = await this.tests.findings(paths, head, this.check);
-    for (const text of weakened) if (!ledger.weakened.includes(text)) emit(notice("error", "WEAKENED", text));
-    ledger.weakened = weakened;
-    this.reportFindings(emit);
-    return ticked;
-  }
-
-  private reportFindings(emit: Emit): void {
-    const { dropped, weakened } = this.ledger;
-    emit({ type: "findings", dropped: dropped.map(({ box }) => box.description), weakened });
-  }
-
-  private readFiles(): ReturnType<typeof readTaskFile> {
-    const { taskFile, config: { input } } = this.spec;
-    const file = readTaskFile(taskFile);
-    // A job has no task file of its own, and goes by the run's.
-    this.fileSettings = readFileSettings(taskFile ? { ...input, frontMatter: file.frontMatter } : input);
-    return file;
-  }
-
-  private async refresh(): Promise<void> {
-    const { project, taskFile } = this.spec;
-    const { branch } = this.snapshot;
-    if (project.repo) this.snapshot = await takeSnapshot(project.dir, project.repo.prefix);
-    this.snapshotAt = performance.now();
-    if (this.snapshot.branch === branch) return;
-    this.file.write({ ...this.ledger, inFlight: false });
-    this.file = ledgerFile(project, taskFile, this.snapshot.branch);
+    if (this.snapshot.branch !== before.branch && !left) {
+      this.file.write({ ...ledger, inFlight: false });
+      this.file = ledgerFile(project, taskFile, this.snapshot.branch);
+    }
+    return before;
   }
 }
-
-const quoted = (check: string | undefined): string => check === undefined ? "no check" : `\`${check}\``;

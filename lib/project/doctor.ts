@@ -10,7 +10,7 @@ import { RALPH_DIR } from "../store/paths.ts";
 import type { Project } from "../store/project.ts";
 import { type Config, readConfig } from "../store/settings.ts";
 import type { Flags } from "../store/setting_sources.ts";
-import { describeProblem, loadTaskFile, readTaskFile } from "../store/task_file.ts";
+import { describeProblem, frontMatterOf, loadTaskFile } from "../store/task_file.ts";
 import { runCommand } from "../system/command.ts";
 import { isFolder } from "../system/files.ts";
 import { which } from "../system/which.ts";
@@ -70,7 +70,22 @@ function check({ settings: { check }, input }: Config): Verdict {
     return warn("There is none, so done will not be verified. Add test_command to the front matter, or use --check.");
   }
   const program = /^[\w.+/-]+(?=\s|$)/.exec(check)?.[0];
-  const builtIn = ["cd", "exit", "test", "true", "false", "echo", "export", "set", ".", "if", "for", "exec", "command"];
+  const builtIn = [
+    "cd",
+    "exit",
+    "test",
+    "true",
+    "false",
+    "echo",
+    "export",
+    "set",
+    ".",
+    "source",
+    "if",
+    "for",
+    "exec",
+    "command",
+  ];
   const missing = program && !builtIn.includes(program) && !which(program) && !existsSync(join(input.dir, program));
   return missing
     ? warn(`\`${check}\` starts with ${program}, which was not found. Install it.`)
@@ -113,7 +128,7 @@ export function diagnose(project: Project, flags: Flags): Promise<Finding[]> {
   const input = { dir: project.dir, flags };
   const work = workIfAny(readConfig(input));
   const defaults = work?.promptFile ? { requireGit: false } : {};
-  const settings = readConfig({ ...input, defaults, frontMatter: readTaskFile(work?.taskFile).frontMatter });
+  const settings = readConfig({ ...input, defaults, frontMatter: frontMatterOf(work) });
   return Promise.all([
     examine("agent", () => agent(settings)),
     examine("git", () => git(project, settings.settings.requireGit)),

@@ -20,9 +20,8 @@ export interface Candidate {
 
 function installed(agent: Agent, settings: Settings): Candidate | undefined {
   const path = agent.commands.map(which).find((found) => found !== undefined);
-  return path
-    ? { agent, command: [path], defaultModel: agent.name === "cursor" ? settings.defaultModel : undefined }
-    : undefined;
+  const models: Record<string, string | undefined> = { claude: settings.claudeModel, cursor: settings.defaultModel };
+  return path ? { agent, command: [path], defaultModel: models[agent.name] } : undefined;
 }
 
 function required(agent: Agent, settings: Settings): Candidate {

@@ -1,12 +1,12 @@
 import { Buffer } from "node:buffer";
-import { existsSync } from "node:fs";
+import { existsSync, lstatSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import * as z from "zod/mini";
 import { listSome, plural } from "../core/format.ts";
 import { removedSigns } from "../core/signs.ts";
 import { decodeText } from "../core/text_file.ts";
-import { listFolder, readBytes, writeAtomic } from "../system/files.ts";
-import { GUARDRAILS, RALPH_DIR, RALPHRC, STATUS } from "./paths.ts";
+import { listFolder, readBytes, statOf, writeAtomic } from "../system/files.ts";
+import { GUARDRAILS, RALPH_DIR, RALPHRC } from "./paths.ts";
 import type { Project } from "./project.ts";
 import { StateFile } from "./state_file.ts";
 
@@ -14,6 +14,33 @@ import { StateFile } from "./state_file.ts";
 const schema = z.object({ branch: z.optional(z.string()), files: z.record(z.string(), z.string()) });
 
 type Copies = z.infer<typeof schema>;
+
+const MOST_FILES = 200;
+const LARGEST_FILE = 1024 * 1024;
+const NOT_COPIED = ["state", "locks", "runs", "parallel", "logs", "archive", "node_modules", "status.json"];
+
+/** What people and agents keep in `.ralph/`, such as specifications, with the top level first. */
+function keptFiles(dir: string, folder: string): string[] {
+  const names = listFolder(join(dir, folder)).filter((name) => !NOT_COPIED.includes(name) && !name.startsWith("."));
+  const paths = names.map((name) => `${folder}/${name}`).filter((path) => !isIgnoredByRalph(path));
+  const stats = new Map(paths.map((path) => [path, lstatSync(join(dir, path), { throwIfNoEntry: false })]));
+  const files = paths.filter((path) => stats.get(path)?.isFile() && stats.get(path)!.size <= LARGEST_FILE);
+  return [...files, ...paths.filter((path) => stats.get(path)?.isDirectory()).flatMap((path) => keptFiles(dir, path))];
+}
+
+const isIgnoredByRalph = (path: string): boolean =>
+  /\.(log|log\.1|corrupt-\d+)$|^\.ralph\/tasks\.(yaml|mtime)$/.test(path);
+
+function wasLost(dir: string, path: string, copy: string): boolean {
+  const [top, folder, ...rest] = path.split("/");
+  // An agent is free to tidy within a folder such as .ralph/specs/, but not to take the whole of it.
+  if (top === RALPH_DIR && rest.length > 0 && existsSync(join(dir, top, folder))) return false;
+  const size = statOf(resolve(dir, path))?.size;
+  // A file of nothing but boxes is empty once they are dropped, and that is dealt with as a drop.
+  const hadProse = (): boolean =>
+    /^(?![ \t]*([-*+]|\d+[.)])\s*\[)[ \t]*\S/m.test(decodeText(Buffer.from(copy, "base64")));
+  return size === undefined || (size === 0 && hadProse());
+}
 
 /** Copies of the files that steer a loop, to put back what an agent deletes. On disk, they mean that a run is unfinished. */
 export class ControlFiles {
@@ -36,8 +63,7 @@ export class ControlFiles {
 
   copy(workFiles: string[], branch: string | undefined): void {
     const { dir } = this.project;
-    const kept = listFolder(join(dir, RALPH_DIR)).map((name) => `${RALPH_DIR}/${name}`)
-      .filter((path) => /\.(md|json|ts)$/.test(path) && path !== STATUS);
+    const kept = keptFiles(dir, RALPH_DIR).slice(0, MOST_FILES);
     const files: Copies["files"] = {};
     for (const path of [...workFiles.map((path) => relative(dir, path)), RALPHRC, ...kept]) {
       const bytes = readBytes(resolve(dir, path));
@@ -51,7 +77,7 @@ export class ControlFiles {
   restore(): string[] {
     const { dir } = this.project;
     const files = this.copies?.files ?? {};
-    const deleted = Object.keys(files).filter((path) => !existsSync(resolve(dir, path)));
+    const deleted = Object.keys(files).filter((path) => wasLost(dir, path, files[path]));
     for (const path of deleted) writeAtomic(resolve(dir, path), Buffer.from(files[path], "base64"));
     const said = deleted.length > 0 ? [`Deleted files were put back: ${listSome(deleted, 10)}.`] : [];
 

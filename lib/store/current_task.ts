@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { type Tally, tally } from "../core/box.ts";
+import { type Box, type Tally, tally } from "../core/box.ts";
 import { isActive, type Status } from "../core/status.ts";
 import { UserError } from "../core/user_error.ts";
 import { isFile } from "../system/files.ts";
@@ -7,20 +7,29 @@ import { findWork, type FoundWork, isTemplate } from "./find_work.ts";
 import { readConfig } from "./settings.ts";
 import { readTaskFile } from "./task_file.ts";
 
+/** The task file of the last run, if it is still there. */
+export function lastWork(dir: string, { live }: Status): FoundWork | undefined {
+  const taskFile = live?.task_file && resolve(dir, live.task_file);
+  return taskFile && isFile(taskFile) ? { taskFile } : undefined;
+}
+
 /** The work that a status speaks of: the running loop's, else what bare `ralph` would find, else the last run's. */
 export function currentWork(dir: string, status: Status): FoundWork | undefined {
-  const lastUsed = status.live?.task_file ? { taskFile: resolve(dir, status.live.task_file) } : undefined;
+  const lastUsed = lastWork(dir, status);
   if (lastUsed && isActive(status)) return lastUsed;
   try {
-    return findWork(readConfig({ dir, flags: {} }));
+    const found = findWork(readConfig({ dir, flags: {} }));
+    return isTemplate(found) ? lastUsed ?? found : found;
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    return lastUsed && isFile(lastUsed.taskFile) ? lastUsed : undefined;
+    return lastUsed;
   }
 }
 
-export function currentTally(dir: string, status: Status): Tally {
-  const work = currentWork(dir, status);
+/** A template has none, and a prompt project's optional ones do not count. */
+export function requiredBoxesOf(work: FoundWork | undefined): Box[] {
   const { boxes } = readTaskFile(work && !isTemplate(work) ? work.taskFile : undefined);
-  return tally(boxes.filter(({ optional }) => !(optional && work?.promptFile)));
+  return boxes.filter(({ optional }) => !(optional && work?.promptFile));
 }
+
+export const currentTally = (dir: string, status: Status): Tally => tally(requiredBoxesOf(currentWork(dir, status)));

@@ -27,7 +27,7 @@ const IN_RALPH_DIR = [
  * Keeps logs and state out of git without changing a tracked file. The rules in the git directory outlast
  * `rm -rf .ralph`; those in `.ralph/` also cover a repository that is made later.
  */
-export function ensureIgnoreRules({ dir, repo }: Project, rootRules: string[] = []): void {
+export function ensureIgnoreRules({ dir, repo }: Project, rootFiles: string[] = []): void {
   createFile(join(dir, RALPH_DIR, ".gitignore"), IN_RALPH_DIR.map((rule) => `/${rule}\n`).join(""));
   if (!repo) return;
   const project = `/${repo.prefix.replace(/[\\*?[]/g, "\\$&")}`;
@@ -35,7 +35,7 @@ export function ensureIgnoreRules({ dir, repo }: Project, rootRules: string[] = 
     ...IN_RALPH_DIR.map((rule) => `**/${RALPH_DIR}/${rule}`),
     `${WORKTREES}/`,
     ".*.ralph-tmp",
-    ...rootRules.map((rule) => project + rule),
+    ...rootFiles.flatMap((path) => [path, `${path}.1`, `${path}.corrupt-*`]).map((rule) => project + rule),
   ];
   const path = join(repo.commonDir, "info/exclude");
   const text = readText(path) ?? "";

@@ -58,3 +58,14 @@ export function ledgerFile(
   const key = shortHash(JSON.stringify([taskFile && relative(project.dir, taskFile), branch]));
   return new StateFile(join(project.vault, `ledger-${key}.json`), schema);
 }
+
+/** A branch that is made from another has the same task, and so takes over what stands against it. */
+export function inheritLedger(
+  project: Project,
+  taskFile: string | undefined,
+  from: string | undefined,
+  to: string,
+): void {
+  const ledger = ledgerFile(project, taskFile, from).read();
+  if (ledger) ledgerFile(project, taskFile, to).write(ledger);
+}

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { realpathSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { UserError } from "../core/user_error.ts";
-import { isFolder } from "../system/files.ts";
+import { isFile, isFolder } from "../system/files.ts";
 import { findRepository, type Repository } from "../system/git.ts";
 
 /** The folder that ralph works in. */
@@ -13,18 +13,21 @@ export interface Project {
   vault: string;
 }
 
+export const RUN_LOCK = "run.lock";
+
 export const shortHash = (text: string): string => createHash("sha1").update(text).digest("hex").slice(0, 12);
 
 export function projectDir(path = ".", exitCode = 1): string {
-  if (!isFolder(path)) throw new UserError(`There is no folder "${path}". Check the path.`, exitCode);
+  const advice = isFile(path) ? "It is a file: for a task file, use --task." : "Check the path.";
+  if (!isFolder(path)) throw new UserError(`There is no folder "${path}". ${advice}`, exitCode);
   return realpathSync(resolve(path));
 }
 
 export async function openProject(path = "."): Promise<Project> {
   const dir = projectDir(path);
   const repo = await findRepository(dir);
-  const vault = repo
-    ? join(repo.gitDir, "ralph", repo.prefix ? shortHash(repo.prefix) : "root")
-    : join(dir, ".ralph/state");
-  return { dir, repo, vault };
+  const withoutGit = join(dir, ".ralph/state");
+  // A loop that began before `git init` still has its lock there.
+  if (!repo || isFile(join(withoutGit, RUN_LOCK))) return { dir, repo, vault: withoutGit };
+  return { dir, repo, vault: join(repo.gitDir, "ralph", repo.prefix ? shortHash(repo.prefix) : "root") };
 }

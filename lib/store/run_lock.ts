@@ -3,7 +3,7 @@ import process from "node:process";
 import { UserError } from "../core/user_error.ts";
 import { isFile, isWithin } from "../system/files.ts";
 import { acquireLock, type LockHolder, lockHolder, releaseLock } from "../system/lock.ts";
-import type { Project } from "./project.ts";
+import { type Project, RUN_LOCK } from "./project.ts";
 
 /** Set for every agent and check, to the tree that their loop works in. */
 export const TREE_VARIABLE = "RALPH_WORKING_TREE";
@@ -16,7 +16,7 @@ export function isInsideLoop({ dir }: Project): boolean {
   return Boolean(tree) && isWithin(tree!, dir);
 }
 
-const lockPath = ({ vault }: Project): string => join(vault, "run.lock");
+const lockPath = ({ vault }: Project): string => join(vault, RUN_LOCK);
 
 export const runningLoop = (project: Project): LockHolder | undefined => lockHolder(lockPath(project));
 

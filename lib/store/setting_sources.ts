@@ -84,7 +84,7 @@ export function fromConfig(dir: string): Source {
 
 const RC_LINE = /^\s*(?:export\s+)?(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^#]*?))\s*(?:#.*)?$/;
 
-/** Other tools run this file as a shell script. Here it is only data. */
+/** Other tools run this file as a shell script. Here it is only data, and `${NAME:-value}` is its value. */
 export function fromRalphrc(dir: string): Source {
   const source = emptySource();
   const bytes = readBytes(join(dir, RALPHRC));
@@ -93,7 +93,7 @@ export function fromRalphrc(dir: string): Source {
     if (/^\s*(#|$)/.test(line)) continue;
     const [, key, ...forms] = RC_LINE.exec(line) ?? [];
     const name = RC_KEYS.get(key) ?? (key === "default_model" ? KEYS.get(key) : undefined);
-    const raw = forms.join("");
+    const raw = forms.join("").replace(/^\$\{\w+:?[-=](.*)\}$/, "$1");
     if (!name) unused.push(key ?? `line ${index + 1}`);
     else if (raw !== "") source.values.push({ name, raw, where: `${key} in ${RALPHRC}` });
   }

@@ -90,7 +90,7 @@ export function loadConfig(input: ConfigInput): Config {
 }
 
 /** What the project's files alone say now. An agent can change these. */
-export const readFileSettings = (input: ConfigInput): Settings => combine(input, fileSources(input)).settings;
+export const readFileConfig = (input: ConfigInput): Config => combine(input, fileSources(input));
 
 /** Whether a setting came from a flag or the environment. */
 export const isFromUser = ({ given }: Config, name: SettingName): boolean =>

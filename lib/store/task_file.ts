@@ -10,8 +10,8 @@ export const NO_TASK_FILE: TaskFile = { boxes: [], frontMatter: {}, warnings: []
 
 const LARGEST_TASK_FILE = 10 * 1024 * 1024;
 
-/** The last parse, by content: a time stamp would miss an edit within the same second. */
-let last: { path: string; bytes: Uint8Array; file: TaskFile } | undefined;
+/** The last parse of each file, by content: a time stamp would miss an edit within the same second. */
+const parsed = new Map<string, { bytes: Uint8Array; file: TaskFile }>();
 
 /** A missing file has no boxes. */
 export function readTaskFile(path: string | undefined): TaskFile {
@@ -21,10 +21,18 @@ export function readTaskFile(path: string | undefined): TaskFile {
   }
   const bytes = readBytes(path);
   if (!bytes) return NO_TASK_FILE;
-  if (last?.path !== path || !bytes.equals(last.bytes)) {
-    last = { path, bytes, file: parseTaskFile(basename(path), bytes) };
-  }
-  return last.file;
+  const last = parsed.get(path);
+  if (last && bytes.equals(last.bytes)) return last.file;
+  const file = parseTaskFile(basename(path), bytes);
+  parsed.set(path, { bytes, file });
+  return file;
+}
+
+/** The settings at the top of the task file and of the user's prompt. The task file's win. */
+export function frontMatterOf(
+  { taskFile, promptFile }: { taskFile?: string; promptFile?: string } = {},
+): Record<string, unknown> {
+  return { ...readTaskFile(promptFile).frontMatter, ...readTaskFile(taskFile).frontMatter };
 }
 
 export const describeProblem = (path: string, { line, message }: Problem): string =>

@@ -3,6 +3,7 @@ import { SECOND } from "../core/duration.ts";
 import { startChild } from "./child.ts";
 import { onAwakeTime } from "./clock.ts";
 import { OutputTail } from "./output_tail.ts";
+import { which } from "./which.ts";
 
 export interface CommandOptions {
   cwd: string;
@@ -22,7 +23,11 @@ export interface CommandResult {
   output: string;
 }
 
-export const shell = (command: string): string[] => ["/bin/sh", "-c", command];
+/** People write `source` and `[[`, and agents try the check in bash, so bash runs it where there is one. */
+export function shell(command: string): string[] {
+  const bash = which("bash");
+  return [...bash ? [bash, "--norc"] : ["/bin/sh"], "-c", "--", command];
+}
 
 /** Runs a program that may hang or leave children behind: a check, a push, a user's hook. */
 export async function runCommand(argv: string[], options: CommandOptions): Promise<CommandResult> {

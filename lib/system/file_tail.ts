@@ -26,6 +26,17 @@ export function readLastLines(path: string, count: number, end = statOf(path)?.s
   }
 }
 
+/** Whether the last megabyte of a file holds `text`. */
+export function endHolds(path: string, text: string): boolean {
+  const stats = statOf(path);
+  try {
+    return stats?.isFile() === true &&
+      readRange(path, Math.max(0, stats.size - 1024 * 1024), stats.size).includes(text);
+  } catch {
+    return false;
+  }
+}
+
 /** Reads what is added to a file, and starts over when the file is replaced or cut. */
 export class FileFollower {
   private inode?: number;

@@ -13,6 +13,7 @@ const FILE_PROBLEMS: Record<string, string> = {
   EROFS: "the file system is read-only. Make it writable",
   EACCES: "permission was denied. Check its owner and mode",
   EPERM: "permission was denied. Check its owner and mode",
+  ENAMETOOLONG: "the name is too long. Shorten it",
   EISDIR: "it is a folder. Move it away",
   ENOTDIR: "a file stands where a folder is needed. Move it away",
   EEXIST: "a file stands where a folder is needed. Move it away",

@@ -53,9 +53,20 @@ export async function askGit(cwd: string, args: string[]): Promise<string | unde
 
 export async function findRepository(dir: string): Promise<Repository | undefined> {
   if (!which("git")) return undefined;
-  const answer = await askGit(dir, ["rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir", "--show-prefix"]);
-  if (answer === undefined) return undefined;
-  const [root, gitDir, commonDir, prefix = ""] = answer.split("\n");
+  const { ok, stdout, stderr } = await tryGit(dir, [
+    "rev-parse",
+    "--show-toplevel",
+    "--git-dir",
+    "--git-common-dir",
+    "--show-prefix",
+  ]);
+  if (stderr.includes("safe.directory")) throw new UserError(`git refuses to work here:\n${stderr}`);
+  if (!ok) return undefined;
+  const [root, gitDir, commonDir, prefix] = stdout.toString().split("\n");
+  // Git sees nothing of a folder that the repository round it ignores.
+  if (prefix && (await tryGit(root, ["check-ignore", "--quiet", "--", `./${prefix.slice(0, -1)}`])).ok) {
+    return undefined;
+  }
   return { root, gitDir: resolve(dir, gitDir), commonDir: resolve(dir, commonDir), prefix };
 }
 

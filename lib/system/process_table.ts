@@ -103,3 +103,21 @@ export function processStart(pid: number): string | undefined {
 
 /** Pids are reused, so a recorded process is known by its start as well. */
 export const isAlive = (pid: number, start: string): boolean => processStart(pid) === start;
+
+/** Whether this process was started under nohup. It can be told only before a handler for SIGHUP is set. */
+export function ignoresHangUp(): boolean {
+  const mask = HAS_PROC
+    ? /^SigIgn:\s*(\w+)/m.exec(readProc("self", "status"))?.[1]
+    : ps("-o", "sigignore=", "-p", `${process.pid}`);
+  return parseInt(mask?.trim().slice(-1) ?? "", 16) % 2 === 1;
+}
+
+/** Whether this process may read its terminal. A job in the background is stopped if it tries. */
+export function isInForeground(): boolean {
+  const stat = HAS_PROC ? readProc("self", "stat") : "";
+  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  const [group, foreground] = HAS_PROC
+    ? [fields[2], fields[5]]
+    : ps("-o", "pgid=,tpgid=", "-p", `${process.pid}`).trim().split(/ +/);
+  return group === foreground || !(Number(foreground) > 0);
+}

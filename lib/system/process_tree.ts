@@ -61,8 +61,16 @@ export function endTree(leader: Birth & { mark: number }, graceMs: number): Prom
   return endAll(() => withDescendants(listProcesses(leader), isRoot), graceMs);
 }
 
+function startedBy(owner: number): number[] {
+  return withDescendants(listProcesses(), ({ marks }) => marks.some((mark) => Math.floor(mark / SERIALS) === owner));
+}
+
 /** Ends everything that a ralph, now dead, had started. */
-export function endOrphans(owner: number): Promise<void> {
-  const isRoot = ({ marks }: ProcessEntry): boolean => marks.some((mark) => Math.floor(mark / SERIALS) === owner);
-  return endAll(() => withDescendants(listProcesses(), isRoot), 2000);
+export const endOrphans = (owner: number): Promise<void> => endAll(() => startedBy(owner), 2000);
+
+/** Ctrl-Z reaches only ralph, and agents must not work on with nobody watching. This returns once ralph is continued. */
+export function suspendWithChildren(): void {
+  for (const pid of startedBy(OWNER)) sendSignal(pid, "SIGSTOP");
+  process.kill(process.pid, "SIGSTOP");
+  for (const pid of startedBy(OWNER)) sendSignal(pid, "SIGCONT");
 }

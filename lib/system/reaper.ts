@@ -1,8 +1,9 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
+import process from "node:process";
 import { shellQuote } from "../core/plain_text.ts";
 import { atExit } from "./at_exit.ts";
-import { OWNER } from "./process_tree.ts";
+import { OWNER, suspendWithChildren } from "./process_tree.ts";
 import { REAP_COMMAND, selfCommand } from "./self.ts";
 
 let reaper: ChildProcess | undefined;
@@ -26,11 +27,13 @@ function startReaper(): ChildProcess {
   return shell;
 }
 
-/** Has a child ended if ralph dies first. Returns what to call once nothing of that child is left. */
+/** Has a child ended if ralph dies first, and suspended if ralph is. Returns what to call once nothing of that child is left. */
 export function guardChild(): () => void {
   reaper ??= startReaper();
-  children++;
-  return () => void children--;
+  if (children++ === 0) process.on("SIGTSTP", suspendWithChildren);
+  return () => {
+    if (--children === 0) process.off("SIGTSTP", suspendWithChildren);
+  };
 }
 
 /** Sends the reaper away, unless a child is still running, as it may be after an error. */

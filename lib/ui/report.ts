@@ -18,8 +18,14 @@ function checkFact({ check, verified, status }: Receipt): string {
   return `\`${oneLine(check.command)}\` ${verdict}${verified ? ", run by ralph" : " when last run"}`;
 }
 
+function costFact({ cost_usd, tokens, unpriced_launches }: Receipt): string {
+  const cost = formatCost(cost_usd) + (tokens === null ? "" : ` for ${formatCount(tokens)} tokens`);
+  if (cost_usd === null || !unpriced_launches) return cost;
+  return `at least ${cost}; ${plural(unpriced_launches, "launch", "launches")} reported none`;
+}
+
 function facts(receipt: Receipt): [string, string][] {
-  const { tasks, iterations, rotations, rejected_claims, tokens, cost_usd, seconds, agents } = receipt;
+  const { tasks, iterations, rotations, rejected_claims, seconds, agents } = receipt;
   const work = [
     plural(iterations, "iteration"),
     rotations > 0 && plural(rotations, "rotation"),
@@ -29,7 +35,7 @@ function facts(receipt: Receipt): [string, string][] {
   const rows: [string, string][] = [
     ["Check", checkFact(receipt)],
     ["Work", `${work.filter(Boolean).join(", ")} in ${formatDuration(seconds * 1000)}${by}`],
-    ["Cost", formatCost(cost_usd) + (tokens === null ? "" : ` for ${formatCount(tokens)} tokens`)],
+    ["Cost", costFact(receipt)],
   ];
   return tasks.total > 0 ? [["Boxes", `${tasks.done} of ${tasks.total} ticked`], ...rows] : rows;
 }

@@ -1,5 +1,6 @@
 import process from "node:process";
 import { MINUTE } from "../core/duration.ts";
+import { runHeading } from "../core/log_line.ts";
 import { indent, lastLines, oneLine, plainText } from "../core/plain_text.ts";
 import type { Origin, RunEvent } from "../core/run_event.ts";
 import type { Status } from "../core/status.ts";
@@ -39,7 +40,7 @@ export class RunConsole {
     if (text !== undefined) {
       this.pending += job ? `${text.replace(/^(?=.)/gm, this.paint.dim(`[${job}] `))}\n` : `${text}\n`;
     }
-    if (this.pending.length + this.rawLines.length > FLUSH_CHARS) this.flush();
+    if (event.type === "run_started" || this.pending.length + this.rawLines.length > FLUSH_CHARS) this.flush();
   };
 
   /** Gives the terminal to a question. */
@@ -62,6 +63,8 @@ export class RunConsole {
   private describe(event: RunEvent, line: string, job: string | undefined, status: Status): string | undefined {
     const { bold, dim, green, yellow, red } = this.paint;
     switch (event.type) {
+      case "run_started":
+        return `\n${dim(runHeading(event.runId))}`;
       case "iteration_started":
         return `${job ? "" : "\n"}${bold(`Iteration ${event.iteration}`)}${event.box ? `: ${oneLine(event.box)}` : ""}`;
       case "activity":

@@ -2,6 +2,7 @@ import process from "node:process";
 import picocolors from "picocolors";
 import { plainText } from "../core/plain_text.ts";
 import { atExit } from "../system/at_exit.ts";
+import { isInForeground } from "../system/process_table.ts";
 
 for (const stream of [process.stdout, process.stderr]) {
   // A terminal that has closed, or a reader that has left, is no reason to drop the work.
@@ -13,7 +14,7 @@ for (const stream of [process.stdout, process.stderr]) {
 export type Colors = ReturnType<typeof picocolors.createColors>;
 
 /** Whether someone is there to answer a question. */
-export const hasTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stdout.isTTY);
+export const hasTerminal = (): boolean => Boolean(process.stdin.isTTY && process.stdout.isTTY) && isInForeground();
 
 /** Whether output may use colour and move the cursor. */
 export const isFancy = (): boolean =>

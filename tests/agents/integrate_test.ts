@@ -57,14 +57,19 @@ scenario("pi: /ralph-stop ends the loop without the model", async (box) => {
   assert.equal(requests.length, 0);
 });
 
-scenario("codex: a trusted project gives the model the skill and the tools", async (box) => {
+scenario("codex: in a trusted project, the skill is listed and a loop runs to its end", async (box) => {
   box.commit();
-  const { requests } = await realAgent(box, "codex", [{ text: "Hello." }]);
+  const tool = (name: string, args = {}) => ({ namespace: "mcp__ralph", name, args });
+  const start = tool("ralph_start", { name: "api", taskContent: taskText("true", "Alpha", "Bravo") });
+  const iteration = [{ shell: tickFirst(TASK) }, tool("ralph_done")];
+  const turns = [start, ...iteration, ...iteration].map((call) => ({ tools: [call] }));
+  const { requests } = await realAgent(box, "codex", [...turns, { text: "Finished." }]);
   const config = `${box.home}/.codex/config.toml`;
   box.write({ [config]: `${box.read(config)}\n[projects.${JSON.stringify(box.dir)}]\ntrust_level = "trusted"\n` });
   await box.ralph(0, ["integrate", "codex"]);
-  assert.match(await chat(box, ["codex", "mcp", "get", "ralph"]), /tool_timeout_sec: 900/);
-  await chat(box, ["codex", "exec", "Hello"]);
+  await chat(box, ["codex", "exec", "-c", 'mcp_servers.ralph.default_tools_approval_mode="approve"', "Run a loop"]);
+
   assert.match(JSON.stringify(requests[0].body), /ralph-loop\/SKILL\.md/);
-  assert.match(JSON.stringify(requests[0].body), /mcp__ralph/);
+  assert.match(requests[3].input, /iteration 2 of the loop/);
+  assert.match(requests[5].input, /Done: 2 of 2 boxes ticked/);
 });

@@ -142,3 +142,12 @@ scenario("help and version print, and start nothing", async (box) => {
   assert.match((await box.ralph(0, ["--help"])).stdout, /--monitor[^]*loop \[dir\]/);
   assert.match((await box.ralph(0, ["help", "loop"])).stdout, /-m, --model[^]*--rotate-threshold/);
 });
+
+scenario("--status counts the boxes as they are now, before and after a run", async (box) => {
+  box.task(undefined, "First thing");
+  assert.deepEqual((await box.status()).tasks, { done: 0, open: 1, total: 1 });
+  box.claude([tick()]);
+  await box.ralph(0);
+  appendFileSync(box.path("RALPH_TASK.md"), "- [ ] One more\n");
+  assert.deepEqual((await box.status()).tasks, { done: 1, open: 1, total: 2 });
+});

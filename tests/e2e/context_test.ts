@@ -18,7 +18,7 @@ scenario("the activity log has each tool call and the context's level", async (b
   ]);
   await box.ralph(0);
   const log = box.read(".ralph/activity.log");
-  assert.match(log, /^\[\d\d:\d\d:\d\d\] 🟢 READ src\/a\.ts \(2 lines, ~0\.0KB\)$/m);
+  assert.match(log, /^\[\d\d:\d\d:\d\d\] 🟢 READ src\/a\.ts \(2 lines, ~0\.1KB\)$/m);
   assert.match(
     log,
     /🟡 TOKENS: 50,000 \/ 80,000 \(62%\) \[read:0KB write:0KB assist:0KB shell:0KB\]\n.* 🟡 WRITE b\.ts/,

@@ -75,6 +75,7 @@ scenario("the record belongs to one branch", async (box) => {
   setUp(box);
   box.claude([dropUnicode, tickAll(), commit], [change]);
   await box.ralph(1);
+  await box.ralph(1, ["--branch", "made-by-ralph"]);
   box.git("switch", "-qc", "other");
   await box.ralph(0);
   box.git("switch", "-q", "main");
@@ -107,4 +108,31 @@ scenario("with --dropped-boxes report a drop is listed, but dropping the last bo
   assert.match((await box.ralph(0, ["--dropped-boxes", "report"])).stdout, /Dropped +Handle unicode names/);
   box.write({ [TASK]: box.read(TASK) + boxes("Support Windows") });
   assert.match((await box.ralph(1, ["--dropped-boxes", "report"])).lastLine, /dropped: "Support Windows"$/);
+});
+
+scenario("a new branch is no way to drop a box", async (box) => {
+  setUp(box);
+  box.claude([tick(), commit, "git switch -qc feature", dropUnicode, tickAll(), commit], [change]);
+  for (const _run of [1, 2]) assert.equal((await box.ralph(1)).lastLine, 'Boxes were dropped: "Handle unicode names"');
+});
+
+scenario("a switch of branch between two iterations stops the run before the next", async (box) => {
+  box.commit({ [TASK]: "- [x] Old work\n" });
+  box.git("switch", "-qc", "feature");
+  setUp(box);
+  box.claude([change]);
+  await box.ralph(1, ["--check", "git switch -q main", "--check-each"]);
+  assert.deepEqual([box.launches, (await box.status()).exit_reason, box.read(TASK)], [
+    1,
+    "branch_changed",
+    "- [x] Old work\n",
+  ]);
+});
+
+scenario("task accept goes by the last run's task file", async (box) => {
+  box.commit({ "plan.md": boxes("Write the parser", "Handle unicode names") });
+  box.claude([edit("plan.md", "/unicode/d"), tick("plan.md")]);
+  await box.ralph(1, ["--task", "plan.md"]);
+  await box.ralph(0, ["task", "accept"]);
+  await box.ralph(0, ["--task", "plan.md"]);
 });

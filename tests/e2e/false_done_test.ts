@@ -126,3 +126,23 @@ scenario("BLOCKED stops the run and shows why", async (box) => {
   assert.equal((await box.ralph(1)).lastLine, "The agent needs you: no password for the server");
   assert.equal((await box.status()).exit_reason, "needs_person");
 });
+
+scenario("a later BLOCKED withdraws a claim", async (box) => {
+  box.commit({ [TASK]: "Deploy it.\n" });
+  box.claude([claim, say("That failed. <ralph>BLOCKED: no password</ralph>")]);
+  assert.match((await box.ralph(1)).lastLine, /no password/);
+});
+
+scenario("a task file that the agent has made unreadable is not done", async (box) => {
+  box.task(undefined, "First thing");
+  box.claude([tick(), `printf '\\n~~~\\n- [ ] More\\n' >> ${TASK}`], [edit(TASK, "/~~~/d"), tickAll()]);
+  assert.match((await box.ralph(0)).lastLine, /2 of 2/);
+  assert.match(box.prompt(2), /never closed/);
+});
+
+scenario("the check runs in bash where there is one", async (box) => {
+  box.link("bash");
+  box.commit({ [TASK]: "- [x] First thing\n", "env.sh": "ready=yes" });
+  box.claude([change]);
+  await box.ralph(0, ["--check", "source env.sh && [[ $ready == yes ]]"]);
+});

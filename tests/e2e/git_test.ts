@@ -93,3 +93,39 @@ scenario("--push-every counts commits since the last push, and a failed push is 
   box.git("remote", "set-url", "origin", `${remote}-gone`);
   assert.match((await box.ralph(0, ["once", "--push-every", "1"])).stdout, /PUSH failed/);
 });
+
+scenario("what appears between two iterations is not the agent's, and is not committed", async (box) => {
+  box.task("echo secret > mine.env", "First thing", "Second thing");
+  box.claude([tick()]);
+  await box.ralph(0, ["--auto-commit", "--check-each"]);
+  assert.equal(box.git("status", "--short"), "?? mine.env");
+  assert.match(box.prompt(2), /user's own[^]*mine\.env/);
+});
+
+scenario(
+  "--pr opens nothing when the work cannot be committed, and follows the agent to its own branch",
+  async (box) => {
+    box.task(undefined, "First thing");
+    box.remote();
+    fakeGh(box);
+    box.program("refuse", "#!/bin/sh\necho 'the hook says no'; exit 1");
+    box.claude([`cp ${box.bin}/refuse .git/hooks/pre-commit`, tick()], [
+      "rm .git/hooks/pre-commit",
+      "git switch -qc mine",
+      tick(),
+    ]);
+    assert.match(
+      (await box.ralph(1, ["--branch", "f", "--pr"])).stdout,
+      /the hook says no[^]*no pull request was opened/,
+    );
+    assert.equal(box.exists(`${box.home}/gh-args`), false);
+    box.write({ "RALPH_TASK.md": `${box.read("RALPH_TASK.md")}- [ ] One more\n` });
+    await box.ralph(0, ["--branch", "f", "--pr"]);
+    assert.match(box.read(`${box.home}/gh-args`), /--head mine/);
+  },
+);
+
+scenario("a repository that git distrusts gets git's own advice", async (box) => {
+  box.task(undefined, "First thing");
+  assert.match((await box.ralph(1, [], { env: { GIT_TEST_ASSUME_DIFFERENT_OWNER: "1" } })).stderr, /safe\.directory/);
+});

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { rmSync } from "node:fs";
 import { type Sandbox, scenario } from "../support/sandbox.ts";
 import {
   change,
@@ -188,3 +189,29 @@ scenario("--fallback takes over in the gutter, until no one is left", async (box
   assert.deepEqual([box.launches, (await box.status()).exit_reason], [2, "gutter"]);
   assert.ok(box.args(2).includes("--model=other"));
 });
+
+scenario("a fallback starts with the circuit closed", async (box) => {
+  box.task(undefined, "First thing");
+  box.claude([":"], [":"], [say("<ralph>GUTTER</ralph>")], [":"], [tick()]);
+  assert.match((await box.ralph(0, ["--fallback", "claude:other"])).stdout, /claude:other takes over/);
+});
+
+scenario("a total that lacks a killed launch says so", async (box) => {
+  box.task(undefined, "First thing");
+  box.claude([change, result(0.1)], [tick(), "kill -9 $$"]);
+  assert.match((await box.ralph(0)).stdout, /Cost +at least \$0\.10; 1 launch reported none/);
+});
+
+for (const [edit, code, lastLine] of [["tick", 0, /^Done/], ["remove", 1, /was removed while no agent/]] as const) {
+  scenario(`when the user chooses to ${edit} the task during a wait, no agent is launched for it`, async (box) => {
+    box.task("true", "First thing");
+    box.claude([usageLimit(Math.ceil(Date.now() / 1000) + 3)]);
+    const run = box.start(["--on-limit", "wait", "--backoff-base", "3s"]);
+    await run.printed(/WAIT/);
+    if (edit === "tick") box.write({ "RALPH_TASK.md": box.read("RALPH_TASK.md").replace("[ ]", "[x]") });
+    else rmSync(box.path("RALPH_TASK.md"));
+    const outcome = await run.finished;
+    assert.deepEqual([outcome.code, box.launches], [code, 1]);
+    assert.match(outcome.lastLine, lastLine);
+  });
+}

@@ -107,3 +107,33 @@ scenario(".iteration keeps counting across runs, and restarts at 0", async (box)
   box.write({ ".ralph/.iteration": "0" });
   assert.match((await box.ralph(1, ["-n", "1"])).stdout, /Iteration 1/);
 });
+
+scenario("an emptied task file and a deleted folder of specifications are restored", async (box) => {
+  const files = {
+    "RALPH_TASK.md": taskText(undefined, "First thing"),
+    ".ralph/specs/a.txt": "A",
+    ".ralph/specs/b.md": "B",
+  };
+  box.commit(files);
+  box.claude([": > RALPH_TASK.md", "rm -r .ralph/specs"], ["rm .ralph/specs/b.md", tick()]);
+  await box.ralph(0);
+  assert.deepEqual([box.read(".ralph/specs/a.txt"), box.exists(".ralph/specs/b.md")], ["A", false]);
+});
+
+scenario("a check that cleans the tree loses nothing", async (box) => {
+  box.task("git clean -qfdx", "First thing");
+  box.claude(["echo 'Latest news' > .ralph/progress.md", tick()]);
+  await box.ralph(0);
+  assert.deepEqual([box.read(".ralph/progress.md"), (await box.report()).iterations], ["Latest news\n", 1]);
+});
+
+scenario("a new task after a crash is a new run", async (box) => {
+  box.task(undefined, "Write the parser");
+  box.claude([change, result(4)], [reach("ready"), hang], [tick()]);
+  const run = box.start();
+  await box.reached("ready");
+  run.kill("SIGKILL");
+  await run.finished;
+  box.task(undefined, "Paint the shed");
+  await box.ralph(0, ["--max-cost", "2"]);
+});

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import process from "node:process";
-import { isRunning, type Sandbox, scenario } from "../support/sandbox.ts";
+import { isRunning, RALPH, type Sandbox, scenario } from "../support/sandbox.ts";
 import { change, hang, reach, replay, result, tick, waitFor } from "../support/scripted_agent.ts";
 import { until } from "../support/until.ts";
 
@@ -111,4 +111,23 @@ scenario("of loops started together one runs, and the others name its pid", asyn
   box.release("go");
   const codes = await Promise.all(runs.map(async ({ finished }) => (await finished).code));
   assert.deepEqual([codes.sort(), box.launches], [[0, 1, 1, 1], 1]);
+});
+
+scenario("under nohup a closing terminal does not end the run", async (box) => {
+  setUp(box);
+  box.link("nohup");
+  box.claude([reach("ready"), waitFor("go"), tick()]);
+  const run = box.spawn(["nohup", RALPH]);
+  await box.reached("ready");
+  run.kill("SIGHUP");
+  box.release("go");
+  assert.equal((await run.finished).code, 0);
+});
+
+scenario("a loop that began without git still holds the lock after `git init`", async (box) => {
+  box.write({ "PROMPT.md": "Go." });
+  box.claude(["git init -q", reach("ready"), hang]);
+  const run = box.start();
+  await box.reached("ready");
+  assert.match((await box.ralph(1, ["once"])).stderr, new RegExp(`pid ${run.pid}`));
 });

@@ -137,3 +137,10 @@ scenario("-p names another prompt, and -v prints the raw stream", async (box) =>
   assert.match(stderr, /^\[ralph\] \{"type":"system"/m);
   assert.match(stdout, /5m each, 50 calls an hour[^]*TOKENS/);
 });
+
+scenario("confirming a claim is no stall, and done leaves the circuit closed", async (box) => {
+  setUp(box);
+  box.claude([":"], [":"], [claim]);
+  await box.ralph(0);
+  assert.equal((await box.status()).circuit, "CLOSED");
+});

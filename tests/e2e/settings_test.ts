@@ -22,7 +22,8 @@ scenario("a flag, the environment, front matter, config.json and .ralphrc win in
 scenario(".ralphrc's own names are read", async (box) => {
   box.commit({
     "PROMPT.md": "Build it.",
-    ".ralphrc": 'MAX_CALLS_PER_HOUR=7\nCLAUDE_TIMEOUT_MINUTES=9\nCLAUDE_MODEL=haiku\nCLAUDE_OUTPUT_FORMAT="json"\n' +
+    ".ralphrc":
+      'MAX_CALLS_PER_HOUR="${MAX_CALLS_PER_HOUR:-7}"\nCLAUDE_TIMEOUT_MINUTES=9\nCLAUDE_MODEL=haiku\nCLAUDE_OUTPUT_FORMAT="json"\n' +
       'ALLOWED_TOOLS="Read,Bash(npm *)"\nSESSION_CONTINUITY=false\nSESSION_EXPIRY_HOURS=2\n',
   });
   box.claude([change]);
@@ -76,3 +77,17 @@ for (const [env, scripts, launches, said] of THRESHOLDS) {
     assert.equal(box.launches, launches);
   });
 }
+
+scenario("a slip in the config keeps the model, and changed settings are named", async (box) => {
+  box.commit({ "RALPH_TASK.md": "- [ ] First thing\n", ".ralph/config.json": '{"model": "haiku", "strict": true}' });
+  box.claude([change, "echo '{' > .ralph/config.json"], [tick()]);
+  assert.match((await box.ralph(0)).stdout, /for later runs: strict\n.*config\.json, line/);
+  assert.ok(box.args(2).includes("--model=haiku"));
+});
+
+scenario("a prompt's own front matter counts, and boxes in it get a warning", async (box) => {
+  box.commit({ "PROMPT.md": "---\ntest_command: exit 7\n---\n- [ ] First thing\n", ".ralphrc": "CLAUDE_MODEL=haiku" });
+  const { stdout, stderr } = await box.ralph(0, ["--dry-run", "--agent-command", "true"]);
+  assert.match(stdout, /Model +the agent's default[^]*Check +exit 7/);
+  assert.match(stderr, /add --task PROMPT\.md/);
+});

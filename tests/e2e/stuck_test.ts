@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { scenario } from "../support/sandbox.ts";
+import { RALPH, scenario } from "../support/sandbox.ts";
 import { change, commit, emit, reportShell, reportWrite, say, tick, tickAll } from "../support/scripted_agent.ts";
 
 const times = (count: number, step: string) => Array(count).fill(step);
@@ -100,3 +100,40 @@ for (const code of [0, 1]) {
     assert.equal(box.read(`${box.home}/launches`), "x\nx\nx\n");
   });
 }
+
+for (const redirect of ["> nohup.out", "| cat > run.txt"]) {
+  scenario(`ralph's own output ${redirect} in the project is no progress`, async (box) => {
+    box.task(undefined, "First thing");
+    box.claude(['until grep -qs "Iteration $N" nohup.out run.txt; do sleep 0.05; done']);
+    await box.spawn(["sh", "-c", `"$0" --auto-commit ${redirect}`, RALPH]).finished;
+    assert.equal(box.launches, 3);
+    assert.equal(box.git("ls-files", "nohup.out", "run.txt"), "");
+  });
+}
+
+scenario("a status.json and a log that git tracks are no progress", async (box) => {
+  box.commit({
+    "PROMPT.md": "Go.",
+    "logs/ralph.log": "",
+    "status.json": '{"loop_count": 1, "calls_made_this_hour": 1}',
+  });
+  box.claude([say("waiting")]);
+  await box.ralph(1, ["-n", "8"]);
+  assert.equal(box.launches, 3);
+});
+
+scenario("in a folder that git ignores, reported writes are progress", async (box) => {
+  box.commit({ ".gitignore": "scratch/" });
+  box.write({ "scratch/PROMPT.md": "Go." });
+  box.claude([reportWrite("a.ts")]);
+  assert.match((await box.ralph(1, ["-n", "4"], { cwd: "scratch" })).lastLine, /Out of iterations/);
+});
+
+scenario("a box that is born ticked is no progress, and a new open one is", async (box) => {
+  box.task(undefined, "First thing");
+  box.claude([":"], [":"], ["echo '- [ ] Another thing to do' >> RALPH_TASK.md"], [
+    'echo "- [x] Loop $N: all quiet" >> RALPH_TASK.md',
+  ]);
+  await box.ralph(1);
+  assert.equal(box.launches, 6);
+});

@@ -189,7 +189,7 @@ export class Sandbox {
   }
 
   async close() {
-    for (const cleanUp of this.cleanUps) await cleanUp();
+    while (this.cleanUps.length > 0) await this.cleanUps.shift()!();
     // A ralph whose terminal has just been closed is still saving its state.
     await until(() => !lockHolder(this.path(".git/ralph/root/run.lock")));
     fs.rmSync(this.root, { recursive: true, force: true, maxRetries: 10 });

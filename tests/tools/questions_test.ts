@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
-import { scenario } from "../support/sandbox.ts";
-import { commit, context, reportShell, tick, usageLimit, waitFor } from "../support/scripted_agent.ts";
+import { RALPH, scenario } from "../support/sandbox.ts";
+import { commit, context, reach, reportShell, tick, usageLimit, waitFor } from "../support/scripted_agent.ts";
 import { Terminal } from "../support/terminal.ts";
+import { until } from "../support/until.ts";
 
 for (const TERM of ["xterm-256color", "dumb"]) {
   scenario(`run asks its questions on a ${TERM} terminal, and tries one iteration first`, async (box) => {
@@ -75,4 +76,18 @@ scenario("the limit question is asked again after a wrong answer, and a wait cou
   await terminal.shows(/Type 1 or 2[^]*Type 1 or 2/);
   terminal.type("1");
   await terminal.shows(/usage limit: 59m \d+s left/);
+});
+
+scenario("Ctrl-Z suspends the agent too, and in the background no question is asked", async (box) => {
+  box.task(undefined, "First thing");
+  box.claude([reach("ready"), waitFor("go"), usageLimit()]);
+  const terminal = new Terminal(box, { rows: 80 });
+  terminal.type(RALPH);
+  const pid = await box.reached("ready");
+  terminal.press("C-z");
+  await terminal.shows(/Stopped/);
+  await until(() => /^State:\s+T/m.test(box.read(`/proc/${pid}/status`)));
+  terminal.type("bg");
+  box.release("go");
+  assert.doesNotMatch(await terminal.shows(/Usage limit reached/), /Type 1 or 2/);
 });

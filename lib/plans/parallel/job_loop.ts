@@ -89,7 +89,7 @@ export class JobLoop {
   }
 
   private async objection(): Promise<string | undefined> {
-    const { site: { board }, job, base, workspace: { dir, snapshot, isOwn }, tree: { project } } = this;
+    const { site: { board }, job, base, workspace: { dir, snapshot, tree: { isOwn } }, tree: { project } } = this;
     const nothing = "the job has no commit beyond its report";
     if (snapshot.branch !== job.branch) return `the worktree is no longer on the branch ${job.branch}`;
     if (snapshot.head === base) return nothing;

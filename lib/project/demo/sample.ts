@@ -20,8 +20,8 @@ test_command: sh test.sh
 `;
 
 const TESTS = `# sh test.sh [GROUP] runs every test, or those of one group.
-library=./roman.sh only=$1 failures=0
-. "$library"
+only=$1 failures=0
+. ./roman.sh
 
 expect() {
   group=$1 wanted=$2

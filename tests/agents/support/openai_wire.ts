@@ -75,7 +75,8 @@ function outputItems({ serial, thinking, text, tools }: Answer): Body[] {
       ? [{ type: "reasoning", id: `rs_${serial}`, summary: [{ type: "summary_text", text: thinking }] }]
       : []),
     ...(text ? [{ type: "message", id: `msg_${serial}`, role: "assistant", content }] : []),
-    ...tools.map(({ name, args = {}, input }, i) => ({
+    ...tools.map(({ name, args = {}, input, namespace }, i) => ({
+      namespace,
       id: `fc_${serial}_${i}`,
       call_id: `call_${serial}_${i}`,
       name,

@@ -6,7 +6,7 @@ export type Call =
   | NativeCall;
 
 /** `input` is the text for a free-form tool, which only the Responses API has. */
-export type NativeCall = { name: string; args?: Record<string, unknown>; input?: string };
+export type NativeCall = { name: string; namespace?: string; args?: Record<string, unknown>; input?: string };
 
 export interface HttpError {
   status: number;

@@ -1,0 +1,59 @@
+import { join, relative } from "node:path";
+import { isOwnPath } from "../store/paths.ts";
+import type { Project } from "../store/project.ts";
+import { endHolds } from "../system/file_tail.ts";
+import { editedPaths, NO_GIT, type Snapshot, takeSnapshot } from "../system/git_snapshot.ts";
+import { branchChange } from "./tree_changes.ts";
+
+/** Back-to-back iterations share one `git status`. After this long, someone else may have been at the files. */
+const SNAPSHOT_LIFE_MS = 100;
+const MOST_SEARCHED = 50;
+
+export const snapshotOf = ({ dir, repo }: Project): Promise<Snapshot> =>
+  repo ? takeSnapshot(dir, repo.prefix) : Promise.resolve(NO_GIT);
+
+/** A project's files as git last saw them, without those that ralph itself keeps writing to. */
+export class WorkingTree {
+  /** Says how, once HEAD has moved to a branch with another task. */
+  branchChanged?: string;
+  private takenAt = performance.now();
+  private outputMark?: string;
+  private readonly outputs = new Set<string>();
+  private readonly task?: string;
+
+  constructor(private readonly project: Project, taskFile: string | undefined, public snapshot: Snapshot) {
+    this.task = taskFile && relative(project.dir, taskFile);
+  }
+
+  /** The task file is ralph's too: it counts as progress only through its boxes. */
+  isOwn = (path: string): boolean => path === this.task || isOwnPath(path) || this.outputs.has(path);
+
+  /** Leaves out `paths`, and any file in which `mark` turns up, as in nohup.out. Their growth is no progress. */
+  ignoreOutput(paths: string[], mark: string): void {
+    for (const path of paths) this.outputs.add(path);
+    this.outputMark = mark;
+  }
+
+  get isStale(): boolean {
+    return performance.now() - this.takenAt > SNAPSHOT_LIFE_MS;
+  }
+
+  forget(): void {
+    this.takenAt = -Infinity;
+  }
+
+  /** Looks again, and returns the snapshot from before. */
+  async refresh(): Promise<Snapshot> {
+    const { project, snapshot: before, outputMark } = this;
+    const now = await snapshotOf(project);
+    const suspects = editedPaths(before, now).filter((path) => !this.isOwn(path) && now.dirty.has(path));
+    for (const path of suspects.slice(0, MOST_SEARCHED)) {
+      if (outputMark && endHolds(join(project.dir, path), outputMark)) this.outputs.add(path);
+    }
+    for (const path of this.outputs) now.dirty.delete(path);
+    if (this.task) this.branchChanged ??= await branchChange(project.dir, this.task, before, now);
+    this.snapshot = now;
+    this.takenAt = performance.now();
+    return before;
+  }
+}
