@@ -13,7 +13,7 @@ import { isFolder } from "../system/files.ts";
 import { print, table } from "../ui/terminal.ts";
 import { printStatusJson } from "./bare.ts";
 import type { Call } from "./command.ts";
-import { loopRows } from "./named_list.ts";
+import { loopRows } from "./named/list.ts";
 
 const NOT_SET_UP = 2;
 

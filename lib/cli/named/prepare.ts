@@ -1,15 +1,15 @@
 import process from "node:process";
-import { plural } from "../core/format.ts";
-import { didYouMean } from "../core/suggest.ts";
-import { UsageError, UserError } from "../core/user_error.ts";
-import { chosenSubagent, namedKind } from "../plans/named.ts";
-import type { Candidate } from "../store/agent_choice.ts";
-import { keptSettings, type NamedLoop } from "../store/named_loops.ts";
-import { assertHasTask } from "../store/named_target.ts";
-import type { Project } from "../store/project.ts";
-import type { Settings } from "../store/settings_table.ts";
-import type { Call } from "./command.ts";
-import { prepare, type Prepared } from "./prepare.ts";
+import { plural } from "../../core/format.ts";
+import { didYouMean } from "../../core/suggest.ts";
+import { UsageError, UserError } from "../../core/user_error.ts";
+import { chosenSubagent, namedKind } from "../../plans/named/kind.ts";
+import type { Candidate } from "../../store/agent_choice.ts";
+import { keptSettings, type NamedLoop } from "../../store/named/loops.ts";
+import { assertHasTask } from "../../store/named/target.ts";
+import type { Project } from "../../store/project.ts";
+import type { Settings } from "../../store/settings_table.ts";
+import type { Call } from "../command.ts";
+import { prepare, type Prepared } from "../prepare.ts";
 
 /** Claude Code takes a name that it does not know without a word, so ralph asks first. */
 function assertKnownSubagent({ spec: { project, config, candidates: [{ agent }] } }: Prepared): void {

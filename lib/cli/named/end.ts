@@ -1,12 +1,12 @@
-import { oneLine } from "../core/plain_text.ts";
-import { UserError } from "../core/user_error.ts";
-import { completeLoop, findLoop, liveLoop, type NamedLoop, readLoops } from "../store/named_loops.ts";
-import { openProject, type Project } from "../store/project.ts";
-import { isInsideLoop, runningLoop } from "../store/run_lock.ts";
-import { sendSignal } from "../system/process_tree.ts";
-import { print } from "../ui/terminal.ts";
-import type { Call } from "./command.ts";
-import { loopEnded, requestPause } from "./stop.ts";
+import { oneLine } from "../../core/plain_text.ts";
+import { UserError } from "../../core/user_error.ts";
+import { completeLoop, findLoop, liveLoop, type NamedLoop, readLoops } from "../../store/named/loops.ts";
+import { openProject, type Project } from "../../store/project.ts";
+import { isInsideLoop, runningLoop } from "../../store/run_lock.ts";
+import { sendSignal } from "../../system/process_tree.ts";
+import { print } from "../../ui/terminal.ts";
+import type { Call } from "../command.ts";
+import { loopEnded, requestPause } from "../stop.ts";
 
 async function endRun(project: Project, pid: number, inChat: boolean, signal: AbortSignal): Promise<void> {
   // A signal would take the chat's tool server down with the loop.

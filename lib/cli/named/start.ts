@@ -1,19 +1,19 @@
-import type { Stop } from "../core/stop.ts";
-import { UsageError, UserError } from "../core/user_error.ts";
-import type { Run } from "../engine/run.ts";
-import { keepingState } from "../plans/named_state.ts";
-import { runSubagents } from "../plans/named_subagents.ts";
-import { findLoop, type NamedLoop } from "../store/named_loops.ts";
-import { assertNotLive, createTemplate, loopByTarget } from "../store/named_target.ts";
-import type { Project } from "../store/project.ts";
-import { assertNoLoop } from "../store/run_lock.ts";
-import { complain, print } from "../ui/terminal.ts";
-import { printBanner } from "./banner.ts";
-import type { Call } from "./command.ts";
+import type { Stop } from "../../core/stop.ts";
+import { UsageError, UserError } from "../../core/user_error.ts";
+import type { Run } from "../../engine/run.ts";
+import { keepingState } from "../../plans/named/state.ts";
+import { runSubagents } from "../../plans/named/subagents.ts";
+import { findLoop, type NamedLoop } from "../../store/named/loops.ts";
+import { assertNotLive, createTemplate, loopByTarget } from "../../store/named/target.ts";
+import type { Project } from "../../store/project.ts";
+import { assertNoLoop } from "../../store/run_lock.ts";
+import { complain, print } from "../../ui/terminal.ts";
+import { printBanner } from "../banner.ts";
+import type { Call } from "../command.ts";
 import { detach } from "./detach.ts";
-import { exitCodeOf, launch, runKind } from "./launch.ts";
-import { prepareNamed } from "./named_prepare.ts";
-import { openForRun, type Prepared } from "./prepare.ts";
+import { exitCodeOf, launch, runKind } from "../launch.ts";
+import { prepareNamed } from "./prepare.ts";
+import { openForRun, type Prepared } from "../prepare.ts";
 
 function runNamed(run: Run, prepared: Prepared, loop: NamedLoop): Promise<Stop> {
   const { settings } = run.spec.config;

@@ -1,5 +1,5 @@
 import { basename, extname } from "node:path";
-import { UsageError } from "../core/user_error.ts";
+import { UsageError } from "../../core/user_error.ts";
 
 const LONGEST = 80;
 const NAME = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]*$/u;

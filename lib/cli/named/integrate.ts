@@ -1,15 +1,15 @@
 import { realpathSync } from "node:fs";
 import process from "node:process";
-import { didYouMean } from "../core/suggest.ts";
-import { UsageError } from "../core/user_error.ts";
-import { applyChange, planChanges } from "../project/integrate/apply.ts";
-import { setupsFor } from "../project/integrate/setups.ts";
-import { projectDir } from "../store/project.ts";
-import { AGENT_NAMES } from "../store/settings_table.ts";
-import { selfCommand } from "../system/self.ts";
-import { which } from "../system/which.ts";
-import { print } from "../ui/terminal.ts";
-import type { Call } from "./command.ts";
+import { didYouMean } from "../../core/suggest.ts";
+import { UsageError } from "../../core/user_error.ts";
+import { applyChange, planChanges } from "../../project/integrate/apply.ts";
+import { setupsFor } from "../../project/integrate/setups.ts";
+import { projectDir } from "../../store/project.ts";
+import { AGENT_NAMES } from "../../store/settings_table.ts";
+import { selfCommand } from "../../system/self.ts";
+import { which } from "../../system/which.ts";
+import { print } from "../../ui/terminal.ts";
+import type { Call } from "../command.ts";
 
 /** The bare name works on a colleague's machine too, but only where it means this program. */
 function ralphCommand(): string[] {

@@ -1,17 +1,17 @@
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { indent, plainText } from "../core/plain_text.ts";
-import { UsageError, UserError } from "../core/user_error.ts";
-import { archiveLoop, deleteState, deleteTaskFile } from "../store/named_cleanup.ts";
-import { ARCHIVE, assertKnownLoop, findLoop, readLoops, statePath } from "../store/named_loops.ts";
-import { RALPH_DIR } from "../store/paths.ts";
-import { openProject, type Project } from "../store/project.ts";
-import { assertNoLoop, isInsideLoop, withRunLock } from "../store/run_lock.ts";
-import { isFolder, listFolder, remove } from "../system/files.ts";
-import { hasTerminal, print } from "../ui/terminal.ts";
-import type { Call } from "./command.ts";
-import { openForRun } from "./prepare.ts";
+import { indent, plainText } from "../../core/plain_text.ts";
+import { UsageError, UserError } from "../../core/user_error.ts";
+import { archiveLoop, deleteState, deleteTaskFile } from "../../store/named/cleanup.ts";
+import { ARCHIVE, assertKnownLoop, findLoop, readLoops, statePath } from "../../store/named/loops.ts";
+import { RALPH_DIR } from "../../store/paths.ts";
+import { openProject, type Project } from "../../store/project.ts";
+import { assertNoLoop, isInsideLoop, withRunLock } from "../../store/run_lock.ts";
+import { isFolder, listFolder, remove } from "../../system/files.ts";
+import { hasTerminal, print } from "../../ui/terminal.ts";
+import type { Call } from "../command.ts";
+import { openForRun } from "../prepare.ts";
 
 const say = (text: string): void => print(plainText(text));
 
@@ -58,7 +58,7 @@ export async function clean(call: Call): Promise<number> {
 async function confirmNuke({ options, signal }: Call): Promise<void> {
   if (options.yes) return;
   if (!hasTerminal()) throw new UsageError("Nothing was deleted. With no terminal to ask on, add --yes.");
-  const { questions } = await import("../ui/questions.ts");
+  const { questions } = await import("../../ui/questions.ts");
   if (!await questions(signal).confirm("Delete all of that?", false)) throw new UserError("Nothing was deleted.");
 }
 

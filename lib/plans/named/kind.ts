@@ -1,16 +1,16 @@
-import { type Box, isOpen } from "../core/box.ts";
-import { plural } from "../core/format.ts";
-import { oneLine } from "../core/plain_text.ts";
-import type { PlanState } from "../engine/plan.ts";
-import { type NamedLoop, taskFileOf } from "../store/named_loops.ts";
-import type { Project } from "../store/project.ts";
-import type { Settings } from "../store/settings_table.ts";
-import { createMemoryFiles } from "../store/templates.ts";
-import type { WorkKind } from "./kind.ts";
-import { closingRules, commitStep, fill, verifyStep } from "./prompt_text.ts";
-import template from "./prompts/named.md" with { type: "text" };
-import chatRules from "./prompts/named_chat.md" with { type: "text" };
-import reflectionTemplate from "./prompts/named_reflection.md" with { type: "text" };
+import { type Box, isOpen } from "../../core/box.ts";
+import { plural } from "../../core/format.ts";
+import { oneLine } from "../../core/plain_text.ts";
+import type { PlanState } from "../../engine/plan.ts";
+import { type NamedLoop, taskFileOf } from "../../store/named/loops.ts";
+import type { Project } from "../../store/project.ts";
+import type { Settings } from "../../store/settings_table.ts";
+import { createMemoryFiles } from "../../store/templates.ts";
+import type { WorkKind } from "../kind.ts";
+import { closingRules, commitStep, fill, verifyStep } from "../prompt_text.ts";
+import template from "../prompts/named.md" with { type: "text" };
+import chatRules from "../prompts/named_chat.md" with { type: "text" };
+import reflectionTemplate from "../prompts/named_reflection.md" with { type: "text" };
 
 const FRESH_AGENT = "You have no memory of the iterations before, and the next will have none of you: only\n" +
   "files carry over. Nobody is watching, so decide for yourself rather than ask.";

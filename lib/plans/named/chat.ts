@@ -1,18 +1,18 @@
-import type { Agent } from "../agents/agent.ts";
-import { readSignals } from "../core/claims.ts";
-import { formatDuration } from "../core/duration.ts";
-import { formatClock } from "../core/format.ts";
-import type { IterationResult } from "../core/outcome.ts";
-import type { RunEvent } from "../core/run_event.ts";
-import { isDone, type Stop, stop } from "../core/stop.ts";
-import { runLoop } from "../engine/loop.ts";
-import { type Run, type RunEnd, type RunSpec, withRun } from "../engine/run.ts";
-import type { Candidate } from "../store/agent_choice.ts";
-import { type NamedLoop, readLoops, saveLoop } from "../store/named_loops.ts";
-import { systemClock } from "../system/clock.ts";
-import { workOf } from "./kind.ts";
-import { namedKind } from "./named.ts";
-import { keepingState } from "./named_state.ts";
+import type { Agent } from "../../agents/agent.ts";
+import { readSignals } from "../../core/claims.ts";
+import { formatDuration } from "../../core/duration.ts";
+import { formatClock } from "../../core/format.ts";
+import type { IterationResult } from "../../core/outcome.ts";
+import type { RunEvent } from "../../core/run_event.ts";
+import { isDone, type Stop, stop } from "../../core/stop.ts";
+import { runLoop } from "../../engine/loop.ts";
+import { type Run, type RunEnd, type RunSpec, withRun } from "../../engine/run.ts";
+import type { Candidate } from "../../store/agent_choice.ts";
+import { type NamedLoop, readLoops, saveLoop } from "../../store/named/loops.ts";
+import { systemClock } from "../../system/clock.ts";
+import { workOf } from "../kind.ts";
+import { namedKind } from "./kind.ts";
+import { keepingState } from "./state.ts";
 
 const chatAgent: Agent = {
   name: "chat",

@@ -1,14 +1,14 @@
 import { join, resolve } from "node:path";
 import * as z from "zod/mini";
-import { isoTime, listSome } from "../core/format.ts";
-import { isActive } from "../core/status.ts";
-import { didYouMean } from "../core/suggest.ts";
-import { UserError } from "../core/user_error.ts";
-import { listFolder } from "../system/files.ts";
-import { RALPH_DIR } from "./paths.ts";
-import type { Flags } from "./setting_sources.ts";
-import { StateFile, type Warn } from "./state_file.ts";
-import { readStatus } from "./status_file.ts";
+import { isoTime, listSome } from "../../core/format.ts";
+import { isActive } from "../../core/status.ts";
+import { didYouMean } from "../../core/suggest.ts";
+import { UserError } from "../../core/user_error.ts";
+import { listFolder } from "../../system/files.ts";
+import { RALPH_DIR } from "../paths.ts";
+import type { Flags } from "../setting_sources.ts";
+import { StateFile, type Warn } from "../state_file.ts";
+import { readStatus } from "../status_file.ts";
 
 export const ARCHIVE = `${RALPH_DIR}/archive`;
 

@@ -1,8 +1,8 @@
-import { isoTime } from "../core/format.ts";
-import { shellQuote } from "../core/plain_text.ts";
-import { isDone, type Stop } from "../core/stop.ts";
-import { errorStop, type Run } from "../engine/run.ts";
-import { completeLoop, keptSettings, type NamedLoop, saveLoop } from "../store/named_loops.ts";
+import { isoTime } from "../../core/format.ts";
+import { shellQuote } from "../../core/plain_text.ts";
+import { isDone, type Stop } from "../../core/stop.ts";
+import { errorStop, type Run } from "../../engine/run.ts";
+import { completeLoop, keptSettings, type NamedLoop, saveLoop } from "../../store/named/loops.ts";
 
 /** Runs `body`, and keeps `loop` and its state file up to date. Every end short of done leaves it paused. */
 export async function keepingState(run: Run, loop: NamedLoop, body: () => Promise<Stop>): Promise<Stop> {

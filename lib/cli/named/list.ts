@@ -1,12 +1,12 @@
-import { tally } from "../core/box.ts";
-import { oneLine } from "../core/plain_text.ts";
-import { ARCHIVE, liveLoop, loopNames, type NamedLoop, readLoop, taskFileOf } from "../store/named_loops.ts";
-import { RALPH_DIR } from "../store/paths.ts";
-import { projectDir } from "../store/project.ts";
-import { readTaskFile } from "../store/task_file.ts";
-import { isFile } from "../system/files.ts";
-import { print, table } from "../ui/terminal.ts";
-import type { Call } from "./command.ts";
+import { tally } from "../../core/box.ts";
+import { oneLine } from "../../core/plain_text.ts";
+import { ARCHIVE, liveLoop, loopNames, type NamedLoop, readLoop, taskFileOf } from "../../store/named/loops.ts";
+import { RALPH_DIR } from "../../store/paths.ts";
+import { projectDir } from "../../store/project.ts";
+import { readTaskFile } from "../../store/task_file.ts";
+import { isFile } from "../../system/files.ts";
+import { print, table } from "../../ui/terminal.ts";
+import type { Call } from "../command.ts";
 
 function describe(dir: string, loop: NamedLoop, isLive: boolean): string {
   const file = taskFileOf(dir, loop);

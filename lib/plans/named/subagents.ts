@@ -1,15 +1,15 @@
-import { isOpen, tally } from "../core/box.ts";
-import { listSome, plural } from "../core/format.ts";
-import { oneLine } from "../core/plain_text.ts";
-import type { JobState } from "../core/run_event.ts";
-import { isDone, type Stop, stop, stopLine, type StopReason } from "../core/stop.ts";
-import { runCheck } from "../engine/check.ts";
-import { endsTheRun, runJobs } from "../engine/jobs.ts";
-import { runLoop } from "../engine/loop.ts";
-import type { Work } from "../engine/plan.ts";
-import { errorStop, type Run } from "../engine/run.ts";
-import { type WorkKind, workOf } from "./kind.ts";
-import { type BoxJob, BoxJobs } from "./named_boxes.ts";
+import { isOpen, tally } from "../../core/box.ts";
+import { listSome, plural } from "../../core/format.ts";
+import { oneLine } from "../../core/plain_text.ts";
+import type { JobState } from "../../core/run_event.ts";
+import { isDone, type Stop, stop, stopLine, type StopReason } from "../../core/stop.ts";
+import { runCheck } from "../../engine/check.ts";
+import { endsTheRun, runJobs } from "../../engine/jobs.ts";
+import { runLoop } from "../../engine/loop.ts";
+import type { Work } from "../../engine/plan.ts";
+import { errorStop, type Run } from "../../engine/run.ts";
+import { type WorkKind, workOf } from "../kind.ts";
+import { type BoxJob, BoxJobs } from "./box_jobs.ts";
 
 const ATTEMPTS = 2;
 
