@@ -88,9 +88,9 @@ function setting(key: string, value: string | undefined): string[] {
 }
 
 class CodexStream {
-  readonly #calls = new RunningCalls();
-  #thread: string | undefined;
-  #ended = false;
+  private readonly calls = new RunningCalls();
+  private thread: string | undefined;
+  private ended = false;
 
   constructor(private readonly request: AgentRequest) {}
 
@@ -98,20 +98,20 @@ class CodexStream {
     const item = asObject(record.item);
     switch (record.type) {
       case "thread.started":
-        this.#thread = optionalString(record.thread_id);
-        return [{ type: "session", id: this.#thread }];
+        this.thread = optionalString(record.thread_id);
+        return [{ type: "session", id: this.thread }];
       case "item.started":
-        return TOOL_ITEMS.has(item.type) ? [this.#calls.start(item.id, otherCall(asString(item.type), item))] : [];
+        return TOOL_ITEMS.has(item.type) ? [this.calls.start(item.id, otherCall(asString(item.type), item))] : [];
       case "item.completed":
-        return this.#item(item);
+        return this.item(item);
       case "error":
         // It may yet reconnect. Only turn.failed is final.
         return [{ type: "output", line: asString(record.message) }];
       case "turn.completed":
-        this.#ended = true;
-        return [this.#cost(asObject(record.usage)), { type: "end" }];
+        this.ended = true;
+        return [this.cost(asObject(record.usage)), { type: "end" }];
       case "turn.failed":
-        this.#ended = true;
+        this.ended = true;
         return failed(classify({ message: asString(asObject(record.error).message) }, this.request.now(), LOGIN_FIX));
       default:
         return skip(record.type, IRRELEVANT);
@@ -119,28 +119,28 @@ class CodexStream {
   }
 
   finish(exit: Exit): AgentEvent[] {
-    return this.#ended ? [] : failedOnExit(exit, this.request.now(), LOGIN_FIX);
+    return this.ended ? [] : failedOnExit(exit, this.request.now(), LOGIN_FIX);
   }
 
   /** The log is sessions/YYYY/MM/DD/rollout-TIME-THREAD.jsonl, under the day on which the thread began. */
   findLog(): string | undefined {
     const { CODEX_HOME, HOME = "" } = this.request.env;
-    if (!this.#thread) return undefined;
+    if (!this.thread) return undefined;
     const sessions = join(CODEX_HOME ?? join(HOME, ".codex"), "sessions");
-    const file = listFolder(sessions, { recursive: true }).findLast((name) => name.endsWith(`-${this.#thread}.jsonl`));
+    const file = listFolder(sessions, { recursive: true }).findLast((name) => name.endsWith(`-${this.thread}.jsonl`));
     return file && join(sessions, file);
   }
 
-  #item(item: Json): AgentEvent[] {
+  private item(item: Json): AgentEvent[] {
     if (item.type === "agent_message") return ownWords(asString(item.text));
     if (item.type === "error") return [{ type: "output", line: asString(item.message) }];
     if (!TOOL_ITEMS.has(item.type)) return skip(item.type, IRRELEVANT);
-    this.#calls.take(item.id);
-    return [...toolEvents(item), this.#calls.busy()];
+    this.calls.take(item.id);
+    return [...toolEvents(item), this.calls.busy()];
   }
 
   /** Its totals run over the whole thread, earlier processes included. */
-  #cost(usage: Json): AgentEvent {
+  private cost(usage: Json): AgentEvent {
     const total = asAmount(usage.input_tokens) + asAmount(usage.output_tokens);
     return { type: "cost", tokens: Math.max(0, total - (this.request.session?.tokens ?? 0)) };
   }

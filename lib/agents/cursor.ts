@@ -48,8 +48,8 @@ export const cursor: Agent = {
 };
 
 class CursorStream {
-  readonly #calls = new RunningCalls();
-  #ended = false;
+  private readonly calls = new RunningCalls();
+  private ended = false;
 
   constructor(private readonly request: AgentRequest) {}
 
@@ -61,37 +61,37 @@ class CursorStream {
       case "assistant":
         return ownWords(contentText(asObject(record.message).content));
       case "tool_call":
-        return this.#tool(record);
+        return this.tool(record);
       case "result":
-        return this.#result(record);
+        return this.result(record);
       default:
         return skip(record.type, IRRELEVANT);
     }
   }
 
   finish(exit: Exit): AgentEvent[] {
-    return this.#ended ? [] : failedOnExit(exit, this.request.now(), LOGIN_FIX);
+    return this.ended ? [] : failedOnExit(exit, this.request.now(), LOGIN_FIX);
   }
 
-  #tool(record: Json): AgentEvent[] {
+  private tool(record: Json): AgentEvent[] {
     const wrapper = asObject(record.tool_call);
     const key = Object.keys(wrapper).find((name) => name.endsWith("ToolCall")) ?? "function";
     const body = asObject(wrapper[key]);
     const described = describeCall(asString(body.name) || key.replace(/ToolCall$/, ""), asObject(body.args));
-    if (record.subtype === "started") return [this.#calls.start(record.call_id, described)];
+    if (record.subtype === "started") return [this.calls.start(record.call_id, described)];
     if (record.subtype !== "completed") return [];
     // The completion may lack the arguments.
-    const started = this.#calls.take(record.call_id);
+    const started = this.calls.take(record.call_id);
     const call = body.args ? described : started;
-    return [toolEvent(call, describeResult(call, asObject(body.result))), this.#calls.busy()];
+    return [toolEvent(call, describeResult(call, asObject(body.result))), this.calls.busy()];
   }
 
-  #result(record: Json): AgentEvent[] {
+  private result(record: Json): AgentEvent[] {
     const tokens = Object.values(asObject(record.usage)).reduce<number>((sum, count) => sum + asAmount(count), 0);
     const cost: AgentEvent[] = tokens > 0 ? [{ type: "cost", tokens }] : [];
     // The text of a failed result is the model's prose. The error itself follows on standard error.
-    this.#ended = !record.is_error;
-    return this.#ended ? [...cost, { type: "end" }] : cost;
+    this.ended = !record.is_error;
+    return this.ended ? [...cost, { type: "end" }] : cost;
   }
 }
 

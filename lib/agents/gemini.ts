@@ -49,32 +49,32 @@ function launch(request: AgentRequest): Launch {
 }
 
 class GeminiStream {
-  readonly #calls = new RunningCalls();
-  #session: string | undefined;
+  private readonly calls = new RunningCalls();
+  private session: string | undefined;
   /** A message comes in pieces, and is whole only once something else follows it. */
-  #message = "";
+  private message = "";
   /** An error whose wording tells nothing, which waits for the exit code. */
-  #unclear: string | undefined;
-  #ended = false;
+  private unclear: string | undefined;
+  private ended = false;
 
   constructor(private readonly request: AgentRequest) {}
 
   decode(record: Json): AgentEvent[] {
-    if (record.type !== "message") return [...this.#wholeMessage(), ...this.#event(record)];
-    if (record.role === "assistant") this.#message += asString(record.content);
+    if (record.type !== "message") return [...this.wholeMessage(), ...this.event(record)];
+    if (record.role === "assistant") this.message += asString(record.content);
     return [];
   }
 
   finish(exit: Exit): AgentEvent[] {
-    if (this.#unclear !== undefined) return failed(this.#classify(this.#unclear, httpStatus(exit)));
-    return this.#ended ? [] : [...this.#wholeMessage(), ...failedOnExit(exit, this.request.now(), LOGIN_FIX)];
+    if (this.unclear !== undefined) return failed(this.classify(this.unclear, httpStatus(exit)));
+    return this.ended ? [] : [...this.wholeMessage(), ...failedOnExit(exit, this.request.now(), LOGIN_FIX)];
   }
 
   /** The log is tmp/PROJECT/chats/session-TIME-ID.jsonl, with the first eight characters of the id. */
   findLog(): string | undefined {
     const { GEMINI_CLI_HOME, HOME = "" } = this.request.env;
-    if (!this.#session) return undefined;
-    const ending = `-${this.#session.slice(0, 8)}.jsonl`;
+    if (!this.session) return undefined;
+    const ending = `-${this.session.slice(0, 8)}.jsonl`;
     const projects = join(GEMINI_CLI_HOME ?? HOME, ".gemini", "tmp");
     return listFolder(projects)
       .map((project) => join(projects, project, "chats"))
@@ -82,46 +82,46 @@ class GeminiStream {
       .find((file) => file.endsWith(ending));
   }
 
-  #wholeMessage(): AgentEvent[] {
-    const text = this.#message;
-    this.#message = "";
+  private wholeMessage(): AgentEvent[] {
+    const text = this.message;
+    this.message = "";
     return ownWords(text);
   }
 
-  #event(record: Json): AgentEvent[] {
+  private event(record: Json): AgentEvent[] {
     switch (record.type) {
       case "init":
-        this.#session = optionalString(record.session_id);
-        return [{ type: "session", id: this.#session, model: optionalString(record.model) }];
+        this.session = optionalString(record.session_id);
+        return [{ type: "session", id: this.session, model: optionalString(record.model) }];
       case "tool_use":
         return [
-          this.#calls.start(record.tool_id, describeCall(asString(record.tool_name), asObject(record.parameters))),
+          this.calls.start(record.tool_id, describeCall(asString(record.tool_name), asObject(record.parameters))),
         ];
       case "tool_result": {
         // A command that failed is a "success" too, and has no exit code.
         const result = { happened: record.status === "success", output: asString(record.output) };
-        return [toolEvent(this.#calls.take(record.tool_id), result), this.#calls.busy()];
+        return [toolEvent(this.calls.take(record.tool_id), result), this.calls.busy()];
       }
       case "error":
         return [{ type: "output", line: asString(record.message) }];
       case "result":
-        return this.#result(record);
+        return this.result(record);
       default:
         return skip(record.type);
     }
   }
 
-  #result(record: Json): AgentEvent[] {
-    this.#ended = true;
+  private result(record: Json): AgentEvent[] {
+    this.ended = true;
     const cost: AgentEvent = { type: "cost", tokens: asAmount(asObject(record.stats).total_tokens) };
     if (record.status === "success") return [cost, { type: "end" }];
-    const failure = this.#classify(asString(asObject(record.error).message));
+    const failure = this.classify(asString(asObject(record.error).message));
     if (failure.kind !== "other") return [cost, ...failed(failure)];
-    this.#unclear = failure.message;
+    this.unclear = failure.message;
     return [cost];
   }
 
-  #classify(message: string, status?: number): Failure {
+  private classify(message: string, status?: number): Failure {
     return classify({ message, status }, this.request.now(), LOGIN_FIX);
   }
 }

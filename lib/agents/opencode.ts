@@ -96,93 +96,93 @@ function permissions(tools: string[]): string {
 }
 
 class OpenCodeStream {
-  readonly #spent = { usd: 0, tokens: 0 };
-  #began = false;
+  private readonly spent = { usd: 0, tokens: 0 };
+  private began = false;
   /** An overflow that it may still recover from, if this version compacts although it was told not to. */
-  #overflow: Failure | undefined;
+  private overflow: Failure | undefined;
   /** From an overflow to its own prompt to go on, its text is a summary and not an answer. */
-  #summarising = false;
-  #answered = false;
-  #failed = false;
+  private summarising = false;
+  private answered = false;
+  private failed = false;
 
   constructor(private readonly request: AgentRequest) {}
 
   decode(record: Json): AgentEvent[] {
     const id = optionalString(record.sessionID);
-    if (this.#began || this.#failed || !id) return this.#event(record);
-    this.#began = true;
-    return [{ type: "session", id }, ...this.#event(record)];
+    if (this.began || this.failed || !id) return this.event(record);
+    this.began = true;
+    return [{ type: "session", id }, ...this.event(record)];
   }
 
   decodeLog(line: string): AgentEvent[] {
     if (line.includes("Falling back to default agent")) {
       const message = stripVTControlCharacters(line).replace(/^\W+|\. Falling back.*/g, "");
-      return this.#fail({ kind: "fatal", message, fix: 'Name an agent whose mode is "primary" or "all".' });
+      return this.fail({ kind: "fatal", message, fix: 'Name an agent whose mode is "primary" or "all".' });
     }
     const message = (STREAM_ERROR.exec(line) ?? MISSING_MODEL.exec(line))?.[1];
-    const failure = message ? this.#classify({ message }) : undefined;
+    const failure = message ? this.classify({ message }) : undefined;
     // It would retry these too, for minutes or hours.
-    return failure?.kind === "usage_limit" || failure?.kind === "fatal" ? this.#fail(failure) : [];
+    return failure?.kind === "usage_limit" || failure?.kind === "fatal" ? this.fail(failure) : [];
   }
 
   finish(exit: Exit): AgentEvent[] {
-    if (this.#failed) return [];
-    if (this.#overflow) return failed(this.#overflow);
+    if (this.failed) return [];
+    if (this.overflow) return failed(this.overflow);
     // It has no closing event, and exits 1 after an overflow even if it then finished the work.
-    return this.#answered ? [{ type: "end" }] : failedOnExit(exit, this.request.now(), LOGIN_FIX);
+    return this.answered ? [{ type: "end" }] : failedOnExit(exit, this.request.now(), LOGIN_FIX);
   }
 
-  #event(record: Json): AgentEvent[] {
+  private event(record: Json): AgentEvent[] {
     const part = asObject(record.part);
     switch (record.type) {
       case "text":
-        if (part.synthetic) this.#summarising = false;
-        return part.synthetic || this.#summarising ? [] : ownWords(asString(part.text));
+        if (part.synthetic) this.summarising = false;
+        return part.synthetic || this.summarising ? [] : ownWords(asString(part.text));
       case "tool_use":
         return [describeTool(asString(part.tool), asObject(part.state))];
       case "step_finish":
-        return this.#step(part);
+        return this.step(part);
       case "error":
-        return this.#error(asObject(record.error));
+        return this.error(asObject(record.error));
       default:
         return skip(record.type, IRRELEVANT);
     }
   }
 
-  #step(part: Json): AgentEvent[] {
-    if (!this.#summarising) this.#overflow = undefined;
-    this.#answered = part.reason === "stop";
+  private step(part: Json): AgentEvent[] {
+    if (!this.summarising) this.overflow = undefined;
+    this.answered = part.reason === "stop";
     const tokens = asAmount(asObject(part.tokens).total);
     if (tokens === 0) return [];
-    this.#spent.usd += asAmount(part.cost);
-    this.#spent.tokens += tokens;
+    this.spent.usd += asAmount(part.cost);
+    this.spent.tokens += tokens;
     // A model without a price costs 0 in OpenCode's books, which means unknown.
-    return [{ type: "usage", tokens }, { type: "cost", ...this.#spent, usd: this.#spent.usd || undefined }];
+    return [{ type: "usage", tokens }, { type: "cost", ...this.spent, usd: this.spent.usd || undefined }];
   }
 
-  #error(error: Json): AgentEvent[] {
+  private error(error: Json): AgentEvent[] {
     const data = asObject(error.data);
     const message = asString(data.message) || asString(error.name);
-    this.#answered = false;
+    this.answered = false;
     // The cause of this one is in the log, on standard error.
     if (message.includes("Check server logs")) return [{ type: "output", line: message }];
     if (error.name !== "ContextOverflowError") {
-      return this.#fail(this.#classify({ message, status: optionalNumber(data.statusCode) }));
+      return this.fail(this.classify({ message, status: optionalNumber(data.statusCode) }));
     }
     // If compacting did not help, it would go on compacting for ever.
-    if (this.#overflow) return this.#fail(this.#overflow);
-    this.#overflow = this.#classify({ message, kind: "overflow" });
-    this.#summarising = true;
+    if (this.overflow) return this.fail(this.overflow);
+    this.overflow = this.classify({ message, kind: "overflow" });
+    this.summarising = true;
     return [];
   }
 
-  #classify(error: ProviderError): Failure {
+  private classify(error: ProviderError): Failure {
     return classify(error, this.request.now(), LOGIN_FIX);
   }
 
-  #fail(failure: Failure): AgentEvent[] {
-    if (this.#failed) return [];
-    this.#failed = true;
+  private fail(failure: Failure): AgentEvent[] {
+    if (this.failed) return [];
+    this.failed = true;
     return failed(failure);
   }
 }

@@ -87,85 +87,85 @@ function command(body: Json): string {
 }
 
 class PiStream {
-  readonly #calls = new RunningCalls();
-  readonly #spent = { usd: 0, tokens: 0 };
-  #session: AgentEvent = { type: "session" };
+  private readonly calls = new RunningCalls();
+  private readonly spent = { usd: 0, tokens: 0 };
+  private session: AgentEvent = { type: "session" };
   /** Why the latest model call failed. pi may still retry or compact, and exits 0 either way. */
-  #error: string | undefined;
-  #sawPrompt = false;
-  #settled = false;
+  private error: string | undefined;
+  private sawPrompt = false;
+  private settled = false;
 
   constructor(private readonly request: AgentRequest) {}
 
   decode(record: Json): AgentEvent[] {
     switch (record.type) {
       case "session":
-        return this.#begin(record.id);
+        return this.begin(record.id);
       case "response":
-        return this.#response(record);
+        return this.response(record);
       case "agent_start":
-        if (!this.#settled) return [];
-        this.#settled = false;
-        return [this.#session];
+        if (!this.settled) return [];
+        this.settled = false;
+        return [this.session];
       case "message_end":
-        return this.#message(asObject(record.message));
+        return this.message(asObject(record.message));
       case "tool_execution_start":
-        return [this.#calls.start(record.toolCallId, describeCall(asString(record.toolName), asObject(record.args)))];
+        return [this.calls.start(record.toolCallId, describeCall(asString(record.toolName), asObject(record.args)))];
       case "tool_execution_end": {
-        const call = this.#calls.take(record.toolCallId);
-        return [toolEvent(call, describeResult(call, record)), this.#calls.busy()];
+        const call = this.calls.take(record.toolCallId);
+        return [toolEvent(call, describeResult(call, record)), this.calls.busy()];
       }
       case "agent_end":
         // The versions that lack willRetry never send agent_settled.
-        return "willRetry" in record ? [] : this.#settle();
+        return "willRetry" in record ? [] : this.settle();
       case "agent_settled":
-        return this.#settle();
+        return this.settle();
       default:
         return skip(record.type, IRRELEVANT);
     }
   }
 
   finish(exit: Exit): AgentEvent[] {
-    if (this.#settled) return [];
-    return this.#error === undefined ? failedOnExit(exit, this.request.now(), LOGIN_FIX) : this.#settle();
+    if (this.settled) return [];
+    return this.error === undefined ? failedOnExit(exit, this.request.now(), LOGIN_FIX) : this.settle();
   }
 
-  #begin(id: unknown, model?: unknown): AgentEvent[] {
-    this.#session = { type: "session", id: optionalString(id), model: optionalString(model) };
-    return [this.#session];
+  private begin(id: unknown, model?: unknown): AgentEvent[] {
+    this.session = { type: "session", id: optionalString(id), model: optionalString(model) };
+    return [this.session];
   }
 
-  #response(record: Json): AgentEvent[] {
+  private response(record: Json): AgentEvent[] {
     const data = asObject(record.data);
-    if (record.command === "get_state") return this.#begin(data.sessionId, asObject(data.model).id);
+    if (record.command === "get_state") return this.begin(data.sessionId, asObject(data.model).id);
     if (record.success !== false) return [];
-    if (this.#sawPrompt) return [{ type: "output", line: asString(record.error) }];
-    this.#error = asString(record.error);
-    return this.#settle();
+    if (this.sawPrompt) return [{ type: "output", line: asString(record.error) }];
+    this.error = asString(record.error);
+    return this.settle();
   }
 
-  #message(message: Json): AgentEvent[] {
+  private message(message: Json): AgentEvent[] {
     if (message.role === "user") {
-      const steered = this.#sawPrompt;
-      this.#sawPrompt = true;
+      const steered = this.sawPrompt;
+      this.sawPrompt = true;
       return steered ? [{ type: "delivered" }] : [];
     }
     if (message.role !== "assistant") return [];
-    this.#error = message.stopReason === "error" ? asString(message.errorMessage) : undefined;
+    this.error = message.stopReason === "error" ? asString(message.errorMessage) : undefined;
     const words = ownWords(contentText(message.content));
     const usage = asObject(message.usage);
     const tokens = asAmount(usage.totalTokens);
     if (tokens === 0) return words;
-    this.#spent.usd += asAmount(asObject(usage.cost).total);
-    this.#spent.tokens += tokens;
+    this.spent.usd += asAmount(asObject(usage.cost).total);
+    this.spent.tokens += tokens;
     // A model without a price costs 0 in pi's books, which means unknown.
-    return [...words, { type: "usage", tokens }, { type: "cost", ...this.#spent, usd: this.#spent.usd || undefined }];
+    return [...words, { type: "usage", tokens }, { type: "cost", ...this.spent, usd: this.spent.usd || undefined }];
   }
 
-  #settle(): AgentEvent[] {
-    this.#settled = true;
-    if (this.#error === undefined) return [{ type: "end" }];
-    return failed(classify({ message: this.#error }, this.request.now(), LOGIN_FIX));
+  private settle(): AgentEvent[] {
+    this.settled = true;
+    if (this.error === undefined) return [{ type: "end" }];
+    return failed(classify({ message: this.error }, this.request.now(), LOGIN_FIX));
   }
 }
 
