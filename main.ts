@@ -1,6 +1,5 @@
 import { basename } from "node:path";
 import process from "node:process";
-import { runProgram } from "./lib/cli/program.ts";
 import { stop } from "./lib/core/stop.ts";
 import { messageOf, UserError } from "./lib/core/user_error.ts";
 import { runExitTasks } from "./lib/system/at_exit.ts";
@@ -17,6 +16,14 @@ async function explain(error: unknown): Promise<number> {
   return error instanceof UserError ? error.exitCode : 1;
 }
 
-const exitCode = await runProgram(basename(process.argv0), process.argv.slice(2), interruption.signal).catch(explain);
+async function run(name: string, words: string[]): Promise<number> {
+  // Status bars ask this many times a minute, and it needs no parser.
+  if (name === "ralph" && words.join(" ") === "--status") {
+    return (await import("./lib/cli/bare.ts")).printStatusJson(process.cwd());
+  }
+  return (await import("./lib/cli/program.ts")).runProgram(name, words, interruption.signal);
+}
+
+const exitCode = await run(basename(process.argv0), process.argv.slice(2)).catch(explain);
 await runExitTasks();
 process.exit(exitCode);

@@ -39,72 +39,72 @@ const WINDOWS = [["five_hour", "five_hour"], ["seven_day", "weekly"]] as const;
 
 /** Decodes Claude Code's stream-json, or its plain text when that is all it prints. */
 export class ClaudeStream {
-  readonly #request: AgentRequest;
-  readonly #calls = new RunningCalls();
-  readonly #plain: PlainText;
-  readonly #undelivered: string[] = [];
-  #sawJson = false;
-  #sawPrompt = false;
-  #ended = false;
-  #context = 0;
-  #resetsAt: number | undefined;
+  private readonly request: AgentRequest;
+  private readonly calls = new RunningCalls();
+  private readonly plain: PlainText;
+  private readonly undelivered: string[] = [];
+  private sawJson = false;
+  private sawPrompt = false;
+  private ended = false;
+  private context = 0;
+  private resetsAt: number | undefined;
 
   constructor(request: AgentRequest) {
-    this.#request = request;
-    this.#plain = new PlainText(request.prompt);
+    this.request = request;
+    this.plain = new PlainText(request.prompt);
   }
 
   expectEcho(message: string): void {
-    this.#undelivered.push(message);
+    this.undelivered.push(message);
   }
 
   decode(line: string): AgentEvent[] {
-    const record = this.#request.format === "json" ? parseObject(line) : undefined;
-    if (!record) return this.#sawJson ? [{ type: "output", line }] : this.#plain.add(line);
-    this.#sawJson = true;
+    const record = this.request.format === "json" ? parseObject(line) : undefined;
+    if (!record) return this.sawJson ? [{ type: "output", line }] : this.plain.add(line);
+    this.sawJson = true;
     switch (record.type) {
       case "assistant":
-        return this.#assistant(record);
+        return this.assistant(record);
       case "user":
-        return this.#user(record);
+        return this.user(record);
       case "system":
-        return this.#system(record);
+        return this.system(record);
       case "rate_limit_event":
-        return this.#limits(asObject(record.rate_limit_info));
+        return this.limits(asObject(record.rate_limit_info));
       case "result":
-        return [...this.#calls.abandon(), ...this.#result(record)];
+        return [...this.calls.abandon(), ...this.result(record)];
       default:
         return skip(record.type, IRRELEVANT);
     }
   }
 
   finish({ code, stderr }: Exit): AgentEvent[] {
-    if (this.#ended) return [];
-    if (code === 0) return this.#sawJson ? [] : [...this.#plain.finish(), { type: "end" }];
-    if (this.#sawJson || code === null) return [];
+    if (this.ended) return [];
+    if (code === 0) return this.sawJson ? [] : [...this.plain.finish(), { type: "end" }];
+    if (this.sawJson || code === null) return [];
     if (REJECTED_JSON_FLAG.test(stderr)) return failed({ kind: "no_json", message: stderr.trim() });
     // In plain text, a failed run prints its error as the last line, in place of an answer.
-    const message = this.#plain.text().split("\n").at(-1) ?? "";
+    const message = this.plain.text().split("\n").at(-1) ?? "";
     if (message.startsWith("Error: Exceeded USD budget")) return failed({ kind: "budget", message });
-    if (PLAIN_ERRORS.some((start) => message.startsWith(start))) return this.#fail({ message });
-    return failedOnExit({ code, stderr }, this.#request.now(), LOGIN_FIX);
+    if (PLAIN_ERRORS.some((start) => message.startsWith(start))) return this.fail({ message });
+    return failedOnExit({ code, stderr }, this.request.now(), LOGIN_FIX);
   }
 
-  #assistant(record: Json): AgentEvent[] {
+  private assistant(record: Json): AgentEvent[] {
     const message = asObject(record.message);
     // A synthetic message is the CLI's error, which the result repeats.
     if (message.model === "<synthetic>") return [];
     const own = !record.parent_tool_use_id;
     const events: AgentEvent[] = [];
     const context = own ? contextSize(asObject(message.usage)) : 0;
-    if (context > 0 && context !== this.#context) {
-      this.#context = context;
+    if (context > 0 && context !== this.context) {
+      this.context = context;
       events.push({ type: "usage", tokens: context });
     }
     for (const item of asList(message.content)) {
       const block = asObject(item);
       if (block.type === "tool_use") {
-        events.push(this.#calls.start(block.id, describeCall(asString(block.name), asObject(block.input))));
+        events.push(this.calls.start(block.id, describeCall(asString(block.name), asObject(block.input))));
       } else if (own && block.type === "text" && asString(block.text)) {
         events.push({ type: "text", text: asString(block.text) });
       }
@@ -112,51 +112,51 @@ export class ClaudeStream {
     return events;
   }
 
-  #user(record: Json): AgentEvent[] {
-    if (record.isReplay) return this.#echo(contentText(asObject(record.message).content));
+  private user(record: Json): AgentEvent[] {
+    if (record.isReplay) return this.echo(contentText(asObject(record.message).content));
     const events: AgentEvent[] = [];
     for (const item of asList(asObject(record.message).content)) {
       const block = asObject(item);
       if (block.type !== "tool_result") continue;
-      const call = this.#calls.take(block.tool_use_id);
+      const call = this.calls.take(block.tool_use_id);
       const event = toolEvent(call, describeResult(call, block, asObject(record.tool_use_result)));
       // A subagent's work is real, but it fills a context of its own.
       if (record.parent_tool_use_id) event.bytes = 0;
-      events.push(event, this.#calls.busy());
+      events.push(event, this.calls.busy());
     }
     return events;
   }
 
   /** Messages that were queued together may come back as one, even together with the prompt. */
-  #echo(text: string): AgentEvent[] {
-    let rest = this.#sawPrompt ? text : text.slice(this.#request.prompt.length);
-    this.#sawPrompt = true;
+  private echo(text: string): AgentEvent[] {
+    let rest = this.sawPrompt ? text : text.slice(this.request.prompt.length);
+    this.sawPrompt = true;
     const events: AgentEvent[] = [];
-    while (this.#undelivered.length > 0 && rest.includes(this.#undelivered[0].trim())) {
-      rest = rest.replace(this.#undelivered.shift()?.trim() ?? "", "");
+    while (this.undelivered.length > 0 && rest.includes(this.undelivered[0].trim())) {
+      rest = rest.replace(this.undelivered.shift()?.trim() ?? "", "");
       events.push({ type: "delivered" });
     }
     return events;
   }
 
-  #system(record: Json): AgentEvent[] {
+  private system(record: Json): AgentEvent[] {
     switch (record.subtype) {
       case "init":
-        this.#ended = false;
+        this.ended = false;
         return [{ type: "session", id: optionalString(record.session_id), model: optionalString(record.model) }];
       case "permission_denied":
-        return [denial(this.#calls.get(record.tool_use_id) ?? otherCall(asString(record.tool_name), {}))];
+        return [denial(this.calls.get(record.tool_use_id) ?? otherCall(asString(record.tool_name), {}))];
       case "api_retry":
-        if (record.error_status !== 401 || asAmount(record.attempt) < LOGIN_ATTEMPTS || this.#ended) return [];
-        return this.#fail({ message: "The API keeps rejecting Claude Code's key or login (HTTP 401).", status: 401 });
+        if (record.error_status !== 401 || asAmount(record.attempt) < LOGIN_ATTEMPTS || this.ended) return [];
+        return this.fail({ message: "The API keeps rejecting Claude Code's key or login (HTTP 401).", status: 401 });
       default:
         return [];
     }
   }
 
   /** "Rejected" alone stops nothing: the run may go on with paid overage. Only the result says that it failed. */
-  #limits(info: Json): AgentEvent[] {
-    this.#resetsAt = info.status === "rejected" ? milliseconds(info.resetsAt) : undefined;
+  private limits(info: Json): AgentEvent[] {
+    this.resetsAt = info.status === "rejected" ? milliseconds(info.resetsAt) : undefined;
     return WINDOWS.flatMap(([key, window]): AgentEvent[] => {
       const state = asObject(asObject(info.unifiedWindows)[key] ?? (info.rateLimitType === key && info));
       const used = optionalNumber(state.utilization);
@@ -164,20 +164,20 @@ export class ClaudeStream {
     });
   }
 
-  #result(record: Json): AgentEvent[] {
-    const cost = this.#cost(record);
+  private result(record: Json): AgentEvent[] {
+    const cost = this.cost(record);
     const interrupted = asString(record.terminal_reason).startsWith("aborted");
-    if (interrupted && this.#ended) return [cost];
-    this.#ended = true;
+    if (interrupted && this.ended) return [cost];
+    this.ended = true;
     if (interrupted || !record.is_error) return [cost, { type: "end" }];
     const message = asString(record.result) || asList(record.errors).map(asString).join("\n");
     const status = optionalNumber(record.api_error_status);
-    return [cost, ...this.#fail({ message, status, kind: resultKind(record), resetsAt: this.#resetsAt })];
+    return [cost, ...this.fail({ message, status, kind: resultKind(record), resetsAt: this.resetsAt })];
   }
 
   /** Its totals run over the whole session, earlier processes included. */
-  #cost(result: Json): AgentEvent {
-    const before = this.#request.session;
+  private cost(result: Json): AgentEvent {
+    const before = this.request.session;
     const usd = optionalNumber(result.total_cost_usd);
     const tokens = Object.values(asObject(result.modelUsage)).map(asObject).reduce((sum, use) => sum + spent(use), 0);
     return {
@@ -187,9 +187,9 @@ export class ClaudeStream {
     };
   }
 
-  #fail(error: ProviderError): AgentEvent[] {
-    this.#ended = true;
-    return failed(classify(error, this.#request.now(), LOGIN_FIX));
+  private fail(error: ProviderError): AgentEvent[] {
+    this.ended = true;
+    return failed(classify(error, this.request.now(), LOGIN_FIX));
   }
 }
 

@@ -57,32 +57,32 @@ export function toolEvent(call: ToolCall, result: ToolResult): ToolEvent {
 
 /** The calls under way, by id: results name only the id, and may come in any order. */
 export class RunningCalls {
-  readonly #calls = new Map<unknown, ToolCall>();
+  private readonly calls = new Map<unknown, ToolCall>();
 
   start(id: unknown, call: ToolCall): AgentEvent {
-    this.#calls.set(id, call);
+    this.calls.set(id, call);
     return this.busy();
   }
 
   get(id: unknown): ToolCall | undefined {
-    return this.#calls.get(id);
+    return this.calls.get(id);
   }
 
   /** Forgets a call and returns it. */
   take(id: unknown): ToolCall {
-    const call = this.#calls.get(id) ?? otherCall("", {});
-    this.#calls.delete(id);
+    const call = this.calls.get(id) ?? otherCall("", {});
+    this.calls.delete(id);
     return call;
   }
 
   /** Forgets the calls that a turn left without a result. */
   abandon(): AgentEvent[] {
-    if (this.#calls.size === 0) return [];
-    this.#calls.clear();
+    if (this.calls.size === 0) return [];
+    this.calls.clear();
     return [this.busy()];
   }
 
   busy(): AgentEvent {
-    return { type: "busy", tools: this.#calls.size };
+    return { type: "busy", tools: this.calls.size };
   }
 }

@@ -53,15 +53,21 @@ const nameOf = ({ usage }: Verb): string => usage.split(" ")[0];
 
 type Parsed = Pick<Call, "args" | "options" | "flags"> & { verb: Verb };
 
-function addOptions(command: Command, verb: Verb, flags: Flags): void {
+function addOptions(command: Command, verb: Verb, flags: Flags, argv: string[]): void {
   for (const [names, help] of verb.options ?? []) command.option(names, help);
   const taken = command.options.flatMap(({ short }) => short ?? []);
   for (const name of new Set([...verb.settings ?? [], "verbose" as const])) {
     const { type, topic } = settingOf(name);
     const listed = verb === BARE ? COMMON.includes(name) : verb.settings?.includes(name);
-    for (const option of optionsOf(name, taken)) {
+    const options = optionsOf(name, taken).map((option) => listed ? option : option.hideHelp());
+    // Adding an option is slow, and a hidden one matters only when it is used.
+    for (
+      const option of options.filter(({ hidden, long, short }) =>
+        !hidden || short || argv.some((word) => word.startsWith(long!))
+      )
+    ) {
       if (verb !== BARE && listed && verb.settings!.length > 8) option.helpGroup(`${topic}:`);
-      command.addOption(listed ? option : option.hideHelp());
+      command.addOption(option);
       const off = type.placeholder ? null : false;
       command.on(`option:${option.name()}`, (value) => flags[name] = option.negate ? off : value ?? true);
     }
@@ -95,7 +101,7 @@ function buildProgram(argv: string[], chosen: (parsed: Parsed) => void): Command
   function addVerb(parent: Command, verb: Verb): Command {
     const command = parent.command(verb.usage, { hidden: verb.hidden }).description(verb.summary).helpCommand(false);
     if (!argv.includes(nameOf(verb))) return command;
-    addOptions(command, verb, flags);
+    addOptions(command, verb, flags, argv);
     for (const subcommand of verb.subcommands ?? []) addVerb(command, subcommand);
     return verb.load
       ? command.action(() => chosen({ verb, args: command.args, options: command.opts(), flags }))
@@ -105,7 +111,7 @@ function buildProgram(argv: string[], chosen: (parsed: Parsed) => void): Command
   for (const [heading, verbs] of Object.entries(VERBS)) {
     for (const verb of verbs) addVerb(program, verb).helpGroup(`${heading}:`);
   }
-  addOptions(program, BARE, flags);
+  addOptions(program, BARE, flags, argv);
   return program
     .hook("preSubcommand", (_program, command) => {
       const early = program.options.find((option) =>
