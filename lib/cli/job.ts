@@ -16,7 +16,7 @@ import type { Flags } from "../store/setting_sources.ts";
 import { print } from "../ui/terminal.ts";
 import type { Call } from "./command.ts";
 import { exitCodeOf, launch } from "./launch.ts";
-import { assertCanCommit, assertTaskShared, JOB_TERMS, publisher, vetForJobs } from "./parallel.ts";
+import { assertGitReady, assertTaskShared, JOB_TERMS, publisher, vetForJobs } from "./parallel.ts";
 import { openForRun, prepare, type Prepared } from "./prepare.ts";
 import { foundKind } from "./work.ts";
 
@@ -50,7 +50,7 @@ async function launchOnRemote(call: Call, shared: Shared, work: (site: Site) => 
   if (!prepared.spec.config.settings.push) {
     throw new UsageError("Jobs are shared by pushing, and the `push` setting is off. Turn it on, or use --parallel.");
   }
-  await assertCanCommit(prepared);
+  await assertGitReady(prepared);
   const terms = {
     Branch: `jobs land on ${remote.name}`,
     Push: `ralph pushes to ${remote.remote}`,

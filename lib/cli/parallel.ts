@@ -1,4 +1,4 @@
-import { plural } from "../core/format.ts";
+import { listSome, plural } from "../core/format.ts";
 import { oneLine, plainText } from "../core/plain_text.ts";
 import { notice } from "../core/run_event.ts";
 import type { Stop } from "../core/stop.ts";
@@ -14,7 +14,7 @@ import { resumptionFile, targetName } from "../plans/parallel/resumption.ts";
 import { startOf } from "../plans/parallel/target.ts";
 import { openPullRequest } from "../project/pull_request.ts";
 import { flagOf, type SettingName } from "../store/settings_table.ts";
-import { askGit, tryGit } from "../system/git.ts";
+import { askGit, resolveCommit, tryGit } from "../system/git.ts";
 import { print, table } from "../ui/terminal.ts";
 import { printBanner } from "./banner.ts";
 import type { Call } from "./command.ts";
@@ -44,11 +44,17 @@ export function vetForJobs({ spec, preview, warnings }: Prepared): void {
     warnings.push(`${given.get(name)?.where} does not apply in parallel mode, where ${why}.`);
   }
   if (!preview.snapshot.head) throw new UserError(`Parallel mode needs a commit to start from. Commit ${title} first.`);
+  const { leftovers, usersFiles } = preview.uncommitted();
+  const unseen = [...usersFiles, ...leftovers];
+  if (unseen.length > 0) warnings.push(`Jobs will not see what is uncommitted here: ${listSome(unseen)}.`);
 }
 
-export async function assertCanCommit({ spec }: Prepared): Promise<void> {
-  if (!await askGit(spec.project.dir, ["var", "GIT_COMMITTER_IDENT"])) {
+export async function assertGitReady({ spec: { project: { dir }, config: { settings } } }: Prepared): Promise<void> {
+  if (!await askGit(dir, ["var", "GIT_COMMITTER_IDENT"])) {
     throw new UserError("ralph commits each merge, and git has no name for that. Set user.name and user.email.");
+  }
+  if (settings.branch === "ralph" || await resolveCommit(dir, "refs/heads/ralph")) {
+    throw new UserError("Git cannot have the jobs' ralph/… branches beside one named ralph. Give it another name.");
   }
 }
 
@@ -92,7 +98,7 @@ export async function launchParallel(
     throw new UsageError("--no-merge lands nothing, so it cannot go with --branch or --pr.");
   }
   vetForJobs(prepared);
-  await assertCanCommit(prepared);
+  await assertGitReady(prepared);
   if (!startedOn && !integrates) {
     throw new UserError(
       "HEAD is detached, so jobs have no branch to land on. Switch to one, or name one with --branch.",

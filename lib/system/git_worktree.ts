@@ -50,6 +50,12 @@ export async function fastForward(checkout: string, commit: string): Promise<Git
   }
 }
 
+/** Moves a branch that is checked out nowhere. Unlike `update-ref`, this refuses one that a rebase would put back. */
+export function moveForward(dir: string, branch: string, commit: string): Promise<GitResult> {
+  const plainly = ["--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head"];
+  return inTurn(() => tryGit(dir, [...MECHANICAL, "fetch", ...plainly, ".", `${commit}:refs/heads/${branch}`]));
+}
+
 /** The files that a merge has left in conflict, by their paths from the repository's root. */
 export async function conflictedPaths(dir: string): Promise<string[]> {
   const names = await git(dir, ["diff", "--name-only", "--no-relative", "--diff-filter=U", "-z"]);

@@ -182,6 +182,71 @@ scenario("SIGKILL just as the target moves lands the job once, and the next run 
   await box.ralph(0, PARALLEL);
   assert.deepEqual([marks(box), box.launches], ["xx", 2]);
   assertTidy(box);
+  const { boxes: [a], jobs } = await box.report();
+  assert.deepEqual([a.iteration, a.commit, jobs[0].state], [1, box.git("rev-parse", "main^"), "done"]);
+});
+
+scenario("a job that waits for its merge needs no agent after SIGKILL", async (box) => {
+  box.task(heldCheck(box), "a", "b");
+  jobAgent(box, { b: [[waitFor("check"), ...finishJob]] });
+  const run = box.start(PARALLEL);
+  await run.printed(/job2.*JOB merging/);
+  run.kill("SIGKILL");
+  await run.finished;
+
+  box.release("go");
+  await box.ralph(0, PARALLEL);
+  assert.equal(box.launches, 2);
+  assert.deepEqual((await box.report()).boxes.map(({ iteration }) => iteration).sort(), [1, 2]);
+});
+
+scenario("a part that is added to a box is never ticked before an agent has been given it", async (box) => {
+  const add = (part: string) => box.commit({ "RALPH_TASK.md": `${box.read("RALPH_TASK.md")}  - [ ] ${part}\n` });
+  box.task(undefined, "a");
+  jobAgent(box, { a: [finishJob, [reach("a"), waitFor("go"), claim], [claim]] });
+  await box.ralph(0, [...PARALLEL, "--no-merge"]);
+  add("between runs");
+  const run = box.start(PARALLEL);
+  await box.reached("a");
+  add("meanwhile");
+  box.release("go");
+
+  assert.deepEqual([(await run.finished).code, marks(box)], [0, "xxx"]);
+  assert.match(box.prompt(2), /- between runs/);
+  assert.match(box.prompt(3), /- meanwhile[^]*new parts/);
+});
+
+scenario("nothing lands on a branch that the user is rebasing", async (box) => {
+  box.task(undefined, "a");
+  box.commit();
+  jobAgent(box, { a: [[reach("a"), waitFor("go"), ...finishJob]] });
+  const run = box.start(PARALLEL);
+  await box.reached("a");
+  box.git("-c", "sequence.editor=echo break >", "rebase", "-qi", "HEAD^");
+  box.release("go");
+  assert.match((await run.finished).stdout, /main could not take it/);
+
+  box.git("rebase", "--abort");
+  await box.ralph(0, PARALLEL);
+  assert.deepEqual([marks(box), box.launches], ["x", 1]);
+});
+
+scenario("what an agent leaves uncommitted lands with its job, unless a hook refuses it", async (box) => {
+  box.task(undefined, "a");
+  box.program("../project/.git/hooks/pre-commit", "#!/bin/sh\n! git diff --cached --name-only | grep secret\n");
+  jobAgent(box, { a: [[...finishJob, "touch secret note .ralphrc"], ["git rm -qf secret", claim]] });
+  assert.match((await box.ralph(1, PARALLEL)).stdout, /would not commit what its agent left: note, secret/);
+  await box.ralph(0, PARALLEL);
+  assert.deepEqual(["note", "secret", ".ralphrc"].map(box.exists), [true, false, false]);
+  assertTidy(box);
+});
+
+scenario("no job lands unchecked because --setup fails", async (box) => {
+  box.task("true", "a");
+  jobAgent(box);
+  await box.ralph(0, [...PARALLEL, "--no-merge"]);
+  assert.match((await box.ralph(1, [...PARALLEL, "--setup", "false"])).stdout, /no merge can be checked/);
+  assert.deepEqual([marks(box), box.launches], [" ", 1]);
 });
 
 scenario("neither the user's merge settings nor a passing lock on the index keeps a job from landing", async (box) => {

@@ -180,10 +180,11 @@ scenario("the words of a box stay text, and prd.json works", async (box) => {
 
 scenario("--dry-run shows the groups and a prompt, and changes nothing", async (box) => {
   box.task("touch ran", "a", "b <!-- group: 5 -->");
-  box.write({ ".ralph/guardrails.md": "### Sign: mind the gap\n" });
+  box.write({ ".ralph/guardrails.md": "### Sign: mind the gap\n", "draft.txt": "" });
   jobAgent(box);
-  const { stdout } = await box.ralph(0, [...PARALLEL, "--dry-run", "--branch", "new", "--default-group", "0"]);
+  const { stdout, output } = await box.ralph(0, [...PARALLEL, "--dry-run", "--branch", "new", "--default-group", "0"]);
   assert.match(stdout, /Group 0\n +job1 +a\n\nGroup 5\n +job2 +b\n[^]*Your job: a\n[^]*mind the gap/);
+  assert.match(output, /Jobs will not see what is uncommitted here: draft\.txt\./);
   assert.deepEqual([box.git("branch"), box.launches, fs.readdirSync(box.path(".ralph"))], ["* main", 0, [
     "guardrails.md",
   ]]);
@@ -205,6 +206,7 @@ scenario("what parallel mode cannot honour is refused", async (box) => {
   box.git("switch", "-q", "--detach");
   await refused(1, PARALLEL, /HEAD is detached/);
   box.git("switch", "-q", "main");
+  await refused(1, [...PARALLEL, "--branch", "ralph"], /beside one named ralph/);
   box.write({ "RALPH_TASK.md": "# No boxes\n" });
   await refused(1, PARALLEL, /Commit RALPH_TASK\.md/);
   box.commit();

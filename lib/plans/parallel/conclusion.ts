@@ -10,7 +10,7 @@ import type { Site } from "./site.ts";
 /** Opens the pull request for finished work, from a folder where `branch` is checked out. */
 export type Publish = (end: Stop, branch: string, dir: string) => Promise<void>;
 
-const quoted = (descriptions: string[]): string => listSome(descriptions.map((text) => `"${text}"`), 10);
+export const quoted = (descriptions: string[]): string => listSome(descriptions.map((text) => `"${text}"`), 10);
 
 /** What an earlier loop is still held to does not go away in parallel mode. */
 function unsettled({ run }: Site): Stop | undefined {

@@ -1,36 +1,28 @@
-import { isDone, type Stop, stop } from "../../core/stop.ts";
+import { stop } from "../../core/stop.ts";
 import { errorStop } from "../../engine/run.ts";
 import type { Job } from "./job.ts";
 import { branchState } from "./job_branch.ts";
-import { JobLoop } from "./job_loop.ts";
+import { type JobEnd, JobLoop } from "./job_loop.ts";
 import { openJobTree, retireBranch } from "./job_tree.ts";
 import { tellUnfinished } from "./merge_queue.ts";
 import type { Site } from "./site.ts";
 
-export interface JobEnd {
-  end: Stop;
-  /** Present when the job is done. Marks its branch finished, and gives the tip. */
-  finish?(): Promise<string>;
-}
-
 async function takeUp(site: Site, job: Job): Promise<JobEnd> {
   const base = await site.target.tip();
   const branch = await branchState(site.dir, job, "refs/heads", base);
-  if (branch.is === "finished") return { end: stop("project_complete"), finish: () => Promise.resolve(branch.tip) };
+  if (branch.is === "finished") return { end: stop("project_complete"), tip: branch.tip };
   if (branch.is === "spent") await retireBranch(site, job, base);
 
   site.records.tell(job, "running");
   const tree = await openJobTree(site, job, branch.is === "begun" ? undefined : base);
-  const loop = new JobLoop(site, job, tree, base);
-  const end = await loop.work();
-  return isDone(end) ? { end, finish: () => loop.seal() } : { end };
+  return await new JobLoop(site, job, tree, base).work();
 }
 
 /** Does a job, from wherever an earlier run left it. One that was finished then needs no agent. */
 export async function doJob(site: Site, job: Job): Promise<JobEnd> {
   const result = await takeUp(site, job).catch((error): JobEnd => ({
-    end: site.run.signal.reason ?? { ...errorStop(error), headline: "It could not run" },
+    end: site.run.signal.reason ?? { ...errorStop(error), headline: "It cannot go on" },
   }));
-  if (!result.finish) tellUnfinished(site, job, result.end);
+  if (!result.tip) tellUnfinished(site, job, result.end);
   return result;
 }

@@ -1,4 +1,6 @@
+import type { Box } from "../../core/box.ts";
 import { oneLine } from "../../core/plain_text.ts";
+import { shortHash } from "../../store/project.ts";
 import { git, isAncestor, resolveCommit } from "../../system/git.ts";
 import { trailerValues } from "../../system/git_worktree.ts";
 import type { Job } from "./job.ts";
@@ -6,31 +8,46 @@ import type { Job } from "./job.ts";
 // How a job stands is written in its commits, so every clone, and every run after a crash, reads the same.
 
 const FINISHED = "Ralph-Finished";
+const ITERATION = "Ralph-Iteration";
 const LANDED = "Ralph-Landed";
 const WEAKENED = "Ralph-Weakened";
 
-/** A `spent` branch is left from an earlier box with the same words, and has landed already. */
-export type BranchState = { is: "missing" } | { is: "begun" | "finished" | "spent"; tip: string };
+/** A `spent` branch has landed already. It is left from a crash, or from an earlier box with the same words. */
+export type BranchState =
+  | { is: "missing" }
+  | { is: "begun" | "finished"; tip: string }
+  | { is: "spent"; tip: string; landedAs: string };
 
-const message = (subject: string, trailer: string, weakened: string[]): string =>
-  [`ralph: ${subject}`, "", trailer, ...weakened.map((text) => `${WEAKENED}: ${oneLine(text, 500)}`)].join("\n");
+const boxKey = ({ description }: Box): string => shortHash(description).slice(0, 8);
 
-/** For the last commit of a job's branch. */
-export const finishMessage = (job: Job, weakened: string[]): string =>
-  message(`finish ${job.id}`, `${FINISHED}: ${job.branch}`, weakened);
+const message = (subject: string, trailers: string[], weakened: string[]): string =>
+  [`ralph: ${subject}`, "", ...trailers, ...weakened.map((text) => `${WEAKENED}: ${oneLine(text, 500)}`)].join("\n");
+
+/** For the last commit of a job's branch. It names the boxes that the agent was given. */
+export function finishMessage({ id, branch, open }: Job, iteration: number, weakened: string[]): string {
+  const trailers = [`${FINISHED}: ${branch} ${open.map(boxKey).join(" ")}`, `${ITERATION}: ${iteration}`];
+  return message(`finish ${id}`, trailers, weakened);
+}
 
 /** For the commit that merges `tip` and ticks the box. */
 export const landingMessage = (job: Job, tip: string, weakened: string[]): string =>
-  message(oneLine(job.box.description, 65), `${LANDED}: ${tip}`, weakened);
+  message(oneLine(job.box.description, 65), [`${LANDED}: ${tip}`], weakened);
 
 export const weakenedIn = (dir: string, range: string): Promise<string[]> => trailerValues(dir, WEAKENED, range);
+
+/** The iteration that finished a job at `tip`, in whichever run or clone that was. */
+export const finishedIn = async (dir: string, tip: string): Promise<number> =>
+  Number((await trailerValues(dir, ITERATION, `${tip}^!`))[0]) || 0;
 
 /** `refs` is where to look for the branch, such as `refs/heads`. `base` is the target's tip. */
 export async function branchState(dir: string, job: Job, refs: string, base: string): Promise<BranchState> {
   const tip = await resolveCommit(dir, `${refs}/${job.branch}`);
   if (!tip) return { is: "missing" };
-  if (!(await trailerValues(dir, FINISHED, `${tip}^!`)).includes(job.branch)) return { is: "begun", tip };
-  const landed = await isAncestor(dir, tip, base) &&
-    await git(dir, ["rev-list", "-1", `--grep=^${LANDED}: ${tip}`, `${tip}..${base}`, "--"]) !== "";
-  return { is: landed ? "spent" : "finished", tip };
+  const [finished = ""] = await trailerValues(dir, FINISHED, `${tip}^!`);
+  const [branch, ...given] = finished.split(" ");
+  if (branch !== job.branch) return { is: "begun", tip };
+  const landedAs = await isAncestor(dir, tip, base) &&
+    await git(dir, ["rev-list", "-1", `--grep=^${LANDED}: ${tip}`, `${tip}..${base}`, "--"]);
+  if (landedAs) return { is: "spent", tip, landedAs };
+  return { is: job.open.every((box) => given.includes(boxKey(box))) ? "finished" : "begun", tip };
 }

@@ -20,8 +20,8 @@ export interface PromptFacts {
 const section = (heading: string, text: string): string => `\n## ${heading}\n\n${text.trim()}\n`;
 
 const repairText = (refusal: string): string =>
-  "The job was finished, but others have landed since, and ralph could not land this one. It has now merged their " +
-  "work into your branch. Resolve any conflict that `git status` shows, make both sides work together, and commit. " +
+  "The job was finished, but ralph could not land it, and has now merged into your branch all that has landed since. " +
+  "Resolve any conflict that `git status` shows, mend what went wrong, keep both sides working, and commit. " +
   `This is the last chance.\n\nWhat went wrong: ${refusal}`;
 
 export function jobPrompt(job: Job, { dir, runName, taskPath, check, refusal }: PromptFacts): string {

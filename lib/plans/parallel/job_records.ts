@@ -10,6 +10,7 @@ import { CappedLog } from "../../system/capped_log.ts";
 import { readText, writeAtomic } from "../../system/files.ts";
 import type { Sheet } from "./board.ts";
 import { type Job, runFolder } from "./job.ts";
+import { finishedIn } from "./job_branch.ts";
 
 const COLUMNS = ["job", "group", "state", "branch", "box", "detail"];
 
@@ -42,10 +43,16 @@ export class JobRecords {
     writeAtomic(join(this.folder, "manifest.tsv"), `${[COLUMNS.join("\t"), ...this.rows.values()].join("\n")}\n`);
   }
 
-  ticked({ id, open }: Job, commit: string): void {
-    const iteration = this.iterations.get(id) ?? this.run.counters.iteration;
-    const boxes = open.map(({ description }) => ({ description, commit }));
-    this.run.chronicle.emitter(id)({ type: "ticked", iteration, boxes });
+  /** The job that was finished at `tip` is on the branch `target`, as `commit`. */
+  async landed(job: Job, tip: string, target: string, commit: string): Promise<void> {
+    const iteration = await finishedIn(this.run.workspace.dir, tip);
+    const boxes = job.open.map(({ description }) => ({ description, commit }));
+    this.run.chronicle.emitter(job.id)({ type: "ticked", iteration, boxes });
+    this.tell(job, "done", `landed on ${target} as ${commit.slice(0, 7)}`);
+  }
+
+  lastIteration({ id }: Job): number {
+    return this.iterations.get(id) ?? this.run.counters.iteration;
   }
 
   /** The run's boxes are the target branch's, which need not be the one that is checked out. */

@@ -3,12 +3,16 @@ import type { CheckResult } from "../../core/outcome.ts";
 import { indent } from "../../core/plain_text.ts";
 import { notice } from "../../core/run_event.ts";
 import { UserError } from "../../core/user_error.ts";
+import type { Sheet } from "./board.ts";
+import { quoted } from "./conclusion.ts";
 import type { Job } from "./job.ts";
 import type { MergeTree } from "./merge_tree.ts";
 import type { Site } from "./site.ts";
 
 /** Why a job could not land on `base`, where its agent might mend that. */
 export interface Refusal {
+  /** The job as the task has it there. */
+  job: Job;
   base: string;
   reason: string;
   output?: string;
@@ -27,38 +31,52 @@ async function newFailure(
 ): Promise<CheckResult | undefined> {
   const after = await tree.verdict(merged, job.id);
   if (!after || after.passed || run.signal.aborted) return undefined;
-  if ((await tree.verdict(base))?.passed) return after;
-  const text = `fails on ${target.name} without this job too. It must pass by the end of the run.`;
+  const before = (await tree.verdict(base))!;
+  if (before.passed) return after;
+  // A verdict may be that of --setup, which says nothing of the code.
+  if (before.command !== run.workspace.check) {
+    throw new UserError(`it is finished, but --setup fails on ${target.name}, so no merge can be checked.`);
+  }
+  const text = `fails on ${target.name} without this job too. It must pass by the end of the run. ` +
+    "If it needs files that are not committed, make them with --setup.";
   if (!run.signal.aborted) run.chronicle.emitter(job.id)(notice("warn", "CHECK", text));
   return undefined;
 }
 
-/** Merges a job's `tip`, checks the result, and only then moves the target. Returns the target's new tip. */
-export async function land(site: Site, tree: MergeTree, job: Job, tip: string): Promise<string | Refusal> {
+/** The user may have edited the task since the job began. It keeps the id that it has been known by. */
+function asItStands({ jobs }: Sheet, { id, branch }: Job, target: string): Job {
+  const current = jobs.find((job) => job.branch === branch);
+  if (!current) throw new UserError(`its box on ${target} was ticked, reworded or removed meanwhile.`);
+  return { ...current, id };
+}
+
+/** Merges a finished job's `tip`, checks the result, and only then moves the target. Returns the target's new tip. */
+export async function land(site: Site, tree: MergeTree, done: Job, tip: string): Promise<string | Refusal> {
   const { run, target, board, records } = site;
   const base = await target.tip();
   const sheet = await board.at(base);
-  const current = sheet.jobs.find(({ branch }) => branch === job.branch);
-  if (!current) throw new UserError(`its box on ${target.name} was ticked, reworded or removed meanwhile.`);
+  const job = asItStands(sheet, done, target.name);
+  const refuse = (reason: string, output?: string): Refusal => ({ job, base, reason, output });
 
-  const merge = await tree.merge(sheet, current, tip);
-  if ("conflicts" in merge) {
-    return { base, reason: `it conflicts with ${target.name} in ${listSome(merge.conflicts)}.` };
-  }
+  const given = new Set(done.open.map(({ description }) => description));
+  const gained = job.open.map(({ description }) => description).filter((text) => !given.has(text));
+  if (gained.length > 0) return refuse(`its box has new parts, which are still to do: ${quoted(gained)}.`);
+  const merge = await tree.merge(sheet, job, tip);
+  if ("conflicts" in merge) return refuse(`it conflicts with ${target.name} in ${listSome(merge.conflicts)}.`);
   if (run.spec.config.settings.strict && merge.weakened.length > 0) {
-    return { base, reason: `it weakens the tests, which --strict forbids: ${listSome(merge.weakened)}` };
+    return refuse(`it weakens the tests, which --strict forbids: ${listSome(merge.weakened)}`);
   }
   const failure = await newFailure(site, tree, job, base, merge.commit);
   // A check that was cut short says nothing, either way.
   run.signal.throwIfAborted();
-  if (failure) return { base, reason: `\`${failure.command}\` fails once it is merged.`, output: failure.output };
+  if (failure) return refuse(`\`${failure.command}\` fails once it is merged.`, failure.output);
 
   const obstacle = await target.advance(base, merge.commit);
   if (obstacle === undefined) {
-    records.ticked(current, merge.commit);
+    await records.landed(job, tip, target.name, merge.commit);
     records.showBoxes(await board.at(merge.commit));
     return merge.commit;
   }
-  if (await target.tip() !== base) return await land(site, tree, job, tip);
+  if (await target.tip() !== base) return await land(site, tree, done, tip);
   throw new UserError(`it is finished, but ${target.name} could not take it: ${obstacle}`);
 }

@@ -9,22 +9,22 @@ import { doJob } from "./do_job.ts";
 import { type Job, nextGroup } from "./job.ts";
 import { branchState } from "./job_branch.ts";
 import { clearJob, openJobTree, removeJobTree } from "./job_tree.ts";
-import { guarded, MergeQueue } from "./merge_queue.ts";
+import { MergeQueue } from "./merge_queue.ts";
 import type { MergeTree } from "./merge_tree.ts";
 import { resumptionFile, targetName } from "./resumption.ts";
 import { type Site, withSite } from "./site.ts";
 import { localTarget } from "./target.ts";
 
 /** Runs one group, and hands each job on as soon as its agent is done. */
-async function runGroup(site: Site, group: Job[], handOn: MergeQueue["add"]): Promise<void> {
+async function runGroup(site: Site, group: Job[], handOn: (job: Job, tip: string) => unknown): Promise<void> {
   const { run, target } = site;
   const { maxParallel, defaultGroup } = run.spec.config.settings;
   const name = group[0].group === defaultGroup ? "" : `${group[0].group}: `;
   const width = Math.min(maxParallel, group.length);
   run.emit(notice("info", "GROUP", `${name}${plural(group.length, "job")} from ${target.name}, ${width} at once`));
   await runJobs(run, group, width, async (job) => {
-    const { end, finish } = await doJob(site, job);
-    if (finish) handOn(job, finish);
+    const { end, tip } = await doJob(site, job);
+    if (tip) handOn(job, tip);
     return end;
   });
 }
@@ -48,7 +48,7 @@ async function landGroups(site: Site, tree: MergeTree): Promise<Stop> {
     const group = nextGroup(sheet.jobs);
     for (const { branch } of group) tried.add(branch);
     records.tell(sheet.jobs, "queued");
-    await runGroup(site, group, (job, finish) => queue.add(job, finish));
+    await runGroup(site, group, (job, tip) => queue.add(job, tip));
     await queue.drain();
   }
 }
@@ -61,15 +61,12 @@ async function leaveBranches(site: Site, tree: MergeTree): Promise<Stop> {
   if (sheet.jobs.length === 0) return await conclude(site, tree, sheet.commit);
   const group = nextGroup(sheet.jobs);
   const tips = new Map<Job, string>();
-  const finishing: Promise<void>[] = [];
   records.tell(sheet.jobs, "queued");
-  await runGroup(site, group, (job, finish) =>
-    finishing.push(guarded(site, job, async () => {
-      tips.set(job, await finish());
-      await removeJobTree(site, job);
-      records.tell(job, "done", `left on ${job.branch}`);
-    })));
-  await Promise.all(finishing);
+  await runGroup(site, group, (job, tip) => {
+    tips.set(job, tip);
+    records.tell(job, "done", `left on ${job.branch}`);
+  });
+  for (const job of tips.keys()) await removeJobTree(site, job);
   await reportFindings(site, [...tips.values()].map((tip) => `${tip}^!`));
 
   const failed = group.filter((job) => !tips.has(job));
@@ -85,12 +82,15 @@ async function leaveBranches(site: Site, tree: MergeTree): Promise<Stop> {
   );
 }
 
-/** A crash just after a landing leaves the job's worktree and branch behind. */
+/** A crash just after a landing leaves it untold, and the job's worktree and branch behind. */
 async function clearLanded(site: Site, base: string): Promise<void> {
   const tip = await site.target.tip();
   if (tip === base) return;
   for (const job of (await site.board.at(base)).jobs) {
-    if ((await branchState(site.dir, job, "refs/heads", tip)).is === "spent") await clearJob(site, job, tip);
+    const branch = await branchState(site.dir, job, "refs/heads", tip);
+    if (branch.is !== "spent") continue;
+    if (site.run.chronicle.afterCrash) await site.records.landed(job, branch.tip, site.target.name, branch.landedAs);
+    await clearJob(site, job, tip);
   }
 }
 

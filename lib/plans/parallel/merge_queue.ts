@@ -1,5 +1,5 @@
 import { notice } from "../../core/run_event.ts";
-import { isDone, type Stop, stopLine } from "../../core/stop.ts";
+import { type Stop, stopLine } from "../../core/stop.ts";
 import { messageOf } from "../../core/user_error.ts";
 import { endsTheRun } from "../../engine/jobs.ts";
 import { errorStop } from "../../engine/run.ts";
@@ -26,7 +26,7 @@ export function tellUnfinished({ run, records }: Site, job: Job, end: Stop): voi
 }
 
 /** Runs one step of a job, so that an error in it ends that job alone. */
-export async function guarded(site: Site, job: Job, step: () => Promise<void>): Promise<void> {
+async function guarded(site: Site, job: Job, step: () => Promise<void>): Promise<void> {
   try {
     await step();
   } catch (error) {
@@ -42,11 +42,9 @@ export class MergeQueue {
 
   constructor(private readonly site: Site, private readonly tree: MergeTree, private readonly branches: Branches) {}
 
-  /** `finish` gives the commit to merge. It too waits its turn, so the job's slot is free at once. */
-  add(job: Job, finish: () => Promise<string>): void {
+  add(job: Job, tip: string): void {
     this.site.records.tell(job, "merging");
     this.enqueue(job, async () => {
-      const tip = await finish();
       const refusal = await this.tryToLand(job, tip);
       if (!refusal) return;
       this.refused.push({ job, tip, refusal });
@@ -68,11 +66,10 @@ export class MergeQueue {
   }
 
   private async tryToLand(job: Job, tip: string): Promise<Refusal | undefined> {
-    const { site, site: { run, records, target } } = this;
+    const { site, site: { run } } = this;
     run.signal.throwIfAborted();
     const landed = await land(site, this.tree, job, tip);
     if (typeof landed !== "string") return landed;
-    records.tell(job, "done", `landed on ${target.name} as ${landed.slice(0, 7)}`);
     await this.branches.clear(job, landed).catch((error) => run.emit(notice("warn", "KEPT", messageOf(error))));
     return undefined;
   }
@@ -85,17 +82,14 @@ export class MergeQueue {
     if (run.gate.closed) return tellUnfinished(site, job, run.gate.closed);
 
     records.tell(job, "running", `repair: ${refusal.reason}`);
-    const loop = new JobLoop(site, job, await this.branches.open(job, tip), refusal.base);
-    const end = await loop.repair(explain(refusal));
-    if (!isDone(end)) {
-      return tellUnfinished(
-        site,
-        job,
-        endsTheRun(end) ? end : { ...end, headline: `${refusal.reason} Its repair failed` },
-      );
+    const loop = new JobLoop(site, refusal.job, await this.branches.open(job, tip), refusal.base);
+    const { end, tip: repaired } = await loop.repair(explain(refusal));
+    if (!repaired) {
+      const headline = endsTheRun(end) ? end.headline : `${refusal.reason} Its repair failed`;
+      return tellUnfinished(site, job, { ...end, headline });
     }
     records.tell(job, "merging");
-    const again = await this.tryToLand(job, await loop.seal());
+    const again = await this.tryToLand(refusal.job, repaired);
     if (again) records.tell(job, "failed", `after its repair, ${again.reason}`);
   }
 }

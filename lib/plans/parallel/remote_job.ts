@@ -65,8 +65,8 @@ export async function runRemoteJob(site: Site, remote: Remote, id: string): Prom
   if (pushed.is === "finished") return jobOver("Nothing to do", `${id} is finished already, on ${job.branch}.`);
   if (pushed.is === "begun") await follow(site, job, pushed.tip);
 
-  const { end, finish } = await doJob(site, job);
-  if (finish) return await deliver(site, remote, job, await finish());
+  const { end, tip } = await doJob(site, job);
+  if (tip) return await deliver(site, remote, job, tip);
   await keepUnfinished(site, remote, job);
   return end;
 }

@@ -46,7 +46,7 @@ export async function landRemoteGroup(site: Site, tree: MergeTree, remote: Remot
     if (pushed.is !== "finished") records.tell(job, "queued", "no worker has finished it");
     else {
       pushedAt.set(job.branch, pushed.tip);
-      queue.add(job, () => Promise.resolve(pushed.tip));
+      queue.add(job, pushed.tip);
     }
   }
   await queue.drain();

@@ -1,6 +1,6 @@
 import { UserError } from "../../core/user_error.ts";
-import { askGit, git, resolveCommit, tryGit } from "../../system/git.ts";
-import { checkoutOf, fastForward, MECHANICAL } from "../../system/git_worktree.ts";
+import { askGit, git, resolveCommit } from "../../system/git.ts";
+import { checkoutOf, fastForward, moveForward } from "../../system/git_worktree.ts";
 
 /** The branch that jobs start from and land on. */
 export interface Target {
@@ -31,9 +31,7 @@ export async function localTarget(dir: string, name: string): Promise<Target> {
     async advance(from, to): Promise<string | undefined> {
       const checkout = await checkoutOf(dir, name);
       if (await resolveCommit(dir, ref) !== from) return "it has moved";
-      const { ok, stderr } = checkout
-        ? await fastForward(checkout, to)
-        : await tryGit(dir, [...MECHANICAL, "update-ref", "-m", "ralph: land a job", ref, to, from]);
+      const { ok, stderr } = checkout ? await fastForward(checkout, to) : await moveForward(dir, name, to);
       return ok ? undefined : stderr;
     },
   };
