@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { type Box, isOpen } from "../core/box.ts";
 import { compareBoxes } from "../core/box_changes.ts";
 import { isNewTask, newlyDropped, stillDropped } from "../core/dropped.ts";
@@ -27,6 +28,7 @@ export class Auditor {
   /** The user has replaced the task since the last run. */
   readonly hasNewTask: boolean;
   private settingsError?: string;
+  private reported?: object;
   private tests: TestWatch;
 
   constructor(private readonly spec: WorkspaceSpec, readonly ledger: Ledger) {
@@ -121,9 +123,12 @@ export class Auditor {
     this.tests.noteOriginals(paths, this.check);
   }
 
+  /** Tells of the findings when they have changed. */
   report(emit: Emit): void {
-    const { dropped, weakened } = this.ledger;
-    emit({ type: "findings", dropped: dropped.map(({ box }) => box.description), weakened });
+    const findings = { dropped: this.ledger.dropped.map(({ box }) => box.description), weakened: this.ledger.weakened };
+    if (isDeepStrictEqual(findings, this.reported)) return;
+    this.reported = findings;
+    emit({ type: "findings", ...findings });
   }
 
   private read(): Box[] {

@@ -3,15 +3,15 @@ import { CLOSED_CIRCUIT } from "../core/circuit.ts";
 import { decideAtStart, needsCheck } from "../core/decide.ts";
 import { freshMemory, type Memory } from "../core/memory.ts";
 import type { NoteFacts } from "../core/notes.ts";
-import { type CheckResult, type Outcome, type Standing, usesIteration } from "../core/outcome.ts";
+import { type CheckResult, type IterationResult, type Outcome, type Standing, usesIteration } from "../core/outcome.ts";
 import { type Emit, notice } from "../core/run_event.ts";
 import { type Stop, stop } from "../core/stop.ts";
 import type { Candidate } from "../store/agent_choice.ts";
 import { restoreRunLock } from "../store/run_lock.ts";
 import { runCheck } from "./check.ts";
 import { launchAgent, launchOptions } from "./launch.ts";
-import type { AgentStep, Work } from "./plan.ts";
-import type { Run } from "./run.ts";
+import type { AgentStep, StepOptions, Work } from "./plan.ts";
+import { errorStop, type Run } from "./run.ts";
 import { notesFor, requiredBoxes, standingOf } from "./standing.ts";
 
 /** The steps of `runLoop`, with what they hand from one iteration to the next. */
@@ -58,10 +58,6 @@ export class LoopSteps {
     const { run, work, work: { workspace, policy }, emit } = this;
     const options = work.worker ? {} : launchOptions(run, work, candidate, step.options);
     await workspace.look();
-    const steering = run.requests.steeringFor(workspace.heard);
-    const messages = steering.unheard();
-    const prompt = step.prompt.trimEnd() +
-      (notesFor(work, messages.map(({ text }) => text), this.last, this.found) || "\n");
     const box = requiredBoxes(work).find(isOpen)?.description;
     const { head } = workspace.snapshot;
     const iteration = run.counters.takeIteration();
@@ -73,12 +69,8 @@ export class LoopSteps {
     }
     this.lastAgent = candidate;
     emit({ type: "iteration_started", iteration, agent: candidate.agent.name, model: options.model, box });
-    // Steering that is in the prompt must not be sent again, but a launch that fails leaves it unheard.
-    for (const { id } of messages) workspace.heard.add(id);
-    for (const { text } of messages) emit(notice("info", "STEER", `in the prompt: ${text}`));
-    const result = await (work.worker?.(prompt) ?? launchAgent(run, work, candidate, prompt, options, emit));
+    const result = await this.ask(step, candidate, options);
     const counted = usesIteration(result);
-    for (const message of messages) counted ? steering.markHeard(message) : workspace.heard.delete(message.id);
     if (counted) this.last = { ...result, box };
     else run.counters.returnIteration(iteration);
 
@@ -121,6 +113,34 @@ export class LoopSteps {
     if (share > policy.testPercentageThreshold) {
       emit(notice("warn", "TESTING", `${share}% of the iterations were test-only`));
     }
+  }
+
+  /** Gives the step's prompt, with ralph's notes and the user's steering, to whoever does the work. */
+  private async ask(step: AgentStep, candidate: Candidate, options: StepOptions): Promise<IterationResult> {
+    const { run, work, work: { workspace }, emit } = this;
+    const steering = run.requests.steeringFor(workspace.heard);
+    const messages = steering.unheard();
+    const notes = notesFor(work, messages.map(({ text }) => text), this.last, this.found);
+    const prompt = step.prompt.trimEnd() + (notes || "\n");
+    for (const { id, text } of messages) {
+      workspace.heard.add(id);
+      emit(notice("info", "STEER", `in the prompt: ${text}`));
+    }
+
+    const working = work.worker?.(prompt) ?? launchAgent(run, work, candidate, prompt, options, emit);
+    try {
+      workspace.writeList();
+    } catch (error) {
+      run.abort(errorStop(error));
+    }
+    const result = await working;
+
+    // A launch that will be tried again never got to read its prompt.
+    for (const message of messages) {
+      if (usesIteration(result)) steering.markHeard(message);
+      else workspace.heard.delete(message.id);
+    }
+    return result;
   }
 
   private async assess(withCheck: boolean): Promise<Standing> {

@@ -185,13 +185,18 @@ export class Workspace {
   }
 
   save(): void {
-    const { ledger, spec: { taskFile, config } } = this;
+    const { ledger } = this;
     if (this.tree.branchChanged) return;
     ledger.leftovers = [...this.snapshot.dirty.keys()].filter((path) => !Object.hasOwn(ledger.usersFiles, path));
     this.file.write(ledger);
-    if (!taskFile || this.listed === ledger.boxes) return;
-    this.listed = ledger.boxes;
-    writeTaskList(this.dir, taskFile, ledger.boxes.map((box) => taskRow(box, config.settings.defaultGroup)));
+  }
+
+  /** Brings `tasks.yaml` up to date. Nothing depends on it, so it can wait until an agent is under way. */
+  writeList(): void {
+    const { boxes, spec: { taskFile, config } } = this;
+    if (!taskFile || this.listed === boxes) return;
+    this.listed = boxes;
+    writeTaskList(this.dir, taskFile, boxes.map((box) => taskRow(box, config.settings.defaultGroup)));
   }
 
   /** Once the work is done, what was only reported has been reported. */
@@ -199,6 +204,7 @@ export class Workspace {
     if (done) Object.assign(this.ledger, { dropped: [], weakened: [] });
     this.save();
     this.controls.discard();
+    this.writeList();
   }
 
   private async takeUp(): Promise<void> {

@@ -2,6 +2,7 @@ import type { Buffer } from "node:buffer";
 import { spawn } from "node:child_process";
 import process from "node:process";
 import { systemClock } from "./clock.ts";
+import { countGarbage } from "./garbage.ts";
 import { countForks } from "./process_table.ts";
 import { endTree, marked, nextMark, sendSignal } from "./process_tree.ts";
 import { guardChild } from "./reaper.ts";
@@ -52,6 +53,7 @@ export function startChild(command: string[], options: ChildOptions): Child {
   });
   child.stdout.on("data", options.onStdout);
   child.stderr.on("data", options.onStderr);
+  for (const stream of [child.stdout, child.stderr]) stream.on("data", ({ length }) => countGarbage(length));
   // A program is free to exit without reading its input.
   child.stdin.on("error", () => {});
 

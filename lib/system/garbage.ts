@@ -1,0 +1,14 @@
+const BYTES_BETWEEN_COLLECTIONS = 16 * 1024 * 1024;
+
+let bytes = 0;
+
+/**
+ * Left alone, the runtime lets spent chunks of a fast stream pile up past 100 MB. This collects them now and then.
+ * `gc` exists because the binary is built with --expose-gc.
+ */
+export function countGarbage(size: number): void {
+  bytes += size;
+  if (bytes < BYTES_BETWEEN_COLLECTIONS) return;
+  bytes = 0;
+  (globalThis as { gc?: () => void }).gc?.();
+}
