@@ -2,6 +2,7 @@ import { MINUTE } from "../core/duration.ts";
 import { plural } from "../core/format.ts";
 import { lastLines } from "../core/plain_text.ts";
 import { type Emit, notice } from "../core/run_event.ts";
+import type { Ledger } from "../store/ledger.ts";
 import type { Project } from "../store/project.ts";
 import { type CommandResult, runCommand } from "../system/command.ts";
 import { askGit, countCommits, defaultRemote, tryGit } from "../system/git.ts";
@@ -24,9 +25,15 @@ export async function pushBranch(dir: string, signal: AbortSignal): Promise<stri
 /** ralph's own commits and pushes. Their failure is a warning: the work is still in the tree. */
 export class Publisher {
   private countedAt?: string;
+  private fromEarlierRuns: number;
 
-  constructor(private readonly project: Project, private pushedAt: string | undefined) {
+  constructor(
+    private readonly project: Project,
+    private readonly ledger: Ledger,
+    private pushedAt: string | undefined,
+  ) {
     this.countedAt = pushedAt;
+    this.fromEarlierRuns = ledger.unpushed;
   }
 
   /** Commits these paths only, whatever else is staged. */
@@ -55,11 +62,13 @@ export class Publisher {
   async pushIfDue(head: string | undefined, every: number, signal: AbortSignal, emit: Emit): Promise<void> {
     if (every === 0 || head === this.countedAt || signal.aborted) return;
     this.countedAt = head;
-    const commits = await countCommits(this.project.dir, this.pushedAt);
+    const commits = this.fromEarlierRuns + await countCommits(this.project.dir, this.pushedAt);
+    this.ledger.unpushed = commits;
     if (commits < every) return;
     const problem = await pushBranch(this.project.dir, signal);
     if (problem) return emit(notice("warn", "PUSH", `failed: ${problem}`));
     this.pushedAt = head;
+    this.ledger.unpushed = this.fromEarlierRuns = 0;
     emit(notice("info", "PUSH", plural(commits, "commit")));
   }
 }

@@ -32,6 +32,9 @@ const schema = z.object({
   /** Uncommitted files that are the user's, with their fingerprints, and those that agents left. */
   usersFiles: texts,
   leftovers: z.array(z.string()),
+  /** The commits that runs have made since the last push, and since a script's supervisor last had its turn. */
+  unpushed: z.number(),
+  unsupervised: z.number(),
 });
 
 /** What ralph holds agents to, from run to run. It belongs to one task file on one branch. */
@@ -47,6 +50,8 @@ export function emptyLedger(): Ledger {
     weakened: [],
     usersFiles: {},
     leftovers: [],
+    unpushed: 0,
+    unsupervised: 0,
   };
 }
 
