@@ -3,7 +3,7 @@ import { isDone } from "../core/stop.ts";
 import { chooseAgent } from "../store/agent_choice.ts";
 import type { Flags } from "../store/setting_sources.ts";
 import { type Config, loadConfig } from "../store/settings.ts";
-import { flagOf, type SettingName, settingOf } from "../store/settings_table.ts";
+import { type SettingName, settingOf } from "../store/settings_table.ts";
 import { frontMatterOf } from "../store/task_file.ts";
 import { which } from "../system/which.ts";
 import { type Questions, questions } from "../ui/questions.ts";
@@ -11,6 +11,7 @@ import { hasTerminal } from "../ui/terminal.ts";
 import type { Call } from "./command.ts";
 import { exitCodeOf } from "./launch.ts";
 import { openForRun } from "./prepare.ts";
+import { asArguments } from "./setting_options.ts";
 import { foundKind, launchFoundWork, runFoundWork } from "./work.ts";
 
 /** Asks for what the flags have not settled. Only answers that differ from the settings come back. */
@@ -47,14 +48,6 @@ async function interview(
     if (answers.maxParallel === "1") answers.parallel = false;
   }
   return answers;
-}
-
-function asArguments(answers: Flags): string[] {
-  return Object.entries(answers).map(([name, value]) => {
-    const flag = flagOf(name as SettingName);
-    if (typeof value === "boolean") return value ? flag : flag.replace("--", "--no-");
-    return `${flag}=${value}`;
-  });
 }
 
 /** `ralph run`: the guided way in. */

@@ -1,11 +1,23 @@
 import { Option } from "commander";
-import { flagOf, type SettingName, settingOf } from "../store/settings_table.ts";
+import type { Flags } from "../store/setting_sources.ts";
+import { flagOf, SETTING_NAMES, type SettingName, settingOf } from "../store/settings_table.ts";
 
 /** Flags of the tools that ralph replaces. */
 const OTHER_FLAGS: Partial<Record<SettingName, string>> = { maxIterations: "--iterations" };
 
 /** Switches whose default depends on the kind of work, so that both forms are worth showing. */
 const BOTH_FORMS: SettingName[] = ["continue"];
+
+const negationOf = (name: SettingName): string => flagOf(name).replace("--", "--no-");
+
+/** The words that would give these flags on a command line. */
+export function asArguments(flags: Flags): string[] {
+  return SETTING_NAMES.filter((name) => flags[name] !== undefined).map((name) => {
+    const value = flags[name];
+    if (value === false || value === null) return negationOf(name);
+    return value === true ? flagOf(name) : `${flagOf(name)}=${value}`;
+  });
+}
 
 export function defaultText(name: SettingName): string | undefined {
   const { type, fallback } = settingOf(name);
@@ -16,7 +28,7 @@ export function defaultText(name: SettingName): string | undefined {
 export function optionsOf(name: SettingName, taken: string[]): Option[] {
   const { type, help, short, fallback } = settingOf(name);
   const flag = flagOf(name);
-  const negated = flag.replace("--", "--no-");
+  const negated = negationOf(name);
   const flags = short && !taken.includes(`-${short}`) ? `-${short}, ${flag}` : flag;
   if (!type.placeholder) {
     return [

@@ -8,26 +8,18 @@ import { UserError } from "../../core/user_error.ts";
 import { RALPH_DIR } from "../../store/paths.ts";
 import type { Project } from "../../store/project.ts";
 import type { Flags } from "../../store/setting_sources.ts";
-import { flagOf, SETTING_NAMES } from "../../store/settings_table.ts";
 import { readStatus } from "../../store/status_file.ts";
 import { systemClock } from "../../system/clock.ts";
 import { readText, writeAtomic } from "../../system/files.ts";
 import { processStart } from "../../system/process_table.ts";
 import { selfCommand } from "../../system/self.ts";
+import { asArguments } from "../setting_options.ts";
 
 const LOG = `${RALPH_DIR}/detached.log`;
 const POLL_MS = 50;
 
 /** How long the caller stays for an agent that fails at once, as one does that is not logged in. */
 const FIRST_WORDS_MS = 5 * SECOND;
-
-function asArguments(flags: Flags): string[] {
-  return SETTING_NAMES.filter((name) => flags[name] !== undefined).map((name) => {
-    const [flag, value] = [flagOf(name), flags[name]];
-    if (value === false || value === null) return flag.replace("--", "--no-");
-    return value === true ? flag : `${flag}=${value}`;
-  });
-}
 
 /** In a session of its own it has no terminal to lose, and with its parent gone, no caller's clean-up finds it. */
 function startOrphan(dir: string, args: string[]): number {
