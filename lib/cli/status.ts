@@ -6,6 +6,7 @@ import { isActive, type Status } from "../core/status.ts";
 import { UserError } from "../core/user_error.ts";
 import { readIteration } from "../store/counters.ts";
 import { currentWork, requiredBoxesOf } from "../store/current_task.ts";
+import { readLoop } from "../store/named/loops.ts";
 import { RALPH_DIR } from "../store/paths.ts";
 import { projectDir } from "../store/project.ts";
 import { readStatus } from "../store/status_file.ts";
@@ -17,9 +18,13 @@ import { loopRows } from "./named/list.ts";
 
 const NOT_SET_UP = 2;
 
-function stateOf(status: Status): string {
+function stateOf(dir: string, status: Status): string {
   if (isActive(status)) return `${status.status} (pid ${status.pid}): ${status.last_action}`;
-  if (status.status === "crashed") return `crashed: pid ${status.pid} is gone. Run ralph again to carry on.`;
+  if (status.status === "crashed") {
+    const loop = status.live && readLoop(dir, status.live.title);
+    const command = loop?.status === "active" ? `\`ralph resume ${loop.name}\`` : "ralph again";
+    return `crashed: pid ${status.pid} is gone. Run ${command} to carry on.`;
+  }
   return status.live?.last_line ? `${status.status}. ${status.live.last_line}` : "not started";
 }
 
@@ -36,7 +41,7 @@ export function describeStatus(dir: string): string {
     Task: taskFile && `${relative(dir, taskFile)}: ${done}/${total} done`,
     Next: boxes.find(isOpen)?.description,
     Iteration: String(readIteration(dir)),
-    State: stateOf(status),
+    State: stateOf(dir, status),
     Circuit: status.circuit === "CLOSED" ? undefined : status.circuit,
     Cost: status.live && formatCost(status.cost_usd),
   };

@@ -2,13 +2,15 @@ import { relative } from "node:path";
 import { type Box, boxId, isOpen } from "../core/box.ts";
 import { plural } from "../core/format.ts";
 import { oneLine } from "../core/plain_text.ts";
+import type { Status } from "../core/status.ts";
 import { UserError } from "../core/user_error.ts";
-import { lastWork } from "../store/current_task.ts";
+import { currentWork, lastWork } from "../store/current_task.ts";
 import { findWork, type FoundWork, NoWorkError } from "../store/find_work.ts";
 import { ensureIgnoreRules } from "../store/ignore_rules.ts";
 import { TASKS_YAML } from "../store/paths.ts";
 import { openProject, projectDir } from "../store/project.ts";
-import { type Config, loadConfig } from "../store/settings.ts";
+import type { Flags } from "../store/setting_sources.ts";
+import { type Config, isFromUser, loadConfig } from "../store/settings.ts";
 import { readStatus } from "../store/status_file.ts";
 import {
   describeProblem,
@@ -26,10 +28,19 @@ import type { Call } from "./command.ts";
 
 const NO_TASK_FILE = 2;
 
-function locate({ flags }: Call): FoundWork & { dir: string; config: Config } {
+type Guess = (dir: string, status: Status) => FoundWork | undefined;
+
+/** The file that the user names, or else the one that `guess` makes of the status. */
+function chooseWork(dir: string, flags: Flags, guess: Guess): FoundWork {
+  const config = loadConfig({ dir, flags });
+  const isNamed = isFromUser(config, "taskFile") || isFromUser(config, "promptFile");
+  return (isNamed ? undefined : guess(dir, readStatus(dir, Date.now()))) ?? findWork(config);
+}
+
+function locate({ flags }: Call, guess: Guess = currentWork): FoundWork & { dir: string; config: Config } {
   const dir = projectDir();
   try {
-    const work = findWork(loadConfig({ dir, flags }));
+    const work = chooseWork(dir, flags, guess);
     if (!isFile(work.taskFile)) {
       throw new NoWorkError(`There is no ${relative(dir, work.taskFile)}. Create it, with a box a line.`);
     }
@@ -93,9 +104,7 @@ export function exportYaml(call: Call): number {
 
 export async function accept(call: Call): Promise<number> {
   // It is the last run that advised this, whichever file that worked on.
-  const named = call.flags.taskFile ?? call.flags.promptFile;
-  const last = named ? undefined : lastWork(projectDir(), readStatus(projectDir(), Date.now()));
-  const { dir, taskFile, config } = locate({ ...call, flags: { taskFile: last?.taskFile, ...call.flags } });
+  const { dir, taskFile, config } = locate(call, lastWork);
   await (await import("./accept.ts")).acceptChanges({ project: await openProject(dir), config, taskFile }, call.signal);
   return 0;
 }

@@ -92,6 +92,11 @@ for (const signal of [undefined, "SIGTERM", "SIGKILL"] as const) {
 scenario("an idle chat's loop can be ended from outside, and the server stays", async (box) => {
   const { call } = await connect(box);
   await call("ralph_start", THREE);
+  for (const args of [["stop"], ["stop", "--now"]]) {
+    assert.match((await box.ralph(0, args)).stdout, /has ended/);
+    assert.match(await call("ralph_done"), /Paused on request/);
+    await call("ralph_start", { name: "api" });
+  }
   assert.match((await box.ralph(0, ["ralph-stop"])).stdout, /Ended "api"/);
   assert.equal(state(box).status, "completed");
   assert.match(await call("ralph_done"), /The loop has ended/);

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import process from "node:process";
 import { boxes, isRunning, RALPH, type Sandbox, scenario, taskText } from "../support/sandbox.ts";
-import { change, edit, hang, reach, reportShell, tick, tickAll, waitFor } from "../support/scripted_agent.ts";
+import { change, commit, edit, hang, reach, reportShell, tick, tickAll, waitFor } from "../support/scripted_agent.ts";
 import { until } from "../support/until.ts";
 
 const TASK = ".ralph/api.md";
@@ -54,6 +54,48 @@ scenario("the cap pauses, and resume keeps the count, the pacing and the reflect
   assert.doesNotMatch(box.prompt(5), /Reflect|no more/);
   assert.ok(!box.args(5).some((arg) => arg.startsWith("--resume")));
   assert.doesNotMatch(box.git("status", "--porcelain"), /state\.json/);
+});
+
+scenario("resume keeps the check and the limits that flags gave, and rereads the other settings", async (box) => {
+  box.commit({ [TASK]: boxes("Alpha"), ".ralph/config.json": '{"max_iterations": 1}' });
+  box.claude([tick(TASK), edit(".ralph/api.state.json", "s/test -e never/true/")], [change]);
+  await box.ralph(1, ["start", "api", "--check", "test -e never", "--max-cost", "5", "--model", "first"]);
+  box.write({ ".ralph/config.json": '{"max_iterations": 2}' });
+  const { stdout } = await box.ralph(1, ["resume", "api"]);
+  assert.match(stdout, /Caps +2 iterations, 1h each, \$5[^]*Kept +'--check=test -e never' '?--max-cost=5/);
+  assert.equal(box.launches, 3);
+  assert.ok(!box.args(2).includes("--model=first"));
+  assert.match((await box.ralph(0, ["resume", "api", "--no-check"])).lastLine, /not verified/);
+  assert.deepEqual(state(box).flags, { maxCost: "5" });
+});
+
+scenario("resume stays on the branch that start was given", async (box) => {
+  box.commit();
+  box.write({ [TASK]: boxes("Alpha", "Bravo") });
+  box.claude([tick(TASK), commit]);
+  await box.ralph(1, ["start", "api", "--branch", "work", "-n", "1"]);
+  box.git("switch", "-q", "main");
+  assert.match((await box.ralph(1, ["resume", "api"])).stderr, /works on branch work/);
+  box.git("merge", "-q", "work");
+  await box.ralph(0, ["resume", "api"]);
+  assert.equal(box.git("branch", "--show-current"), "work");
+});
+
+scenario("the task commands mean the running loop's file, and the last one's if there is no other", async (box) => {
+  const next = async (...flags: string[]) => (await box.ralph(0, ["task", "next", ...flags])).stdout;
+  box.commit({ [TASK]: boxes("Alpha"), "RALPH_TASK.md": boxes("Other") });
+  box.claude([reach("working"), hang]);
+  const run = box.start(["start", "api"]);
+  const agent = await box.reached("working");
+  assert.match(await next(), /Alpha/);
+  assert.match(await next("--task", "RALPH_TASK.md"), /Other/);
+
+  run.kill("SIGKILL");
+  await until(() => !isRunning(agent));
+  assert.match((await box.ralph(0, ["status"])).stdout, /crashed.*`ralph resume api`/);
+  assert.match(await next(), /Other/);
+  fs.rmSync(box.path("RALPH_TASK.md"));
+  assert.match(await next(), /Alpha/);
 });
 
 scenario("a path names its loop, and a dropped box blocks success", async (box) => {
@@ -132,10 +174,11 @@ scenario("ralph stop pauses a loop after its iteration, and a deleted .ralph/ is
   box.claude([reach("working"), waitFor("go"), change, "rm -rf .ralph"], [tickAll(TASK)]);
   const run = box.start(["start", "api"]);
   await box.reached("working");
-  await box.ralph(0, ["stop"]);
+  await box.ralph(0, ["stop", "api"]);
   box.release("go");
   assert.partialDeepStrictEqual(await run.finished, { code: 0, lastLine: "Paused on request." });
   assert.partialDeepStrictEqual(state(box), { status: "paused", iteration: 1 });
+  assert.match((await box.ralph(1, ["stop", "api"])).stderr, /"api" is not running/);
   assert.match((await box.ralph(0, ["resume", "api"])).stdout, /Loop +api, 1 iteration so far/);
 });
 

@@ -51,11 +51,14 @@ scenario("a subagent that drops its box gets one chance to restore it", async (b
 
 scenario("the cap counts all subagents together, and --check-each checks after each box", async (box) => {
   box.write({ [TASK]: taskText('echo ran >> "$HOME/checks"', "Alpha", "Bravo", "Charlie") });
-  box.claude([tickBox("Alpha")], [tickBox("Bravo")], [tickBox("Charlie")]);
+  box.claude([tickBox("Alpha")], [tickBox("Bravo")], [change], [tickBox("Charlie")]);
   assert.match((await box.ralph(1, [...START, "-n", "2", "--check-each"])).lastLine, /^Out of iterations/);
   assert.equal(box.read(`${box.home}/checks`), "ran\nran\n");
-  await box.ralph(0, ["resume", "api", "-n", "1"]);
-  assert.equal(box.launches, 3);
+  const cutShort = await box.ralph(1, ["resume", "api", "-n", "1"]);
+  assert.match(cutShort.lastLine, /^Out of iterations/);
+  assert.doesNotMatch(cutShort.stdout, /JOB failed/);
+  await box.ralph(0, ["resume", "api"]);
+  assert.equal(box.launches, 4);
 });
 
 scenario("a pause between attempts is no failure of the box", async (box) => {
@@ -78,6 +81,10 @@ scenario("--subagent-agent picks a definition, and an unknown name is an error",
   const plain = await box.ralph(2, [...START, "--subagent-agent", "builder", "--agent-command", "true"]);
   assert.match(plain.stderr, /Use one of: default\./);
   assert.match((await box.ralph(2, ["start", "api", "--subagent-agent", "builder"])).stderr, /needs --use-subagents/);
+  box.program("codex", "#!/bin/sh\n");
+  const fallback = await box.ralph(2, [...START, "--subagent-agent", "builder", "--fallback", "codex"]);
+  assert.match(fallback.stderr, /codex has no subagent "builder"/);
+  assert.match((await box.ralph(2, [...START, "--continue"])).stderr, /cannot go with --use-subagents/);
 
   await box.ralph(1, [...START, "--subagent-agent", "builder", "-n", "1"]);
   await box.ralph(0, ["resume", "api", "--subagent-agent", "default"]);

@@ -1,20 +1,11 @@
 import { oneLine } from "../../core/plain_text.ts";
 import { UserError } from "../../core/user_error.ts";
 import { completeLoop, findLoop, liveLoop, type NamedLoop, readLoops } from "../../store/named/loops.ts";
-import { openProject, type Project } from "../../store/project.ts";
+import { openProject } from "../../store/project.ts";
 import { isInsideLoop, runningLoop } from "../../store/run_lock.ts";
-import { sendSignal } from "../../system/process_tree.ts";
 import { print } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
-import { loopEnded, requestPause } from "../stop.ts";
-
-async function endRun(project: Project, pid: number, inChat: boolean, signal: AbortSignal): Promise<void> {
-  // A signal would take the chat's tool server down with the loop.
-  if (inChat) requestPause(project);
-  else sendSignal(pid, "SIGINT");
-  await loopEnded(project, signal);
-  if (signal.aborted) throw new UserError("The loop was asked to end, and has not yet.", signal.reason.exitCode);
-}
+import { interrupt } from "../stop.ts";
 
 /** The loop that a crash, a closed chat or pi left in the middle of an iteration. */
 function abandonedLoop(dir: string): NamedLoop {
@@ -31,7 +22,7 @@ export async function endLoop({ args: [name], signal }: Call): Promise<number> {
   const [holder, live] = [runningLoop(project), liveLoop(dir)];
   const chosen = name === undefined ? (holder ? live : abandonedLoop(dir)) : findLoop(dir, name);
 
-  if (holder && chosen?.name === live?.name) await endRun(project, holder.pid, live?.inChatSince !== undefined, signal);
+  if (holder && chosen?.name === live?.name) await interrupt(project, signal);
   if (!chosen) {
     print("Ended the run.");
     return 0;

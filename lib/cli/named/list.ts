@@ -27,9 +27,9 @@ export function loopRows(dir: string, shelf = RALPH_DIR): [string, string][] {
 
 export function list({ options }: Call): number {
   const rows = loopRows(projectDir(), options.archived ? ARCHIVE : RALPH_DIR);
-  if (rows.length > 0) print(table(rows));
-  else {print(
-      options.archived ? "No loop is archived." : "There are no named loops. Begin one with `ralph start NAME`.",
-    );}
+  const none = options.archived
+    ? "No loop is archived."
+    : "There are no named loops. Begin one with `ralph start NAME`.";
+  print(rows.length > 0 ? table(rows) : none);
   return 0;
 }

@@ -5,6 +5,7 @@ import { UserError } from "../../core/user_error.ts";
 import { CHAT, ChatLoop, type HandIn, type Turn } from "../../plans/named/chat.ts";
 import { ledgerFile } from "../../store/ledger.ts";
 import { archiveLoop } from "../../store/named/cleanup.ts";
+import { keeping, keptFlags } from "../../store/named/kept_flags.ts";
 import { type NamedLoop, newLoop, readLoop, readLoops, taskFileOf } from "../../store/named/loops.ts";
 import { assertFreeName } from "../../store/named/names.ts";
 import { assertNotLive, hasTask, loopByTarget } from "../../store/named/target.ts";
@@ -127,7 +128,7 @@ export class McpSession {
       return [...warnings, message, "Its own agents do the work: do not call ralph_done. ralph_status shows progress."]
         .join("\n");
     }
-    const turn = await this.open(prepared, { ...loop, inChatSince: undefined });
+    const turn = await this.open(prepared, { ...keeping(loop, flags), inChatSince: undefined });
     const unverified = preview.check ? [] : ["There is no check, so done will not be verified."];
     return [...warnings, ...unverified, describe(turn, loop)].join("\n\n");
   }
@@ -142,7 +143,7 @@ export class McpSession {
 
   /** The user's own chat is never moved to another branch. */
   private prepare(project: Project, loop: NamedLoop, flags: Flags): Promise<Prepared> {
-    const useSubagents = flags.useSubagents ?? loop.useSubagents ?? false;
+    const useSubagents = flags.useSubagents ?? keptFlags(loop).useSubagents ?? false;
     const call = { ...this.call, flags: { ...flags, useSubagents, branch: null, pr: false } };
     return prepareNamed(call, project, loop, useSubagents ? undefined : CHAT);
   }

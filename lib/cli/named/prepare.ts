@@ -1,25 +1,31 @@
 import process from "node:process";
 import { plural } from "../../core/format.ts";
+import { shellQuote } from "../../core/plain_text.ts";
 import { didYouMean } from "../../core/suggest.ts";
 import { UsageError, UserError } from "../../core/user_error.ts";
 import { chosenSubagent, namedKind } from "../../plans/named/kind.ts";
 import type { Candidate } from "../../store/agent_choice.ts";
-import { keptSettings, type NamedLoop } from "../../store/named/loops.ts";
+import { keptFlags } from "../../store/named/kept_flags.ts";
+import type { NamedLoop } from "../../store/named/loops.ts";
 import { assertHasTask } from "../../store/named/target.ts";
 import type { Project } from "../../store/project.ts";
+import type { Flags } from "../../store/setting_sources.ts";
 import type { Settings } from "../../store/settings_table.ts";
 import type { Call } from "../command.ts";
 import { prepare, type Prepared } from "../prepare.ts";
+import { asArguments } from "../setting_options.ts";
 
 /** Claude Code takes a name that it does not know without a word, so ralph asks first. */
-function assertKnownSubagent({ spec: { project, config, candidates: [{ agent }] } }: Prepared): void {
+function assertKnownSubagent({ spec: { project, config, candidates } }: Prepared): void {
   const subagent = chosenSubagent(config.settings);
   if (subagent === undefined) return;
-  const known = ["default", ...agent.subagents?.(project.dir, process.env) ?? []];
-  if (known.includes(subagent)) return;
-  throw new UsageError(
-    `${agent.name} has no subagent "${subagent}".${didYouMean(subagent, known)} Use one of: ${known.join(", ")}.`,
-  );
+  for (const { agent } of candidates) {
+    const known = ["default", ...agent.subagents?.(project.dir, process.env) ?? []];
+    if (known.includes(subagent)) continue;
+    throw new UsageError(
+      `${agent.name} has no subagent "${subagent}".${didYouMean(subagent, known)} Use one of: ${known.join(", ")}.`,
+    );
+  }
 }
 
 function vetSubagents({ flags }: Call, prepared: Prepared, { taskFile }: NamedLoop): void {
@@ -28,6 +34,7 @@ function vetSubagents({ flags }: Call, prepared: Prepared, { taskFile }: NamedLo
     if ((flags.subagentAgent ?? "default") === "default") return;
     throw new UsageError("--subagent-agent needs --use-subagents.");
   }
+  if (flags.continue) throw new UsageError("--continue cannot go with --use-subagents, whose agents are all fresh.");
   assertKnownSubagent(prepared);
   if (prepared.preview.boxes.length === 0) {
     throw new UserError(`Subagents take one box each, and ${taskFile} has none. Add lines such as "- [ ] A step".`);
@@ -37,7 +44,7 @@ function vetSubagents({ flags }: Call, prepared: Prepared, { taskFile }: NamedLo
   }
 }
 
-function termsOf({ name, iteration }: NamedLoop, settings: Settings): Record<string, string> {
+function termsOf({ name, iteration }: NamedLoop, settings: Settings, kept: Flags): Record<string, string> {
   const { useSubagents, subagentAgent, itemsPerIteration, reflectEvery } = settings;
   const pace = useSubagents ? [`a fresh agent (${subagentAgent}) for each box`] : [
     itemsPerIteration > 0 && `${plural(itemsPerIteration, "box", "boxes")} an iteration`,
@@ -45,14 +52,16 @@ function termsOf({ name, iteration }: NamedLoop, settings: Settings): Record<str
   ];
   return {
     Loop: [name, iteration > 0 && `${plural(iteration, "iteration")} so far`, ...pace].filter(Boolean).join(", "),
+    Kept: asArguments(kept).map(shellQuote).join(" "),
   };
 }
 
-/** Like `prepare`, with the loop's saved settings wherever no flag is given. `chat` stands for an agent that calls ralph. */
+/** Like `prepare`, with the flags that the loop has kept. `chat` stands for an agent that calls ralph. */
 export async function prepareNamed(call: Call, project: Project, loop: NamedLoop, chat?: Candidate): Promise<Prepared> {
   assertHasTask(project.dir, loop);
-  const flags = { ...keptSettings(loop), ...call.flags };
+  const kept = Object.fromEntries(Object.entries(keptFlags(loop)).filter(([name]) => !(name in call.flags)));
+  const flags = { ...call.flags, ...kept };
   const prepared = await prepare({ ...call, flags }, project, namedKind(project, loop), chat && [chat]);
   vetSubagents(call, prepared, loop);
-  return { ...prepared, terms: termsOf(loop, prepared.spec.config.settings) };
+  return { ...prepared, terms: termsOf(loop, prepared.spec.config.settings, kept) };
 }

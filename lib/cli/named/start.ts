@@ -3,6 +3,7 @@ import { UsageError, UserError } from "../../core/user_error.ts";
 import type { Run } from "../../engine/run.ts";
 import { keepingState } from "../../plans/named/state.ts";
 import { runSubagents } from "../../plans/named/subagents.ts";
+import { keeping } from "../../store/named/kept_flags.ts";
 import { findLoop, type NamedLoop } from "../../store/named/loops.ts";
 import { assertNotLive, createTemplate, loopByTarget } from "../../store/named/target.ts";
 import type { Project } from "../../store/project.ts";
@@ -26,7 +27,8 @@ function runNamed(run: Run, prepared: Prepared, loop: NamedLoop): Promise<Stop> 
   );
 }
 
-async function launchNamed(call: Call, project: Project, loop: NamedLoop): Promise<number> {
+async function launchNamed(call: Call, project: Project, found: NamedLoop): Promise<number> {
+  const loop = keeping(found, call.flags);
   const { dryRun, monitor, detach: detaches } = call.options;
   if (detaches && monitor) throw new UsageError("--detach cannot go with --monitor. Run `ralph monitor` afterwards.");
   if (!dryRun && !monitor) assertNotLive(project.dir, loop);

@@ -110,7 +110,7 @@ export class ChatLoop {
 
   private hear(run: Run, event: RunEvent): void {
     // An idle chat would never end its iteration, and a tool call cannot wait for an hour.
-    if (event.type === "pause_requested" && this.finishIteration) run.abort(stop("paused"));
+    if (event.type === "pause_requested") run.abort(stop("paused"));
     if (event.type === "waiting") {
       const detail = `the hourly limit on calls is reached, until ${formatClock(event.until)}.`;
       run.gate.close(stop("paused", detail, { headline: "Paused" }));

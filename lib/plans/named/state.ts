@@ -2,14 +2,15 @@ import { isoTime } from "../../core/format.ts";
 import { shellQuote } from "../../core/plain_text.ts";
 import { isDone, type Stop } from "../../core/stop.ts";
 import { errorStop, type Run } from "../../engine/run.ts";
-import { completeLoop, keptSettings, type NamedLoop, saveLoop } from "../../store/named/loops.ts";
+import { recordOf } from "../../store/named/kept_flags.ts";
+import { completeLoop, type NamedLoop, saveLoop } from "../../store/named/loops.ts";
 
 /** Runs `body`, and keeps `loop` and its state file up to date. Every end short of done leaves it paused. */
 export async function keepingState(run: Run, loop: NamedLoop, body: () => Promise<Stop>): Promise<Stop> {
   const { dir } = run.workspace;
   const update = (changes: Partial<NamedLoop>): void => saveLoop(dir, Object.assign(loop, changes));
 
-  Object.assign(loop, keptSettings(run.spec.config.settings));
+  Object.assign(loop, recordOf(run.spec.config.settings));
   update({ status: "active", startedAt: loop.startedAt ?? isoTime(run.clock.now()), completedAt: undefined });
   run.chronicle.listeners.add((event) => {
     if (event.type === "iteration_started") update({ iteration: loop.iteration + 1 });
@@ -19,7 +20,7 @@ export async function keepingState(run: Run, loop: NamedLoop, body: () => Promis
   const end = await body().catch(errorStop);
   if (isDone(end)) completeLoop(dir, loop, run.clock.now());
   else update({ status: "paused" });
-  // Left to itself, that command would look for RALPH_TASK.md.
+  // Another loop may have run by the time the user takes this advice.
   const accept = `ralph task accept --task ${shellQuote(loop.taskFile)}`;
   return { ...end, advice: end.advice.replace("ralph task accept", () => accept) };
 }

@@ -64,11 +64,14 @@ class Subagents {
     if (run.gate.closed) return run.gate.closed;
 
     this.report(job, "running");
+    const before = this.iterations;
     const required: Work["plan"]["required"] = (boxes) => [this.boxes.find(job, boxes) ?? []].flat();
     const end = await runLoop(run, { ...whole, job: job.id, plan: { ...whole.plan, required } }).catch(errorStop);
     if (SPOILS_THE_FOLDER.includes(end.reason)) run.gate.close(end);
+    const lacksAnAttempt = end.reason === "max_iterations" && this.iterations - before < ATTEMPTS;
+    if (lacksAnAttempt) this.closeAtCap();
     if (isDone(end)) this.report(job, "done");
-    else this.report(job, endsTheRun(end) ? "queued" : "failed", stopLine(end));
+    else this.report(job, lacksAnAttempt || endsTheRun(end) ? "queued" : "failed", stopLine(end));
     this.reportProgress();
 
     if (whole.policy.checkEach && workspace.check && !run.gate.closed && workspace.boxes.some(isOpen)) {
@@ -82,10 +85,13 @@ class Subagents {
   private withinCap(work: Work): Work {
     const cap = work.policy.maxIterations;
     if (cap === 0) return work;
-    if (this.iterations >= cap) {
-      this.run.gate.close(stop("max_iterations", `after ${plural(cap, "iteration")}, the work is not finished.`));
-    }
+    if (this.iterations >= cap) this.closeAtCap();
     return { ...work, policy: { ...work.policy, maxIterations: cap - this.iterations } };
+  }
+
+  private closeAtCap(): void {
+    const detail = `after ${plural(this.iterations, "iteration")}, the work is not finished.`;
+    this.run.gate.close(stop("max_iterations", detail));
   }
 
   private report({ id, box }: BoxJob, state: JobState, detail?: string): void {

@@ -6,7 +6,6 @@ import { didYouMean } from "../../core/suggest.ts";
 import { UserError } from "../../core/user_error.ts";
 import { listFolder } from "../../system/files.ts";
 import { RALPH_DIR } from "../paths.ts";
-import type { Flags } from "../setting_sources.ts";
 import { StateFile, type Warn } from "../state_file.ts";
 import { readStatus } from "../status_file.ts";
 
@@ -29,6 +28,8 @@ const schema = z.looseObject({
   status: z.optional(z.enum(["active", "paused", "completed"])),
   startedAt: z.optional(z.string()),
   completedAt: z.optional(z.nullable(z.string())),
+  /** The flags that hold for every run of the loop. The settings above only record what the last run used. */
+  flags: z.optional(z.record(z.string(), z.unknown())),
   /** Set while an agent's chat has an iteration to hand in: the iteration count at which the chat took the loop up. */
   inChatSince: count,
 });
@@ -41,19 +42,6 @@ export interface NamedLoop extends Saved {
   iteration: number;
   status: NonNullable<Saved["status"]>;
 }
-
-/** The settings that a loop keeps from run to run. */
-const KEPT_SETTINGS = [
-  "maxIterations",
-  "itemsPerIteration",
-  "reflectEvery",
-  "useSubagents",
-  "subagentAgent",
-] as const;
-
-/** Those settings, out of a loop's state or a run's settings. */
-export const keptSettings = (source: Flags): Flags =>
-  Object.fromEntries(KEPT_SETTINGS.map((name) => [name, source[name]]));
 
 // A `shelf` is the folder that holds a loop's files: `.ralph/`, or the archive. Paths start at the project.
 

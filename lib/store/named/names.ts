@@ -28,11 +28,8 @@ export const nameAfter = (path: string): string => nearestName(basename(path, ex
 /** Refuses a name that cannot have a task file of its own in `.ralph/`. */
 export function assertFreeName(name: string): void {
   if (!NAME.test(name) || name.length > LONGEST || isPath(name)) {
-    throw new UsageError(
-      `"${name}" cannot name a loop. Use up to ${LONGEST} letters, digits, "-", "_" and ".", as in "${
-        nameAfter(name)
-      }".`,
-    );
+    const allowed = `up to ${LONGEST} letters, digits, "-", "_" and "."`;
+    throw new UsageError(`"${name}" cannot name a loop. Use ${allowed}, as in "${nameAfter(name)}".`);
   }
   if (isReserved(name)) throw new UsageError(`"${name}" is reserved for ralph's own files. Choose another name.`);
 }

@@ -12,7 +12,7 @@ import template from "../templates/named.md" with { type: "text" };
 /** An unfinished loop carries on. A completed one begins again, with none of its old settings. */
 const takenUp = (loop: NamedLoop): NamedLoop => loop.status === "completed" ? newLoop(loop.name, loop.taskFile) : loop;
 
-export function loopByName(dir: string, name: string, warn?: Warn): NamedLoop {
+function loopByName(dir: string, name: string, warn?: Warn): NamedLoop {
   const known = readLoop(dir, name, RALPH_DIR, warn);
   if (known) return takenUp(known);
   assertFreeName(name);
@@ -58,6 +58,10 @@ export function assertHasTask(dir: string, loop: NamedLoop): void {
   const { name, taskFile } = loop;
   if (hasTask(dir, loop)) return;
   if (isFile(taskFileOf(dir, loop))) throw new UserError(`There is no task yet: edit ${taskFile} first.`);
+  const branch = loop.flags?.branch;
+  if (branch) {
+    throw new UserError(`There is no ${taskFile} here. The loop "${name}" works on branch ${branch}: switch to it.`);
+  }
   const orCancel = readLoop(dir, name) ? `, or forget the loop with \`ralph cancel ${name}\`` : "";
   throw new UserError(`The loop "${name}" has no task file. Write ${taskFile}${orCancel}.`);
 }
