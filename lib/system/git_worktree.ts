@@ -1,5 +1,6 @@
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isFolder } from "./files.ts";
+import { isFile, isFolder } from "./files.ts";
 import { git, type GitResult, isAncestor, tryGit } from "./git.ts";
 import { oneAtATime } from "./one_at_a_time.ts";
 
@@ -20,6 +21,18 @@ export async function checkoutOf(dir: string, branch: string): Promise<string | 
 /** `what` are the last arguments of `git worktree add`: a branch, or how to make one. */
 export async function addWorktree(dir: string, path: string, what: string[]): Promise<void> {
   await inTurn(() => git(dir, [...MECHANICAL, "worktree", "add", "--quiet", path, ...what]));
+}
+
+/** Links a worktree and its repository again, after both were moved. */
+export async function repairWorktree(dir: string, path: string): Promise<void> {
+  await inTurn(() => git(dir, ["worktree", "repair", path]));
+}
+
+/** The submodules with commits that no remote has. A worktree's clones of them are deleted with it. */
+export async function unpushedSubmodules(root: string): Promise<string[]> {
+  if (!isFile(join(root, ".gitmodules"))) return [];
+  const nameIfAhead = `test -z "$(git rev-list -1 HEAD --branches --not --remotes --tags)" || echo "$displaypath"`;
+  return (await git(root, ["submodule", "foreach", "--quiet", "--recursive", nameIfAhead])).split("\n").filter(Boolean);
 }
 
 /** Takes uncommitted files with it, so the caller must know that none is anyone's work. */

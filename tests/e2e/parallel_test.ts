@@ -157,6 +157,28 @@ scenario("--setup prepares every worktree, of a project that is a subfolder too"
   assert.deepEqual(fs.readdirSync(box.path("my app")).sort(), [".ralph", "RALPH_TASK.md", "a.txt", "b.txt"]);
 });
 
+scenario("a job goes on in its worktree after the project is moved", async (box) => {
+  box.task(undefined, "a");
+  jobAgent(box, { a: [["touch draft.txt", say("<ralph>BLOCKED: no key</ralph>")], finishJob] });
+  await box.ralph(1, PARALLEL);
+  fs.renameSync(box.dir, box.dir += "-moved");
+  await box.ralph(0, PARALLEL);
+  assert.ok(box.exists("draft.txt"));
+  assertTidy(box);
+});
+
+scenario("a worktree is kept while it has the only copy of a submodule's commit", async (box) => {
+  box.link("basename", "uname");
+  box.task(undefined, "a", "b");
+  box.git("config", "--global", "protocol.file.allow", "always");
+  box.git("submodule", "add", box.remote(), "sub");
+  box.commit();
+  jobAgent(box, { a: [["git -C sub commit -qm mine --allow-empty", ...finishJob]] });
+  const { stdout } = await box.ralph(0, [...PARALLEL, "--setup", "git submodule update --init"]);
+  assert.match(stdout, /job1 has work that is nowhere else: sub/);
+  assert.equal(worktrees(box).length, 1);
+});
+
 scenario("jobs share the budget", async (box) => {
   box.task(undefined, "a", "b", "c");
   jobAgent(box);

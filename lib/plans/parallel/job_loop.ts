@@ -1,21 +1,20 @@
 import { join } from "node:path";
 import { listSome } from "../../core/format.ts";
-import { oneLine } from "../../core/plain_text.ts";
 import { ORDINARY } from "../../core/policy.ts";
-import { notice } from "../../core/run_event.ts";
 import { isDone, type Stop } from "../../core/stop.ts";
 import { UserError } from "../../core/user_error.ts";
 import { runLoop } from "../../engine/loop.ts";
 import type { Plan } from "../../engine/plan.ts";
 import { Workspace } from "../../engine/workspace.ts";
-import { createFile, isFile } from "../../system/files.ts";
+import { isFile } from "../../system/files.ts";
 import { git, tryGit } from "../../system/git.ts";
 import { committedPaths } from "../../system/git_snapshot.ts";
 import { conflictedPaths, MECHANICAL, pathsWithMarkers } from "../../system/git_worktree.ts";
-import { type Job, reportPath } from "./job.ts";
-import { finishMessage } from "./job_branch.ts";
+import type { Job } from "./job.ts";
 import { jobPrompt } from "./job_prompt.ts";
+import { sealJob } from "./job_seal.ts";
 import type { JobTree } from "./job_tree.ts";
+import { withoutSetupFiles } from "./setup.ts";
 import type { Site } from "./site.ts";
 
 export const ATTEMPTS = 2;
@@ -29,7 +28,7 @@ export interface JobEnd {
 /** An ordinary loop for one job, in its worktree. `base` is the target's tip as the loop begins. */
 export class JobLoop {
   /** Where the branch left the target, and what it has changed since. */
-  private changes = { fork: "", paths: [] as string[] };
+  private changes = { fork: "", committed: [] as string[] };
 
   constructor(
     private readonly site: Site,
@@ -67,42 +66,11 @@ export class JobLoop {
     const policy = { ...config.settings, ...ORDINARY, checkFirst: false, runsCheck: false, attempts, pushEvery: 0 };
     const end = await runLoop(run, { plan, policy, workspace, job: job.id });
     workspace.close(false);
-    if (isDone(end)) return { end, tip: await this.seal(workspace) };
-    return { end: end.reason === "max_iterations" ? { ...end, headline: "Out of attempts" } : end };
-  }
+    if (!isDone(end)) return { end: end.reason === "max_iterations" ? { ...end, headline: "Out of attempts" } : end };
 
-  /** Commits what the agent left, takes back what was not its to change, and marks the branch finished. */
-  private async seal(workspace: Workspace): Promise<string> {
-    const { site: { run, board, records, name }, job, changes: { fork, paths } } = this;
-    const { dir, snapshot: { dirty }, ledger: { weakened } } = workspace;
-    const report = reportPath(name, job);
-    await this.commitLeftovers(workspace, [report, ...board.guarded]);
-    const meddled = board.guarded.filter((path) => paths.includes(path) || dirty.has(path));
-    if (meddled.length > 0) {
-      await tryGit(dir, [...MECHANICAL, "add", "--", ...meddled.filter((path) => dirty.has(path))]);
-      await tryGit(dir, [...MECHANICAL, "restore", `--source=${fork}`, "--staged", "--worktree", "--", ...meddled]);
-      const text = `a job may not change ${listSome(meddled)}, so that is left out`;
-      run.chronicle.emitter(job.id)(notice("warn", "REFUSED", text));
-    }
-    createFile(join(dir, report), `# ${oneLine(job.box.description)}\n\nThe agent wrote no report.\n`);
-    await git(dir, [...MECHANICAL, "add", "--force", "--", report]);
-    const message = finishMessage(job, records.lastIteration(job), weakened);
-    await git(dir, [...MECHANICAL, "commit", "--quiet", "--allow-empty", "-m", message]);
-    return await git(dir, ["rev-parse", "HEAD"]);
-  }
-
-  /** All in the worktree is the job's, whoever put it there, but for what --setup made. */
-  private async commitLeftovers({ dir, snapshot, publisher }: Workspace, except: string[]): Promise<void> {
-    const { site: { run }, job: { id }, tree: { setupFiles } } = this;
-    const left = [...snapshot.dirty.keys()].filter((path) =>
-      !except.includes(path) && setupFiles[path] !== snapshot.dirty.get(path)
-    );
-    if (left.length === 0) return;
-    if (await publisher.commit(left, `ralph: what ${id} left uncommitted`, run.chronicle.emitter(id))) return;
-    // What a hook refused is still staged, and ralph's next commit runs no hook.
-    if (!(await tryGit(dir, [...MECHANICAL, "diff", "--cached", "--quiet"])).ok) {
-      throw new UserError(`git would not commit what its agent left: ${listSome(left)}`);
-    }
+    // Even what came between two iterations is the job's: nobody else works here.
+    const uncommitted = withoutSetupFiles(workspace.snapshot.dirty, setupFiles);
+    return { end, tip: await sealJob(this.site, job, { workspace, ...this.changes, uncommitted }) };
   }
 
   private isMerging(): boolean {
@@ -119,11 +87,11 @@ export class JobLoop {
       return conflicts.length > 0 ? `${listSome(conflicts)} is still in conflict` : "the merge is not committed";
     }
     const fork = await git(dir, ["merge-base", base, "HEAD"]);
-    const paths = await committedPaths(dir, project.repo!.prefix, fork, "HEAD");
-    this.changes = { fork, paths };
+    const committed = await committedPaths(dir, project.repo!.prefix, fork, "HEAD");
+    this.changes = { fork, committed };
     const marked = await pathsWithMarkers(dir, fork);
     if (marked.length > 0) return `conflict markers are left in ${listSome(marked)}`;
     const isWork = (path: string): boolean => !isOwn(path) && !path.startsWith("../") && !board.guarded.includes(path);
-    return paths.some(isWork) ? undefined : nothing;
+    return committed.some(isWork) ? undefined : nothing;
   }
 }

@@ -57,6 +57,7 @@ export class JobRecords {
 
   /** The run's boxes are the target branch's, which need not be the one that is checked out. */
   showBoxes({ boxes }: Sheet): void {
+    if (boxes === this.run.workspace.boxes) return;
     this.run.workspace.ledger.boxes = boxes;
     this.run.emit({ type: "boxes", tally: tally(boxes), next: boxes.find(isOpen)?.description });
   }

@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { listSome } from "../../core/format.ts";
 import { notice } from "../../core/run_event.ts";
 import { WORKTREES } from "../../store/paths.ts";
 import { openProject, type Project } from "../../store/project.ts";
-import { isFolder, isWithin } from "../../system/files.ts";
+import { isFolder } from "../../system/files.ts";
 import { takeSnapshot } from "../../system/git_snapshot.ts";
 import {
   addWorktree,
@@ -12,9 +12,11 @@ import {
   deleteMergedBranch,
   discardWorktree,
   renameBranch,
+  repairWorktree,
+  unpushedSubmodules,
 } from "../../system/git_worktree.ts";
 import type { Job } from "./job.ts";
-import { setupFilesOf, setUpJob } from "./setup.ts";
+import { setupFilesOf, setUpJob, withoutSetupFiles } from "./setup.ts";
 import type { Site } from "./site.ts";
 
 export interface JobTree {
@@ -34,9 +36,15 @@ export function projectIn({ run }: Site, root: string): string {
 /** The worktree that ralph made for a job, if it is still there. The user may have the branch checked out instead. */
 async function findWorktree({ dir }: Site, job: Job): Promise<string | undefined> {
   const root = await checkoutOf(dir, job.branch);
-  if (!root || !isWithin(join(dir, WORKTREES), root)) return undefined;
-  if (isFolder(root)) return root;
-  await discardWorktree(dir, root);
+  if (!root) return undefined;
+  const here = join(dir, WORKTREES, basename(root));
+  if (isFolder(root)) return root === here ? root : undefined;
+  if (isFolder(here)) {
+    // The project has been moved.
+    await repairWorktree(dir, here);
+    return here;
+  }
+  if (root.endsWith(join(WORKTREES, basename(root)))) await discardWorktree(dir, root);
   return undefined;
 }
 
@@ -60,19 +68,19 @@ async function uncommittedWork(site: Site, root: string): Promise<string[]> {
   const { dirty } = await takeSnapshot(root, "");
   if (dirty.size === 0) return [];
   const project = await openProject(projectIn(site, root));
-  for (const [path, print] of Object.entries(setupFilesOf(project))) {
-    if (dirty.get(project.repo!.prefix + path) === print) dirty.delete(project.repo!.prefix + path);
-  }
-  return [...dirty.keys()];
+  const made = Object.entries(setupFilesOf(project)).map(([path, print]) => [project.repo!.prefix + path, print]);
+  return withoutSetupFiles(dirty, Object.fromEntries(made));
 }
 
-/** Removes a job's worktree, unless it holds uncommitted work. */
+/** Removes a job's worktree, unless it holds work that is nowhere else. */
 export async function removeJobTree(site: Site, job: Job): Promise<void> {
   const root = await findWorktree(site, job);
   if (!root) return;
-  const work = await uncommittedWork(site, root);
+  const work = [...await uncommittedWork(site, root), ...await unpushedSubmodules(root)];
   if (work.length === 0) return void await discardWorktree(site.dir, root);
-  site.run.chronicle.emitter(job.id)(notice("warn", "KEPT", `${root} has uncommitted files: ${listSome(work)}`));
+  site.run.chronicle.emitter(job.id)(
+    notice("warn", "KEPT", `${root} has work that is nowhere else: ${listSome(work)}`),
+  );
 }
 
 /** Removes a job's worktree and branch, as far as `holder` has all that is in them. True if the branch is gone. */

@@ -19,6 +19,10 @@ const recordOf = ({ vault }: Project): StateFile<z.infer<typeof schema>> =>
 /** Fingerprints of the uncommitted files that --setup made in a job's worktree. */
 export const setupFilesOf = (project: Project): Record<string, string> => recordOf(project).read()?.made ?? {};
 
+/** The paths of the `dirty` files that are not as --setup `made` them. */
+export const withoutSetupFiles = (dirty: Map<string, string>, made: Record<string, string>): string[] =>
+  [...dirty].filter(([path, print]) => made[path] !== print).map(([path]) => path);
+
 /** Runs --setup in a worktree, with the check's timeout and clean-up. Returns the result only if it failed. */
 export async function setupFailure(run: Run, cwd: string, jobId?: string): Promise<CheckResult | undefined> {
   const { setup } = run.spec.config.settings;

@@ -1,0 +1,52 @@
+import { join } from "node:path";
+import { listSome } from "../../core/format.ts";
+import { oneLine } from "../../core/plain_text.ts";
+import { type Emit, notice } from "../../core/run_event.ts";
+import { UserError } from "../../core/user_error.ts";
+import type { Workspace } from "../../engine/workspace.ts";
+import { createFile } from "../../system/files.ts";
+import { git, tryGit } from "../../system/git.ts";
+import { MECHANICAL } from "../../system/git_worktree.ts";
+import { type Job, reportPath } from "./job.ts";
+import { finishMessage } from "./job_branch.ts";
+import type { Site } from "./site.ts";
+
+/** A job's work, as its loop left it. */
+export interface JobWork {
+  workspace: Workspace;
+  /** Where the branch left the target. */
+  fork: string;
+  committed: string[];
+  uncommitted: string[];
+}
+
+async function commitLeftovers({ dir, publisher }: Workspace, job: Job, paths: string[], emit: Emit): Promise<void> {
+  if (paths.length === 0 || await publisher.commit(paths, `ralph: what ${job.id} left uncommitted`, emit)) return;
+  // What a hook refused is still staged, and ralph's next commit runs no hook.
+  if (!(await tryGit(dir, ["diff", "--cached", "--quiet"])).ok) {
+    throw new UserError(`git would not commit what its agent left: ${listSome(paths)}`);
+  }
+}
+
+/** Commits what the agent left, takes back what was not its to change, and marks the branch finished. Returns its tip. */
+export async function sealJob({ run, board, records, name }: Site, job: Job, work: JobWork): Promise<string> {
+  const { workspace, workspace: { dir }, fork, committed, uncommitted } = work;
+  const emit = run.chronicle.emitter(job.id);
+  const report = reportPath(name, job);
+  const leftovers = uncommitted.filter((path) => path !== report && !board.guarded.includes(path));
+  await commitLeftovers(workspace, job, leftovers, emit);
+
+  const meddled = board.guarded.filter((path) => committed.includes(path) || uncommitted.includes(path));
+  if (meddled.length > 0) {
+    // Git restores only what it tracks.
+    await tryGit(dir, ["update-index", "--add", "--remove", "--", ...meddled]);
+    await tryGit(dir, [...MECHANICAL, "restore", `--source=${fork}`, "--staged", "--worktree", "--", ...meddled]);
+    emit(notice("warn", "REFUSED", `a job may not change ${listSome(meddled)}, so that is left out`));
+  }
+
+  createFile(join(dir, report), `# ${oneLine(job.box.description)}\n\nThe agent wrote no report.\n`);
+  await git(dir, [...MECHANICAL, "add", "--force", "--", report]);
+  const message = finishMessage(job, records.lastIteration(job), workspace.ledger.weakened);
+  await git(dir, [...MECHANICAL, "commit", "--quiet", "--allow-empty", "-m", message]);
+  return await git(dir, ["rev-parse", "HEAD"]);
+}
