@@ -106,7 +106,7 @@ export function watchRun(
 export async function launch(call: Call, first: Prepared, options: LaunchOptions = {}): Promise<Stop | undefined> {
   const { project, config: { settings } } = first.spec;
   const monitor = call.options.monitor && !call.options.dryRun ? await import("./with_monitor.ts") : undefined;
-  const elsewhere = await monitor?.runElsewhere(call, project);
+  const elsewhere = await monitor?.runElsewhere(call, first);
   if (elsewhere) return elsewhere.end;
   if (!call.options.dryRun) assertNoLoop(project);
   printBanner(first, options.traits?.once);

@@ -1,8 +1,11 @@
+import { resolve } from "node:path";
+import { isActive } from "../core/status.ts";
 import { type Stop, stop, type StopReason } from "../core/stop.ts";
 import { UserError } from "../core/user_error.ts";
-import type { Project } from "../store/project.ts";
+import { openProject, type Project } from "../store/project.ts";
 import { readReceipt } from "../store/receipts.ts";
 import { isInsideLoop, runningLoop } from "../store/run_lock.ts";
+import { readStatus } from "../store/status_file.ts";
 import { selfCommand } from "../system/self.ts";
 import { attach, ownPane, tmux, TmuxError } from "../system/tmux.ts";
 import { which } from "../system/which.ts";
@@ -13,6 +16,7 @@ import { complain, print } from "../ui/terminal.ts";
 import type { Call } from "./command.ts";
 import { controlsOf, watchProject } from "./monitor.ts";
 import { takeHandover, writeHandover } from "./pane.ts";
+import type { Prepared } from "./prepare.ts";
 import { ProjectPanes } from "./project_panes.ts";
 import { loopEnded } from "./stop.ts";
 import { PANE_COMMAND } from "./verbs/watching.ts";
@@ -70,14 +74,42 @@ async function startInTmux({ argv, signal }: Call, project: Project): Promise<El
   return afterWatching(project, earlierRun);
 }
 
+/** Joins the project's loop, if one is running or is about to start in another pane. */
+async function joinIfRunning({ flags, signal }: Call, project: Project): Promise<Elsewhere | undefined> {
+  const [pane] = tryTmux(() => new ProjectPanes(project.dir).find("loop")) ?? [];
+  if (!runningLoop(project) && (!pane || pane === ownPane())) return undefined;
+  if (Object.keys(flags).length > 0) {
+    complain("The loop is running already, and keeps the settings that it began with.");
+  }
+  return await join(project, pane, signal);
+}
+
+const canWatch = (project: Project): boolean => canTakeScreen() && !isInsideLoop(project);
+
+/** A plain `ralph --monitor` comes back to any loop, whatever work and agent that was started with. */
+export async function joinAnyLoop(call: Call): Promise<Elsewhere | undefined> {
+  const project = await openProject();
+  return canWatch(project) ? await joinIfRunning(call, project) : undefined;
+}
+
+/** Joining a loop that does other work would pass its result off as this command's. */
+function isBusyWithOtherWork(project: Project, taskFile: string | undefined): boolean {
+  const status = readStatus(project.dir, Date.now());
+  const theirs = isActive(status) && status.live?.task_file;
+  return Boolean(theirs && resolve(project.dir, theirs) !== taskFile);
+}
+
 /**
  * The first half of --monitor: joins a loop that is running, or repeats this command in a new tmux session, where
  * it comes to `openDashboard`. Nothing comes back when this process is to run the loop itself.
  */
-export async function runElsewhere(call: Call, project: Project): Promise<Elsewhere | undefined> {
-  if (!canTakeScreen() || isInsideLoop(project)) return undefined;
-  const [pane] = tryTmux(() => new ProjectPanes(project.dir).find("loop")) ?? [];
-  if (runningLoop(project) || (pane && pane !== ownPane())) return await join(project, pane, call.signal);
+export async function runElsewhere(
+  call: Call,
+  { spec: { project, taskFile } }: Prepared,
+): Promise<Elsewhere | undefined> {
+  if (!canWatch(project) || isBusyWithOtherWork(project, taskFile)) return undefined;
+  const joined = await joinIfRunning(call, project);
+  if (joined) return joined;
   return which("tmux") && !ownPane() ? await startInTmux(call, project) : undefined;
 }
 
