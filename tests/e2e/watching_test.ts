@@ -26,6 +26,11 @@ scenario("piped, the monitor prints one snapshot: before, during and after a cra
   await until(() => !isRunning(box.agentPid(1)));
 });
 
+scenario("the monitor takes no template for work", async (box) => {
+  await box.ralph(0, ["init"]);
+  assert.match((await box.ralph(0, ["monitor"])).stdout, /Boxes +none/);
+});
+
 scenario("broken state never crashes the monitor, which reads only the end of a log", async (box) => {
   box.write({
     ".ralph/status.json": '{"format_version": 1, "loop_c',

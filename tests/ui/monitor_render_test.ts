@@ -26,6 +26,10 @@ for (const [columns, rows] of [[80, 24], [200, 50], [60, 24]]) {
   });
 }
 
+Deno.test("beside the loop in 80 columns, no reading is cut", () => {
+  assert.match(screen(snapshot(), 44, 23), /45k of 80k\n.*\$5\.00\n.*3 of 100, 10m\n.*40%, 2h\n/);
+});
+
 const STATES = [
   [{ status: { status: "crashed" } }, /CRASHED.* 1m 5s\n The loop \(pid 42\) is gone/],
   [
@@ -94,4 +98,12 @@ Deno.test("any text at any size fills the screen exactly, and carries no escape 
     assert.deepEqual(lines(state, columns, rows, view, true).map((line) => plainText(line).trimEnd()), plain);
   });
   fc.assert(property, { seed: 5, numRuns: 150 });
+});
+
+Deno.test("in a parallel run, the context gauge shows the fullest job that is at work", () => {
+  const jobs = [["running", 9000], ["running", 61_000], ["done", 75_000]].map(([state, context_tokens], index) => ({
+    ...job(index, state),
+    context_tokens,
+  }));
+  assert.match(screen(snapshot({ status: { jobs } })), /Context .* 61k warn/);
 });

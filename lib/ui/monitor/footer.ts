@@ -6,13 +6,13 @@ const KEYS = [["p", "pause"], ["s", "steer"], ["↑↓", "scroll"], ["tab", "nex
 
 const HELP = [
   ["p", "pause after this iteration"],
-  ["s", "steer: type a message for the agent"],
+  ["s", "steer: send the agent a message"],
   ["tab", "choose the list to scroll"],
   ["↑ ↓ k j", "scroll by a line"],
   ["PgUp PgDn", "scroll by a page"],
-  ["Home End", "go to the top; follow the run again"],
+  ["Home End", "go to the top; follow the run"],
   ["ctrl-l", "draw the screen again"],
-  ["q", "quit the dashboard; the loop goes on"],
+  ["q", "quit; the loop goes on"],
 ];
 
 export const help = (): Line[] => [

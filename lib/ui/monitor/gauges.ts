@@ -33,14 +33,22 @@ function boxes({ boxes }: Snapshot, cells: number): Line {
   return [...bar(done / total, cells, "green"), [`${done}`, "bold"], [` of ${total}`, "dim"]];
 }
 
-function context({ context_tokens, live }: Status, cells: number): Line {
+/** In a parallel run, the job that is nearest to a rotation. */
+function contextTokens({ context_tokens, jobs }: Status): number {
+  const running = jobs.filter(({ state }) => state === "running").map((job) => job.context_tokens ?? 0);
+  return running.length > 0 ? Math.max(...running) : context_tokens ?? 0;
+}
+
+function context(status: Status, cells: number, terse: boolean): Line {
+  const { live } = status;
   if (!live?.context) return [["no reading yet", "dim"]];
   const { estimated, warn_at, rotate_at } = live.context;
-  const tokens = context_tokens ?? 0;
+  const tokens = contextTokens(status);
+  const limits = terse ? "of" : `warn ${formatThousands(warn_at)}, rotate`;
   return [
     ...bar(tokens / rotate_at, cells, undefined, [[warn_at / rotate_at, "yellow"], [1, "red"]]),
     [`${estimated ? "~" : ""}${formatThousands(tokens)}`, "bold"],
-    [` warn ${formatThousands(warn_at)}, rotate ${formatThousands(rotate_at)}`, "dim"],
+    [` ${limits} ${formatThousands(rotate_at)}`, "dim"],
   ];
 }
 
@@ -50,19 +58,21 @@ function cost({ cost_usd, live }: Status, cells: number): Line {
   return [...bar((cost_usd ?? 0) / live.max_cost, cells), spent, [` of ${formatCost(live.max_cost)}`, "dim"]];
 }
 
-const countdown = (until: number, now: number): string => until > now ? `, resets in ${wholeSeconds(until - now)}` : "";
+function countdown(until: number, now: number, terse: boolean): string {
+  return until > now ? `, ${terse ? "" : "resets in "}${wholeSeconds(until - now)}` : "";
+}
 
-function calls({ status, now }: Snapshot, cells: number): Line {
+function calls({ status, now }: Snapshot, cells: number, terse: boolean): Line {
   const { calls_made_this_hour: made, max_calls_per_hour: most, next_reset } = status;
-  const reset = next_reset ? countdown(Date.parse(next_reset), now) : "";
+  const reset = next_reset ? countdown(Date.parse(next_reset), now, terse) : "";
   return [...bar(made / most, cells), [`${made}`, "bold"], [` of ${most}${reset}`, "dim"]];
 }
 
 /** Nothing unless the agent has reported it, and the window is still the same. */
-function fiveHours({ status: { live }, now }: Snapshot, cells: number): Line | undefined {
+function fiveHours({ status: { live }, now }: Snapshot, cells: number, terse: boolean): Line | undefined {
   if (!live?.five_hour || (live.five_hour.resets_at ?? Infinity) <= now) return undefined;
   const { used, resets_at } = live.five_hour;
-  return [...bar(used, cells), [`${Math.round(used * 100)}%`, "bold"], [countdown(resets_at ?? 0, now), "dim"]];
+  return [...bar(used, cells), [`${Math.round(used * 100)}%`, "bold"], [countdown(resets_at ?? 0, now, terse), "dim"]];
 }
 
 function check({ status: { live }, now }: Snapshot): Line {
@@ -81,13 +91,15 @@ const CIRCUITS: Record<Status["circuit"], Span> = {
 
 export function gauges(snapshot: Snapshot, cells: number): Line[] {
   const { status } = snapshot;
-  const barCells = Math.max(SHORTEST_BAR, cells - LABEL_CELLS - READING_CELLS - 2);
+  const room = cells - LABEL_CELLS - READING_CELLS - 2;
+  const terse = room < SHORTEST_BAR;
+  const barCells = Math.max(SHORTEST_BAR, room);
   const rows = {
     "Boxes": boxes(snapshot, barCells),
-    "Context": context(status, barCells),
+    "Context": context(status, barCells, terse),
     "Cost": cost(status, barCells),
-    "Calls": calls(snapshot, barCells),
-    "5 hours": fiveHours(snapshot, barCells),
+    "Calls": calls(snapshot, barCells, terse),
+    "5 hours": fiveHours(snapshot, barCells, terse),
     "Circuit": [CIRCUITS[status.circuit]],
     "Check": check(snapshot),
   };

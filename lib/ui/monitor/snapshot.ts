@@ -3,10 +3,10 @@ import type { Box } from "../../core/box.ts";
 import { SECOND } from "../../core/duration.ts";
 import { isoTime } from "../../core/format.ts";
 import { notStarted, type Status } from "../../core/status.ts";
-import { messageOf, UserError } from "../../core/user_error.ts";
-import { findWork } from "../../store/find_work.ts";
+import { messageOf } from "../../core/user_error.ts";
+import { currentWork } from "../../store/current_task.ts";
+import { isTemplate } from "../../store/find_work.ts";
 import { ACTIVITY_LOG, ERRORS_LOG, STATUS } from "../../store/paths.ts";
-import { readConfig } from "../../store/settings.ts";
 import { readStatus } from "../../store/status_file.ts";
 import { readTaskFile } from "../../store/task_file.ts";
 import { readLastLines } from "../../system/file_tail.ts";
@@ -52,14 +52,11 @@ function oneLineEach(lines: string[]): string[] {
 }
 
 /** The last run's task file, or else the one that a run would take. */
-function taskFileOf(dir: string, { live }: Status): string | undefined {
+function taskFileOf(dir: string, status: Status): string | undefined {
+  const { live } = status;
   if (live) return live.task_file ? resolve(dir, live.task_file) : undefined;
-  try {
-    return findWork(readConfig({ dir, flags: {} })).taskFile;
-  } catch (error) {
-    if (error instanceof UserError) return undefined;
-    throw error;
-  }
+  const work = currentWork(dir, status);
+  return work && !isTemplate(work) ? work.taskFile : undefined;
 }
 
 /** Watches one project's state files. It never writes, and never throws. */
