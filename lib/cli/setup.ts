@@ -6,6 +6,9 @@ import { createProject } from "../project/setup.ts";
 import { complain, print } from "../ui/terminal.ts";
 import type { Call } from "./command.ts";
 
+const CHECK_ADVICE = `Name your test command when you run it, as in \`ralph --check 'npm test'\`.
+Without one, done is not verified, and Claude may run no command but git.`;
+
 /** Makes a project, and tells the user to do `firstStep` in it before running ralph. */
 export async function startProject(
   firstStep: string,
@@ -17,7 +20,7 @@ export async function startProject(
   });
   warnings.forEach(complain);
   const enter = resolve(name) === resolve() ? "" : `\`cd ${shellQuote(name)}\`, `;
-  print(plainText(`Created ${resolve(name)}.\n\nNext: ${enter}${firstStep}, then run \`ralph\`.`));
+  print(plainText(`Created ${resolve(name)}.\n\n${CHECK_ADVICE}\n\nNext: ${enter}${firstStep}, then run \`ralph\`.`));
   return 0;
 }
 

@@ -14,6 +14,7 @@ import { describeProblem, frontMatterOf, loadTaskFile } from "../store/task_file
 import { runCommand } from "../system/command.ts";
 import { isFolder } from "../system/files.ts";
 import { which } from "../system/which.ts";
+import { gitKnowsUser, NO_IDENTITY } from "./identity.ts";
 
 export interface Finding {
   item: string;
@@ -24,6 +25,8 @@ export interface Finding {
 }
 
 type Verdict = Omit<Finding, "item">;
+
+const SHELL_WORDS = "cd exit test true false echo export set . source if for exec command".split(" ");
 
 const ok = (text: string): Verdict => ({ state: "ok", text });
 const warn = (text: string): Verdict => ({ state: "warn", text });
@@ -46,8 +49,8 @@ async function agent({ settings, input }: Config): Promise<Verdict> {
   return fail(`\`${command[0]} --version\` failed: ${oneLine(output)}. Reinstall it: ${agent.install}`);
 }
 
-function git({ repo }: Project, required: boolean): Verdict {
-  if (repo) return ok(`repository at ${repo.root}`);
+async function git({ repo }: Project, required: boolean): Promise<Verdict> {
+  if (repo) return await gitKnowsUser(repo.root) ? ok(`repository at ${repo.root}`) : warn(NO_IDENTITY);
   return (required ? fail : warn)(
     which("git") ? "This is no git repository. Run `git init`." : "git was not found. Install it.",
   );
@@ -70,23 +73,7 @@ function check({ settings: { check }, input }: Config): Verdict {
     return warn("There is none, so done will not be verified. Add test_command to the front matter, or use --check.");
   }
   const program = /^[\w.+/-]+(?=\s|$)/.exec(check)?.[0];
-  const builtIn = [
-    "cd",
-    "exit",
-    "test",
-    "true",
-    "false",
-    "echo",
-    "export",
-    "set",
-    ".",
-    "source",
-    "if",
-    "for",
-    "exec",
-    "command",
-  ];
-  const missing = program && !builtIn.includes(program) && !which(program) && !existsSync(join(input.dir, program));
+  const missing = program && !SHELL_WORDS.includes(program) && !which(program) && !existsSync(join(input.dir, program));
   return missing
     ? warn(`\`${check}\` starts with ${program}, which was not found. Install it.`)
     : ok(`\`${check}\`, not run here`);
@@ -110,9 +97,7 @@ function stateFolder({ dir }: Project): Verdict {
 
 function tool(name: string, neededFor: string): Verdict {
   const path = which(name);
-  return path
-    ? ok(path)
-    : warn(`Not found. It is needed only for ${neededFor}: install ${name} with your package manager.`);
+  return path ? ok(path) : warn(`Not found. Install it if you want ${neededFor}.`);
 }
 
 function workIfAny(config: Config): FoundWork | undefined {

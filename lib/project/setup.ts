@@ -5,9 +5,10 @@ import { UserError } from "../core/user_error.ts";
 import { TEMPLATES } from "../store/templates.ts";
 import { runCommand } from "../system/command.ts";
 import { createFile } from "../system/files.ts";
-import { git, tryGit } from "../system/git.ts";
+import { git } from "../system/git.ts";
 import { which } from "../system/which.ts";
 import { Draft } from "./draft.ts";
+import { gitKnowsUser, NO_IDENTITY } from "./identity.ts";
 import agentNotes from "./templates/agent.md" with { type: "text" };
 
 /** Contents, by their paths in the project. */
@@ -28,15 +29,10 @@ const STAND_IN_IDENTITY = ["-c", "user.name=ralph", "-c", "user.email=ralph@loca
 async function commitAll(dir: string, signal: AbortSignal): Promise<string[]> {
   await git(dir, ["init", "--quiet"]);
   await git(dir, ["add", "--all"]);
-  const knowsUser = (await tryGit(dir, ["var", "GIT_COMMITTER_IDENT"])).ok;
+  const knowsUser = await gitKnowsUser(dir);
   const commit = ["git", ...knowsUser ? [] : STAND_IN_IDENTITY, "commit", "--quiet", "-m", "Start the project"];
   const { exitCode, output } = await runCommand(commit, { cwd: dir, timeout: MINUTE, signal });
-  const warnings = [];
-  if (!knowsUser) {
-    warnings.push(
-      "git does not know who you are, so an agent cannot commit. Set user.name and user.email with `git config`.",
-    );
-  }
+  const warnings = knowsUser ? [] : [NO_IDENTITY];
   if (exitCode !== 0) {
     warnings.push(`The files are not committed yet, since git commit failed: ${oneLine(output, 300)}`);
   }

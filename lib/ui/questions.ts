@@ -21,8 +21,8 @@ function richQuestions(signal: AbortSignal): Questions {
     text: async (message, fallback, problem) => {
       const validate = (answer: string | undefined): string | undefined =>
         answer ? problem?.(answer.trim()) : undefined;
-      return answered<string>(await clack.text({ message, placeholder: fallback, validate, signal })).trim() ||
-        fallback;
+      const answer = await clack.text({ message, placeholder: fallback, defaultValue: fallback, validate, signal });
+      return answered<string>(answer).trim() || fallback;
     },
     choose: async (message, choices, initialValue) =>
       answered<string>(

@@ -58,6 +58,7 @@ scenario("setup works with no git identity, and when a hook refuses the commit",
   box.write({ [join(box.home, ".gitconfig")]: "[user]\nuseConfigOnly = true\n" });
   assert.match((await box.ralph(0, ["setup", "app"])).stderr, /git does not know who you are/);
   assert.equal(box.git("-C", "app", "log", "--format=%an"), "ralph");
+  assert.match((await box.ralph(2, ["doctor", "app"])).stdout, /warn +git +git does not know who you are/);
 
   box.program("pre-commit", "#!/bin/sh\necho not today >&2; exit 1");
   box.git("config", "--global", "core.hooksPath", box.bin);

@@ -7,7 +7,7 @@ export const settingsOn = (...topics: Topic[]): SettingName[] =>
 /** The settings of every loop, whatever its kind of work. */
 export const LOOP_SETTINGS = settingsOn("Agent", "Done", "Limits", "Git", "Output", "Tuning");
 
-export const DRY_RUN: [string, string] = ["--dry-run", "print the settings and the prompt, and change nothing"];
+export const DRY_RUN: [string, string] = ["--dry-run", "only print the settings and the prompt"];
 
 export const RUN_OPTIONS: NonNullable<Verb["options"]> = [
   ["--monitor", "open the dashboard beside the loop"],

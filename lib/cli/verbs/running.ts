@@ -6,11 +6,11 @@ const ANY_WIDTH = [...ONE_LOOP, ...settingsOn("Parallel")];
 
 export const BARE: Verb = {
   usage: "ralph",
-  summary: "Runs a coding agent in a loop, with a fresh context each time, until the work is provably done.",
+  summary: "Runs a coding agent in a loop until the work is provably done.",
   options: [
     ["-m, --monitor", "open the dashboard beside the loop"],
     DRY_RUN,
-    ["-y, --yes", "ask nothing, which bare ralph never does"],
+    ["-y, --yes", "ask nothing (the default with no command)"],
     ["-s, --status", "print the status as JSON"],
     ["--circuit-status", "show the circuit breaker"],
     ["--reset-circuit", "close the circuit breaker"],

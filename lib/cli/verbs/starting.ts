@@ -9,7 +9,7 @@ export const STARTING: Verb[] = [
   },
   {
     usage: "import <file> [name]",
-    summary: "turn a docx, pdf or text document into a new project",
+    summary: "turn a docx, pdf or text file into a new project",
     // One short run in a new folder has no session to resume, and no earlier calls to count.
     settings: settingsOn("Agent", "Limits").filter((name) => name !== "continue" && name !== "calls"),
     load: async () => (await import("../import.ts")).importDocument,
