@@ -50,7 +50,7 @@ function draw(text: string, column: number, row: number, { color, bold, dim, inv
   const x = MARGIN.side + column * CELL.width;
   const y = MARGIN.top + row * CELL.height;
   const length = stringWidth(text) * CELL.width;
-  const ink = `fill="${color}"${dim ? ' opacity=".55"' : ""}`;
+  const ink = `fill="${color}"${dim ? ' opacity=".62"' : ""}`;
   const rectangle = ([left, top, width, height]: Shape): string =>
     `<rect x="${round(x + left * length)}" y="${round(y + top * CELL.height)}" width="${round(width * length)}" ` +
     `height="${round(height * CELL.height)}" ${ink}${top + height === 1 ? ' shape-rendering="crispEdges"' : ""}/>`;
@@ -83,7 +83,7 @@ export function screenSvg(screen: string, columns: number, title: string): strin
 <svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${width} ${height}" font-family="${FONTS}" font-size="14">
 <title>${title}</title>
 <rect width="${width}" height="${height}" rx="10" fill="${BACKGROUND}"/>${buttons.join("")}
-<text x="${width / 2}" y="25" text-anchor="middle" fill="${FOREGROUND}" opacity=".55">${title}</text>
+<text x="${width / 2}" y="25" text-anchor="middle" fill="${FOREGROUND}" opacity=".62">${title}</text>
 ${rows.join("\n")}
 </svg>
 `;

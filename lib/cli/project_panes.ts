@@ -17,6 +17,8 @@ type Role = "loop" | "summary" | "dashboard";
 const DASHBOARD_PERCENT = 55;
 const SESSION_OPTIONS = {
   "mouse": "on",
+  "pane-active-border-style": "fg=cyan",
+  "pane-border-style": "fg=default,dim",
   "status-left": " ",
   "status-right": "#{prefix} o: other pane   #{prefix} d: detach ",
   "status-style": "bg=default,fg=default,dim",

@@ -29,7 +29,7 @@ expect() {
   [ "\${only:-$group}" = "$group" ] || return 0
   got=$("$@" 2>&1) || got=refused
   [ "$got" = "$wanted" ] && return 0
-  echo "FAIL $*: wanted $wanted, got $got"
+  echo "FAIL $* gave $got"
   failures=$((failures + 1))
 }
 
