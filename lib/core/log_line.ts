@@ -15,7 +15,7 @@ export const WAIT_NAMES: Record<WaitReason, string> = {
 /** The console prints this first, and a file that holds it is known for a copy of the console. */
 export const runHeading = (runId: string): string => `Starting run ${runId}`;
 
-export function activityLine(activity: Activity): string | undefined {
+function activityLine(activity: Activity): string | undefined {
   switch (activity.type) {
     case "read":
       return `READ ${oneLine(activity.path)} (${plural(activity.lines, "line")}, ~${formatKilobytes(activity.bytes)})`;

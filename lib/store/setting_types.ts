@@ -78,7 +78,7 @@ export const oneOf = <const Choice extends string>(...choices: Choice[]): Settin
 });
 
 /** Commas inside brackets, as in `Bash(echo a,b)`, do not divide. */
-export const splitList = (list: string): string[] =>
+const splitList = (list: string): string[] =>
   (list.match(/(?:\([^)]*\)|[^,])+/g) ?? []).map((item) => item.trim()).filter(Boolean);
 
 export const list = (placeholder: string): SettingType<string[]> => ({
