@@ -25,7 +25,7 @@ install_toolchain() {
   require npm "Install Node.js 20 or later, which includes it."
   echo "Installing the pinned toolchain and dependencies with npm..." >&2
   # The native binaries come inside platform packages, so no install script has to run.
-  npm ci --ignore-scripts --include=dev --include=optional --no-audit --no-fund --loglevel=error >&2
+  npm ci --ignore-scripts --include=dev --include=optional --no-audit --no-fund --no-update-notifier --loglevel=error >&2
   local deno bun
   deno=$(first_working node_modules/@deno/*/deno)
   bun=$(first_working node_modules/@oven/bun-*/bin/bun)

@@ -30,5 +30,9 @@ export async function bare(call: Call): Promise<number> {
   }
   if (status) return await printStatusJson(resolve("."));
   if (circuitStatus || resetCircuit || resetSession) return await (await import("./circuit.ts")).circuit(call);
+  if (monitor && Object.keys(call.flags).length === 0) {
+    const joined = await (await import("./with_monitor.ts")).joinAnyLoop(call);
+    if (joined) return joined.end?.exitCode ?? 0;
+  }
   return await (await import("./work.ts")).runFoundWork(call);
 }

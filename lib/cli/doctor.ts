@@ -1,15 +1,17 @@
 import { plainText } from "../core/plain_text.ts";
 import { diagnose } from "../project/doctor.ts";
 import { openProject } from "../store/project.ts";
-import { colors, print } from "../ui/terminal.ts";
+import { colors, hanging, print } from "../ui/terminal.ts";
 import type { Call } from "./command.ts";
+
+const TEXT_COLUMN = 15;
 
 export async function doctor({ args: [dir], flags }: Call): Promise<number> {
   const findings = await diagnose(await openProject(dir), flags);
   const { green, yellow, red } = colors();
   const marks = { ok: green("ok  "), warn: yellow("warn"), fail: red("FAIL") };
   for (const { state, item, text } of findings) {
-    print(`${marks[state]}  ${item.padEnd(8)} ${plainText(text).replaceAll("\n", `\n${" ".repeat(15)}`)}`);
+    print(`${marks[state]}  ${item.padEnd(8)} ${hanging(plainText(text), TEXT_COLUMN)}`);
   }
   const ready = findings.every(({ state }) => state !== "fail");
   print(ready ? "\nReady to run." : "\nMend what failed, then run `ralph doctor` again.");

@@ -38,14 +38,17 @@ const COMMON: SettingName[] = [
 ];
 
 const MORE_HELP = `
-With no command, ralph runs the work that it finds here: RALPH_TASK.md, or PROMPT.md.
-New here? Try \`ralph demo\`, then \`ralph init\`. \`ralph loop --help\` lists every setting.`;
+With no command, ralph runs the work that it finds: RALPH_TASK.md, or PROMPT.md.
+The defaults above are a task file's: a PROMPT.md gets 15m and no cap.
+\`ralph loop --help\` lists every setting.
+
+New here? Try \`ralph demo\`, then \`ralph init\`.`;
 
 /** Errors are thrown and worded below. The rest keeps commander from loading `process.stdout`. */
 const OUTPUT = {
   writeOut: quickPrint,
   outputError: () => {},
-  getOutHelpWidth: () => 100,
+  getOutHelpWidth: () => 80,
   getOutHasColors: () => false,
 };
 
@@ -115,7 +118,7 @@ function buildProgram(argv: string[], chosen: (parsed: Parsed) => void): Command
   return program
     .hook("preSubcommand", (_program, command) => {
       const early = program.options.find((option) =>
-        program.getOptionValueSource(option.attributeName()) === "cli" && option.name() !== "verbose"
+        program.getOptionValueSource(option.attributeName()) === "cli" && option.attributeName() !== "verbose"
       );
       if (early) throw new UsageError(`Options go after the command, as in \`ralph ${command.name()} ${early.long}\`.`);
     })

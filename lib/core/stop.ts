@@ -16,7 +16,7 @@ const meaning = (exitCode: number, status: Meaning["status"], headline: string, 
 });
 
 const RUN_AGAIN = "Run the same command again to carry on.";
-const REVIEW = "Review the commits.";
+const REVIEW = "Review the changes.";
 
 /** Every way for a run to end. The keys are the `exit_reason` of the status. */
 export const STOPS = {

@@ -105,6 +105,7 @@ function update(status: Status, live: LiveStatus, event: RunEvent, { at, job }: 
       status.last_action = "checking";
       return;
     case "check_finished":
+      status.last_action = event.check.passed ? "check_passed" : "check_failed";
       live.last_check = { passed: event.check.passed, at };
       return;
     case "iteration_finished":

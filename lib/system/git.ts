@@ -41,7 +41,8 @@ export function tryGit(cwd: string, args: string[], input?: string): Promise<Git
 /** What git printed, without the last newline. */
 export async function git(cwd: string, args: string[], input?: string): Promise<string> {
   const { ok, stdout, stderr } = await tryGit(cwd, args, input);
-  if (!ok) throw new UserError(`git ${args[0]} failed in ${cwd}: ${stderr || stdout.toString().trim()}`);
+  const verb = args.find((arg) => !arg.startsWith("-") && !arg.includes("="));
+  if (!ok) throw new UserError(`git ${verb} failed in ${cwd}: ${stderr || stdout.toString().trim()}`);
   return stdout.toString().replace(/\n$/, "");
 }
 

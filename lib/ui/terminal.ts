@@ -31,9 +31,23 @@ export function complain(text: string): void {
   process.stderr.write(`ralph: ${plainText(text)}\n`);
 }
 
+/** Any narrower, and wrapped text would be harder to read than the terminal's own breaks. */
+const LEAST_ROOM = 20;
+
+function breakBetweenWords(line: string, room: number): string[] {
+  const space = line.length > room ? line.lastIndexOf(" ", room) : -1;
+  return space > 0 ? [line.slice(0, space), ...breakBetweenWords(line.slice(space + 1), room)] : [line];
+}
+
+/** Text that starts at a column, and stays right of it. On a terminal, long lines break between words. */
+export function hanging(text: string, column: number): string {
+  const room = process.stdout.isTTY ? process.stdout.columns - column : 0;
+  const lines = text.split("\n").flatMap((line) => room < LEAST_ROOM ? line : breakBetweenWords(line, room));
+  return lines.join(`\n${" ".repeat(column)}`);
+}
+
 /** Rows of a name and a value, with the values lined up. */
 export function table(rows: (readonly [string, string])[], paint = colors()): string {
   const width = Math.max(...rows.map(([name]) => name.length));
-  const hang = `\n${" ".repeat(width + 4)}`;
-  return rows.map(([name, value]) => `  ${paint.dim(name.padEnd(width))}  ${value.replaceAll("\n", hang)}`).join("\n");
+  return rows.map(([name, value]) => `  ${paint.dim(name.padEnd(width))}  ${hanging(value, width + 4)}`).join("\n");
 }

@@ -142,6 +142,30 @@ scenario("a loop that runs outside tmux is joined with the dashboard", async (bo
   assert.equal((await loop.finished).code, 0);
 });
 
+scenario("a plain --monitor comes back to a named loop, and other work is refused", async (box) => {
+  box.commit({ ".ralph/api.md": "- [ ] One\n", ".ralph/other.md": "- [ ] Two\n" });
+  const agent = box.plainAgent([reach("working"), waitFor("go"), tick(".ralph/api.md")]);
+  const terminal = openTerminal(box);
+  terminal.ralph("start", "api", "--monitor", ...agent);
+  await box.reached("working");
+  await terminal.shows(/RUNNING +api/);
+  innerTmux(box, "detach-client");
+  await terminal.shows(/The loop goes on[^]*exit=0/);
+  terminal.ralph("start", "other", "--monitor", ...agent);
+  await terminal.shows(/Another ralph[^]*exit=1/);
+  terminal.ralph("start", "api", "--monitor", "--max-cost", "5", ...agent);
+  await terminal.shows(/RUNNING +api/);
+  innerTmux(box, "detach-client");
+  await terminal.shows(/keeps the settings that it began with[^]*exit=0/);
+  terminal.ralph("--monitor");
+  await terminal.shows(/RUNNING +api/);
+  box.release("go");
+  await terminal.shows(/Press q to close/);
+  terminal.press("q");
+  await terminal.shows(/Done: 1 of 1.*\nexit=0/);
+  assert.equal(box.launches, 1);
+});
+
 scenario("a tmux that fails does not stop the run", async (box) => {
   box.task("true", "One");
   box.claude([tick()]);

@@ -91,3 +91,13 @@ scenario("Ctrl-Z suspends the agent too, and in the background no question is as
   box.release("go");
   assert.doesNotMatch(await terminal.shows(/Usage limit reached/), /Type 1 or 2/);
 });
+
+scenario("on a narrow terminal, the banner and doctor break their lines between words", async (box) => {
+  box.task("true", "One");
+  box.claude([":"]);
+  const terminal = new Terminal(box, { columns: 50, rows: 100 });
+  terminal.ralph("doctor");
+  await terminal.shows(/Install it if you want\n {15}--pr\.[^]*exit=0/);
+  terminal.ralph("loop");
+  await terminal.shows(/ralph does not push, and the branch\n {15}has no upstream/);
+});
