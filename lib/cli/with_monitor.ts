@@ -43,7 +43,7 @@ function afterWatching(project: Project, earlierRun?: string): Elsewhere {
   const isNew = receipt !== undefined && receipt.run_id !== earlierRun;
   if (runningLoop(project) || (!isNew && tryTmux(() => new ProjectPanes(project.dir).find("loop").length))) {
     print(`The loop goes on in ${project.dir}.`);
-    print("There, `ralph --monitor` comes back to it, `ralph monitor` shows it, and `ralph stop` pauses it.");
+    print("There, `ralph --monitor` comes back to it, and `ralph stop` pauses it.");
     return {};
   }
   if (!isNew) throw new UserError("Nothing was started.");

@@ -20,7 +20,9 @@ export const countPlanned = (dir: string): number =>
 
 function whatIsLacking(dir: string): string | undefined {
   const unwritten = IMPORTED_FILES.filter((path) => isUntouched(join(dir, path), TEMPLATES.prompt));
-  if (unwritten.length > 0) return `${unwritten.join(" and ")} ${unwritten.length > 1 ? "are" : "is"} not written`;
+  if (unwritten.length > 0) {
+    return `${new Intl.ListFormat("en-GB").format(unwritten)} ${unwritten.length > 1 ? "are" : "is"} not written`;
+  }
   const { refusal } = readTaskFile(join(dir, PLAN));
   if (refusal) return describeProblem(PLAN, refusal).replace(/\.$/, "");
   return countPlanned(dir) === 0 ? `${PLAN} has no open box that is not optional` : undefined;

@@ -133,7 +133,7 @@ scenario("an agent that falls short is told why, and gets one more attempt", asy
 });
 
 const failures = {
-  "only claims": [[say("<ralph>COMPLETE</ralph>")], [], 2, /PROMPT.md and @fix_plan.md and specs\/\S+ are not written/],
+  "only claims": [[say("<ralph>COMPLETE</ralph>")], [], 2, /PROMPT.md, @fix_plan.md and specs\/\S+ are not written/],
   "has no second iteration": [[writePlan], ["-n", "1"], 1, /PROMPT.md and specs\/requirements.md are not written/],
   "is not logged in": [[replay("not-logged-in", 1)], [], 1, /Not logged in/],
   "meets a usage limit": [[replay("limit-five-hour", 1)], [], 1, /Usage limit[^]*--on-limit wait/],
