@@ -62,13 +62,10 @@ function addOptions(command: Command, verb: Verb, flags: Flags, argv: string[]):
   for (const name of new Set([...verb.settings ?? [], "verbose" as const])) {
     const { type, topic } = settingOf(name);
     const listed = verb === BARE ? COMMON.includes(name) : verb.settings?.includes(name);
-    const options = optionsOf(name, taken).map((option) => listed ? option : option.hideHelp());
-    // Adding an option is slow, and a hidden one matters only when it is used.
-    for (
-      const option of options.filter(({ hidden, long, short }) =>
-        !hidden || short || argv.some((word) => word.startsWith(long!))
-      )
-    ) {
+    for (const option of optionsOf(name, taken)) {
+      if (!listed) option.hideHelp();
+      // Adding an option is slow, and a hidden one matters only when it is used.
+      if (option.hidden && !option.short && !argv.some((word) => word.startsWith(option.long!))) continue;
       if (verb !== BARE && listed && verb.settings!.length > 8) option.helpGroup(`${topic}:`);
       command.addOption(option);
       const off = type.placeholder ? null : false;

@@ -17,23 +17,23 @@ export function entriesOf(boxes: readonly Box[]): Entry[] {
 
 /** Finds the few entries that may be another's new wording, without comparing every pair. */
 export class BoxIndex {
-  readonly #byKey = new Map<string, Entry[]>();
+  private readonly byKey = new Map<string, Entry[]>();
 
   constructor(entries: readonly Entry[]) {
     for (const entry of entries) {
       for (const key of keysOf([...entry.words])) {
-        const holders = this.#byKey.get(key);
+        const holders = this.byKey.get(key);
         if (holders) holders.push(entry);
-        else this.#byKey.set(key, [entry]);
+        else this.byKey.set(key, [entry]);
       }
     }
   }
 
   /** Entries that share the rarest words of `entry`; of very many, the nearest. */
   candidatesFor(entry: Entry): Entry[] {
-    const lists = keysOf(entry.essence).map((key) => this.#byKey.get(key)).filter((list) => list !== undefined);
+    const lists = keysOf(entry.essence).map((key) => this.byKey.get(key)).filter((list) => list !== undefined);
     const rarest = lists.sort((a, b) => a.length - b.length).slice(0, KEYS_TRIED);
-    const everyone = this.#byKey.get(ANY_ENTRY) ?? [];
+    const everyone = this.byKey.get(ANY_ENTRY) ?? [];
     return [...new Set([...rarest, everyone].flatMap((list) => nearest(list, entry.position)))];
   }
 }

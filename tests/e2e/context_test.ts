@@ -65,7 +65,9 @@ scenario(
 
 scenario("--tool-grace limits how long a tool holds up a rotation", async (box) => {
   box.task(undefined, "First thing");
-  box.claude([context(1_000), toolCall("Bash", { command: "make" })[0], context(81_000), "sleep 20", change], [tick()]);
+  box.claude([context(1_000), toolCall("Bash", { command: "make" })[0], context(81_000), "sleep 20 & wait", change], [
+    tick(),
+  ]);
   await box.ralph(0, ["--tool-grace", "100ms"]);
   assert.equal(box.exists("work.txt"), false);
 });

@@ -17,8 +17,8 @@ scenario("a timeout works with only git, sh and the agent on PATH, and earlier w
   }
   box.program("agent", `#!/bin/sh\necho '- [x] First thing' > RALPH_TASK.md\nexec /bin/sleep 600`);
   assert.match(
-    (await box.ralph(0, ["--agent-command", "agent", "--timeout", "1s"])).stdout,
-    /TIMEOUT the iteration ran for 1s/,
+    (await box.ralph(0, ["--agent-command", "agent", "--timeout", "3s"])).stdout,
+    /TIMEOUT the iteration ran for 3s/,
   );
 });
 

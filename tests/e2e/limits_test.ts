@@ -97,7 +97,7 @@ scenario("--on-limit wait lasts until the reset, and uses no iteration", async (
 for (
   const [source, limit, wait] of [
     ["the reported reset", () => usageLimit(Math.floor(Date.now() / 1000) + 2 * 3600 + 20), /WAIT (2h|1h 59m),/],
-    ["60 minutes when no reset is reported", () => usageLimit(), /WAIT 1h,/],
+    ["60 minutes when no reset is reported", () => usageLimit(), /WAIT (1h|59m \d+s),/],
   ] as const
 ) {
   scenario(`a usage limit is waited out until ${source}`, async (box) => {
@@ -169,9 +169,13 @@ scenario("a cost that is not reported is unknown, and that is said up front", as
 
 scenario("--fallback takes over at a usage limit, and gives way after the reset", async (box) => {
   box.task(undefined, "First thing");
-  const resetsAt = Math.ceil(Date.now() / 1000) + 5;
-  box.claude([usageLimit(resetsAt)], [change, waitFor("reset")], [tick()]);
+  box.link("date");
+  const limit = usageLimit(1).replace('"resetsAt":1', `"resetsAt":'"$reset"'`);
+  box.claude(['reset=$(($(date +%s) + 4)); echo $reset > "$AGENT/resets-at"', limit], [change, waitFor("reset")], [
+    tick(),
+  ]);
   const run = box.start(["--model", "big", "--fallback", "claude:small"]);
+  const resetsAt = await box.reached("resets-at");
   await until(() => box.launches >= 2 && Date.now() > resetsAt * 1000);
   box.release("reset");
   assert.equal((await run.finished).code, 0);

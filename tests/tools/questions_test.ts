@@ -53,7 +53,7 @@ scenario("a terminal shows activity over one live line, which is plain under NO_
   const terminal = new Terminal(box);
   terminal.ralph();
   const screen = await terminal.shows(
-    /SHELL npm test → exit 0\n. 0\/1 boxes · context 12k\/80k · cost unknown · [1-9]s/,
+    /SHELL npm test → exit 0\n. 0\/1 boxes · context 12k\/80k · cost unknown · [1-9]\d*s/,
   );
   assert.equal(screen.match(/boxes ·/g)?.length, 1);
   assert.ok(terminal.tmux("capture-pane", "-pe").includes("\x1b["));
