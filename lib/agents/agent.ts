@@ -4,7 +4,7 @@ import type { AgentEvent } from "../core/agent_event.ts";
 export interface AgentOptions {
   model?: string;
   provider?: string;
-  /** The models that the agent may cycle through, as in "sonnet:high,haiku:low". */
+  /** The models that the agent may choose from, as in "sonnet:high,haiku:low". */
   models?: string;
   thinking?: string;
   /** The only tools allowed: the neutral names read, write, edit and bash, or the agent's own. */

@@ -45,7 +45,6 @@ export const pi: Agent = {
 };
 
 function refuse(options: AgentOptions): string | undefined {
-  if (options.provider && !options.model) return `pi needs a model to go with the provider "${options.provider}".`;
   return refuseUnsupported("pi", options, ["model", "provider", "models", "thinking", "tools"]) ??
     refuseUnknown("pi", "thinking level", options.thinking, LEVELS) ??
     refuseUnknown("pi", "tool", options.tools, TOOLS);
@@ -56,9 +55,9 @@ function launch(request: AgentRequest): Launch {
   return {
     args: [
       ...option("mode", "rpc"),
-      ...option("provider", request.provider),
+      ...option("provider", request.model && request.provider),
       ...option("model", request.model),
-      ...option("models", request.models),
+      ...option("models", modelPatterns(request).join()),
       ...option("thinking", request.thinking),
       ...option("session", request.session?.id),
       ...toolFlags(request.tools),
@@ -67,6 +66,7 @@ function launch(request: AgentRequest): Launch {
     // Unlike the steer command, this also starts a turn if the last one has just ended.
     message: (message) => command({ type: "prompt", message, streamingBehavior: "steer" }),
     decode: jsonLines((record) => stream.decode(record)),
+    decodeStderr: (line) => stream.decodeWarning(line),
     finish: (exit) => stream.finish(exit),
   };
 }
@@ -74,6 +74,13 @@ function launch(request: AgentRequest): Launch {
 /** pi does not know the form --name=value. It takes the next argument as the value, whatever that starts with. */
 function option(name: string, value: string | undefined): string[] {
   return value ? [`--${name}`, value] : [];
+}
+
+/** pi takes --provider only with --model. Otherwise the provider narrows the models that it chooses from. */
+function modelPatterns({ provider, model, models }: AgentOptions): string[] {
+  const patterns = models?.split(",").map((pattern) => pattern.trim()).filter(Boolean);
+  if (model || !provider) return patterns ?? [];
+  return (patterns ?? ["**"]).map((pattern) => pattern.includes("/") ? pattern : `${provider}/${pattern}`);
 }
 
 function toolFlags(tools: string[] | undefined): string[] {
@@ -89,11 +96,13 @@ function command(body: Json): string {
 class PiStream {
   private readonly calls = new RunningCalls();
   private readonly spent = { usd: 0, tokens: 0 };
+  private readonly unmatched = new Set<string>();
   private session: AgentEvent = { type: "session" };
   /** Why the latest model call failed. pi may still retry or compact, and exits 0 either way. */
   private error: string | undefined;
   private sawPrompt = false;
   private settled = false;
+  private refused = false;
 
   constructor(private readonly request: AgentRequest) {}
 
@@ -125,6 +134,18 @@ class PiStream {
     }
   }
 
+  /** When no pattern matches, pi only warns, and goes on with a model that nobody asked for. */
+  decodeWarning(line: string): AgentEvent[] {
+    const patterns = modelPatterns(this.request);
+    const unmatched = /No models match pattern "(.*)"/.exec(line)?.[1];
+    if (this.request.model || unmatched === undefined) return [];
+    this.unmatched.add(unmatched);
+    if (patterns.length === 0 || !patterns.every((pattern) => this.unmatched.has(pattern))) return [];
+    this.refused = true;
+    const message = `pi has no model that matches "${patterns.join()}".`;
+    return failed({ kind: "fatal", message, fix: "`pi --list-models` shows those that it is logged in for." });
+  }
+
   finish(exit: Exit): AgentEvent[] {
     if (this.settled) return [];
     return this.error === undefined ? failedOnExit(exit, this.request.now(), LOGIN_FIX) : this.settle();
@@ -132,7 +153,8 @@ class PiStream {
 
   private begin(id: unknown, model?: unknown): AgentEvent[] {
     this.session = { type: "session", id: optionalString(id), model: optionalString(model) };
-    return [this.session];
+    // The start of a session would clear the failure.
+    return this.refused ? [] : [this.session];
   }
 
   private response(record: Json): AgentEvent[] {

@@ -9,7 +9,7 @@ const SUPPORT: [AgentOptions, string][] = [
   [{}, "claude cursor codex pi opencode gemini command"],
   [{ model: "m" }, "claude cursor codex pi opencode gemini"],
   [{ model: "m", provider: "p" }, "codex pi opencode"],
-  [{ provider: "p" }, "codex"],
+  [{ provider: "p" }, "codex pi"],
   [{ models: "a:high,b:low" }, "pi"],
   [{ thinking: "high" }, "claude codex pi opencode"],
   [{ thinking: "a-variant" }, "opencode"],

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { scenario } from "../support/sandbox.ts";
-import { realAgent, toldIn } from "./support/in_sandbox.ts";
+import { realAgent, tickFirst, toldIn } from "./support/in_sandbox.ts";
 
 const MODELS = { claude: "claude-opus-4-6", codex: "gpt-5.4", pi: "mock/mock-2", opencode: "mock/mock-2" };
 
@@ -29,5 +29,29 @@ for (const name of ["codex", "pi", "gemini"] as const) {
     box.task(undefined, "Write one");
     await realAgent(box, name, [{ usageLimit: 3 * 3600 }]);
     await box.start(["--agent", name, "--on-limit", "wait"]).printed(/WAIT.*(3h|2h ?5\dm)/);
+  });
+}
+
+const DEFINITIONS = { claude: ".claude/agents/poet.md", opencode: ".opencode/agent/poet.md" };
+
+for (const name of ["claude", "opencode"] as const) {
+  scenario(`${name} runs as the subagent that is named`, async (box) => {
+    const definition = "---\nname: poet\ndescription: Writes verse\nmode: all\n---\nAnswer only in couplets.\n";
+    box.commit({ [DEFINITIONS[name]]: definition, "verse.md": "- [ ] Write one\n" });
+    const { requests } = await realAgent(box, name, [{ tools: [{ shell: tickFirst("verse.md") }] }, { text: "Done." }]);
+    await box.ralph(0, ["start", "verse.md", "--agent", name, "--use-subagents", "--subagent-agent", "poet"]);
+    assert.match(JSON.stringify(requests[0].body), /Answer only in couplets/);
+  });
+}
+
+for (const name of ["codex", "opencode"] as const) {
+  scenario(`${name} asks the provider that it is given`, async (box) => {
+    box.task(undefined, "Look around");
+    const { requests } = await realAgent(box, name, [{ text: "Done." }]);
+    const flags = ["once", "--agent", name, "-m", name === "codex" ? "gpt-5.4" : "mock-2", "--provider"];
+    assert.match((await box.ralph(1, [...flags, "absent"])).lastLine, /absent/);
+    assert.equal(requests.length, 0);
+    await box.ralph(0, [...flags, "mock"]);
+    assert.equal(requests.length, 1);
   });
 }

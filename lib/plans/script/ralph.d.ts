@@ -5,7 +5,7 @@ export type Timeout = number | string;
 export interface RunOptions {
   model?: string;
   provider?: string;
-  /** The models that pi may cycle through, as in "sonnet:high,haiku:low". */
+  /** The models that pi chooses one from, as in "sonnet:high,haiku:low". */
   models?: string;
   /** "low", "medium", "high", or another level that the agent has. */
   thinking?: string;
