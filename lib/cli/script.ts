@@ -1,6 +1,7 @@
 import { logLine } from "../core/log_line.ts";
 import type { Emit } from "../core/run_event.ts";
 import { type Stop, stopLine } from "../core/stop.ts";
+import { UsageError } from "../core/user_error.ts";
 import type { Run } from "../engine/run.ts";
 import { workOf } from "../plans/kind.ts";
 import { Host } from "../plans/script/host.ts";
@@ -67,6 +68,13 @@ async function runScript(call: Call, script: Script): Promise<number> {
   }
 }
 
-export const script = (call: Call): Promise<number> => runScript(call, userScript(call.args[0]!));
+export function script(call: Call): Promise<number> {
+  const { args: [path, ...words], argv } = call;
+  const own = argv.includes("--") ? argv.slice(argv.indexOf("--") + 1) : [];
+  if (words.length > own.length) {
+    throw new UsageError(`"${words[0]}" is not an option. Give a goal with --context, and the script's own after --.`);
+  }
+  return runScript(call, userScript(path!));
+}
 
 export const stockLoop = (script: Script): Handler => (call) => runScript(call, script);

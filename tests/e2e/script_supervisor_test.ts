@@ -21,6 +21,24 @@ scenario("two commits in an iteration skip neither push nor supervisor, nor does
   assert.match(box.read(".ralph/activity.log"), /SCRIPT seen 8/);
 });
 
+scenario("commits gather from run to run, and a supervisor that was cut short is still due", async (box) => {
+  const fields = `pushEvery: 2, supervisor: supervisor("Review", { every: 2 })`;
+  scripted(box, loopWith(fields), "One", "Two", "Three", "Four", "Five");
+  box.remote();
+  box.claude(doOne(), doOne(), [replay("not-logged-in", 1)], doOne(), [], doOne());
+  const seen = [];
+  for (const code of [0, 0, 0, 0]) {
+    const { stdout } = await box.ralph(code, ["x.ts", "--once"]);
+    seen.push(stdout.match(/(SUPERVISOR|PUSH).*/g)?.join());
+  }
+  assert.deepEqual(seen, [
+    undefined,
+    "SUPERVISOR after 2 commits,PUSH 2 commits",
+    "SUPERVISOR after 3 commits",
+    "PUSH 2 commits",
+  ]);
+});
+
 scenario("a box that the last supervisor adds is done before the run is, and its cost counts", async (box) => {
   scripted(box, loopWith(`supervisor: supervisor("Review", { every: 1, model: "big" })`), "One");
   box.claude(doOne(), [addBox("Found in review")], doOne(), []);

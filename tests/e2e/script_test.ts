@@ -131,6 +131,25 @@ scenario("what a script changes is committed as its own, and is not the agent's 
   assert.doesNotMatch(box.prompt(2), /uncommitted/);
 });
 
+scenario("a script may archive a finished list, but not lose one with open boxes", async (box) => {
+  const archive = `async run() { await runCommand(["mv", "${TODO}", "old.md"]); return generate("Plan"); }`;
+  box.commit({ "x.ts": loopWith(archive), [TODO]: "- [x] Old\n" });
+  box.claude([addBox("New")]);
+  await box.ralph(0, ["x.ts"]);
+  assert.deepEqual([box.read(TODO), box.git("show", "HEAD:old.md")], ["# Tasks\n\n- [ ] New\n", "- [x] Old"]);
+
+  assert.match((await box.ralph(1, ["x.ts"])).lastLine, /TODO.md had open boxes, and is gone after the script's turn/);
+  assert.equal(box.launches, 1);
+});
+
+scenario("a script is the main module, and has arguments of its own after --", async (box) => {
+  const run = `run: () => halt(process.argv.includes("--pro") ? "pro" : "plain")`;
+  scripted(box, `${IMPORTS}\nif (import.meta.main) loop({ taskFile: "${TODO}", ${run} });`);
+  box.claude([]);
+  assert.match((await box.ralph(0, ["x.ts", "--", "--pro"])).lastLine, /: pro/);
+  assert.match((await box.ralph(2, ["x.ts", "a goal", "--", "--pro"])).stderr, /"a goal" is not an option.*--context/);
+});
+
 scenario("a push that falls due just before a halt is made", async (box) => {
   const run = `async run() { await runCommand(["touch", "last"]); return halt("enough"); }`;
   scripted(box, loopWith(`pushEvery: 1, ${run}`));

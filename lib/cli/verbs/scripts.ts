@@ -20,7 +20,7 @@ const stockVerb = (name: string, summary: string, load: () => Promise<unknown>):
 export const SCRIPTS: Verb[] = [
   {
     ...SCRIPTED,
-    usage: "script <file>",
+    usage: "script <file> [args...]",
     summary: "run a loop written in TypeScript; `script init` writes one",
     subcommands: [{
       usage: "init [file]",

@@ -33,6 +33,10 @@ async function previewStep(script: ScriptWork, now: PlanState): Promise<Step> {
   return step;
 }
 
+export function createEmptyList(taskFile: string): void {
+  createFile(taskFile, taskFile.endsWith(".json") ? '{ "userStories": [] }\n' : "# Tasks\n\n");
+}
+
 /** A loop that a script defines. This plan is for a dry run; `runScriptLoop` brings the one for a real run. */
 export function scriptKind(script: ScriptWork): WorkKind {
   const { host, loop: { name, timeout, pushEvery, maxIterations, continuous } } = script;
@@ -42,8 +46,7 @@ export function scriptKind(script: ScriptWork): WorkKind {
     taskFile,
     defaults: { maxIterations, timeout, pushEvery, autoCommit: true, droppedBoxes: "report", preferAgent: "pi" },
     traits: () => ({ checkFirst: false, claimsToFinish: 0, continuous }),
-    createFiles: () =>
-      void createFile(taskFile, taskFile.endsWith(".json") ? '{ "userStories": [] }\n' : "# Tasks\n\n"),
+    createFiles: () => createEmptyList(taskFile),
     plan: () => ({ next: (now) => previewStep(script, now) }),
   };
 }

@@ -17,7 +17,7 @@ interface Hooks {
   onLoad(where: { filter: RegExp; namespace: string }, load: () => Module): void;
 }
 
-declare const Bun: { plugin(plugin: { name: string; setup(hooks: Hooks): void }): void } | undefined;
+declare const Bun: { main: string; plugin(plugin: { name: string; setup(hooks: Hooks): void }): void } | undefined;
 
 export interface Script {
   /** Its path, or the name of a stock loop. */
@@ -33,6 +33,8 @@ export function userScript(path: string): Script {
   const source = realpathSync(path);
   const homes = [dirname(source), dirname(dirname(source))];
   const builtIn = (): Module => ({ exports: { ...api }, loader: "object" });
+  // This makes `import.meta.main` true in the script.
+  Bun.main = source;
   Bun.plugin({
     name: "ralph",
     setup(hooks) {

@@ -9,6 +9,7 @@ import { planState } from "../../engine/standing.ts";
 import { countCommits } from "../../system/git.ts";
 import { closingRules } from "../prompt_text.ts";
 import { askScript, type ScriptWork, stateOf } from "./kind.ts";
+import { killAtSecondCtrlC } from "./last_resort.ts";
 import type { State } from "./ralph.d.ts";
 import { trapLogging } from "./traps.ts";
 import { Turn } from "./turn.ts";
@@ -24,12 +25,14 @@ const mendingPrompt = (taskFile: string): string =>
 class ScriptPlan implements Plan {
   private readonly startedAt?: string;
   private supervisedAt?: string;
+  private fromEarlierRuns: number;
   private iteration = 0;
   /** The last step, if it was work on open boxes. */
   private closing?: AgentStep;
 
   constructor(private readonly script: ScriptWork, private readonly run: Run, private readonly work: Work) {
     this.startedAt = this.supervisedAt = run.workspace.snapshot.head;
+    this.fromEarlierRuns = run.workspace.ledger.unsupervised;
   }
 
   async next(now: PlanState): Promise<Step> {
@@ -47,15 +50,22 @@ class ScriptPlan implements Plan {
 
   async afterIteration(): Promise<void> {
     const { script: { host, loop: { supervisor } }, run, run: { workspace }, work } = this;
-    if (!supervisor || run.gate.closed || run.budget.exceeded(run.clock.now())) return;
-    const commits = await countCommits(workspace.dir, this.supervisedAt);
-    if (commits < supervisor.every) return;
+    if (!supervisor) return;
+    const commits = this.fromEarlierRuns + await countCommits(workspace.dir, this.supervisedAt);
+    workspace.ledger.unsupervised = commits;
+    if (commits < supervisor.every || run.gate.closed || run.budget.exceeded(run.clock.now())) return;
 
     workspace.save();
     run.emit(notice("info", "SUPERVISOR", `after ${plural(commits, "commit")}`));
     const state = await this.state();
-    await new Turn(host, run, work, "supervisor").take(() => supervisor.run(state));
+    const finished = await new Turn(host, run, work, "supervisor").take(async () => {
+      await supervisor.run(state);
+      return true;
+    });
+    // A turn that was cut short is still due in the next run.
+    if (!finished) return;
     this.supervisedAt = workspace.snapshot.head;
+    workspace.ledger.unsupervised = this.fromEarlierRuns = 0;
   }
 
   private async state(): Promise<State> {
@@ -72,6 +82,7 @@ export async function runScriptLoop(script: ScriptWork, run: Run, work: Work): P
   Object.assign(host, { emit, killGrace, ranLoop: true });
   signal.addEventListener("abort", () => host.end(signal.reason));
   const releaseLogging = trapLogging(host);
+  const dismissKiller = killAtSecondCtrlC(host.options.signal);
   try {
     workspace.forgetSnapshot();
     const end = await runLoop(run, { ...work, plan: new ScriptPlan(script, run, work) });
@@ -81,5 +92,6 @@ export async function runScriptLoop(script: ScriptWork, run: Run, work: Work): P
   } finally {
     releaseLogging();
     host.emit = host.options.emit;
+    await dismissKiller();
   }
 }

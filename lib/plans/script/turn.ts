@@ -1,12 +1,17 @@
+import { relative } from "node:path";
+import { isOpen } from "../../core/box.ts";
 import { notice } from "../../core/run_event.ts";
 import { type Stop, stopLine } from "../../core/stop.ts";
+import { UserError } from "../../core/user_error.ts";
 import { endsTheRun } from "../../engine/jobs.ts";
 import { runLoop } from "../../engine/loop.ts";
 import type { Plan, StepOptions, Work } from "../../engine/plan.ts";
 import { errorStop, type Run } from "../../engine/run.ts";
 import { onAwakeTime } from "../../system/clock.ts";
+import { isFile } from "../../system/files.ts";
 import { editedPaths, type Snapshot } from "../../system/git_snapshot.ts";
 import { type Host, never } from "./host.ts";
+import { createEmptyList } from "./kind.ts";
 import type { AgentResult } from "./ralph.d.ts";
 
 /** One agent, whose end says nothing of the task. */
@@ -83,9 +88,21 @@ export class Turn {
     return end;
   }
 
+  /** A script may archive a finished list. To take a lost one for empty would make its open boxes count as done. */
+  private replaceRemovedList(): void {
+    const { boxes, dir, spec: { taskFile } } = this.run.workspace;
+    if (!taskFile || isFile(taskFile)) return;
+    if (!boxes.some(isOpen)) return createEmptyList(taskFile);
+    throw new UserError(
+      `${relative(dir, taskFile)} had open boxes, and is gone after the ${this.job}'s turn. Put it back. ` +
+        "To give up those boxes, a script writes over the file.",
+    );
+  }
+
   /** What the script changed is neither an agent's progress nor an agent's unfinished work. */
   private async commitOwnChanges(): Promise<void> {
     const { workspace, emit } = this.run;
+    this.replaceRemovedList();
     workspace.forgetSnapshot();
     await workspace.look();
     const paths = editedPaths(this.before, workspace.snapshot).filter((path) => workspace.snapshot.dirty.has(path));
