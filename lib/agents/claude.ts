@@ -13,7 +13,8 @@ const STREAM_FLAGS = [
   "--replay-user-messages",
 ];
 const EFFORTS = ["low", "medium", "high", "xhigh", "max"];
-const BUILT_IN_SUBAGENTS = ["general-purpose", "Explore", "Plan"];
+/** Explore and Plan are built in too, but they only read, and so could never tick a box. */
+const BUILT_IN_SUBAGENTS = ["general-purpose"];
 const NEUTRAL_TOOLS = new Map([
   ["read", ["Read", "Glob", "Grep"]],
   ["write", ["Write"]],

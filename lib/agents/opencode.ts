@@ -62,7 +62,7 @@ function subagents(cwd: string, env: AgentRequest["env"]): string[] {
     ...folders.flatMap((folder) => [join(folder, "agent"), join(folder, "agents")]).flatMap(definedAgents),
     ...configs.flatMap((file) => Object.keys(asObject(parseObject(readText(file))?.agent))),
   ];
-  return [...new Set(["build", "plan", ...names])];
+  return [...new Set(["build", ...names])];
 }
 
 function launch(request: AgentRequest): Launch {

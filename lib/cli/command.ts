@@ -1,5 +1,5 @@
 import type { Flags } from "../store/setting_sources.ts";
-import type { SettingName } from "../store/settings_table.ts";
+import type { SettingName, Settings } from "../store/settings_table.ts";
 
 /** One use of a command, as parsed. */
 export interface Call {
@@ -24,6 +24,8 @@ export interface Verb {
   /** Flags and help for each option of its own. These win over a setting's short flag. */
   options?: [flags: string, help: string][];
   settings?: SettingName[];
+  /** For the help, where they are not the table's. */
+  defaults?: Partial<Settings>;
   subcommands?: Verb[];
   hidden?: boolean;
   /** Handlers are loaded only when called, so that `--status` and `--help` start fast. */

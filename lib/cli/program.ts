@@ -62,7 +62,7 @@ function addOptions(command: Command, verb: Verb, flags: Flags, argv: string[]):
   for (const name of new Set([...verb.settings ?? [], "verbose" as const])) {
     const { type, topic } = settingOf(name);
     const listed = verb === BARE ? COMMON.includes(name) : verb.settings?.includes(name);
-    for (const option of optionsOf(name, taken)) {
+    for (const option of optionsOf(name, taken, verb.defaults?.[name])) {
       if (!listed) option.hideHelp();
       // Adding an option is slow, and a hidden one matters only when it is used.
       if (option.hidden && !option.short && !argv.some((word) => word.startsWith(option.long!))) continue;
@@ -153,7 +153,7 @@ export async function runProgram(name: string, words: string[], signal: AbortSig
   const { verb, ...call } = parsed;
   if (name === "ralph-cursor" && verb.settings?.includes("agent") && !call.flags.agent && !call.flags.agentCommand) {
     call.flags.agent = "cursor";
-    argv.push("--agent=cursor");
+    argv.splice(argv.includes("--") ? argv.indexOf("--") : argv.length, 0, "--agent=cursor");
   }
   const handler = await verb.load!();
   return await handler({ ...call, argv, signal });

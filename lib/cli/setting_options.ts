@@ -19,14 +19,14 @@ export function asArguments(flags: Flags): string[] {
   });
 }
 
-export function defaultText(name: SettingName): string | undefined {
-  const { type, fallback } = settingOf(name);
+export function defaultText(name: SettingName, fallback = settingOf(name).fallback): string | undefined {
+  const { type } = settingOf(name);
   return fallback === undefined || fallback === null ? undefined : type.show?.(fallback) ?? String(fallback);
 }
 
 /** The command-line options for one setting. `taken` are short flags that mean something else in this command. */
-export function optionsOf(name: SettingName, taken: string[]): Option[] {
-  const { type, help, short, fallback } = settingOf(name);
+export function optionsOf(name: SettingName, taken: string[], fallback = settingOf(name).fallback): Option[] {
+  const { type, help, short } = settingOf(name);
   const flag = flagOf(name);
   const negated = negationOf(name);
   const flags = short && !taken.includes(`-${short}`) ? `-${short}, ${flag}` : flag;
@@ -37,7 +37,7 @@ export function optionsOf(name: SettingName, taken: string[]): Option[] {
     ];
   }
   const value = `<${type.placeholder}>`;
-  const shown = defaultText(name);
+  const shown = defaultText(name, fallback);
   const options = [new Option(`${flags} ${value}`, shown ? `${help} (default: ${shown})` : help)];
   if (OTHER_FLAGS[name]) options.push(new Option(`${OTHER_FLAGS[name]} ${value}`).hideHelp());
   if (name === "check") options.push(new Option(negated, "run no check, so done is not verified"));

@@ -1,8 +1,8 @@
 import { relative } from "node:path";
-import { MINUTE } from "../core/duration.ts";
 import { decodeText } from "../core/text_file.ts";
 import { UserError } from "../core/user_error.ts";
 import { type FoundWork, isAtRoot } from "../store/find_work.ts";
+import { PROMPT_DEFAULTS } from "../store/kind_defaults.ts";
 import { readBytes } from "../system/files.ts";
 import type { WorkKind } from "./kind.ts";
 import { closingRules } from "./prompt_text.ts";
@@ -29,15 +29,7 @@ export function promptKind(dir: string, work: Required<FoundWork>): WorkKind {
     promptFile,
     optionalSections: true,
     atRoot: isAtRoot(dir, work),
-    defaults: {
-      maxIterations: 0,
-      timeout: 15 * MINUTE,
-      continue: true,
-      droppedBoxes: "report",
-      requireGit: false,
-      maxTestLoops: 3,
-      outputDeclineThreshold: 70,
-    },
+    defaults: PROMPT_DEFAULTS,
     defaultTools: (check) => ({ claude: [...CLAUDE_TOOLS, ...checkRules(check)] }),
     traits: ({ maxDoneSignals }) => ({ lastingCircuit: true, claimsToFinish: maxDoneSignals }),
     plan: () => ({ next: () => ({ kind: "work", prompt: readPrompt() }) }),

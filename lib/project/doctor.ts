@@ -6,6 +6,7 @@ import { oneLine } from "../core/plain_text.ts";
 import { UserError } from "../core/user_error.ts";
 import { chooseAgents } from "../store/agent_choice.ts";
 import { findWork, type FoundWork, refuseTemplate } from "../store/find_work.ts";
+import { PROMPT_DEFAULTS } from "../store/kind_defaults.ts";
 import { RALPH_DIR } from "../store/paths.ts";
 import type { Project } from "../store/project.ts";
 import { type Config, readConfig } from "../store/settings.ts";
@@ -112,7 +113,7 @@ function workIfAny(config: Config): FoundWork | undefined {
 export function diagnose(project: Project, flags: Flags): Promise<Finding[]> {
   const input = { dir: project.dir, flags };
   const work = workIfAny(readConfig(input));
-  const defaults = work?.promptFile ? { requireGit: false } : {};
+  const defaults = work?.promptFile ? PROMPT_DEFAULTS : {};
   const settings = readConfig({ ...input, defaults, frontMatter: frontMatterOf(work) });
   return Promise.all([
     examine("agent", () => agent(settings)),

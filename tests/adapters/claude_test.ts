@@ -151,6 +151,6 @@ Deno.test("claude: subagents are the built-in ones, the project's and the user's
   };
   withFiles(files, (root) => {
     const names = claude.subagents!(`${root}/repo/package`, { HOME: `${root}/home` });
-    assert.deepEqual(names, ["general-purpose", "Explore", "Plan", "reviewer", "tester"]);
+    assert.deepEqual(names, ["general-purpose", "reviewer", "tester"]);
   });
 });

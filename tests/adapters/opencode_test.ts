@@ -58,7 +58,6 @@ Deno.test("opencode: subagents come from Markdown files and from its config", ()
   withFiles(files, (root) => {
     assert.deepEqual(opencode.subagents!(`${root}/repo`, { HOME: `${root}/home` }), [
       "build",
-      "plan",
       "review",
       "docs",
     ]);

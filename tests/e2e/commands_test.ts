@@ -141,6 +141,7 @@ scenario("help and version print, and start nothing", async (box) => {
   assert.match((await box.ralph(0, ["-V"])).output, /^\d+\.\d+\.\d+\n$/);
   assert.match((await box.ralph(0, ["--help"])).stdout, /--monitor[^]*loop \[dir\]/);
   assert.match((await box.ralph(0, ["help", "loop"])).stdout, /-m, --model[^]*--rotate-threshold/);
+  assert.match((await box.ralph(0, ["todo", "--help"])).stdout, /\(default:\s+400\)[^]*--no-auto-commit/);
 });
 
 scenario("--status counts the boxes as they are now, before and after a run", async (box) => {

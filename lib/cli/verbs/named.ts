@@ -1,9 +1,11 @@
+import { NAMED_DEFAULTS } from "../../store/kind_defaults.ts";
 import type { Verb } from "../command.ts";
 import { LOOP_SETTINGS, RUN_OPTIONS, settingsOn } from "./run_options.ts";
 
-const RUNS: Pick<Verb, "options" | "settings"> = {
+const RUNS: Pick<Verb, "options" | "settings" | "defaults"> = {
   options: [["--detach", "run in the background, and outlive this terminal"], ...RUN_OPTIONS],
   settings: [...settingsOn("Named loops"), ...LOOP_SETTINGS],
+  defaults: NAMED_DEFAULTS,
 };
 
 export const NAMED: Verb[] = [

@@ -1,3 +1,4 @@
+import { SCRIPT_DEFAULTS } from "../../store/kind_defaults.ts";
 import type { Verb } from "../command.ts";
 import { LOOP_SETTINGS, RUN_OPTIONS } from "./run_options.ts";
 
@@ -8,6 +9,7 @@ const SCRIPTED: Partial<Verb> = {
     ...RUN_OPTIONS,
   ],
   settings: LOOP_SETTINGS,
+  defaults: SCRIPT_DEFAULTS,
 };
 
 const stockVerb = (name: string, summary: string, load: () => Promise<unknown>): Verb => ({

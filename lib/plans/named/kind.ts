@@ -2,6 +2,7 @@ import { type Box, isOpen } from "../../core/box.ts";
 import { plural } from "../../core/format.ts";
 import { oneLine } from "../../core/plain_text.ts";
 import type { PlanState } from "../../engine/plan.ts";
+import { NAMED_DEFAULTS } from "../../store/kind_defaults.ts";
 import { type NamedLoop, taskFileOf } from "../../store/named/loops.ts";
 import type { Project } from "../../store/project.ts";
 import type { Settings } from "../../store/settings_table.ts";
@@ -55,7 +56,7 @@ export function namedKind({ dir, repo }: Project, loop: NamedLoop, inChat = fals
   return {
     title: name,
     taskFile: taskFileOf(dir, loop),
-    defaults: { maxIterations: 50, requireGit: false },
+    defaults: NAMED_DEFAULTS,
     createFiles: () => createMemoryFiles(dir),
     plan: (settings) => ({
       next: (state) => ({

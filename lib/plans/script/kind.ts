@@ -3,6 +3,7 @@ import { isOpen } from "../../core/box.ts";
 import { stopLine } from "../../core/stop.ts";
 import { UserError } from "../../core/user_error.ts";
 import type { PlanState, Step } from "../../engine/plan.ts";
+import { SCRIPT_DEFAULTS } from "../../store/kind_defaults.ts";
 import { createFile } from "../../system/files.ts";
 import type { WorkKind } from "../kind.ts";
 import type { Host } from "./host.ts";
@@ -44,7 +45,7 @@ export function scriptKind(script: ScriptWork): WorkKind {
   return {
     title: name ?? basename(host.options.source),
     taskFile,
-    defaults: { maxIterations, timeout, pushEvery, autoCommit: true, droppedBoxes: "report", preferAgent: "pi" },
+    defaults: { ...SCRIPT_DEFAULTS, maxIterations, timeout, pushEvery },
     traits: () => ({ checkFirst: false, claimsToFinish: 0, continuous }),
     createFiles: () => createEmptyList(taskFile),
     plan: () => ({ next: (now) => previewStep(script, now) }),

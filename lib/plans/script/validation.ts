@@ -1,12 +1,10 @@
 // Nothing checks a script's types before it runs, so all that it hands over is read here.
-import { MINUTE } from "../../core/duration.ts";
 import { didYouMean } from "../../core/suggest.ts";
 import type { Step, StepOptions } from "../../engine/plan.ts";
+import { SCRIPT_DEFAULTS } from "../../store/kind_defaults.ts";
 import { duration, list, type SettingType, text, toggle, whole } from "../../store/setting_types.ts";
 import { ScriptFault, show } from "./fault.ts";
 import type { LoopConfig, RunOptions, State, SupervisorConfig } from "./ralph.d.ts";
-
-const TIMEOUT = 5 * MINUTE;
 
 /** A `LoopConfig` that has been read. Its timeout is in milliseconds. */
 export interface Loop extends LoopConfig {
@@ -100,14 +98,15 @@ export const readSupervisorOptions = (raw: unknown = {}): StepOptions & { every:
   readFields("supervisor()", raw, { ...RUN_OPTIONS, every: SUPERVISOR.every }, "every");
 
 export function readLoop(raw: unknown): Loop {
-  const defaults = { timeout: TIMEOUT, pushEvery: 4, maxIterations: 400, continuous: false };
+  const { timeout, pushEvery, maxIterations } = SCRIPT_DEFAULTS;
+  const defaults = { timeout, pushEvery, maxIterations, continuous: false };
   return { ...defaults, ...readFields("loop()", raw, LOOP, "taskFile", "run"), stack: new Error().stack };
 }
 
 export function readCommand(command: unknown, options: unknown = {}): Command {
   return {
     argv: read("The command of runCommand()", command, argv),
-    timeout: readFields("runCommand()", options, { timeout }).timeout ?? TIMEOUT,
+    timeout: readFields("runCommand()", options, { timeout }).timeout ?? SCRIPT_DEFAULTS.timeout,
   };
 }
 
