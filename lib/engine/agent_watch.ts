@@ -12,7 +12,7 @@ const WRAP_UP = "ralph: your context is nearly full, and you will soon be replac
 
 /** A smaller move of the context is not worth a line in the log. */
 const CONTEXT_STEP = 500;
-const FILES_KEPT = 20;
+const FILES_KEPT = 50;
 const LINES_KEPT = 5;
 const NOTICES_KEPT = 50;
 
@@ -42,7 +42,7 @@ export class AgentWatch {
   dismissed = false;
   lastFailedCommand?: string;
   readonly spent = { usd: 0, tokens: 0 };
-  readonly written = new Set<string>();
+  readonly written: string[] = [];
   readonly lastOutput: string[] = [];
   private readonly gutterWatch = new GutterWatch();
   private readonly noticed = new Set<string>();
@@ -124,12 +124,13 @@ export class AgentWatch {
   private toolFinished(event: ToolEvent): void {
     const { cwd, meter, emit, isOwn, now } = this.parts;
     this.acted = true;
-    if ("path" in event && event.path.startsWith(`${cwd}/`)) event.path = event.path.slice(cwd.length + 1);
+    if ("path" in event && event.path.startsWith(cwd) && event.path[cwd.length] === "/") {
+      event.path = event.path.slice(cwd.length + 1);
+    }
     meter.count(event.type === "tool" ? "read" : event.type, event.bytes);
     emit({ type: "activity", activity: event });
     if (event.type === "write" && !isOwn(event.path)) {
-      this.written.delete(event.path);
-      if (this.written.add(event.path).size > FILES_KEPT) this.written.delete(this.written.values().next().value!);
+      if (this.written.at(-1) !== event.path && this.written.push(event.path) > FILES_KEPT) this.written.shift();
       if (event.whole) this.stuck(this.gutterWatch.rewrote(event.path, now()));
     } else if (event.type === "shell" && event.exitCode !== undefined) {
       const { command, exitCode, output } = event;

@@ -200,7 +200,7 @@ class Iteration {
       gutter: watch.gutter,
       contextFull: watch.warned || overflowed,
       outputBytes: this.outputBytes,
-      written: [...watch.written],
+      written: [...new Set(watch.written.toReversed())],
       lastFailedCommand: watch.lastFailedCommand,
       sessionId: watch.sessionId,
       spent: watch.spent,

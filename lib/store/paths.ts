@@ -29,7 +29,7 @@ export const AT_ROOT = {
   sessionHistory: ".ralph_session_history",
 };
 
+const OWN_FOLDERS = [RALPH_DIR, WORKTREES, WRAPPERS].map((folder) => `${folder}/`);
+
 /** Whether a path is ralph's own, so that a change to it is no progress. */
-export function isOwnPath(path: string): boolean {
-  return path.startsWith(".ralph/") || path.startsWith(`${WORKTREES}/`) || path.startsWith(`${WRAPPERS}/`);
-}
+export const isOwnPath = (path: string): boolean => OWN_FOLDERS.some((folder) => path.startsWith(folder));
