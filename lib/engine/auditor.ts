@@ -132,10 +132,12 @@ export class Auditor {
   }
 
   private read(): Box[] {
-    const { taskFile, config: { input } } = this.spec;
-    const { boxes, refusal } = readTaskFile(taskFile);
+    const { taskFile, promptFile, config: { input } } = this.spec;
+    const task = readTaskFile(taskFile);
+    const { boxes, refusal } = task;
+    const frontMatter = frontMatterOf({ taskFile, promptFile }, task);
     // A job has no task file of its own, and goes by the run's.
-    const { settings, errors } = readFileConfig(taskFile ? { ...input, frontMatter: frontMatterOf(this.spec) } : input);
+    const { settings, errors } = readFileConfig(taskFile ? { ...input, frontMatter } : input);
     // A slip in the config must not put the run on another model.
     this.fileSettings = errors.length > 0 ? { ...settings, model: this.fileSettings?.model } : settings;
     this.settingsError = errors[0];

@@ -45,7 +45,7 @@ export class LoopSteps {
   /** Takes in what the user has done. That may be all that there was to do, or leave nothing to go on with. */
   async lookAround({ circuit }: Memory): Promise<Stop | undefined> {
     const { run, work, work: { workspace, policy } } = this;
-    await workspace.look();
+    if (!this.assessedBoxes || workspace.tree.isStale) await workspace.look();
     if (workspace.tree.branchChanged) return stop("branch_changed", workspace.tree.branchChanged);
     if (workspace.boxes === this.assessedBoxes) return undefined;
     const { open, total } = standingOf(work).boxes;

@@ -31,6 +31,8 @@ export interface Config {
 /** Flags and environment come first, and no agent can write to them. */
 const FIRST_FILE_RANK = 2;
 
+const DEFAULTS = Object.fromEntries(SETTING_NAMES.map((name) => [name, settingOf(name).fallback]));
+
 const fileSources = ({ dir, frontMatter = {} }: ConfigInput): Source[] => [
   fromFrontMatter(frontMatter),
   fromConfig(dir),
@@ -54,8 +56,7 @@ function combine(input: ConfigInput, sources: Source[]): Config {
       }
     }
   }
-  const defaults = Object.fromEntries(SETTING_NAMES.map((name) => [name, settingOf(name).fallback]));
-  const settings = { ...defaults, ...input.defaults, ...values } as Settings;
+  const settings = { ...DEFAULTS, ...input.defaults, ...values } as Settings;
   return { input, settings, given, errors, warnings: sources.flatMap((source) => source.warnings) };
 }
 

@@ -31,8 +31,9 @@ export function readTaskFile(path: string | undefined): TaskFile {
 /** The settings at the top of the task file and of the user's prompt. The task file's win. */
 export function frontMatterOf(
   { taskFile, promptFile }: { taskFile?: string; promptFile?: string } = {},
+  task = readTaskFile(taskFile),
 ): Record<string, unknown> {
-  return { ...readTaskFile(promptFile).frontMatter, ...readTaskFile(taskFile).frontMatter };
+  return { ...readTaskFile(promptFile).frontMatter, ...task.frontMatter };
 }
 
 export const describeProblem = (path: string, { line, message }: Problem): string =>

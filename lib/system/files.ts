@@ -25,9 +25,9 @@ export function explainFileError(error: unknown, verb: "read" | "write", path: s
   return problem ? new UserError(`Cannot ${verb} ${path}: ${problem}, and try again.`) : error;
 }
 
-export function statOf(path: string): fs.Stats | undefined {
+export function statOf(path: string, stat = fs.statSync): fs.Stats | undefined {
   try {
-    return fs.statSync(path, { throwIfNoEntry: false });
+    return stat(path, { throwIfNoEntry: false });
   } catch {
     return undefined;
   }
@@ -91,9 +91,9 @@ function viaDraft<Result>(
 
 /** Replaces a file in one step. It keeps its mode, and a symbolic link keeps pointing at it. */
 export function writeAtomic(path: string, data: string | Uint8Array): void {
-  const existing = statOf(path);
-  const target = existing ? writing(path, () => fs.existsSync(path) ? fs.realpathSync(path) : path) : path;
-  viaDraft(target, data, existing?.mode, (draft) => fs.renameSync(draft, target));
+  const existing = statOf(path, fs.lstatSync);
+  if (existing?.isSymbolicLink() && fs.existsSync(path)) return writeAtomic(fs.realpathSync(path), data);
+  viaDraft(path, data, existing?.isFile() ? existing.mode : undefined, (draft) => fs.renameSync(draft, path));
 }
 
 /** Creates a file, whole, unless there is one. Of two processes that try at once, exactly one gets true. */
