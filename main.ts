@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import process from "node:process";
+import { dispatch } from "./lib/cli/dispatch.ts";
 import { stop } from "./lib/core/stop.ts";
 import { messageOf, UserError } from "./lib/core/user_error.ts";
 import { runExitTasks } from "./lib/system/at_exit.ts";
@@ -16,14 +17,6 @@ async function explain(error: unknown): Promise<number> {
   return error instanceof UserError ? error.exitCode : 1;
 }
 
-async function run(name: string, words: string[]): Promise<number> {
-  // Status bars ask this many times a minute, and it needs no parser.
-  if (name === "ralph" && words.join(" ") === "--status") {
-    return (await import("./lib/cli/bare.ts")).printStatusJson(process.cwd());
-  }
-  return (await import("./lib/cli/program.ts")).runProgram(name, words, interruption.signal);
-}
-
-const exitCode = await run(basename(process.argv0), process.argv.slice(2)).catch(explain);
+const exitCode = await dispatch(basename(process.argv0), process.argv.slice(2), interruption.signal).catch(explain);
 await runExitTasks();
 process.exit(exitCode);

@@ -1,13 +1,13 @@
-// Writes docs/reference.md from the tables of commands, settings and stops. With --check, fails if it is out of date.
+// Writes the reference page and the main help from the tables of commands, settings and stops.
+// With --check, it fails if they are out of date.
 import { readFileSync, writeFileSync } from "node:fs";
 import process from "node:process";
 import type { Verb } from "../lib/cli/command.ts";
+import { rootHelp } from "../lib/cli/program.ts";
 import { defaultText } from "../lib/cli/setting_options.ts";
 import { BARE, VERBS } from "../lib/cli/verbs.ts";
 import { STOPS } from "../lib/core/stop.ts";
 import { flagOf, keyOf, SETTING_NAMES, type SettingName, settingOf } from "../lib/store/settings_table.ts";
-
-const PAGE = "docs/reference.md";
 
 const code = (text: string): string => `\`${text}\``;
 
@@ -85,8 +85,10 @@ file. \`status\`, \`logs\` and \`report\` exit 2 when there is nothing to show, 
 \`doctor\` exits 2 when a required item fails.
 `;
 
-if (!process.argv.includes("--check")) writeFileSync(PAGE, page);
-else if (readFileSync(PAGE, "utf8") !== page) {
-  console.error(`${PAGE} is out of date. Run \`deno task reference\`.`);
-  process.exitCode = 1;
+for (const [path, text] of [["docs/reference.md", page], ["lib/cli/help.txt", rootHelp()]]) {
+  if (!process.argv.includes("--check")) writeFileSync(path, text);
+  else if (readFileSync(path, "utf8") !== text) {
+    console.error(`${path} is out of date. Run \`deno task reference\`.`);
+    process.exitCode = 1;
+  }
 }

@@ -126,6 +126,9 @@ function buildProgram(argv: string[], chosen: (parsed: Parsed) => void): Command
     });
 }
 
+/** What `ralph --help` prints. `deno task reference` keeps a copy in help.txt, which is quicker to print than to make. */
+export const rootHelp = (): string => `${buildProgram([], () => {}).helpInformation()}${MORE_HELP}\n`;
+
 /** Nothing when commander has answered by itself, as for --help. */
 function parse(argv: string[]): Parsed | undefined {
   let parsed: Parsed | undefined;

@@ -1,5 +1,4 @@
 import { Buffer } from "node:buffer";
-import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import process from "node:process";
 
@@ -73,6 +72,8 @@ function listFromProc(child: Birth | undefined): ProcessEntry[] {
 }
 
 function ps(...args: string[]): string {
+  // Loaded here, since --status on Linux would pay for it and never use it.
+  const { spawnSync } = process.getBuiltinModule("node:child_process");
   const env = { LC_ALL: "C", TZ: "UTC" };
   return spawnSync("/bin/ps", args, { encoding: "latin1", env, maxBuffer: 256 * 1024 * 1024 }).stdout ?? "";
 }

@@ -140,6 +140,7 @@ scenario("help and version print, and start nothing", async (box) => {
   box.write({ "package.json": "{ broken" });
   assert.match((await box.ralph(0, ["-V"])).output, /^\d+\.\d+\.\d+\n$/);
   assert.match((await box.ralph(0, ["--help"])).stdout, /--monitor[^]*loop \[dir\]/);
+  assert.equal((await box.ralph(0, ["--help"])).stdout, (await box.ralph(0, ["-v", "--help"])).stdout);
   assert.match((await box.ralph(0, ["help", "loop"])).stdout, /-m, --model[^]*--rotate-threshold/);
   assert.match((await box.ralph(0, ["todo", "--help"])).stdout, /\(default:\s+400\)[^]*--no-auto-commit/);
 });
