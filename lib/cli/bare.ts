@@ -4,7 +4,7 @@ import { UsageError } from "../core/user_error.ts";
 import { readStatus, statusJson } from "../store/status_file.ts";
 import { statOf } from "../system/files.ts";
 import { quickPrint } from "../ui/quick_print.ts";
-import type { Call } from "./command.ts";
+import { type Call, exitCodeOf } from "./command.ts";
 
 /** Whether the boxes that a status counted are those of the task file as it is now. */
 function countsAreCurrent(dir: string, { live, timestamp }: Status): boolean {
@@ -32,7 +32,7 @@ export async function bare(call: Call): Promise<number> {
   if (circuitStatus || resetCircuit || resetSession) return await (await import("./circuit.ts")).circuit(call);
   if (monitor && Object.keys(call.flags).length === 0) {
     const joined = await (await import("./with_monitor.ts")).joinAnyLoop(call);
-    if (joined) return joined.end?.exitCode ?? 0;
+    if (joined) return exitCodeOf(joined.end);
   }
   return await (await import("./work.ts")).runFoundWork(call);
 }

@@ -1,3 +1,4 @@
+import type { Stop } from "../core/stop.ts";
 import type { Flags } from "../store/setting_sources.ts";
 import type { SettingName, Settings } from "../store/settings_table.ts";
 
@@ -17,6 +18,11 @@ export interface Call {
 /** Returns the exit code. */
 export type Handler = (call: Call) => number | Promise<number>;
 
+/** The exit code of a command that finds nothing to work with. */
+export const NOT_SET_UP = 2;
+
+export const exitCodeOf = (end: Stop | undefined): number => end?.exitCode ?? 0;
+
 export interface Verb {
   /** The name and its arguments, as in "loop [dir]". */
   usage: string;
@@ -31,3 +37,5 @@ export interface Verb {
   /** Handlers are loaded only when called, so that `--status` and `--help` start fast. */
   load?(): Promise<Handler>;
 }
+
+export const nameOf = ({ usage }: Verb): string => usage.split(" ")[0];

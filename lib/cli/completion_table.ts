@@ -1,6 +1,6 @@
 import { Option } from "commander";
 import { settingOf } from "../store/settings_table.ts";
-import type { Verb } from "./command.ts";
+import { nameOf, type Verb } from "./command.ts";
 import { optionsOf } from "./setting_options.ts";
 import { BARE, VERBS } from "./verbs.ts";
 
@@ -26,8 +26,6 @@ export interface Completion {
   flags: Flag[];
   takesPaths: boolean;
 }
-
-const nameOf = ({ usage }: Verb): string => usage.split(" ")[0];
 
 function flagOf({ long, short, description, required, flags }: Option, choices?: readonly string[]): Flag {
   const value = choices ?? (flags.endsWith("<file>") ? "file" : "any");

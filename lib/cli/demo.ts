@@ -10,8 +10,8 @@ import { openProject } from "../store/project.ts";
 import { SETTING_NAMES, settingOf, variableOf } from "../store/settings_table.ts";
 import { selfCommand } from "../system/self.ts";
 import { print } from "../ui/terminal.ts";
-import type { Call } from "./command.ts";
-import { exitCodeOf, launch } from "./launch.ts";
+import { type Call, exitCodeOf } from "./command.ts";
+import { launch } from "./launch.ts";
 import { prepare } from "./prepare.ts";
 import { DEMO_AGENT_COMMAND, DEMO_LOOP_COMMAND } from "./verbs/watching.ts";
 

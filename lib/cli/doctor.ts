@@ -2,7 +2,7 @@ import { plainText } from "../core/plain_text.ts";
 import { diagnose } from "../project/doctor.ts";
 import { openProject } from "../store/project.ts";
 import { colors, hanging, print } from "../ui/terminal.ts";
-import type { Call } from "./command.ts";
+import { type Call, NOT_SET_UP } from "./command.ts";
 
 const TEXT_COLUMN = 15;
 
@@ -15,5 +15,5 @@ export async function doctor({ args: [dir], flags }: Call): Promise<number> {
   }
   const ready = findings.every(({ state }) => state !== "fail");
   print(ready ? "\nReady to run." : "\nMend what failed, then run `ralph doctor` again.");
-  return ready ? 0 : 2;
+  return ready ? 0 : NOT_SET_UP;
 }

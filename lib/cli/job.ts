@@ -14,9 +14,9 @@ import type { Candidate } from "../store/agent_choice.ts";
 import { openProject, type Project } from "../store/project.ts";
 import type { Flags } from "../store/setting_sources.ts";
 import { print } from "../ui/terminal.ts";
-import type { Call } from "./command.ts";
-import { exitCodeOf, launch } from "./launch.ts";
-import { assertGitReady, assertTaskShared, JOB_TERMS, publisher, vetForJobs } from "./parallel.ts";
+import { type Call, exitCodeOf } from "./command.ts";
+import { launch } from "./launch.ts";
+import { assertGitReadyForJobs, assertTaskShared, JOB_TERMS, publisher, vetForJobs } from "./parallel.ts";
 import { openForRun, prepare, type Prepared } from "./prepare.ts";
 import { foundKind } from "./work.ts";
 
@@ -50,7 +50,7 @@ async function launchOnRemote(call: Call, shared: Shared, work: (site: Site) => 
   if (!prepared.spec.config.settings.push) {
     throw new UsageError("Jobs are shared by pushing, and the `push` setting is off. Turn it on, or use --parallel.");
   }
-  await assertGitReady(prepared);
+  await assertGitReadyForJobs(prepared);
   const terms = {
     Branch: `jobs land on ${remote.name}`,
     Push: `ralph pushes to ${remote.remote}`,

@@ -40,11 +40,17 @@ export function runKind(run: Run, { kind }: Prepared, traits?: Partial<Traits>):
   return runLoop(run, workOf(kind, run.workspace, traits));
 }
 
-/** The title and body of a pull request for a run that is about to end with `end`. */
-export function describeForReview(run: Run, end: Stop): { title: string; body: string } {
+/** Opens the pull request, from `dir`, of a run that is about to end with `end`. */
+export async function submitForReview(
+  run: Run,
+  end: Stop,
+  dir: string,
+  branches: { branch: string; base?: string },
+): Promise<void> {
   const { task } = readTaskFile(run.spec.taskFile).frontMatter;
   const title = `ralph: ${oneLine(typeof task === "string" ? task : run.spec.title, 100)}`;
-  return { title, body: renderMarkdown(run.chronicle.receipt(end, run.workspace.boxes)) };
+  const body = renderMarkdown(run.chronicle.receipt(end, run.workspace.boxes));
+  run.emit(notice("info", "PR", await openPullRequest(dir, { ...branches, title, body }, run.signal)));
 }
 
 async function printPrompt({ kind, spec, preview }: Prepared): Promise<void> {
@@ -66,7 +72,7 @@ async function confirmed({ options, signal }: Call): Promise<boolean> {
 }
 
 async function publish(run: Run, end: Stop, asked: string, base: string | undefined): Promise<void> {
-  const { workspace, emit, signal } = run;
+  const { workspace, emit } = run;
   // What the check passed must be what the pull request holds, on whichever branch the agent left it.
   await workspace.look();
   const branch = workspace.snapshot.branch ?? asked;
@@ -77,13 +83,7 @@ async function publish(run: Run, end: Stop, asked: string, base: string | undefi
   }
   const { usersFiles } = workspace.uncommitted();
   if (usersFiles.length > 0) emit(notice("warn", "PR", `leaves out what no agent changed: ${listSome(usersFiles)}`));
-  emit(
-    notice(
-      "info",
-      "PR",
-      await openPullRequest(workspace.dir, { branch, base, ...describeForReview(run, end) }, signal),
-    ),
-  );
+  await submitForReview(run, end, workspace.dir, { branch, base });
 }
 
 /** Runs `body` with its progress on the console, or on another view, and with no banner or summary. */
@@ -128,5 +128,3 @@ export async function launch(call: Call, first: Prepared, options: LaunchOptions
   print(`\n${renderReport(receipt, "summary")}`);
   return stop;
 }
-
-export const exitCodeOf = (end: Stop | undefined): number => end?.exitCode ?? 0;

@@ -10,9 +10,8 @@ import { systemClock } from "../system/clock.ts";
 import { FileFollower, readLastLines } from "../system/file_tail.ts";
 import { isFolder, statOf } from "../system/files.ts";
 import { print } from "../ui/terminal.ts";
-import type { Call } from "./command.ts";
+import { type Call, exitCodeOf, NOT_SET_UP } from "./command.ts";
 
-const NOT_SET_UP = 2;
 const POLL_MS = 200;
 
 export async function logs({ args: [folder], options, signal }: Call): Promise<number> {
@@ -36,5 +35,5 @@ export async function logs({ args: [folder], options, signal }: Call): Promise<n
     lines.push(follower.readNew());
     await systemClock.sleep(POLL_MS, signal);
   }
-  return signal.reason?.exitCode ?? 0;
+  return exitCodeOf(signal.reason);
 }

@@ -2,7 +2,7 @@ import { openProject, type Project } from "../store/project.ts";
 import { type Controls, Dashboard, still } from "../ui/monitor/dashboard.ts";
 import { canTakeScreen } from "../ui/monitor/screen.ts";
 import { print } from "../ui/terminal.ts";
-import type { Call } from "./command.ts";
+import { type Call, exitCodeOf } from "./command.ts";
 import { sendSteering } from "./steer.ts";
 import { requestPause } from "./stop.ts";
 
@@ -25,5 +25,5 @@ export async function monitor({ args: [dir], signal }: Call): Promise<number> {
   const project = await openProject(dir);
   if (canTakeScreen()) await watchProject(project, signal);
   else print(still(project.dir));
-  return signal.reason?.exitCode ?? 0;
+  return exitCodeOf(signal.reason);
 }

@@ -1,6 +1,5 @@
 import { listSome, plural } from "../core/format.ts";
 import { oneLine, plainText } from "../core/plain_text.ts";
-import { notice } from "../core/run_event.ts";
 import type { Stop } from "../core/stop.ts";
 import { UsageError, UserError } from "../core/user_error.ts";
 import type { Run } from "../engine/run.ts";
@@ -12,13 +11,12 @@ import { jobPrompt } from "../plans/parallel/job_prompt.ts";
 import { runParallel } from "../plans/parallel/local_run.ts";
 import { resumptionFile, targetName } from "../plans/parallel/resumption.ts";
 import { startOf } from "../plans/parallel/target.ts";
-import { openPullRequest } from "../project/pull_request.ts";
 import { flagOf, type SettingName } from "../store/settings_table.ts";
 import { askGit, resolveCommit, tryGit } from "../system/git.ts";
 import { print, table } from "../ui/terminal.ts";
 import { printBanner } from "./banner.ts";
 import type { Call } from "./command.ts";
-import { describeForReview, launch, type LaunchOptions } from "./launch.ts";
+import { launch, type LaunchOptions, submitForReview } from "./launch.ts";
 import type { Prepared } from "./prepare.ts";
 
 export const JOB_TERMS = `each has ${ATTEMPTS} attempts, and the cap on iterations to itself`;
@@ -49,7 +47,9 @@ export function vetForJobs({ spec, preview, warnings }: Prepared): void {
   if (unseen.length > 0) warnings.push(`Jobs will not see what is uncommitted here: ${listSome(unseen)}.`);
 }
 
-export async function assertGitReady({ spec: { project: { dir }, config: { settings } } }: Prepared): Promise<void> {
+export async function assertGitReadyForJobs(
+  { spec: { project: { dir }, config: { settings } } }: Prepared,
+): Promise<void> {
   if (!await askGit(dir, ["var", "GIT_COMMITTER_IDENT"])) {
     throw new UserError("ralph commits each merge, and git has no name for that. Set user.name and user.email.");
   }
@@ -80,11 +80,8 @@ function printJobs({ spec: { project, taskFile }, preview }: Prepared, jobs: Job
 }
 
 /** The pull request goes to the branch that the run began on. */
-export const publisher = (run: Run, startedOn: string | undefined): Publish => async (end, branch, dir) => {
-  const base = startedOn === branch ? undefined : startedOn;
-  const address = await openPullRequest(dir, { branch, base, ...describeForReview(run, end) }, run.signal);
-  run.emit(notice("info", "PR", address));
-};
+export const publisher = (run: Run, startedOn: string | undefined): Publish => (end, branch, dir) =>
+  submitForReview(run, end, dir, { branch, base: startedOn === branch ? undefined : startedOn });
 
 export async function launchParallel(
   call: Call,
@@ -98,7 +95,7 @@ export async function launchParallel(
     throw new UsageError("--no-merge lands nothing, so it cannot go with --branch or --pr.");
   }
   vetForJobs(prepared);
-  await assertGitReady(prepared);
+  await assertGitReadyForJobs(prepared);
   if (!startedOn && !integrates) {
     throw new UserError(
       "HEAD is detached, so jobs have no branch to land on. Switch to one, or name one with --branch.",

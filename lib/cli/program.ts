@@ -5,7 +5,7 @@ import { UsageError } from "../core/user_error.ts";
 import type { Flags } from "../store/setting_sources.ts";
 import { type SettingName, settingOf } from "../store/settings_table.ts";
 import { quickPrint } from "../ui/quick_print.ts";
-import type { Call, Verb } from "./command.ts";
+import { type Call, nameOf, type Verb } from "./command.ts";
 import { optionsOf } from "./setting_options.ts";
 import { BARE, VERBS } from "./verbs.ts";
 
@@ -51,8 +51,6 @@ const OUTPUT = {
   getOutHelpWidth: () => 80,
   getOutHasColors: () => false,
 };
-
-const nameOf = ({ usage }: Verb): string => usage.split(" ")[0];
 
 type Parsed = Pick<Call, "args" | "options" | "flags"> & { verb: Verb };
 

@@ -13,8 +13,8 @@ import type { Loop } from "../plans/script/validation.ts";
 import { optionsFor } from "../store/agent_choice.ts";
 import type { Project } from "../store/project.ts";
 import { complain, print } from "../ui/terminal.ts";
-import type { Call, Handler } from "./command.ts";
-import { exitCodeOf, launch } from "./launch.ts";
+import { type Call, exitCodeOf, type Handler } from "./command.ts";
+import { launch } from "./launch.ts";
 import { openForRun, prepare, type Prepared } from "./prepare.ts";
 
 const printEvent: Emit = (event) => print(`  ${logLine(event, Date.now())}`);

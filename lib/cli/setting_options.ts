@@ -8,7 +8,7 @@ const OTHER_FLAGS: Partial<Record<SettingName, string>> = { maxIterations: "--it
 /** Switches whose default depends on the kind of work, so that both forms are worth showing. */
 const BOTH_FORMS: SettingName[] = ["continue"];
 
-const negationOf = (name: SettingName): string => flagOf(name).replace("--", "--no-");
+export const negationOf = (name: SettingName): string => flagOf(name).replace("--", "--no-");
 
 /** The words that would give these flags on a command line. */
 export function asArguments(flags: Flags): string[] {

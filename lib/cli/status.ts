@@ -6,24 +6,20 @@ import { isActive, type Status } from "../core/status.ts";
 import { UserError } from "../core/user_error.ts";
 import { readIteration } from "../store/counters.ts";
 import { currentWork, requiredBoxesOf } from "../store/current_task.ts";
-import { readLoop } from "../store/named/loops.ts";
 import { RALPH_DIR } from "../store/paths.ts";
 import { projectDir } from "../store/project.ts";
 import { readStatus } from "../store/status_file.ts";
 import { isFolder } from "../system/files.ts";
+import { crashAdvice, crashedLoop } from "../ui/crash.ts";
 import { print, table } from "../ui/terminal.ts";
 import { printStatusJson } from "./bare.ts";
-import type { Call } from "./command.ts";
+import { type Call, NOT_SET_UP } from "./command.ts";
 import { loopRows } from "./named/list.ts";
-
-const NOT_SET_UP = 2;
 
 function stateOf(dir: string, status: Status): string {
   if (isActive(status)) return `${status.status} (pid ${status.pid}): ${status.last_action}`;
   if (status.status === "crashed") {
-    const loop = status.live && readLoop(dir, status.live.title);
-    const command = loop?.status === "active" ? `\`ralph resume ${loop.name}\`` : "ralph again";
-    return `crashed: pid ${status.pid} is gone. Run ${command} to carry on.`;
+    return `crashed: pid ${status.pid} is gone. ${crashAdvice(crashedLoop(dir, status))}`;
   }
   return status.live?.last_line ? `${status.status}. ${status.live.last_line}` : "not started";
 }

@@ -24,9 +24,7 @@ import {
 } from "../store/task_file.ts";
 import { isFile } from "../system/files.ts";
 import { complain, print } from "../ui/terminal.ts";
-import type { Call } from "./command.ts";
-
-const NO_TASK_FILE = 2;
+import { type Call, NOT_SET_UP } from "./command.ts";
 
 type Guess = (dir: string, status: Status) => FoundWork | undefined;
 
@@ -46,7 +44,7 @@ function locate({ flags }: Call, guess: Guess = currentWork): FoundWork & { dir:
     }
     return { ...work, dir, config: loadConfig({ dir, flags, frontMatter: readTaskFile(work.taskFile).frontMatter }) };
   } catch (error) {
-    throw error instanceof NoWorkError ? new UserError(error.message, NO_TASK_FILE) : error;
+    throw error instanceof NoWorkError ? new UserError(error.message, NOT_SET_UP) : error;
   }
 }
 

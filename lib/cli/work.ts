@@ -1,3 +1,4 @@
+import type { Stop } from "../core/stop.ts";
 import { UsageError } from "../core/user_error.ts";
 import type { WorkKind } from "../plans/kind.ts";
 import { promptKind } from "../plans/prompt.ts";
@@ -6,9 +7,10 @@ import { findWork, refuseTemplate } from "../store/find_work.ts";
 import type { Project } from "../store/project.ts";
 import { type Config, loadConfig } from "../store/settings.ts";
 import { flagOf } from "../store/settings_table.ts";
-import type { Call } from "./command.ts";
-import { exitCodeOf, launch, type LaunchOptions } from "./launch.ts";
+import { type Call, exitCodeOf } from "./command.ts";
+import { launch, type LaunchOptions } from "./launch.ts";
 import { openForRun, prepare, type Prepared } from "./prepare.ts";
+import { negationOf } from "./setting_options.ts";
 import { settingsOn } from "./verbs/run_options.ts";
 
 /** The task file or prompt project that is in the folder, or that the settings name. */
@@ -22,11 +24,11 @@ export function foundKind({ flags }: Call, { dir }: Project): WorkKind {
 function refuseParallelFlags({ input: { flags } }: Config): void {
   const stray = settingsOn("Parallel").find((name) => name !== "parallel" && name in flags);
   if (!stray) return;
-  const flag = flags[stray] === false ? flagOf(stray).replace("--", "--no-") : flagOf(stray);
+  const flag = flags[stray] === false ? negationOf(stray) : flagOf(stray);
   throw new UsageError(`${flag} is for parallel mode. Add --parallel, or leave it out.`);
 }
 
-export async function launchFoundWork(call: Call, options: LaunchOptions = {}): ReturnType<typeof launch> {
+export async function launchFoundWork(call: Call, options: LaunchOptions = {}): Promise<Stop | undefined> {
   const project = await openForRun(call, call.args[0]);
   // One iteration is one agent, whatever the settings say.
   const once = options.traits?.once;

@@ -1,8 +1,10 @@
-import { formatDuration } from "../core/duration.ts";
+import { formatDuration, SECOND } from "../core/duration.ts";
 import { formatCost, formatThousands } from "../core/format.ts";
 import { WAIT_NAMES } from "../core/log_line.ts";
 import type { WaitReason } from "../core/run_event.ts";
 import type { Status } from "../core/status.ts";
+
+export const wholeSeconds = (ms: number): string => formatDuration(Math.floor(Math.max(0, ms) / SECOND) * SECOND);
 
 /** Boxes, context, cost and time, in one line. */
 export function progressLine(
@@ -19,7 +21,7 @@ export function progressLine(
     tasks.total > 0 && `${tasks.done}/${tasks.total} boxes`,
     context && jobs.length === 0 && `context ${tokens}/${formatThousands(context.rotate_at)}`,
     cost_usd === null ? "cost unknown" : formatCost(cost_usd),
-    formatDuration(Math.floor((now - live.started_at) / 1000) * 1000),
+    wholeSeconds(now - live.started_at),
     running.length > 0 && `running: ${running.join(" ")}`,
   ];
   return parts.filter(Boolean).join(" · ");

@@ -93,6 +93,7 @@ scenario("the task commands mean the running loop's file, and the last one's if 
   run.kill("SIGKILL");
   await until(() => !isRunning(agent));
   assert.match((await box.ralph(0, ["status"])).stdout, /crashed.*`ralph resume api`/);
+  assert.match((await box.ralph(0, ["monitor"])).stdout, /is gone.*`ralph resume api`/);
   assert.match(await next(), /Other/);
   fs.rmSync(box.path("RALPH_TASK.md"));
   assert.match(await next(), /Alpha/);

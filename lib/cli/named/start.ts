@@ -10,9 +10,9 @@ import type { Project } from "../../store/project.ts";
 import { assertNoLoop } from "../../store/run_lock.ts";
 import { complain, print } from "../../ui/terminal.ts";
 import { printBanner } from "../banner.ts";
-import type { Call } from "../command.ts";
+import { type Call, exitCodeOf } from "../command.ts";
 import { detach } from "./detach.ts";
-import { exitCodeOf, launch, runKind } from "../launch.ts";
+import { launch, runKind } from "../launch.ts";
 import { prepareNamed } from "./prepare.ts";
 import { openForRun, type Prepared } from "../prepare.ts";
 

@@ -3,7 +3,7 @@ import { healthMark } from "../../core/context_meter.ts";
 import { formatCost, formatThousands } from "../../core/format.ts";
 import { oneLine } from "../../core/plain_text.ts";
 import type { Status } from "../../core/status.ts";
-import { wholeSeconds } from "./headline.ts";
+import { wholeSeconds } from "../progress_line.ts";
 import { gap, type Line, type Span, type Tone } from "./line.ts";
 import type { Snapshot } from "./snapshot.ts";
 

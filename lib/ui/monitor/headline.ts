@@ -1,9 +1,10 @@
 import { basename } from "node:path";
-import { formatDuration, SECOND } from "../../core/duration.ts";
 import { WAIT_NAMES } from "../../core/log_line.ts";
 import { oneLine } from "../../core/plain_text.ts";
 import type { WaitReason } from "../../core/run_event.ts";
 import { isActive, type Status } from "../../core/status.ts";
+import { crashAdvice } from "../crash.ts";
+import { wholeSeconds } from "../progress_line.ts";
 import { gap, type Line, type Span, spread, type Tone } from "./line.ts";
 import type { Snapshot } from "./snapshot.ts";
 
@@ -17,8 +18,6 @@ const TONES: Record<Status["status"], Tone> = {
   error: "red",
   crashed: "red",
 };
-
-export const wholeSeconds = (ms: number): string => formatDuration(Math.floor(Math.max(0, ms) / SECOND) * SECOND);
 
 function badge({ status, live }: Status): Span {
   const state = status === "paused" && live?.waiting ? "waiting" : status.replace("_", " ");
@@ -35,11 +34,11 @@ function progress({ status, now }: Snapshot): Line {
 }
 
 /** What the loop is doing, or why it is not. */
-function news({ status, now, problem }: Snapshot): Span {
+function news({ status, now, crashed, problem }: Snapshot): Span {
   const { live, pid, last_action } = status;
   if (problem) return [oneLine(problem, 500), "red"];
   if (!live) return ["No run yet. Start one with `ralph`.", "dim"];
-  if (status.status === "crashed") return [`The loop (pid ${pid}) is gone. Run ralph again to carry on.`, "red"];
+  if (status.status === "crashed") return [oneLine(`The loop (pid ${pid}) is gone. ${crashAdvice(crashed)}`), "red"];
   if (live.last_line) return [oneLine(live.last_line, 500), TONES[status.status]];
   if (live.waiting) {
     const reason = WAIT_NAMES[live.waiting.reason as WaitReason] ?? "a limit";

@@ -11,6 +11,7 @@ import { readStatus } from "../../store/status_file.ts";
 import { readTaskFile } from "../../store/task_file.ts";
 import { readLastLines } from "../../system/file_tail.ts";
 import { statOf } from "../../system/files.ts";
+import { crashedLoop } from "../crash.ts";
 
 /** All that the dashboard shows, as the files had it at one moment. */
 export interface Snapshot {
@@ -21,6 +22,8 @@ export interface Snapshot {
   /** The ends of the two logs. */
   activity: readonly string[];
   errors: readonly string[];
+  /** The named loop to resume, after a crash. */
+  crashed?: string;
   /** Why a file could not be read. */
   problem?: string;
 }
@@ -94,6 +97,7 @@ export class SnapshotReader {
     const boxes = attempt(() => taskFile === undefined ? [] : this.boxes(taskFile)) ?? [];
     const activity = attempt(() => this.activity(join(dir, ACTIVITY_LOG))) ?? [];
     const errors = attempt(() => this.errors(join(dir, ERRORS_LOG))) ?? [];
-    return { now, dir, status, boxes, activity, errors, problem };
+    const crashed = attempt(() => crashedLoop(dir, status));
+    return { now, dir, status, boxes, activity, errors, crashed, problem };
   }
 }
