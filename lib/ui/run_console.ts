@@ -11,8 +11,11 @@ const FRAME_MS = 100;
 const FLUSH_CHARS = 32 * 1024;
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const CLEAR_LINE = "\r\x1b[2K";
-/** With wrapping off, a line that is too long for the terminal is still cleared whole. */
-const unwrapped = (text: string): string => `\x1b[?7l${text}\x1b[?7h`;
+/** A line that wrapped could not be cleared. Each character of this one takes one cell, and the spinner takes two. */
+function besideSpinner(text: string): string {
+  const room = Math.max(1, (process.stdout.columns || 80) - 3);
+  return text.length > room ? `${text.slice(0, room - 1)}…` : text;
+}
 
 /** Shows a run as it goes. On a terminal the last line is live; elsewhere it is repeated now and then, plainly. */
 export class RunConsole {
@@ -112,7 +115,7 @@ export class RunConsole {
     if (this.suspended || !status) return;
     if (!this.fancy && Date.now() - this.progressAt >= MINUTE) this.pending += `${this.plainProgress(status)}\n`;
     const spinner = this.paint.cyan(SPINNER[this.frames++ % SPINNER.length]);
-    this.flush(this.fancy ? unwrapped(`${spinner} ${progressLine(status, Date.now())}`) : "");
+    this.flush(this.fancy ? `${spinner} ${besideSpinner(progressLine(status, Date.now()))}` : "");
   }
 
   private flush(liveLine = ""): void {
