@@ -3,6 +3,10 @@ import type { Project } from "../store/project.ts";
 import { askGit } from "../system/git.ts";
 import { commitsByLine, committedPaths, editedPaths, type Snapshot } from "../system/git_snapshot.ts";
 
+/** A reflog entry that takes HEAD from one name to another. A detached HEAD goes by its commit. */
+const MOVE = /^\w+ (?:checkout: moving from |Branch: renamed refs\/heads\/)(\S+) to /;
+const COMMIT_ID = /^[\da-f]{40,}$/;
+
 export interface TreeChanges {
   /** The project's files that changed, committed or not. */
   paths: string[];
@@ -29,7 +33,8 @@ export async function treeChanges(
 
 /**
  * Says how, when HEAD moved to a branch whose task file differs. Only the move itself is compared: what an agent
- * changes before or after it branches off is judged like any other edit.
+ * changes before or after it branches off is judged like any other edit. Merging the work into the new branch
+ * makes it the same task again.
  */
 export async function branchChange(
   dir: string,
@@ -38,25 +43,26 @@ export async function branchChange(
   after: Snapshot,
 ): Promise<string | undefined> {
   if (after.branch === before.branch) return undefined;
-  const commits = await lastSwitch(dir, before.branch) ?? [before.head, after.head];
-  const [left, reached] = await Promise.all(
-    commits.map((commit) => commit && askGit(dir, ["rev-parse", `${commit}:./${task}`])),
+  const [left, reached] = await lastMove(dir, before.branch) ?? [before.head, after.head];
+  if (left === undefined) return undefined;
+  const [was, atArrival, now] = await Promise.all(
+    [left, reached, after.head].map((commit) => commit && askGit(dir, ["rev-parse", `${commit}:./${task}`])),
   );
   const [from, to] = [before, after].map(({ branch }) => branch ?? "a detached HEAD");
-  return left === reached ? undefined : `HEAD moved from ${from} to ${to}, where the task file differs.`;
+  const isSame = was === atArrival || (was !== undefined && was === now);
+  return isSame ? undefined : `HEAD moved from ${from} to ${to}, where the task file differs.`;
 }
 
 /** By the reflog: the commit at which HEAD last left `branch`, and that at which it reached where it is now. */
-async function lastSwitch(dir: string, branch: string | undefined): Promise<string[] | undefined> {
-  const entries =
-    (await askGit(dir, ["log", "--walk-reflogs", "--max-count=1000", "--format=%H %gs", "HEAD", "--"]) ?? "").split(
-      "\n",
-    );
-  const leaving = entries.findIndex((entry) => entry.includes(` checkout: moving from ${branch} to `));
-  const arriving = entries.find((entry) => entry.includes(" checkout: moving from "));
-  return leaving >= 0 && entries[leaving + 1]
-    ? [entries[leaving + 1], arriving!].map((entry) => entry.split(" ")[0])
-    : undefined;
+async function lastMove(dir: string, branch: string | undefined): Promise<string[] | undefined> {
+  const reflog = await askGit(dir, ["log", "--walk-reflogs", "--max-count=1000", "--format=%H %gs", "HEAD", "--"]);
+  const entries = (reflog ?? "").split("\n").map((line) => ({
+    commit: line.split(" ")[0],
+    from: MOVE.exec(line)?.[1],
+  }));
+  const leaving = entries.findIndex(({ from }) => branch ? from === branch : COMMIT_ID.test(from ?? ""));
+  if (leaving < 0 || !entries[leaving + 1]) return undefined;
+  return [entries[leaving + 1].commit, entries.find(({ from }) => from)!.commit];
 }
 
 /** Each ticked box with the commit that holds its tick, or else the last commit of the iteration. */

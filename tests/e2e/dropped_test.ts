@@ -102,6 +102,25 @@ scenario("an agent may branch off and carry on", async (box) => {
   await box.ralph(0);
 });
 
+scenario("an agent may rename the branch, leave a detached HEAD, and merge its branch back", async (box) => {
+  box.task("true", "Alpha", "Bravo", "Charlie", "Delta");
+  box.git("switch", "-q", "--detach");
+  box.claude(
+    ["git switch -qc work", tick(), commit],
+    ["git branch -m feature", tick(), commit],
+    [tick(), commit, "git switch -q main", "git merge -q feature"],
+    [tick(), commit],
+  );
+  await box.ralph(0);
+});
+
+scenario("an agent may name the branch of a repository with no commits", async (box) => {
+  box.git("init", "-q");
+  box.write({ [TASK]: boxes("Write the parser") });
+  box.claude(["git switch -qc feature", tick(), commit]);
+  await box.ralph(0);
+});
+
 scenario("with --dropped-boxes report a drop is listed, but dropping the last boxes still fails", async (box) => {
   setUp(box);
   box.claude([dropUnicode], [tickAll()], [edit(TASK, "/\\[ \\]/d")], [change]);
