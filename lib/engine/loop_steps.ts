@@ -46,11 +46,10 @@ export class LoopSteps {
   async lookAround({ circuit }: Memory): Promise<Stop | undefined> {
     const { run, work, work: { workspace, policy } } = this;
     if (!this.assessedBoxes || workspace.tree.isStale) await workspace.look();
-    if (workspace.tree.branchChanged) return stop("branch_changed", workspace.tree.branchChanged);
-    if (workspace.boxes === this.assessedBoxes) return undefined;
+    if (workspace.tree.branchChanged || workspace.boxes === this.assessedBoxes) return this.branchStop();
     const { open, total } = standingOf(work).boxes;
     const standing = await this.assess(policy.checkFirst && open === 0 && total > 0);
-    return run.signal.reason ?? decideAtStart(standing, circuit, policy);
+    return run.signal.reason ?? this.branchStop() ?? decideAtStart(standing, circuit, policy);
   }
 
   /** Launches one agent, and gathers the facts that `decide` needs. */
@@ -91,6 +90,7 @@ export class LoopSteps {
       ...changes,
       ...standing,
       step: step.kind,
+      branchChanged: workspace.tree.branchChanged,
       interrupt: run.signal.reason,
       overBudget: run.budget.exceeded(now),
       hasFallback: run.roster.hasOtherThan(candidate, now),
@@ -152,8 +152,15 @@ export class LoopSteps {
     if (withCheck && standingOf(work).hasCheck && !run.signal.aborted) {
       check = await workspace.shielded(() => runCheck(run, workspace.check!, workspace.dir, emit), emit);
       await this.restoreState();
+      // A check can take minutes, in which the user may add a box or switch branches.
+      await workspace.look();
     }
     return this.found = standingOf(work, check, workspace.auditor.refusal ?? await work.plan.objection?.());
+  }
+
+  private branchStop(): Stop | undefined {
+    const { branchChanged } = this.work.workspace.tree;
+    return branchChanged === undefined ? undefined : stop("branch_changed", branchChanged);
   }
 
   /** The agent may have deleted `.ralph/`. */

@@ -146,3 +146,20 @@ scenario("the check runs in bash where there is one", async (box) => {
   box.claude([change]);
   await box.ralph(0, ["--check", "source env.sh && [[ $ready == yes ]]"]);
 });
+
+scenario("a box that is added while the check runs is done before the run is", async (box) => {
+  const check = `grep -q Latecomer ${TASK} || echo '- [ ] Latecomer' >> ${TASK}`;
+  box.task(undefined, "First thing");
+  box.claude([tick()]);
+  assert.match((await box.ralph(0, ["--check", check])).lastLine, /2 of 2 boxes/);
+});
+
+for (const [when, mark] of [["before any agent", "x"], ["after an agent", " "]]) {
+  scenario(`a switch to another task's branch during the check ${when} is no success`, async (box) => {
+    box.commit({ [TASK]: "- [x] Old work\n" });
+    box.git("switch", "-qc", "feature");
+    box.commit({ [TASK]: `- [${mark}] New feature\n` });
+    box.claude([tick(), commit]);
+    assert.match((await box.ralph(1, ["--check", "git switch -q main"])).lastLine, /from feature to main/);
+  });
+}
