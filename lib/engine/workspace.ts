@@ -145,7 +145,11 @@ export class Workspace {
   /** Repairs what the agent broke, and finds what it changed. */
   async settle(result: IterationResult, iteration: number, autoCommit: boolean, emit: Emit): Promise<Changes> {
     const { ledger, tree, boxes: was, spec: { project, taskFile } } = this;
-    const before = await this.refresh();
+    const before = await this.refresh().catch((error) => {
+      // The repository itself may be gone, and then the copies in memory are the only ones.
+      this.restoreControls(emit);
+      throw error;
+    });
     if (tree.branchChanged) return { ticked: 0, committed: false, progress: false, branchChanged: tree.branchChanged };
 
     const restored = this.restoreControls(emit);

@@ -11,7 +11,11 @@ import type { Project } from "./project.ts";
 import { StateFile } from "./state_file.ts";
 
 /** Contents are in Base64, since a task file may be in any encoding. */
-const schema = z.object({ branch: z.optional(z.string()), files: z.record(z.string(), z.string()) });
+const schema = z.object({
+  branch: z.optional(z.string()),
+  files: z.record(z.string(), z.string()),
+  modes: z.optional(z.record(z.string(), z.number())),
+});
 
 type Copies = z.infer<typeof schema>;
 
@@ -64,21 +68,25 @@ export class ControlFiles {
   copy(workFiles: string[], branch: string | undefined): void {
     const { dir } = this.project;
     const kept = keptFiles(dir, RALPH_DIR).slice(0, MOST_FILES);
-    const files: Copies["files"] = {};
+    const files: Record<string, string> = {};
+    const modes: Record<string, number> = {};
     for (const path of [...workFiles.map((path) => relative(dir, path)), RALPHRC, ...kept]) {
       const bytes = readBytes(resolve(dir, path));
-      if (bytes) files[path] = bytes.toString("base64");
+      const stats = bytes && statOf(resolve(dir, path));
+      if (!stats) continue;
+      files[path] = bytes.toString("base64");
+      modes[path] = stats.mode;
     }
-    this.copies = { branch, files };
+    this.copies = { branch, files, modes };
     this.file.write(this.copies);
   }
 
   /** Puts back deleted files and Signs, and says what it did. */
   restore(): string[] {
     const { dir } = this.project;
-    const files = this.copies?.files ?? {};
+    const { files = {}, modes } = this.copies ?? {};
     const deleted = Object.keys(files).filter((path) => wasLost(dir, path, files[path]));
-    for (const path of deleted) writeAtomic(resolve(dir, path), Buffer.from(files[path], "base64"));
+    for (const path of deleted) writeAtomic(resolve(dir, path), Buffer.from(files[path], "base64"), modes?.[path]);
     const said = deleted.length > 0 ? [`Deleted files were put back: ${listSome(deleted, 10)}.`] : [];
 
     const guardrails = readBytes(join(dir, GUARDRAILS));

@@ -89,11 +89,11 @@ function viaDraft<Result>(
   });
 }
 
-/** Replaces a file in one step. It keeps its mode, and a symbolic link keeps pointing at it. */
-export function writeAtomic(path: string, data: string | Uint8Array): void {
+/** Replaces a file in one step. It keeps its mode, and a symbolic link keeps pointing at it. A new one gets `mode`. */
+export function writeAtomic(path: string, data: string | Uint8Array, mode?: number): void {
   const existing = statOf(path, fs.lstatSync);
   if (existing?.isSymbolicLink() && fs.existsSync(path)) return writeAtomic(fs.realpathSync(path), data);
-  viaDraft(path, data, existing?.isFile() ? existing.mode : undefined, (draft) => fs.renameSync(draft, path));
+  viaDraft(path, data, existing?.isFile() ? existing.mode : mode, (draft) => fs.renameSync(draft, path));
 }
 
 /** Creates a file, whole, unless there is one. Of two processes that try at once, exactly one gets true. */

@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
-import { readdirSync } from "node:fs";
+import { chmodSync, readdirSync } from "node:fs";
 import { isRunning, scenario, taskText } from "../support/sandbox.ts";
 import { change, commit, edit, hang, reach, result, say, tick, tickAll } from "../support/scripted_agent.ts";
 import { until } from "../support/until.ts";
 
-const SIGN = "### Sign: mind the cache\n- **Trigger**: building\n- **Instruction**: clear it";
+const SIGN = "### Sign: mind the cache\n- **Trigger**: building\n- **Instruction**: clear it\n" +
+  "```sh\n# All of it\nmake clean\n```\n#### Why\nIt goes stale.";
 const OWN = {
   ".ralph/guardrails.md": `# Guardrails\n\n${SIGN}\n`,
   ".ralph/progress.md": "Half way there.\n",
@@ -136,4 +137,20 @@ scenario("a new task after a crash is a new run", async (box) => {
   await run.finished;
   box.task(undefined, "Paint the shed");
   await box.ralph(0, ["--max-cost", "2"]);
+});
+
+scenario("a restored script can still be run", async (box) => {
+  box.task(".ralph/check.sh", "First thing");
+  box.write({ ".ralph/check.sh": "#!/bin/sh\n" });
+  chmodSync(box.path(".ralph/check.sh"), 0o755);
+  box.claude(["git clean -qfdx || git clean -qfdx", tick()]);
+  await box.ralph(0);
+});
+
+scenario("an agent that takes the repository with it does not take the control files", async (box) => {
+  box.commit({ ...OWN, "RALPH_TASK.md": taskText(undefined, "First thing") });
+  box.claude(["rm -rf .git .ralph RALPH_TASK.md"]);
+  assert.match((await box.ralph(1)).lastLine, /not a git repository/);
+  assert.match(box.read("RALPH_TASK.md"), /First thing/);
+  for (const [path, text] of Object.entries(OWN)) assert.equal(box.read(path), text);
 });
