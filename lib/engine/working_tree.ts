@@ -9,8 +9,8 @@ import { branchChange } from "./tree_changes.ts";
 const SNAPSHOT_LIFE_MS = 100;
 const MOST_SEARCHED = 50;
 
-export const snapshotOf = ({ dir, repo }: Project): Promise<Snapshot> =>
-  repo ? takeSnapshot(dir, repo.prefix) : Promise.resolve(NO_GIT);
+export const snapshotOf = ({ dir, repo }: Project, earlier?: Snapshot): Promise<Snapshot> =>
+  repo ? takeSnapshot(dir, repo.prefix, earlier) : Promise.resolve(NO_GIT);
 
 /** A project's files as git last saw them, without those that ralph itself keeps writing to. */
 export class WorkingTree {
@@ -45,7 +45,7 @@ export class WorkingTree {
   /** Looks again, and returns the snapshot from before. */
   async refresh(): Promise<Snapshot> {
     const { project, snapshot: before, outputMark } = this;
-    const now = await snapshotOf(project);
+    const now = await snapshotOf(project, before);
     const suspects = editedPaths(before, now).filter((path) => !this.isOwn(path) && now.dirty.has(path));
     for (const path of suspects.slice(0, MOST_SEARCHED)) {
       if (outputMark && endHolds(join(project.dir, path), outputMark)) this.outputs.add(path);

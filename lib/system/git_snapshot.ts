@@ -35,8 +35,13 @@ async function fingerprint(path: string, mayHash: boolean): Promise<string> {
   }
 }
 
-/** One run of `git status`, limited to `dir`, which lies at `prefix` in its repository. */
-export async function takeSnapshot(dir: string, prefix: string): Promise<Snapshot> {
+const isHash = (print: string): boolean => !print.includes(" ");
+
+/**
+ * One run of `git status`, limited to `dir`, which lies at `prefix` in its repository. A file that `earlier` has is
+ * fingerprinted in the same way again, or it would seem to have changed.
+ */
+export async function takeSnapshot(dir: string, prefix: string, earlier = NO_GIT): Promise<Snapshot> {
   const flags = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all"];
   const entries = (await git(dir, ["status", ...flags, ...prefix ? ["--", "."] : []])).split("\0");
   const header = (name: string): string | undefined => {
@@ -48,7 +53,8 @@ export async function takeSnapshot(dir: string, prefix: string): Promise<Snapsho
     if (!(entry[0] in FIELDS_BEFORE_PATH)) continue;
     const fromRoot = entry.split(" ").slice(FIELDS_BEFORE_PATH[entry[0]]).join(" ");
     const path = posix.relative(`/${prefix}`, `/${fromRoot}`) || ".";
-    dirty.set(path, await fingerprint(join(dir, path), entries.length <= MOST_HASHED));
+    const print = earlier.dirty.get(path);
+    dirty.set(path, await fingerprint(join(dir, path), print ? isHash(print) : entries.length <= MOST_HASHED));
   }
   return { head: header("oid"), branch: header("head"), hasUpstream: header("upstream") !== undefined, dirty };
 }

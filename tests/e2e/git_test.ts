@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readdirSync } from "node:fs";
 import { type Sandbox, scenario } from "../support/sandbox.ts";
 import { change, commit, tick } from "../support/scripted_agent.ts";
 
@@ -81,6 +82,17 @@ scenario("--auto-commit leaves out the user's files unless the agent changed the
   assert.equal(box.git("status", "--short"), "A  staged.txt\n?? untouched.txt");
 });
 
+scenario("the user's files stay theirs when an agent leaves over a thousand", async (box) => {
+  box.task(undefined, "First thing");
+  box.write({ "untouched.txt": "mine" });
+  box.claude([
+    `mkdir many; awk 'BEGIN { for (i = 0; i < 1001; i++) { print i > ("many/" i); close("many/" i) } }'`,
+    tick(),
+  ]);
+  await box.ralph(0, ["--auto-commit"]);
+  assert.equal(box.git("status", "--short"), "?? untouched.txt");
+});
+
 scenario("--push-every counts commits since the last push, and a failed push is a warning", async (box) => {
   box.task(undefined, "First thing");
   const remote = box.remote();
@@ -128,4 +140,14 @@ scenario(
 scenario("a repository that git distrusts gets git's own advice", async (box) => {
   box.task(undefined, "First thing");
   assert.match((await box.ralph(1, [], { env: { GIT_TEST_ASSUME_DIFFERENT_OWNER: "1" } })).stderr, /safe\.directory/);
+});
+
+scenario("a run installs no hook, and leaves nothing in the project outside .ralph/", async (box) => {
+  box.task("true", "First thing");
+  const hooks = () => box.exists(".git/hooks") ? readdirSync(box.path(".git/hooks")) : [];
+  const before = hooks();
+  box.claude([tick()]);
+  await box.ralph(0);
+  assert.deepEqual(readdirSync(box.dir).sort(), [".git", ".ralph", "RALPH_TASK.md"]);
+  assert.deepEqual(hooks(), before);
 });

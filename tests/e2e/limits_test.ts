@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { rmSync } from "node:fs";
+import { RECORDINGS } from "../adapters/replay.ts";
 import { type Sandbox, scenario } from "../support/sandbox.ts";
 import {
   change,
@@ -219,3 +220,10 @@ for (const [edit, code, lastLine] of [["tick", 0, /^Done/], ["remove", 1, /was r
     assert.match(outcome.lastLine, lastLine);
   });
 }
+
+scenario("pi has failed when its API call fails, though it exits 0", async (box) => {
+  box.task(undefined, "First thing");
+  box.program("pi", `#!/bin/sh\ncat '${RECORDINGS}/pi/auth.jsonl'\n`);
+  assert.match((await box.ralph(1, ["--agent", "pi"])).lastLine, /^The agent cannot work/);
+  assert.equal((await box.status()).calls_made_this_hour, 1);
+});
