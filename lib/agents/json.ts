@@ -6,7 +6,7 @@ export type Json = Readonly<Record<string, unknown>>;
 
 const EMPTY: Json = Object.freeze({});
 
-export function isObject(value: unknown): value is Json {
+function isObject(value: unknown): value is Json {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 

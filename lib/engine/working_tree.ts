@@ -1,7 +1,9 @@
+import { realpathSync } from "node:fs";
 import { join, relative } from "node:path";
 import { isOwnPath } from "../store/paths.ts";
 import type { Project } from "../store/project.ts";
 import { endHolds } from "../system/file_tail.ts";
+import { isFile } from "../system/files.ts";
 import { editedPaths, NO_GIT, type Snapshot, takeSnapshot } from "../system/git_snapshot.ts";
 import { branchChange } from "./tree_changes.ts";
 
@@ -22,7 +24,8 @@ export class WorkingTree {
   private readonly task?: string;
 
   constructor(private readonly project: Project, taskFile: string | undefined, public snapshot: Snapshot) {
-    this.task = taskFile && relative(project.dir, taskFile);
+    // Where the task file is a link, git sees its target change.
+    this.task = taskFile && relative(project.dir, isFile(taskFile) ? realpathSync(taskFile) : taskFile);
   }
 
   /** The task file is ralph's too: it counts as progress only through its boxes. */

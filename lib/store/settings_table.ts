@@ -47,7 +47,7 @@ export const SETTINGS = {
   taskFile: work(text("file"), none, "the task file, Markdown or prd.json", { flag: "task" }),
   promptFile: work(text("file"), none, "your own prompt, reread for each iteration", { flag: "prompt", short: "p" }),
 
-  agent: agent(oneOf(...AGENT_NAMES), none, `${AGENT_NAMES.join(", ")}; else the first installed`),
+  agent: agent(oneOf(...AGENT_NAMES), none, `one of ${AGENT_NAMES.join(", ")}; else the first installed`),
   preferAgent: agent(oneOf(...AGENT_NAMES), none, "the agent to look for first when none is named"),
   agentCommand: agent(command, none, "any shell command as the agent: prompt in, text out"),
   model: agent(text("name"), none, "the model", { short: "m" }),

@@ -143,10 +143,13 @@ scenario("a client that gives up on a slow check gets the answer when it calls a
 scenario("useSubagents starts a run that outlives the server", async (box) => {
   box.claude([reportShell("ls"), waitFor("go"), tick(TASK)]);
   const { call, close } = await connect(box);
-  assert.match(await call("ralph_start", { ...THREE, useSubagents: true, subagentAgent: "Plan" }), /in the background/);
+  assert.match(
+    await call("ralph_start", { ...THREE, useSubagents: true, subagentAgent: "general-purpose" }),
+    /in the background/,
+  );
   await close();
   box.release("go");
   await until(async () => (await box.status()).status === "completed");
   assert.equal(box.launches, 3);
-  assert.ok(box.args(3).includes("--agent=Plan"));
+  assert.ok(box.args(3).includes("--agent=general-purpose"));
 });

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { symlinkSync } from "node:fs";
 import { RALPH, scenario } from "../support/sandbox.ts";
 import { change, commit, emit, reportShell, reportWrite, say, tick, tickAll } from "../support/scripted_agent.ts";
 
@@ -136,4 +137,13 @@ scenario("a box that is born ticked is no progress, and a new open one is", asyn
   ]);
   await box.ralph(1);
   assert.equal(box.launches, 6);
+});
+
+scenario("a note in a task file that is a link is no progress", async (box) => {
+  box.write({ "docs/plan.md": "- [ ] First thing\n" });
+  symlinkSync("docs/plan.md", box.path("RALPH_TASK.md"));
+  box.commit();
+  box.claude(['echo "note $N" >> RALPH_TASK.md']);
+  await box.ralph(1);
+  assert.equal(box.launches, 3);
 });

@@ -6,7 +6,7 @@ export const LARGEST_DOCUMENT = 50 * 1024 * 1024;
 
 export const SHORTEN = "Import a shorter document, or its text alone.";
 
-export const unpacksTooFar = (): UserError => new UserError(`it unpacks to more than 50 MB. ${SHORTEN}`);
+const unpacksTooFar = (): UserError => new UserError(`it unpacks to more than 50 MB. ${SHORTEN}`);
 
 /** Measures compressed data by unpacking it, since the sizes that a file declares may be lies. */
 export class UnpackMeter {
