@@ -1,4 +1,5 @@
 import process from "node:process";
+import { SECOND } from "../../core/duration.ts";
 import { messageOf } from "../../core/user_error.ts";
 import { colors } from "../terminal.ts";
 import { paint } from "./line.ts";
@@ -15,6 +16,8 @@ export interface Controls {
 }
 
 const POLL_MS = 250;
+/** Once the loop has been quiet for this long, only the clock moves, and one look a second is enough. */
+const QUIET_MS = 2000;
 const NOTE_MS = 6000;
 const STILL_ROWS = 32;
 
@@ -29,7 +32,7 @@ export function still(dir: string): string {
 export class Dashboard {
   private readonly reader: SnapshotReader;
   private readonly screen = new Screen((key) => this.press(key), () => this.redraw());
-  private readonly timer = setInterval(() => this.poll(), POLL_MS);
+  private timer = setTimeout(() => this.poll(), POLL_MS);
   private readonly colors = colors();
   private snapshot: Snapshot;
   /** The logs as they were when scrolling began, so that new lines do not move what is being read. */
@@ -49,12 +52,15 @@ export class Dashboard {
   close(): void {
     if (this.closed) return;
     this.closed = true;
-    clearInterval(this.timer);
+    clearTimeout(this.timer);
     this.screen.close();
   }
 
   private poll(): void {
-    const snapshot = this.reader.read(Date.now());
+    const now = Date.now();
+    const snapshot = this.reader.read(now);
+    const isQuiet = now - Date.parse(snapshot.status.timestamp) > QUIET_MS || !snapshot.status.live;
+    this.timer = setTimeout(() => this.poll(), isQuiet ? SECOND - now % SECOND : POLL_MS);
     if (snapshot === this.snapshot) return;
     this.snapshot = snapshot;
     if (snapshot.now - this.notedAt > NOTE_MS) this.view.note = undefined;
