@@ -48,13 +48,13 @@ export interface Changes {
   committed: boolean;
   /** A tick, a commit or changed content, ralph's own files aside. */
   progress: boolean;
-  /** Says how, when HEAD moved to a branch with another task. */
-  branchChanged?: string;
 }
 
 /** All the facts after one launch. */
 export interface Outcome extends IterationResult, Standing, Changes {
   step: "work" | "generate";
+  /** Says how, when HEAD moved to a branch with another task. */
+  branchChanged?: string;
   /** Set when a signal asked ralph to stop. */
   interrupt?: Stop;
   /** Set when the run's cost or time is spent. */

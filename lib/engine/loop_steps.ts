@@ -75,13 +75,14 @@ export class LoopSteps {
 
     await this.restoreState();
     const changes = await workspace.settle(result, iteration, policy.autoCommit, emit);
+    const { branchChanged } = workspace.tree;
     const commit = workspace.snapshot.head === head ? undefined : workspace.snapshot.head;
     const { ending, signals: { claim = false } } = result;
     const ms = Math.round(performance.now() - start);
     emit({ type: "iteration_finished", iteration, ending, counted, claim, progress: changes.progress, commit, ms });
-    if (counted && !changes.branchChanged && result.failure?.kind !== "fatal") await work.plan.afterIteration?.();
+    if (counted && !branchChanged && result.failure?.kind !== "fatal") await work.plan.afterIteration?.();
 
-    const checks = step.kind === "work" && !changes.branchChanged && needsCheck(standingOf(work), result, policy);
+    const checks = step.kind === "work" && !branchChanged && needsCheck(standingOf(work), result, policy);
     const standing = await this.assess(checks);
     if (policy.push) await workspace.publisher.pushIfDue(workspace.snapshot.head, policy.pushEvery, run.signal, emit);
     const now = run.clock.now();

@@ -150,7 +150,7 @@ export class Workspace {
       this.restoreControls(emit);
       throw error;
     });
-    if (tree.branchChanged) return { ticked: 0, committed: false, progress: false, branchChanged: tree.branchChanged };
+    if (tree.branchChanged) return { ticked: 0, committed: false, progress: false };
 
     const restored = this.restoreControls(emit);
     if (restored.length > 0) await this.refresh();

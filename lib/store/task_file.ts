@@ -6,7 +6,7 @@ import { readBytes, statOf, writeAtomic } from "../system/files.ts";
 import { TASKS_MTIME, TASKS_YAML } from "./paths.ts";
 import { FORMAT_VERSION } from "./state_file.ts";
 
-export const NO_TASK_FILE: TaskFile = { boxes: [], frontMatter: {}, warnings: [] };
+const NO_TASK_FILE: TaskFile = { boxes: [], frontMatter: {}, warnings: [] };
 
 const LARGEST_TASK_FILE = 10 * 1024 * 1024;
 

@@ -37,12 +37,19 @@ function readProc(pid: number | string, file: string): string {
   }
 }
 
-function readStat(pid: number | string): { parent: number; group: number; start: number } | undefined {
+function readStat(
+  pid: number | string,
+): { parent: number; group: number; foreground: number; start: number } | undefined {
   const stat = readProc(pid, "stat");
   // The name comes first, in brackets, and may itself hold spaces and brackets.
   const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ", 20);
   if (!stat || fields[0] === "Z") return undefined;
-  return { parent: Number(fields[1]), group: Number(fields[2]), start: Number(fields[19]) };
+  return {
+    parent: Number(fields[1]),
+    group: Number(fields[2]),
+    foreground: Number(fields[5]),
+    start: Number(fields[19]),
+  };
 }
 
 const markIn = (text: string, pattern: RegExp): number[] => pattern.exec(text)?.slice(1).map(Number) ?? [];
@@ -115,10 +122,9 @@ export function ignoresHangUp(): boolean {
 
 /** Whether this process may read its terminal. A job in the background is stopped if it tries. */
 export function isInForeground(): boolean {
-  const stat = HAS_PROC ? readProc("self", "stat") : "";
-  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-  const [group, foreground] = HAS_PROC
-    ? [fields[2], fields[5]]
-    : ps("-o", "pgid=,tpgid=", "-p", `${process.pid}`).trim().split(/ +/);
-  return group === foreground || !(Number(foreground) > 0);
+  const stat = HAS_PROC ? readStat("self") : undefined;
+  const [group, foreground] = stat
+    ? [stat.group, stat.foreground]
+    : ps("-o", "pgid=,tpgid=", "-p", `${process.pid}`).trim().split(/ +/).map(Number);
+  return group === foreground || !(foreground > 0);
 }
