@@ -1,35 +1,10 @@
 import type { Box } from "../core/box.ts";
-import type { Project } from "../store/project.ts";
 import { askGit } from "../system/git.ts";
-import { commitsByLine, committedPaths, editedPaths, type Snapshot } from "../system/git_snapshot.ts";
+import { commitsByLine, type Snapshot } from "../system/git_snapshot.ts";
 
 /** A reflog entry that takes HEAD from one name to another. A detached HEAD goes by its commit. */
 const MOVE = /^\w+ (?:checkout: moving from |Branch: renamed refs\/heads\/)(\S+) to /;
 const COMMIT_ID = /^[\da-f]{40,}$/;
-
-export interface TreeChanges {
-  /** The project's files that changed, committed or not. */
-  paths: string[];
-  committed: boolean;
-  edited: boolean;
-}
-
-export async function treeChanges(
-  { dir, repo }: Project,
-  before: Snapshot,
-  after: Snapshot,
-  isOwn: (path: string) => boolean,
-): Promise<TreeChanges> {
-  const moved = repo !== undefined && after.head !== undefined && after.head !== before.head;
-  const inCommits = moved ? await committedPaths(dir, repo.prefix, before.head, after.head!) : [];
-  const isWork = (path: string): boolean => !isOwn(path) && !path.startsWith("../");
-  const edited = editedPaths(before, after).filter(isWork);
-  return {
-    paths: [...new Set([...inCommits.filter(isWork), ...edited])],
-    committed: moved && (inCommits.length === 0 || inCommits.some(isWork)),
-    edited: edited.length > 0,
-  };
-}
 
 /**
  * Says how, when HEAD moved to a branch whose task file differs. Only the move itself is compared: what an agent

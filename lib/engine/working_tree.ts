@@ -4,12 +4,20 @@ import { isOwnPath } from "../store/paths.ts";
 import type { Project } from "../store/project.ts";
 import { endHolds } from "../system/file_tail.ts";
 import { isFile } from "../system/files.ts";
-import { editedPaths, NO_GIT, type Snapshot, takeSnapshot } from "../system/git_snapshot.ts";
+import { peekAtBranch } from "../system/git.ts";
+import { committedPaths, editedPaths, NO_GIT, type Snapshot, takeSnapshot } from "../system/git_snapshot.ts";
 import { branchChange } from "./tree_changes.ts";
 
 /** Back-to-back iterations share one `git status`. After this long, someone else may have been at the files. */
 const SNAPSHOT_LIFE_MS = 100;
 const MOST_SEARCHED = 50;
+
+export interface TreeChanges {
+  /** The project's files that changed, committed or not. */
+  paths: string[];
+  committed: boolean;
+  edited: boolean;
+}
 
 export const snapshotOf = ({ dir, repo }: Project, earlier?: Snapshot): Promise<Snapshot> =>
   repo ? takeSnapshot(dir, repo.prefix, earlier) : Promise.resolve(NO_GIT);
@@ -22,6 +30,7 @@ export class WorkingTree {
   private outputMark?: string;
   private readonly outputs = new Set<string>();
   private readonly task?: string;
+  private comparison?: { from?: string; to: string; paths: Promise<string[]> };
 
   constructor(private readonly project: Project, taskFile: string | undefined, public snapshot: Snapshot) {
     // Where the task file is a link, git sees its target change.
@@ -48,7 +57,7 @@ export class WorkingTree {
   /** Looks again, and returns the snapshot from before. */
   async refresh(): Promise<Snapshot> {
     const { project, snapshot: before, outputMark } = this;
-    const now = await snapshotOf(project, before);
+    const [now] = await Promise.all([snapshotOf(project, before), this.compareAhead()]);
     const suspects = editedPaths(before, now).filter((path) => !this.isOwn(path) && now.dirty.has(path));
     for (const path of suspects.slice(0, MOST_SEARCHED)) {
       if (outputMark && endHolds(join(project.dir, path), outputMark)) this.outputs.add(path);
@@ -58,5 +67,31 @@ export class WorkingTree {
     this.snapshot = now;
     this.takenAt = performance.now();
     return before;
+  }
+
+  async changes(before: Snapshot, after = this.snapshot): Promise<TreeChanges> {
+    const moved = after.head !== undefined && after.head !== before.head;
+    const inCommits = moved ? await this.compare(before.head, after.head!) : [];
+    const isWork = (path: string): boolean => !this.isOwn(path) && !path.startsWith("../");
+    const edited = editedPaths(before, after).filter(isWork);
+    return {
+      paths: [...new Set([...inCommits.filter(isWork), ...edited])],
+      committed: moved && (inCommits.length === 0 || inCommits.some(isWork)),
+      edited: edited.length > 0,
+    };
+  }
+
+  /** Has git compare new commits beside `git status`, rather than after it. A wrong guess goes unused. */
+  private async compareAhead(): Promise<void> {
+    const { project: { repo }, snapshot: { branch, head } } = this;
+    const tip = repo && branch && peekAtBranch(repo, branch);
+    if (tip && tip !== head) await this.compare(head, tip);
+  }
+
+  private compare(from: string | undefined, to: string): Promise<string[]> {
+    const { comparison: last, project: { dir, repo } } = this;
+    if (last?.to === to && last.from === from) return last.paths;
+    this.comparison = { from, to, paths: committedPaths(dir, repo!.prefix, from, to) };
+    return this.comparison.paths;
   }
 }

@@ -8,13 +8,13 @@ import { emptyLedger, type Ledger, ledgerFile } from "../store/ledger.ts";
 import type { Project } from "../store/project.ts";
 import type { Config } from "../store/settings.ts";
 import type { StateFile, Warn } from "../store/state_file.ts";
-import { taskRow, writeTaskList } from "../store/task_file.ts";
+import { readTaskFile, taskRow, writeTaskList } from "../store/task_file.ts";
 import { isFile } from "../system/files.ts";
 import { editedPaths, NO_GIT, type Snapshot } from "../system/git_snapshot.ts";
 import { Auditor } from "./auditor.ts";
 import { chooseCheck } from "./check_trust.ts";
 import { Publisher } from "./publisher.ts";
-import { creditTicks, treeChanges } from "./tree_changes.ts";
+import { creditTicks } from "./tree_changes.ts";
 import { snapshotOf, WorkingTree } from "./working_tree.ts";
 
 export interface WorkspaceSpec {
@@ -145,7 +145,8 @@ export class Workspace {
   /** Repairs what the agent broke, and finds what it changed. */
   async settle(result: IterationResult, iteration: number, autoCommit: boolean, emit: Emit): Promise<Changes> {
     const { ledger, tree, boxes: was, spec: { project, taskFile } } = this;
-    const before = await this.refresh().catch((error) => {
+    // The task file is parsed while git is at work, so that the auditor finds that done.
+    const [before] = await Promise.all([this.refresh(), Promise.try(readTaskFile, taskFile)]).catch((error) => {
       // The repository itself may be gone, and then the copies in memory are the only ones.
       this.restoreControls(emit);
       throw error;
@@ -158,7 +159,7 @@ export class Workspace {
     if (usesIteration(result) && ranItsCourse) {
       ledger.dropped = ledger.dropped.map((one) => ({ ...one, chanceUsed: true }));
     }
-    const { paths, committed, edited } = await treeChanges(project, before, this.snapshot, tree.isOwn);
+    const { paths, committed, edited } = await tree.changes(before);
     const { ticked, remarks } = await this.auditor.afterAgent(paths, emit);
     this.remarks = [...restored, ...remarks];
     if (autoCommit && ranItsCourse) await this.commitLeftovers(`ralph: iteration ${iteration}`, emit);
@@ -230,7 +231,7 @@ export class Workspace {
   }
 
   private async changedSince(head: string | undefined, now: Snapshot): Promise<string[]> {
-    return (await treeChanges(this.spec.project, { ...NO_GIT, head }, now, this.tree.isOwn)).paths;
+    return (await this.tree.changes({ ...NO_GIT, head }, now)).paths;
   }
 
   private copyControls(): void {

@@ -1,9 +1,10 @@
 import { Buffer } from "node:buffer";
 import { spawn } from "node:child_process";
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import process from "node:process";
 import { UserError } from "../core/user_error.ts";
 import { UNATTENDED } from "./child.ts";
+import { readText } from "./files.ts";
 import { which } from "./which.ts";
 
 export interface Repository {
@@ -74,6 +75,10 @@ export async function findRepository(dir: string): Promise<Repository | undefine
 /** Nothing when HEAD is detached. */
 export const currentBranch = (cwd: string): Promise<string | undefined> =>
   askGit(cwd, ["symbolic-ref", "--quiet", "--short", "HEAD"]);
+
+/** Where a branch is, without starting git. It is only a guess, since git has other places to keep a branch in. */
+export const peekAtBranch = ({ commonDir }: Repository, branch: string): string | undefined =>
+  /^[\da-f]{40,}$/m.exec(readText(join(commonDir, "refs/heads", branch)) ?? "")?.[0];
 
 export const resolveCommit = (cwd: string, name: string): Promise<string | undefined> =>
   askGit(cwd, ["rev-parse", "--quiet", "--verify", "--end-of-options", `${name}^{commit}`]);
