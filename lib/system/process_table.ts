@@ -18,7 +18,10 @@ export interface Birth {
   forks: number;
 }
 
+const AFTER_INIT = 2;
 const FEW_FORKS = 10_000;
+/** Asking for this many by number is quicker than listing them all. */
+const FEW_PIDS = 50;
 const HAS_PROC = process.platform === "linux";
 const MARK_IN_ENVIRONMENT = new RegExp(`${MARK_VARIABLE}=(\\d+)`);
 const MARK_IN_LIMITS = /^Max file locks +(\d+)/m;
@@ -52,30 +55,46 @@ function readStat(
   };
 }
 
+let startedAt: number | undefined;
+
+const ownStart = (): number => startedAt ??= readStat(process.pid)?.start ?? 0;
+
 const markIn = (text: string, pattern: RegExp): number[] => pattern.exec(text)?.slice(1).map(Number) ?? [];
 
 /** How many processes this machine has started so far, where it says. */
 export const countForks = (): number => Number(/^processes (\d+)/m.exec(HAS_PROC ? readProc(".", "stat") : "")?.[1]);
 
-/** Pids are given out in rising order until they wrap round, which takes tens of thousands of forks. */
-function lowestPidSince({ pid, forks }: Birth): number {
-  const mayHaveWrapped = !(countForks() - forks < FEW_FORKS && Number(readProc("sys", "kernel/ns_last_pid")) >= pid);
-  return mayHaveWrapped ? 0 : pid;
+const lastPid = (): number => Number(readProc("sys", "kernel/ns_last_pid"));
+
+function pidsBetween(first: number, last = Infinity): number[] {
+  if (last - first >= FEW_PIDS) return fs.readdirSync("/proc").map(Number).filter((pid) => pid >= first && pid <= last);
+  const pids = Array.from({ length: last - first + 1 }, (_, later) => first + later);
+  return pids.filter((pid) => fs.existsSync(`/proc/${pid}`));
+}
+
+function* pidsSince(child: Birth | undefined): Generator<number> {
+  let last = lastPid();
+  // Pids are given out in rising order until they wrap round, which takes tens of thousands of forks.
+  const inOrder = child && countForks() - child.forks < FEW_FORKS && last >= child.pid;
+  yield* inOrder ? pidsBetween(child.pid, last) : pidsBetween(AFTER_INIT);
+  // A daemon may fork and exit before its turn comes, so this goes on until no pid is new.
+  for (let newest = lastPid(); newest > last; [last, newest] = [newest, lastPid()]) {
+    yield* pidsBetween(last + 1, newest);
+  }
 }
 
 function listFromProc(child: Birth | undefined): ProcessEntry[] {
-  const lowest = Math.max(2, child ? lowestPidSince(child) : 0);
-  const pids = fs.readdirSync("/proc").filter((name) => Number(name) >= lowest && Number(name) !== process.pid);
-  const since = child && pids.length > 0 ? readStat(process.pid)?.start ?? 0 : 0;
-  return pids.flatMap((pid) => {
-    const stat = readStat(pid);
-    if (!stat || stat.start < since) return [];
+  const entries: ProcessEntry[] = [];
+  for (const pid of pidsSince(child)) {
+    const stat = pid === process.pid ? undefined : readStat(pid);
+    if (!stat || (child && stat.start < ownStart())) continue;
     const marks = [
       ...markIn(readProc(pid, "limits"), MARK_IN_LIMITS),
       ...markIn(readProc(pid, "environ"), MARK_IN_ENVIRONMENT),
     ];
-    return [{ pid: Number(pid), parent: stat.parent, group: stat.group, marks }];
-  });
+    entries.push({ pid, parent: stat.parent, group: stat.group, marks });
+  }
+  return entries;
 }
 
 function ps(...args: string[]): string {

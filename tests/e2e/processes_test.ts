@@ -39,6 +39,19 @@ scenario("what an agent and a check leave behind is ended when they exit by them
   assert.deepEqual([await box.reached("of-agent"), await box.reached("of-check")].filter(isRunning), []);
 });
 
+scenario("a daemon that keeps moving to a new pid is ended too", async (box) => {
+  setUp(box);
+  box.link("mkfifo");
+  const pipe = `${box.agentDir}/pipe`;
+  await box.spawn(["mkfifo", pipe]).finished;
+  // The reader sees the end of the pipe only when nothing of the daemon is left to hold it.
+  const reader = box.spawn(["cat", pipe]);
+  const hop = 'hop() { if [ "$1" = 0 ]; then exec sleep 120; else hop $(($1 - 1)) & fi; }';
+  box.claude([tick(), result(), `exec 3> ${pipe} > /dev/null 2>&1`, hop, "hop 300"]);
+  await box.ralph(0);
+  await until(() => !isRunning(reader.pid), "the daemon to be gone");
+});
+
 scenario("the user's own processes are left alone", async (box) => {
   setUp(box);
   const chat = box.spawn(["sleep", "600"]);
