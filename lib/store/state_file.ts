@@ -28,7 +28,11 @@ export function setAside(path: string, warn: Warn): void {
 export class StateFile<Value extends object> {
   private written?: string;
 
-  constructor(readonly path: string, private readonly schema: z.ZodMiniType<Value>) {}
+  constructor(
+    readonly path: string,
+    private readonly schema: z.ZodMiniType<Value>,
+    private readonly replace: (path: string, text: string) => void = writeAtomic,
+  ) {}
 
   /** Nothing when it is missing or corrupt. Only a caller that may write passes `warn`, which sets a corrupt file aside. */
   read(warn?: Warn): Value | undefined {
@@ -46,7 +50,7 @@ export class StateFile<Value extends object> {
   write(value: Value): void {
     const text = versioned(value);
     if (text === this.written && existsSync(this.path)) return;
-    writeAtomic(this.path, text);
+    this.replace(this.path, text);
     this.written = text;
   }
 
