@@ -5,7 +5,7 @@ import { notice } from "../core/run_event.ts";
 import { isDone, type Stop } from "../core/stop.ts";
 import { UserError } from "../core/user_error.ts";
 import { runLoop } from "../engine/loop.ts";
-import { type Run, type RunEnd, withRun } from "../engine/run.ts";
+import { type Run, type RunEnd, withRun, type World } from "../engine/run.ts";
 import { notesFor, planState } from "../engine/standing.ts";
 import { workOf } from "../plans/kind.ts";
 import { switchToBranch } from "../project/branch.ts";
@@ -14,7 +14,6 @@ import { readRequests } from "../store/inbox.ts";
 import { assertNoLoop, withRunLock } from "../store/run_lock.ts";
 import { readTaskFile } from "../store/task_file.ts";
 import { systemClock } from "../system/clock.ts";
-import { askToWait } from "../ui/limit_question.ts";
 import type { RunView } from "../ui/monitor/run_dashboard.ts";
 import { renderMarkdown, renderReport } from "../ui/report.ts";
 import { RunConsole } from "../ui/run_console.ts";
@@ -93,11 +92,12 @@ export function watchRun(
   body: (run: Run) => Promise<Stop>,
   view: RunView = new RunConsole(spec.config.settings.verbose),
 ): Promise<RunEnd> {
-  const world = {
+  const world: World = {
     clock: systemClock,
     random: Math.random,
     signal,
-    askToWait: (...question: Parameters<typeof askToWait>) => view.suspend(() => askToWait(...question)),
+    askToWait: (...question) =>
+      view.suspend(async () => (await import("../ui/limit_question.ts")).askToWait(...question)),
   };
   return withRun(spec, world, view.listen, body).finally(() => view.close());
 }

@@ -12,9 +12,9 @@ import { readStatus } from "../store/status_file.ts";
 import { isFolder } from "../system/files.ts";
 import { crashAdvice, crashedLoop } from "../ui/crash.ts";
 import { print, table } from "../ui/terminal.ts";
-import { printStatusJson } from "./bare.ts";
 import { type Call, NOT_SET_UP } from "./command.ts";
 import { loopRows } from "./named/list.ts";
+import { printStatusJson } from "./status_json.ts";
 
 function stateOf(dir: string, status: Status): string {
   if (isActive(status)) return `${status.status} (pid ${status.pid}): ${status.last_action}`;

@@ -9,7 +9,8 @@ import type { Stop } from "./stop.ts";
 export const JOB_STATES = ["queued", "running", "merging", "done", "failed"] as const;
 export type JobState = typeof JOB_STATES[number];
 
-export type WaitReason = "hourly_limit" | "usage_limit" | "backoff";
+export const WAIT_REASONS = ["hourly_limit", "usage_limit", "backoff"] as const;
+export type WaitReason = typeof WAIT_REASONS[number];
 
 /** The facts that a run states before it starts. */
 export interface RunFacts {

@@ -3,7 +3,7 @@ import { WAIT_NAMES } from "../core/log_line.ts";
 import { type Emit, notice } from "../core/run_event.ts";
 import type { Status } from "../core/status.ts";
 import { type Stop, stopLine } from "../core/stop.ts";
-import { statusJson } from "../store/status_file.ts";
+import { statusJson } from "../store/quick_status.ts";
 import { runCommand, shell } from "../system/command.ts";
 import { which } from "../system/which.ts";
 import type { Chronicle } from "./chronicle.ts";

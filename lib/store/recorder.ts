@@ -8,9 +8,10 @@ import type { Status } from "../core/status.ts";
 import { CappedLog } from "../system/capped_log.ts";
 import { writeAtomic } from "../system/files.ts";
 import { ACTIVITY_LOG, AT_ROOT, ERRORS_LOG } from "./paths.ts";
+import { statusJson, withChecksum } from "./quick_status.ts";
 import { JOURNAL, runFile } from "./runs.ts";
 import { FORMAT_VERSION, type StateFile } from "./state_file.ts";
-import { isOurKind, statusFile, statusJson } from "./status_file.ts";
+import { isOurKind, statusFile } from "./status_file.ts";
 
 const FLUSH_MS = 100;
 const FLUSH_CHARS = 32 * 1024;
@@ -87,7 +88,7 @@ export class Recorder {
     status.timestamp = isoTime(Date.now());
     this.attempt(() => this.flushLogs());
     this.attempt(() => {
-      this.statusFile.write(status);
+      this.statusFile.write(withChecksum(status));
       if (atRoot && mayWriteRootStatus(dir)) writeAtomic(join(dir, AT_ROOT.status), statusJson(status));
     });
   }

@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import { isoTime } from "../core/format.ts";
-import { isActive, notStarted, type Status, statusSchema } from "../core/status.ts";
+import { isActive, notStarted, type Status, withCurrentCalls } from "../core/status.ts";
+import { statusSchema } from "../core/status_schema.ts";
 import { readText } from "../system/files.ts";
-import { isAlive } from "../system/process_table.ts";
 import { STATUS } from "./paths.ts";
-import { parseJson, StateFile, versioned, type Warn } from "./state_file.ts";
+import { hasDied } from "./quick_status.ts";
+import { parseJson, StateFile, type Warn } from "./state_file.ts";
 
 export const statusFile = (dir: string): StateFile<Status> => new StateFile(join(dir, STATUS), statusSchema);
 
@@ -18,18 +19,11 @@ export function isOurKind(path: string): boolean {
 export function readStatus(dir: string, now: number, warn?: Warn): Status {
   const status = statusFile(dir).read(warn && !isOurKind(join(dir, STATUS)) ? warn : undefined) ??
     notStarted(isoTime(now));
-  if (isActive(status) && !isAlive(status.pid ?? 0, status.live!.process_start)) {
+  if (hasDied(status)) {
     // It may have finished between the two looks.
     const again = statusFile(dir).read();
     if (again && (!isActive(again) || again.pid !== status.pid)) return readStatus(dir, now);
     status.status = "crashed";
   }
-  if (status.next_reset !== null && Date.parse(status.next_reset) <= now) {
-    status.calls_made_this_hour = 0;
-    status.next_reset = null;
-  }
-  return status;
+  return withCurrentCalls(status, now);
 }
-
-/** What `ralph --status` prints: the keys that programs may rely on. */
-export const statusJson = ({ live: _live, ...published }: Status): string => versioned(published);

@@ -1,7 +1,6 @@
 import { formatDuration, SECOND } from "../core/duration.ts";
 import { formatCost, formatThousands } from "../core/format.ts";
 import { WAIT_NAMES } from "../core/log_line.ts";
-import type { WaitReason } from "../core/run_event.ts";
 import type { Status } from "../core/status.ts";
 
 export const wholeSeconds = (ms: number): string => formatDuration(Math.floor(Math.max(0, ms) / SECOND) * SECOND);
@@ -16,7 +15,7 @@ export function progressLine(
   const running = jobs.filter(({ state }) => state === "running" || state === "merging").map(({ id }) => id);
   const tokens = `${context?.estimated ? "~" : ""}${formatThousands(context_tokens ?? 0)}`;
   const parts = [
-    waiting && `${WAIT_NAMES[waiting.reason as WaitReason]}: ${formatDuration(waiting.until - now)} left`,
+    waiting && `${WAIT_NAMES[waiting.reason]}: ${formatDuration(waiting.until - now)} left`,
     last_action === "checking" && "checking",
     tasks.total > 0 && `${tasks.done}/${tasks.total} boxes`,
     context && jobs.length === 0 && `context ${tokens}/${formatThousands(context.rotate_at)}`,

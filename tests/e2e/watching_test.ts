@@ -48,6 +48,23 @@ scenario("broken state never crashes the monitor, which reads only the end of a 
   assert.match((await box.ralph(1, ["monitor", "nowhere"])).stderr, /no folder "nowhere"/);
 });
 
+scenario("--status reads a file without its checksum alike, and trusts no edited one", async (box) => {
+  box.task("true", "One");
+  box.claude([tick()]);
+  await box.ralph(0);
+  const asWritten = await box.status();
+  const { checksum, ...saved } = box.json(".ralph/status.json");
+  assert.equal(asWritten.status, "completed");
+  assert.ok(checksum && !("checksum" in asWritten));
+
+  box.write({ ".ralph/status.json": JSON.stringify(saved) });
+  assert.deepEqual(await box.status(), asWritten);
+  box.write({ ".ralph/status.json": JSON.stringify({ ...saved, loop_count: "many", checksum }) });
+  assert.equal((await box.status()).status, "not_started");
+  box.write({ ".ralph/status.json": JSON.stringify({ ...saved, format_version: 2, checksum }) });
+  assert.match((await box.ralph(1, ["--status"])).stderr, /written by a newer ralph/);
+});
+
 scenario("with no terminal, --monitor says so and runs the loop", async (box) => {
   box.task("true", "One");
   box.claude([tick()]);

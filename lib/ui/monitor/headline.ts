@@ -1,7 +1,6 @@
 import { basename } from "node:path";
 import { WAIT_NAMES } from "../../core/log_line.ts";
 import { oneLine } from "../../core/plain_text.ts";
-import type { WaitReason } from "../../core/run_event.ts";
 import { isActive, type Status } from "../../core/status.ts";
 import { crashAdvice } from "../crash.ts";
 import { wholeSeconds } from "../progress_line.ts";
@@ -41,8 +40,7 @@ function news({ status, now, crashed, problem }: Snapshot): Span {
   if (status.status === "crashed") return [oneLine(`The loop (pid ${pid}) is gone. ${crashAdvice(crashed)}`), "red"];
   if (live.last_line) return [oneLine(live.last_line, 500), TONES[status.status]];
   if (live.waiting) {
-    const reason = WAIT_NAMES[live.waiting.reason as WaitReason] ?? "a limit";
-    return [`${wholeSeconds(live.waiting.until - now)} left to wait: ${reason}`, "yellow"];
+    return [`${wholeSeconds(live.waiting.until - now)} left to wait: ${WAIT_NAMES[live.waiting.reason]}`, "yellow"];
   }
   if (live.pause_requested) return ["Pausing after this iteration.", "yellow"];
   if (last_action === "checking") return [`Running the check: ${oneLine(live.check ?? "")}`, "cyan"];
