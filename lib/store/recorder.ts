@@ -15,6 +15,8 @@ import { isOurKind, statusFile } from "./status_file.ts";
 
 const FLUSH_MS = 100;
 const FLUSH_CHARS = 32 * 1024;
+/** A check may be deleting `.ralph/`, and would fail if a file turned up there meanwhile. */
+const FLUSHED_AT_ONCE: RunEvent["type"][] = ["run_started", "waiting", "check_started"];
 
 export function mayWriteRootStatus(dir: string): boolean {
   const path = join(dir, AT_ROOT.status);
@@ -59,7 +61,7 @@ export class Recorder {
     if (line !== undefined) this.log(event, origin, line);
     const frequent = event.type === "activity" || event.type === "context" || event.type === "raw";
     if (!frequent) this.attempt(() => this.journal.append(`${JSON.stringify({ ...event, ...origin })}\n`));
-    if (event.type === "run_started" || event.type === "waiting") this.flush();
+    if (!frequent && FLUSHED_AT_ONCE.includes(event.type)) this.flush();
     else if (this.activity.length > FLUSH_CHARS) this.attempt(() => this.flushLogs());
     else this.timer ??= setTimeout(() => this.flush(), FLUSH_MS);
   }
