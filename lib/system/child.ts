@@ -7,12 +7,12 @@ import { countForks } from "./process_table.ts";
 import { endTree, marked, nextMark, sendSignal } from "./process_tree.ts";
 import { guardChild } from "./reaper.ts";
 
-/** Nobody is there to type, so editors and pagers must return at once. */
+/** Nobody is there to type, so editors and pagers must return at once. Git takes ":" for no editor at all. */
 export const UNATTENDED = {
   EDITOR: "true",
   VISUAL: "true",
-  GIT_EDITOR: "true",
-  GIT_SEQUENCE_EDITOR: "true",
+  GIT_EDITOR: ":",
+  GIT_SEQUENCE_EDITOR: ":",
   GIT_TERMINAL_PROMPT: "0",
   GIT_PAGER: "cat",
   PAGER: "cat",
