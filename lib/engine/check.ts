@@ -4,7 +4,8 @@ import { plainText } from "../core/plain_text.ts";
 import type { Emit } from "../core/run_event.ts";
 import { TREE_VARIABLE, treeOf } from "../store/run_lock.ts";
 import { runCommand, shell } from "../system/command.ts";
-import type { Run } from "./run.ts";
+import { restoreState, type Run } from "./run.ts";
+import type { Workspace } from "./workspace.ts";
 
 const KEPT_OUTPUT = 3000;
 
@@ -24,5 +25,12 @@ export async function runCheck({ spec, signal }: Run, command: string, cwd: stri
     ms: Math.round(performance.now() - start),
   };
   emit({ type: "check_finished", check });
+  return check;
+}
+
+/** Runs a workspace's check where the work is, and puts back those of ralph's files that it deletes. */
+export async function checkInPlace(run: Run, workspace: Workspace, emit: Emit): Promise<CheckResult> {
+  const check = await workspace.shielded(() => runCheck(run, workspace.check!, workspace.dir, emit), emit);
+  await restoreState(run);
   return check;
 }

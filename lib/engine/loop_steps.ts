@@ -7,11 +7,10 @@ import { type CheckResult, type IterationResult, type Outcome, type Standing, us
 import { type Emit, notice } from "../core/run_event.ts";
 import { type Stop, stop } from "../core/stop.ts";
 import type { Candidate } from "../store/agent_choice.ts";
-import { restoreRunLock } from "../store/run_lock.ts";
-import { runCheck } from "./check.ts";
+import { checkInPlace } from "./check.ts";
 import { launchAgent, launchOptions } from "./launch.ts";
 import type { AgentStep, StepOptions, Work } from "./plan.ts";
-import { errorStop, type Run } from "./run.ts";
+import { errorStop, restoreState, type Run } from "./run.ts";
 import { notesFor, requiredBoxes, standingOf } from "./standing.ts";
 
 /** The steps of `runLoop`, with what they hand from one iteration to the next. */
@@ -73,7 +72,7 @@ export class LoopSteps {
     if (counted) this.last = { ...result, box };
     else run.counters.returnIteration(iteration);
 
-    await this.restoreState();
+    await restoreState(run);
     const changes = await workspace.settle(result, iteration, policy.autoCommit, emit);
     const { branchChanged } = workspace.tree;
     const commit = workspace.snapshot.head === head ? undefined : workspace.snapshot.head;
@@ -151,8 +150,7 @@ export class LoopSteps {
     emit({ type: "boxes", tally: tally(boxes), next: boxes.find(isOpen)?.description });
     let check: CheckResult | undefined;
     if (withCheck && standingOf(work).hasCheck && !run.signal.aborted) {
-      check = await workspace.shielded(() => runCheck(run, workspace.check!, workspace.dir, emit), emit);
-      await this.restoreState();
+      check = await checkInPlace(run, workspace, emit);
       // A check can take minutes, in which the user may add a box or switch branches.
       await workspace.look();
     }
@@ -162,15 +160,6 @@ export class LoopSteps {
   private branchStop(): Stop | undefined {
     const { branchChanged } = this.work.workspace.tree;
     return branchChanged === undefined ? undefined : stop("branch_changed", branchChanged);
-  }
-
-  /** The agent may have deleted `.ralph/`. */
-  private async restoreState(): Promise<void> {
-    const { spec, chronicle, counters, sessions } = this.run;
-    await restoreRunLock(spec.project);
-    chronicle.recorder.restore();
-    counters.restore();
-    sessions.restore();
   }
 }
 

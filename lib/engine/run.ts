@@ -13,7 +13,7 @@ import { ensureIgnoreRules } from "../store/ignore_rules.ts";
 import { AT_ROOT } from "../store/paths.ts";
 import { saveReceipt } from "../store/receipts.ts";
 import { mayWriteRootStatus } from "../store/recorder.ts";
-import { withRunLock } from "../store/run_lock.ts";
+import { restoreRunLock, withRunLock } from "../store/run_lock.ts";
 import { SessionStore } from "../store/session_store.ts";
 import type { Clock } from "../system/clock.ts";
 import { processStart } from "../system/process_table.ts";
@@ -143,6 +143,14 @@ function announce({ spec, chronicle, counters, workspace, clock, emit }: Run, wa
   for (const text of warnings) emit(notice("warn", "STATE", text));
   if (chronicle.afterCrash) emit(notice("warn", "RESUME", "The last run crashed. This one carries on from there."));
   workspace.reportRecovery(emit, counters.iteration);
+}
+
+/** An agent or a check may have deleted `.ralph/`. */
+export async function restoreState({ spec, chronicle, counters, sessions }: Run): Promise<void> {
+  await restoreRunLock(spec.project);
+  chronicle.recorder.restore();
+  counters.restore();
+  sessions.restore();
 }
 
 /** Saves what outlasts the run. A failure here must not hide why the run ended. */

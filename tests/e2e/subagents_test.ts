@@ -61,6 +61,13 @@ scenario("the cap counts all subagents together, and --check-each checks after e
   assert.equal(box.launches, 4);
 });
 
+scenario("what a check between two boxes deletes is put back", async (box) => {
+  box.write({ [TASK]: taskText("rm -rf .ralph", "Alpha", "Bravo") });
+  box.claude([tickBox("Alpha")], [tickBox("Bravo")]);
+  assert.match((await box.ralph(0, [...START, "--check-each"])).stdout, /RESTORED/);
+  assert.equal(box.read(TASK).match(/\[x\]/g)?.length, 2);
+});
+
 scenario("a pause between attempts is no failure of the box", async (box) => {
   box.write({ [TASK]: boxes("Alpha", "Bravo") });
   box.claude([reach("working"), waitFor("go")]);

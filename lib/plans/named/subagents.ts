@@ -3,7 +3,7 @@ import { listSome, plural } from "../../core/format.ts";
 import { oneLine } from "../../core/plain_text.ts";
 import type { JobState } from "../../core/run_event.ts";
 import { isDone, type Stop, stop, stopLine, type StopReason } from "../../core/stop.ts";
-import { runCheck } from "../../engine/check.ts";
+import { checkInPlace } from "../../engine/check.ts";
 import { endsTheRun, runJobs } from "../../engine/jobs.ts";
 import { runLoop } from "../../engine/loop.ts";
 import type { Work } from "../../engine/plan.ts";
@@ -75,8 +75,7 @@ class Subagents {
     this.reportProgress();
 
     if (whole.policy.checkEach && workspace.check && !run.gate.closed && workspace.boxes.some(isOpen)) {
-      await runCheck(run, workspace.check, workspace.dir, run.emit);
-      workspace.forgetSnapshot();
+      await checkInPlace(run, workspace, run.emit);
     }
     return end;
   }
