@@ -19,6 +19,8 @@ export interface NoteFacts {
   usersFiles: string[];
   /** What ralph repaired or refused after the last iteration. */
   remarks: string[];
+  /** The git operation that an earlier iteration left under way. */
+  unfinished?: string;
 }
 
 interface Note {
@@ -42,10 +44,12 @@ function handOver({ box, written, lastFailedCommand }: NonNullable<NoteFacts["la
   return { lead, body: bullets(facts.filter((fact) => typeof fact === "string")) };
 }
 
-function* gather({ standing, last, steering, leftovers, usersFiles, remarks }: NoteFacts): Generator<Note> {
+function* gather(facts: NoteFacts): Generator<Note> {
+  const { standing, last, steering, leftovers, usersFiles, remarks, unfinished } = facts;
   const { boxes, check, weakened, objection } = standing;
   const dropped = standing.dropped.filter(({ blocks, chanceUsed }) => blocks || !chanceUsed);
   if (steering.length > 0) yield { lead: "The user says:", body: steering.join("\n"), first: true };
+  if (unfinished) yield { lead: `A ${unfinished} is under way in git. Finish or abort it before all else.` };
   if (dropped.length > 0) {
     const lead = "These open boxes were dropped from the task file. Restore each with its wording, then do the work:";
     yield { lead, body: bullets(dropped.map(({ box }) => box.description)) };

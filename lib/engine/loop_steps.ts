@@ -154,7 +154,7 @@ export class LoopSteps {
       // A check can take minutes, in which the user may add a box or switch branches.
       await workspace.look();
     }
-    return this.found = standingOf(work, check, workspace.auditor.refusal ?? await work.plan.objection?.());
+    return this.found = standingOf(work, check, workspace.objection ?? await work.plan.objection?.());
   }
 
   private branchStop(): Stop | undefined {

@@ -6,6 +6,7 @@ import type { Ledger } from "../store/ledger.ts";
 import type { Project } from "../store/project.ts";
 import { type CommandResult, runCommand } from "../system/command.ts";
 import { askGit, countCommits, defaultRemote, tryGit } from "../system/git.ts";
+import { operationUnderWay } from "../system/git_operation.ts";
 
 const TIMEOUT = 5 * MINUTE;
 
@@ -38,7 +39,13 @@ export class Publisher {
 
   /** Commits these paths only, whatever else is staged. */
   async commit(paths: string[], message: string, emit: Emit, author = "the agent"): Promise<boolean> {
-    const { dir } = this.project;
+    const { dir, repo } = this.project;
+    const operation = operationUnderWay(repo!);
+    if (operation) {
+      // Staging a file would mark its conflict as resolved.
+      emit(notice("warn", "COMMIT", `put off: a ${operation.name} is under way`));
+      return false;
+    }
     const input = paths.join("\0");
     // Unlike `git add`, this accepts a file whose deletion is staged already.
     await tryGit(dir, ["update-index", "--add", "--remove", "-z", "--stdin"], `${input}\0`);

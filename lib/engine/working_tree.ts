@@ -5,6 +5,7 @@ import type { Project } from "../store/project.ts";
 import { endHolds } from "../system/file_tail.ts";
 import { isFile } from "../system/files.ts";
 import { peekAtBranch } from "../system/git.ts";
+import { operationUnderWay } from "../system/git_operation.ts";
 import { committedPaths, editedPaths, NO_GIT, type Snapshot, takeSnapshot } from "../system/git_snapshot.ts";
 import { branchChange } from "./tree_changes.ts";
 
@@ -19,13 +20,20 @@ export interface TreeChanges {
   edited: boolean;
 }
 
-export const snapshotOf = ({ dir, repo }: Project, earlier?: Snapshot): Promise<Snapshot> =>
-  repo ? takeSnapshot(dir, repo.prefix, earlier) : Promise.resolve(NO_GIT);
+/** A branch that is being rebased still counts as the one that is checked out. */
+export async function snapshotOf({ dir, repo }: Project, earlier?: Snapshot): Promise<Snapshot> {
+  if (!repo) return NO_GIT;
+  const snapshot = await takeSnapshot(dir, repo.prefix, earlier);
+  const operation = operationUnderWay(repo);
+  return { ...snapshot, branch: snapshot.branch ?? operation?.branch, operation: operation?.name };
+}
 
 /** A project's files as git last saw them, without those that ralph itself keeps writing to. */
 export class WorkingTree {
   /** Says how, once HEAD has moved to a branch with another task. */
   branchChanged?: string;
+  /** The git operation that is under way, unless the user began it before the run. */
+  unfinished?: string;
   private takenAt = performance.now();
   private outputMark?: string;
   private readonly outputs = new Set<string>();
@@ -64,6 +72,7 @@ export class WorkingTree {
     }
     for (const path of this.outputs) now.dirty.delete(path);
     if (this.task) this.branchChanged ??= await branchChange(project.dir, this.task, before, now);
+    if (now.operation !== before.operation) this.unfinished = now.operation;
     this.snapshot = now;
     this.takenAt = performance.now();
     return before;

@@ -82,6 +82,11 @@ export class Workspace {
     this.auditor.check = command;
   }
 
+  /** Why the work here cannot count as done, whatever its boxes and its check say. */
+  get objection(): string | undefined {
+    return this.auditor.refusal ?? (this.tree.unfinished && `a ${this.tree.unfinished} is under way`);
+  }
+
   /** The boxes that an agent is held to. */
   binding(): Box[] {
     return this.auditor.binding(this.boxes);
@@ -162,6 +167,7 @@ export class Workspace {
     const { paths, committed, edited } = await tree.changes(before);
     const { ticked, remarks } = await this.auditor.afterAgent(paths, emit);
     this.remarks = [...restored, ...remarks];
+    if (tree.unfinished) emit(notice("error", "UNFINISHED", `the agent left a ${tree.unfinished} under way`));
     if (autoCommit && ranItsCourse) await this.commitLeftovers(`ralph: iteration ${iteration}`, emit);
     if (ticked.length > 0) {
       const boxes = await creditTicks(this.dir, taskFile!, ticked, before.head, this.snapshot.head);
@@ -193,6 +199,7 @@ export class Workspace {
     const { ledger } = this;
     if (this.tree.branchChanged) return;
     ledger.leftovers = [...this.snapshot.dirty.keys()].filter((path) => !Object.hasOwn(ledger.usersFiles, path));
+    ledger.unfinished = this.tree.unfinished;
     this.file.write(ledger);
   }
 
@@ -218,6 +225,7 @@ export class Workspace {
     const isUsers = (path: string): boolean =>
       ledger.inFlight ? Object.hasOwn(ledger.usersFiles, path) : !leftovers.has(path);
     ledger.usersFiles = Object.fromEntries([...snapshot.dirty].filter(([path]) => isUsers(path)));
+    if (ledger.unfinished === snapshot.operation) this.tree.unfinished = snapshot.operation;
     if (ledger.inFlight) {
       auditor.check = chooseCheck({ ...ledger }, config);
       const paths = await this.changedSince(ledger.head, snapshot);

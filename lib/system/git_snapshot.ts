@@ -8,6 +8,8 @@ export interface Snapshot {
   head?: string;
   branch?: string;
   hasUpstream: boolean;
+  /** The name of a rebase, a merge or the like that is under way. */
+  operation?: string;
   /** A fingerprint for each uncommitted file. */
   dirty: Map<string, string>;
 }

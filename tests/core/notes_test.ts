@@ -11,6 +11,7 @@ function notesFor(text: string, count: number) {
   return composeNotes({
     standing: { boxes: { done: 0, open: 1, total: 1 }, dropped, weakened: many, hasCheck: true, check },
     last: { ending: "timeout", signals: { claim: true }, contextFull: true, outputBytes: 0, written: many, box: text },
+    unfinished: "rebase",
     steering: ["Use tabs."],
     leftovers: many,
     usersFiles: many,

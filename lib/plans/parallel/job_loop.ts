@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { listSome } from "../../core/format.ts";
 import { ORDINARY } from "../../core/policy.ts";
 import { isDone, type Stop } from "../../core/stop.ts";
@@ -6,8 +5,8 @@ import { UserError } from "../../core/user_error.ts";
 import { runLoop } from "../../engine/loop.ts";
 import type { Plan } from "../../engine/plan.ts";
 import { Workspace } from "../../engine/workspace.ts";
-import { isFile } from "../../system/files.ts";
 import { git, tryGit } from "../../system/git.ts";
+import { operationUnderWay } from "../../system/git_operation.ts";
 import { committedPaths } from "../../system/git_snapshot.ts";
 import { conflictedPaths, MECHANICAL, pathsWithMarkers } from "../../system/git_worktree.ts";
 import type { Job } from "./job.ts";
@@ -74,7 +73,7 @@ export class JobLoop {
   }
 
   private isMerging(): boolean {
-    return isFile(join(this.tree.project.repo!.gitDir, "MERGE_HEAD"));
+    return operationUnderWay(this.tree.project.repo!)?.name === "merge";
   }
 
   private async objection({ dir, snapshot, tree: { isOwn } }: Workspace): Promise<string | undefined> {
