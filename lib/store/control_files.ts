@@ -6,6 +6,7 @@ import { listSome, plural } from "../core/format.ts";
 import { removedSigns } from "../core/signs.ts";
 import { decodeText } from "../core/text_file.ts";
 import { listFolder, readBytes, statOf, writeAtomic } from "../system/files.ts";
+import { isRuntimeFile } from "./ignore_rules.ts";
 import { GUARDRAILS, RALPH_DIR, RALPHRC } from "./paths.ts";
 import type { Project } from "./project.ts";
 import { StateFile } from "./state_file.ts";
@@ -21,19 +22,21 @@ type Copies = z.infer<typeof schema>;
 
 const MOST_FILES = 200;
 const LARGEST_FILE = 1024 * 1024;
-const NOT_COPIED = ["state", "locks", "runs", "parallel", "logs", "archive", "node_modules", "status.json"];
+/** Folders of `.ralph/` that steer no loop, and may be large. */
+const RECORDS = ["parallel", "logs", "archive"];
+
+function isKept(folder: string, name: string): boolean {
+  if (name.startsWith(".") || name === "node_modules") return false;
+  return folder !== RALPH_DIR || !(isRuntimeFile(name) || RECORDS.includes(name));
+}
 
 /** What people and agents keep in `.ralph/`, such as specifications, with the top level first. */
 function keptFiles(dir: string, folder: string): string[] {
-  const names = listFolder(join(dir, folder)).filter((name) => !NOT_COPIED.includes(name) && !name.startsWith("."));
-  const paths = names.map((name) => `${folder}/${name}`).filter((path) => !isIgnoredByRalph(path));
+  const paths = listFolder(join(dir, folder)).filter((name) => isKept(folder, name)).map((name) => `${folder}/${name}`);
   const stats = new Map(paths.map((path) => [path, lstatSync(join(dir, path), { throwIfNoEntry: false })]));
   const files = paths.filter((path) => stats.get(path)?.isFile() && stats.get(path)!.size <= LARGEST_FILE);
   return [...files, ...paths.filter((path) => stats.get(path)?.isDirectory()).flatMap((path) => keptFiles(dir, path))];
 }
-
-const isIgnoredByRalph = (path: string): boolean =>
-  /\.(log|log\.1|corrupt-\d+)$|^\.ralph\/tasks\.(yaml|mtime)$/.test(path);
 
 function wasLost(dir: string, path: string, copy: string): boolean {
   const [top, folder, ...rest] = path.split("/");

@@ -3,13 +3,12 @@ import { createFile, readText, writeAtomic } from "../system/files.ts";
 import { RALPH_DIR, WORKTREES } from "./paths.ts";
 import type { Project } from "./project.ts";
 
-const IN_RALPH_DIR = [
+/** What ralph writes at the top of `.ralph/` as it goes. */
+const RUNTIME = [
   ".gitignore",
   "*.log",
   "*.log.1",
   "*.corrupt-*",
-  "*.state.json",
-  "archive/*.state.json",
   "status.json",
   ".iteration",
   "tasks.yaml",
@@ -17,6 +16,18 @@ const IN_RALPH_DIR = [
   "state/",
   "locks/",
   "runs/",
+];
+
+const asPattern = (rule: string): string => rule.replace("/", "").replaceAll(".", "\\.").replaceAll("*", ".*");
+
+const RUNTIME_NAME = new RegExp(`^(${RUNTIME.map(asPattern).join("|")})$`);
+
+export const isRuntimeFile = (name: string): boolean => RUNTIME_NAME.test(name);
+
+const IN_RALPH_DIR = [
+  ...RUNTIME,
+  "*.state.json",
+  "archive/*.state.json",
   "parallel/*/*.log",
   "parallel/*/*.log.1",
   "parallel/*/*.json",

@@ -121,6 +121,14 @@ scenario("an emptied task file and a deleted folder of specifications are restor
   assert.deepEqual([box.read(".ralph/specs/a.txt"), box.exists(".ralph/specs/b.md")], ["A", false]);
 });
 
+scenario("a specification is put back even if it is named like one of ralph's own folders", async (box) => {
+  box.task(undefined, "First thing");
+  box.write({ ".ralph/specs/state/machine.md": "Three states\n" });
+  box.claude(["rm -rf .ralph", tick()]);
+  await box.ralph(0);
+  assert.equal(box.read(".ralph/specs/state/machine.md"), "Three states\n");
+});
+
 scenario("a check that cleans the tree loses nothing", async (box) => {
   box.task("git clean -qfdx", "First thing");
   box.claude(["echo 'Latest news' > .ralph/progress.md", tick()]);
