@@ -2,10 +2,9 @@ import { relative } from "node:path";
 import { tally } from "../core/box.ts";
 import { formatDuration } from "../core/duration.ts";
 import { formatCost, plural } from "../core/format.ts";
-import { oneLine } from "../core/plain_text.ts";
 import { optionsFor } from "../store/agent_choice.ts";
 import type { Settings } from "../store/settings_table.ts";
-import { complain, print, table } from "../ui/terminal.ts";
+import { complain, factTable, print } from "../ui/terminal.ts";
 import type { Prepared } from "./prepare.ts";
 
 function caps({ maxIterations, timeout, maxCost, maxTime, calls }: Settings, once: boolean): string {
@@ -48,6 +47,6 @@ export function printBanner({ spec, preview, warnings, terms }: Prepared, once =
     Push: pushing(settings, preview.snapshot.hasUpstream),
     ...terms,
   };
-  print(table(Object.entries(rows).flatMap(([name, value]) => value ? [[name, oneLine(value, 300)] as const] : [])));
+  print(factTable(rows, 300));
   warnings.forEach(complain);
 }

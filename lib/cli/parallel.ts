@@ -11,6 +11,7 @@ import { jobPrompt } from "../plans/parallel/job_prompt.ts";
 import { runParallel } from "../plans/parallel/local_run.ts";
 import { resumptionFile, targetName } from "../plans/parallel/resumption.ts";
 import { startOf } from "../plans/parallel/target.ts";
+import { gitKnowsUser } from "../project/identity.ts";
 import { flagOf, type SettingName } from "../store/settings_table.ts";
 import { askGit, resolveCommit, tryGit } from "../system/git.ts";
 import { print, table } from "../ui/terminal.ts";
@@ -50,7 +51,7 @@ export function vetForJobs({ spec, preview, warnings }: Prepared): void {
 export async function assertGitReadyForJobs(
   { spec: { project: { dir }, config: { settings } } }: Prepared,
 ): Promise<void> {
-  if (!await askGit(dir, ["var", "GIT_COMMITTER_IDENT"])) {
+  if (!await gitKnowsUser(dir)) {
     throw new UserError("ralph commits each merge, and git has no name for that. Set user.name and user.email.");
   }
   if (settings.branch === "ralph" || await resolveCommit(dir, "refs/heads/ralph")) {

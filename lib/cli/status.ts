@@ -1,7 +1,6 @@
 import { join, relative } from "node:path";
 import { isOpen, tally } from "../core/box.ts";
 import { formatCost } from "../core/format.ts";
-import { oneLine } from "../core/plain_text.ts";
 import { isActive, type Status } from "../core/status.ts";
 import { UserError } from "../core/user_error.ts";
 import { readIteration } from "../store/counters.ts";
@@ -11,7 +10,7 @@ import { projectDir } from "../store/project.ts";
 import { readStatus } from "../store/status_file.ts";
 import { isFolder } from "../system/files.ts";
 import { crashAdvice, crashedLoop } from "../ui/crash.ts";
-import { print, table } from "../ui/terminal.ts";
+import { factTable, print, table } from "../ui/terminal.ts";
 import { type Call, NOT_SET_UP } from "./command.ts";
 import { loopRows } from "./named/list.ts";
 import { printStatusJson } from "./status_json.ts";
@@ -41,9 +40,8 @@ export function describeStatus(dir: string): string {
     Circuit: status.circuit === "CLOSED" ? undefined : status.circuit,
     Cost: status.live && formatCost(status.cost_usd),
   };
-  const facts = Object.entries(rows).flatMap(([name, value]) => value ? [[name, oneLine(value, 600)] as const] : []);
   const loops = loopRows(dir);
-  return table(facts) + (loops.length > 0 ? `\n\nNamed loops\n${table(loops)}` : "");
+  return factTable(rows, 600) + (loops.length > 0 ? `\n\nNamed loops\n${table(loops)}` : "");
 }
 
 export async function status({ args: [path], options }: Call): Promise<number> {

@@ -3,7 +3,7 @@ import { type Circuit, CLOSED_CIRCUIT } from "./circuit.ts";
 import { nothingStandsInTheWay, success } from "./done.ts";
 import type { Dropped } from "./dropped.ts";
 import { formatDuration } from "./duration.ts";
-import { listSome, plural } from "./format.ts";
+import { listSome, plural, quoteSome } from "./format.ts";
 import { type Memory, remember } from "./memory.ts";
 import { hasFailed, type IterationResult, type Outcome, type Standing } from "./outcome.ts";
 import type { Policy } from "./policy.ts";
@@ -21,8 +21,8 @@ type Rule = (outcome: Outcome, memory: Memory, policy: Policy) => Decision | Sto
 const isLastIteration = (memory: Memory, { once, maxIterations }: Policy): boolean =>
   once || (maxIterations > 0 && memory.iterations >= maxIterations);
 
-const droppedStop = (dropped: Dropped[]): Stop =>
-  stop("criteria_dropped", listSome(dropped.map(({ box }) => `"${box.description}"`), 10));
+export const droppedStop = (dropped: Dropped[]): Stop =>
+  stop("criteria_dropped", quoteSome(dropped.map(({ box }) => box.description), 10));
 
 function whatIsLeft({ boxes, check, objection }: Standing): string {
   if (boxes.open > 0) return `${plural(boxes.open, "box is", "boxes are")} still open`;

@@ -31,3 +31,6 @@ export function listSome(items: readonly string[], most = 5): string {
   const rest = items.length > most ? ` and ${formatCount(items.length - most)} more` : "";
   return items.slice(0, most).join(", ") + rest;
 }
+
+export const quoteSome = (items: readonly string[], most?: number): string =>
+  listSome(items.map((item) => `"${item}"`), most);

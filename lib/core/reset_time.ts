@@ -1,7 +1,5 @@
-const MINUTE = 60_000;
-const HOUR = 60 * MINUTE;
-const DAY = 24 * HOUR;
-const UNITS: Record<string, number> = { d: DAY, h: HOUR, m: MINUTE, s: 1000 };
+import { DAY, HOUR, MINUTE, UNITS } from "./duration.ts";
+
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 
 /** Messages leave out the seconds, so a time that has only just passed does not mean tomorrow. */
@@ -42,7 +40,7 @@ export function parseResetTime(message: string, now: number, localZone?: string)
 function afterDelay(phrase: string, now: number): number | undefined {
   const parts = [...(DELAY.exec(phrase)?.[1] ?? "").toLowerCase().matchAll(DELAY_PART)];
   if (parts.length === 0) return undefined;
-  const delay = parts.reduce((sum, [, count, unit]) => sum + Number(count) * (unit === "ms" ? 1 : UNITS[unit[0]]), 0);
+  const delay = parts.reduce((sum, [, count, unit]) => sum + Number(count) * UNITS[unit === "ms" ? unit : unit[0]], 0);
   return now + Math.round(delay);
 }
 

@@ -1,5 +1,5 @@
 import type { AgentEvent, ToolEvent } from "./agent_event.ts";
-import type { Tally } from "./box.ts";
+import { type Box, isOpen, type Tally, tally } from "./box.ts";
 import type { CircuitState } from "./circuit.ts";
 import type { ContextReading } from "./context_meter.ts";
 import type { Ending } from "./deadlines.ts";
@@ -75,6 +75,12 @@ export interface Origin {
 }
 
 export type Emit = (event: RunEvent) => void;
+
+export const boxesEvent = (boxes: readonly Box[]): RunEvent => ({
+  type: "boxes",
+  tally: tally(boxes),
+  next: boxes.find(isOpen)?.description,
+});
 
 export const notice = (level: "info" | "warn" | "error", label: string, text: string): RunEvent => ({
   type: "notice",

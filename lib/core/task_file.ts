@@ -15,14 +15,20 @@ export interface TaskFile {
   refusal?: Problem;
 }
 
+export const NO_TASK_FILE: TaskFile = { boxes: [], frontMatter: {}, warnings: [] };
+
 const MAX_MEGABYTES = 10;
+
+/** The refusal of a file of this many bytes, if it is too large to read. */
+export function refuseIfLarge(size: number): TaskFile | undefined {
+  const message = `the file is larger than ${MAX_MEGABYTES} MB. Move notes and logs to other files`;
+  return size > MAX_MEGABYTES * 1024 * 1024 ? { ...NO_TASK_FILE, refusal: { line: 1, message } } : undefined;
+}
 
 /** Reads Markdown, or `prd.json` if the name ends in `.json`. Never throws. */
 export function parseTaskFile(name: string, bytes: Uint8Array): TaskFile {
-  if (bytes.length > MAX_MEGABYTES * 1024 * 1024) {
-    const message = `the file is larger than ${MAX_MEGABYTES} MB. Move notes and logs to other files`;
-    return { boxes: [], frontMatter: {}, warnings: [], refusal: { line: 1, message } };
-  }
+  const refused = refuseIfLarge(bytes.length);
+  if (refused) return refused;
   const text = decodeText(bytes);
   const file = isJson(name) ? parsePrdTasks(text) : parseMarkdownTasks(text);
   if (file.boxes.length > 0 || !text.includes("\0")) return file;

@@ -1,3 +1,4 @@
+import { quoteSome } from "./format.ts";
 import { scannerFor } from "./test_scanners.ts";
 
 /** The names of a file's tests, and a phrase for each marker that keeps tests from running. */
@@ -68,7 +69,5 @@ function surplus(items: readonly string[] = [], others: readonly string[] = []):
 
 function withTests(names: readonly string[]): string {
   if (names[0] === UNNAMED_TEST) return "";
-  const shown = names.slice(0, 3).map((name) => `"${name}"`).join(", ");
-  const more = names.length > 3 ? ` and ${names.length - 3} more` : "";
-  return `, with ${names.length === 1 ? "the test" : "the tests"} ${shown}${more}`;
+  return `, with ${names.length === 1 ? "the test" : "the tests"} ${quoteSome(names, 3)}`;
 }

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { type Box, isOpen } from "../core/box.ts";
 import { compareBoxes } from "../core/box_changes.ts";
 import { isNewTask, newlyDropped, stillDropped } from "../core/dropped.ts";
-import { listSome } from "../core/format.ts";
+import { quoteSome } from "../core/format.ts";
 import { type Emit, notice } from "../core/run_event.ts";
 import type { Ledger } from "../store/ledger.ts";
 import { isFromUser, readFileConfig } from "../store/settings.ts";
@@ -92,7 +92,7 @@ export class Auditor {
     const blocks = this.spec.config.settings.droppedBoxes === "block";
     ledger.dropped = [...stillDropped(ledger.dropped, was, is), ...newlyDropped(dropped, is, blocks)];
     ledger.boxes = boxes;
-    if (dropped.length > 0) emit(notice("error", "DROPPED", listSome(dropped.map((box) => `"${box.description}"`))));
+    if (dropped.length > 0) emit(notice("error", "DROPPED", quoteSome(dropped.map((box) => box.description))));
 
     const weakened = await this.tests.findings(paths, ledger.head, this.check);
     for (const text of weakened) if (!ledger.weakened.includes(text)) emit(notice("error", "WEAKENED", text));

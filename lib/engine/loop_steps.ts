@@ -1,10 +1,10 @@
-import { type Box, isOpen, tally } from "../core/box.ts";
+import { type Box, isOpen } from "../core/box.ts";
 import { CLOSED_CIRCUIT } from "../core/circuit.ts";
 import { decideAtStart, needsCheck } from "../core/decide.ts";
 import { freshMemory, type Memory } from "../core/memory.ts";
 import type { NoteFacts } from "../core/notes.ts";
 import { type CheckResult, type IterationResult, type Outcome, type Standing, usesIteration } from "../core/outcome.ts";
-import { type Emit, notice } from "../core/run_event.ts";
+import { boxesEvent, type Emit, notice } from "../core/run_event.ts";
 import { type Stop, stop } from "../core/stop.ts";
 import type { Candidate } from "../store/agent_choice.ts";
 import { checkInPlace } from "./check.ts";
@@ -146,8 +146,7 @@ export class LoopSteps {
   private async assess(withCheck: boolean): Promise<Standing> {
     const { run, work, work: { workspace }, emit } = this;
     this.assessedBoxes = workspace.boxes;
-    const boxes = requiredBoxes(work);
-    emit({ type: "boxes", tally: tally(boxes), next: boxes.find(isOpen)?.description });
+    emit(boxesEvent(requiredBoxes(work)));
     let check: CheckResult | undefined;
     if (withCheck && standingOf(work).hasCheck && !run.signal.aborted) {
       check = await checkInPlace(run, workspace, emit);

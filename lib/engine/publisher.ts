@@ -1,17 +1,13 @@
 import { MINUTE } from "../core/duration.ts";
 import { plural } from "../core/format.ts";
-import { lastLines } from "../core/plain_text.ts";
 import { type Emit, notice } from "../core/run_event.ts";
 import type { Ledger } from "../store/ledger.ts";
 import type { Project } from "../store/project.ts";
-import { type CommandResult, runCommand } from "../system/command.ts";
+import { runCommand, whyItFailed } from "../system/command.ts";
 import { askGit, countCommits, defaultRemote, tryGit } from "../system/git.ts";
 import { operationUnderWay } from "../system/git_operation.ts";
 
 const TIMEOUT = 5 * MINUTE;
-
-const whyNot = ({ timedOut, exitCode, output }: CommandResult): string =>
-  timedOut ? "it timed out" : lastLines(output, 5) || `git exited with ${exitCode}`;
 
 /** Pushes the current branch, never by force, and sets its upstream if it has none. Returns what went wrong. */
 export async function pushBranch(dir: string, signal: AbortSignal): Promise<string | undefined> {
@@ -20,7 +16,7 @@ export async function pushBranch(dir: string, signal: AbortSignal): Promise<stri
   if (!upstream && !remote) return "the repository has no remote";
   const args = upstream ? [] : ["--set-upstream", "--", remote!, "HEAD"];
   const result = await runCommand(["git", "push", ...args], { cwd: dir, timeout: TIMEOUT, signal });
-  return result.exitCode === 0 ? undefined : whyNot(result);
+  return result.exitCode === 0 ? undefined : whyItFailed(result);
 }
 
 /** ralph's own commits and pushes. Their failure is a warning: the work is still in the tree. */
@@ -61,7 +57,7 @@ export class Publisher {
     // Hooks can hang, so this runs like the check.
     const result = await runCommand(commit, { cwd: dir, input, timeout: TIMEOUT });
     if (result.exitCode === 0) emit(notice("info", "COMMIT", `${plural(paths.length, "file")} that ${author} left`));
-    else emit(notice("error", "COMMIT", `failed: ${whyNot(result)}`));
+    else emit(notice("error", "COMMIT", `failed: ${whyItFailed(result)}`));
     return result.exitCode === 0;
   }
 

@@ -2,7 +2,7 @@ import { MINUTE } from "../core/duration.ts";
 import { lastLines } from "../core/plain_text.ts";
 import { UserError } from "../core/user_error.ts";
 import { pushBranch } from "../engine/publisher.ts";
-import { runCommand } from "../system/command.ts";
+import { runCommand, whyItFailed } from "../system/command.ts";
 import { defaultRemote } from "../system/git.ts";
 import { which } from "../system/which.ts";
 
@@ -36,6 +36,6 @@ export async function openPullRequest(dir: string, request: PullRequest, signal:
     runCommand(["gh", "pr", ...args, "--body-file", "-"], { cwd: dir, input: body, timeout: 2 * MINUTE, signal });
   let result = await gh("create", "--head", branch, ...base ? ["--base", base] : [], "--title", title);
   if (result.exitCode !== 0 && /already exists/.test(result.output)) result = await gh("edit", branch);
-  if (result.exitCode !== 0) throw refuse("opening its pull request", lastLines(result.output, 5));
+  if (result.exitCode !== 0) throw refuse("opening its pull request", whyItFailed(result));
   return lastLines(result.output, 1);
 }

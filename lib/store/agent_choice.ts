@@ -32,7 +32,7 @@ function required(agent: Agent, settings: Settings): Candidate {
   );
 }
 
-function named(name: string): Agent {
+export function agentNamed(name: string): Agent {
   const agent = AGENTS.find((agent) => agent.name === name);
   if (agent) return agent;
   const names = AGENTS.map((agent) => agent.name);
@@ -41,8 +41,8 @@ function named(name: string): Agent {
 
 export function chooseAgent(settings: Settings): Candidate {
   if (settings.agentCommand) return required(commandAgent(settings.agentCommand), settings);
-  if (settings.agent) return required(named(settings.agent), settings);
-  for (const agent of settings.preferAgent ? [named(settings.preferAgent), ...AGENTS] : AGENTS) {
+  if (settings.agent) return required(agentNamed(settings.agent), settings);
+  for (const agent of settings.preferAgent ? [agentNamed(settings.preferAgent), ...AGENTS] : AGENTS) {
     const candidate = installed(agent, settings);
     if (candidate) return candidate;
   }
@@ -56,7 +56,7 @@ export function chooseAgent(settings: Settings): Candidate {
 export function chooseAgents(settings: Settings): Candidate[] {
   const fallbacks = (settings.fallback ?? []).map((entry) => {
     const [name, ...model] = entry.split(":");
-    return { agent: named(name), model: model.join(":") || undefined };
+    return { agent: agentNamed(name), model: model.join(":") || undefined };
   });
   return [chooseAgent(settings), ...fallbacks.map(({ agent, model }) => ({ ...required(agent, settings), model }))];
 }

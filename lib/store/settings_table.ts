@@ -2,7 +2,8 @@ import { HOUR, MINUTE, SECOND } from "../core/duration.ts";
 import { DEFAULT_CALLS_PER_HOUR } from "../core/hourly_calls.ts";
 import { command, dollars, duration, list, oneOf, type SettingType, text, toggle, whole } from "./setting_types.ts";
 
-export const AGENT_NAMES = ["claude", "cursor", "codex", "pi", "opencode", "gemini"] as const;
+const AGENT_NAMES = ["claude", "cursor", "codex", "pi", "opencode", "gemini"] as const;
+export type AgentName = typeof AGENT_NAMES[number];
 
 export type Topic = "Work" | "Agent" | "Done" | "Limits" | "Git" | "Output" | "Tuning" | "Parallel" | "Named loops";
 

@@ -1,14 +1,10 @@
 import { basename, join, relative } from "node:path";
 import { type Box, boxId, type BoxStatus } from "../core/box.ts";
-import { parseTaskFile, type Problem, setMark, type TaskFile } from "../core/task_file.ts";
+import { NO_TASK_FILE, parseTaskFile, type Problem, refuseIfLarge, setMark, type TaskFile } from "../core/task_file.ts";
 import { UserError } from "../core/user_error.ts";
 import { readBytes, statOf, writeAtomic } from "../system/files.ts";
 import { TASKS_MTIME, TASKS_YAML } from "./paths.ts";
 import { FORMAT_VERSION } from "./state_file.ts";
-
-const NO_TASK_FILE: TaskFile = { boxes: [], frontMatter: {}, warnings: [] };
-
-const LARGEST_TASK_FILE = 10 * 1024 * 1024;
 
 /** The last parse of each file, by content: a time stamp would miss an edit within the same second. */
 const parsed = new Map<string, { bytes: Uint8Array; file: TaskFile }>();
@@ -16,9 +12,8 @@ const parsed = new Map<string, { bytes: Uint8Array; file: TaskFile }>();
 /** A missing file has no boxes. */
 export function readTaskFile(path: string | undefined): TaskFile {
   if (path === undefined) return NO_TASK_FILE;
-  if ((statOf(path)?.size ?? 0) > LARGEST_TASK_FILE) {
-    return { ...NO_TASK_FILE, refusal: { line: 1, message: "the file is over 10 MB. Split the task." } };
-  }
+  const refused = refuseIfLarge(statOf(path)?.size ?? 0);
+  if (refused) return refused;
   const bytes = readBytes(path);
   if (!bytes) return NO_TASK_FILE;
   const last = parsed.get(path);

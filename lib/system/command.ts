@@ -1,5 +1,6 @@
 import type { Buffer } from "node:buffer";
 import { SECOND } from "../core/duration.ts";
+import { lastLines } from "../core/plain_text.ts";
 import { startChild } from "./child.ts";
 import { onAwakeTime } from "./clock.ts";
 import { OutputTail } from "./output_tail.ts";
@@ -22,6 +23,9 @@ export interface CommandResult {
   /** The end of both its streams, as they came. */
   output: string;
 }
+
+export const whyItFailed = ({ timedOut, exitCode, output }: CommandResult): string =>
+  timedOut ? "it timed out" : lastLines(output, 5) || `it exited with code ${exitCode}`;
 
 /** People write `source` and `[[`, and agents try the check in bash, so bash runs it where there is one. */
 export function shell(command: string): string[] {

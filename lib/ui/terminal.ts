@@ -1,6 +1,6 @@
 import process from "node:process";
 import picocolors from "picocolors";
-import { plainText } from "../core/plain_text.ts";
+import { oneLine, plainText } from "../core/plain_text.ts";
 import { atExit } from "../system/at_exit.ts";
 import { isInForeground } from "../system/process_table.ts";
 
@@ -51,3 +51,7 @@ export function table(rows: (readonly [string, string])[], paint = colors()): st
   const width = Math.max(...rows.map(([name]) => name.length));
   return rows.map(([name, value]) => `  ${paint.dim(name.padEnd(width))}  ${hanging(value, width + 4)}`).join("\n");
 }
+
+/** Like `table`, for facts that may quote anything. Each gets one line, and those with no value are left out. */
+export const factTable = (facts: Record<string, string | null | undefined>, longest: number): string =>
+  table(Object.entries(facts).flatMap(([name, value]) => value ? [[name, oneLine(value, longest)] as const] : []));

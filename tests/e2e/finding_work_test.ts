@@ -56,7 +56,7 @@ const REFUSALS: [string, Record<string, string>, string[], number, RegExp][] = [
     /RALPH_TASK\.md, line \d/,
   ],
   ["an unclosed fence", { "RALPH_TASK.md": `# Task\n\`\`\`\n${OPEN}` }, [], 1, /RALPH_TASK\.md, line 2/],
-  ["a file over 10 MB", { "RALPH_TASK.md": OPEN + "x".repeat(11e6) }, [], 1, /over 10 MB/],
+  ["a file over 10 MB", { "RALPH_TASK.md": OPEN + "x".repeat(11e6) }, [], 1, /larger than 10 MB/],
   [
     "an agent that is not installed",
     { "RALPH_TASK.md": OPEN },

@@ -1,11 +1,10 @@
 import { realpathSync } from "node:fs";
 import process from "node:process";
-import { didYouMean } from "../../core/suggest.ts";
-import { UsageError } from "../../core/user_error.ts";
 import { applyChange, planChanges } from "../../project/integrate/apply.ts";
 import { setupsFor } from "../../project/integrate/setups.ts";
+import { agentNamed } from "../../store/agent_choice.ts";
 import { projectDir } from "../../store/project.ts";
-import { AGENT_NAMES } from "../../store/settings_table.ts";
+import type { AgentName } from "../../store/settings_table.ts";
 import { selfCommand } from "../../system/self.ts";
 import { which } from "../../system/which.ts";
 import { print } from "../../ui/terminal.ts";
@@ -18,12 +17,7 @@ function ralphCommand(): string[] {
 }
 
 export function integrate({ args: [word], options }: Call): number {
-  const agent = AGENT_NAMES.find((name) => name === word);
-  if (!agent) {
-    throw new UsageError(
-      `There is no agent "${word}".${didYouMean(word!, AGENT_NAMES)} The agents are ${AGENT_NAMES.join(", ")}.`,
-    );
-  }
+  const agent = agentNamed(word!).name as AgentName;
   const dir = projectDir();
   const { parts, next } = setupsFor(dir, ralphCommand())[agent];
   const changes = planChanges(dir, parts, Boolean(options.remove));

@@ -14,6 +14,7 @@ import { assertNoLoop } from "../../store/run_lock.ts";
 import type { Flags } from "../../store/setting_sources.ts";
 import { describeProblem, readTaskFile } from "../../store/task_file.ts";
 import { remove, writeAtomic } from "../../system/files.ts";
+import { oneAtATime } from "../../system/one_at_a_time.ts";
 import { renderReport } from "../../ui/report.ts";
 import { colors, complain } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
@@ -64,7 +65,7 @@ function reopenIteration({ spec: { project, taskFile }, preview }: Prepared): vo
 /** The loop of one chat. Its calls are served one at a time. */
 export class McpSession {
   private chat?: ChatLoop;
-  private lastCall: Promise<unknown> = Promise.resolve();
+  private readonly inTurn = oneAtATime();
 
   /** `call.signal` aborts when the chat is gone. */
   constructor(private readonly call: Call, private readonly dir: string) {}
@@ -79,14 +80,7 @@ export class McpSession {
 
   /** Waits until the run has let go of the project. */
   async closed(): Promise<void> {
-    await this.lastCall;
-    await this.chat?.ended;
-  }
-
-  private inTurn(serve: () => Promise<string>): Promise<string> {
-    const answer = this.lastCall.then(serve);
-    this.lastCall = answer.catch(() => {});
-    return answer;
+    await this.inTurn(async () => await this.chat?.ended);
   }
 
   private async startLoop({ name, taskContent, ...flags }: StartRequest): Promise<string> {

@@ -1,6 +1,6 @@
 import type { SettingName } from "../../store/settings_table.ts";
 import type { Verb } from "../command.ts";
-import { settingsOn } from "./run_options.ts";
+import { AS_JSON, settingsOn } from "./run_options.ts";
 
 const WHICH_JOBS: SettingName[] = ["taskFile", "branch", "defaultGroup"];
 
@@ -21,7 +21,7 @@ export const PARALLEL: Verb[] = [{
     {
       usage: "list",
       summary: "name the jobs of the next group",
-      options: [["--json", "print JSON"]],
+      options: [AS_JSON],
       settings: WHICH_JOBS,
       load: async () => (await import("../job.ts")).list,
     },

@@ -1,5 +1,5 @@
 import type { Verb } from "../command.ts";
-import { settingsOn } from "./run_options.ts";
+import { AS_JSON, settingsOn } from "./run_options.ts";
 
 type TaskHandler = keyof typeof import("../task.ts");
 
@@ -23,7 +23,7 @@ export const PROJECT: Verb[] = [
     usage: "task",
     summary: "list, tick and accept the task's boxes",
     subcommands: [
-      taskVerb("list", "list every box", "list", { ...withGroups, options: [["--json", "print JSON"]] }),
+      taskVerb("list", "list every box", "list", { ...withGroups, options: [AS_JSON] }),
       taskVerb("next", "print the next open box as id|status|description", "next"),
       taskVerb("complete <id>", "tick a box", "complete"),
       taskVerb("incomplete <id>", "untick a box", "incomplete"),

@@ -1,13 +1,12 @@
 import { REAP_COMMAND } from "../../system/self.ts";
 import type { Verb } from "../command.ts";
-
-const JSON_OPTION: [string, string] = ["--json", "print JSON"];
+import { AS_JSON } from "./run_options.ts";
 
 export const RECORDS: Verb[] = [
   {
     usage: "status [dir]",
     summary: "say how the work stands",
-    options: [JSON_OPTION],
+    options: [AS_JSON],
     load: async () => (await import("../status.ts")).status,
   },
   {
@@ -23,7 +22,7 @@ export const RECORDS: Verb[] = [
   {
     usage: "report [dir]",
     summary: "print the last run's receipt",
-    options: [JSON_OPTION],
+    options: [AS_JSON],
     load: async () => (await import("../report.ts")).report,
   },
   {

@@ -7,10 +7,14 @@ export const settingsOn = (...topics: Topic[]): SettingName[] =>
 /** The settings of every loop, whatever its kind of work. */
 export const LOOP_SETTINGS = settingsOn("Agent", "Done", "Limits", "Git", "Output", "Tuning");
 
+export const AS_JSON: [string, string] = ["--json", "print JSON"];
+
+export const MONITOR: [string, string] = ["--monitor", "open the dashboard beside the loop"];
+
 export const DRY_RUN: [string, string] = ["--dry-run", "only print the settings and the prompt"];
 
 export const RUN_OPTIONS: NonNullable<Verb["options"]> = [
-  ["--monitor", "open the dashboard beside the loop"],
+  MONITOR,
   DRY_RUN,
   ["-y, --yes", "ask nothing"],
 ];

@@ -1,10 +1,9 @@
 import type { Verb } from "../command.ts";
+import { MONITOR } from "./run_options.ts";
 
 export const DEMO_LOOP_COMMAND = "__demo-loop";
 export const DEMO_AGENT_COMMAND = "__demo-agent";
 export const PANE_COMMAND = "__pane";
-
-const MONITOR: [string, string] = ["--monitor", "open the dashboard beside the loop"];
 
 export const WATCHING: Verb[] = [
   {

@@ -1,7 +1,7 @@
-import { isOpen, tally } from "../../core/box.ts";
-import { listSome, plural } from "../../core/format.ts";
+import { isOpen } from "../../core/box.ts";
+import { plural, quoteSome } from "../../core/format.ts";
 import { oneLine } from "../../core/plain_text.ts";
-import type { JobState } from "../../core/run_event.ts";
+import { boxesEvent, type JobState } from "../../core/run_event.ts";
 import { isDone, type Stop, stop, stopLine, type StopReason } from "../../core/stop.ts";
 import { checkInPlace } from "../../engine/check.ts";
 import { endsTheRun, runJobs } from "../../engine/jobs.ts";
@@ -42,13 +42,13 @@ class Subagents {
       await runJobs(run, jobs, 1, (job) => this.runJob(job));
     }
 
-    const open = workspace.boxes.filter(isOpen).map(({ description }) => `"${oneLine(description, 100)}"`);
+    const open = workspace.boxes.filter(isOpen).map(({ description }) => oneLine(description, 100));
     // An ordinary loop has the last word: it runs the check, and has an agent mend what that finds.
     if (open.length === 0) {
       return await runLoop(run, this.withinCap(workOf(this.kind, workspace, { attempts: ATTEMPTS })));
     }
     const advice = "See `ralph logs --errors`, make those boxes clearer, and run it again.";
-    const detail = `${plural(open.length, "box is", "boxes are")} still open: ${listSome(open, 10)}.`;
+    const detail = `${plural(open.length, "box is", "boxes are")} still open: ${quoteSome(open, 10)}.`;
     return gate.closed ?? stop("jobs_failed", detail, { advice });
   }
 
@@ -98,7 +98,6 @@ class Subagents {
   }
 
   private reportProgress(): void {
-    const { boxes } = this.run.workspace;
-    this.run.emit({ type: "boxes", tally: tally(boxes), next: boxes.find(isOpen)?.description });
+    this.run.emit(boxesEvent(this.run.workspace.boxes));
   }
 }

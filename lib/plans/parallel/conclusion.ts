@@ -1,4 +1,5 @@
 import { tally } from "../../core/box.ts";
+import { droppedStop } from "../../core/decide.ts";
 import { success } from "../../core/done.ts";
 import { listSome, plural } from "../../core/format.ts";
 import { isDone, type Stop, stop } from "../../core/stop.ts";
@@ -10,13 +11,11 @@ import type { Site } from "./site.ts";
 /** Opens the pull request for finished work, from a folder where `branch` is checked out. */
 export type Publish = (end: Stop, branch: string, dir: string) => Promise<void>;
 
-export const quoted = (descriptions: string[]): string => listSome(descriptions.map((text) => `"${text}"`), 10);
-
 /** What an earlier loop is still held to does not go away in parallel mode. */
 function unsettled({ run }: Site): Stop | undefined {
   const { dropped, weakened } = run.workspace.ledger;
-  const lost = dropped.filter(({ blocks }) => blocks).map(({ box }) => box.description);
-  if (lost.length > 0) return stop("criteria_dropped", quoted(lost));
+  const lost = dropped.filter(({ blocks }) => blocks);
+  if (lost.length > 0) return droppedStop(lost);
   const forbidden = run.spec.config.settings.strict && weakened.length > 0;
   return forbidden ? stop("tests_weakened", listSome(weakened)) : undefined;
 }

@@ -1,9 +1,8 @@
 import { join } from "node:path";
-import { isOpen, tally } from "../../core/box.ts";
 import { formatClock } from "../../core/format.ts";
 import { errorEntry } from "../../core/log_line.ts";
 import { oneLine } from "../../core/plain_text.ts";
-import type { JobState } from "../../core/run_event.ts";
+import { boxesEvent, type JobState } from "../../core/run_event.ts";
 import type { Listener } from "../../engine/chronicle.ts";
 import { errorStop, type Run } from "../../engine/run.ts";
 import { CappedLog } from "../../system/capped_log.ts";
@@ -59,7 +58,7 @@ export class JobRecords {
   showBoxes({ boxes }: Sheet): void {
     if (boxes === this.run.workspace.boxes) return;
     this.run.workspace.ledger.boxes = boxes;
-    this.run.emit({ type: "boxes", tally: tally(boxes), next: boxes.find(isOpen)?.description });
+    this.run.emit(boxesEvent(boxes));
   }
 
   close(): void {

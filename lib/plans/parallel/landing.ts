@@ -1,10 +1,9 @@
-import { listSome } from "../../core/format.ts";
+import { listSome, quoteSome } from "../../core/format.ts";
 import type { CheckResult } from "../../core/outcome.ts";
 import { indent } from "../../core/plain_text.ts";
 import { notice } from "../../core/run_event.ts";
 import { UserError } from "../../core/user_error.ts";
 import type { Sheet } from "./board.ts";
-import { quoted } from "./conclusion.ts";
 import type { Job } from "./job.ts";
 import type { MergeTree } from "./merge_tree.ts";
 import type { Site } from "./site.ts";
@@ -60,7 +59,7 @@ export async function land(site: Site, tree: MergeTree, done: Job, tip: string):
 
   const given = new Set(done.open.map(({ description }) => description));
   const gained = job.open.map(({ description }) => description).filter((text) => !given.has(text));
-  if (gained.length > 0) return refuse(`its box has new parts, which are still to do: ${quoted(gained)}.`);
+  if (gained.length > 0) return refuse(`its box has new parts, which are still to do: ${quoteSome(gained, 10)}.`);
   const merge = await tree.merge(sheet, job, tip);
   if ("conflicts" in merge) return refuse(`it conflicts with ${target.name} in ${listSome(merge.conflicts)}.`);
   if (run.spec.config.settings.strict && merge.weakened.length > 0) {

@@ -1,7 +1,6 @@
 import { MINUTE } from "../../core/duration.ts";
-import { lastLines } from "../../core/plain_text.ts";
 import { UserError } from "../../core/user_error.ts";
-import { runCommand } from "../../system/command.ts";
+import { runCommand, whyItFailed } from "../../system/command.ts";
 import { defaultRemote, git, resolveCommit } from "../../system/git.ts";
 import type { Target } from "./target.ts";
 
@@ -69,9 +68,9 @@ export class Remote implements Target {
   private async talk(command: string[], refspecs: string[]): Promise<string | undefined> {
     const { dir: cwd, remote, signal } = this;
     const argv = ["git", ...command, "--quiet", "--", remote, ...refspecs];
-    const { exitCode, timedOut, output } = await runCommand(argv, { cwd, timeout: TIMEOUT, signal });
-    if (exitCode === 0) return undefined;
+    const result = await runCommand(argv, { cwd, timeout: TIMEOUT, signal });
+    if (result.exitCode === 0) return undefined;
     if (signal.aborted) throw new UserError(`git ${command[0]} was interrupted.`, signal.reason.exitCode);
-    return timedOut ? "it timed out" : lastLines(output, 5) || `git exited with code ${exitCode}`;
+    return whyItFailed(result);
   }
 }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { shellQuote } from "../../core/plain_text.ts";
-import type { AGENT_NAMES } from "../../store/settings_table.ts";
+import type { AgentName } from "../../store/settings_table.ts";
 import { isFile } from "../../system/files.ts";
 import type { Part } from "./change.ts";
 import { jsonSettings } from "./json_settings.ts";
@@ -31,7 +31,7 @@ const asToml = (description: string, prompt: string): string =>
   `description = ${JSON.stringify(description)}\nprompt = ${JSON.stringify(prompt)}`;
 
 /** What each agent needs in the project `dir`. `argv` starts ralph. */
-export function setupsFor(dir: string, argv: string[]): Record<typeof AGENT_NAMES[number], Setup> {
+export function setupsFor(dir: string, argv: string[]): Record<AgentName, Setup> {
   const ralph = argv.map(shellQuote).join(" ");
   const [command, ...args] = [...argv, "mcp"];
   const worded = (template: string, words = ""): string =>
