@@ -21,9 +21,10 @@ export function expectLoggedBytes(project: Project, kind: "read" | "shell", byte
   assert.match(lastMeter ?? "", new RegExp(`\\b${kind}:${Math.round(bytes / 1024)}KB`));
 }
 
-/** What people run in place of ralph. It appends the agent's output to $SIDE/shell.log. */
-export async function runShellLoop(project: Project, iterations: number): Promise<Timed> {
-  const loop = `n=0; while ((n++ < ${iterations})); do claude < work.txt >> "$SIDE/shell.log" || exit; done`;
+/** What people run in place of ralph. It appends the agent's output to $SIDE/shell.log, and then runs `after`. */
+export async function runShellLoop(project: Project, iterations: number, after = ":"): Promise<Timed> {
+  const turn = `claude < work.txt >> "$SIDE/shell.log" && ${after}`;
+  const loop = `n=0; while ((n++ < ${iterations})); do ${turn} || exit; done`;
   const timed = await project.run(0, ["bash", "-c", loop]);
   project.launches(iterations);
   return timed;

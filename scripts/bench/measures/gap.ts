@@ -43,16 +43,18 @@ export async function gap(bench: Bench): Promise<Row[]> {
     await loop(project.agent(EDIT), ITERATIONS);
     return gapsOf(project.launches(ITERATIONS));
   };
-  const { edit, commit, shell, peer } = await race(bench.runs, {
+  const { edit, commit, shell, withGit, peer } = await race(bench.runs, {
     edit: () => ralphGaps(project, "edit", ITERATIONS),
     commit: () => ralphGaps(project, "commit", ITERATIONS),
     shell: otherGaps(runShellLoop),
+    withGit: otherGaps((project, iterations) => runShellLoop(project, iterations, "git status --porcelain")),
     peer: bench.peer && otherGaps(runPeer),
   });
   return [
     figure("Gap between agents, after an edit: ralph", edit, ms),
     figure("Gap, after a tick and a commit: ralph", commit, ms),
     figure("Gap: shell loop", shell, ms),
+    figure("Gap: shell loop that also runs `git status`", withGit, ms),
     figure("Gap: ralphy", peer, ms),
     atMost("Gap after an edit, to ralphy's", ratio(edit, peer), times, 3),
     atMost("Gap after a tick and a commit, to ralphy's", ratio(commit, peer), times, 3),

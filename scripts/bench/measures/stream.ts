@@ -71,6 +71,7 @@ export async function stream(bench: Bench): Promise<Row[]> {
     figure("Stream: bare parse loop", bare, rate),
     figure("Stream: shell loop, which parses nothing", shell, rate),
     figure("Stream: ralphy", peer, rate),
+    figure("Stream: the bare parse's rate to ralphy's", ratio(peer, bare), times),
     atLeast("Stream: ralph's rate to the bare parse's", bare / ralph, times, 0.5),
     atLeast("Stream: ralph's rate to ralphy's", ratio(peer, ralph), times, 4),
   ];
