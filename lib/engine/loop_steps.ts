@@ -83,7 +83,7 @@ export class LoopSteps {
 
     const checks = step.kind === "work" && !branchChanged && needsCheck(standingOf(work), result, policy);
     const standing = await this.assess(checks);
-    if (policy.push) await workspace.publisher.pushIfDue(workspace.snapshot.head, policy.pushEvery, run.signal, emit);
+    if (policy.push) await workspace.publisher.pushIfDue(policy.pushEvery, run.signal, emit);
     const now = run.clock.now();
     return {
       ...result,

@@ -2,10 +2,9 @@ import { MINUTE } from "../core/duration.ts";
 import { plural } from "../core/format.ts";
 import { type Emit, notice } from "../core/run_event.ts";
 import type { Ledger } from "../store/ledger.ts";
-import type { Project } from "../store/project.ts";
 import { runCommand, whyItFailed } from "../system/command.ts";
 import { askGit, countCommits, defaultRemote, tryGit } from "../system/git.ts";
-import { operationUnderWay } from "../system/git_operation.ts";
+import type { WorkingTree } from "./working_tree.ts";
 
 const TIMEOUT = 5 * MINUTE;
 
@@ -22,24 +21,20 @@ export async function pushBranch(dir: string, signal: AbortSignal): Promise<stri
 /** ralph's own commits and pushes. Their failure is a warning: the work is still in the tree. */
 export class Publisher {
   private countedAt?: string;
+  private pushedAt?: string;
   private fromEarlierRuns: number;
 
-  constructor(
-    private readonly project: Project,
-    private readonly ledger: Ledger,
-    private pushedAt: string | undefined,
-  ) {
-    this.countedAt = pushedAt;
+  constructor(private readonly dir: string, private readonly tree: WorkingTree, private readonly ledger: Ledger) {
+    this.countedAt = this.pushedAt = tree.snapshot.head;
     this.fromEarlierRuns = ledger.unpushed;
   }
 
   /** Commits these paths only, whatever else is staged. */
   async commit(paths: string[], message: string, emit: Emit, author = "the agent"): Promise<boolean> {
-    const { dir, repo } = this.project;
-    const operation = operationUnderWay(repo!);
+    const { dir, tree: { snapshot: { operation } } } = this;
     if (operation) {
       // Staging a file would mark its conflict as resolved.
-      emit(notice("warn", "COMMIT", `put off: a ${operation.name} is under way`));
+      emit(notice("warn", "COMMIT", `put off: a ${operation} is under way`));
       return false;
     }
     const input = paths.join("\0");
@@ -62,13 +57,14 @@ export class Publisher {
   }
 
   /** Pushes when `every` commits have gathered since the last push. */
-  async pushIfDue(head: string | undefined, every: number, signal: AbortSignal, emit: Emit): Promise<void> {
-    if (every === 0 || head === this.countedAt || signal.aborted) return;
+  async pushIfDue(every: number, signal: AbortSignal, emit: Emit): Promise<void> {
+    const { head, operation } = this.tree.snapshot;
+    if (every === 0 || head === this.countedAt || operation || signal.aborted) return;
     this.countedAt = head;
-    const commits = this.fromEarlierRuns + await countCommits(this.project.dir, this.pushedAt);
+    const commits = this.fromEarlierRuns + await countCommits(this.dir, this.pushedAt);
     this.ledger.unpushed = commits;
     if (commits < every) return;
-    const problem = await pushBranch(this.project.dir, signal);
+    const problem = await pushBranch(this.dir, signal);
     if (problem) return emit(notice("warn", "PUSH", `failed: ${problem}`));
     this.pushedAt = head;
     this.ledger.unpushed = this.fromEarlierRuns = 0;

@@ -25,7 +25,7 @@ export async function snapshotOf({ dir, repo }: Project, earlier?: Snapshot): Pr
   if (!repo) return NO_GIT;
   const snapshot = await takeSnapshot(dir, repo.prefix, earlier);
   const operation = operationUnderWay(repo);
-  return { ...snapshot, branch: snapshot.branch ?? operation?.branch, operation: operation?.name };
+  return operation ? { ...snapshot, branch: snapshot.branch ?? operation.branch, operation: operation.name } : snapshot;
 }
 
 /** A project's files as git last saw them, without those that ralph itself keeps writing to. */

@@ -48,7 +48,7 @@ export class Workspace {
     this.file = ledgerFile(project, taskFile, snapshot.branch);
     this.auditor = new Auditor(spec, this.file.read(warn) ?? emptyLedger());
     this.controls = new ControlFiles(project);
-    this.publisher = new Publisher(project, this.ledger, snapshot.head);
+    this.publisher = new Publisher(project.dir, this.tree, this.ledger);
   }
 
   /** Takes up where the last run here left off. It writes nothing. */

@@ -58,7 +58,10 @@ export async function takeSnapshot(dir: string, prefix: string, earlier = NO_GIT
     const print = earlier.dirty.get(path);
     dirty.set(path, await fingerprint(join(dir, path), print ? isHash(print) : entries.length <= MOST_HASHED));
   }
-  return { head: header("oid"), branch: header("head"), hasUpstream: header("upstream") !== undefined, dirty };
+  const hasUpstream = header("upstream") !== undefined;
+  // A stash or a squash that meets a conflict leaves no other trace.
+  const operation = entries.some((entry) => entry.startsWith("u ")) ? "merge" : undefined;
+  return { head: header("oid"), branch: header("head"), hasUpstream, operation, dirty };
 }
 
 /** The uncommitted files that differ between two snapshots. */

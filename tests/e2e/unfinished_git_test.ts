@@ -38,6 +38,14 @@ for (const operation of ["rebase", "merge", "cherry-pick"]) {
   });
 }
 
+scenario("a conflict from a stash is unfinished work too", async (box) => {
+  diverged(box, "Alpha");
+  const clash = ["echo stashed > work.txt", "git stash -q", change, tickAll(), commit, "git stash pop"];
+  box.claude(clash, [resolve]);
+  await box.ralph(0, ["--auto-commit"]);
+  assert.deepEqual([box.launches, box.git("show", "HEAD:work.txt")], [2, "both"]);
+});
+
 scenario("a rebase that is left halfway is named in the last line, and still blocks the next run", async (box) => {
   diverged(box, "Alpha");
   box.claude([tickAll(), commit, change, commit, "git rebase other"], ["git rebase --abort"]);

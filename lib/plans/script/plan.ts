@@ -87,7 +87,7 @@ export async function runScriptLoop(script: ScriptWork, run: Run, work: Work): P
     workspace.forgetSnapshot();
     const end = await runLoop(run, { ...work, plan: new ScriptPlan(script, run, work) });
     // The script may have committed just before it halted.
-    if (push) await workspace.publisher.pushIfDue(workspace.snapshot.head, pushEvery, signal, emit);
+    if (push) await workspace.publisher.pushIfDue(pushEvery, signal, emit);
     return signal.reason ?? end;
   } finally {
     releaseLogging();
