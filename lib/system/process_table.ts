@@ -40,18 +40,26 @@ function readProc(pid: number | string, file: string): string {
   }
 }
 
-function readStat(
-  pid: number | string,
-): { parent: number; group: number; foreground: number; start: number } | undefined {
+interface Stat {
+  parent: number;
+  group: number;
+  foreground: number;
+  start: number;
+  /** /proc does not list threads, but answers for one that is asked for by number. */
+  isThread: boolean;
+}
+
+function readStat(pid: number | string): Stat | undefined {
   const stat = readProc(pid, "stat");
   // The name comes first, in brackets, and may itself hold spaces and brackets.
-  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ", 20);
+  const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ", 36);
   if (!stat || fields[0] === "Z") return undefined;
   return {
     parent: Number(fields[1]),
     group: Number(fields[2]),
     foreground: Number(fields[5]),
     start: Number(fields[19]),
+    isThread: fields[35] === "-1",
   };
 }
 
@@ -87,7 +95,7 @@ function listFromProc(child: Birth | undefined): ProcessEntry[] {
   const entries: ProcessEntry[] = [];
   for (const pid of pidsSince(child)) {
     const stat = pid === process.pid ? undefined : readStat(pid);
-    if (!stat || (child && stat.start < ownStart())) continue;
+    if (!stat || stat.isThread || (child && stat.start < ownStart())) continue;
     const marks = [
       ...markIn(readProc(pid, "limits"), MARK_IN_LIMITS),
       ...markIn(readProc(pid, "environ"), MARK_IN_ENVIRONMENT),

@@ -52,6 +52,15 @@ scenario("a daemon that keeps moving to a new pid is ended too", async (box) => 
   await until(() => !isRunning(reader.pid), "the daemon to be gone");
 });
 
+scenario("a stray with many threads is asked to end only once", async (box) => {
+  setUp(box);
+  const counter = `process.on("SIGTERM", () => fs.appendFileSync("${box.agentDir}/signals", "x"));
+    fs.writeFileSync("${box.agentDir}/up", ""); setInterval(() => {}, 1000)`;
+  box.claude([`node -e '${counter}' > /dev/null 2>&1 &`, waitFor("up"), tick()]);
+  await box.ralph(0, ["--kill-grace", "2s"]);
+  assert.equal(box.read(`${box.agentDir}/signals`), "x");
+});
+
 scenario("the user's own processes are left alone", async (box) => {
   setUp(box);
   const chat = box.spawn(["sleep", "600"]);
