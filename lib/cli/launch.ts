@@ -114,7 +114,10 @@ export async function launch(call: Call, first: Prepared, options: LaunchOptions
   if (options.confirm && !await confirmed(call)) throw new UserError("Nothing was started.");
 
   const branch = options.ownsBranch ? undefined : settings.branch;
-  const startedOn = first.preview.snapshot.branch;
+  const { branch: startedOn, operation } = first.preview.snapshot;
+  if (branch && operation && !first.preview.unfinished) {
+    throw new UserError(`--branch cannot be used while your ${operation.name} is under way. Finish or abort it first.`);
+  }
   const switches = branch !== undefined && branch !== startedOn;
   if (switches) await withRunLock(project, () => switchToBranch(project, first.kind.taskFile, branch));
   const prepared = switches && options.again ? await options.again() : first;

@@ -97,6 +97,9 @@ export async function launchParallel(
   }
   vetForJobs(prepared);
   await assertGitReadyForJobs(prepared);
+  if (prepared.preview.snapshot.operation?.branch && !integrates) {
+    throw new UserError(`Jobs cannot land on ${startedOn} while it is being rebased. Finish or abort that first.`);
+  }
   if (!startedOn && !integrates) {
     throw new UserError(
       "HEAD is detached, so jobs have no branch to land on. Switch to one, or name one with --branch.",

@@ -34,7 +34,7 @@ export class Publisher {
     const { dir, tree: { snapshot: { operation } } } = this;
     if (operation) {
       // Staging a file would mark its conflict as resolved.
-      emit(notice("warn", "COMMIT", `put off: a ${operation} is under way`));
+      emit(notice("warn", "COMMIT", `put off: a ${operation.name} is under way`));
       return false;
     }
     const input = paths.join("\0");

@@ -32,7 +32,7 @@ export function notesFor(
   last?: NoteFacts["last"],
   found: Partial<Standing> = {},
 ): string {
-  const { workspace, workspace: { remarks, tree: { unfinished } } } = work;
+  const { workspace, workspace: { remarks, unfinished } } = work;
   const standing = standingOf(work, found.check, found.objection);
   return composeNotes({ standing, last, steering, remarks, unfinished, ...workspace.uncommitted() });
 }

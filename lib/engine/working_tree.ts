@@ -25,15 +25,13 @@ export async function snapshotOf({ dir, repo }: Project, earlier?: Snapshot): Pr
   if (!repo) return NO_GIT;
   const snapshot = await takeSnapshot(dir, repo.prefix, earlier);
   const operation = operationUnderWay(repo);
-  return operation ? { ...snapshot, branch: snapshot.branch ?? operation.branch, operation: operation.name } : snapshot;
+  return operation ? { ...snapshot, operation, branch: snapshot.branch ?? operation.branch } : snapshot;
 }
 
 /** A project's files as git last saw them, without those that ralph itself keeps writing to. */
 export class WorkingTree {
   /** Says how, once HEAD has moved to a branch with another task. */
   branchChanged?: string;
-  /** The git operation that is under way, unless the user began it before the run. */
-  unfinished?: string;
   private takenAt = performance.now();
   private outputMark?: string;
   private readonly outputs = new Set<string>();
@@ -72,7 +70,6 @@ export class WorkingTree {
     }
     for (const path of this.outputs) now.dirty.delete(path);
     if (this.task) this.branchChanged ??= await branchChange(project.dir, this.task, before, now);
-    if (now.operation !== before.operation) this.unfinished = now.operation;
     this.snapshot = now;
     this.takenAt = performance.now();
     return before;

@@ -82,9 +82,14 @@ export class Workspace {
     this.auditor.check = command;
   }
 
+  /** The name of the git operation that an agent has left under way. One of the user's is not ralph's concern. */
+  get unfinished(): string | undefined {
+    return this.ledger.operation?.byAgent ? this.ledger.operation.name : undefined;
+  }
+
   /** Why the work here cannot count as done, whatever its boxes and its check say. */
   get objection(): string | undefined {
-    return this.auditor.refusal ?? (this.tree.unfinished && `a ${this.tree.unfinished} is under way`);
+    return this.auditor.refusal ?? (this.unfinished && `a ${this.unfinished} is under way`);
   }
 
   /** The boxes that an agent is held to. */
@@ -113,12 +118,18 @@ export class Workspace {
   async look(): Promise<void> {
     if (this.tree.isStale) {
       const before = await this.refresh();
+      this.noteOperation(false);
+      const { operation } = this.snapshot;
+      if (operation?.branch && operation.id !== before.operation?.id) {
+        this.tree.branchChanged ??= `you have begun to rebase ${operation.branch}.`;
+      }
       for (const path of editedPaths(before, this.snapshot)) {
         const isLeftover = before.dirty.has(path) && !Object.hasOwn(this.ledger.usersFiles, path);
         const print = this.snapshot.dirty.get(path);
         if (print !== undefined && !isLeftover && !this.tree.isOwn(path)) this.ledger.usersFiles[path] = print;
       }
     }
+    if (this.isMidRebase) return;
     const { taskFile } = this.spec;
     if (taskFile && this.boxes.length > 0 && !this.tree.branchChanged && !isFile(taskFile)) {
       throw new UserError(`${taskFile} was removed while no agent was at work. Put it back, and run ralph again.`);
@@ -143,13 +154,13 @@ export class Workspace {
   /** From here on, changes are the agent's. All that a restart needs to know that is on disk first. */
   begin(): void {
     this.copyControls();
-    this.auditor.beforeAgent(this.snapshot.dirty.keys(), this.snapshot.head);
+    if (!this.isMidRebase) this.auditor.beforeAgent(this.snapshot.dirty.keys(), this.snapshot.head);
     this.save();
   }
 
   /** Repairs what the agent broke, and finds what it changed. */
   async settle(result: IterationResult, iteration: number, autoCommit: boolean, emit: Emit): Promise<Changes> {
-    const { ledger, tree, boxes: was, spec: { project, taskFile } } = this;
+    const { ledger, tree, boxes: was, isMidRebase: wasMidRebase, spec: { project, taskFile } } = this;
     // The task file is parsed while git is at work, so that the auditor finds that done.
     const [before] = await Promise.all([this.refresh(), Promise.try(readTaskFile, taskFile)]).catch((error) => {
       // The repository itself may be gone, and then the copies in memory are the only ones.
@@ -157,17 +168,21 @@ export class Workspace {
       throw error;
     });
     if (tree.branchChanged) return { ticked: 0, committed: false, progress: false };
+    this.noteOperation(true);
+    if (this.unfinished) emit(notice("error", "UNFINISHED", `the agent left a ${this.unfinished} under way`));
 
     const restored = this.restoreControls(emit);
     if (restored.length > 0) await this.refresh();
+    const { paths, committed, edited } = await tree.changes(before);
+    if (this.isMidRebase) return { ticked: 0, committed, progress: committed || edited };
+
     const ranItsCourse = result.ending !== "interrupted";
     if (usesIteration(result) && ranItsCourse) {
       ledger.dropped = ledger.dropped.map((one) => ({ ...one, chanceUsed: true }));
     }
-    const { paths, committed, edited } = await tree.changes(before);
-    const { ticked, remarks } = await this.auditor.afterAgent(paths, emit);
+    const audited = wasMidRebase ? await this.changedSince(ledger.head, this.snapshot) : paths;
+    const { ticked, remarks } = await this.auditor.afterAgent(audited, emit);
     this.remarks = [...restored, ...remarks];
-    if (tree.unfinished) emit(notice("error", "UNFINISHED", `the agent left a ${tree.unfinished} under way`));
     if (autoCommit && ranItsCourse) await this.commitLeftovers(`ralph: iteration ${iteration}`, emit);
     if (ticked.length > 0) {
       const boxes = await creditTicks(this.dir, taskFile!, ticked, before.head, this.snapshot.head);
@@ -199,7 +214,6 @@ export class Workspace {
     const { ledger } = this;
     if (this.tree.branchChanged) return;
     ledger.leftovers = [...this.snapshot.dirty.keys()].filter((path) => !Object.hasOwn(ledger.usersFiles, path));
-    ledger.unfinished = this.tree.unfinished;
     this.file.write(ledger);
   }
 
@@ -219,15 +233,31 @@ export class Workspace {
     this.writeList();
   }
 
+  /**
+   * Halfway through a rebase the files are those of some older commit. So nothing is copied, restored or audited until
+   * it is over, and all the iterations that it takes are then judged as one.
+   */
+  private get isMidRebase(): boolean {
+    return this.unfinished === "rebase";
+  }
+
+  /** `byAgent` is for an operation that has begun since the last look. */
+  private noteOperation(byAgent: boolean): void {
+    const { ledger, snapshot: { operation } } = this;
+    if (operation?.id === ledger.operation?.id) return;
+    ledger.operation = operation && { name: operation.name, id: operation.id, byAgent };
+  }
+
   private async takeUp(): Promise<void> {
     const { ledger, auditor, snapshot, spec: { config } } = this;
     const leftovers = new Set(ledger.leftovers);
     const isUsers = (path: string): boolean =>
       ledger.inFlight ? Object.hasOwn(ledger.usersFiles, path) : !leftovers.has(path);
     ledger.usersFiles = Object.fromEntries([...snapshot.dirty].filter(([path]) => isUsers(path)));
-    if (ledger.unfinished === snapshot.operation) this.tree.unfinished = snapshot.operation;
+    this.noteOperation(ledger.inFlight);
     if (ledger.inFlight) {
       auditor.check = chooseCheck({ ...ledger }, config);
+      if (this.isMidRebase) return;
       const paths = await this.changedSince(ledger.head, snapshot);
       const { ticked, remarks } = await auditor.afterAgent(paths, (event) => this.recovered.events.push(event));
       this.recovered.ticked = ticked;
@@ -243,12 +273,13 @@ export class Workspace {
   }
 
   private copyControls(): void {
+    if (this.isMidRebase) return;
     const { taskFile, promptFile } = this.spec;
     this.controls.copy([taskFile ?? [], promptFile ?? []].flat(), this.snapshot.branch);
   }
 
   private restoreControls(emit: Emit): string[] {
-    const said = this.controls.restore();
+    const said = this.isMidRebase ? [] : this.controls.restore();
     for (const text of said) emit(notice("error", "RESTORED", text));
     return said;
   }

@@ -32,8 +32,8 @@ const schema = z.object({
   /** Uncommitted files that are the user's, with their fingerprints, and those that agents left. */
   usersFiles: texts,
   leftovers: z.array(z.string()),
-  /** The rebase, merge or the like that an agent left under way. */
-  unfinished: z.optional(z.string()),
+  /** The rebase, merge or the like that was under way when ralph last looked. */
+  operation: z.optional(z.object({ name: z.string(), id: z.string(), byAgent: z.boolean() })),
   /** The commits that runs have made since the last push, and since a script's supervisor last had its turn. */
   unpushed: z.number(),
   unsupervised: z.number(),

@@ -2,14 +2,14 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { join, posix } from "node:path";
 import { askGit, git, since } from "./git.ts";
+import { BARE_CONFLICT, type Operation } from "./git_operation.ts";
 
 /** A working tree at one moment, as far as it differs from HEAD. Paths start at the project. */
 export interface Snapshot {
   head?: string;
   branch?: string;
   hasUpstream: boolean;
-  /** The name of a rebase, a merge or the like that is under way. */
-  operation?: string;
+  operation?: Operation;
   /** A fingerprint for each uncommitted file. */
   dirty: Map<string, string>;
 }
@@ -59,8 +59,7 @@ export async function takeSnapshot(dir: string, prefix: string, earlier = NO_GIT
     dirty.set(path, await fingerprint(join(dir, path), print ? isHash(print) : entries.length <= MOST_HASHED));
   }
   const hasUpstream = header("upstream") !== undefined;
-  // A stash or a squash that meets a conflict leaves no other trace.
-  const operation = entries.some((entry) => entry.startsWith("u ")) ? "merge" : undefined;
+  const operation = entries.some((entry) => entry.startsWith("u ")) ? BARE_CONFLICT : undefined;
   return { head: header("oid"), branch: header("head"), hasUpstream, operation, dirty };
 }
 

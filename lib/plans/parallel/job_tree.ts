@@ -4,7 +4,9 @@ import { listSome } from "../../core/format.ts";
 import { notice } from "../../core/run_event.ts";
 import { WORKTREES } from "../../store/paths.ts";
 import { openProject, type Project } from "../../store/project.ts";
-import { isFolder } from "../../system/files.ts";
+import { isFolder, listFolder } from "../../system/files.ts";
+import { findRepository } from "../../system/git.ts";
+import { operationUnderWay } from "../../system/git_operation.ts";
 import { takeSnapshot } from "../../system/git_snapshot.ts";
 import {
   addWorktree,
@@ -48,6 +50,15 @@ async function findWorktree({ dir }: Site, job: Job): Promise<string | undefined
   return undefined;
 }
 
+/** Git does not say that a branch is checked out where it is being rebased. */
+async function findRebase({ dir }: Site, job: Job): Promise<string | undefined> {
+  for (const name of listFolder(join(dir, WORKTREES))) {
+    const repo = await findRepository(join(dir, WORKTREES, name));
+    if (repo && operationUnderWay(repo)?.branch === job.branch) return repo.root;
+  }
+  return undefined;
+}
+
 async function makeWorktree({ dir, name }: Site, job: Job, start: string | undefined): Promise<string> {
   let root = join(dir, WORKTREES, `${name}-${job.id}`);
   // Once the task is edited, the number may be that of a job whose worktree was kept.
@@ -58,7 +69,8 @@ async function makeWorktree({ dir, name }: Site, job: Job, start: string | undef
 
 /** Opens a job's worktree as it was left, or makes one. `start` is given when the branch is still to be made. */
 export async function openJobTree(site: Site, job: Job, start?: string): Promise<JobTree> {
-  const root = (start ? undefined : await findWorktree(site, job)) ?? await makeWorktree(site, job, start);
+  const kept = start ? undefined : await findWorktree(site, job) ?? await findRebase(site, job);
+  const root = kept ?? await makeWorktree(site, job, start);
   const project = await openProject(projectIn(site, root));
   return { project, setupFiles: await setUpJob(site.run, project, job.id) };
 }
