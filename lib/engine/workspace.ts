@@ -10,9 +10,10 @@ import type { Config } from "../store/settings.ts";
 import type { StateFile, Warn } from "../store/state_file.ts";
 import { readTaskFile, taskRow, writeTaskList } from "../store/task_file.ts";
 import { isFile } from "../system/files.ts";
-import { editedPaths, NO_GIT, type Snapshot } from "../system/git_snapshot.ts";
+import { NO_GIT, type Snapshot } from "../system/git_snapshot.ts";
 import { Auditor } from "./auditor.ts";
 import { chooseCheck } from "./check_trust.ts";
+import { creditUser, divideAtStart, forgetCleanFiles, isUsersFile, noteOperation } from "./ownership.ts";
 import { Publisher } from "./publisher.ts";
 import { creditTicks } from "./tree_changes.ts";
 import { snapshotOf, WorkingTree } from "./working_tree.ts";
@@ -100,7 +101,7 @@ export class Workspace {
   /** The uncommitted files that are not ralph's own, by whose they are. */
   uncommitted(): { leftovers: string[]; usersFiles: string[] } {
     const paths = [...this.snapshot.dirty.keys()].filter((path) => !this.tree.isOwn(path));
-    const isUsers = (path: string): boolean => Object.hasOwn(this.ledger.usersFiles, path);
+    const isUsers = (path: string): boolean => isUsersFile(this.ledger, path);
     return { leftovers: paths.filter((path) => !isUsers(path)), usersFiles: paths.filter(isUsers) };
   }
 
@@ -118,15 +119,10 @@ export class Workspace {
   async look(): Promise<void> {
     if (this.tree.isStale) {
       const before = await this.refresh();
-      this.noteOperation(false);
+      creditUser(this.ledger, before, this.snapshot, this.tree.isOwn);
       const { operation } = this.snapshot;
       if (operation?.branch && operation.id !== before.operation?.id) {
         this.tree.branchChanged ??= `you have begun to rebase ${operation.branch}.`;
-      }
-      for (const path of editedPaths(before, this.snapshot)) {
-        const isLeftover = before.dirty.has(path) && !Object.hasOwn(this.ledger.usersFiles, path);
-        const print = this.snapshot.dirty.get(path);
-        if (print !== undefined && !isLeftover && !this.tree.isOwn(path)) this.ledger.usersFiles[path] = print;
       }
     }
     if (this.isMidRebase) return;
@@ -168,7 +164,7 @@ export class Workspace {
       throw error;
     });
     if (tree.branchChanged) return { ticked: 0, committed: false, progress: false };
-    this.noteOperation(true);
+    noteOperation(ledger, this.snapshot, true);
     if (this.unfinished) emit(notice("error", "UNFINISHED", `the agent left a ${this.unfinished} under way`));
 
     const restored = this.restoreControls(emit);
@@ -213,7 +209,7 @@ export class Workspace {
   save(): void {
     const { ledger } = this;
     if (this.tree.branchChanged) return;
-    ledger.leftovers = [...this.snapshot.dirty.keys()].filter((path) => !Object.hasOwn(ledger.usersFiles, path));
+    ledger.leftovers = [...this.snapshot.dirty.keys()].filter((path) => !isUsersFile(ledger, path));
     this.file.write(ledger);
   }
 
@@ -241,20 +237,9 @@ export class Workspace {
     return this.unfinished === "rebase";
   }
 
-  /** `byAgent` is for an operation that has begun since the last look. */
-  private noteOperation(byAgent: boolean): void {
-    const { ledger, snapshot: { operation } } = this;
-    if (operation?.id === ledger.operation?.id) return;
-    ledger.operation = operation && { name: operation.name, id: operation.id, byAgent };
-  }
-
   private async takeUp(): Promise<void> {
     const { ledger, auditor, snapshot, spec: { config } } = this;
-    const leftovers = new Set(ledger.leftovers);
-    const isUsers = (path: string): boolean =>
-      ledger.inFlight ? Object.hasOwn(ledger.usersFiles, path) : !leftovers.has(path);
-    ledger.usersFiles = Object.fromEntries([...snapshot.dirty].filter(([path]) => isUsers(path)));
-    this.noteOperation(ledger.inFlight);
+    divideAtStart(ledger, snapshot);
     if (ledger.inFlight) {
       auditor.check = chooseCheck({ ...ledger }, config);
       if (this.isMidRebase) return;
@@ -289,9 +274,7 @@ export class Workspace {
     const { ledger, spec: { project, taskFile } } = this;
     const left = this.tree.branchChanged;
     const before = await this.tree.refresh();
-    for (const path of Object.keys(ledger.usersFiles)) {
-      if (!this.snapshot.dirty.has(path)) delete ledger.usersFiles[path];
-    }
+    forgetCleanFiles(ledger, this.snapshot);
     if (this.snapshot.branch !== before.branch && !left) {
       this.file.write({ ...ledger, inFlight: false });
       this.file = ledgerFile(project, taskFile, this.snapshot.branch);
