@@ -5,16 +5,22 @@ import { indent, lastLines, oneLine, plainText } from "../core/plain_text.ts";
 import type { Origin, RunEvent } from "../core/run_event.ts";
 import type { Status } from "../core/status.ts";
 import { progressLine } from "./progress_line.ts";
-import { colors, isFancy } from "./terminal.ts";
+import { colors, hanging, isFancy } from "./terminal.ts";
 
 const FRAME_MS = 100;
 const FLUSH_CHARS = 32 * 1024;
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const CLEAR_LINE = "\r\x1b[2K";
+
 /** A line that wrapped could not be cleared. Each character of this one takes one cell, and the spinner takes two. */
 function besideSpinner(text: string): string {
   const room = Math.max(1, (process.stdout.columns || 80) - 3);
   return text.length > room ? `${text.slice(0, room - 1)}…` : text;
+}
+
+/** An event's line under its iteration's heading, with room left for its job's name. */
+function item(tint: (text: string) => string, line: string, job: string | undefined): string | undefined {
+  return line ? `  ${tint(hanging(line, 4, job ? `[${job}] `.length : 0))}` : undefined;
 }
 
 /** Shows a run as it goes. On a terminal the last line is live; elsewhere it is repeated now and then, plainly. */
@@ -71,11 +77,11 @@ export class RunConsole {
       case "iteration_started":
         return `${job ? "" : "\n"}${bold(`Iteration ${event.iteration}`)}${event.box ? `: ${oneLine(event.box)}` : ""}`;
       case "activity":
-        if (this.showsActivity) return line ? `  ${dim(line)}` : undefined;
+        if (this.showsActivity) return item(dim, line, job);
         if (line && (event.activity.type === "text" || event.activity.type === "output")) this.lastWords.set(job, line);
         return undefined;
       case "context":
-        return this.verbose ? `  ${dim(line)}` : undefined;
+        return this.verbose ? item(dim, line, job) : undefined;
       case "iteration_finished": {
         const words = this.lastWords.get(job);
         this.lastWords.delete(job);
@@ -84,14 +90,14 @@ export class RunConsole {
       case "boxes":
         return this.fancy || job || status.live?.iterations === 0 ? undefined : this.plainProgress(status);
       case "ticked":
-        return `  ${green(line)}`;
+        return item(green, line, job);
       case "notice":
-        return `  ${{ info: dim, warn: yellow, error: red }[event.level](line)}`;
+        return item({ info: dim, warn: yellow, error: red }[event.level], line, job);
       case "check_finished": {
         const { passed, output } = event.check;
         return passed
-          ? `  ${green(line)}`
-          : `  ${red(line)}${output ? `\n${dim(indent(lastLines(output, 8), "    "))}` : ""}`;
+          ? item(green, line, job)
+          : `${item(red, line, job)}${output ? `\n${dim(indent(lastLines(output, 8), "    "))}` : ""}`;
       }
       case "job":
         if (event.state === "queued") return undefined;
@@ -99,7 +105,7 @@ export class RunConsole {
       case "circuit":
       case "waiting":
       case "pause_requested":
-        return line ? `  ${yellow(line)}` : undefined;
+        return item(yellow, line, job);
       default:
         return undefined;
     }

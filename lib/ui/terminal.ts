@@ -39,9 +39,12 @@ function breakBetweenWords(line: string, room: number): string[] {
   return space > 0 ? [line.slice(0, space), ...breakBetweenWords(line.slice(space + 1), room)] : [line];
 }
 
-/** Text that starts at a column, and stays right of it. On a terminal, long lines break between words. */
-export function hanging(text: string, column: number): string {
-  const room = process.stdout.isTTY ? process.stdout.columns - column : 0;
+/**
+ * Text that starts at a column, and stays right of it. On a terminal, long lines break between words. `reserved` cells
+ * are for what the caller puts before every line.
+ */
+export function hanging(text: string, column: number, reserved = 0): string {
+  const room = process.stdout.isTTY ? process.stdout.columns - column - reserved : 0;
   const lines = text.split("\n").flatMap((line) => room < LEAST_ROOM ? line : breakBetweenWords(line, room));
   return lines.join(`\n${" ".repeat(column)}`);
 }
