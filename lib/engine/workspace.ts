@@ -159,7 +159,8 @@ export class Workspace {
     const { ledger, tree, boxes: was, isMidRebase: wasMidRebase, spec: { project, taskFile } } = this;
     // The task file is parsed while git is at work, so that the auditor finds that done.
     const [before] = await Promise.all([this.refresh(), Promise.try(readTaskFile, taskFile)]).catch((error) => {
-      // The repository itself may be gone, and then the copies in memory are the only ones.
+      // The repository itself may be gone, with any rebase, and then the copies in memory are the only ones.
+      ledger.operation = undefined;
       this.restoreControls(emit);
       throw error;
     });

@@ -88,6 +88,26 @@ scenario("a box or a test that goes missing on the way through a rebase is found
   assert.match((await box.report()).weakened.join(), /a\.test\.js was deleted/);
 });
 
+scenario("ralph's files are put back when the repository is deleted in the middle of a rebase", async (box) => {
+  diverged(box, "Alpha");
+  box.claude([change, commit, "git rebase other"], ["rm -rf .git .ralph RALPH_TASK.md"]);
+  await box.ralph(1);
+  assert.match(box.peek("RALPH_TASK.md"), /\[ \] Alpha/);
+});
+
+scenario("nothing is pushed in the middle of a revert", async (box) => {
+  diverged(box, "Alpha");
+  const remote = box.remote();
+  const pushed = () => box.git("--git-dir", remote, "rev-parse", "main");
+  const before = pushed();
+  const conflict = [tickAll(), commit, change, commit, change, commit, "git revert HEAD^"];
+  box.claude(conflict, ["git revert --abort", change, commit]);
+  assert.match((await box.ralph(1, ["-n", "1", "--push-every", "1"])).lastLine, /a revert is under way/);
+  assert.equal(pushed(), before);
+  await box.ralph(0, ["--push-every", "1"]);
+  assert.equal(pushed(), box.git("rev-parse", "HEAD"));
+});
+
 scenario("a job that ran out of attempts in a rebase is taken up there", async (box) => {
   diverged(box, "Alpha");
   box.claude([change, commit, "git rebase other", claim], [claim], ["git rebase --abort", claim]);
