@@ -43,7 +43,7 @@ export class Recorder {
   private activity = "";
   private errors = "";
   private timer?: ReturnType<typeof setTimeout>;
-  private lead = { second: 0, mark: "", text: "" };
+  private stamp = { second: 0, text: "" };
 
   constructor(private readonly options: RecorderOptions) {
     const { dir, runId, atRoot, limitBytes } = options;
@@ -115,21 +115,14 @@ export class Recorder {
   }
 
   private log(event: RunEvent, { at, job }: Origin, line: string): void {
-    const text = job ? `[${job}] ${line}` : line;
-    this.activity += `${this.leadAt(at)}${text}\n`;
-    const error = errorEntry(event, text);
-    if (error) this.errors += `[${formatClock(at)}] ${error}\n`;
-  }
-
-  /** The time and the health mark. Many lines share them, and one flat string is the quickest to write out. */
-  private leadAt(at: number): string {
-    const { context_tokens, live } = this.options.status;
     const second = Math.floor(at / 1000);
+    if (second !== this.stamp.second) this.stamp = { second, text: `[${formatClock(at)}]` };
+    const { context_tokens, live } = this.options.status;
     const mark = healthMark({ tokens: context_tokens ?? 0, rotateAt: live?.context?.rotate_at ?? Infinity });
-    if (second !== this.lead.second || mark !== this.lead.mark) {
-      this.lead = { second, mark, text: [`[${formatClock(at)}]`, mark, ""].join(" ") };
-    }
-    return this.lead.text;
+    const text = job ? `[${job}] ${line}` : line;
+    this.activity += `${this.stamp.text} ${mark} ${text}\n`;
+    const error = errorEntry(event, text);
+    if (error) this.errors += `${this.stamp.text} ${error}\n`;
   }
 
   private flushLogs(): void {
