@@ -7,7 +7,7 @@ import { isFile } from "../system/files.ts";
 import { peekAtBranch } from "../system/git.ts";
 import { operationUnderWay } from "../system/git_operation.ts";
 import { committedPaths, editedPaths, NO_GIT, type Snapshot, takeSnapshot } from "../system/git_snapshot.ts";
-import { branchChange } from "./tree_changes.ts";
+import { branchChange } from "./git_history.ts";
 
 /** Back-to-back iterations share one `git status`. After this long, someone else may have been at the files. */
 const SNAPSHOT_LIFE_MS = 100;
@@ -63,7 +63,7 @@ export class WorkingTree {
   /** Looks again, and returns the snapshot from before. */
   async refresh(): Promise<Snapshot> {
     const { project, snapshot: before, outputMark } = this;
-    const [now] = await Promise.all([snapshotOf(project, before), this.compareAhead()]);
+    const now = await snapshotOf(project, before);
     const suspects = editedPaths(before, now).filter((path) => !this.isOwn(path) && now.dirty.has(path));
     for (const path of suspects.slice(0, MOST_SEARCHED)) {
       if (outputMark && endHolds(join(project.dir, path), outputMark)) this.outputs.add(path);
@@ -87,8 +87,8 @@ export class WorkingTree {
     };
   }
 
-  /** Has git compare new commits beside `git status`, rather than after it. A wrong guess goes unused. */
-  private async compareAhead(): Promise<void> {
+  /** Has git compare new commits for `changes` while a refresh is still under way. A wrong guess goes unused. */
+  async compareAhead(): Promise<void> {
     const { project: { repo }, snapshot: { branch, head } } = this;
     const tip = repo && branch && peekAtBranch(repo, branch);
     if (tip && tip !== head) await this.compare(head, tip);

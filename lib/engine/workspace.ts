@@ -13,9 +13,9 @@ import { isFile } from "../system/files.ts";
 import { NO_GIT, type Snapshot } from "../system/git_snapshot.ts";
 import { Auditor } from "./auditor.ts";
 import { chooseCheck } from "./check_trust.ts";
+import { creditTicks } from "./git_history.ts";
 import { creditUser, divideAtStart, forgetCleanFiles, isUsersFile, noteOperation } from "./ownership.ts";
 import { Publisher } from "./publisher.ts";
-import { creditTicks } from "./tree_changes.ts";
 import { snapshotOf, WorkingTree } from "./working_tree.ts";
 
 export interface WorkspaceSpec {
@@ -157,8 +157,9 @@ export class Workspace {
   /** Repairs what the agent broke, and finds what it changed. */
   async settle(result: IterationResult, iteration: number, autoCommit: boolean, emit: Emit): Promise<Changes> {
     const { ledger, tree, boxes: was, isMidRebase: wasMidRebase, spec: { project, taskFile } } = this;
-    // The task file is parsed while git is at work, so that the auditor finds that done.
-    const [before] = await Promise.all([this.refresh(), Promise.try(readTaskFile, taskFile)]).catch((error) => {
+    // New commits are compared and the task file is parsed beside `git status`. Both results are kept for later.
+    const looks = [this.refresh(), tree.compareAhead(), Promise.try(readTaskFile, taskFile)] as const;
+    const [before] = await Promise.all(looks).catch((error) => {
       // The repository itself may be gone, with any rebase, and then the copies in memory are the only ones.
       ledger.operation = undefined;
       this.restoreControls(emit);

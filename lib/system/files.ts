@@ -98,7 +98,7 @@ export function writeAtomic(path: string, data: string | Uint8Array, mode?: numb
 
 /**
  * Like `writeAtomic`, for a few bytes of ASCII that change often. One write over as many bytes cannot be torn either,
- * and takes a twentieth of the time.
+ * and unlike a rename over a file, it does not make ext4 start writing to the disk.
  */
 export function writeCounter(path: string, text: string): void {
   const existing = statOf(path, fs.lstatSync);
