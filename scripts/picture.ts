@@ -3,8 +3,8 @@
 //   scripts/build.sh && deno run -A scripts/picture.ts
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { terminalForTmux } from "../tests/support/inner_tmux.ts";
 import { ROOT, Sandbox } from "../tests/support/sandbox.ts";
+import { Terminal } from "../tests/support/terminal.ts";
 import { screenSvg } from "./screen_svg.ts";
 
 const SIZE = { columns: 150, rows: 37 };
@@ -13,7 +13,7 @@ const MOMENT = /SAY {4}The check shows.*\n.*READ {3}roman/;
 
 const box = new Sandbox();
 try {
-  const terminal = terminalForTmux(box, SIZE);
+  const terminal = new Terminal(box, SIZE);
   terminal.ralph("demo", "--monitor");
   await terminal.shows(MOMENT);
   writeFileSync(

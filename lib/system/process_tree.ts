@@ -23,7 +23,7 @@ export function marked(argv: string[], mark: number): { argv: string[]; env: Rec
   return { argv: ["/bin/sh", "-c", script, "sh", ...argv], env: { [MARK_VARIABLE]: String(mark) } };
 }
 
-function withDescendants(table: ProcessEntry[], isRoot: (entry: ProcessEntry) => boolean): number[] {
+export function withDescendants(table: ProcessEntry[], isRoot: (entry: ProcessEntry) => boolean): number[] {
   const found = new Set(table.filter(isRoot).map(({ pid }) => pid));
   for (const pid of found) {
     for (const entry of table) if (entry.parent === pid) found.add(entry.pid);

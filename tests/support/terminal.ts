@@ -1,12 +1,12 @@
-import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { shellQuote } from "../../lib/core/plain_text.ts";
 import { RALPH, type Sandbox } from "./sandbox.ts";
+import { endServers, innerSocket, tmuxAt } from "./tmux_server.ts";
 import { until } from "./until.ts";
 
 let servers = 0;
 
-/** A real terminal: a shell in a tmux server of its own. The shell's ralph finds its own servers in the sandbox. */
+/** A real terminal: a shell in a tmux server of its own. It ends with the test, as does any server that ralph starts. */
 export class Terminal {
   private socket: string;
 
@@ -19,14 +19,10 @@ export class Terminal {
     );
     const size = ["-x", String(columns), "-y", String(rows)];
     this.tmux("-f", "/dev/null", "new-session", "-d", ...size, "-c", box.dir, "env", "-i", ...variables, "/bin/sh");
-    box.defer(() => this.tmux("kill-server"));
+    box.defer(() => endServers(box, [innerSocket(box), this.socket]));
   }
 
-  tmux(...args: string[]) {
-    const { bin, env } = this.box;
-    return spawnSync(join(bin, "tmux"), ["-u", "-S", this.socket, ...args], { env, encoding: "utf8" }).stdout;
-  }
-
+  tmux = (...args: string[]) => tmuxAt(this.box, this.socket, ...args);
   screen = () => this.tmux("capture-pane", "-p");
   /** Keys by tmux's names for them, such as Enter or C-c. */
   press = (...keys: string[]) => this.tmux("send-keys", ...keys);

@@ -3,14 +3,15 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
 import { shellQuote } from "../../lib/core/plain_text.ts";
-import { innerTmux, terminalForTmux } from "../support/inner_tmux.ts";
 import { isRunning, RALPH, type Sandbox, scenario, taskText } from "../support/sandbox.ts";
 import { hang, reach, say, tick, usageLimit, waitFor } from "../support/scripted_agent.ts";
 import { doOne, loopWith, scripted } from "../support/scripts.ts";
 import { hear } from "../support/steering.ts";
+import { Terminal } from "../support/terminal.ts";
+import { innerTmux } from "../support/tmux_server.ts";
 import { until } from "../support/until.ts";
 
-const openTerminal = (box: Sandbox, env = {}) => terminalForTmux(box, { columns: 180, rows: 50, env });
+const openTerminal = (box: Sandbox, env = {}) => new Terminal(box, { columns: 180, rows: 50, env });
 
 const panes = (box: Sandbox) => innerTmux(box, "list-panes", "-a", "-F", "#{@ralph}").match(/^[a-z]+/gm) ?? [];
 

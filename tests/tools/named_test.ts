@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { innerTmux } from "../support/inner_tmux.ts";
 import { boxes, isRunning, scenario } from "../support/sandbox.ts";
 import { reach, reportShell, tick, waitFor } from "../support/scripted_agent.ts";
 import { Terminal } from "../support/terminal.ts";
@@ -29,7 +28,6 @@ scenario("start --monitor runs the loop beside the dashboard", async (box) => {
   box.claude([waitFor("go"), tick(TASK)]);
   await box.ralph(2, ["start", "api", "--monitor", "--detach"]);
   const terminal = new Terminal(box, { columns: 160 });
-  box.defer(() => innerTmux(box, "kill-server"));
   terminal.ralph("start", "api", "--monitor");
   await terminal.shows(/Loop +api +│/);
   box.release("go");

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
 import { scenario } from "../support/sandbox.ts";
 import { reach, waitFor } from "../support/scripted_agent.ts";
 import { doOne, IMPORTS, scripted, TODO } from "../support/scripts.ts";
@@ -12,8 +11,6 @@ scenario("a script runs beside the dashboard, and what follows its loop runs onc
   scripted(box, script, "Write the parser");
   box.claude([reach("working"), waitFor("seen"), ...doOne()]);
   const terminal = new Terminal(box, { columns: 160 });
-  const socket = `${box.root}/tmux-${Deno.uid()}/default`;
-  box.defer(() => spawnSync(`${box.bin}/tmux`, ["-S", socket, "kill-server"]));
   terminal.ralph("x.ts", "--monitor", "-c", "Be brief");
   await box.reached("working");
   await terminal.shows(/Write the parser[^]*Write the parser/);
