@@ -227,7 +227,7 @@ export class Workspace {
   close(done: boolean): void {
     if (done) Object.assign(this.ledger, { dropped: [], weakened: [] });
     this.save();
-    this.controls.discard();
+    if (!this.isMidRebase) this.controls.discard();
     this.writeList();
   }
 
@@ -244,7 +244,7 @@ export class Workspace {
     divideAtStart(ledger, snapshot);
     if (ledger.inFlight) {
       auditor.check = chooseCheck({ ...ledger }, config);
-      if (this.isMidRebase) return;
+      if (this.isMidRebase) return void this.controls.recall();
       const paths = await this.changedSince(ledger.head, snapshot);
       const { ticked, remarks } = await auditor.afterAgent(paths, (event) => this.recovered.events.push(event));
       this.recovered.ticked = ticked;

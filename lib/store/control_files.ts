@@ -58,7 +58,7 @@ export class ControlFiles {
     this.file = new StateFile(join(project.vault, "copies.json"), schema);
   }
 
-  /** Takes up the copies that a crashed run left. False when there are none. */
+  /** Takes up the copies of a run that crashed, or ended in a rebase. False when there are none. */
   recall(): boolean {
     this.copies = this.file.read();
     return this.copies !== undefined;

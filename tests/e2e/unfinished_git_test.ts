@@ -95,6 +95,27 @@ scenario("ralph's files are put back when the repository is deleted in the middl
   assert.match(box.peek("RALPH_TASK.md"), /\[ \] Alpha/);
 });
 
+for (const ending of ["cap", "crash"]) {
+  for (const finisher of ["agent", "user"]) {
+    scenario(
+      `a file lost in a rebase outlives the run's ${ending}, until the ${finisher} ends the rebase`,
+      async (box) => {
+        diverged(box, "Alpha");
+        box.write({ ".git/info/exclude": "notes.md\n", ".ralph/notes.md": "Mine\n" });
+        const lose = [change, commit, "git rebase other", "rm .ralph/notes.md", reach("ready")];
+        box.claude(ending === "cap" ? lose : [...lose, hang], ["git rebase --abort", tick()]);
+        const run = box.start(["-n", "1"]);
+        await box.reached("ready");
+        if (ending === "crash") run.kill("SIGKILL");
+        await run.finished;
+        if (finisher === "user") box.git("rebase", "--abort");
+        await box.ralph(0);
+        assert.equal(box.peek(".ralph/notes.md"), "Mine\n");
+      },
+    );
+  }
+}
+
 scenario("nothing is pushed in the middle of a revert", async (box) => {
   diverged(box, "Alpha");
   const remote = box.remote();
@@ -153,7 +174,9 @@ scenario("a rebase of the user's own is left to the user", async (box) => {
   box.git("-c", "sequence.editor=echo break >", "rebase", "-qi", "HEAD^");
   box.claude([change], [tick()]);
   assert.match((await box.ralph(1, ["loop", "--parallel"])).stderr, /while it is being rebased/);
-  assert.match((await box.ralph(1, ["--branch", "main"])).stderr, /while your rebase is under way/);
+  for (const flags of [[], ["--dry-run"]]) {
+    assert.match((await box.ralph(1, ["--branch", "main", ...flags])).stderr, /while your rebase is under way/);
+  }
   await box.ralph(0);
   assert.doesNotMatch(box.prompt(2), /rebase/);
   assert.ok(box.exists(".git/rebase-merge"));
