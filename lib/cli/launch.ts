@@ -110,14 +110,14 @@ export async function launch(call: Call, first: Prepared, options: LaunchOptions
   if (elsewhere) return elsewhere.end;
   if (!call.options.dryRun) assertNoLoop(project);
   printBanner(first, options.traits?.once);
-  if (call.options.dryRun) return void await printPrompt(first);
-  if (options.confirm && !await confirmed(call)) throw new UserError("Nothing was started.");
-
   const branch = options.ownsBranch ? undefined : settings.branch;
   const { branch: startedOn, operation } = first.preview.snapshot;
   if (branch && operation && !first.preview.unfinished) {
     throw new UserError(`--branch cannot be used while your ${operation.name} is under way. Finish or abort it first.`);
   }
+  if (call.options.dryRun) return void await printPrompt(first);
+  if (options.confirm && !await confirmed(call)) throw new UserError("Nothing was started.");
+
   const switches = branch !== undefined && branch !== startedOn;
   if (switches) await withRunLock(project, () => switchToBranch(project, first.kind.taskFile, branch));
   const prepared = switches && options.again ? await options.again() : first;
