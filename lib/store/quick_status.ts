@@ -1,7 +1,8 @@
 // Loading the status's schema would be a quarter of the time that `ralph --status` takes. So the file carries a
 // checksum, and one that is still as this format was written is believed without the schema.
 import { join } from "node:path";
-import { isActive, type Status, withCurrentCalls } from "../core/status.ts";
+import { isoTime } from "../core/format.ts";
+import { isActive, notStarted, type Status, withCurrentCalls } from "../core/status.ts";
 import { readText } from "../system/files.ts";
 import { isAlive } from "../system/process_table.ts";
 import { STATUS } from "./paths.ts";
@@ -24,7 +25,9 @@ export const hasDied = (status: Status): boolean =>
 
 /** What `readStatus` would give, or nothing where that takes a closer look. */
 export function quickStatus(dir: string, now: number): Status | undefined {
-  const saved = parseJson(readText(join(dir, STATUS)) ?? "") ?? {};
+  const text = readText(join(dir, STATUS));
+  if (text === undefined) return notStarted(isoTime(now));
+  const saved = parseJson(text) ?? {};
   const { format_version, checksum, ...status } = saved as Status & { format_version: unknown; checksum: unknown };
   const isAsWritten = format_version === FORMAT_VERSION && checksum === checksumOf(status);
   return isAsWritten && !hasDied(status) ? withCurrentCalls(status, now) : undefined;

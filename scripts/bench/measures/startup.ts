@@ -33,11 +33,13 @@ const start = (project: Project, argv: string[], answer: RegExp): Contender => a
 export async function startup(bench: Bench): Promise<Row[]> {
   const small = await finishedProject(bench, 0);
   const large = await finishedProject(bench, LARGE_LOG);
+  const unrun = new Project(bench, ONE_BOX);
   const completed = /"status": ?"completed"/;
-  const { help, status, statusOfLarge, peer, launcher } = await race(bench.runs * STARTS_PER_RUN, {
+  const { help, status, statusOfLarge, counting, peer, launcher } = await race(bench.runs * STARTS_PER_RUN, {
     help: start(large, [bench.ralph, "--help"], /Usage: ralph /),
     status: start(small, [bench.ralph, "--status"], completed),
     statusOfLarge: start(large, [bench.ralph, "--status"], completed),
+    counting: start(unrun, [bench.ralph, "--status"], /"open": ?1/),
     peer: bench.peer && start(small, [bench.peer.binary, "--help"], /Usage: ralphy /),
     launcher: bench.peer && start(small, ["node", bench.peer.launcher, "--help"], /Usage: ralphy /),
   });
@@ -53,5 +55,7 @@ export async function startup(bench: Bench): Promise<Row[]> {
       times,
       1 / 8,
     ),
+    figure("`ralph --status` when it has to count the boxes", counting, ms),
+    atMost("That to ralphy's executable", ratio(counting, peer), times, 1 / 8),
   ];
 }
