@@ -2,7 +2,7 @@
 # Builds the binary and runs a suite of tests against it.
 #
 #   scripts/test.sh             the default suite
-#   scripts/test.sh --tools     tests that drive tmux, sshd, GNU parallel and actionlint, and build a release
+#   scripts/test.sh --tools     slow tests, such as those that drive tmux, sshd and GNU parallel, or build a release
 #   scripts/test.sh --agents    tests that drive the real agent CLIs, which it installs
 #   scripts/test.sh ARGS...     `deno test` with those files and options
 set -euo pipefail

@@ -3,10 +3,8 @@ import { Buffer } from "node:buffer";
 import fs from "node:fs";
 import { join } from "node:path";
 import {
-  deflated,
   docx,
   inAscii85,
-  inHex,
   MB,
   paragraph,
   pdf,
@@ -83,23 +81,17 @@ scenario("a long document is left for any agent to read from its file", async (b
 });
 
 scenario("a document that cannot be used is refused before any agent starts", async (box) => {
-  const padding = " ".repeat(51 * MB);
-  const third = deflated(padding.slice(0, 17 * MB));
   const refusals: Record<string, [string | Uint8Array, RegExp]> = {
     "empty.md": [" \n", /it is empty/],
-    "huge.txt": [padding, /larger than 50 MB/],
     "photo.png": [Buffer.from("\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "latin1"), /not a docx, pdf or text file/],
     "scan.docx": [docx(picture), /no text.*OCR/],
     "cut.docx": [docx(paragraph("Tea")).subarray(0, 200), /damaged/],
     "sheet.xlsx": [zip({ "xl/workbook.xml": "<workbook/>" }), /not a Word document/],
     "locked.docx": [Buffer.from("d0cf11e0a1b11ae1", "hex"), /password/],
-    "lying.docx": [docx(paragraph("Tea") + padding, 100), /unpacks to more than 50 MB/],
     "scan.pdf": [pdf([scannedPage]), /scan.*OCR/],
     "cut.pdf": [pdf([textPage("Tea")]).subarray(0, 100), /damaged/],
     "page.pdf": ["<html>Please log in</html>", /not a PDF/],
     "locked.pdf": [pdf([textPage("Tea")], { encrypted: true }), /password/],
-    "nested.pdf": [pdf([deflated(padding, 2)]), /unpacks to more than 50 MB/],
-    "many.pdf": [pdf([textPage("Tea"), third, inHex(third), inAscii85(third)]), /unpacks to more than 50 MB/],
   };
   box.claude(convert);
   for (const [file, [content, message]] of Object.entries(refusals)) {
@@ -113,16 +105,6 @@ scenario("a document that cannot be used is refused before any agent starts", as
   assert.match((await box.ralph(1, ["import", "scan.pdf", "."])).stderr, /not empty/);
   assert.deepEqual(entries(box), Object.keys(refusals).sort());
   assert.equal(box.launches, 0);
-});
-
-scenario("a stream that cannot be measured beforehand is stopped as it unpacks", async (box) => {
-  // One endless comment: after the "%", each pair of bytes stands for 128, three times over.
-  const data = Buffer.concat([Buffer.from("\x02\x01\x00%"), Buffer.alloc(8 * 1024, 0x81)]);
-  box.write({ "runs.pdf": pdf([{ data, filters: "/RunLengthDecode".repeat(3) }]) });
-  const { stderr } = await box.ralph(1, ["import", "runs.pdf"]);
-  // On a busy machine, time runs out before memory does.
-  assert.match(stderr, /more than ralph can hold in memory|could not be read in 1m/);
-  assert.deepEqual(entries(box), ["runs.pdf"]);
 });
 
 scenario("an agent that falls short is told why, and gets one more attempt", async (box) => {

@@ -180,22 +180,15 @@ scenario("a script needs git, and works on the branch that is named", async (box
   assert.equal(box.git("rev-list", "--count", "main..side"), "1");
 });
 
-scenario("script init writes a starter that runs and type-checks, and keeps the user's files", async (box) => {
+scenario("script init writes a starter that runs, and keeps the user's files", async (box) => {
   box.commit();
   box.claude([addBox("New")]);
   await box.ralph(0, ["script", "init"]);
   assert.match((await box.ralph(0, [".ralph/loop.ts"])).lastLine, /^Waiting for your review/);
 
-  box.write({ "types.json": `{ "compilerOptions": { "types": ["./.ralph/ralph.d.ts"] } }` });
-  const check = () => box.spawn([Deno.execPath(), "check", "--config", "types.json", ".ralph/loop.ts"]).finished;
-  const sound = await check();
-  assert.equal(sound.code, 0, sound.output);
-  const edited = box.read(".ralph/loop.ts").replace("timeout:", "timeuot:");
-  box.write({ ".ralph/loop.ts": edited });
-  assert.match((await check()).output, /'timeuot' does not exist in type 'LoopConfig'/);
-
+  box.write({ ".ralph/loop.ts": "mine" });
   await box.ralph(0, ["script", "init"]);
-  assert.equal(box.read(".ralph/loop.ts"), edited);
+  assert.equal(box.read(".ralph/loop.ts"), "mine");
   box.write({ "ralph.d.ts": "mine" });
   assert.match((await box.ralph(1, ["script", "init", "y.ts"])).stderr, /was not written by ralph/);
   await box.ralph(2, ["script", "init", "y.txt"]);

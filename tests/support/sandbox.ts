@@ -16,7 +16,16 @@ export const RALPH = join(ROOT, "dist/ralph");
 /** All that is on a sandbox's PATH, so that no agent on the machine can be reached. */
 const TOOLS = "git sh awk cat chmod cp env grep head ls mkdir mv rm sed sleep tail touch tr wc".split(" ");
 
-const GIT_CONFIG = "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n";
+const GIT_CONFIG = `[user]
+name = Test
+email = test@example.invalid
+[init]
+defaultBranch = main
+[gc]
+auto = 0
+[maintenance]
+auto = false
+`;
 
 export interface Outcome {
   code: number | null;
