@@ -26,6 +26,9 @@ export function freshMemory(circuit: Circuit): Memory {
 
 const inARow = (count: number, again: unknown): number => again ? count + 1 : 0;
 
+/** By a full context, or by the end of its share of the budget. */
+const wasCutShort = ({ contextFull, failure }: Outcome): boolean => contextFull || failure?.kind === "budget";
+
 function errorOf(outcome: Outcome): string | undefined {
   const { failure, check, boxes } = outcome;
   if (hasFailed(outcome)) return errorSignature(failure!.message);
@@ -53,7 +56,7 @@ export function remember(memory: Memory, outcome: Outcome, policy: Policy): Memo
   const reading = { progress, ticked: ticked > 0, error: errorOf(outcome), outputBytes };
   return {
     iterations: memory.iterations + 1,
-    attempts: memory.attempts + (outcome.contextFull ? 0 : 1),
+    attempts: memory.attempts + (wasCutShort(outcome) ? 0 : 1),
     claims: inARow(memory.claims, signals.claim),
     idleClaims: inARow(memory.idleClaims, signals.claim && boxes.open > 0 && !ticked),
     testLoops: inARow(memory.testLoops, signals.testOnly && !ticked),

@@ -27,6 +27,8 @@ export async function runJobs<Job>(
       if (endsTheRun(end)) run.gate.close(end);
       ends.set(job, end);
     }
+    // This slot stays empty, so no money is kept back for it.
+    run.budget.width--;
   }
 
   await Promise.all(Array.from({ length: run.budget.width }, fillSlot));

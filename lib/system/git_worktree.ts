@@ -4,8 +4,14 @@ import { isFile, isFolder } from "./files.ts";
 import { git, type GitResult, isAncestor, tryGit } from "./git.ts";
 import { oneAtATime } from "./one_at_a_time.ts";
 
-/** Options for ralph's own merges and checkouts: a hook could hang them, and housekeeping would slow each one. */
-export const MECHANICAL = ["-c", "core.hooksPath=/dev/null", "-c", "maintenance.auto=false", "--literal-pathspecs"];
+/**
+ * Options for ralph's own merges and checkouts. A hook could hang them, housekeeping would slow each one, and a new
+ * worktree has no submodules to recurse into.
+ */
+export const MECHANICAL = [
+  ...["core.hooksPath=/dev/null", "maintenance.auto=false", "submodule.recurse=false"].flatMap((rule) => ["-c", rule]),
+  "--literal-pathspecs",
+];
 
 /** Git fails when it lists worktrees while another git is halfway through adding or removing one. */
 const inTurn = oneAtATime();

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { assertTidy, finishJob, jobAgent, jobBranches, marks, promptsOf, recordingGh } from "../support/jobs.ts";
 import { waitForLanding, worktrees } from "../support/jobs.ts";
 import { scenario, taskText } from "../support/sandbox.ts";
-import { claim, commit, context, hang, reach, say, waitFor } from "../support/scripted_agent.ts";
+import { claim, commit, context, emit, hang, reach, say, waitFor } from "../support/scripted_agent.ts";
 
 const PARALLEL = ["loop", "--parallel"];
 
@@ -185,6 +185,15 @@ scenario("jobs share the budget", async (box) => {
   const { lastLine } = await box.ralph(1, ["loop", "--max-parallel", "1", "--max-cost", "0.02"]);
   assert.match(lastLine, /^Out of budget/);
   assert.equal(marks(box), "xx ");
+});
+
+scenario("the last job gets all that is left of the budget, and a spent share is no attempt", async (box) => {
+  box.task(undefined, "a", "b");
+  const overrun = emit({ type: "result", subtype: "error_max_budget_usd", is_error: true, total_cost_usd: 1 });
+  const outOfMoney = [waitForLanding("a.txt"), `echo "$N" >> b.txt`, overrun, "exit 1"];
+  jobAgent(box, { b: [outOfMoney, outOfMoney, finishJob] });
+  await box.ralph(0, [...PARALLEL, "--max-cost", "10"]);
+  assert.ok(box.args(4).includes("--max-budget-usd=7.99"), box.args(4).join(" "));
 });
 
 scenario("the words of a box stay text, and prd.json works", async (box) => {

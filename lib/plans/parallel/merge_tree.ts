@@ -92,8 +92,8 @@ export class MergeTree {
     // Without its .git file, git would find the user's own checkout above it.
     if (this.made && isFile(join(root, ".git"))) {
       await git(root, [...MECHANICAL, "checkout", "--quiet", "--force", "--detach", commit]);
-      // --setup may count on a fresh worktree. Without one, build caches can stay.
-      await git(root, ["clean", site.run.spec.config.settings.setup ? "-ffdqx" : "-ffdq"]);
+      // Ignored files go too: what the check built from one commit could decide the next.
+      await git(root, ["clean", "-ffdqx"]);
     } else {
       await this.discard();
       await addWorktree(site.dir, root, ["--detach", commit]);
