@@ -1,7 +1,5 @@
-import { listSome } from "../core/format.ts";
-import { oneLine, plainText } from "../core/plain_text.ts";
+import { plainText } from "../core/plain_text.ts";
 import type { Traits } from "../core/policy.ts";
-import { notice } from "../core/run_event.ts";
 import { isDone, type Stop } from "../core/stop.ts";
 import { UserError } from "../core/user_error.ts";
 import { runLoop } from "../engine/loop.ts";
@@ -9,18 +7,18 @@ import { type Run, type RunEnd, withRun, type World } from "../engine/run.ts";
 import { notesFor, planState } from "../engine/standing.ts";
 import { workOf } from "../plans/kind.ts";
 import { switchToBranch } from "../project/branch.ts";
-import { openPullRequest } from "../project/pull_request.ts";
 import { readRequests } from "../store/inbox.ts";
 import { assertNoLoop, withRunLock } from "../store/run_lock.ts";
-import { readTaskFile } from "../store/task_file.ts";
 import { systemClock } from "../system/clock.ts";
+import { localBranches } from "../system/git.ts";
 import type { RunView } from "../ui/monitor/run_dashboard.ts";
-import { renderMarkdown, renderReport } from "../ui/report.ts";
+import { renderReport } from "../ui/report.ts";
 import { RunConsole } from "../ui/run_console.ts";
 import { hasTerminal, print } from "../ui/terminal.ts";
 import { printBanner } from "./banner.ts";
 import type { Call } from "./command.ts";
 import type { Prepared } from "./prepare.ts";
+import { publish } from "./review.ts";
 
 export interface LaunchOptions {
   /** Ask before starting, on a terminal and without -y. */
@@ -39,19 +37,6 @@ export function runKind(run: Run, { kind }: Prepared, traits?: Partial<Traits>):
   return runLoop(run, workOf(kind, run.workspace, traits));
 }
 
-/** Opens the pull request, from `dir`, of a run that is about to end with `end`. */
-export async function submitForReview(
-  run: Run,
-  end: Stop,
-  dir: string,
-  branches: { branch: string; base?: string },
-): Promise<void> {
-  const { task } = readTaskFile(run.spec.taskFile).frontMatter;
-  const title = `ralph: ${oneLine(typeof task === "string" ? task : run.spec.title, 100)}`;
-  const body = renderMarkdown(run.chronicle.receipt(end, run.workspace.boxes));
-  run.emit(notice("info", "PR", await openPullRequest(dir, { ...branches, title, body }, run.signal)));
-}
-
 async function printPrompt({ kind, spec, preview }: Prepared): Promise<void> {
   const work = workOf(kind, preview);
   const step = await work.plan.next(planState(work, 1));
@@ -68,21 +53,6 @@ async function printPrompt({ kind, spec, preview }: Prepared): Promise<void> {
 async function confirmed({ options, signal }: Call): Promise<boolean> {
   if (options.yes || !hasTerminal()) return true;
   return await (await import("../ui/questions.ts")).questions(signal).confirm("Start the loop?", true);
-}
-
-async function publish(run: Run, end: Stop, asked: string, base: string | undefined): Promise<void> {
-  const { workspace, emit } = run;
-  // What the check passed must be what the pull request holds, on whichever branch the agent left it.
-  await workspace.look();
-  const branch = workspace.snapshot.branch ?? asked;
-  if (!await workspace.commitLeftovers("ralph: finish the task", emit)) {
-    throw new UserError(
-      `the work is done on branch ${branch}, but git would not commit it, so no pull request was opened.`,
-    );
-  }
-  const { usersFiles } = workspace.uncommitted();
-  if (usersFiles.length > 0) emit(notice("warn", "PR", `leaves out what no agent changed: ${listSome(usersFiles)}`));
-  await submitForReview(run, end, workspace.dir, { branch, base });
 }
 
 /** Runs `body` with its progress on the console, or on another view, and with no banner or summary. */
@@ -119,12 +89,13 @@ export async function launch(call: Call, first: Prepared, options: LaunchOptions
   if (options.confirm && !await confirmed(call)) throw new UserError("Nothing was started.");
 
   const switches = branch !== undefined && branch !== startedOn;
-  if (switches) await withRunLock(project, () => switchToBranch(project, first.kind.taskFile, branch));
+  if (switches) await withRunLock(project, () => switchToBranch(project, first.kind.taskFile, branch, call.signal));
   const prepared = switches && options.again ? await options.again() : first;
 
   const body = async (run: Run): Promise<Stop> => {
+    const known = branch && settings.pr ? await localBranches(project.dir) : [];
     const end = await (options.body?.(run) ?? runKind(run, prepared, options.traits));
-    if (branch && settings.pr && isDone(end)) await publish(run, end, branch, switches ? startedOn : undefined);
+    if (branch && settings.pr && isDone(end)) await publish(run, end, branch, known, startedOn);
     return end;
   };
   const { stop, receipt } = await watchRun(call, prepared, body, monitor?.openDashboard(project, settings.verbose));

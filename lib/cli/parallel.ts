@@ -17,8 +17,9 @@ import { askGit, resolveCommit, tryGit } from "../system/git.ts";
 import { print, table } from "../ui/terminal.ts";
 import { printBanner } from "./banner.ts";
 import type { Call } from "./command.ts";
-import { launch, type LaunchOptions, submitForReview } from "./launch.ts";
+import { launch, type LaunchOptions } from "./launch.ts";
 import type { Prepared } from "./prepare.ts";
+import { submitForReview } from "./review.ts";
 
 export const JOB_TERMS = `each has ${ATTEMPTS} attempts, and the cap on iterations to itself`;
 

@@ -50,6 +50,8 @@ export interface Receipt {
   check: { command: string; passed: boolean; exit_code: number | null; output: string } | null;
   dropped: string[];
   weakened: string[];
+  /** The files whose uncommitted changes, the user's own, an agent has undone. */
+  reverted?: string[];
   jobs: ReceiptJob[];
 }
 
@@ -143,6 +145,7 @@ export function buildReceipt(
       : null,
     dropped: findings?.dropped ?? [],
     weakened: findings?.weakened ?? [],
+    reverted: findings?.reverted ?? [],
     jobs: [...jobs.values()],
   };
 }

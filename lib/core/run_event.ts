@@ -52,7 +52,7 @@ export type RunEvent =
   | { type: "check_finished"; check: CheckResult }
   | { type: "ticked"; iteration: number; boxes: { description: string; commit?: string }[] }
   /** All that stands now, not only what is new. */
-  | { type: "findings"; dropped: string[]; weakened: string[] }
+  | { type: "findings"; dropped: string[]; weakened: string[]; reverted?: string[] }
   | {
     type: "iteration_finished";
     iteration: number;

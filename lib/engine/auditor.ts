@@ -35,7 +35,7 @@ export class Auditor {
     const boxes = this.read();
     const known = [...ledger.boxes, ...ledger.dropped.map(({ box }) => box)];
     this.hasNewTask = known.length > 0 && isNewTask(known, boxes) && (!ledger.inFlight || boxes.some(isOpen));
-    if (this.hasNewTask) Object.assign(ledger, { inFlight: false, boxes, dropped: [], weakened: [] });
+    if (this.hasNewTask) Object.assign(ledger, { inFlight: false, boxes, dropped: [], weakened: [], reverted: {} });
     // With nothing held against an agent, the tests as they stand are the user's.
     if (!ledger.inFlight && ledger.weakened.length === 0) Object.assign(ledger, { tests: {}, definition: {} });
     this.tests = new TestWatch(spec.project.dir, ledger);
@@ -125,7 +125,8 @@ export class Auditor {
 
   /** Tells of the findings when they have changed. */
   report(emit: Emit): void {
-    const findings = { dropped: this.ledger.dropped.map(({ box }) => box.description), weakened: this.ledger.weakened };
+    const { dropped, weakened, reverted } = this.ledger;
+    const findings = { dropped: dropped.map(({ box }) => box.description), weakened, reverted: Object.keys(reverted) };
     if (isDeepStrictEqual(findings, this.reported)) return;
     this.reported = findings;
     emit({ type: "findings", ...findings });

@@ -1,6 +1,6 @@
 import type { Box } from "../core/box.ts";
 import { askGit } from "../system/git.ts";
-import { commitsByLine, type Snapshot } from "../system/git_snapshot.ts";
+import { commitsByLine, type Position } from "../system/git_snapshot.ts";
 
 /** A reflog entry that takes HEAD from one name to another. A detached HEAD goes by its commit. */
 const MOVE = /^\w+ (?:checkout: moving from |Branch: renamed refs\/heads\/)(\S+) to /;
@@ -14,8 +14,8 @@ const COMMIT_ID = /^[\da-f]{40,}$/;
 export async function branchChange(
   dir: string,
   task: string,
-  before: Snapshot,
-  after: Snapshot,
+  before: Position,
+  after: Position,
 ): Promise<string | undefined> {
   if (after.branch === before.branch) return undefined;
   const [left, reached] = await lastMove(dir, before.branch) ?? [before.head, after.head];

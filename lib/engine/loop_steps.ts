@@ -73,7 +73,7 @@ export class LoopSteps {
     else run.counters.returnIteration(iteration);
 
     await restoreState(run);
-    const changes = await workspace.settle(result, iteration, policy.autoCommit, emit);
+    const changes = await workspace.settle(result, iteration, policy.autoCommit, run.signal, emit);
     const { branchChanged } = workspace.tree;
     const commit = workspace.snapshot.head === head ? undefined : workspace.snapshot.head;
     const { ending, signals: { claim = false } } = result;

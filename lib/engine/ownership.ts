@@ -1,11 +1,18 @@
+import { join } from "node:path";
 import type { Ledger } from "../store/ledger.ts";
-import { editedPaths, type Snapshot } from "../system/git_snapshot.ts";
+import { editedPaths, type Snapshot, stillHas } from "../system/git_snapshot.ts";
 
 // What is uncommitted or half done in git is either the user's or an agent's. These rules keep the two apart.
 
-type Owners = Pick<Ledger, "inFlight" | "usersFiles" | "leftovers" | "operation">;
+type Owners = Pick<Ledger, "inFlight" | "usersFiles" | "agentsFiles" | "reverted" | "operation">;
 
 export const isUsersFile = ({ usersFiles }: Owners, path: string): boolean => Object.hasOwn(usersFiles, path);
+
+/**
+ * Halfway through an agent's rebase the files are those of some older commit. So nothing is copied, restored or audited
+ * until it is over, and all the iterations that it takes are then judged as one.
+ */
+export const isMidRebase = ({ operation }: Owners): boolean => operation?.name === "rebase" && operation.byAgent;
 
 /** `byAgent` is for an operation that has begun since the last look. */
 export function noteOperation(record: Owners, { operation }: Snapshot, byAgent: boolean): void {
@@ -13,11 +20,12 @@ export function noteOperation(record: Owners, { operation }: Snapshot, byAgent: 
   record.operation = operation && { name: operation.name, id: operation.id, byAgent };
 }
 
-/** At the start of a run, all is the user's but what agents left. After a crash, all that is new is the agent's. */
+/** At the start of a run, all is the user's but what is as agents left it. After a crash, all that is new is theirs. */
 export function divideAtStart(record: Owners, now: Snapshot): void {
-  const leftovers = new Set(record.leftovers);
-  const isUsers = (path: string): boolean => record.inFlight ? isUsersFile(record, path) : !leftovers.has(path);
-  record.usersFiles = Object.fromEntries([...now.dirty].filter(([path]) => isUsers(path)));
+  const isUsers = ([path, print]: [string, string]): boolean =>
+    record.inFlight ? isUsersFile(record, path) : record.agentsFiles[path] !== print;
+  record.usersFiles = Object.fromEntries([...now.dirty].filter(isUsers));
+  followUsersFiles(record, now);
   noteOperation(record, now, record.inFlight);
 }
 
@@ -31,6 +39,24 @@ export function creditUser(record: Owners, before: Snapshot, now: Snapshot, isOw
   noteOperation(record, now, false);
 }
 
-export function forgetCleanFiles({ usersFiles }: Owners, now: Snapshot): void {
+/** A file that is clean is nobody's, and one that comes back as the user had it, as from a stash, is the user's again. */
+export function followUsersFiles({ usersFiles, reverted }: Owners, now: Snapshot): void {
   for (const path of Object.keys(usersFiles)) if (!now.dirty.has(path)) delete usersFiles[path];
+  for (const [path, print] of Object.entries(reverted)) {
+    if (now.dirty.get(path) !== print) continue;
+    usersFiles[path] = print;
+    delete reverted[path];
+  }
+}
+
+/** Of the user's files that an agent has left clean without committing them, those that it changed to get there. */
+export async function noteReverted(record: Owners, dir: string, cleaned: [string, string][]): Promise<string[]> {
+  const paths: string[] = [];
+  for (const [path, print] of cleaned) {
+    // It may only have been added to .gitignore.
+    if (await stillHas(join(dir, path), print)) continue;
+    record.reverted[path] = print;
+    paths.push(path);
+  }
+  return paths;
 }

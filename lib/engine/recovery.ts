@@ -1,20 +1,41 @@
+import { relative } from "node:path";
 import { ControlFiles } from "../store/control_files.ts";
+import { lastBranchFile, type Ledger, ledgerFile } from "../store/ledger.ts";
 import type { Project } from "../store/project.ts";
 import { withRunLock } from "../store/run_lock.ts";
-import { currentBranch } from "../system/git.ts";
-import { operationUnderWay } from "../system/git_operation.ts";
+import type { StateFile } from "../store/state_file.ts";
+import type { Snapshot } from "../system/git_snapshot.ts";
+import { branchChange } from "./git_history.ts";
+import { snapshotOf } from "./working_tree.ts";
 
 /** Puts back what an agent deleted just before a crash, so that the work can be found again. Says what it did. */
 export async function restoreAfterCrash(project: Project): Promise<string[]> {
   const controls = new ControlFiles(project);
-  if (!controls.recall()) return [];
+  const taken = controls.recall();
+  if (!taken) return [];
   // Taking the lock ends whatever the dead run left running.
   return await withRunLock(project, async () => {
+    const now = await snapshotOf(project);
     // Halfway through a rebase the files are those of some older commit, so the copies wait for its end.
-    if (project.repo && operationUnderWay(project.repo)?.name === "rebase") return [];
-    const branch = project.repo && await currentBranch(project.dir);
-    const said = branch === controls.branch ? controls.restore() : [];
+    if (now.operation?.name === "rebase") return [];
+    const hasMoved = taken.task ? await branchChange(project.dir, taken.task, taken, now) : now.branch !== taken.branch;
+    const said = hasMoved ? [] : [...controls.restore(), ...await controls.restoreDrafts()];
     controls.discard();
     return said;
   });
+}
+
+/** The ledger of an unfinished iteration that began on another branch, whose task the present one carries on. */
+export async function ledgerLeftBehind(
+  project: Project,
+  taskFile: string | undefined,
+  now: Snapshot,
+): Promise<StateFile<Ledger> | undefined> {
+  const last = lastBranchFile(project, taskFile).read();
+  if (!taskFile || !last || last.branch === now.branch) return undefined;
+  const file = ledgerFile(project, taskFile, last.branch);
+  const ledger = file.read();
+  if (!ledger?.inFlight) return undefined;
+  const before = { branch: last.branch, head: ledger.head };
+  return await branchChange(project.dir, relative(project.dir, taskFile), before, now) ? undefined : file;
 }

@@ -16,6 +16,8 @@ const MOST_SEARCHED = 50;
 export interface TreeChanges {
   /** The project's files that changed, committed or not. */
   paths: string[];
+  /** All that the new commits changed, ralph's own files too. */
+  inCommits: string[];
   committed: boolean;
   edited: boolean;
 }
@@ -23,7 +25,7 @@ export interface TreeChanges {
 /** A branch that is being rebased still counts as the one that is checked out. */
 export async function snapshotOf({ dir, repo }: Project, earlier?: Snapshot): Promise<Snapshot> {
   if (!repo) return NO_GIT;
-  const snapshot = await takeSnapshot(dir, repo.prefix, earlier);
+  const snapshot = await takeSnapshot(dir, repo.prefix, { earlier });
   const operation = operationUnderWay(repo);
   return operation ? { ...snapshot, operation, branch: snapshot.branch ?? operation.branch } : snapshot;
 }
@@ -82,6 +84,7 @@ export class WorkingTree {
     const edited = editedPaths(before, after).filter(isWork);
     return {
       paths: [...new Set([...inCommits.filter(isWork), ...edited])],
+      inCommits,
       committed: moved && (inCommits.length === 0 || inCommits.some(isWork)),
       edited: edited.length > 0,
     };

@@ -3,8 +3,7 @@ import { advance } from "../core/dropped.ts";
 import { type Changes, type IterationResult, usesIteration } from "../core/outcome.ts";
 import { type Emit, notice, type RunEvent } from "../core/run_event.ts";
 import { UserError } from "../core/user_error.ts";
-import { ControlFiles } from "../store/control_files.ts";
-import { emptyLedger, type Ledger, ledgerFile } from "../store/ledger.ts";
+import { emptyLedger, lastBranchFile, type Ledger, ledgerFile } from "../store/ledger.ts";
 import type { Project } from "../store/project.ts";
 import type { Config } from "../store/settings.ts";
 import type { StateFile, Warn } from "../store/state_file.ts";
@@ -14,8 +13,10 @@ import { NO_GIT, type Snapshot } from "../system/git_snapshot.ts";
 import { Auditor } from "./auditor.ts";
 import { chooseCheck } from "./check_trust.ts";
 import { creditTicks } from "./git_history.ts";
-import { creditUser, divideAtStart, forgetCleanFiles, isUsersFile, noteOperation } from "./ownership.ts";
+import { Keeper } from "./keeper.ts";
+import { creditUser, divideAtStart, followUsersFiles, isMidRebase, isUsersFile, noteOperation } from "./ownership.ts";
 import { Publisher } from "./publisher.ts";
+import { ledgerLeftBehind } from "./recovery.ts";
 import { snapshotOf, WorkingTree } from "./working_tree.ts";
 
 export interface WorkspaceSpec {
@@ -37,24 +38,38 @@ export class Workspace {
   readonly tree: WorkingTree;
   readonly auditor: Auditor;
   readonly publisher: Publisher;
-  private readonly controls: ControlFiles;
+  private readonly keeper: Keeper;
+  private readonly lastBranch: StateFile<{ branch?: string }>;
   private file: StateFile<Ledger>;
   /** The boxes that `tasks.yaml` shows. */
   private listed?: Box[];
   private recovered: { ticked: Box[]; events: RunEvent[] } = { ticked: [], events: [] };
 
-  private constructor(readonly spec: WorkspaceSpec, snapshot: Snapshot, warn?: Warn) {
+  /** `leftBehind` holds the ledger until it is first saved on the present branch. */
+  private constructor(
+    readonly spec: WorkspaceSpec,
+    snapshot: Snapshot,
+    private leftBehind?: StateFile<Ledger>,
+    warn?: Warn,
+  ) {
     const { project, taskFile } = spec;
     this.tree = new WorkingTree(project, taskFile, snapshot);
     this.file = ledgerFile(project, taskFile, snapshot.branch);
-    this.auditor = new Auditor(spec, this.file.read(warn) ?? emptyLedger());
-    this.controls = new ControlFiles(project);
-    this.publisher = new Publisher(project.dir, this.tree, this.ledger);
+    this.lastBranch = lastBranchFile(project, taskFile);
+    this.auditor = new Auditor(spec, (leftBehind ?? this.file).read(warn) ?? emptyLedger());
+    this.keeper = new Keeper(spec, this.tree, this.ledger);
+    this.publisher = new Publisher(project, this.tree, this.ledger);
   }
 
   /** Takes up where the last run here left off. It writes nothing. */
   static async open(spec: WorkspaceSpec, warn?: Warn): Promise<Workspace> {
-    const workspace = new Workspace(spec, await snapshotOf(spec.project), warn);
+    const snapshot = await snapshotOf(spec.project);
+    const workspace = new Workspace(
+      spec,
+      snapshot,
+      await ledgerLeftBehind(spec.project, spec.taskFile, snapshot),
+      warn,
+    );
     await workspace.takeUp();
     return workspace;
   }
@@ -125,7 +140,7 @@ export class Workspace {
         this.tree.branchChanged ??= `you have begun to rebase ${operation.branch}.`;
       }
     }
-    if (this.isMidRebase) return;
+    if (isMidRebase(this.ledger)) return;
     const { taskFile } = this.spec;
     if (taskFile && this.boxes.length > 0 && !this.tree.branchChanged && !isFile(taskFile)) {
       throw new UserError(`${taskFile} was removed while no agent was at work. Put it back, and run ralph again.`);
@@ -140,39 +155,48 @@ export class Workspace {
 
   /** Runs something that may clean the tree, such as the check, and puts back the control files that it deletes. */
   async shielded<Result>(act: () => Promise<Result>, emit: Emit): Promise<Result> {
-    this.copyControls();
+    this.keeper.copy();
     const result = await act();
-    this.restoreControls(emit);
+    this.keeper.restore(emit);
     this.forgetSnapshot();
     return result;
   }
 
   /** From here on, changes are the agent's. All that a restart needs to know that is on disk first. */
   begin(): void {
-    this.copyControls();
-    if (!this.isMidRebase) this.auditor.beforeAgent(this.snapshot.dirty.keys(), this.snapshot.head);
+    this.keeper.copy();
+    if (!isMidRebase(this.ledger)) this.auditor.beforeAgent(this.snapshot.dirty.keys(), this.snapshot.head);
     this.save();
   }
 
   /** Repairs what the agent broke, and finds what it changed. */
-  async settle(result: IterationResult, iteration: number, autoCommit: boolean, emit: Emit): Promise<Changes> {
-    const { ledger, tree, boxes: was, isMidRebase: wasMidRebase, spec: { project, taskFile } } = this;
+  async settle(
+    result: IterationResult,
+    iteration: number,
+    autoCommit: boolean,
+    signal: AbortSignal,
+    emit: Emit,
+  ): Promise<Changes> {
+    const { ledger, tree, boxes: was, spec: { project, taskFile } } = this;
+    const wasMidRebase = isMidRebase(ledger);
+    const usersFiles = Object.entries(ledger.usersFiles);
     // New commits are compared and the task file is parsed beside `git status`. Both results are kept for later.
     const looks = [this.refresh(), tree.compareAhead(), Promise.try(readTaskFile, taskFile)] as const;
     const [before] = await Promise.all(looks).catch((error) => {
       // The repository itself may be gone, with any rebase, and then the copies in memory are the only ones.
       ledger.operation = undefined;
-      this.restoreControls(emit);
+      this.keeper.restore(emit);
       throw error;
     });
     if (tree.branchChanged) return { ticked: 0, committed: false, progress: false };
     noteOperation(ledger, this.snapshot, true);
     if (this.unfinished) emit(notice("error", "UNFINISHED", `the agent left a ${this.unfinished} under way`));
 
-    const restored = this.restoreControls(emit);
+    const restored = [...this.keeper.restore(emit), ...await this.keeper.restoreDrafts(emit)];
     if (restored.length > 0) await this.refresh();
-    const { paths, committed, edited } = await tree.changes(before);
-    if (this.isMidRebase) return { ticked: 0, committed, progress: committed || edited };
+    const { paths, inCommits, committed, edited } = await tree.changes(before);
+    const reverted = await this.keeper.findReverted(usersFiles, new Set(inCommits), emit);
+    if (isMidRebase(this.ledger)) return { ticked: 0, committed, progress: committed || edited };
 
     const ranItsCourse = result.ending !== "interrupted";
     if (usesIteration(result) && ranItsCourse) {
@@ -180,8 +204,8 @@ export class Workspace {
     }
     const audited = wasMidRebase ? await this.changedSince(ledger.head, this.snapshot) : paths;
     const { ticked, remarks } = await this.auditor.afterAgent(audited, emit);
-    this.remarks = [...restored, ...remarks];
-    if (autoCommit && ranItsCourse) await this.commitLeftovers(`ralph: iteration ${iteration}`, emit);
+    this.remarks = [...restored, ...reverted, ...remarks];
+    if (autoCommit && ranItsCourse) await this.commitLeftovers(`ralph: iteration ${iteration}`, signal, emit);
     if (ticked.length > 0) {
       const boxes = await creditTicks(this.dir, taskFile!, ticked, before.head, this.snapshot.head);
       emit({ type: "ticked", iteration, boxes });
@@ -192,10 +216,10 @@ export class Workspace {
   }
 
   /** Commits all but the user's own files, where the agent has not changed them. False when git refuses. */
-  async commitLeftovers(message: string, emit: Emit): Promise<boolean> {
+  async commitLeftovers(message: string, signal: AbortSignal, emit: Emit): Promise<boolean> {
     const changed = [...this.snapshot.dirty].filter(([path, print]) => this.ledger.usersFiles[path] !== print);
     if (changed.length === 0) return true;
-    const committed = await this.publisher.commit(changed.map(([path]) => path), message, emit);
+    const committed = await this.publisher.commit(changed.map(([path]) => path), message, signal, emit);
     await this.refresh();
     return committed;
   }
@@ -211,8 +235,13 @@ export class Workspace {
   save(): void {
     const { ledger } = this;
     if (this.tree.branchChanged) return;
-    ledger.leftovers = [...this.snapshot.dirty.keys()].filter((path) => !isUsersFile(ledger, path));
+    ledger.agentsFiles = Object.fromEntries([...this.snapshot.dirty].filter(([path]) => !isUsersFile(ledger, path)));
     this.file.write(ledger);
+    this.lastBranch.write({ branch: this.snapshot.branch });
+    // The iteration has moved here. Until now, a crash had to find it there.
+    const earlier = this.leftBehind?.read();
+    if (earlier) this.leftBehind!.write({ ...earlier, inFlight: false });
+    this.leftBehind = undefined;
   }
 
   /** Brings `tasks.yaml` up to date. Nothing depends on it, so it can wait until an agent is under way. */
@@ -225,18 +254,10 @@ export class Workspace {
 
   /** Once the work is done, what was only reported has been reported. */
   close(done: boolean): void {
-    if (done) Object.assign(this.ledger, { dropped: [], weakened: [] });
+    if (done) Object.assign(this.ledger, { dropped: [], weakened: [], reverted: {} });
     this.save();
-    if (!this.isMidRebase) this.controls.discard();
+    this.keeper.discard();
     this.writeList();
-  }
-
-  /**
-   * Halfway through a rebase the files are those of some older commit. So nothing is copied, restored or audited until
-   * it is over, and all the iterations that it takes are then judged as one.
-   */
-  private get isMidRebase(): boolean {
-    return this.unfinished === "rebase";
   }
 
   private async takeUp(): Promise<void> {
@@ -244,7 +265,7 @@ export class Workspace {
     divideAtStart(ledger, snapshot);
     if (ledger.inFlight) {
       auditor.check = chooseCheck({ ...ledger }, config);
-      if (this.isMidRebase) return void this.controls.recall();
+      if (isMidRebase(this.ledger)) return;
       const paths = await this.changedSince(ledger.head, snapshot);
       const { ticked, remarks } = await auditor.afterAgent(paths, (event) => this.recovered.events.push(event));
       this.recovered.ticked = ticked;
@@ -259,26 +280,16 @@ export class Workspace {
     return (await this.tree.changes({ ...NO_GIT, head }, now)).paths;
   }
 
-  private copyControls(): void {
-    if (this.isMidRebase) return;
-    const { taskFile, promptFile } = this.spec;
-    this.controls.copy([taskFile ?? [], promptFile ?? []].flat(), this.snapshot.branch);
-  }
-
-  private restoreControls(emit: Emit): string[] {
-    const said = this.isMidRebase ? [] : this.controls.restore();
-    for (const text of said) emit(notice("error", "RESTORED", text));
-    return said;
-  }
-
   /** Returns the snapshot from before. The ledger follows HEAD to a branch that carries on the same task. */
   private async refresh(): Promise<Snapshot> {
     const { ledger, spec: { project, taskFile } } = this;
     const left = this.tree.branchChanged;
     const before = await this.tree.refresh();
-    forgetCleanFiles(ledger, this.snapshot);
+    followUsersFiles(ledger, this.snapshot);
     if (this.snapshot.branch !== before.branch && !left) {
-      this.file.write({ ...ledger, inFlight: false });
+      // An iteration that leads to another task is over. Otherwise it goes on, and `save` hands it over.
+      if (this.tree.branchChanged) this.file.write({ ...ledger, inFlight: false });
+      else this.leftBehind ??= this.file;
       this.file = ledgerFile(project, taskFile, this.snapshot.branch);
     }
     return before;

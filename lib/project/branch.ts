@@ -1,7 +1,8 @@
-import { UsageError } from "../core/user_error.ts";
+import { UsageError, UserError } from "../core/user_error.ts";
 import { inheritLedger } from "../store/ledger.ts";
 import type { Project } from "../store/project.ts";
-import { askGit, currentBranch, git, resolveCommit } from "../system/git.ts";
+import { runCommand, whyItFailed } from "../system/command.ts";
+import { askGit, currentBranch, resolveCommit, SLOW_GIT_TIMEOUT } from "../system/git.ts";
 
 export async function assertBranchName(dir: string, name: string): Promise<void> {
   if (await askGit(dir, ["check-ref-format", "--branch", name]) === name) return;
@@ -11,11 +12,21 @@ export async function assertBranchName(dir: string, name: string): Promise<void>
 }
 
 /** Switches to a branch, making it here if neither this clone nor a remote has it. It never resets one. */
-export async function switchToBranch(project: Project, taskFile: string | undefined, name: string): Promise<void> {
+export async function switchToBranch(
+  project: Project,
+  taskFile: string | undefined,
+  name: string,
+  signal: AbortSignal,
+): Promise<void> {
   const { dir } = project;
   const from = await currentBranch(dir);
   const known = await resolveCommit(dir, `refs/heads/${name}`) ??
     await askGit(dir, ["for-each-ref", "--count=1", `refs/remotes/*/${name}`]);
-  await git(dir, ["switch", "--quiet", ...known ? [] : ["--create"], name]);
+  // This comes first, since git also fails when it has switched and only a hook objects.
   if (!known) inheritLedger(project, taskFile, from, name);
+  const argv = ["git", "switch", "--quiet", ...known ? [] : ["--no-track", "--create"], name];
+  // A switch that changes files is not cut off halfway.
+  const result = await runCommand(argv, { cwd: dir, timeout: SLOW_GIT_TIMEOUT, signal: known ? undefined : signal });
+  if (signal.aborted) throw new UserError("Nothing was started.", signal.reason.exitCode);
+  if (result.exitCode !== 0) throw new UserError(`Switching to ${name} failed: ${whyItFailed(result)}`);
 }

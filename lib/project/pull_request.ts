@@ -1,9 +1,9 @@
 import { MINUTE } from "../core/duration.ts";
 import { lastLines } from "../core/plain_text.ts";
 import { UserError } from "../core/user_error.ts";
-import { pushBranch } from "../engine/publisher.ts";
 import { runCommand, whyItFailed } from "../system/command.ts";
 import { defaultRemote } from "../system/git.ts";
+import { pushBranch } from "../system/git_push.ts";
 import { which } from "../system/which.ts";
 
 export interface PullRequest {

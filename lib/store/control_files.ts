@@ -1,24 +1,41 @@
 import { Buffer } from "node:buffer";
-import { existsSync, lstatSync } from "node:fs";
+import { existsSync, lstatSync, readlinkSync, symlinkSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import * as z from "zod/mini";
 import { listSome, plural } from "../core/format.ts";
 import { removedSigns } from "../core/signs.ts";
 import { decodeText } from "../core/text_file.ts";
-import { listFolder, readBytes, statOf, writeAtomic } from "../system/files.ts";
+import { listFolder, readBytes, statOf, writeAtomic, writing } from "../system/files.ts";
+import { readCommitted } from "../system/git.ts";
+import type { Position } from "../system/git_snapshot.ts";
 import { isRuntimeFile } from "./ignore_rules.ts";
 import { GUARDRAILS, RALPH_DIR, RALPHRC } from "./paths.ts";
 import type { Project } from "./project.ts";
 import { StateFile } from "./state_file.ts";
 
+const texts = z.record(z.string(), z.string());
+
 /** Contents are in Base64, since a task file may be in any encoding. */
 const schema = z.object({
   branch: z.optional(z.string()),
-  files: z.record(z.string(), z.string()),
+  head: z.optional(z.string()),
+  task: z.optional(z.string()),
+  files: texts,
+  links: z.optional(texts),
+  /** Uncommitted files as the user wrote them, before any agent added to them. */
+  drafts: z.optional(texts),
   modes: z.optional(z.record(z.string(), z.number())),
 });
 
 type Copies = z.infer<typeof schema>;
+
+/** What is known of the project as the copies are taken. */
+export interface Circumstances extends Position {
+  taskFile?: string;
+  promptFile?: string;
+  isUncommitted(path: string): boolean;
+  isAsTheUserLeftIt(path: string): boolean;
+}
 
 const MOST_FILES = 200;
 const LARGEST_FILE = 1024 * 1024;
@@ -33,12 +50,16 @@ function isKept(folder: string, name: string): boolean {
 /** What people and agents keep in `.ralph/`, such as specifications, with the top level first. */
 function keptFiles(dir: string, folder: string): string[] {
   const paths = listFolder(join(dir, folder)).filter((name) => isKept(folder, name)).map((name) => `${folder}/${name}`);
-  const stats = new Map(paths.map((path) => [path, lstatSync(join(dir, path), { throwIfNoEntry: false })]));
-  const files = paths.filter((path) => stats.get(path)?.isFile() && stats.get(path)!.size <= LARGEST_FILE);
-  return [...files, ...paths.filter((path) => stats.get(path)?.isDirectory()).flatMap((path) => keptFiles(dir, path))];
+  const isFolder = (path: string): boolean => statOf(join(dir, path), lstatSync)?.isDirectory() ?? false;
+  const files = paths.filter((path) => !isFolder(path) && (statOf(join(dir, path))?.size ?? 0) <= LARGEST_FILE);
+  return [...files, ...paths.filter(isFolder).flatMap((path) => keptFiles(dir, path))];
 }
 
-function wasLost(dir: string, path: string, copy: string): boolean {
+/** A file's text apart from its ticks and its line ends. */
+const wording = (bytes: Buffer | undefined): string | undefined =>
+  bytes && decodeText(bytes).replace(/\[[ xX]\]|"passes": *\w+|\r/g, "");
+
+function wasLost(dir: string, path: string, copy = ""): boolean {
   const [top, folder, ...rest] = path.split("/");
   // An agent is free to tidy within a folder such as .ralph/specs/, but not to take the whole of it.
   if (top === RALPH_DIR && rest.length > 0 && existsSync(join(dir, top, folder))) return false;
@@ -47,6 +68,18 @@ function wasLost(dir: string, path: string, copy: string): boolean {
   const hadProse = (): boolean =>
     /^(?![ \t]*([-*+]|\d+[.)])\s*\[)[ \t]*\S/m.test(decodeText(Buffer.from(copy, "base64")));
   return size === undefined || (size === 0 && hadProse());
+}
+
+/** False when nothing was missing. */
+function putBack(dir: string, path: string, { files, links = {}, modes }: Copies): boolean {
+  if (!wasLost(dir, path, files[path])) return false;
+  const place = resolve(dir, path);
+  const unlinked = path in links && !statOf(place, lstatSync);
+  if (unlinked) writing(place, () => symlinkSync(links[path], place));
+  // What a link leads to may be gone as well.
+  const lacking = path in files && wasLost(dir, path, files[path]);
+  if (lacking) writeAtomic(place, Buffer.from(files[path], "base64"), modes?.[path]);
+  return unlinked || lacking;
 }
 
 /** Copies of the files that steer a loop, to put back what an agent deletes. On disk, they mean that a run is unfinished. */
@@ -58,38 +91,51 @@ export class ControlFiles {
     this.file = new StateFile(join(project.vault, "copies.json"), schema);
   }
 
-  /** Takes up the copies of a run that crashed, or ended in a rebase. False when there are none. */
-  recall(): boolean {
-    this.copies = this.file.read();
-    return this.copies !== undefined;
+  /** Takes up the copies of a run that crashed or ended in a rebase, if there are any, and says where they were taken. */
+  recall(): Pick<Copies, "branch" | "head" | "task"> | undefined {
+    return this.copies = this.file.read();
   }
 
-  get branch(): string | undefined {
-    return this.copies?.branch;
-  }
-
-  copy(workFiles: string[], branch: string | undefined): void {
+  copy({ taskFile, promptFile, branch, head, isUncommitted, isAsTheUserLeftIt }: Circumstances): void {
     const { dir } = this.project;
+    const [task, prompt] = [taskFile, promptFile].map((path) => path && relative(dir, path));
     const kept = keptFiles(dir, RALPH_DIR).slice(0, MOST_FILES);
-    const files: Record<string, string> = {};
+    const [files, links, drafts]: Record<string, string>[] = [{}, {}, {}];
     const modes: Record<string, number> = {};
-    for (const path of [...workFiles.map((path) => relative(dir, path)), RALPHRC, ...kept]) {
-      const bytes = readBytes(resolve(dir, path));
-      const stats = bytes && statOf(resolve(dir, path));
+    for (const path of [task ?? [], prompt ?? [], RALPHRC, kept].flat()) {
+      const place = resolve(dir, path);
+      if (statOf(place, lstatSync)?.isSymbolicLink()) links[path] = readlinkSync(place);
+      const bytes = readBytes(place);
+      const stats = bytes && statOf(place);
       if (!stats) continue;
       files[path] = bytes.toString("base64");
       modes[path] = stats.mode;
+      const draft = isAsTheUserLeftIt(path) ? files[path] : this.copies?.drafts?.[path];
+      if (draft && isUncommitted(path)) drafts[path] = draft;
     }
-    this.copies = { branch, files, modes };
+    this.copies = { branch, head, task, files, modes, links, drafts };
     this.file.write(this.copies);
+  }
+
+  /** Puts back what the user had not committed, where a reset or a stash has left the committed text in its place. */
+  async restoreDrafts(): Promise<string[]> {
+    const { dir } = this.project;
+    const { head, drafts = {} } = this.copies ?? {};
+    const draftOf = (path: string): Buffer => Buffer.from(drafts[path], "base64");
+    const wordingNow = (path: string): string | undefined => wording(readBytes(resolve(dir, path)));
+    const changed = Object.keys(drafts).filter((path) => wordingNow(path) !== wording(draftOf(path)));
+    const committed = head ? [...await readCommitted(dir, head, changed)] : [];
+    const undone = committed.filter(([path, bytes]) => wordingNow(path) === wording(bytes)).map(([path]) => path);
+    for (const path of undone) writeAtomic(resolve(dir, path), draftOf(path));
+    return undone.length > 0 ? [`The user's uncommitted edits were reverted, and are back: ${listSome(undone)}.`] : [];
   }
 
   /** Puts back deleted files and Signs, and says what it did. */
   restore(): string[] {
     const { dir } = this.project;
-    const { files = {}, modes } = this.copies ?? {};
-    const deleted = Object.keys(files).filter((path) => wasLost(dir, path, files[path]));
-    for (const path of deleted) writeAtomic(resolve(dir, path), Buffer.from(files[path], "base64"), modes?.[path]);
+    const copies: Copies = this.copies ?? { files: {} };
+    const { files } = copies;
+    const deleted = Object.keys({ ...files, ...copies.links }).filter((path) => putBack(dir, path, copies));
     const said = deleted.length > 0 ? [`Deleted files were put back: ${listSome(deleted, 10)}.`] : [];
 
     const guardrails = readBytes(join(dir, GUARDRAILS));

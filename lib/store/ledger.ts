@@ -29,9 +29,12 @@ const schema = z.object({
   tests: z.record(z.string(), z.nullable(testProfile)),
   definition: texts,
   weakened: z.array(z.string()),
-  /** Uncommitted files that are the user's, with their fingerprints, and those that agents left. */
+  /** The fingerprints of uncommitted files: the user's, those that agents left, and the user's that an agent undid. */
   usersFiles: texts,
-  leftovers: z.array(z.string()),
+  agentsFiles: z._default(texts, {}),
+  reverted: z._default(texts, {}),
+  /** The branch that --branch made this one from. */
+  madeFrom: z.optional(z.string()),
   /** The rebase, merge or the like that was under way when ralph last looked. */
   operation: z.optional(z.object({ name: z.string(), id: z.string(), byAgent: z.boolean() })),
   /** The commits that runs have made since the last push, and since a script's supervisor last had its turn. */
@@ -51,10 +54,19 @@ export function emptyLedger(): Ledger {
     definition: {},
     weakened: [],
     usersFiles: {},
-    leftovers: [],
+    agentsFiles: {},
+    reverted: {},
     unpushed: 0,
     unsupervised: 0,
   };
+}
+
+const lastBranch = z.object({ branch: z.optional(z.string()) });
+
+/** Names the branch whose ledger for this task file was written last. */
+export function lastBranchFile(project: Project, taskFile: string | undefined): StateFile<z.infer<typeof lastBranch>> {
+  const key = shortHash(taskFile ? relative(project.dir, taskFile) : "");
+  return new StateFile(join(project.vault, `branch-${key}.json`), lastBranch);
 }
 
 export function ledgerFile(
@@ -73,6 +85,13 @@ export function inheritLedger(
   from: string | undefined,
   to: string,
 ): void {
-  const ledger = ledgerFile(project, taskFile, from).read();
-  if (ledger) ledgerFile(project, taskFile, to).write(ledger);
+  const ledger = ledgerFile(project, taskFile, from).read() ?? emptyLedger();
+  ledgerFile(project, taskFile, to).write({ ...ledger, madeFrom: from });
+}
+
+/** Has the next run take what has changed since the last for an agent's doing, as it would after a crash. */
+export function reopenIteration(project: Project, taskFile: string | undefined): void {
+  const file = ledgerFile(project, taskFile, lastBranchFile(project, taskFile).read()?.branch);
+  const ledger = file.read();
+  if (ledger) file.write({ ...ledger, inFlight: true });
 }

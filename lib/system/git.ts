@@ -2,6 +2,7 @@ import { Buffer } from "node:buffer";
 import { spawn } from "node:child_process";
 import { join, resolve } from "node:path";
 import process from "node:process";
+import { MINUTE } from "../core/duration.ts";
 import { UserError } from "../core/user_error.ts";
 import { UNATTENDED } from "./child.ts";
 import { readText } from "./files.ts";
@@ -22,10 +23,15 @@ export interface GitResult {
   stderr: string;
 }
 
+/** For the commands that run hooks or reach a remote, and so may hang. */
+export const SLOW_GIT_TIMEOUT = 5 * MINUTE;
+
+type Variables = Record<string, string>;
+
 /** Runs git for a quick, local job. Its failure is a value. */
-export function tryGit(cwd: string, args: string[], input?: string): Promise<GitResult> {
+export function tryGit(cwd: string, args: string[], input?: string, variables?: Variables): Promise<GitResult> {
   // Without optional locks, `git status` never competes with the agent for the index.
-  const env = { ...process.env, ...UNATTENDED, GIT_OPTIONAL_LOCKS: "0" };
+  const env = { ...process.env, ...UNATTENDED, GIT_OPTIONAL_LOCKS: "0", ...variables };
   // In its own session, a Ctrl-C cannot cut it off halfway through a change.
   const child = spawn("git", args, { cwd, env, detached: true, stdio: [input ? "pipe" : "ignore", "pipe", "pipe"] });
   const stdout: Buffer[] = [];
@@ -40,8 +46,8 @@ export function tryGit(cwd: string, args: string[], input?: string): Promise<Git
 }
 
 /** What git printed, without the last newline. */
-export async function git(cwd: string, args: string[], input?: string): Promise<string> {
-  const { ok, stdout, stderr } = await tryGit(cwd, args, input);
+export async function git(cwd: string, args: string[], input?: string, variables?: Variables): Promise<string> {
+  const { ok, stdout, stderr } = await tryGit(cwd, args, input, variables);
   const verb = args.find((arg) => !arg.startsWith("-") && !arg.includes("="));
   if (!ok) throw new UserError(`git ${verb} failed in ${cwd}: ${stderr || stdout.toString().trim()}`);
   return stdout.toString().replace(/\n$/, "");
@@ -75,6 +81,9 @@ export async function findRepository(dir: string): Promise<Repository | undefine
 /** Nothing when HEAD is detached. */
 export const currentBranch = (cwd: string): Promise<string | undefined> =>
   askGit(cwd, ["symbolic-ref", "--quiet", "--short", "HEAD"]);
+
+export const localBranches = async (cwd: string): Promise<string[]> =>
+  (await git(cwd, ["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"])).split("\n");
 
 /** Where a branch is, without starting git. It is only a guess, since git has other places to keep a branch in. */
 export const peekAtBranch = ({ commonDir }: Repository, branch: string): string | undefined =>

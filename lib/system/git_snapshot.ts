@@ -4,10 +4,14 @@ import { join, posix } from "node:path";
 import { askGit, git, since } from "./git.ts";
 import { BARE_CONFLICT, type Operation } from "./git_operation.ts";
 
-/** A working tree at one moment, as far as it differs from HEAD. Paths start at the project. */
-export interface Snapshot {
+/** Where HEAD is. */
+export interface Position {
   head?: string;
   branch?: string;
+}
+
+/** A working tree at one moment, as far as it differs from HEAD. Paths start at the project. */
+export interface Snapshot extends Position {
   hasUpstream: boolean;
   operation?: Operation;
   /** A fingerprint for each uncommitted file. */
@@ -39,13 +43,24 @@ async function fingerprint(path: string, mayHash: boolean): Promise<string> {
 
 const isHash = (print: string): boolean => !print.includes(" ");
 
-/**
- * One run of `git status`, limited to `dir`, which lies at `prefix` in its repository. A file that `earlier` has is
- * fingerprinted in the same way again, or it would seem to have changed.
- */
-export async function takeSnapshot(dir: string, prefix: string, earlier = NO_GIT): Promise<Snapshot> {
+export const stillHas = async (path: string, print: string): Promise<boolean> =>
+  await fingerprint(path, isHash(print)) === print;
+
+interface SnapshotOptions {
+  /** A file that this has is fingerprinted in the same way again, or it would seem to have changed. */
+  earlier?: Snapshot;
+  /** The rest of the repository counts too. */
+  everywhere?: boolean;
+}
+
+/** One run of `git status`, limited to `dir`, which lies at `prefix` in its repository. */
+export async function takeSnapshot(
+  dir: string,
+  prefix: string,
+  { earlier, everywhere }: SnapshotOptions = {},
+): Promise<Snapshot> {
   const flags = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all"];
-  const entries = (await git(dir, ["status", ...flags, ...prefix ? ["--", "."] : []])).split("\0");
+  const entries = (await git(dir, ["status", ...flags, ...prefix && !everywhere ? ["--", "."] : []])).split("\0");
   const header = (name: string): string | undefined => {
     const value = entries.find((entry) => entry.startsWith(`# branch.${name} `))?.split(" ")[2];
     return value === "(initial)" || value === "(detached)" ? undefined : value;
@@ -55,7 +70,7 @@ export async function takeSnapshot(dir: string, prefix: string, earlier = NO_GIT
     if (!(entry[0] in FIELDS_BEFORE_PATH)) continue;
     const fromRoot = entry.split(" ").slice(FIELDS_BEFORE_PATH[entry[0]]).join(" ");
     const path = posix.relative(`/${prefix}`, `/${fromRoot}`) || ".";
-    const print = earlier.dirty.get(path);
+    const print = earlier?.dirty.get(path);
     dirty.set(path, await fingerprint(join(dir, path), print ? isHash(print) : entries.length <= MOST_HASHED));
   }
   const hasUpstream = header("upstream") !== undefined;

@@ -1,5 +1,5 @@
 import { formatDuration } from "../core/duration.ts";
-import { formatCost, formatCount, plural } from "../core/format.ts";
+import { formatCost, formatCount, listSome, plural } from "../core/format.ts";
 import { checkVerdict } from "../core/log_line.ts";
 import { oneLine, plainText } from "../core/plain_text.ts";
 import type { Receipt, ReceiptBox } from "../core/receipt.ts";
@@ -50,6 +50,12 @@ function warnings({ dropped, weakened, jobs }: Receipt): [string, string[]][] {
   ) => [name, items.map((item) => oneLine(item, 500))]);
 }
 
+/** Only the terminal gets this row: the user's own files are no matter for a pull request. */
+function revertedRow({ reverted = [] }: Receipt, { yellow }: Colors): [string, string][] {
+  const text = `your uncommitted changes to ${oneLine(listSome(reverted), 500)}. See \`git stash list\`.`;
+  return reverted.length > 0 ? [["Reverted", yellow(text)]] : [];
+}
+
 function boxLines(boxes: ReceiptBox[], { green, dim }: Colors): string[] {
   const marks = { completed: green("[x]"), pending: "[ ]", skipped: dim("[-]") };
   return boxes.map((box) => `  ${marks[box.status]} ${oneLine(box.description, 100)}  ${dim(credit(box))}`.trimEnd());
@@ -64,6 +70,7 @@ export function renderReport(receipt: Receipt, length: "summary" | "full", paint
     : [];
   const rows = [
     ...facts(receipt),
+    ...revertedRow(receipt, paint),
     ...warnings(receipt).map(([name, items]) => [name, paint.yellow(items.join("\n"))] as const),
     ...receipt.next_step ? [["Next", plainText(receipt.next_step)] as const] : [],
   ];

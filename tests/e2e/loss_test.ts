@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { chmodSync, readdirSync } from "node:fs";
+import { chmodSync, readdirSync, readlinkSync, symlinkSync } from "node:fs";
 import { isRunning, scenario, taskText } from "../support/sandbox.ts";
 import { change, commit, edit, hang, reach, result, say, tick, tickAll } from "../support/scripted_agent.ts";
 import { until } from "../support/until.ts";
@@ -161,4 +161,46 @@ scenario("an agent that takes the repository with it does not take the control f
   assert.match((await box.ralph(1)).lastLine, /not a git repository/);
   assert.match(box.read("RALPH_TASK.md"), /First thing/);
   for (const [path, text] of Object.entries(OWN)) assert.equal(box.read(path), text);
+});
+
+for (const crash of [false, true]) {
+  scenario(
+    `the user's uncommitted task is back after \`git reset --hard\`${crash ? " and a crash" : ""}`,
+    async (box) => {
+      box.commit({ "RALPH_TASK.md": "# Last week\n\n- [x] Old work\n" });
+      const task = "An hour's thought.\n\n- [ ] First thing\n- [ ] Second thing\n";
+      box.write({ "RALPH_TASK.md": task });
+      const look = `cp RALPH_TASK.md "$AGENT/seen"`;
+      box.claude([change, tick()], ["git reset -q --hard", ...crash ? [reach("ready"), hang] : []], [look, tickAll()]);
+      if (crash) await box.cutShort("SIGKILL");
+      assert.match((await box.ralph(0)).output, /reverted, and are back: RALPH_TASK\.md/);
+      // The first tick went with the work that it stood for.
+      assert.equal(box.read(`${box.agentDir}/seen`), task);
+    },
+  );
+}
+
+scenario("a stash does not swap the user's prompt for the committed one", async (box) => {
+  box.commit({ "PROMPT.md": "Old orders.\n" });
+  box.write({ "PROMPT.md": "New orders.\n" });
+  box.claude(["git stash -q"], [change]);
+  await box.ralph(1, ["-n", "2"]);
+  assert.match(box.prompt(2), /^New orders/);
+});
+
+scenario("ticking a box that the user had reopened is no revert", async (box) => {
+  box.commit({ "RALPH_TASK.md": "- [x] First thing\n" });
+  box.write({ "RALPH_TASK.md": "- [ ] First thing\n" });
+  box.claude([tick()]);
+  assert.doesNotMatch((await box.ralph(0)).stdout, /RESTORED|Reverted/);
+});
+
+scenario("deleted links come back as links", async (box) => {
+  box.write({ "../shared/signs.md": "# Guardrails\n", ".ralph/progress.md": "" });
+  box.task(undefined, "First thing");
+  const links = { ".ralph/guardrails.md": "../../shared/signs.md", ".ralph/specs": "../../shared" };
+  for (const [path, target] of Object.entries(links)) symlinkSync(target, box.path(path));
+  box.claude(["rm .ralph/guardrails.md .ralph/specs", tick()]);
+  await box.ralph(0);
+  assert.deepEqual(Object.keys(links).map((path) => readlinkSync(box.path(path))), Object.values(links));
 });

@@ -80,6 +80,7 @@ for (const signal of [undefined, "SIGTERM", "SIGKILL"] as const) {
       assert.ok(!box.exists(".git/ralph/root/run.lock"));
     }
 
+    if (signal !== "SIGTERM") box.git("switch", "-qc", "the-agents");
     box.write({ [TASK]: "- [x] Write the parser\n- [x] Add a printer\n" });
     const { call } = await connect(box);
     assert.match(await call("ralph_done", COMPLETE), /iteration 2 of[^]*were dropped[^]*Publish the manual/);

@@ -271,3 +271,33 @@ scenario("ralph stop lands what is running, and starts nothing more", async (box
   const { code, lastLine } = await run.finished;
   assert.deepEqual([code, lastLine, marks(box)], [0, "Paused on request.", "x "]);
 });
+
+scenario("what one check builds is gone before the next", async (box) => {
+  box.write({ ".gitignore": "built\n", "src/sound": "true\n" });
+  box.task("mkdir -p built && cp src/* built && cat built/* | sh -e && test -f built/sound", "a", "b");
+  jobAgent(box, { a: first(), b: [second("git mv src/sound src/moved"), ["echo false > src/broken", ...finishJob]] });
+  const { stdout } = await box.ralph(1, PARALLEL);
+  assert.equal(marks(box), "x ");
+  assert.doesNotMatch(stdout, /without this job too/);
+});
+
+scenario("jobs land where git is set to recurse into submodules", async (box) => {
+  box.task("true", "a", "b");
+  box.submodule();
+  box.git("config", "submodule.recurse", "true");
+  jobAgent(box);
+  await box.ralph(0, PARALLEL);
+  assertTidy(box);
+});
+
+scenario(
+  "what a job leaves uncommitted lands as the hook formats it, without a file that came and went",
+  async (box) => {
+    box.task(undefined, "a");
+    box.hook("pre-commit", "if [ -f left ]; then echo pretty > left; git add left; fi");
+    jobAgent(box, { a: [[...finishJob, "echo ugly > left", "touch scratch; git add scratch; rm scratch"]] });
+    await box.ralph(0, PARALLEL);
+    assert.equal(box.read("left"), "pretty\n");
+    assertTidy(box);
+  },
+);

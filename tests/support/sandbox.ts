@@ -123,6 +123,21 @@ export class Sandbox {
     return path;
   }
 
+  hook(name: string, script: string) {
+    fs.mkdirSync(this.path(".git/hooks"), { recursive: true });
+    fs.writeFileSync(this.path(`.git/hooks/${name}`), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  }
+
+  /** Commits a submodule `sub` that holds the file `lib`. */
+  submodule() {
+    const path = join(this.root, "sub");
+    this.write({ [join(path, "lib")]: "old\n" });
+    for (const args of [["init", "-q"], ["add", "lib"], ["commit", "-qm", "lib"]]) this.git("-C", path, ...args);
+    this.link("basename", "uname");
+    this.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", path, "sub");
+    this.commit();
+  }
+
   /** Installs a scripted `claude`. Launch N follows the Nth script, and the last one repeats. */
   claude(...scripts: Script[]) {
     this.program("claude", agentProgram(this.agentDir, scripts, false));
@@ -188,6 +203,14 @@ export class Sandbox {
     const outcome = await this.start(args, options).finished;
     assert.equal(outcome.code, code, `ralph ${args.join(" ")} exited ${outcome.code}, not ${code}:\n${outcome.output}`);
     return outcome;
+  }
+
+  /** Runs ralph until its agent reaches "ready", and ends it there. */
+  async cutShort(signal: NodeJS.Signals, args: string[] = []) {
+    const run = this.start(args);
+    await this.reached("ready");
+    run.kill(signal);
+    return await run.finished;
   }
 
   status = async (options?: StartOptions) => JSON.parse((await this.ralph(0, ["--status"], options)).stdout);

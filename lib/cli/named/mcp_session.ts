@@ -3,7 +3,7 @@ import { isOpen } from "../../core/box.ts";
 import { parseTaskFile } from "../../core/task_file.ts";
 import { UserError } from "../../core/user_error.ts";
 import { CHAT, ChatLoop, type HandIn, type Turn } from "../../plans/named/chat.ts";
-import { ledgerFile } from "../../store/ledger.ts";
+import { reopenIteration } from "../../store/ledger.ts";
 import { archiveLoop } from "../../store/named/cleanup.ts";
 import { keeping, keptFlags } from "../../store/named/kept_flags.ts";
 import { type NamedLoop, newLoop, readLoop, readLoops, taskFileOf } from "../../store/named/loops.ts";
@@ -53,13 +53,6 @@ function writeTask(dir: string, name: string, content: string): NamedLoop {
   }
   writeAtomic(taskFileOf(dir, loop), `${content}\n`);
   return loop;
-}
-
-/** What changed since the last server let go is the agent's doing, as it would be after a crash. */
-function reopenIteration({ spec: { project, taskFile }, preview }: Prepared): void {
-  const file = ledgerFile(project, taskFile, preview.snapshot.branch);
-  const ledger = file.read();
-  if (ledger) file.write({ ...ledger, inFlight: true });
 }
 
 /** The loop of one chat. Its calls are served one at a time. */
@@ -131,7 +124,8 @@ export class McpSession {
     const project = await openForRun(this.call, this.dir);
     assertNoLoop(project);
     const prepared = await this.prepare(project, loop, {});
-    reopenIteration(prepared);
+    // The agent has worked on since the last server let go.
+    reopenIteration(project, prepared.spec.taskFile);
     await this.open(prepared, loop);
   }
 

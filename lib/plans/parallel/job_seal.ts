@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { listSome } from "../../core/format.ts";
 import { oneLine } from "../../core/plain_text.ts";
-import { type Emit, notice } from "../../core/run_event.ts";
+import { notice } from "../../core/run_event.ts";
 import { UserError } from "../../core/user_error.ts";
 import type { Workspace } from "../../engine/workspace.ts";
 import { createFile } from "../../system/files.ts";
@@ -20,21 +20,17 @@ export interface JobWork {
   uncommitted: string[];
 }
 
-async function commitLeftovers({ dir, publisher }: Workspace, job: Job, paths: string[], emit: Emit): Promise<void> {
-  if (paths.length === 0 || await publisher.commit(paths, `ralph: what ${job.id} left uncommitted`, emit)) return;
-  // What a hook refused is still staged, and ralph's next commit runs no hook.
-  if (!(await tryGit(dir, ["diff", "--cached", "--quiet"])).ok) {
-    throw new UserError(`git would not commit what its agent left: ${listSome(paths)}`);
-  }
-}
-
 /** Commits what the agent left, takes back what was not its to change, and marks the branch finished. Returns its tip. */
 export async function sealJob({ run, board, records, name }: Site, job: Job, work: JobWork): Promise<string> {
   const { workspace, workspace: { dir }, fork, committed, uncommitted } = work;
   const emit = run.chronicle.emitter(job.id);
   const report = reportPath(name, job);
   const leftovers = uncommitted.filter((path) => path !== report && !board.guarded.includes(path));
-  await commitLeftovers(workspace, job, leftovers, emit);
+  const title = `ralph: what ${job.id} left uncommitted`;
+  if (leftovers.length > 0 && !await workspace.publisher.commit(leftovers, title, run.signal, emit)) {
+    if (run.signal.aborted) throw new UserError("it was interrupted before its work was committed.");
+    throw new UserError(`git would not commit what its agent left: ${listSome(leftovers)}`);
+  }
 
   const meddled = board.guarded.filter((path) => committed.includes(path) || uncommitted.includes(path));
   if (meddled.length > 0) {

@@ -1,13 +1,10 @@
-import { MINUTE } from "../../core/duration.ts";
 import { UserError } from "../../core/user_error.ts";
 import { runCommand, whyItFailed } from "../../system/command.ts";
-import { defaultRemote, git, resolveCommit } from "../../system/git.ts";
+import { defaultRemote, git, resolveCommit, SLOW_GIT_TIMEOUT } from "../../system/git.ts";
 import type { Target } from "./target.ts";
 
 /** ralph's own copy of the remote's branches. The user's remote-tracking branches are never pruned. */
 export const FETCHED = "refs/ralph/remote";
-
-const TIMEOUT = 5 * MINUTE;
 
 /** The target as a git remote has it. The remote is all that the machines of a run share. */
 export class Remote implements Target {
@@ -68,7 +65,7 @@ export class Remote implements Target {
   private async talk(command: string[], refspecs: string[]): Promise<string | undefined> {
     const { dir: cwd, remote, signal } = this;
     const argv = ["git", ...command, "--quiet", "--", remote, ...refspecs];
-    const result = await runCommand(argv, { cwd, timeout: TIMEOUT, signal });
+    const result = await runCommand(argv, { cwd, timeout: SLOW_GIT_TIMEOUT, signal });
     if (result.exitCode === 0) return undefined;
     if (signal.aborted) throw new UserError(`git ${command[0]} was interrupted.`, signal.reason.exitCode);
     return whyItFailed(result);

@@ -101,13 +101,13 @@ export class Turn {
 
   /** What the script changed is neither an agent's progress nor an agent's unfinished work. */
   private async commitOwnChanges(): Promise<void> {
-    const { workspace, emit } = this.run;
+    const { workspace, signal, emit } = this.run;
     this.replaceRemovedList();
     workspace.forgetSnapshot();
     await workspace.look();
     const paths = editedPaths(this.before, workspace.snapshot).filter((path) => workspace.snapshot.dirty.has(path));
     if (paths.length === 0 || !this.work.policy.autoCommit) return;
-    await workspace.publisher.commit(paths, `ralph: changes by the ${this.job}`, emit, `the ${this.job}`);
+    await workspace.publisher.commit(paths, `ralph: changes by the ${this.job}`, signal, emit, `the ${this.job}`);
     workspace.forgetSnapshot();
     await workspace.look();
   }

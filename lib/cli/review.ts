@@ -1,0 +1,49 @@
+import { listSome } from "../core/format.ts";
+import { oneLine } from "../core/plain_text.ts";
+import { notice } from "../core/run_event.ts";
+import type { Stop } from "../core/stop.ts";
+import { UserError } from "../core/user_error.ts";
+import type { Run } from "../engine/run.ts";
+import { openPullRequest } from "../project/pull_request.ts";
+import { readTaskFile } from "../store/task_file.ts";
+import { takeSnapshot } from "../system/git_snapshot.ts";
+import { renderMarkdown } from "../ui/report.ts";
+
+const INCOMPLETE = "\nThe working tree had uncommitted changes that this pull request does not hold.\n";
+
+/** Opens the pull request, from `dir`, of a run that is about to end with `end`. `caveat` ends its body. */
+export async function submitForReview(
+  run: Run,
+  end: Stop,
+  dir: string,
+  branches: { branch: string; base?: string },
+  caveat = "",
+): Promise<void> {
+  const { task } = readTaskFile(run.spec.taskFile).frontMatter;
+  const title = `ralph: ${oneLine(typeof task === "string" ? task : run.spec.title, 100)}`;
+  const body = renderMarkdown(run.chronicle.receipt(end, run.workspace.boxes)) + caveat;
+  run.emit(notice("info", "PR", await openPullRequest(dir, { ...branches, title, body }, run.signal)));
+}
+
+/** What the check may have seen and no commit holds: the user's files, those in a submodule, and those outside. */
+async function uncommittedPaths({ workspace, spec: { project: { dir, repo } } }: Run): Promise<string[]> {
+  const { dirty } = await takeSnapshot(dir, repo!.prefix, { everywhere: true });
+  return [...dirty.keys()].filter((path) => !workspace.tree.isOwn(path));
+}
+
+/** Commits what is left of a finished run on the branch `asked`, and submits it. `known` are the branches from before. */
+export async function publish(run: Run, end: Stop, asked: string, known: string[], startedOn?: string): Promise<void> {
+  const { workspace, emit, signal } = run;
+  // What the check passed must be what the pull request holds, so this follows the agent to a branch of its own.
+  await workspace.look();
+  const branch = workspace.snapshot.branch ?? asked;
+  const refuse = (why: string): UserError => new UserError(`the work is done${why}, so no pull request was opened.`);
+  if (branch !== asked && known.includes(branch)) throw refuse(`, but the agent left it on ${branch}, not on ${asked}`);
+  if (!await workspace.commitLeftovers("ralph: finish the task", signal, emit)) {
+    throw refuse(` on branch ${branch}, but git would not commit it`);
+  }
+  const leftOut = await uncommittedPaths(run);
+  if (leftOut.length > 0) emit(notice("warn", "PR", `leaves out what is not committed: ${listSome(leftOut)}`));
+  const base = [workspace.ledger.madeFrom, startedOn].find((name) => name && name !== branch && known.includes(name));
+  await submitForReview(run, end, workspace.dir, { branch, base }, leftOut.length > 0 ? INCOMPLETE : "");
+}

@@ -1,0 +1,54 @@
+import fs from "node:fs";
+import { join, posix } from "node:path";
+import process from "node:process";
+import { type CommandResult, runCommand } from "./command.ts";
+import { remove, writing } from "./files.ts";
+import { git, type Repository, SLOW_GIT_TIMEOUT } from "./git.ts";
+
+// `git commit PATH...` would be shorter. But it commits the working tree's version, which undoes `git rm --cached`,
+// and it leaves what a hook has formatted out of the index.
+
+const names = (listing: string): string[] => listing.split("\0").filter(Boolean).map((name) => name.replace(/\/$/, ""));
+
+const stagedNames = async (root: string): Promise<string[]> =>
+  names(await git(root, ["diff", "--cached", "--name-only", "-z", "--no-renames", "--ignore-submodules=none"]));
+
+async function unstage(root: string, paths: string[], env?: Record<string, string>): Promise<void> {
+  const reset = ["--literal-pathspecs", "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"];
+  if (paths.length > 0) await git(root, reset, paths.join("\0"), env);
+}
+
+/** Stages `paths` as `git add` would. Returns what is staged then, from the root: of those paths, and of others. */
+export async function stage({ root, prefix }: Repository, paths: string[]): Promise<[string[], string[]]> {
+  const wanted = new Set(paths.map((path) => posix.join(prefix, path)));
+  const unstaged = names(await git(root, ["ls-files", "-z", "--modified", "--others", "--exclude-standard"]));
+  const input = unstaged.filter((name) => wanted.has(name)).map((name) => `${name}\0`).join("");
+  if (input) await git(root, ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], input);
+  const staged = await stagedNames(root);
+  return [staged.filter((name) => wanted.has(name)), staged.filter((name) => !wanted.has(name))];
+}
+
+/** Commits what is staged, apart from `others`, which stay staged. Hooks can hang, so this runs like the check. */
+export async function commitStaged(
+  { root, gitDir }: Repository,
+  others: string[],
+  message: string,
+  signal: AbortSignal,
+): Promise<CommandResult> {
+  const commit = (env?: Record<string, string>): Promise<CommandResult> =>
+    runCommand(["git", "commit", "-m", message], { cwd: root, env, timeout: SLOW_GIT_TIMEOUT, signal });
+  if (others.length === 0) return await commit();
+
+  const index = join(gitDir, `index.ralph-${process.pid}`);
+  const env = { GIT_INDEX_FILE: index };
+  try {
+    writing(index, () => fs.copyFileSync(join(gitDir, "index"), index));
+    await unstage(root, others, env);
+    const result = await commit(env);
+    // The real index has yet to hear of what a hook changed.
+    if (result.exitCode === 0) await unstage(root, (await stagedNames(root)).filter((name) => !others.includes(name)));
+    return result;
+  } finally {
+    remove(index);
+  }
+}

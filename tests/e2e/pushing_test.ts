@@ -1,0 +1,79 @@
+import assert from "node:assert/strict";
+import { recordingGh } from "../support/jobs.ts";
+import { type Sandbox, scenario, taskText } from "../support/sandbox.ts";
+import { change, commit, tick } from "../support/scripted_agent.ts";
+
+const PR = ["--branch", "feature", "--pr"];
+
+/** Gives the project a remote and a `gh`, and returns a look at the remote's branches. */
+function hosted(box: Sandbox) {
+  const remote = box.remote();
+  recordingGh(box);
+  return () => box.git("--git-dir", remote, "for-each-ref", "--format=%(refname:short) %(subject)").split("\n");
+}
+
+const ghCalls = (box: Sandbox) => box.peek(`${box.agentDir}/gh`);
+
+for (const rule of ["upstream", "matching"]) {
+  scenario(`with push.default=${rule}, only the branch at work is pushed, under its own name`, async (box) => {
+    box.task(undefined, "First thing");
+    const branches = hosted(box);
+    box.git("config", "push.default", rule);
+    box.git("branch", "--track", "feature", "origin/main");
+    if (rule === "matching") box.git("push", "-qu", "origin", "feature");
+    box.git("commit", "-q", "--allow-empty", "-m", "not ready");
+    box.claude([tick(), commit]);
+    await box.ralph(0, [...PR, "--push-every", "1"]);
+    assert.deepEqual(branches(), ["feature ralph: launch 1", "main by the user"]);
+  });
+}
+
+scenario("a push goes to the remote that git is set to push to", async (box) => {
+  box.task(undefined, "First thing");
+  const branches = hosted(box);
+  box.git("init", "-q", "--bare", `${box.root}/fork.git`);
+  box.git("remote", "add", "fork", `${box.root}/fork.git`);
+  box.git("config", "remote.pushDefault", "fork");
+  box.claude([tick(), commit]);
+  await box.ralph(0, ["--push-every", "1"]);
+  assert.deepEqual([branches(), box.git("rev-parse", "fork/main")], [
+    ["main by the user"],
+    box.git("rev-parse", "HEAD"),
+  ]);
+});
+
+scenario("--pr pushes nothing when the agent has moved to another branch of the user's", async (box) => {
+  box.task(undefined, "First thing");
+  const branches = hosted(box);
+  box.claude([tick(), commit, "git switch -q main", "git merge -q feature"]);
+  assert.match((await box.ralph(1, PR)).lastLine, /left it on main, not on feature/);
+  assert.deepEqual([branches(), ghCalls(box)], [["main by the user"], ""]);
+});
+
+scenario("a pull request goes to the branch that its own was made from, also in a later run", async (box) => {
+  box.task(undefined, "First thing", "Second thing");
+  hosted(box);
+  box.git("switch", "-qc", "develop");
+  box.claude([tick(), commit]);
+  await box.ralph(1, [...PR, "-n", "1"]);
+  await box.ralph(0, PR);
+  assert.match(ghCalls(box), /--head feature --base develop/);
+  assert.doesNotMatch(box.read(`${box.agentDir}/body`), /uncommitted/);
+});
+
+scenario("a pull request says so when the check saw changes outside the project", async (box) => {
+  box.commit({ "shared": "old\n", "app/RALPH_TASK.md": taskText("grep new ../shared", "First thing") });
+  hosted(box);
+  box.claude(["echo new > ../shared", change, tick()]);
+  assert.match((await box.ralph(0, PR, { cwd: "app" })).stdout, /PR leaves out .*: \.\.\/shared/);
+  assert.match(box.read(`${box.agentDir}/body`), /uncommitted changes that this pull request does not hold/);
+});
+
+scenario("changes inside a submodule are named, and do not hold a pull request back", async (box) => {
+  box.task("true", "First thing");
+  box.submodule();
+  hosted(box);
+  box.claude(["echo new > sub/lib", tick(), commit]);
+  assert.match((await box.ralph(0, PR)).stdout, /PR leaves out .*: sub\n/);
+  assert.match(ghCalls(box), /^pr create/);
+});
