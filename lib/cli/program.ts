@@ -128,7 +128,7 @@ function buildProgram(argv: string[], chosen: (parsed: Parsed) => void): Command
 export const rootHelp = (): string => `${buildProgram([], () => {}).helpInformation()}${MORE_HELP}\n`;
 
 /** Nothing when commander has answered by itself, as for --help. */
-function parse(argv: string[]): Parsed | undefined {
+export function parse(argv: string[]): Parsed | undefined {
   let parsed: Parsed | undefined;
   try {
     buildProgram(argv, (result) => parsed = result).parse(argv, { from: "user" });

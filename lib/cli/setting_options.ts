@@ -39,6 +39,8 @@ export function optionsOf(name: SettingName, taken: string[], fallback = setting
   const value = `<${type.placeholder}>`;
   const shown = defaultText(name, fallback);
   const options = [new Option(`${flags} ${value}`, shown ? `${help} (default: ${shown})` : help)];
+  // Commander would take --no-progress-threshold for the negation of a switch.
+  options[0].negate = false;
   if (OTHER_FLAGS[name]) options.push(new Option(`${OTHER_FLAGS[name]} ${value}`).hideHelp());
   if (name === "check") options.push(new Option(negated, "run no check, so done is not verified"));
   return options;
