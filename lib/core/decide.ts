@@ -111,9 +111,11 @@ const onlyTesting: Rule = (outcome, { testLoops }, policy) => {
   });
 };
 
-function circuitStop({ reason }: Circuit, { lastingCircuit }: Policy): Stop {
-  const advice = "See `ralph logs --errors`, mend the cause, then run `ralph --reset-circuit`.";
-  return stop("stagnation_detected", `${reason}.`, lastingCircuit ? { advice } : {});
+function circuitStop({ reason, sameErrors }: Circuit, { lastingCircuit, sameErrorThreshold }: Policy): Stop {
+  const failing = sameErrors >= sameErrorThreshold;
+  const then = lastingCircuit ? "run `ralph --reset-circuit`" : "run it again";
+  const advice = `See \`ralph logs${failing ? " --errors" : ""}\`, mend the cause, then ${then}.`;
+  return stop("stagnation_detected", `${reason}.`, failing || lastingCircuit ? { advice } : {});
 }
 
 const circuitOpen: Rule = (_outcome, { circuit }, policy) => circuit.state === "OPEN" && circuitStop(circuit, policy);
@@ -172,7 +174,8 @@ export function decideAtStart(standing: Standing, circuit: Circuit, policy: Poli
   }
   const lost = standing.dropped.filter(({ blocks, chanceUsed }) => blocks && chanceUsed);
   if (lost.length > 0) return droppedStop(lost);
-  return circuit.state === "OPEN" ? circuitStop(circuit, policy) : undefined;
+  if (circuit.state !== "OPEN") return undefined;
+  return { ...circuitStop(circuit, policy), headline: "No progress in an earlier run" };
 }
 
 /** The check can take minutes, so it runs only when its result could matter. */

@@ -1,3 +1,5 @@
+import { checksum } from "./checksum.ts";
+import { failureLines, gistOf } from "./failure_lines.ts";
 import { plainText } from "./plain_text.ts";
 
 /** What differs between two runs of the same failure. Other numbers stay: "3 failed" after "9 failed" is progress. */
@@ -11,8 +13,24 @@ const NOISE = [
   /:\d+(:\d+)?\b|\bline \d+/g,
 ];
 
-/** The end of an error, reduced so that the same failure compares equal. */
+/** How much of an output's end is searched for failures. */
+export const SEARCHED_OUTPUT = 1024 * 1024;
+
+const denoised = (text: string): string =>
+  NOISE.reduce((rest, noise) => rest.replace(noise, "#"), text).replace(/[^\S\n]+/g, " ");
+
+/** An error's end and its failures, reduced so that the same error compares equal, in whatever order its tests ran. */
 export function errorSignature(output: string): string {
-  const text = NOISE.reduce((rest, noise) => rest.replace(noise, "#"), plainText(output.slice(-4000)));
-  return text.replace(/\s+/g, " ").trim().slice(-1000);
+  const text = plainText(output.slice(-SEARCHED_OUTPUT));
+  const failures = new Set(denoised(failureLines(text).join("\n")).split("\n").sort());
+  const end = denoised(text.slice(-4000)).replace(/\s+/g, " ").trim().slice(-1000);
+  return `${checksum([...failures].join("\n"))}-${checksum(end)}`;
 }
+
+/** An error, as the circuit breaker compares it and names it. */
+export interface ErrorDigest {
+  signature: string;
+  gist: string;
+}
+
+export const digestError = (text: string): ErrorDigest => ({ signature: errorSignature(text), gist: gistOf(text) });

@@ -1,6 +1,6 @@
 import { advanceCircuit, type Circuit } from "./circuit.ts";
 import { nothingStandsInTheWay } from "./done.ts";
-import { errorSignature } from "./error_signature.ts";
+import { digestError, type ErrorDigest } from "./error_signature.ts";
 import { hasFailed, type Outcome, usesIteration } from "./outcome.ts";
 import type { Policy } from "./policy.ts";
 
@@ -29,11 +29,11 @@ const inARow = (count: number, again: unknown): number => again ? count + 1 : 0;
 /** By a full context, or by the end of its share of the budget. */
 const wasCutShort = ({ contextFull, failure }: Outcome): boolean => contextFull || failure?.kind === "budget";
 
-function errorOf(outcome: Outcome): string | undefined {
+function errorOf(outcome: Outcome): ErrorDigest | undefined {
   const { failure, check, boxes } = outcome;
-  if (hasFailed(outcome)) return errorSignature(failure!.message);
-  if (check && !check.passed && boxes.open === 0) return errorSignature(check.output) || `exit ${check.exitCode}`;
-  return undefined;
+  if (hasFailed(outcome)) return digestError(failure!.message);
+  if (!check || check.passed || boxes.open > 0) return undefined;
+  return check.digest ?? digestError(check.output.trim() || `exit ${check.exitCode}`);
 }
 
 export function remember(memory: Memory, outcome: Outcome, policy: Policy): Memory {

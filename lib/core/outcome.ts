@@ -3,6 +3,7 @@ import type { Tally } from "./box.ts";
 import type { Signals } from "./claims.ts";
 import type { Ending } from "./deadlines.ts";
 import type { Dropped } from "./dropped.ts";
+import type { ErrorDigest } from "./error_signature.ts";
 import type { Stop } from "./stop.ts";
 
 export interface CheckResult {
@@ -10,8 +11,10 @@ export interface CheckResult {
   passed: boolean;
   /** Null when it was timed out or killed. */
   exitCode: number | null;
-  /** The end of what it printed. */
+  /** What it printed, or an excerpt. */
   output: string;
+  /** Of the whole output, where a failed check has only an excerpt. */
+  digest?: ErrorDigest;
   ms: number;
 }
 

@@ -63,7 +63,12 @@ export const STOPS = {
   branch_changed: meaning(1, "halted", "The branch changed", "Switch to the branch that you want, and run it again."),
   needs_person: meaning(1, "halted", "The agent needs you", `Give it what it needs. ${RUN_AGAIN}`),
   gutter: meaning(1, "halted", "The agent is stuck", "See `ralph logs --errors`, add a guardrail, and run it again."),
-  stagnation_detected: meaning(1, "halted", "No progress", "See `ralph logs --errors`, and make the next box clearer."),
+  stagnation_detected: meaning(
+    1,
+    "halted",
+    "No progress",
+    "See in `ralph logs` what the agent tried, and make the task clearer.",
+  ),
   no_tasks: meaning(
     1,
     "halted",

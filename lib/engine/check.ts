@@ -1,27 +1,41 @@
 import { formatDuration } from "../core/duration.ts";
+import { digestError, SEARCHED_OUTPUT } from "../core/error_signature.ts";
+import { excerpt } from "../core/failure_lines.ts";
 import type { CheckResult } from "../core/outcome.ts";
 import { plainText } from "../core/plain_text.ts";
 import type { Emit } from "../core/run_event.ts";
 import { TREE_VARIABLE, treeOf } from "../store/run_lock.ts";
+import { runFile } from "../store/runs.ts";
 import { runCommand, shell } from "../system/command.ts";
+import { writeAtomic } from "../system/files.ts";
 import { restoreState, type Run } from "./run.ts";
 import type { Workspace } from "./workspace.ts";
 
 const KEPT_OUTPUT = 3000;
+const END_IN_EXCERPT = 1800;
+
+/** A long failure does not fit a prompt, so it goes to a file, which its excerpt names. */
+function shorten({ spec, chronicle }: Run, output: string, job?: string): Pick<CheckResult, "output" | "digest"> {
+  const path = runFile(spec.project.dir, chronicle.runId, job ? `check-${job}.log` : "check.log");
+  writeAtomic(path, `${output}\n`);
+  return { output: `${excerpt(output, END_IN_EXCERPT)}\n[ralph] More is in ${path}`, digest: digestError(output) };
+}
 
 /** Runs the user's test command in `cwd`. One that does not finish has failed. */
-export async function runCheck({ spec, signal }: Run, command: string, cwd: string, emit: Emit): Promise<CheckResult> {
-  const { checkTimeout: timeout, killGrace } = spec.config.settings;
+export async function runCheck(run: Run, command: string, cwd: string, emit: Emit, job?: string): Promise<CheckResult> {
+  const { spec: { project, config: { settings: { checkTimeout: timeout, killGrace } } }, signal } = run;
   emit({ type: "check_started", command });
   const start = performance.now();
-  const env = { [TREE_VARIABLE]: treeOf(spec.project) };
-  const { exitCode, timedOut, output } = await runCommand(shell(command), { cwd, env, timeout, killGrace, signal });
-  const remark = timedOut ? `\nThe check timed out after ${formatDuration(timeout)}.` : "";
+  const env = { [TREE_VARIABLE]: treeOf(project) };
+  const result = await runCommand(shell(command), { cwd, env, timeout, killGrace, signal, keep: SEARCHED_OUTPUT });
+  const remark = result.timedOut ? `\nThe check timed out after ${formatDuration(timeout)}.` : "";
+  const output = plainText(result.output).trimEnd() + remark;
+  const passed = result.exitCode === 0;
   const check = {
     command,
-    passed: exitCode === 0,
-    exitCode,
-    output: (plainText(output).trimEnd() + remark).slice(-KEPT_OUTPUT),
+    passed,
+    exitCode: result.exitCode,
+    ...passed || output.length <= KEPT_OUTPUT ? { output: output.slice(-KEPT_OUTPUT) } : shorten(run, output, job),
     ms: Math.round(performance.now() - start),
   };
   emit({ type: "check_finished", check });

@@ -1,6 +1,7 @@
 // Loading the status's schema would be a quarter of the time that `ralph --status` takes. So the file carries a
 // checksum, and one that is still as this format was written is believed without the schema.
 import { join } from "node:path";
+import { checksum } from "../core/checksum.ts";
 import { isoTime } from "../core/format.ts";
 import { isActive, notStarted, type Status, withCurrentCalls } from "../core/status.ts";
 import { readText } from "../system/files.ts";
@@ -8,12 +9,7 @@ import { isAlive } from "../system/process_table.ts";
 import { STATUS } from "./paths.ts";
 import { FORMAT_VERSION, parseJson, versioned } from "./state_file.ts";
 
-function checksumOf(value: object): number {
-  const text = JSON.stringify(value);
-  let sum = 0;
-  for (let at = 0; at < text.length; at++) sum = (Math.imul(sum, 31) + text.charCodeAt(at)) >>> 0;
-  return sum;
-}
+const checksumOf = (value: object): number => checksum(JSON.stringify(value));
 
 export const withChecksum = (status: Status): Status & { checksum: number } => ({
   ...status,
@@ -28,8 +24,11 @@ export function quickStatus(dir: string, now: number): Status | undefined {
   const text = readText(join(dir, STATUS));
   if (text === undefined) return notStarted(isoTime(now));
   const saved = parseJson(text) ?? {};
-  const { format_version, checksum, ...status } = saved as Status & { format_version: unknown; checksum: unknown };
-  const isAsWritten = format_version === FORMAT_VERSION && checksum === checksumOf(status);
+  const { format_version, checksum: written, ...status } = saved as Status & {
+    format_version: unknown;
+    checksum: unknown;
+  };
+  const isAsWritten = format_version === FORMAT_VERSION && written === checksumOf(status);
   return isAsWritten && !hasDied(status) ? withCurrentCalls(status, now) : undefined;
 }
 

@@ -29,13 +29,13 @@ export function readJournal(dir: string, id: string): JournalEntry[] {
   return entries.filter((entry): entry is JournalEntry => entry instanceof Object && "type" in entry && "at" in entry);
 }
 
-/** Makes room for a new run. Raw streams are the bulk, so they go first. */
+/** Makes room for a new run. Raw streams and the output of checks are the bulk, so they go first. */
 export function pruneRuns(dir: string): void {
   for (const [age, id] of listRuns(dir).reverse().entries()) {
     const folder = join(dir, RUNS, id);
     if (age + 1 >= RUNS_KEPT) remove(folder);
     else if (age + 1 >= RUNS_WITH_STREAMS) {
-      for (const name of listFolder(folder)) if (name.startsWith("stream")) remove(join(folder, name));
+      for (const name of listFolder(folder)) if (/^(stream|check)/.test(name)) remove(join(folder, name));
     }
   }
 }

@@ -13,6 +13,8 @@ export interface CommandOptions {
   input?: string;
   env?: Record<string, string>;
   signal?: AbortSignal;
+  /** How many bytes of the output's end to return, where a few thousand are too few. */
+  keep?: number;
   onOutput?(chunk: Buffer, stream: "stdout" | "stderr"): void;
 }
 
@@ -37,7 +39,7 @@ export function shell(command: string): string[] {
 export async function runCommand(argv: string[], options: CommandOptions): Promise<CommandResult> {
   const { cwd, env, timeout, signal, killGrace = 5 * SECOND } = options;
   if (signal?.aborted) return { exitCode: null, timedOut: false, output: "" };
-  const tail = new OutputTail();
+  const tail = new OutputTail(options.keep);
   const collect = (stream: "stdout" | "stderr") => (chunk: Buffer): void => {
     tail.push(chunk);
     options.onOutput?.(chunk, stream);

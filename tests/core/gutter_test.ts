@@ -29,3 +29,10 @@ Deno.test("a file is in the gutter at its fifth rewrite within ten minutes", () 
   const watch = new GutterWatch();
   assert.equal([0, 3, 6, 9, 12, 13, 14].findIndex((minute) => watch.rewrote("a.ts", minute * 60_000)), 6);
 });
+
+Deno.test("errors are told apart by failures far from their end, in any order", () => {
+  const run = (...failures: string[]) =>
+    errorSignature(`${failures.join("\n")}\n${"ok - passes\n".repeat(900)}# fail 2`);
+  assert.notEqual(run("not ok - login", "not ok - cart"), run("not ok - search", "not ok - cart"));
+  assert.equal(run("not ok - login (3ms)", "not ok - cart"), run("not ok - cart", "not ok - login (9ms)"));
+});

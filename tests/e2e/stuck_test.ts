@@ -147,3 +147,27 @@ scenario("a note in a task file that is a link is no progress", async (box) => {
   await box.ralph(1);
   assert.equal(box.launches, 3);
 });
+
+/** Like many test runners, it prints a failure first, and ends with what passed and a count. */
+const LONG_CHECK =
+  `echo "not ok 1 - $(cat missing)"; awk 'BEGIN { for (n = 2; n < 400; n++) print "ok " n " - no error" }'
+echo '# fail 1'; test "$(cat missing)" = "feature 8"`;
+
+scenario("failures that differ only far from the end of the output are different, and are shown", async (box) => {
+  box.write({ "check.sh": LONG_CHECK });
+  box.task("sh check.sh", "First thing");
+  box.claude([tickAll(), 'echo "feature $N" > missing']);
+  const { stdout } = await box.ralph(0);
+  assert.equal(box.launches, 8);
+  for (const text of [stdout, box.prompt(2), box.read(".ralph/errors.log")]) assert.match(text, /not ok 1 - feature 1/);
+  assert.match(box.read(/More is in (.*)/.exec(box.prompt(2))![1]), /^not ok 1 - feature 7\nok 2 /);
+});
+
+scenario("a long failure that stays the same stops the run, and its last line names the failure", async (box) => {
+  box.write({ "check.sh": LONG_CHECK, "missing": "login" });
+  box.task("sh check.sh", "First thing");
+  box.claude([tickAll(), change]);
+  const { stdout, lastLine } = await box.ralph(1, ["--same-error-threshold", "2"]);
+  assert.equal(lastLine, "No progress: 2 iterations in a row ended on the same error: not ok 1 - login.");
+  assert.match(stdout, /Next +See `ralph logs --errors`/);
+});

@@ -64,7 +64,8 @@ export class MergeTree {
     const { run, run: { workspace: { check } } } = this.site;
     if (check === undefined || this.verdicts.has(commit)) return this.verdicts.get(commit);
     const dir = await this.checkOut(commit);
-    const result = await setupFailure(run, dir, jobId) ?? await runCheck(run, check, dir, run.chronicle.emitter(jobId));
+    const result = await setupFailure(run, dir, jobId) ??
+      await runCheck(run, check, dir, run.chronicle.emitter(jobId), jobId);
     if (!run.signal.aborted) this.verdicts.set(commit, result);
     return this.latest = result;
   }

@@ -27,7 +27,7 @@ export const withoutSetupFiles = (dirty: Map<string, string>, made: Record<strin
 export async function setupFailure(run: Run, cwd: string, jobId?: string): Promise<CheckResult | undefined> {
   const { setup } = run.spec.config.settings;
   if (setup === undefined) return undefined;
-  const result = await runCheck(run, setup, cwd, () => {});
+  const result = await runCheck(run, setup, cwd, () => {}, jobId);
   if (result.passed) return undefined;
   if (!run.signal.aborted) {
     run.chronicle.emitter(jobId)(notice("error", "SETUP", `${checkVerdict(result)}: ${result.output.slice(-400)}`));
