@@ -5,7 +5,7 @@ import { taskKind } from "../plans/task.ts";
 import { DEMO_MODEL } from "../project/demo/actor.ts";
 import { createSample } from "../project/demo/sample.ts";
 import type { Candidate } from "../store/agent_choice.ts";
-import { TASK_FILE } from "../store/find_work.ts";
+import { TASK_FILE } from "../store/paths.ts";
 import { openProject } from "../store/project.ts";
 import { SETTING_NAMES, settingOf, variableOf } from "../store/settings_table.ts";
 import { selfCommand } from "../system/self.ts";

@@ -1,4 +1,4 @@
-import { TASK_FILE } from "../store/find_work.ts";
+import { TASK_FILE } from "../store/paths.ts";
 import { initProject } from "../project/init.ts";
 import { openProject } from "../store/project.ts";
 import { readConfig } from "../store/settings.ts";

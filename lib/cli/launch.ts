@@ -79,6 +79,8 @@ export async function launch(call: Call, first: Prepared, options: LaunchOptions
   const elsewhere = await monitor?.runElsewhere(call, first);
   if (elsewhere) return elsewhere.end;
   if (!call.options.dryRun) assertNoLoop(project);
+  const asksFirst = options.confirm && !call.options.yes;
+  if (!asksFirst) await monitor?.splitWindow(project);
   printBanner(first, options.traits?.once);
   const branch = options.ownsBranch ? undefined : settings.branch;
   const { branch: startedOn, operation } = first.preview.snapshot;
@@ -95,8 +97,7 @@ export async function launch(call: Call, first: Prepared, options: LaunchOptions
   const body = async (run: Run): Promise<Stop> => {
     const known = branch && settings.pr ? await localBranches(project.dir) : [];
     const end = await (options.body?.(run) ?? runKind(run, prepared, options.traits));
-    if (branch && settings.pr && isDone(end)) await publish(run, end, branch, known, startedOn);
-    return end;
+    return branch && settings.pr && isDone(end) ? await publish(run, end, branch, known, startedOn) : end;
   };
   const { stop, receipt } = await watchRun(call, prepared, body, monitor?.openDashboard(project, settings.verbose));
   print(`\n${renderReport(receipt, "summary")}`);

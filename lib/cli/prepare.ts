@@ -6,12 +6,14 @@ import type { RunSpec } from "../engine/run.ts";
 import { Workspace } from "../engine/workspace.ts";
 import type { WorkKind } from "../plans/kind.ts";
 import { assertBranchName } from "../project/branch.ts";
+import { gitKnowsUser, NO_IDENTITY } from "../project/identity.ts";
 import { assertCanOpenPullRequest } from "../project/pull_request.ts";
 import { type Candidate, chooseAgents, optionsFor } from "../store/agent_choice.ts";
 import { openProject, type Project } from "../store/project.ts";
 import { runningLoop } from "../store/run_lock.ts";
 import { type Config, loadConfig } from "../store/settings.ts";
 import { describeProblem, frontMatterOf, loadTaskFile, readTaskFile } from "../store/task_file.ts";
+import { defaultRemote } from "../system/git.ts";
 import { which } from "../system/which.ts";
 import { complain } from "../ui/terminal.ts";
 import type { Call } from "./command.ts";
@@ -45,6 +47,19 @@ async function assertGitReady({ dir, repo }: Project, { settings }: Config): Pro
   }
   if (branch) await assertBranchName(dir, branch);
   if (pr) await assertCanOpenPullRequest(dir);
+}
+
+/** What would make ralph's own commits or pushes fail all night. */
+async function gitWarnings(
+  { dir }: Project,
+  { settings: { autoCommit, pr, push, pushEvery } }: Config,
+): Promise<string[]> {
+  const nameless = (autoCommit || pr) && !await gitKnowsUser(dir);
+  const nowhere = push && pushEvery > 0 && !await defaultRemote(dir);
+  return [
+    ...nameless ? [NO_IDENTITY] : [],
+    ...nowhere ? ["The repository has no remote, so nothing will be pushed."] : [],
+  ];
 }
 
 /** Refuses what an agent cannot honour, and warns of what it cannot do. */
@@ -90,6 +105,7 @@ export async function prepare(
     ...config.warnings,
     ...task.warnings.slice(0, 10).map((warning) => describeProblem(taskFile!, warning)),
     ...vetAgents(equipped, config),
+    ...await gitWarnings(project, config),
   ];
   if (promptFile && task.boxes.length === 0 && readTaskFile(promptFile).boxes.some(isOpen)) {
     warnings.push(`The open boxes in ${title} are not tracked. To hold the agent to them, add --task ${title}.`);

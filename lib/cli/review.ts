@@ -11,18 +11,26 @@ import { renderMarkdown } from "../ui/report.ts";
 
 const INCOMPLETE = "\nThe working tree had uncommitted changes that this pull request does not hold.\n";
 
-/** Opens the pull request, from `dir`, of a run that is about to end with `end`. `caveat` ends its body. */
+function titleOf({ spec, workspace: { boxes } }: Run): string {
+  const { task } = readTaskFile(spec.taskFile).frontMatter;
+  const [first = spec.title, ...more] = boxes.filter(({ depth }) => depth === 0).map(({ description }) => description);
+  if (typeof task === "string") return oneLine(task, 100);
+  return oneLine(first, 80) + (more.length > 0 ? `, and ${more.length} more` : "");
+}
+
+/** Opens the pull request, from `dir`, of a run that is about to end. `caveat` ends its body. Returns the run's end. */
 export async function submitForReview(
   run: Run,
   end: Stop,
   dir: string,
   branches: { branch: string; base?: string },
   caveat = "",
-): Promise<void> {
-  const { task } = readTaskFile(run.spec.taskFile).frontMatter;
-  const title = `ralph: ${oneLine(typeof task === "string" ? task : run.spec.title, 100)}`;
+): Promise<Stop> {
+  const title = `ralph: ${titleOf(run)}`;
   const body = renderMarkdown(run.chronicle.receipt(end, run.workspace.boxes)) + caveat;
-  run.emit(notice("info", "PR", await openPullRequest(dir, { ...branches, title, body }, run.signal)));
+  const address = await openPullRequest(dir, { ...branches, title, body }, run.signal);
+  run.emit(notice("info", "PR", address));
+  return { ...end, advice: `Review the pull request: ${address}` };
 }
 
 /** What the check may have seen and no commit holds: the user's files, those in a submodule, and those outside. */
@@ -32,7 +40,7 @@ async function uncommittedPaths({ workspace, spec: { project: { dir, repo } } }:
 }
 
 /** Commits what is left of a finished run on the branch `asked`, and submits it. `known` are the branches from before. */
-export async function publish(run: Run, end: Stop, asked: string, known: string[], startedOn?: string): Promise<void> {
+export async function publish(run: Run, end: Stop, asked: string, known: string[], startedOn?: string): Promise<Stop> {
   const { workspace, emit, signal } = run;
   // What the check passed must be what the pull request holds, so this follows the agent to a branch of its own.
   await workspace.look();
@@ -45,5 +53,5 @@ export async function publish(run: Run, end: Stop, asked: string, known: string[
   const leftOut = await uncommittedPaths(run);
   if (leftOut.length > 0) emit(notice("warn", "PR", `leaves out what is not committed: ${listSome(leftOut)}`));
   const base = [workspace.ledger.madeFrom, startedOn].find((name) => name && name !== branch && known.includes(name));
-  await submitForReview(run, end, workspace.dir, { branch, base }, leftOut.length > 0 ? INCOMPLETE : "");
+  return await submitForReview(run, end, workspace.dir, { branch, base }, leftOut.length > 0 ? INCOMPLETE : "");
 }

@@ -1,5 +1,6 @@
 import { AGENTS } from "../agents/registry.ts";
 import { isDone } from "../core/stop.ts";
+import { isBranchName } from "../project/branch.ts";
 import { chooseAgent } from "../store/agent_choice.ts";
 import type { Flags } from "../store/setting_sources.ts";
 import { type Config, loadConfig } from "../store/settings.ts";
@@ -7,7 +8,7 @@ import { type SettingName, settingOf } from "../store/settings_table.ts";
 import { frontMatterOf } from "../store/task_file.ts";
 import { which } from "../system/which.ts";
 import { type Questions, questions } from "../ui/questions.ts";
-import { hasTerminal } from "../ui/terminal.ts";
+import { hasTerminal, print } from "../ui/terminal.ts";
 import { type Call, exitCodeOf } from "./command.ts";
 import { openForRun } from "./prepare.ts";
 import { asArguments } from "./setting_options.ts";
@@ -16,7 +17,7 @@ import { foundKind, launchFoundWork, runFoundWork } from "./work.ts";
 /** Asks for what the flags have not settled. Only answers that differ from the settings come back. */
 async function interview(
   ask: Questions,
-  { settings, input: { flags } }: Config,
+  { settings, input: { dir, flags } }: Config,
   mayBeParallel: boolean,
 ): Promise<Flags> {
   const answers: Flags = {};
@@ -34,7 +35,12 @@ async function interview(
   if (!flags.agent && !settings.agentCommand) answers.agent = await ask.choose("Which agent?", installed, chosen);
   if (!settings.agentCommand) await askFor("model", "Which model? (empty for the default)", settings.model);
   await askFor("maxIterations", "At most how many iterations? (0 for no cap)", settings.maxIterations);
-  await askFor("branch", "On which branch? (empty to stay on this one)", settings.branch);
+  while (true) {
+    await askFor("branch", "On which branch? (empty to stay on this one)", settings.branch);
+    if (!answers.branch || await isBranchName(dir, String(answers.branch))) break;
+    print('git does not allow that name. Leave out spaces and a leading "-".');
+    delete answers.branch;
+  }
   if ((answers.branch ?? settings.branch) && flags.pr === undefined) {
     answers.pr = await ask.confirm("Open a pull request when done?", settings.pr);
   }

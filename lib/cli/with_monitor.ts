@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import { resolve } from "node:path";
+import process from "node:process";
 import { isActive } from "../core/status.ts";
 import { type Stop, stop, type StopReason } from "../core/stop.ts";
 import { UserError } from "../core/user_error.ts";
@@ -20,6 +22,9 @@ import type { Prepared } from "./prepare.ts";
 import { ProjectPanes } from "./project_panes.ts";
 import { loopEnded } from "./stop.ts";
 import { PANE_COMMAND } from "./verbs/watching.ts";
+
+/** How long tmux may take to tell a pane of its new size. */
+const RESIZE_MS = 500;
 
 /** A run that another process did, or is still doing. */
 export interface Elsewhere {
@@ -111,6 +116,15 @@ export async function runElsewhere(
   const joined = await joinIfRunning(call, project);
   if (joined) return joined;
   return which("tmux") && !ownPane() ? await startInTmux(call, project) : undefined;
+}
+
+/** Opens the dashboard's pane ahead of `openDashboard`, so that what is printed meanwhile fits the room that is left. */
+export async function splitWindow(project: Project): Promise<void> {
+  const pane = canTakeScreen() && ownPane();
+  const panes = new ProjectPanes(project.dir);
+  if (!pane || !which("tmux") || panes.find("dashboard", pane).length > 0) return;
+  const resized = once(process.stdout, "resize", { signal: AbortSignal.timeout(RESIZE_MS) }).catch(() => {});
+  if (tryTmux(() => panes.addDashboard(pane))) await resized;
 }
 
 /** The second half: opens the dashboard beside this pane. Where that cannot be, it returns one for this terminal. */

@@ -102,12 +102,13 @@ function unpricedLaunches(journal: readonly JournalEntry[]): number {
 /** `unfinished` says what became of a run whose journal has no end. */
 export function buildReceipt(
   journal: readonly JournalEntry[],
-  boxes: readonly Box[],
+  allBoxes: readonly Box[],
   unfinished: "running" | "crashed" = "running",
 ): Receipt {
   const all = <Type extends RunEvent["type"]>(type: Type): Entry<Type>[] =>
     journal.filter((entry): entry is Entry<Type> => entry.type === type);
   const start = all("run_started").at(-1);
+  const boxes = allBoxes.filter(({ optional }) => !(optional && start?.optionalSections));
   const stop = all("run_finished").at(-1)?.stop;
   const check = all("check_finished").at(-1)?.check;
   const findings = all("findings").at(-1);

@@ -21,6 +21,8 @@ export interface RunFacts {
   model?: string;
   /** Relative to the project. */
   taskFile?: string;
+  /** Boxes under a heading such as "Optional" do not count. */
+  optionalSections?: boolean;
   check?: string;
   maxIterations: number;
   maxCost?: number;

@@ -14,11 +14,13 @@ export class Requests {
   /** Every steering message of this run, so that each of its loops can hear them all. */
   readonly steering: Request[] = [];
   private readonly seen = new Set<string>();
+  private readonly earlier: Set<string>;
   private readonly timer: ReturnType<typeof setInterval>;
 
   constructor(private readonly project: Project, private readonly handlers: RequestHandlers) {
     // Steering keeps, but a pause that was meant for an earlier run must not end this one.
     for (const { id, kind } of readRequests(project)) if (kind !== "steer") removeRequest(project, id);
+    this.earlier = new Set(readRequests(project).map(({ id }) => id));
     this.timer = setInterval(() => this.poll(), POLL_MS);
   }
 
@@ -47,6 +49,13 @@ export class Requests {
         removeRequest(this.project, id);
       },
     };
+  }
+
+  /** Takes back the steering that was sent to this run and never heard, which would mislead the next piece of work. */
+  withdrawSteering(): Request[] {
+    const unheard = readRequests(this.project).filter(({ id, kind }) => kind === "steer" && !this.earlier.has(id));
+    for (const { id } of unheard) removeRequest(this.project, id);
+    return unheard;
   }
 
   close(): void {

@@ -134,6 +134,7 @@ function announce({ spec, chronicle, counters, workspace, clock, emit }: Run, wa
     agent: agent.name,
     model: settings.model ?? defaultModel,
     taskFile: taskFile && relative(project.dir, taskFile),
+    optionalSections: spec.optionalSections,
     check: workspace.check,
     maxIterations: settings.maxIterations,
     maxCost: settings.maxCost,
@@ -154,10 +155,13 @@ export async function restoreState({ spec, chronicle, counters, sessions }: Run)
 }
 
 /** Saves what outlasts the run. A failure here must not hide why the run ended. */
-function tidy({ sessions, workspace, clock, emit, spec }: Run, end: Stop, receipt: Receipt): void {
+function tidy({ sessions, workspace, requests, clock, emit, spec }: Run, end: Stop, receipt: Receipt): void {
   try {
     if (isDone(end) || end.reason === "interrupted" || end.reason === "stagnation_detected") {
       sessions.reset(end.reason, clock.now());
+    }
+    for (const { text } of isDone(end) ? requests.withdrawSteering() : []) {
+      emit(notice("warn", "STEER", `not delivered, since the work is done: ${text}`));
     }
     workspace.close(isDone(end));
     saveReceipt(spec.project.dir, receipt);

@@ -4,8 +4,11 @@ import type { Project } from "../store/project.ts";
 import { runCommand, whyItFailed } from "../system/command.ts";
 import { askGit, currentBranch, resolveCommit, SLOW_GIT_TIMEOUT } from "../system/git.ts";
 
+export const isBranchName = async (dir: string, name: string): Promise<boolean> =>
+  await askGit(dir, ["check-ref-format", "--branch", name]) === name;
+
 export async function assertBranchName(dir: string, name: string): Promise<void> {
-  if (await askGit(dir, ["check-ref-format", "--branch", name]) === name) return;
+  if (await isBranchName(dir, name)) return;
   throw new UsageError(
     `--branch must be a name that git allows, not ${JSON.stringify(name)}. Leave out spaces and a leading "-".`,
   );

@@ -5,6 +5,7 @@ import { SECOND } from "../core/duration.ts";
 import { oneLine } from "../core/plain_text.ts";
 import { UserError } from "../core/user_error.ts";
 import { chooseAgents } from "../store/agent_choice.ts";
+import { CircuitStore } from "../store/circuit_store.ts";
 import { findWork, type FoundWork, refuseTemplate } from "../store/find_work.ts";
 import { PROMPT_DEFAULTS } from "../store/kind_defaults.ts";
 import { RALPH_DIR } from "../store/paths.ts";
@@ -61,6 +62,10 @@ function task(config: Config): Verdict {
   const { dir } = config.input;
   const work = findWork(config);
   refuseTemplate(dir, work);
+  const circuit = work.promptFile ? new CircuitStore(dir).circuit : undefined;
+  if (circuit?.state === "OPEN") {
+    return fail(`No agent will start, since ${circuit.reason}. Mend the cause, then run \`ralph --reset-circuit\`.`);
+  }
   const { boxes, warnings } = loadTaskFile(work.taskFile);
   const { open, total } = tally(boxes);
   const found = `${relative(dir, work.promptFile ?? work.taskFile)}, with ${open} of ${total} boxes open`;

@@ -1,9 +1,9 @@
 import { homedir } from "node:os";
 import { join, relative } from "node:path";
 import { shellQuote } from "../core/plain_text.ts";
-import { TASK_FILE, workCandidates } from "../store/find_work.ts";
+import { workCandidates } from "../store/find_work.ts";
 import { ensureIgnoreRules } from "../store/ignore_rules.ts";
-import { ACTIVITY_LOG, ERRORS_LOG, WRAPPERS } from "../store/paths.ts";
+import { ACTIVITY_LOG, ERRORS_LOG, TASK_FILE, WRAPPERS } from "../store/paths.ts";
 import type { Project } from "../store/project.ts";
 import { createMemoryFiles, TEMPLATES } from "../store/templates.ts";
 import { createFile, isWithin } from "../system/files.ts";

@@ -2,12 +2,11 @@ import { join, relative, resolve } from "node:path";
 import { tally } from "../core/box.ts";
 import { UserError } from "../core/user_error.ts";
 import { isFile, isWithin } from "../system/files.ts";
-import { RALPH_DIR } from "./paths.ts";
+import { noWorkMessage } from "./no_work.ts";
+import { RALPH_DIR, TASK_FILE } from "./paths.ts";
 import type { Config } from "./settings.ts";
 import { readTaskFile } from "./task_file.ts";
 import { isUntouched, TEMPLATES } from "./templates.ts";
-
-export const TASK_FILE = "RALPH_TASK.md";
 
 const TASK_FILES = [TASK_FILE, "ralph_task.md"];
 const PROMPT_FILES = ["PROMPT.md", "prompt.md", ".ralph/PROMPT.md"];
@@ -22,13 +21,6 @@ export interface FoundWork {
 
 /** There is nothing to work on. Some commands answer this with an exit code of their own. */
 export class NoWorkError extends UserError {}
-
-const NO_WORK = `There is no work here. To begin, do one of these:
-  ralph init               write a task in ${TASK_FILE}
-  ralph --task FILE        use a checklist that you have
-  ralph setup NAME         make a project around your own PROMPT.md
-  ralph import FILE        turn a requirements document into a project
-  ralph demo               watch a scripted run first`;
 
 export const isAtRoot = (dir: string, { promptFile }: FoundWork): boolean =>
   promptFile !== undefined && !isWithin(join(dir, RALPH_DIR), promptFile);
@@ -78,7 +70,7 @@ export function findWork(config: Config): FoundWork {
   if (named) return named;
   const { dir } = config.input;
   const candidates = workCandidates(dir);
-  if (candidates.length === 0) throw new NoWorkError(NO_WORK);
+  if (candidates.length === 0) throw new NoWorkError(noWorkMessage(dir));
   const [first = candidates[0], ...others] = candidates.filter((work) => !isTemplate(work));
   const boxesOf = ({ taskFile }: FoundWork) => tally(readTaskFile(taskFile).boxes);
   if (others.length === 0 || boxesOf(first).open > 0 || boxesOf(first).total === 0) return first;

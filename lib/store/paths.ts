@@ -4,6 +4,7 @@ export const RALPH_DIR = ".ralph";
 export const WORKTREES = ".ralph-worktrees";
 export const WRAPPERS = ".cursor/ralph-scripts";
 
+export const TASK_FILE = "RALPH_TASK.md";
 export const GUARDRAILS = ".ralph/guardrails.md";
 export const PROGRESS = ".ralph/progress.md";
 export const CONFIG = ".ralph/config.json";

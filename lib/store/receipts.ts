@@ -11,15 +11,16 @@ export function saveReceipt(dir: string, receipt: Receipt): void {
   writeAtomic(runFile(dir, receipt.run_id, REPORT), versioned(receipt));
 }
 
-/** The latest run's receipt: as saved at its end, or else made now from its journal. */
-export function readReceipt(dir: string, now: number): Receipt | undefined {
+/** A run's receipt, by default the latest's: as saved at its end, or else made now from its journal. */
+export function readReceipt(dir: string, now: number, runId?: string): Receipt | undefined {
   const status = readStatus(dir, now);
-  const id = status.live?.run_id ?? listRuns(dir).at(-1);
+  const id = runId ?? status.live?.run_id ?? listRuns(dir).at(-1);
   if (id === undefined) return undefined;
   const saved = parseJson(readText(runFile(dir, id, REPORT)) ?? "");
   if (saved instanceof Object && "run_id" in saved && "boxes" in saved) return saved as Receipt;
   const journal = readJournal(dir, id);
   const taskFile = journal.findLast((entry) => entry.type === "run_started")?.taskFile;
   const { boxes } = readTaskFile(taskFile && resolve(dir, taskFile));
-  return journal.length > 0 ? buildReceipt(journal, boxes, isActive(status) ? "running" : "crashed") : undefined;
+  const isRunning = isActive(status) && id === status.live?.run_id;
+  return journal.length > 0 ? buildReceipt(journal, boxes, isRunning ? "running" : "crashed") : undefined;
 }

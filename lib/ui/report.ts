@@ -3,7 +3,7 @@ import { formatCost, formatCount, listSome, plural } from "../core/format.ts";
 import { checkVerdict } from "../core/log_line.ts";
 import { oneLine, plainText } from "../core/plain_text.ts";
 import type { Receipt, ReceiptBox } from "../core/receipt.ts";
-import { type Colors, colors, table } from "./terminal.ts";
+import { type Colors, colors, hanging, table } from "./terminal.ts";
 
 const BOXES_IN_SUMMARY = 12;
 
@@ -18,7 +18,8 @@ function checkFact({ check, verified, status }: Receipt): string {
   return `\`${oneLine(check.command)}\` ${verdict}${verified ? ", run by ralph" : " when last run"}`;
 }
 
-function costFact({ cost_usd, tokens, unpriced_launches }: Receipt): string {
+function costFact({ cost_usd, tokens, unpriced_launches, agents }: Receipt): string {
+  if (agents.length === 0 && cost_usd === null) return "none, as no agent was started";
   const cost = formatCost(cost_usd) + (tokens === null ? "" : ` for ${formatCount(tokens)} tokens`);
   if (cost_usd === null || !unpriced_launches) return cost;
   return `at least ${cost}; ${plural(unpriced_launches, "launch", "launches")} reported none`;
@@ -58,7 +59,12 @@ function revertedRow({ reverted = [] }: Receipt, { yellow }: Colors): [string, s
 
 function boxLines(boxes: ReceiptBox[], { green, dim }: Colors): string[] {
   const marks = { completed: green("[x]"), pending: "[ ]", skipped: dim("[-]") };
-  return boxes.map((box) => `  ${marks[box.status]} ${oneLine(box.description, 100)}  ${dim(credit(box))}`.trimEnd());
+  return boxes.map((box) => {
+    const description = oneLine(box.description, 100);
+    const whole = hanging(`${description}  ${credit(box)}`.trimEnd(), 6);
+    const end = hanging(description, 6).length;
+    return `  ${marks[box.status]} ${whole.slice(0, end)}${whole.length > end ? dim(whole.slice(end)) : ""}`;
+  });
 }
 
 /** The receipt for a terminal. Its last line is the verdict. A summary leaves out old ticks and cuts a long list. */
@@ -79,7 +85,7 @@ export function renderReport(receipt: Receipt, length: "summary" | "full", paint
     length === "full" && paint.bold(`${oneLine(receipt.title)}, run ${receipt.run_id}`),
     [...boxLines(shown, paint), ...more].join("\n"),
     table(rows, paint),
-    paint.bold(tint(plainText(receipt.last_line))),
+    paint.bold(tint(hanging(plainText(receipt.last_line), 0))),
   ].filter(Boolean).join("\n\n");
 }
 

@@ -74,8 +74,11 @@ export class RunConsole {
     switch (event.type) {
       case "run_started":
         return `\n${dim(runHeading(event.runId))}`;
-      case "iteration_started":
-        return `${job ? "" : "\n"}${bold(`Iteration ${event.iteration}`)}${event.box ? `: ${oneLine(event.box)}` : ""}`;
+      case "iteration_started": {
+        const name = `Iteration ${event.iteration}`;
+        const heading = hanging(event.box ? `${name}: ${oneLine(event.box)}` : name, 0, job ? `[${job}] `.length : 0);
+        return `${job ? "" : "\n"}${bold(name)}${heading.slice(name.length)}`;
+      }
       case "activity":
         if (this.showsActivity) return item(dim, line, job);
         if (line && (event.activity.type === "text" || event.activity.type === "output")) this.lastWords.set(job, line);

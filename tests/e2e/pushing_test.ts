@@ -56,8 +56,8 @@ scenario("a pull request goes to the branch that its own was made from, also in 
   box.git("switch", "-qc", "develop");
   box.claude([tick(), commit]);
   await box.ralph(1, [...PR, "-n", "1"]);
-  await box.ralph(0, PR);
-  assert.match(ghCalls(box), /--head feature --base develop/);
+  assert.match((await box.ralph(0, PR)).stdout, /Next +Review the pull request: https:\/\/example\.invalid/);
+  assert.match(ghCalls(box), /--head feature --base develop --title ralph: First thing, and 1 more /);
   assert.doesNotMatch(box.read(`${box.agentDir}/body`), /uncommitted/);
 });
 

@@ -40,3 +40,22 @@ scenario("the receipt names each box's iteration and commit, the check, the cost
   assert.equal(stdout.match(/CHECK false/g)?.length, 2);
   assert.match(stdout, /3\/5 boxes · context ~\d+\/80k · \$0\.50 · \d+s\n/);
 });
+
+scenario("a run that starts no agent points to the receipt of the last that did", async (box) => {
+  box.task("true", "First thing");
+  box.claude([tick()]);
+  await box.ralph(0);
+  const { run_id } = await box.report();
+  await box.ralph(0);
+  const { stdout, stderr } = await box.ralph(0, ["report"]);
+  assert.match(stdout, /Cost +none, as no agent was started/);
+  assert.match(stderr, new RegExp(`ralph report --run ${run_id}`));
+  assert.match((await box.ralph(0, ["report", "--run", run_id])).stdout, /First thing +iteration 1/);
+  assert.match((await box.ralph(2, ["report", "--run", "../x"])).stderr, new RegExp(`no run "../x".*${run_id}`));
+});
+
+scenario("the summary of a prompt project counts the boxes that its last line counts", async (box) => {
+  box.commit({ "PROMPT.md": "Build it.", "@fix_plan.md": "- [ ] Add up\n## Optional\n- [ ] Sing\n" });
+  box.claude([tick("@fix_plan.md")]);
+  assert.match((await box.ralph(0)).stdout, /Boxes +1 of 1 ticked[^]*Done: 1 of 1/);
+});

@@ -51,7 +51,7 @@ scenario("it fits a resized terminal, holds still while scrolled, and has no col
   await terminal.shows(/line 99\./);
   assert.ok(!terminal.tmux("capture-pane", "-ep").includes("\x1b["));
   terminal.tmux("resize-window", "-x", "200", "-y", "50");
-  await terminal.shows(/Boxes .*Activity[^]*line 99\.\n\n p pause.*\n$/);
+  await terminal.shows(/Boxes .*Activity[^]*line 99\.\n\n s steer.*\n$/);
   terminal.tmux("resize-window", "-x", "80", "-y", "24");
   terminal.press("Home");
   await terminal.shows(/line 1\.[^]*\n p pause.*\n$/);

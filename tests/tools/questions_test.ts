@@ -14,7 +14,8 @@ for (const TERM of ["xterm-256color", "dumb"]) {
       [/Which agent/, ""],
       [/Which model/, "haiku"],
       [/how many iterations/, "7"],
-      [/which branch/, "trial"],
+      [/which branch/, "my trial"],
+      [/not allow that name[^]*which branch/, "trial"],
       [/pull request/, ""],
       [/How many agents/, ""],
     ];

@@ -7,7 +7,7 @@ import { boxList, lines, NOW, screen, snapshot } from "./monitor_state.ts";
 const EVERYTHING = [
   /RUNNING +TASK\.md in shop +iteration 3 of 20 · 2m 5s/,
   /Boxes +━+─+ +1 of 3/,
-  /Context +━+─*┃─*┃ +45k warn 70k, rotate 80k/,
+  /Context +━+─*┃─*┃ +45k · warn 70k, rotate 80k/,
   /Cost +━+─+ +\$1\.50 of \$5\.00/,
   /Calls +━─+ +3 of 100, resets in 10m/,
   /5 hours +━+─+ +40%, resets in 2h/,
@@ -105,5 +105,10 @@ Deno.test("in a parallel run, the context gauge shows the fullest job that is at
     ...job(index, state),
     context_tokens,
   }));
-  assert.match(screen(snapshot({ status: { jobs } })), /Context .* 61k warn/);
+  assert.match(screen(snapshot({ status: { jobs } })), /Context .* 61k · warn/);
+});
+
+Deno.test("the headline gives the logs' number for an iteration, and only a live loop can be paused", () => {
+  assert.match(screen(snapshot({ status: { loop_count: 7 } })), /iteration 3 of 20 \(no\. 7\)[^]*p pause/);
+  assert.doesNotMatch(screen(snapshot({ status: { loop_count: 3 }, live: { ended_at: 1 } })), /no\. 3|p pause/);
 });

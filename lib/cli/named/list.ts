@@ -1,6 +1,7 @@
 import { tally } from "../../core/box.ts";
 import { oneLine } from "../../core/plain_text.ts";
 import { ARCHIVE, liveLoop, loopNames, type NamedLoop, readLoop, taskFileOf } from "../../store/named/loops.ts";
+import { namedTasks } from "../../store/no_work.ts";
 import { RALPH_DIR } from "../../store/paths.ts";
 import { projectDir } from "../../store/project.ts";
 import { readTaskFile } from "../../store/task_file.ts";
@@ -26,10 +27,11 @@ export function loopRows(dir: string, shelf = RALPH_DIR): [string, string][] {
 }
 
 export function list({ options }: Call): number {
-  const rows = loopRows(projectDir(), options.archived ? ARCHIVE : RALPH_DIR);
+  const dir = projectDir();
+  const rows = loopRows(dir, options.archived ? ARCHIVE : RALPH_DIR);
   const none = options.archived
     ? "No loop is archived."
-    : "There are no named loops. Begin one with `ralph start NAME`.";
+    : `There are no named loops. Begin one with \`ralph start ${oneLine(namedTasks(dir)[0] ?? "NAME")}\`.`;
   print(rows.length > 0 ? table(rows) : none);
   return 0;
 }

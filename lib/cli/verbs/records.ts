@@ -22,7 +22,7 @@ export const RECORDS: Verb[] = [
   {
     usage: "report [dir]",
     summary: "print the last run's receipt",
-    options: [AS_JSON],
+    options: [AS_JSON, ["--run <id>", "that of an earlier run, by its folder in .ralph/runs"]],
     load: async () => (await import("../report.ts")).report,
   },
   {

@@ -9,7 +9,7 @@ import { MergeTree } from "./merge_tree.ts";
 import type { Site } from "./site.ts";
 
 /** Opens the pull request for finished work, from a folder where `branch` is checked out. */
-export type Publish = (end: Stop, branch: string, dir: string) => Promise<void>;
+export type Publish = (end: Stop, branch: string, dir: string) => Promise<Stop>;
 
 /** What an earlier loop is still held to does not go away in parallel mode. */
 function unsettled({ run }: Site): Stop | undefined {
@@ -70,8 +70,7 @@ export async function withMerges(
       const advice = "That landed before --strict was given. Review it, and run ralph again without --strict.";
       return stop("tests_weakened", listSome([...site.weakened]), { advice });
     }
-    if (settings.pr && isDone(end)) await publish(end, target.name, await tree.onBranch(target.name));
-    return end;
+    return settings.pr && isDone(end) ? await publish(end, target.name, await tree.onBranch(target.name)) : end;
   } finally {
     await tree.discard();
   }

@@ -2,7 +2,7 @@ import { mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { UserError } from "../../core/user_error.ts";
-import { TASK_FILE } from "../../store/find_work.ts";
+import { TASK_FILE } from "../../store/paths.ts";
 import { writing } from "../../system/files.ts";
 import { git } from "../../system/git.ts";
 import { which } from "../../system/which.ts";

@@ -1,4 +1,4 @@
-import { TASK_FILE } from "../../store/find_work.ts";
+import { TASK_FILE } from "../../store/paths.ts";
 import type { Actor } from "./actor.ts";
 
 const TO_ROMAN = `# Roman numerals.

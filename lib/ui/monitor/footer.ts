@@ -34,9 +34,9 @@ function steering(draft: string, cells: number): Line {
   return line();
 }
 
-export function footer({ draft, note }: View, cells: number): Line {
+export function footer({ draft, note }: View, cells: number, mayPause: boolean): Line {
   if (note) return [[oneLine(note), "yellow"]];
   if (draft !== undefined) return steering(draft, cells);
-  const all = hints(KEYS);
-  return widthOf(all) <= cells ? all : hints([...KEYS.slice(0, 2), ...KEYS.slice(-2)]);
+  const keys = KEYS.slice(mayPause ? 0 : 1);
+  return widthOf(hints(keys)) <= cells ? hints(keys) : hints(keys.toSpliced(-4, 2));
 }

@@ -44,7 +44,7 @@ function context(status: Status, cells: number, terse: boolean): Line {
   if (!live?.context) return [["no reading yet", "dim"]];
   const { estimated, warn_at, rotate_at } = live.context;
   const tokens = contextTokens(status);
-  const limits = terse ? "of" : `warn ${formatThousands(warn_at)}, rotate`;
+  const limits = terse ? "of" : `· warn ${formatThousands(warn_at)}, rotate`;
   return [
     ...bar(tokens / rotate_at, cells, undefined, [[warn_at / rotate_at, "yellow"], [1, "red"]]),
     [`${estimated ? "~" : ""}${formatThousands(tokens)}`, "bold"],

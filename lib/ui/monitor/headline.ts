@@ -29,7 +29,12 @@ function progress({ status, now }: Snapshot): Line {
   // A crashed loop's clock stops at its last sign of life.
   const end = live.ended_at ?? (isActive(status) ? now : Date.parse(timestamp) || live.started_at);
   const cap = live.max_iterations > 0 && status.jobs.length === 0 ? ` of ${live.max_iterations}` : "";
-  return [[`iteration ${live.iterations}`], [`${cap} · `, "dim"], [wholeSeconds(end - live.started_at), "bold"]];
+  // The logs number iterations across runs, and the cap counts this run's.
+  const inLogs = live.iterations > 0 && status.loop_count > live.iterations ? ` (no. ${status.loop_count})` : "";
+  return [[`iteration ${live.iterations}`], [`${cap}${inLogs} · `, "dim"], [
+    wholeSeconds(end - live.started_at),
+    "bold",
+  ]];
 }
 
 /** What the loop is doing, or why it is not. */
