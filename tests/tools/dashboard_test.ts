@@ -54,7 +54,7 @@ scenario("it fits a resized terminal, holds still while scrolled, and has no col
   await terminal.shows(/Boxes .*Activity[^]*line 99\.\n\n s steer.*\n$/);
   terminal.tmux("resize-window", "-x", "80", "-y", "24");
   terminal.press("Home");
-  await terminal.shows(/line 1\.[^]*\n p pause.*\n$/);
+  await terminal.shows(/line 1\.[^]*\n s steer.*\n$/);
   box.write({ ".ralph/activity.log": entries(1000), "RALPH_TASK.md": "- [ ] News\n" });
   assert.match(await terminal.shows(/▶ News/), /line 1\./);
   terminal.press("End");
