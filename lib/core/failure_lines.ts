@@ -1,4 +1,4 @@
-import { oneLine } from "./plain_text.ts";
+import { lastLines, oneLine } from "./plain_text.ts";
 
 // Many test runners print a failure where it happens, and end with the tests that passed and a count.
 
@@ -7,7 +7,7 @@ const FAILURE = /fail|error|assert|panic|exception|\b(not ok|expected|received|a
 const HARMLESS = /^\s*(ok\b|[✔✓√]|# Subtest|=== RUN|(--- )?PASS)|\bPASSED\b|\.\.\. ok\b/;
 const NONE = /\b0 (fail|error)\w*|\b(fail|error)\w*[ :=]+0\b/gi;
 const LONGEST_LINE = 500;
-const EARLIER_LINES = 6;
+const EARLIER_LINES = 5;
 
 /** The lines of a command's output that seem to tell of a failure, each once. */
 export function failureLines(output: string): string[] {
@@ -17,14 +17,15 @@ export function failureLines(output: string): string[] {
 }
 
 /** The line that says most of why a command failed. */
-export const gistOf = (output: string): string =>
-  oneLine(failureLines(output)[0] ?? output.trimEnd().split("\n").at(-1)!.trim(), 160);
+export const gistOf = (output: string): string => oneLine(failureLines(output)[0] ?? lastLines(output, 1).trim(), 160);
 
 /** The end of a long output, and then the first failures from before it. They come last, since readers keep the end. */
 export function excerpt(output: string, endLength: number): string {
   const cut = Math.max(0, output.length - endLength);
   const lineStart = output.indexOf("\n", cut - 1) + 1;
-  const start = cut > 0 && lineStart > 0 ? lineStart : cut;
+  const start = cut > 0 && lineStart > 0 && lineStart - cut < LONGEST_LINE ? lineStart : cut;
   const earlier = failureLines(output.slice(0, start)).slice(0, EARLIER_LINES).map((line) => `  ${oneLine(line, 160)}`);
-  return [output.slice(start), ...earlier.length > 0 ? ["[ralph] Further up:", ...earlier] : []].join("\n");
+  if (earlier.length === 0) return output.slice(start);
+  const last = `[ralph] Its last line: ${oneLine(lastLines(output, 1), 160)}`;
+  return [output.slice(start), "[ralph] Further up:", ...earlier, last].join("\n");
 }

@@ -12,7 +12,7 @@ import { restoreState, type Run } from "./run.ts";
 import type { Workspace } from "./workspace.ts";
 
 const KEPT_OUTPUT = 3000;
-const END_IN_EXCERPT = 1800;
+const END_IN_EXCERPT = 1700;
 
 /** A long failure does not fit a prompt, so it goes to a file, which its excerpt names. */
 function shorten({ spec, chronicle }: Run, output: string, job?: string): Pick<CheckResult, "output" | "digest"> {

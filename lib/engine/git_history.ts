@@ -1,5 +1,5 @@
 import type { Box } from "../core/box.ts";
-import { askGit } from "../system/git.ts";
+import { askGit, isAncestor } from "../system/git.ts";
 import { commitsByLine, type Position } from "../system/git_snapshot.ts";
 
 /** A reflog entry that takes HEAD from one name to another. A detached HEAD goes by its commit. */
@@ -28,13 +28,25 @@ export async function branchChange(
   return isSame ? undefined : `HEAD moved from ${from} to ${to}, where the task file differs.`;
 }
 
-/** By the reflog: the commit at which HEAD last left `branch`, and that at which it reached where it is now. */
-async function lastMove(dir: string, branch: string | undefined): Promise<string[] | undefined> {
+/**
+ * Whether HEAD has gone on to a new branch with the same task while nobody watched. A branch that it has been on
+ * before is one that the user may have gone back to.
+ */
+export async function hasBranchedOff(dir: string, task: string, before: Position, after: Position): Promise<boolean> {
+  if (before.head && !await isAncestor(dir, before.head, "HEAD")) return false;
+  if ((await movesOfHead(dir)).some(({ from }) => from !== undefined && from === after.branch)) return false;
+  return await branchChange(dir, task, before, after) === undefined;
+}
+
+/** The reflog, newest first. `from` is set where HEAD left a branch. */
+async function movesOfHead(dir: string): Promise<{ commit: string; from?: string }[]> {
   const reflog = await askGit(dir, ["log", "--walk-reflogs", "--max-count=1000", "--format=%H %gs", "HEAD", "--"]);
-  const entries = (reflog ?? "").split("\n").map((line) => ({
-    commit: line.split(" ")[0],
-    from: MOVE.exec(line)?.[1],
-  }));
+  return (reflog ?? "").split("\n").map((line) => ({ commit: line.split(" ")[0], from: MOVE.exec(line)?.[1] }));
+}
+
+/** The commit at which HEAD last left `branch`, and that at which it reached where it is now. */
+async function lastMove(dir: string, branch: string | undefined): Promise<string[] | undefined> {
+  const entries = await movesOfHead(dir);
   const leaving = entries.findIndex(({ from }) => branch ? from === branch : COMMIT_ID.test(from ?? ""));
   if (leaving < 0 || !entries[leaving + 1]) return undefined;
   return [entries[leaving + 1].commit, entries.find(({ from }) => from)!.commit];

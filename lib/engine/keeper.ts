@@ -1,10 +1,15 @@
+import { basename } from "node:path";
 import { listSome } from "../core/format.ts";
 import { type Emit, notice } from "../core/run_event.ts";
 import { ControlFiles } from "../store/control_files.ts";
+import { putDraftBack, setDraftAside } from "../store/drafts.ts";
 import type { Ledger } from "../store/ledger.ts";
 import { isMidRebase, noteReverted } from "./ownership.ts";
-import type { WorkingTree } from "./working_tree.ts";
+import type { TreeChanges, WorkingTree } from "./working_tree.ts";
 import type { WorkspaceSpec } from "./workspace.ts";
+
+/** These go by themselves when the user closes a file. */
+const EDITORS_SCRATCH = /\.sw[a-p]$|[~#]$|(^|\/)\.#/;
 
 function tell(emit: Emit, label: string, texts: string[]): string[] {
   for (const text of texts) emit(notice("error", label, text));
@@ -14,6 +19,7 @@ function tell(emit: Emit, label: string, texts: string[]): string[] {
 /** Puts back what it can of the files that an agent destroys, and tells of the rest. What it says, it also returns. */
 export class Keeper {
   private readonly controls: ControlFiles;
+  private readonly draftsRestored = new Set<string>();
 
   constructor(
     private readonly spec: WorkspaceSpec,
@@ -37,19 +43,28 @@ export class Keeper {
     return isMidRebase(this.ledger) ? [] : tell(emit, "RESTORED", this.controls.restore());
   }
 
+  /** Each is put back once. An agent that undoes it again means to, and the two must not go on for ever. */
   async restoreDrafts(emit: Emit): Promise<string[]> {
-    return isMidRebase(this.ledger) ? [] : tell(emit, "RESTORED", await this.controls.restoreDrafts());
+    const said = [];
+    for (const draft of isMidRebase(this.ledger) ? [] : await this.controls.undoneDrafts()) {
+      said.push((this.draftsRestored.has(draft.path) ? setDraftAside : putDraftBack)(this.spec.project, draft));
+      this.draftsRestored.add(draft.path);
+    }
+    return tell(emit, "RESTORED", said);
   }
 
   /** Finds those of the user's other uncommitted changes that have been undone. There is no copy of them. */
-  async findReverted(usersFiles: [string, string][], committed: Set<string>, emit: Emit): Promise<string[]> {
+  async findReverted(usersFiles: [string, string][], { paths, inCommits }: TreeChanges, emit: Emit): Promise<string[]> {
     const { isOwn, snapshot: { dirty } } = this.tree;
-    const cleaned = usersFiles.filter(([path]) => !dirty.has(path) && !committed.has(path) && !isOwn(path));
-    const paths = await noteReverted(this.ledger, this.spec.project.dir, cleaned);
-    const text = `The user's uncommitted changes to ${
-      listSome(paths)
-    } were reverted. If a stash has them, bring them back.`;
-    return paths.length > 0 ? tell(emit, "REVERTED", [text]) : [];
+    const cleaned = usersFiles.filter(([path]) => !dirty.has(path) && !isOwn(path) && !EDITORS_SCRATCH.test(path));
+    const wasMoved = (path: string): boolean =>
+      paths.some((other) => other !== path && basename(other) === basename(path));
+    const gone = cleaned.filter(([path]) => !inCommits.includes(path) && !wasMoved(path));
+    const reverted = await noteReverted(this.ledger, this.spec.project.dir, gone);
+    if (reverted.length === 0) return [];
+    // `git stash pop` refuses once a task file has been put back.
+    const advice = "If a stash has them, bring them back with `git restore --source=stash FILE`.";
+    return tell(emit, "REVERTED", [`The user's uncommitted changes to ${listSome(reverted)} were reverted. ${advice}`]);
   }
 
   discard(): void {

@@ -51,8 +51,8 @@ export async function launchAgent(
   const idleTimeout = policy.idleTimeout ?? (agent.can.heartbeat && format === "json" ? IDLE_TIMEOUT : 0);
   const limits = { ...policy, timeout, idleTimeout, quietTools: policy.idleTimeout === undefined };
 
-  const result = await budget.withShare((share) =>
-    runIteration({
+  const result = await budget.withShare(async (share) => {
+    const finished = await runIteration({
       candidate,
       request: {
         ...options,
@@ -77,8 +77,11 @@ export async function launchAgent(
       isOwn: workspace.tree.isOwn,
       overBudget: () => budget.exceeded(clock.now()) !== undefined,
       recordStream: (chunk) => run.chronicle.recorder.recordStream(job, chunk),
-    })
-  );
+    });
+    // An agent that prints plain text reports no cost, but it does say when its share is spent.
+    if (finished.failure?.kind === "budget" && finished.spent.usd === 0) budget.charge(share);
+    return finished;
+  });
 
   result.failure &&= actionable(result, result.failure, session !== undefined, format === "json" && agent.can.text);
   if (keepsSession) keepSession(run, agent.name, session, result);

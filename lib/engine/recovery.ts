@@ -1,11 +1,12 @@
 import { relative } from "node:path";
 import { ControlFiles } from "../store/control_files.ts";
+import { setDraftAside } from "../store/drafts.ts";
 import { lastBranchFile, type Ledger, ledgerFile } from "../store/ledger.ts";
 import type { Project } from "../store/project.ts";
 import { withRunLock } from "../store/run_lock.ts";
 import type { StateFile } from "../store/state_file.ts";
 import type { Snapshot } from "../system/git_snapshot.ts";
-import { branchChange } from "./git_history.ts";
+import { hasBranchedOff } from "./git_history.ts";
 import { snapshotOf } from "./working_tree.ts";
 
 /** Puts back what an agent deleted just before a crash, so that the work can be found again. Says what it did. */
@@ -18,14 +19,17 @@ export async function restoreAfterCrash(project: Project): Promise<string[]> {
     const now = await snapshotOf(project);
     // Halfway through a rebase the files are those of some older commit, so the copies wait for its end.
     if (now.operation?.name === "rebase") return [];
-    const hasMoved = taken.task ? await branchChange(project.dir, taken.task, taken, now) : now.branch !== taken.branch;
-    const said = hasMoved ? [] : [...controls.restore(), ...await controls.restoreDrafts()];
+    const isSameWork = now.branch === taken.branch ||
+      (taken.task && await hasBranchedOff(project.dir, taken.task, taken, now));
+    const said = isSameWork ? controls.restore() : [];
+    // It may be the user who has undone them since.
+    for (const draft of await controls.undoneDrafts()) said.push(setDraftAside(project, draft));
     controls.discard();
     return said;
   });
 }
 
-/** The ledger of an unfinished iteration that began on another branch, whose task the present one carries on. */
+/** The ledger of an unfinished iteration that began on the branch that the present one was made from. */
 export async function ledgerLeftBehind(
   project: Project,
   taskFile: string | undefined,
@@ -37,5 +41,5 @@ export async function ledgerLeftBehind(
   const ledger = file.read();
   if (!ledger?.inFlight) return undefined;
   const before = { branch: last.branch, head: ledger.head };
-  return await branchChange(project.dir, relative(project.dir, taskFile), before, now) ? undefined : file;
+  return await hasBranchedOff(project.dir, relative(project.dir, taskFile), before, now) ? file : undefined;
 }

@@ -194,8 +194,9 @@ export class Workspace {
 
     const restored = [...this.keeper.restore(emit), ...await this.keeper.restoreDrafts(emit)];
     if (restored.length > 0) await this.refresh();
-    const { paths, inCommits, committed, edited } = await tree.changes(before);
-    const reverted = await this.keeper.findReverted(usersFiles, new Set(inCommits), emit);
+    const changes = await tree.changes(before);
+    const { paths, committed, edited } = changes;
+    const reverted = await this.keeper.findReverted(usersFiles, changes, emit);
     if (isMidRebase(this.ledger)) return { ticked: 0, committed, progress: committed || edited };
 
     const ranItsCourse = result.ending !== "interrupted";

@@ -6,8 +6,8 @@ import { listSome, plural } from "../core/format.ts";
 import { removedSigns } from "../core/signs.ts";
 import { decodeText } from "../core/text_file.ts";
 import { listFolder, readBytes, statOf, writeAtomic, writing } from "../system/files.ts";
-import { readCommitted } from "../system/git.ts";
 import type { Position } from "../system/git_snapshot.ts";
+import { type Draft, draftSchema, wasUndone } from "./drafts.ts";
 import { isRuntimeFile } from "./ignore_rules.ts";
 import { GUARDRAILS, RALPH_DIR, RALPHRC } from "./paths.ts";
 import type { Project } from "./project.ts";
@@ -22,8 +22,7 @@ const schema = z.object({
   task: z.optional(z.string()),
   files: texts,
   links: z.optional(texts),
-  /** Uncommitted files as the user wrote them, before any agent added to them. */
-  drafts: z.optional(texts),
+  drafts: z.optional(z.array(draftSchema)),
   modes: z.optional(z.record(z.string(), z.number())),
 });
 
@@ -54,10 +53,6 @@ function keptFiles(dir: string, folder: string): string[] {
   const files = paths.filter((path) => !isFolder(path) && (statOf(join(dir, path))?.size ?? 0) <= LARGEST_FILE);
   return [...files, ...paths.filter(isFolder).flatMap((path) => keptFiles(dir, path))];
 }
-
-/** A file's text apart from its ticks and its line ends. */
-const wording = (bytes: Buffer | undefined): string | undefined =>
-  bytes && decodeText(bytes).replace(/\[[ xX]\]|"passes": *\w+|\r/g, "");
 
 function wasLost(dir: string, path: string, copy = ""): boolean {
   const [top, folder, ...rest] = path.split("/");
@@ -99,10 +94,11 @@ export class ControlFiles {
   copy({ taskFile, promptFile, branch, head, isUncommitted, isAsTheUserLeftIt }: Circumstances): void {
     const { dir } = this.project;
     const [task, prompt] = [taskFile, promptFile].map((path) => path && relative(dir, path));
+    const workFiles = [task ?? [], prompt ?? []].flat();
     const kept = keptFiles(dir, RALPH_DIR).slice(0, MOST_FILES);
-    const [files, links, drafts]: Record<string, string>[] = [{}, {}, {}];
+    const [files, links]: Record<string, string>[] = [{}, {}];
     const modes: Record<string, number> = {};
-    for (const path of [task ?? [], prompt ?? [], RALPHRC, kept].flat()) {
+    for (const path of [...workFiles, RALPHRC, ...kept]) {
       const place = resolve(dir, path);
       if (statOf(place, lstatSync)?.isSymbolicLink()) links[path] = readlinkSync(place);
       const bytes = readBytes(place);
@@ -110,24 +106,21 @@ export class ControlFiles {
       if (!stats) continue;
       files[path] = bytes.toString("base64");
       modes[path] = stats.mode;
-      const draft = isAsTheUserLeftIt(path) ? files[path] : this.copies?.drafts?.[path];
-      if (draft && isUncommitted(path)) drafts[path] = draft;
     }
+    const drafts = workFiles.filter(isUncommitted).flatMap((path) =>
+      head && path in files && isAsTheUserLeftIt(path)
+        ? { path, text: files[path], base: head }
+        : this.copies?.drafts?.find((draft) => draft.path === path) ?? []
+    );
     this.copies = { branch, head, task, files, modes, links, drafts };
     this.file.write(this.copies);
   }
 
-  /** Puts back what the user had not committed, where a reset or a stash has left the committed text in its place. */
-  async restoreDrafts(): Promise<string[]> {
-    const { dir } = this.project;
-    const { head, drafts = {} } = this.copies ?? {};
-    const draftOf = (path: string): Buffer => Buffer.from(drafts[path], "base64");
-    const wordingNow = (path: string): string | undefined => wording(readBytes(resolve(dir, path)));
-    const changed = Object.keys(drafts).filter((path) => wordingNow(path) !== wording(draftOf(path)));
-    const committed = head ? [...await readCommitted(dir, head, changed)] : [];
-    const undone = committed.filter(([path, bytes]) => wordingNow(path) === wording(bytes)).map(([path]) => path);
-    for (const path of undone) writeAtomic(resolve(dir, path), draftOf(path));
-    return undone.length > 0 ? [`The user's uncommitted edits were reverted, and are back: ${listSome(undone)}.`] : [];
+  /** The drafts that have been undone since the copies were taken. */
+  async undoneDrafts(): Promise<Draft[]> {
+    const { head, drafts = [] } = this.copies ?? {};
+    const undone = await Promise.all(drafts.map((draft) => wasUndone(this.project, draft, head ?? draft.base)));
+    return drafts.filter((_, index) => undone[index]);
   }
 
   /** Puts back deleted files and Signs, and says what it did. */

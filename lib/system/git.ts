@@ -79,8 +79,8 @@ export async function findRepository(dir: string): Promise<Repository | undefine
 }
 
 /** Nothing when HEAD is detached. */
-export const currentBranch = (cwd: string): Promise<string | undefined> =>
-  askGit(cwd, ["symbolic-ref", "--quiet", "--short", "HEAD"]);
+export const currentBranch = async (cwd: string): Promise<string | undefined> =>
+  (await askGit(cwd, ["symbolic-ref", "--quiet", "HEAD"]))?.replace(/^refs\/heads\//, "");
 
 export const localBranches = async (cwd: string): Promise<string[]> =>
   (await git(cwd, ["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"])).split("\n");

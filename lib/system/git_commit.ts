@@ -2,8 +2,8 @@ import fs from "node:fs";
 import { join, posix } from "node:path";
 import process from "node:process";
 import { type CommandResult, runCommand } from "./command.ts";
-import { remove, writing } from "./files.ts";
-import { git, type Repository, SLOW_GIT_TIMEOUT } from "./git.ts";
+import { isFolder, remove, writing } from "./files.ts";
+import { git, type Repository, resolveCommit, SLOW_GIT_TIMEOUT } from "./git.ts";
 
 // `git commit PATH...` would be shorter. But it commits the working tree's version, which undoes `git rm --cached`,
 // and it leaves what a hook has formatted out of the index.
@@ -21,9 +21,19 @@ async function unstage(root: string, paths: string[], env?: Record<string, strin
 /** Stages `paths` as `git add` would. Returns what is staged then, from the root: of those paths, and of others. */
 export async function stage({ root, prefix }: Repository, paths: string[]): Promise<[string[], string[]]> {
   const wanted = new Set(paths.map((path) => posix.join(prefix, path)));
-  const unstaged = names(await git(root, ["ls-files", "-z", "--modified", "--others", "--exclude-standard"]));
-  const input = unstaged.filter((name) => wanted.has(name)).map((name) => `${name}\0`).join("");
-  if (input) await git(root, ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], input);
+  const update = async (flag: string, chosen: string[]): Promise<unknown> =>
+    chosen.length > 0 && await git(root, ["update-index", flag, "-z", "--stdin"], `${chosen.join("\0")}\0`);
+  const listed = async (...args: string[]): Promise<string[]> =>
+    names(await git(root, args)).filter((name) => wanted.has(name));
+
+  // What is gone goes first, since a folder may have taken its place.
+  await update("--force-remove", await listed("diff-files", "-z", "--name-only", "--diff-filter=D"));
+  const changed: string[] = [];
+  for (const name of await listed("ls-files", "-z", "--modified", "--others", "--exclude-standard")) {
+    // Git cannot hold a repository that has no commit.
+    if (!isFolder(join(root, name, ".git")) || await resolveCommit(join(root, name), "HEAD")) changed.push(name);
+  }
+  await update("--add", changed);
   const staged = await stagedNames(root);
   return [staged.filter((name) => wanted.has(name)), staged.filter((name) => !wanted.has(name))];
 }

@@ -53,7 +53,9 @@ function warnings({ dropped, weakened, jobs }: Receipt): [string, string[]][] {
 
 /** Only the terminal gets this row: the user's own files are no matter for a pull request. */
 function revertedRow({ reverted = [] }: Receipt, { yellow }: Colors): [string, string][] {
-  const text = `your uncommitted changes to ${oneLine(listSome(reverted), 500)}. See \`git stash list\`.`;
+  const text = `your uncommitted changes to ${
+    oneLine(listSome(reverted), 500)
+  }. If they are not back, try \`git stash list\`.`;
   return reverted.length > 0 ? [["Reverted", yellow(text)]] : [];
 }
 

@@ -22,8 +22,12 @@ for (
 }
 
 Deno.test("an excerpt starts at a whole line, where the end has one", () => {
-  assert.equal(excerpt("Error: first\nsecond line\nthird", 8), "third\n[ralph] Further up:\n  Error: first");
+  assert.equal(
+    excerpt("Error: first\nsecond line\nthird", 8),
+    "third\n[ralph] Further up:\n  Error: first\n[ralph] Its last line: third",
+  );
   assert.equal(excerpt("first\nsecond", 6), "second");
+  assert.equal(excerpt(`${"x".repeat(900)}\nend`, 804), `${"x".repeat(800)}\nend`);
   assert.equal(excerpt("one endless line", 4), "line");
   assert.equal(excerpt("first\nsecond", 100), "first\nsecond");
 });

@@ -50,12 +50,17 @@ scenario("the user's changes are theirs again when they come back from a stash",
 });
 
 scenario(
-  "the summary names the user's changes that an agent reverted, not those it committed or ignored",
+  "the summary names the user's changes that an agent reverted, not those it committed, moved or ignored",
   async (box) => {
     box.write({ "stashed": "old\n" });
     box.task(undefined, "First thing");
-    box.write({ "stashed": "new\n", "committed": "new\n", "ignored": "new\n" });
-    box.claude(["git stash -q", "echo ignored > .gitignore", "git add -A; git commit -qm work", tick()]);
+    box.write({ "stashed": "new\n", "committed": "new\n", "ignored": "new\n", "moved": "new\n", ".a.swp": "" });
+    box.claude([
+      "git stash -q",
+      "echo ignored > .gitignore; mkdir docs; mv moved docs; rm .a.swp",
+      "git add -A; git commit -qm work",
+      tick(),
+    ]);
     assert.match((await box.ralph(0)).stdout, /Reverted +your uncommitted changes to stashed/);
     assert.deepEqual((await box.report()).reverted, ["stashed"]);
   },
@@ -71,4 +76,14 @@ scenario("a signal ends a commit hook that hangs, and leaves git unlocked", asyn
   await until(() => /Interrupted/.test(run.seen.stdout), "ralph to stop", 60_000);
   assert.equal((await run.finished).code, 143);
   assert.ok(!box.exists(".git/index.lock"));
+});
+
+scenario("files and folders that change places are committed, beside a repository that cannot be", async (box) => {
+  box.write({ "config": "", "docs/a": "", "src/a": "" });
+  box.task(undefined, "First thing");
+  box.link("ln");
+  const swap = "rm -r config docs src; mkdir config; touch config/a docs; ln -s config src";
+  box.claude([swap, "git init -q scratch; touch scratch/a", tick()]);
+  await box.ralph(0, ["--auto-commit"]);
+  assert.equal(box.git("status", "--short"), "?? scratch/");
 });

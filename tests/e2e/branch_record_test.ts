@@ -47,3 +47,16 @@ scenario("--branch hands the record on although a hook fails, and ends what the 
   assert.ok(!isRunning(await box.reached("stray")));
   assert.match((await box.ralph(1, ["--branch", "feature"])).lastLine, /^Boxes were dropped/);
 });
+
+scenario(
+  "after a crash, what the user does on an older branch is the user's, though the task is the same",
+  async (box) => {
+    box.task("true", "First thing");
+    box.claude([reach("ready"), hang], [tick()]);
+    await box.cutShort("SIGKILL", ["--branch", "feature"]);
+    box.git("switch", "-q", "main");
+    box.write({ "my.env": "private" });
+    await box.ralph(0, ["--auto-commit"]);
+    assert.match(box.git("status", "--short"), /\?\? my\.env/);
+  },
+);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { chmodSync, readdirSync, readlinkSync, symlinkSync } from "node:fs";
-import { isRunning, scenario, taskText } from "../support/sandbox.ts";
+import { isRunning, type Sandbox, scenario, taskText } from "../support/sandbox.ts";
 import { change, commit, edit, hang, reach, result, say, tick, tickAll } from "../support/scripted_agent.ts";
 import { until } from "../support/until.ts";
 
@@ -163,22 +163,40 @@ scenario("an agent that takes the repository with it does not take the control f
   for (const [path, text] of Object.entries(OWN)) assert.equal(box.read(path), text);
 });
 
-for (const crash of [false, true]) {
-  scenario(
-    `the user's uncommitted task is back after \`git reset --hard\`${crash ? " and a crash" : ""}`,
-    async (box) => {
-      box.commit({ "RALPH_TASK.md": "# Last week\n\n- [x] Old work\n" });
-      const task = "An hour's thought.\n\n- [ ] First thing\n- [ ] Second thing\n";
-      box.write({ "RALPH_TASK.md": task });
-      const look = `cp RALPH_TASK.md "$AGENT/seen"`;
-      box.claude([change, tick()], ["git reset -q --hard", ...crash ? [reach("ready"), hang] : []], [look, tickAll()]);
-      if (crash) await box.cutShort("SIGKILL");
-      assert.match((await box.ralph(0)).output, /reverted, and are back: RALPH_TASK\.md/);
-      // The first tick went with the work that it stood for.
-      assert.equal(box.read(`${box.agentDir}/seen`), task);
-    },
-  );
+const DRAFT = "An hour's thought.\n\n- [ ] First thing\n- [ ] Second thing\n";
+
+function withDraft(box: Sandbox) {
+  box.commit({ "RALPH_TASK.md": "# Last week\n\n- [x] Old work\n" });
+  box.write({ "RALPH_TASK.md": DRAFT });
 }
+
+const keptAside = (box: Sandbox, output: string) => box.read(/That version is kept in (.*)\./.exec(output)![1]);
+
+scenario("the user's uncommitted task is back after `git reset --hard`, and kept aside after a second", async (box) => {
+  withDraft(box);
+  box.claude([change, tick()], ["git reset -q --hard"], [`cp RALPH_TASK.md "$AGENT/seen"`, "git reset -q --hard"]);
+  const { stdout, lastLine } = await box.ralph(1, ["-n", "3"]);
+  assert.match(stdout, /reverted, and are back: RALPH_TASK\.md/);
+  // The first tick went with the work that it stood for.
+  assert.deepEqual([box.read(`${box.agentDir}/seen`), keptAside(box, stdout)], [DRAFT, DRAFT]);
+  assert.match(lastLine, /^Boxes were dropped/);
+});
+
+scenario("after a crash, a reverted task is kept aside and not put back", async (box) => {
+  withDraft(box);
+  box.claude([reach("ready"), hang], [change]);
+  await box.cutShort("SIGKILL");
+  box.git("restore", "RALPH_TASK.md");
+  assert.equal(keptAside(box, (await box.ralph(1)).stderr), DRAFT);
+  assert.match(box.read("RALPH_TASK.md"), /^# Last week/);
+});
+
+scenario("a task that agents have committed and added to is never set back to the user's draft", async (box) => {
+  withDraft(box);
+  box.claude(["echo 'A note.' >> RALPH_TASK.md", commit, tick()], [commit, tick()]);
+  assert.doesNotMatch((await box.ralph(0)).stdout, /RESTORED/);
+  assert.equal(box.launches, 2);
+});
 
 scenario("a stash does not swap the user's prompt for the committed one", async (box) => {
   box.commit({ "PROMPT.md": "Old orders.\n" });

@@ -196,6 +196,14 @@ scenario("the last job gets all that is left of the budget, and a spent share is
   assert.ok(box.args(4).includes("--max-budget-usd=7.99"), box.args(4).join(" "));
 });
 
+scenario("a share that is spent counts against the budget, though its cost is not reported", async (box) => {
+  box.task(undefined, "a");
+  box.program("claude", `#!/bin/sh\necho $$ >> a.txt\necho 'Error: Exceeded USD budget (5)'\nexit 1\n`);
+  const { lastLine } = await box.ralph(1, [...PARALLEL, "--output-format", "text", "--max-cost", "5"]);
+  assert.match(lastLine, /^Out of budget/);
+  assert.equal((await box.report()).iterations, 1);
+});
+
 scenario("the words of a box stay text, and prd.json works", async (box) => {
   const title = "a `touch x` $(touch x)\t'\" --force \u001b[31m";
   const userStories = [{ title, priority: 1, passes: false }, { title, priority: 2, passes: false }];

@@ -28,19 +28,23 @@ for (const rule of ["upstream", "matching"]) {
   });
 }
 
-scenario("a push goes to the remote that git is set to push to", async (box) => {
-  box.task(undefined, "First thing");
-  const branches = hosted(box);
-  box.git("init", "-q", "--bare", `${box.root}/fork.git`);
-  box.git("remote", "add", "fork", `${box.root}/fork.git`);
-  box.git("config", "remote.pushDefault", "fork");
-  box.claude([tick(), commit]);
-  await box.ralph(0, ["--push-every", "1"]);
-  assert.deepEqual([branches(), box.git("rev-parse", "fork/main")], [
-    ["main by the user"],
-    box.git("rev-parse", "HEAD"),
-  ]);
-});
+scenario(
+  "a push goes to the remote that git is set to push to, also beside a tag of the branch's name",
+  async (box) => {
+    box.task(undefined, "First thing");
+    const branches = hosted(box);
+    box.git("init", "-q", "--bare", `${box.root}/fork.git`);
+    box.git("remote", "add", "fork", `${box.root}/fork.git`);
+    box.git("config", "remote.pushDefault", "fork");
+    box.git("tag", "main");
+    box.claude([tick(), commit]);
+    await box.ralph(0, ["--push-every", "1"]);
+    assert.deepEqual([branches(), box.git("rev-parse", "fork/main")], [
+      ["main by the user"],
+      box.git("rev-parse", "HEAD"),
+    ]);
+  },
+);
 
 scenario("--pr pushes nothing when the agent has moved to another branch of the user's", async (box) => {
   box.task(undefined, "First thing");

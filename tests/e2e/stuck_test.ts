@@ -151,16 +151,16 @@ scenario("a note in a task file that is a link is no progress", async (box) => {
 /** Like many test runners, it prints a failure first, and ends with what passed and a count. */
 const LONG_CHECK =
   `echo "not ok 1 - $(cat missing)"; awk 'BEGIN { for (n = 2; n < 400; n++) print "ok " n " - no error" }'
-echo '# fail 1'; test "$(cat missing)" = "feature 8"`;
+echo '# fail 1'; test "$(cat missing)" = "feature h"`;
 
 scenario("failures that differ only far from the end of the output are different, and are shown", async (box) => {
   box.write({ "check.sh": LONG_CHECK });
   box.task("sh check.sh", "First thing");
-  box.claude([tickAll(), 'echo "feature $N" > missing']);
+  box.claude([tickAll(), 'echo "feature $(echo $N | tr 1-8 a-h)" > missing']);
   const { stdout } = await box.ralph(0);
   assert.equal(box.launches, 8);
-  for (const text of [stdout, box.prompt(2), box.read(".ralph/errors.log")]) assert.match(text, /not ok 1 - feature 1/);
-  assert.match(box.read(/More is in (.*)/.exec(box.prompt(2))![1]), /^not ok 1 - feature 7\nok 2 /);
+  for (const text of [stdout, box.prompt(2), box.read(".ralph/errors.log")]) assert.match(text, /not ok 1 - feature a/);
+  assert.match(box.read(/More is in (.*)/.exec(box.prompt(2))![1]), /^not ok 1 - feature g\nok 2 /);
 });
 
 scenario("a long failure that stays the same stops the run, and its last line names the failure", async (box) => {
