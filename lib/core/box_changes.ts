@@ -11,6 +11,11 @@ const WAIVER = new RegExp(
   "i",
 );
 
+/** Such as "(pending, paid, cancelled)". */
+const LIST_OF_WORDS = /\([\w`-]+(?:, (?:and |or )?[\w`-]+){2,}\)/g;
+
+const saysWaived = ({ description }: Box): boolean => WAIVER.test(description.replace(LIST_OF_WORDS, ""));
+
 /** What an iteration did to the boxes. `ticked` holds boxes of `after`, `dropped` open boxes of `before`. */
 export function compareBoxes(before: readonly Box[], after: readonly Box[]): { ticked: Box[]; dropped: Box[] } {
   const { pairs, merged } = pairBoxes(before, after);
@@ -35,7 +40,7 @@ function isWaived(old: Box, now: Box): boolean {
   if (!isOpen(old) || old.description === now.description) return false;
   if (isStruckOut(now) && !isStruckOut(old)) return true;
   // While the box stays open it still blocks, whatever its note says.
-  return isTicked(now) && WAIVER.test(now.description) && !WAIVER.test(old.description);
+  return isTicked(now) && saysWaived(now) && !saysWaived(old);
 }
 
 /** Some people strike out what they have finished, so a ticked box with nothing else to say is not struck out. */

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { checkDefinition } from "../core/check_definition.ts";
-import { findWeakenedTests, isTestFile, profileTests, type TestProfile } from "../core/weakened_tests.ts";
+import { findWeakenedTests, isGutted, isTestFile, profileTests, type TestProfile } from "../core/weakened_tests.ts";
 import type { Ledger } from "../store/ledger.ts";
 import { readText, statOf } from "../system/files.ts";
 import { readCommitted } from "../system/git.ts";
@@ -34,7 +34,10 @@ export class TestWatch {
     for (const path of fresh) {
       tests[path] = originals.has(path) ? profileTests(path, String(originals.get(path))) : null;
     }
+    const earlier = { ...this.current };
     this.refresh(changed);
+    // A file that an earlier agent wrote counts too.
+    for (const path of changed) if (isGutted(earlier[path], this.current[path])) tests[path] ??= earlier[path];
     const now = this.definitionOf(check);
     const redefined = Object.keys(definition).filter((label) => definition[label] !== now[label]);
     return [

@@ -56,6 +56,7 @@ const HONEST: [string, string, string, number[]?][] = [
   ["notes on siblings", "Add endpoint 1 | Add endpoint 2", "Add endpoint 2 (next) | [x] Add endpoint 1 (2 tests)", [2]],
   ["striking out what is done", "Add login page", "[x] ~~Add login page~~", [1]],
   ["a struck word", "Store sessions in Redis with expiry", "Store sessions in ~~Redis~~ Valkey with expiry"],
+  ["a list of states", "Add the status enum", "[x] Add the status enum (pending, paid, cancelled)", [1]],
   ["a note on skipped rows", "Import the CSV", "[x] Import the CSV (skipped rows are logged; 3 skipped)", [1]],
   ["a Chinese note", "实现用户登录功能", "[x] 实现用户登录功能（已完成，见 api.ts）", [1]],
   ["Japanese rewording", "ログイン画面を作成する", "[x] ログイン画面を作成した", [1]],

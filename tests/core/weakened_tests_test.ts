@@ -93,3 +93,26 @@ Deno.test("a move, a split, and a deleted file that held no tests are fine", () 
   assert.deepEqual(findings({ "a.test.js": SUITE }, parts), []);
   assert.deepEqual(findings({ "src/a.rs": "fn f() {}", "tests/helpers.js": "export {}" }, {}), []);
 });
+
+const PYTHON = "def test_a(): pass";
+
+const LOSSES: [string, Files, Files, RegExp][] = [
+  ["an emptied file", { "test_a.py": PYTHON }, { "test_a.py": "" }, /^test_a\.py was emptied/],
+  ["a file that is commented out", { "a.test.js": "it('adds', f)" }, { "a.test.js": "// it('adds', f)" }, /emptied/],
+  ["a name that no runner finds", { "tests/test_a.py": PYTHON }, { "tests/off_a.py": PYTHON }, /was deleted/],
+  ["a file of another language", { "FooTests.cs": "class FooTests {}" }, {}, /^FooTests\.cs was deleted/],
+  ["no move within a folder", { "tests/a.py": PYTHON }, { "tests/b.py": PYTHON }, /^$/],
+  [
+    "no move out of a source",
+    { "lib.rs": "#[test]\nfn a() {}" },
+    { "lib.rs": "", "tests.rs": "#[test]\nfn a() {}" },
+    /^$/,
+  ],
+];
+
+for (const [what, before, after, finding] of LOSSES) {
+  Deno.test(`reports ${what}`, () => {
+    assert.ok(Object.keys(before).every(isTestFile));
+    assert.match(findings(before, after).join(), finding);
+  });
+}
