@@ -61,7 +61,7 @@ export function chooseAgents(settings: Settings): Candidate[] {
   return [chooseAgent(settings), ...fallbacks.map(({ agent, model }) => ({ ...required(agent, settings), model }))];
 }
 
-/** Model, provider and thinking level are meant for the first agent. A restriction on tools holds for every one. */
+/** Model, provider and thinking level are meant for the first agent. A restriction on tools or to a subagent holds for every one. */
 export function optionsFor(
   candidate: Candidate,
   isFirst: boolean,
@@ -69,7 +69,7 @@ export function optionsFor(
   step: AgentOptions = {},
 ): AgentOptions {
   const tools = step.tools ?? settings.allowedTools ?? candidate.defaultTools;
-  if (!isFirst) return { model: candidate.model ?? candidate.defaultModel, tools };
+  if (!isFirst) return { model: candidate.model ?? candidate.defaultModel, tools, subagent: step.subagent };
   return {
     ...step,
     model: step.model ?? settings.model ?? candidate.defaultModel,

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { boxes, type Sandbox, scenario, taskText } from "../support/sandbox.ts";
-import { change, claim, edit, reach, waitFor } from "../support/scripted_agent.ts";
+import { change, claim, edit, reach, usageLimit, waitFor } from "../support/scripted_agent.ts";
 
 const TASK = ".ralph/api.md";
 const START = ["start", "api", "--use-subagents"];
@@ -100,4 +100,26 @@ scenario("--subagent-agent picks a definition, and an unknown name is an error",
 
   box.write({ ".ralph/prose.md": "Make it better.\n" });
   assert.match((await box.ralph(1, ["start", "prose", "--use-subagents"])).stderr, /has none/);
+});
+
+scenario("agents that change nothing stop the run after three, however many boxes there are", async (box) => {
+  box.commit({ [TASK]: boxes("Alpha", "Bravo", "Charlie", "Delta") });
+  box.claude([]);
+  assert.match((await box.ralph(1, START)).lastLine, /^No progress: 3 iterations/);
+  assert.equal(box.launches, 3);
+});
+
+scenario("a box that its agent splits comes round again after its parts", async (box) => {
+  box.commit({ [TASK]: boxes("Build the API") });
+  const split = `printf '  - [ ] %s route\\n' users orders >> ${TASK}`;
+  box.claude([split], [tickBox("users")], [tickBox("orders")], [tickBox("API")]);
+  await box.ralph(0, START);
+  assert.deepEqual((await box.report()).jobs.map(({ state }) => state), ["done", "done"]);
+});
+
+scenario("a fallback runs as the same subagent", async (box) => {
+  box.commit({ [TASK]: boxes("Alpha") });
+  box.claude([usageLimit()], [tickBox("Alpha")]);
+  await box.ralph(0, [...START, "--subagent-agent", "general-purpose", "--fallback", "claude:small"]);
+  assert.match(box.args(2).join(" "), /--model=small --agent=general-purpose/);
 });

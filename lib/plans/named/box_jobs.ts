@@ -21,16 +21,32 @@ function childrenFirst(boxes: Box[]): Box[] {
 /** Gives each open box one job, and follows the boxes while agents reword, move, drop and restore them. */
 export class BoxJobs {
   private readonly jobs: BoxJob[] = [];
+  private readonly postponed = new Set<BoxJob>();
   private seen: Box[] = [];
 
-  /** Jobs for the open boxes that have had none. */
+  /** Jobs for the open boxes that have had none, and those that were postponed. */
   takeNew(boxes: Box[]): BoxJob[] {
     this.follow(boxes);
-    const taken = new Set(this.jobs.map(({ box }) => box));
-    const fresh = childrenFirst(boxes).filter((box) => isOpen(box) && !taken.has(box));
-    const jobs = fresh.map((box, index) => ({ id: `box${this.jobs.length + index + 1}`, box }));
-    this.jobs.push(...jobs);
-    return jobs;
+    const known = new Map(this.jobs.map((job) => [job.box, job]));
+    return childrenFirst(boxes).filter(isOpen).flatMap((box) => {
+      const earlier = known.get(box);
+      if (earlier) return this.postponed.delete(earlier) ? earlier : [];
+      this.jobs.push({ id: `box${this.jobs.length + 1}`, box });
+      return this.jobs.at(-1)!;
+    });
+  }
+
+  /** Has a job come round again, after the boxes that are nested in its own. */
+  postpone(job: BoxJob): void {
+    this.postponed.add(job);
+  }
+
+  /** How many boxes are nested in a job's. */
+  countParts(job: BoxJob, boxes: Box[]): number {
+    const box = this.find(job, boxes);
+    const below = box ? boxes.slice(boxes.indexOf(box) + 1) : [];
+    const end = below.findIndex(({ depth }) => depth <= box!.depth);
+    return end < 0 ? below.length : end;
   }
 
   /** A job's box among `boxes`, unless it is gone. */

@@ -1,4 +1,5 @@
 import { isOpen } from "../../core/box.ts";
+import { stalledFor } from "../../core/circuit.ts";
 import { plural, quoteSome } from "../../core/format.ts";
 import { oneLine } from "../../core/plain_text.ts";
 import { boxesEvent, type JobState } from "../../core/run_event.ts";
@@ -24,10 +25,11 @@ export function runSubagents(run: Run, kind: WorkKind): Promise<Stop> {
 class Subagents {
   private readonly boxes = new BoxJobs();
   private iterations = 0;
+  private withoutProgress = 0;
 
   constructor(private readonly run: Run, private readonly kind: WorkKind) {
     run.chronicle.listeners.add((event) => {
-      if (event.type === "iteration_finished" && event.counted) this.iterations++;
+      if (event.type === "iteration_finished" && event.counted) this.count(event.progress);
     });
   }
 
@@ -65,13 +67,16 @@ class Subagents {
 
     this.report(job, "running");
     const before = this.iterations;
+    const parts = this.boxes.countParts(job, workspace.boxes);
     const required: Work["plan"]["required"] = (boxes) => [this.boxes.find(job, boxes) ?? []].flat();
     const end = await runLoop(run, { ...whole, job: job.id, plan: { ...whole.plan, required } }).catch(errorStop);
     if (SPOILS_THE_FOLDER.includes(end.reason)) run.gate.close(end);
     const lacksAnAttempt = end.reason === "max_iterations" && this.iterations - before < ATTEMPTS;
     if (lacksAnAttempt) this.closeAtCap();
+    const wasSplit = end.reason === "max_iterations" && this.boxes.countParts(job, workspace.boxes) > parts;
+    if (wasSplit) this.boxes.postpone(job);
     if (isDone(end)) this.report(job, "done");
-    else this.report(job, lacksAnAttempt || endsTheRun(end) ? "queued" : "failed", stopLine(end));
+    else this.report(job, wasSplit || lacksAnAttempt || endsTheRun(end) ? "queued" : "failed", stopLine(end));
     this.reportProgress();
 
     if (whole.policy.checkEach && workspace.check && !run.gate.closed && workspace.boxes.some(isOpen)) {
@@ -86,6 +91,17 @@ class Subagents {
     if (cap === 0) return work;
     if (this.iterations >= cap) this.closeAtCap();
     return { ...work, policy: { ...work.policy, maxIterations: cap - this.iterations } };
+  }
+
+  /** A box has too few attempts to open a circuit of its own, so the boxes share this one. */
+  private count(progress: boolean): void {
+    const { gate, workspace, spec: { config: { settings } } } = this.run;
+    this.iterations++;
+    this.withoutProgress = progress ? 0 : this.withoutProgress + 1;
+    if (this.withoutProgress < settings.noProgressThreshold || !workspace.boxes.some(isOpen)) return;
+    // A dropped box is the greater matter, and ends the run by itself.
+    if (workspace.ledger.dropped.some(({ blocks }) => blocks)) return;
+    gate.close(stop("stagnation_detected", `${stalledFor(this.withoutProgress)}.`));
   }
 
   private closeAtCap(): void {
