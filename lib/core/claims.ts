@@ -16,6 +16,13 @@ const BLOCK_END = "---END_RALPH_STATUS---";
 const TALKS_ABOUT_IT =
   /\b(will|would|must|should|shall|to|not|never|cannot|\w+n't|\w+'ll)\s+(\w+\s+){0,2}(print|output|say|emit|write|send|signal|claim|use|(reply|respond|end|finish) with)\b[^.!?]*$/i;
 
+/** "It is too early for …". A claim that is missed costs an iteration, and one that is misread ends the run. */
+const DENIES_A_CLAIM =
+  /(\b(not?|never|cannot|without|too (early|soon)|premature|until|unless|before|if|when|once)|n['’]t)\b[^.!?:]*$/i;
+/** Being stuck is told in the negative, so only "… not GUTTER" denies it. */
+const DENIES_A_GUTTER = /(\b(not?|never)|n['’]t)\s+(\w+ing\s+|an?\s+|in\s+the\s+)?$/i;
+const REASON_ON_MANY_LINES = /<(ralph|promise)>\s*BLOCKED\b(?:(?!<\/?\1>)[^]){0,2000}<\/\1>/g;
+
 /** The lines outside code and quotations. */
 function ownLines(message: string): string[] {
   let fence: string | undefined;
@@ -40,7 +47,7 @@ function readMarker(line: string, endsMessage: boolean): Signals {
   const quoted = /["'“‘]$/.test(before) || TALKS_ABOUT_IT.test(before.slice(-200));
   if (!standsAlone && (!endsMessage || inCode || quoted)) return {};
   if (word === "BLOCKED") return { claim: false, blocked: rest.trim() || "The agent gave no reason." };
-  if (rest.trim()) return {};
+  if (rest.trim() || (word === "COMPLETE" ? DENIES_A_CLAIM : DENIES_A_GUTTER).test(before.slice(-200))) return {};
   return word === "COMPLETE" ? { claim: true, blocked: undefined } : { claim: false, gutter: true };
 }
 
@@ -64,7 +71,8 @@ function readStatusBlock(lines: string[]): Signals {
 /** Reads one whole message. A key is present only where the message speaks of it, so later messages can overrule. */
 export function readSignals(message: string): Signals {
   if (!/<\/ralph>|<\/promise>|RALPH_STATUS/.test(message)) return {};
-  const lines = ownLines(message);
+  const own = ownLines(message).join("\n");
+  const lines = own.replace(REASON_ON_MANY_LINES, (marker) => marker.replace(/\n+/g, " ")).split("\n");
   const markers = lines.map((line, index) => readMarker(line, index === lines.length - 1));
   return markers.reduce((all, marker) => Object.assign(all, marker), readStatusBlock(lines));
 }

@@ -36,12 +36,20 @@ const branchChanged: Rule = ({ branchChanged }) => branchChanged !== undefined &
 
 const done: Rule = (outcome, memory, policy) => {
   if (outcome.step !== "work" || policy.continuous || !nothingStandsInTheWay(outcome, policy)) return false;
-  const hasBoxes = outcome.boxes.total > 0;
+  const hasBoxes = outcome.boxes.total > 0 && !memory.unplanned;
   // A plan that launches agents with nothing open has other work in mind, and a failed agent has not done it.
   const mustRunWell = hasBoxes ? !policy.checkFirst && !outcome.ticked : policy.claimsToFinish === 0;
   if (mustRunWell && (outcome.failure || !["exited", "lingered"].includes(outcome.ending))) return false;
+  // Only ticked boxes outrank an agent that says it is stuck.
+  if ((mustRunWell || !hasBoxes) && (outcome.signals.blocked !== undefined || outcome.signals.gutter)) return false;
   return (hasBoxes || memory.claims >= policy.claimsToFinish) && success(outcome);
 };
+
+/** Going on would have the script begin work on boxes that nobody has reviewed. */
+const planCutShort: Rule = ({ step, failure, ending, progress, boxes: { open } }, _memory, { continuous }) =>
+  step === "generate" && !continuous && progress && open > 0 &&
+  (failure ? failure.kind !== "fatal" : ending === "rotated") &&
+  stop("review", `${plural(open, "box is", "boxes are")} open, and the agent was cut short while it planned.`);
 
 const agentFailed: Rule = ({ failure, hasFallback, now, jitter }, memory, policy) => {
   switch (failure?.kind) {
@@ -138,6 +146,7 @@ const RULES: Rule[] = [
   interrupted,
   branchChanged,
   done,
+  planCutShort,
   agentFailed,
   overBudget,
   boxesDropped,

@@ -6,6 +6,7 @@ const FAILURE = /fail|error|assert|panic|exception|\b(not ok|expected|received|a
 /** A test's name may hold any of those words, and a count may be of none. */
 const HARMLESS = /^\s*(ok\b|[✔✓√]|# Subtest|=== RUN|(--- )?PASS)|\bPASSED\b|\.\.\. ok\b/;
 const NONE = /\b0 (fail|error)\w*|\b(fail|error)\w*[ :=]+0\b/gi;
+const BANNER = /^([=_-])\1{2}.*\1{3}$/;
 const LONGEST_LINE = 500;
 const EARLIER_LINES = 5;
 
@@ -17,7 +18,8 @@ export function failureLines(output: string): string[] {
 }
 
 /** The line that says most of why a command failed. */
-export const gistOf = (output: string): string => oneLine(failureLines(output)[0] ?? lastLines(output, 1).trim(), 160);
+export const gistOf = (output: string): string =>
+  oneLine(failureLines(output).find((line) => !BANNER.test(line)) ?? lastLines(output, 1).trim(), 160);
 
 /** The end of a long output, and then the first failures from before it. They come last, since readers keep the end. */
 export function excerpt(output: string, endLength: number): string {

@@ -31,6 +31,8 @@ export interface IterationResult {
   /** The last files that it reported writing. */
   written: string[];
   lastFailedCommand?: string;
+  /** It said or did something before it ended. */
+  acted?: boolean;
 }
 
 /** How the work stands, by ralph's own look at it. */
@@ -76,3 +78,7 @@ export const usesIteration = ({ failure }: Pick<IterationResult, "failure">): bo
 /** A full context and a spent share of the budget end a turn, but nothing went wrong. */
 export const hasFailed = ({ failure }: IterationResult): boolean =>
   failure !== undefined && failure.kind !== "overflow" && failure.kind !== "budget";
+
+/** False for a launch that will be tried again, or failed before it did anything. Its prompt has gone unread. */
+export const gotToWork = (result: IterationResult): boolean =>
+  usesIteration(result) && (result.acted === true || !hasFailed(result));

@@ -36,6 +36,8 @@ export class Auditor {
     const known = [...ledger.boxes, ...ledger.dropped.map(({ box }) => box)];
     this.hasNewTask = known.length > 0 && isNewTask(known, boxes) && (!ledger.inFlight || boxes.some(isOpen));
     if (this.hasNewTask) Object.assign(ledger, { inFlight: false, boxes, dropped: [], weakened: [], reverted: {} });
+    // A check in the config may still be an agent's, but one in a new task is the user's.
+    if (this.hasNewTask && "test_command" in readTaskFile(spec.taskFile).frontMatter) ledger.checkChange = undefined;
     // With nothing held against an agent, the tests as they stand are the user's.
     if (!ledger.inFlight && ledger.weakened.length === 0) Object.assign(ledger, { tests: {}, definition: {} });
     this.tests = new TestWatch(spec.project.dir, ledger);

@@ -36,8 +36,6 @@ export interface FinishedIteration extends IterationResult {
   spent: { usd: number; tokens: number };
   contextTokens: number;
   shift: number;
-  /** It said or did something before it ended. */
-  acted: boolean;
 }
 
 /** One agent process, from its start until nothing of it is left. */

@@ -47,7 +47,9 @@ export async function launchAgent(
   const { repo } = workspace.spec.project;
   const format = run.roster.usesText(candidate) ? "text" : policy.outputFormat;
   const keepsSession = policy.continue && agent.can.resume && job === undefined;
-  const session = keepsSession ? run.sessions.resumable(agent.name, clock.now(), policy.sessionExpiry) : undefined;
+  const session = keepsSession
+    ? run.sessions.resumable(agent.name, run.spec.title, clock.now(), policy.sessionExpiry)
+    : undefined;
   const idleTimeout = policy.idleTimeout ?? (agent.can.heartbeat && format === "json" ? IDLE_TIMEOUT : 0);
   const limits = { ...policy, timeout, idleTimeout, quietTools: policy.idleTimeout === undefined };
 
@@ -98,7 +100,7 @@ function actionable({ acted }: FinishedIteration, failure: Failure, resumed: boo
 }
 
 function keepSession(
-  { sessions, clock }: Run,
+  { sessions, clock, spec: { title: work } }: Run,
   agent: string,
   before: Session | undefined,
   result: FinishedIteration,
@@ -108,7 +110,7 @@ function keepSession(
   else if (contextFull) sessions.reset("its context is full", clock.now());
   else if (sessionId && (acted || before || !failure)) {
     const totals = { cost_usd: (before?.cost_usd ?? 0) + spent.usd, tokens: (before?.tokens ?? 0) + spent.tokens };
-    sessions.save({ session_id: sessionId, agent, ...totals, threshold_shift: shift }, clock.now());
+    sessions.save({ session_id: sessionId, agent, work, ...totals, threshold_shift: shift }, clock.now());
   }
 }
 

@@ -40,7 +40,7 @@ export async function runLoop(run: Run, work: Work): Promise<Stop> {
         return run.signal.reason ?? decision.otherwise;
       }
     } else {
-      if (decision.switchAgent) run.roster.sendAway(candidate, Infinity);
+      if (decision.switchAgent) steps.dismiss(candidate);
       run.gate.backOff(decision.waitMs);
     }
   }

@@ -3,7 +3,14 @@ import { CLOSED_CIRCUIT } from "../core/circuit.ts";
 import { decideAtStart, needsCheck } from "../core/decide.ts";
 import { freshMemory, type Memory } from "../core/memory.ts";
 import type { NoteFacts } from "../core/notes.ts";
-import { type CheckResult, type IterationResult, type Outcome, type Standing, usesIteration } from "../core/outcome.ts";
+import {
+  type CheckResult,
+  gotToWork,
+  type IterationResult,
+  type Outcome,
+  type Standing,
+  usesIteration,
+} from "../core/outcome.ts";
 import { boxesEvent, type Emit, notice } from "../core/run_event.ts";
 import { type Stop, stop } from "../core/stop.ts";
 import type { Candidate } from "../store/agent_choice.ts";
@@ -12,6 +19,9 @@ import { launchAgent, launchOptions } from "./launch.ts";
 import type { AgentStep, StepOptions, Work } from "./plan.ts";
 import { errorStop, restoreState, type Run } from "./run.ts";
 import { notesFor, requiredBoxes, standingOf } from "./standing.ts";
+
+const ONLY_A_DIARY = "Every box was ticked when it was written, so none shows that the work is done. " +
+  "If work remains, add open boxes for it and go on. If none does, say so with the marker.";
 
 /** The steps of `runLoop`, with what they hand from one iteration to the next. */
 export class LoopSteps {
@@ -38,7 +48,7 @@ export class LoopSteps {
       circuits.save(CLOSED_CIRCUIT, clock.now(), "a new run");
     }
     this.emit({ type: "circuit", state: circuits.circuit.state, reason: "" });
-    return freshMemory(circuits.circuit);
+    return freshMemory(circuits.circuit, requiredBoxes(this.work).length === 0);
   }
 
   /** Takes in what the user has done. That may be all that there was to do, or leave nothing to go on with. */
@@ -100,12 +110,15 @@ export class LoopSteps {
   }
 
   /** Keeps the circuit, and says what the user should know of this iteration. */
-  save({ circuit, iterations }: Memory, outcome: Outcome): void {
+  save({ circuit, iterations, unplanned }: Memory, outcome: Outcome): void {
     const { run: { circuits, clock }, work: { job, policy }, emit } = this;
     const changed = job === undefined ? circuit.state !== circuits.circuit.state : circuit.state !== "CLOSED";
     if (changed) emit({ type: "circuit", state: circuit.state, reason: circuit.reason || "progress again" });
     if (job === undefined) circuits.save(circuit, clock.now());
 
+    if (unplanned && outcome.boxes.total > 0 && policy.claimsToFinish > 0) {
+      this.work.workspace.remarks.push(ONLY_A_DIARY);
+    }
     const objection = claimObjection(outcome);
     if (objection) emit(notice("warn", "REJECTED", `the claim to be complete: ${objection}`));
     if (!outcome.signals.testOnly) return;
@@ -113,6 +126,13 @@ export class LoopSteps {
     if (share > policy.testPercentageThreshold) {
       emit(notice("warn", "TESTING", `${share}% of the iterations were test-only`));
     }
+  }
+
+  /** Has the next agent take over from one that is stuck, and not in the context that it got stuck in. */
+  dismiss(candidate: Candidate): void {
+    const { roster, sessions, clock } = this.run;
+    roster.sendAway(candidate, Infinity);
+    sessions.reset("the agent was stuck", clock.now());
   }
 
   /** Gives the step's prompt, with ralph's notes and the user's steering, to whoever does the work. */
@@ -135,9 +155,8 @@ export class LoopSteps {
     }
     const result = await working;
 
-    // A launch that will be tried again never got to read its prompt.
     for (const message of messages) {
-      if (usesIteration(result)) steering.markHeard(message);
+      if (gotToWork(result)) steering.markHeard(message);
       else workspace.heard.delete(message.id);
     }
     return result;

@@ -1,6 +1,6 @@
 import type { Box } from "../core/box.ts";
 import { advance } from "../core/dropped.ts";
-import { type Changes, type IterationResult, usesIteration } from "../core/outcome.ts";
+import { type Changes, gotToWork, type IterationResult } from "../core/outcome.ts";
 import { type Emit, notice, type RunEvent } from "../core/run_event.ts";
 import { UserError } from "../core/user_error.ts";
 import { emptyLedger, lastBranchFile, type Ledger, ledgerFile } from "../store/ledger.ts";
@@ -200,7 +200,7 @@ export class Workspace {
     if (isMidRebase(this.ledger)) return { ticked: 0, committed, progress: committed || edited };
 
     const ranItsCourse = result.ending !== "interrupted";
-    if (usesIteration(result) && ranItsCourse) {
+    if (gotToWork(result) && ranItsCourse) {
       ledger.dropped = ledger.dropped.map((one) => ({ ...one, chanceUsed: true }));
     }
     const audited = wasMidRebase ? await this.changedSince(ledger.head, this.snapshot) : paths;

@@ -11,6 +11,8 @@ const sessionSchema = z.object({
   session_id: z.string(),
   agent: z.string(),
   folder: z.string(),
+  /** The title of the run that began it. */
+  work: z.optional(z.string()),
   created_at: z.string(),
   /** What it has cost so far, since some agents report only the session's total. */
   cost_usd: z.number(),
@@ -41,10 +43,11 @@ export class SessionStore {
       : this.historyFile.read(warn)?.transitions ?? [];
   }
 
-  /** The session for this agent in this folder, unless it has expired. */
-  resumable(agent: string, now: number, expiry: number): Session | undefined {
+  /** The session for this agent and work in this folder, unless it has expired. */
+  resumable(agent: string, work: string, now: number, expiry: number): Session | undefined {
     if (!this.session) return undefined;
     if (this.session.agent !== agent || this.session.folder !== this.dir) this.reset("another agent or folder", now);
+    else if ((this.session.work ?? work) !== work) this.reset("other work", now);
     else if (!(now - Date.parse(this.session.created_at) < expiry)) this.reset("expired", now);
     return this.session;
   }

@@ -112,6 +112,14 @@ const CASES: [string, Facts[], string, Partial<Policy>?][] = [
   ],
   ["a continuous run goes on with nothing open", [ticked], "continue", { continuous: true }],
   ["generating stops for review", [{ step: "generate" }], "review"],
+  ["so does generating that is rotated", [{ step: "generate", ending: "rotated" }], "review"],
+  ["and generating that fails after a box", [{ step: "generate", ...failing("transient"), progress: true }], "review"],
+  ["generating that fails before one is retried", [{ step: "generate", ...failing("transient") }], "retry"],
+  ["a claim does not outrank BLOCKED", [{ ...noBoxes, signals: { claim: true, blocked: "why" } }], "needs_person"],
+  ["a script's stuck agent has not finished", [{ ...noBoxes, signals: { gutter: true } }], "gutter", {
+    claimsToFinish: 0,
+  }],
+  ["ticked boxes do outrank BLOCKED", [{ ...ticked, ticked: 1, signals: { blocked: "why" } }], "plan_complete"],
   ["generating nothing fails", [{ step: "generate", ...ticked }], "no_tasks", { continuous: true }],
   ["a script's failed work is not done", [{ ...ticked, ...failing("other") }], "continue", { checkFirst: false }],
 ];
