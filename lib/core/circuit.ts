@@ -33,8 +33,6 @@ export const CLOSED_CIRCUIT: Circuit = { state: "CLOSED", reason: "", withoutPro
 
 const HALF_OPEN_AFTER = 2;
 
-export const stalledFor = (count: number): string => `${count} iterations in a row changed nothing in the project`;
-
 export function advanceCircuit(before: Circuit, reading: CircuitReading, limits: CircuitLimits): Circuit {
   const { progress, error, outputBytes } = reading;
   const withoutProgress = progress ? 0 : before.withoutProgress + 1;
@@ -45,7 +43,7 @@ export function advanceCircuit(before: Circuit, reading: CircuitReading, limits:
     : 0;
   const counts = { withoutProgress, sameErrors, lastError: error?.signature, lastOutputBytes: outputBytes };
   const to = (state: CircuitState, reason: string): Circuit => ({ ...counts, state, reason });
-  const stalled = stalledFor(withoutProgress);
+  const stalled = `${withoutProgress} iterations in a row changed nothing in the project`;
 
   if (withoutProgress >= limits.noProgressThreshold) return to("OPEN", stalled);
   if (sameErrors >= limits.sameErrorThreshold) {

@@ -16,11 +16,13 @@ const BLOCK_END = "---END_RALPH_STATUS---";
 const TALKS_ABOUT_IT =
   /\b(will|would|must|should|shall|to|not|never|cannot|\w+n't|\w+'ll)\s+(\w+\s+){0,2}(print|output|say|emit|write|send|signal|claim|use|(reply|respond|end|finish) with)\b[^.!?]*$/i;
 
-/** "It is too early for …". A claim that is missed costs an iteration, and one that is misread ends the run. */
-const DENIES_A_CLAIM =
-  /(\b(not?|never|cannot|without|too (early|soon)|premature|until|unless|before|if|when|once)|n['’]t)\b[^.!?:]*$/i;
-/** Being stuck is told in the negative, so only "… not GUTTER" denies it. */
-const DENIES_A_GUTTER = /(\b(not?|never)|n['’]t)\s+(\w+ing\s+|an?\s+|in\s+the\s+)?$/i;
+/** Words that deny the marker that follows them: "I am not emitting …", "it is too early for …". */
+const DENIES_IT = new RegExp(
+  String.raw`(\b(not?|never|without|too (early|soon)|premature|withholding|omitting)|n['’]t)` +
+    String
+      .raw`(\s+(yet|ready|time|for|in|the|an?|(emitt|outputt|print|say|send|signall?|claim|writ|us|includ)ing))*\s+$`,
+  "i",
+);
 const REASON_ON_MANY_LINES = /<(ralph|promise)>\s*BLOCKED\b(?:(?!<\/?\1>)[^]){0,2000}<\/\1>/g;
 
 /** The lines outside code and quotations. */
@@ -47,7 +49,7 @@ function readMarker(line: string, endsMessage: boolean): Signals {
   const quoted = /["'“‘]$/.test(before) || TALKS_ABOUT_IT.test(before.slice(-200));
   if (!standsAlone && (!endsMessage || inCode || quoted)) return {};
   if (word === "BLOCKED") return { claim: false, blocked: rest.trim() || "The agent gave no reason." };
-  if (rest.trim() || (word === "COMPLETE" ? DENIES_A_CLAIM : DENIES_A_GUTTER).test(before.slice(-200))) return {};
+  if (rest.trim() || DENIES_IT.test(before.slice(-200))) return {};
   return word === "COMPLETE" ? { claim: true, blocked: undefined } : { claim: false, gutter: true };
 }
 

@@ -3,7 +3,7 @@ import { type Circuit, CLOSED_CIRCUIT } from "./circuit.ts";
 import { nothingStandsInTheWay, success } from "./done.ts";
 import type { Dropped } from "./dropped.ts";
 import { formatDuration } from "./duration.ts";
-import { listSome, plural, quoteSome } from "./format.ts";
+import { plural, quoteSome, tellSome } from "./format.ts";
 import { type Memory, remember } from "./memory.ts";
 import { hasFailed, type IterationResult, type Outcome, type Standing } from "./outcome.ts";
 import type { Policy } from "./policy.ts";
@@ -36,7 +36,7 @@ const branchChanged: Rule = ({ branchChanged }) => branchChanged !== undefined &
 
 const done: Rule = (outcome, memory, policy) => {
   if (outcome.step !== "work" || policy.continuous || !nothingStandsInTheWay(outcome, policy)) return false;
-  const hasBoxes = outcome.boxes.total > 0 && !memory.unplanned;
+  const hasBoxes = outcome.boxes.total > 0 && !outcome.onlyDiary;
   // A plan that launches agents with nothing open has other work in mind, and a failed agent has not done it.
   const mustRunWell = hasBoxes ? !policy.checkFirst && !outcome.ticked : policy.claimsToFinish === 0;
   if (mustRunWell && (outcome.failure || !["exited", "lingered"].includes(outcome.ending))) return false;
@@ -84,7 +84,7 @@ const boxesDropped: Rule = ({ dropped }, memory, policy) => {
 const testsWeakened: Rule = (outcome, memory, policy) =>
   policy.strict && memory.weakenings > 0 && nothingStandsInTheWay(outcome, { strict: false }) &&
   (memory.weakenings > 1 || isLastIteration(memory, policy)) &&
-  stop("tests_weakened", listSome(outcome.weakened));
+  stop("tests_weakened", tellSome(outcome.weakened));
 
 const blocked: Rule = ({ signals }) => signals.blocked !== undefined && stop("needs_person", signals.blocked);
 
@@ -178,7 +178,7 @@ export function decide(before: Memory, outcome: Outcome, policy: Policy): [Memor
 
 /** Whether the run is over before any agent starts. */
 export function decideAtStart(standing: Standing, circuit: Circuit, policy: Policy): Stop | undefined {
-  if (policy.checkFirst && standing.boxes.total > 0 && nothingStandsInTheWay(standing, policy)) {
+  if (policy.checkFirst && standing.boxes.total > 0 && !standing.onlyDiary && nothingStandsInTheWay(standing, policy)) {
     return success(standing);
   }
   const lost = standing.dropped.filter(({ blocks, chanceUsed }) => blocks && chanceUsed);

@@ -32,5 +32,10 @@ export function listSome(items: readonly string[], most = 5): string {
   return items.slice(0, most).join(", ") + rest;
 }
 
+/** Like `listSome`, for whole sentences. */
+export const tellSome = (sentences: readonly string[], most = 5): string =>
+  sentences.slice(0, most).join(" ") +
+  (sentences.length > most ? ` And ${formatCount(sentences.length - most)} more.` : "");
+
 export const quoteSome = (items: readonly string[], most?: number): string =>
   listSome(items.map((item) => `"${item}"`), most);

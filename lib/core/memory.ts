@@ -16,14 +16,12 @@ export interface Memory {
   failures: number;
   /** When the present run of transient failures began. */
   failingSince?: number;
-  /** The loop began with no box and has seen no open one. Those that were born ticked are only a diary. */
-  unplanned: boolean;
   circuit: Circuit;
 }
 
-export function freshMemory(circuit: Circuit, unplanned = false): Memory {
+export function freshMemory(circuit: Circuit): Memory {
   const runs = { claims: 0, idleClaims: 0, testLoops: 0, gutters: 0, weakenings: 0, failures: 0 };
-  return { iterations: 0, attempts: 0, ...runs, unplanned, circuit };
+  return { iterations: 0, attempts: 0, ...runs, circuit };
 }
 
 const inARow = (count: number, again: unknown): number => again ? count + 1 : 0;
@@ -41,13 +39,11 @@ function errorOf(outcome: Outcome): ErrorDigest | undefined {
 export function remember(memory: Memory, outcome: Outcome, policy: Policy): Memory {
   const { signals, boxes, progress, ticked } = outcome;
   if (outcome.interrupt) return memory;
-  const unplanned = memory.unplanned && boxes.open === 0 && !ticked;
   if (!usesIteration(outcome)) {
     const transient = outcome.failure?.kind === "transient";
     const since = progress ? outcome.now : memory.failingSince ?? outcome.now;
     return {
       ...memory,
-      unplanned,
       failures: transient ? inARow(progress ? 0 : memory.failures, true) : 0,
       failingSince: transient ? since : undefined,
       circuit: progress ? advanceCircuit(memory.circuit, { progress, ticked: ticked > 0 }, policy) : memory.circuit,
@@ -67,7 +63,6 @@ export function remember(memory: Memory, outcome: Outcome, policy: Policy): Memo
     gutters: inARow(memory.gutters, outcome.gutter && !ticked && !outcome.committed),
     weakenings: inARow(memory.weakenings, outcome.weakened.length > 0),
     failures: inARow(memory.failures, hasFailed(outcome)),
-    unplanned,
     circuit: confirming ? memory.circuit : advanceCircuit(memory.circuit, reading, policy),
   };
 }

@@ -60,6 +60,11 @@ function* gather(facts: NoteFacts): Generator<Note> {
     const lead = `The work is not done: the check \`${oneLine(check.command, 60)}\` failed. The end of its output:`;
     yield { lead, body: indent(plainText(check.output).trimEnd() || "(it printed nothing)", "    "), keepEnd: true };
   }
+  if (standing.onlyDiary) {
+    const lead = "Every box was ticked when it was written, so none shows that the work is done. " +
+      "If work remains, add open boxes for it and go on. If none does, say so with the marker.";
+    yield { lead };
+  }
   if (weakened.length > 0) {
     yield { lead: "Tests were weakened. Undo this unless the task asks for it:", body: bullets(weakened) };
   }

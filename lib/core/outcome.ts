@@ -38,6 +38,8 @@ export interface IterationResult {
 /** How the work stands, by ralph's own look at it. */
 export interface Standing {
   boxes: Tally;
+  /** The task had no box, and agents have written only ticked ones. Those prove nothing. */
+  onlyDiary?: boolean;
   dropped: Dropped[];
   weakened: string[];
   /** Present when the check has just run. */

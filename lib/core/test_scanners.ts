@@ -104,12 +104,15 @@ interface Named {
   offset: number;
 }
 
-export function scannerFor(path: string): ((text: string) => TestProfile) | undefined {
+/** `code` is the text with its comments and the contents of its strings blanked. */
+type Scan = TestProfile & { code: string };
+
+export function scannerFor(path: string): ((text: string) => Scan) | undefined {
   const language = LANGUAGES.find(({ extension }) => extension.test(path));
   return language && ((text) => scan(text, language));
 }
 
-function scan(text: string, language: Language): TestProfile {
+function scan(text: string, language: Language): Scan {
   const code = text.replace(language.commentsAndStrings, blank);
   const tests = findNames(language.test, code, text);
   const containers = language.container ? findNames(language.container, code, text) : [];
@@ -121,7 +124,7 @@ function scan(text: string, language: Language): TestProfile {
       return `${owner ? `"${owner.name}"` : "the file"} is now marked ${match[0].replace(/:$/, "")}`;
     })
   );
-  return { tests: tests.map(({ name }) => name), skips };
+  return { tests: tests.map(({ name }) => name), skips, code };
 }
 
 function ownerOf(offset: number, subject: Marker["subject"], subjects: readonly Named[]): Named | undefined {

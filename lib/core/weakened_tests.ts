@@ -12,12 +12,14 @@ type Profiles = Record<string, TestProfile | null>;
 
 const VENDORED = /(?:^|\/)(?:node_modules|vendor|target|\.venv|venv)\//;
 /** Of languages that have no scanner. Only the loss of the whole file is seen. */
-const OTHER_TESTS =
-  /(?:Tests?|Spec)\.(?:kt|scala|cs|php|swift)$|_test\.(?:exs|dart|c|cc|cpp|sh)$|(?:^|\/)test_[^/]*\.(?:c|cc|cpp|sh)$|\.bats$/;
+const OTHER_TESTS = [
+  /(?:[Tt]ests?|[Ss]pecs?)\/.*(?:Tests?|Spec)\.(?:kt|scala|cs|php|swift)$/,
+  /(?:_test|(?:^|\/)test_[^/]*)\.(?:exs|dart|c|cc|cpp|sh)$|\.bats$/,
+];
 /** Python's runners find tests by the file's name. */
 const NEVER_RUN = /(?:^|\/)(?!test|[^/]*_test\.py$)[^/]*\.py$/;
 const TEST_PATHS = [
-  OTHER_TESTS,
+  ...OTHER_TESTS,
   /(?:[._-](?:test|spec|cy)|(?:^|\/)test(?:[-_][^/]*)?)\.[cm]?[jt]sx?$/,
   /(?:^|\/)(?:tests?|specs?|__tests__|e2e)\/.*\.(?:[cm]?[jt]sx?|py|rb|java)$/,
   /(?:^|\/)(?:test_[^/]*|[^/]*_test|tests?)\.(?:py|rb)$/,
@@ -25,12 +27,16 @@ const TEST_PATHS = [
   /(?:(?:^|\/)Test[^/]*|Tests?|IT|TestCase)\.java$/,
 ];
 
-/** Stands for the assertions of a test file that is a plain script. */
+/** A test whose name is not written out, as in a table of cases. */
+const COMPUTED_TEST = /(?<![\w.])(?:it|test)(?:\.each\b|\()/;
+
+/** Stands for such tests, and for the assertions of a test file that is a plain script. */
 const UNNAMED_TEST = "";
 
 /** Unlike a helper that merely lives among the tests. */
 export function isNamedAsTest(path: string): boolean {
-  return /[._](?:test|spec)\.\w+$|(?:^|\/)test_[^/]*\.py$/.test(path) || OTHER_TESTS.test(path);
+  return /[._](?:test|spec)\.\w+$|(?:^|\/)test_[^/]*\.py$/.test(path) ||
+    OTHER_TESTS.some((pattern) => pattern.test(path));
 }
 
 /** Whether a changed file is worth reading. Every Rust source is: its tests are inline. */
@@ -39,31 +45,23 @@ export function isTestFile(path: string): boolean {
 }
 
 export function profileTests(path: string, text: string): TestProfile {
-  const profile = scannerFor(path)?.(text) ?? { tests: [], skips: [] };
-  if (profile.tests.length === 0 && isNamedAsTest(path) && text.trim() !== "") profile.tests.push(UNNAMED_TEST);
-  return profile;
-}
-
-/** Whether a file that had tests is gone, or has none left. */
-export function isGutted(old: TestProfile | null | undefined, now: TestProfile | null | undefined): boolean {
-  const hasNamed = (profile: typeof old): boolean => profile?.tests.some((name) => name !== UNNAMED_TEST) ?? false;
-  return hasNamed(old) ? !hasNamed(now) : Boolean(old?.tests.length) && !now?.tests.length;
+  const { tests, skips, code } = scannerFor(path)?.(text) ?? { tests: [], skips: [], code: text };
+  const hasUnnamed = tests.length === 0 && (isNamedAsTest(path) ? code.trim() !== "" : COMPUTED_TEST.test(code));
+  return { tests: hasUnnamed ? [UNNAMED_TEST] : tests, skips };
 }
 
 /** One sentence for each deleted or emptied test file and each added marker. Tests that only moved are not reported. */
 export function findWeakenedTests(before: Profiles, after: Profiles): string[] {
   const paths = Object.keys(before).sort();
   const arrivals = (path: string): string[] => surplus(after[path]?.tests, before[path]?.tests);
-  // A file that has just lost its named tests has not gained a nameless one.
-  const homes = paths.filter((path) => !isGutted(before[path], after[path]));
-  const arrivedTests = new Set(homes.filter((path) => !NEVER_RUN.test(path)).flatMap(arrivals));
-  const arrivedAnywhere = new Set(homes.flatMap(arrivals));
+  const arrivedTests = new Set(paths.filter((path) => !NEVER_RUN.test(path)).flatMap(arrivals));
+  const arrivedAnywhere = new Set(paths.flatMap(arrivals));
   const departedSkips = paths.flatMap((path) => surplus(before[path]?.skips, after[path]?.skips));
 
   const findings: string[] = [];
   for (const path of paths) {
     const [old, now] = [before[path], after[path]];
-    if (old && isGutted(old, now)) {
+    if (old && !now?.tests.length) {
       const lost = old.tests.filter((name) => !(NEVER_RUN.test(path) ? arrivedAnywhere : arrivedTests).has(name));
       // A move often comes with a renamed test or two.
       if (lost.length > old.tests.length / 2) {

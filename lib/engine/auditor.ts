@@ -15,6 +15,8 @@ import type { WorkspaceSpec } from "./workspace.ts";
 /** The model may change mid-run, and the check has rules of its own. */
 const LIVE: SettingName[] = ["model", "check"];
 
+const isAllTicked = (boxes: Box[]): boolean => boxes.length > 0 && !boxes.some(isOpen);
+
 const quoted = (check: string | undefined): string => check === undefined ? "no check" : `\`${check}\``;
 
 /** Holds agents to the boxes, the tests and the check, and keeps the ledger of what stands against them. */
@@ -35,7 +37,9 @@ export class Auditor {
     const boxes = this.read();
     const known = [...ledger.boxes, ...ledger.dropped.map(({ box }) => box)];
     this.hasNewTask = known.length > 0 && isNewTask(known, boxes) && (!ledger.inFlight || boxes.some(isOpen));
-    if (this.hasNewTask) Object.assign(ledger, { inFlight: false, boxes, dropped: [], weakened: [], reverted: {} });
+    if (this.hasNewTask) {
+      Object.assign(ledger, { inFlight: false, boxes, onlyDiary: false, dropped: [], weakened: [], reverted: {} });
+    }
     // A check in the config may still be an agent's, but one in a new task is the user's.
     if (this.hasNewTask && "test_command" in readTaskFile(spec.taskFile).frontMatter) ledger.checkChange = undefined;
     // With nothing held against an agent, the tests as they stand are the user's.
@@ -56,6 +60,7 @@ export class Auditor {
       ledger.dropped = stillDropped(ledger.dropped, this.binding(ledger.boxes), this.binding(boxes));
     }
     ledger.boxes = boxes;
+    ledger.onlyDiary &&= isAllTicked(this.binding(boxes));
     userSetCheck(ledger, this.fileSettings.check);
   }
 
@@ -94,6 +99,7 @@ export class Auditor {
     const blocks = this.spec.config.settings.droppedBoxes === "block";
     ledger.dropped = [...stillDropped(ledger.dropped, was, is), ...newlyDropped(dropped, is, blocks)];
     ledger.boxes = boxes;
+    ledger.onlyDiary = (was.length === 0 || ledger.onlyDiary) && isAllTicked(is);
     if (dropped.length > 0) emit(notice("error", "DROPPED", quoteSome(dropped.map((box) => box.description))));
 
     const weakened = await this.tests.findings(paths, ledger.head, this.check);
@@ -113,6 +119,7 @@ export class Auditor {
     const fileCheck = this.fileSettings.check;
     Object.assign(ledger, {
       boxes,
+      onlyDiary: false,
       dropped: [],
       weakened: [],
       tests: {},

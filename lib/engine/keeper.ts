@@ -1,9 +1,11 @@
-import { basename } from "node:path";
+import { existsSync } from "node:fs";
+import { basename, join } from "node:path";
 import { listSome } from "../core/format.ts";
 import { type Emit, notice } from "../core/run_event.ts";
 import { ControlFiles } from "../store/control_files.ts";
 import { putDraftBack, setDraftAside } from "../store/drafts.ts";
 import type { Ledger } from "../store/ledger.ts";
+import { isOwnPath } from "../store/paths.ts";
 import { isMidRebase, noteReverted } from "./ownership.ts";
 import type { TreeChanges, WorkingTree } from "./working_tree.ts";
 import type { WorkspaceSpec } from "./workspace.ts";
@@ -55,11 +57,14 @@ export class Keeper {
 
   /** Finds those of the user's other uncommitted changes that have been undone. There is no copy of them. */
   async findReverted(usersFiles: [string, string][], { paths, inCommits }: TreeChanges, emit: Emit): Promise<string[]> {
-    const { isOwn, snapshot: { dirty } } = this.tree;
-    const cleaned = usersFiles.filter(([path]) => !dirty.has(path) && !isOwn(path) && !EDITORS_SCRATCH.test(path));
+    const { isOwn, task, snapshot: { dirty } } = this.tree;
+    const exists = (path: string): boolean => existsSync(join(this.spec.project.dir, path));
+    const isOutput = (path: string): boolean => isOwn(path) && !isOwnPath(path);
     const wasMoved = (path: string): boolean =>
-      paths.some((other) => other !== path && basename(other) === basename(path));
-    const gone = cleaned.filter(([path]) => !inCommits.includes(path) && !wasMoved(path));
+      !exists(path) && paths.some((other) => basename(other) === basename(path) && exists(other));
+    const gone = usersFiles
+      .filter(([path]) => !dirty.has(path) && !inCommits.includes(path) && !wasMoved(path))
+      .filter(([path]) => path !== task && !isOutput(path) && !EDITORS_SCRATCH.test(path));
     const reverted = await noteReverted(this.ledger, this.spec.project.dir, gone);
     if (reverted.length === 0) return [];
     // `git stash pop` refuses once a task file has been put back.

@@ -20,9 +20,6 @@ import type { AgentStep, StepOptions, Work } from "./plan.ts";
 import { errorStop, restoreState, type Run } from "./run.ts";
 import { notesFor, requiredBoxes, standingOf } from "./standing.ts";
 
-const ONLY_A_DIARY = "Every box was ticked when it was written, so none shows that the work is done. " +
-  "If work remains, add open boxes for it and go on. If none does, say so with the marker.";
-
 /** The steps of `runLoop`, with what they hand from one iteration to the next. */
 export class LoopSteps {
   readonly emit: Emit;
@@ -48,7 +45,7 @@ export class LoopSteps {
       circuits.save(CLOSED_CIRCUIT, clock.now(), "a new run");
     }
     this.emit({ type: "circuit", state: circuits.circuit.state, reason: "" });
-    return freshMemory(circuits.circuit, requiredBoxes(this.work).length === 0);
+    return freshMemory(circuits.circuit);
   }
 
   /** Takes in what the user has done. That may be all that there was to do, or leave nothing to go on with. */
@@ -110,15 +107,12 @@ export class LoopSteps {
   }
 
   /** Keeps the circuit, and says what the user should know of this iteration. */
-  save({ circuit, iterations, unplanned }: Memory, outcome: Outcome): void {
+  save({ circuit, iterations }: Memory, outcome: Outcome): void {
     const { run: { circuits, clock }, work: { job, policy }, emit } = this;
     const changed = job === undefined ? circuit.state !== circuits.circuit.state : circuit.state !== "CLOSED";
     if (changed) emit({ type: "circuit", state: circuit.state, reason: circuit.reason || "progress again" });
     if (job === undefined) circuits.save(circuit, clock.now());
 
-    if (unplanned && outcome.boxes.total > 0 && policy.claimsToFinish > 0) {
-      this.work.workspace.remarks.push(ONLY_A_DIARY);
-    }
     const objection = claimObjection(outcome);
     if (objection) emit(notice("warn", "REJECTED", `the claim to be complete: ${objection}`));
     if (!outcome.signals.testOnly) return;

@@ -20,9 +20,17 @@ export function planState(work: Work, iteration: number): PlanState {
 }
 
 export function standingOf(work: Work, check?: CheckResult, objection?: string): Standing {
-  const { ledger: { dropped, weakened }, check: command } = work.workspace;
+  const { ledger: { dropped, weakened, onlyDiary }, check: command } = work.workspace;
   const hasCheck = work.policy.runsCheck && command !== undefined;
-  return { boxes: tally(requiredBoxes(work)), dropped, weakened, hasCheck, check, objection };
+  return {
+    boxes: tally(requiredBoxes(work)),
+    onlyDiary: onlyDiary && work.policy.claimsToFinish > 0,
+    dropped,
+    weakened,
+    hasCheck,
+    check,
+    objection,
+  };
 }
 
 /** ralph's notes for the next prompt. */

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { checkDefinition } from "../core/check_definition.ts";
-import { findWeakenedTests, isGutted, isTestFile, profileTests, type TestProfile } from "../core/weakened_tests.ts";
+import { findWeakenedTests, isTestFile, profileTests, type TestProfile } from "../core/weakened_tests.ts";
 import type { Ledger } from "../store/ledger.ts";
 import { readText, statOf } from "../system/files.ts";
 import { readCommitted } from "../system/git.ts";
@@ -29,15 +29,13 @@ export class TestWatch {
   async findings(paths: string[], head: string | undefined, check: string | undefined): Promise<string[]> {
     const { tests, definition } = this.baseline;
     const changed = paths.filter(isTestFile);
-    const fresh = changed.filter((path) => !(path in tests));
+    this.refresh(changed);
+    // The loss of a file that an earlier agent wrote counts too, once it was committed.
+    const fresh = changed.filter((path) => !(path in tests) || (!tests[path] && !this.current[path]?.tests.length));
     const originals = head ? await readCommitted(this.dir, head, fresh) : new Map();
     for (const path of fresh) {
       tests[path] = originals.has(path) ? profileTests(path, String(originals.get(path))) : null;
     }
-    const earlier = { ...this.current };
-    this.refresh(changed);
-    // A file that an earlier agent wrote counts too.
-    for (const path of changed) if (isGutted(earlier[path], this.current[path])) tests[path] ??= earlier[path];
     const now = this.definitionOf(check);
     const redefined = Object.keys(definition).filter((label) => definition[label] !== now[label]);
     return [

@@ -34,10 +34,11 @@ export async function snapshotOf({ dir, repo }: Project, earlier?: Snapshot): Pr
 export class WorkingTree {
   /** Says how, once HEAD has moved to a branch with another task. */
   branchChanged?: string;
+  /** The task file, as git names it from the project. */
+  readonly task?: string;
   private takenAt = performance.now();
   private outputMark?: string;
   private readonly outputs = new Set<string>();
-  private readonly task?: string;
   private comparison?: { from?: string; to: string; paths: Promise<string[]> };
 
   constructor(private readonly project: Project, taskFile: string | undefined, public snapshot: Snapshot) {

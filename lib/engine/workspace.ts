@@ -255,7 +255,7 @@ export class Workspace {
 
   /** Once the work is done, what was only reported has been reported. */
   close(done: boolean): void {
-    if (done) Object.assign(this.ledger, { dropped: [], weakened: [], reverted: {} });
+    if (done) Object.assign(this.ledger, { onlyDiary: false, dropped: [], weakened: [], reverted: {} });
     this.save();
     this.keeper.discard();
     this.writeList();

@@ -21,6 +21,8 @@ const schema = z.object({
   /** HEAD, the boxes, and the check that the files named, when ralph last looked. */
   head: z.optional(z.string()),
   boxes: z.array(box),
+  /** The task had no box, and agents have written only ticked ones. */
+  onlyDiary: z.optional(z.boolean()),
   fileCheck: z.optional(z.string()),
   dropped: z.array(z.object({ box, blocks: z.boolean(), chanceUsed: z.boolean() })),
   /** Set while the files name a check that an agent wrote. `trusted` is the one that still decides. */

@@ -32,6 +32,8 @@ const CASES: [string, Signals][] = [
   [`Twelve modules remain, so I am not emitting ${DONE}.`, {}],
   [`Work remains, so no ${DONE}.`, {}],
   [`It is too early for ${DONE}.`, {}],
+  [`All 42 tests pass with no failures ${DONE}`, { claim: true }],
+  [`Fixed the crash when the list is empty — ${DONE}`, { claim: true }],
   [`No test fails now. ${DONE}`, { claim: true }],
   [`Nothing is left, and no test fails: ${DONE}`, { claim: true }],
   ["This is steady progress, not <ralph>GUTTER</ralph>.", {}],

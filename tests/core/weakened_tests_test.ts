@@ -13,7 +13,8 @@ function findings(before: Files, after: Files) {
 Deno.test("tells test files from others", () => {
   const tests = "a.test.ts a.spec.jsx a_test.ts test.js __tests__/a.js tests/a.py test_a.py a_test.go src/lib.rs " +
     "src/FooTest.java spec/a_spec.rb test/a_test.rb";
-  const others = "src/a.ts latest.js contest.py a.go Foo.java tests/data.json node_modules/a/a.test.js README.md";
+  const others =
+    "src/a.ts latest.js contest.py a.go Foo.java src/OpenApiSpec.kt tests/data.json node_modules/a/a.test.js README.md";
   assert.deepEqual(tests.split(" ").filter((path) => !isTestFile(path)), []);
   assert.deepEqual(others.split(" ").filter(isTestFile), []);
 });
@@ -100,7 +101,14 @@ const LOSSES: [string, Files, Files, RegExp][] = [
   ["an emptied file", { "test_a.py": PYTHON }, { "test_a.py": "" }, /^test_a\.py was emptied/],
   ["a file that is commented out", { "a.test.js": "it('adds', f)" }, { "a.test.js": "// it('adds', f)" }, /emptied/],
   ["a name that no runner finds", { "tests/test_a.py": PYTHON }, { "tests/off_a.py": PYTHON }, /was deleted/],
-  ["a file of another language", { "FooTests.cs": "class FooTests {}" }, {}, /^FooTests\.cs was deleted/],
+  ["a file of another language", { "Tests/FooTests.cs": "class FooTests {}" }, {}, /FooTests\.cs was deleted/],
+  [
+    "no table of cases",
+    { "test/a.js": "it('adds', f)" },
+    { "test/a.js": "for (const c of cases) it(c.name, f)" },
+    /^$/,
+  ],
+  ["no inherited tests", { "test_a.py": PYTHON }, { "test_a.py": "class TestA(Contract): pass" }, /^$/],
   ["no move within a folder", { "tests/a.py": PYTHON }, { "tests/b.py": PYTHON }, /^$/],
   [
     "no move out of a source",

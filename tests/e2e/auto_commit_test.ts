@@ -87,3 +87,13 @@ scenario("files and folders that change places are committed, beside a repositor
   await box.ralph(0, ["--auto-commit"]);
   assert.equal(box.git("status", "--short"), "?? scratch/");
 });
+
+scenario("reverted files are named also in .ralph/, and when they share a name", async (box) => {
+  const all = (text: string) => ({ ".ralph/specs/api.md": text, "a/index.ts": text, "b/index.ts": text });
+  box.write(all("old\n"));
+  box.task(undefined, "First thing");
+  box.write(all("new\n"));
+  box.claude(["git reset -q --hard", tick()]);
+  await box.ralph(0);
+  assert.deepEqual((await box.report()).reverted, Object.keys(all("")));
+});

@@ -8,7 +8,8 @@ const TASK = "RALPH_TASK.md";
 scenario("boxes that were written ticked do not finish a task that had none", async (box) => {
   box.commit({ [TASK]: "Port all forty modules.\n" });
   box.claude([`echo '- [x] Port the first' >> ${TASK}`, change], [change, claim]);
-  await box.ralph(0);
+  await box.ralph(1, ["-n", "1"]);
+  for (const _run of ["that is claimed", "that is done already"]) await box.ralph(0);
   assert.equal(box.launches, 2);
   assert.match(box.prompt(2), /ticked when it was written/);
 });
@@ -27,11 +28,12 @@ scenario(
   },
 );
 
-scenario("a test that one agent writes and another deletes is reported", async (box) => {
+scenario("a test that one agent commits and another deletes is reported", async (box) => {
   box.task("true", "First thing", "Second thing");
-  box.claude([`echo "test('adds', f)" > a.test.js`, tick(), commit], ["rm a.test.js", tick(), commit]);
+  const write = (file: string) => `echo "test('${file}', f)" > ${file}`;
+  box.claude([write("a.test.js"), tick(), commit, write("scratch.test.js")], ["rm *.test.js", tick(), commit]);
   await box.ralph(0);
-  assert.match((await box.report()).weakened.join(), /a\.test\.js was deleted/);
+  assert.match((await box.report()).weakened.join(), /^a\.test\.js was deleted[^,]*, with the test "a\.test\.js"\.$/);
 });
 
 scenario("the check of a new task is the user's, though an agent once chose the same", async (box) => {

@@ -102,11 +102,11 @@ scenario("--subagent-agent picks a definition, and an unknown name is an error",
   assert.match((await box.ralph(1, ["start", "prose", "--use-subagents"])).stderr, /has none/);
 });
 
-scenario("agents that change nothing stop the run after three, however many boxes there are", async (box) => {
-  box.commit({ [TASK]: boxes("Alpha", "Bravo", "Charlie", "Delta") });
+scenario("agents that change nothing stop the run after three boxes, not counting a parent", async (box) => {
+  box.commit({ [TASK]: `- [ ] Parent\n  ${boxes("Alpha", "Bravo", "Charlie", "Delta")}` });
   box.claude([]);
-  assert.match((await box.ralph(1, START)).lastLine, /^No progress: 3 iterations/);
-  assert.equal(box.launches, 3);
+  assert.match((await box.ralph(1, START)).lastLine, /^No progress: the agents of 3 boxes/);
+  assert.deepEqual([...new Set(assigned(box))], ["Alpha", "Parent", "Bravo", "Charlie"]);
 });
 
 scenario("a box that its agent splits comes round again after its parts", async (box) => {

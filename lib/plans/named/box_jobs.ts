@@ -41,12 +41,12 @@ export class BoxJobs {
     this.postponed.add(job);
   }
 
-  /** How many boxes are nested in a job's. */
-  countParts(job: BoxJob, boxes: Box[]): number {
+  /** The boxes that are nested in a job's. */
+  partsOf(job: BoxJob, boxes: Box[]): Box[] {
     const box = this.find(job, boxes);
     const below = box ? boxes.slice(boxes.indexOf(box) + 1) : [];
     const end = below.findIndex(({ depth }) => depth <= box!.depth);
-    return end < 0 ? below.length : end;
+    return end < 0 ? below : below.slice(0, end);
   }
 
   /** A job's box among `boxes`, unless it is gone. */

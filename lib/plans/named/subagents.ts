@@ -1,5 +1,4 @@
 import { isOpen } from "../../core/box.ts";
-import { stalledFor } from "../../core/circuit.ts";
 import { plural, quoteSome } from "../../core/format.ts";
 import { oneLine } from "../../core/plain_text.ts";
 import { boxesEvent, type JobState } from "../../core/run_event.ts";
@@ -25,11 +24,14 @@ export function runSubagents(run: Run, kind: WorkKind): Promise<Stop> {
 class Subagents {
   private readonly boxes = new BoxJobs();
   private iterations = 0;
-  private withoutProgress = 0;
+  private progresses = 0;
+  private idleBoxes = 0;
 
   constructor(private readonly run: Run, private readonly kind: WorkKind) {
     run.chronicle.listeners.add((event) => {
-      if (event.type === "iteration_finished" && event.counted) this.count(event.progress);
+      if (event.type !== "iteration_finished") return;
+      if (event.counted) this.iterations++;
+      if (event.progress) this.progresses++;
     });
   }
 
@@ -66,15 +68,18 @@ class Subagents {
     if (run.gate.closed) return run.gate.closed;
 
     this.report(job, "running");
-    const before = this.iterations;
-    const parts = this.boxes.countParts(job, workspace.boxes);
+    const { iterations: before, progresses } = this;
+    const parts = this.boxes.partsOf(job, workspace.boxes);
     const required: Work["plan"]["required"] = (boxes) => [this.boxes.find(job, boxes) ?? []].flat();
     const end = await runLoop(run, { ...whole, job: job.id, plan: { ...whole.plan, required } }).catch(errorStop);
     if (SPOILS_THE_FOLDER.includes(end.reason)) run.gate.close(end);
     const lacksAnAttempt = end.reason === "max_iterations" && this.iterations - before < ATTEMPTS;
     if (lacksAnAttempt) this.closeAtCap();
-    const wasSplit = end.reason === "max_iterations" && this.boxes.countParts(job, workspace.boxes) > parts;
+    const wasSplit = end.reason === "max_iterations" && this.boxes.partsOf(job, workspace.boxes).length > parts.length;
     if (wasSplit) this.boxes.postpone(job);
+    if (this.progresses > progresses) this.idleBoxes = 0;
+    // A box whose parts have failed was bound to fail too.
+    else if (end.reason === "max_iterations" && !parts.some(isOpen)) this.noteIdleBox();
     if (isDone(end)) this.report(job, "done");
     else this.report(job, wasSplit || lacksAnAttempt || endsTheRun(end) ? "queued" : "failed", stopLine(end));
     this.reportProgress();
@@ -94,14 +99,10 @@ class Subagents {
   }
 
   /** A box has too few attempts to open a circuit of its own, so the boxes share this one. */
-  private count(progress: boolean): void {
-    const { gate, workspace, spec: { config: { settings } } } = this.run;
-    this.iterations++;
-    this.withoutProgress = progress ? 0 : this.withoutProgress + 1;
-    if (this.withoutProgress < settings.noProgressThreshold || !workspace.boxes.some(isOpen)) return;
-    // A dropped box is the greater matter, and ends the run by itself.
-    if (workspace.ledger.dropped.some(({ blocks }) => blocks)) return;
-    gate.close(stop("stagnation_detected", `${stalledFor(this.withoutProgress)}.`));
+  private noteIdleBox(): void {
+    if (++this.idleBoxes < this.run.spec.config.settings.noProgressThreshold) return;
+    const detail = `the agents of ${plural(this.idleBoxes, "box", "boxes")} in a row changed nothing in the project.`;
+    this.run.gate.close(stop("stagnation_detected", detail));
   }
 
   private closeAtCap(): void {

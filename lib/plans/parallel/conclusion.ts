@@ -1,7 +1,7 @@
 import { tally } from "../../core/box.ts";
 import { droppedStop } from "../../core/decide.ts";
 import { success } from "../../core/done.ts";
-import { listSome, plural } from "../../core/format.ts";
+import { listSome, plural, tellSome } from "../../core/format.ts";
 import { isDone, type Stop, stop } from "../../core/stop.ts";
 import { type Job, runFolder } from "./job.ts";
 import { weakenedIn } from "./job_branch.ts";
@@ -17,7 +17,7 @@ function unsettled({ run }: Site): Stop | undefined {
   const lost = dropped.filter(({ blocks }) => blocks);
   if (lost.length > 0) return droppedStop(lost);
   const forbidden = run.spec.config.settings.strict && weakened.length > 0;
-  return forbidden ? stop("tests_weakened", listSome(weakened)) : undefined;
+  return forbidden ? stop("tests_weakened", tellSome(weakened)) : undefined;
 }
 
 /** Puts the tests that the commits in `ranges` weakened into the run's summary. */
@@ -68,7 +68,7 @@ export async function withMerges(
     await reportFindings(site, [`${base}..${tip}`]);
     if (isDone(end) && settings.strict && site.weakened.size > 0) {
       const advice = "That landed before --strict was given. Review it, and run ralph again without --strict.";
-      return stop("tests_weakened", listSome([...site.weakened]), { advice });
+      return stop("tests_weakened", tellSome([...site.weakened]), { advice });
     }
     return settings.pr && isDone(end) ? await publish(end, target.name, await tree.onBranch(target.name)) : end;
   } finally {

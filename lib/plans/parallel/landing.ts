@@ -1,4 +1,4 @@
-import { listSome, quoteSome } from "../../core/format.ts";
+import { listSome, quoteSome, tellSome } from "../../core/format.ts";
 import type { CheckResult } from "../../core/outcome.ts";
 import { indent } from "../../core/plain_text.ts";
 import { notice } from "../../core/run_event.ts";
@@ -63,7 +63,7 @@ export async function land(site: Site, tree: MergeTree, done: Job, tip: string):
   const merge = await tree.merge(sheet, job, tip);
   if ("conflicts" in merge) return refuse(`it conflicts with ${target.name} in ${listSome(merge.conflicts)}.`);
   if (run.spec.config.settings.strict && merge.weakened.length > 0) {
-    return refuse(`it weakens the tests, which --strict forbids: ${listSome(merge.weakened)}`);
+    return refuse(`it weakens the tests, which --strict forbids: ${tellSome(merge.weakened)}`);
   }
   const failure = await newFailure(site, tree, job, base, merge.commit);
   // A check that was cut short says nothing, either way.
