@@ -236,7 +236,9 @@ export class Workspace {
   save(): void {
     const { ledger } = this;
     if (this.tree.branchChanged) return;
-    ledger.agentsFiles = Object.fromEntries([...this.snapshot.dirty].filter(([path]) => !isUsersFile(ledger, path)));
+    // A restart needs these only between iterations. Leaving them out spares many a write before an agent starts.
+    const left = ledger.inFlight ? [] : [...this.snapshot.dirty].filter(([path]) => !isUsersFile(ledger, path));
+    ledger.agentsFiles = Object.fromEntries(left);
     this.file.write(ledger);
     this.lastBranch.write({ branch: this.snapshot.branch });
     // The iteration has moved here. Until now, a crash had to find it there.
