@@ -1,10 +1,9 @@
 import { relative } from "node:path";
 import { ControlFiles } from "../store/control_files.ts";
 import { setDraftAside } from "../store/drafts.ts";
-import { lastBranchFile, type Ledger, ledgerFile } from "../store/ledger.ts";
+import { lastBranchFile, ledgerFile } from "../store/ledger.ts";
 import type { Project } from "../store/project.ts";
 import { withRunLock } from "../store/run_lock.ts";
-import type { StateFile } from "../store/state_file.ts";
 import type { Snapshot } from "../system/git_snapshot.ts";
 import { hasBranchedOff } from "./git_history.ts";
 import { snapshotOf } from "./working_tree.ts";
@@ -29,17 +28,17 @@ export async function restoreAfterCrash(project: Project): Promise<string[]> {
   });
 }
 
-/** The ledger of an unfinished iteration that began on the branch that the present one was made from. */
-export async function ledgerLeftBehind(
+/** The present branch, unless it was made during an unfinished iteration: then the one on which that began. */
+export async function branchOfLedger(
   project: Project,
   taskFile: string | undefined,
   now: Snapshot,
-): Promise<StateFile<Ledger> | undefined> {
+): Promise<string | undefined> {
   const last = lastBranchFile(project, taskFile).read();
-  if (!taskFile || !last || last.branch === now.branch) return undefined;
-  const file = ledgerFile(project, taskFile, last.branch);
-  const ledger = file.read();
-  if (!ledger?.inFlight) return undefined;
-  const before = { branch: last.branch, head: ledger.head };
-  return await hasBranchedOff(project.dir, relative(project.dir, taskFile), before, now) ? file : undefined;
+  if (!taskFile || !last || last.branch === now.branch) return now.branch;
+  const ledger = ledgerFile(project, taskFile, last.branch).read();
+  const before = { branch: last.branch, head: ledger?.head };
+  return ledger?.inFlight && await hasBranchedOff(project.dir, relative(project.dir, taskFile), before, now)
+    ? last.branch
+    : now.branch;
 }

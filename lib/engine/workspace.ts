@@ -3,10 +3,11 @@ import { advance } from "../core/dropped.ts";
 import { type Changes, gotToWork, type IterationResult } from "../core/outcome.ts";
 import { type Emit, notice, type RunEvent } from "../core/run_event.ts";
 import { UserError } from "../core/user_error.ts";
-import { emptyLedger, lastBranchFile, type Ledger, ledgerFile } from "../store/ledger.ts";
+import type { Ledger } from "../store/ledger.ts";
+import { LedgerStore } from "../store/ledger_store.ts";
 import type { Project } from "../store/project.ts";
 import type { Config } from "../store/settings.ts";
-import type { StateFile, Warn } from "../store/state_file.ts";
+import type { Warn } from "../store/state_file.ts";
 import { readTaskFile, taskRow, writeTaskList } from "../store/task_file.ts";
 import { isFile } from "../system/files.ts";
 import { NO_GIT, type Snapshot } from "../system/git_snapshot.ts";
@@ -16,7 +17,7 @@ import { creditTicks } from "./git_history.ts";
 import { Keeper } from "./keeper.ts";
 import { creditUser, divideAtStart, followUsersFiles, isMidRebase, isUsersFile, noteOperation } from "./ownership.ts";
 import { Publisher } from "./publisher.ts";
-import { ledgerLeftBehind } from "./recovery.ts";
+import { branchOfLedger } from "./recovery.ts";
 import { snapshotOf, WorkingTree } from "./working_tree.ts";
 
 export interface WorkspaceSpec {
@@ -39,37 +40,29 @@ export class Workspace {
   readonly auditor: Auditor;
   readonly publisher: Publisher;
   private readonly keeper: Keeper;
-  private readonly lastBranch: StateFile<{ branch?: string }>;
-  private file: StateFile<Ledger>;
   /** The boxes that `tasks.yaml` shows. */
   private listed?: Box[];
   private recovered: { ticked: Box[]; events: RunEvent[] } = { ticked: [], events: [] };
 
-  /** `leftBehind` holds the ledger until it is first saved on the present branch. */
   private constructor(
     readonly spec: WorkspaceSpec,
     snapshot: Snapshot,
-    private leftBehind?: StateFile<Ledger>,
+    private readonly store: LedgerStore,
     warn?: Warn,
   ) {
     const { project, taskFile } = spec;
     this.tree = new WorkingTree(project, taskFile, snapshot);
-    this.file = ledgerFile(project, taskFile, snapshot.branch);
-    this.lastBranch = lastBranchFile(project, taskFile);
-    this.auditor = new Auditor(spec, (leftBehind ?? this.file).read(warn) ?? emptyLedger());
+    this.auditor = new Auditor(spec, store.read(warn));
     this.keeper = new Keeper(spec, this.tree, this.ledger);
     this.publisher = new Publisher(project, this.tree, this.ledger);
   }
 
   /** Takes up where the last run here left off. It writes nothing. */
   static async open(spec: WorkspaceSpec, warn?: Warn): Promise<Workspace> {
-    const snapshot = await snapshotOf(spec.project);
-    const workspace = new Workspace(
-      spec,
-      snapshot,
-      await ledgerLeftBehind(spec.project, spec.taskFile, snapshot),
-      warn,
-    );
+    const { project, taskFile } = spec;
+    const snapshot = await snapshotOf(project);
+    const store = new LedgerStore(project, taskFile, await branchOfLedger(project, taskFile, snapshot));
+    const workspace = new Workspace(spec, snapshot, store, warn);
     await workspace.takeUp();
     return workspace;
   }
@@ -239,12 +232,7 @@ export class Workspace {
     // A restart needs these only between iterations. Leaving them out spares many a write before an agent starts.
     const left = ledger.inFlight ? [] : [...this.snapshot.dirty].filter(([path]) => !isUsersFile(ledger, path));
     ledger.agentsFiles = Object.fromEntries(left);
-    this.file.write(ledger);
-    this.lastBranch.write({ branch: this.snapshot.branch });
-    // The iteration has moved here. Until now, a crash had to find it there.
-    const earlier = this.leftBehind?.read();
-    if (earlier) this.leftBehind!.write({ ...earlier, inFlight: false });
-    this.leftBehind = undefined;
+    this.store.write(ledger, this.snapshot.branch);
   }
 
   /** Brings `tasks.yaml` up to date. Nothing depends on it, so it can wait until an agent is under way. */
@@ -283,18 +271,13 @@ export class Workspace {
     return (await this.tree.changes({ ...NO_GIT, head }, now)).paths;
   }
 
-  /** Returns the snapshot from before. The ledger follows HEAD to a branch that carries on the same task. */
+  /** Returns the snapshot from before. */
   private async refresh(): Promise<Snapshot> {
-    const { ledger, spec: { project, taskFile } } = this;
-    const left = this.tree.branchChanged;
-    const before = await this.tree.refresh();
+    const { ledger, tree, tree: { branchChanged: hadLeft } } = this;
+    const before = await tree.refresh();
     followUsersFiles(ledger, this.snapshot);
-    if (this.snapshot.branch !== before.branch && !left) {
-      // An iteration that leads to another task is over. Otherwise it goes on, and `save` hands it over.
-      if (this.tree.branchChanged) this.file.write({ ...ledger, inFlight: false });
-      else this.leftBehind ??= this.file;
-      this.file = ledgerFile(project, taskFile, this.snapshot.branch);
-    }
+    // An iteration that leads to another task is over, and its record stays behind.
+    if (tree.branchChanged && !hadLeft) this.store.write({ ...ledger, inFlight: false }, before.branch);
     return before;
   }
 }
