@@ -6,7 +6,7 @@ import { UserError } from "../core/user_error.ts";
 import type { Run } from "../engine/run.ts";
 import { openPullRequest } from "../project/pull_request.ts";
 import { readTaskFile } from "../store/task_file.ts";
-import { takeSnapshot } from "../system/git_snapshot.ts";
+import { fromProject, takeSnapshot } from "../system/git_snapshot.ts";
 import { renderMarkdown } from "../ui/report.ts";
 
 const INCOMPLETE = "\nThe working tree had uncommitted changes that this pull request does not hold.\n";
@@ -34,9 +34,9 @@ export async function submitForReview(
 }
 
 /** What the check may have seen and no commit holds: the user's files, those in a submodule, and those outside. */
-async function uncommittedPaths({ workspace, spec: { project: { dir, repo } } }: Run): Promise<string[]> {
-  const { dirty } = await takeSnapshot(dir, repo!.prefix, { everywhere: true });
-  return [...dirty.keys()].filter((path) => !workspace.tree.isOwn(path));
+async function uncommittedPaths({ workspace, spec: { project: { repo } } }: Run): Promise<string[]> {
+  const { dirty } = await takeSnapshot(repo!.root, "");
+  return [...dirty.keys()].map((path) => fromProject(repo!.prefix, path)).filter((path) => !workspace.tree.isOwn(path));
 }
 
 /** Commits what is left of a finished run on the branch `asked`, and submits it. `known` are the branches from before. */

@@ -27,6 +27,10 @@ export const isTicked = (box: Box): boolean => box.status === "completed";
 
 export const boxId = (box: Box): string => `line_${box.line}`;
 
+/** The boxes that an agent is held to. Only some kinds of work have optional sections. */
+export const bindingBoxes = (boxes: Box[], optionalSections = false): Box[] =>
+  optionalSections ? boxes.filter(({ optional }) => !optional) : boxes;
+
 /** Skipped boxes are left out: they are neither work to do nor work done. */
 export function tally(boxes: readonly Box[]): Tally {
   const done = boxes.filter(isTicked).length;

@@ -17,12 +17,8 @@ const TALKS_ABOUT_IT =
   /\b(will|would|must|should|shall|to|not|never|cannot|\w+n't|\w+'ll)\s+(\w+\s+){0,2}(print|output|say|emit|write|send|signal|claim|use|(reply|respond|end|finish) with)\b[^.!?]*$/i;
 
 /** Words that deny the marker that follows them: "I am not emitting …", "it is too early for …". */
-const DENIES_IT = new RegExp(
-  String.raw`(\b(not?|never|without|too (early|soon)|premature|withholding|omitting)|n['’]t)` +
-    String
-      .raw`(\s+(yet|ready|time|for|in|the|an?|(emitt|outputt|print|say|send|signall?|claim|writ|us|includ)ing))*\s+$`,
-  "i",
-);
+const DENIES_IT =
+  /(\b(not?|never|without|too (early|soon)|premature|withholding|omitting)|n['’]t)(\s+(yet|ready|time|for|in|the|an?|(emitt|outputt|print|say|send|signall?|claim|writ|us|includ)ing))*\s+$/i;
 const REASON_ON_MANY_LINES = /<(ralph|promise)>\s*BLOCKED\b(?:(?!<\/?\1>)[^]){0,2000}<\/\1>/g;
 
 /** The lines outside code and quotations. */

@@ -1,4 +1,4 @@
-import { type Box, type BoxStatus, isTicked, type Tally, tally } from "./box.ts";
+import { bindingBoxes, type Box, type BoxStatus, isTicked, type Tally, tally } from "./box.ts";
 import { matchBoxes } from "./box_changes.ts";
 import { isoTime } from "./format.ts";
 import type { JobState, Origin, RunEvent } from "./run_event.ts";
@@ -102,13 +102,13 @@ function unpricedLaunches(journal: readonly JournalEntry[]): number {
 /** `unfinished` says what became of a run whose journal has no end. */
 export function buildReceipt(
   journal: readonly JournalEntry[],
-  allBoxes: readonly Box[],
+  allBoxes: Box[],
   unfinished: "running" | "crashed" = "running",
 ): Receipt {
   const all = <Type extends RunEvent["type"]>(type: Type): Entry<Type>[] =>
     journal.filter((entry): entry is Entry<Type> => entry.type === type);
   const start = all("run_started").at(-1);
-  const boxes = allBoxes.filter(({ optional }) => !(optional && start?.optionalSections));
+  const boxes = bindingBoxes(allBoxes, start?.optionalSections);
   const stop = all("run_finished").at(-1)?.stop;
   const check = all("check_finished").at(-1)?.check;
   const findings = all("findings").at(-1);

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Box, isOpen } from "../core/box.ts";
+import { bindingBoxes, type Box, isOpen } from "../core/box.ts";
 import { compareBoxes } from "../core/box_changes.ts";
 import { isNewTask, newlyDropped, stillDropped } from "../core/dropped.ts";
 import { quoteSome } from "../core/format.ts";
@@ -49,7 +49,7 @@ export class Auditor {
 
   /** The boxes that an agent is held to. */
   binding(boxes: Box[]): Box[] {
-    return this.spec.optionalSections ? boxes.filter(({ optional }) => !optional) : boxes;
+    return bindingBoxes(boxes, this.spec.optionalSections);
   }
 
   /** Takes the task file and the check as they are, since no agent has been at them. */

@@ -14,13 +14,16 @@ export class Requests {
   /** Every steering message of this run, so that each of its loops can hear them all. */
   readonly steering: Request[] = [];
   private readonly seen = new Set<string>();
-  private readonly earlier: Set<string>;
+  /** The steering that was waiting before this run began. */
+  private readonly earlier = new Set<string>();
   private readonly timer: ReturnType<typeof setInterval>;
 
   constructor(private readonly project: Project, private readonly handlers: RequestHandlers) {
     // Steering keeps, but a pause that was meant for an earlier run must not end this one.
-    for (const { id, kind } of readRequests(project)) if (kind !== "steer") removeRequest(project, id);
-    this.earlier = new Set(readRequests(project).map(({ id }) => id));
+    for (const { id, kind } of readRequests(project)) {
+      if (kind === "steer") this.earlier.add(id);
+      else removeRequest(project, id);
+    }
     this.timer = setInterval(() => this.poll(), POLL_MS);
   }
 

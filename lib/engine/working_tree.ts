@@ -25,7 +25,7 @@ export interface TreeChanges {
 /** A branch that is being rebased still counts as the one that is checked out. */
 export async function snapshotOf({ dir, repo }: Project, earlier?: Snapshot): Promise<Snapshot> {
   if (!repo) return NO_GIT;
-  const snapshot = await takeSnapshot(dir, repo.prefix, { earlier });
+  const snapshot = await takeSnapshot(dir, repo.prefix, earlier);
   const operation = operationUnderWay(repo);
   return operation ? { ...snapshot, operation, branch: snapshot.branch ?? operation.branch } : snapshot;
 }

@@ -61,7 +61,7 @@ export function chooseAgents(settings: Settings): Candidate[] {
   return [chooseAgent(settings), ...fallbacks.map(({ agent, model }) => ({ ...required(agent, settings), model }))];
 }
 
-/** Model, provider and thinking level are meant for the first agent. A restriction on tools or to a subagent holds for every one. */
+/** Model, provider and thinking level are meant for the first agent. Tools and the subagent hold for every one. */
 export function optionsFor(
   candidate: Candidate,
   isFirst: boolean,

@@ -49,9 +49,9 @@ function isKept(folder: string, name: string): boolean {
 /** What people and agents keep in `.ralph/`, such as specifications, with the top level first. */
 function keptFiles(dir: string, folder: string): string[] {
   const paths = listFolder(join(dir, folder)).filter((name) => isKept(folder, name)).map((name) => `${folder}/${name}`);
-  const isFolder = (path: string): boolean => statOf(join(dir, path), lstatSync)?.isDirectory() ?? false;
-  const files = paths.filter((path) => !isFolder(path) && (statOf(join(dir, path))?.size ?? 0) <= LARGEST_FILE);
-  return [...files, ...paths.filter(isFolder).flatMap((path) => keptFiles(dir, path))];
+  const folders = new Set(paths.filter((path) => statOf(join(dir, path), lstatSync)?.isDirectory()));
+  const files = paths.filter((path) => !folders.has(path) && (statOf(join(dir, path))?.size ?? 0) <= LARGEST_FILE);
+  return [...files, ...[...folders].flatMap((path) => keptFiles(dir, path))];
 }
 
 function wasLost(dir: string, path: string, copy = ""): boolean {

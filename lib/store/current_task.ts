@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { type Box, type Tally, tally } from "../core/box.ts";
+import { bindingBoxes, type Box, type Tally, tally } from "../core/box.ts";
 import { isActive, type Status } from "../core/status.ts";
 import { UserError } from "../core/user_error.ts";
 import { isFile } from "../system/files.ts";
@@ -29,7 +29,7 @@ export function currentWork(dir: string, status: Status): FoundWork | undefined 
 /** A template has none, and a prompt project's optional ones do not count. */
 export function requiredBoxesOf(work: FoundWork | undefined): Box[] {
   const { boxes } = readTaskFile(work && !isTemplate(work) ? work.taskFile : undefined);
-  return boxes.filter(({ optional }) => !(optional && work?.promptFile));
+  return bindingBoxes(boxes, work?.promptFile !== undefined);
 }
 
 export const currentTally = (dir: string, status: Status): Tally => tally(requiredBoxesOf(currentWork(dir, status)));

@@ -41,26 +41,21 @@ async function fingerprint(path: string, mayHash: boolean): Promise<string> {
   }
 }
 
+/** A path from the repository's root, as one from the project at `prefix`. */
+export const fromProject = (prefix: string, path: string): string => posix.relative(`/${prefix}`, `/${path}`);
+
 const isHash = (print: string): boolean => !print.includes(" ");
 
 export const stillHas = async (path: string, print: string): Promise<boolean> =>
   await fingerprint(path, isHash(print)) === print;
 
-interface SnapshotOptions {
-  /** A file that this has is fingerprinted in the same way again, or it would seem to have changed. */
-  earlier?: Snapshot;
-  /** The rest of the repository counts too. */
-  everywhere?: boolean;
-}
-
-/** One run of `git status`, limited to `dir`, which lies at `prefix` in its repository. */
-export async function takeSnapshot(
-  dir: string,
-  prefix: string,
-  { earlier, everywhere }: SnapshotOptions = {},
-): Promise<Snapshot> {
+/**
+ * One run of `git status`, limited to `dir`, which lies at `prefix` in its repository. A file that `earlier` has is
+ * fingerprinted in the same way again, or it would seem to have changed.
+ */
+export async function takeSnapshot(dir: string, prefix: string, earlier = NO_GIT): Promise<Snapshot> {
   const flags = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all"];
-  const entries = (await git(dir, ["status", ...flags, ...prefix && !everywhere ? ["--", "."] : []])).split("\0");
+  const entries = (await git(dir, ["status", ...flags, ...prefix ? ["--", "."] : []])).split("\0");
   const header = (name: string): string | undefined => {
     const value = entries.find((entry) => entry.startsWith(`# branch.${name} `))?.split(" ")[2];
     return value === "(initial)" || value === "(detached)" ? undefined : value;
@@ -69,8 +64,8 @@ export async function takeSnapshot(
   for (const entry of entries) {
     if (!(entry[0] in FIELDS_BEFORE_PATH)) continue;
     const fromRoot = entry.split(" ").slice(FIELDS_BEFORE_PATH[entry[0]]).join(" ");
-    const path = posix.relative(`/${prefix}`, `/${fromRoot}`) || ".";
-    const print = earlier?.dirty.get(path);
+    const path = fromProject(prefix, fromRoot) || ".";
+    const print = earlier.dirty.get(path);
     dirty.set(path, await fingerprint(join(dir, path), print ? isHash(print) : entries.length <= MOST_HASHED));
   }
   const hasUpstream = header("upstream") !== undefined;
@@ -93,7 +88,7 @@ export async function committedPaths(
 ): Promise<string[]> {
   const range = from ? ["diff-tree", "-r", from, to] : ["ls-tree", "-r", "--full-tree", to];
   const names = await askGit(dir, [range[0], "-z", "--name-only", ...range.slice(1)]) ?? "";
-  return names.split("\0").filter(Boolean).map((name) => posix.relative(`/${prefix}`, `/${name}`));
+  return names.split("\0").filter(Boolean).map((name) => fromProject(prefix, name));
 }
 
 /** For each line of a file that a commit after `base` wrote, that commit. */

@@ -31,10 +31,8 @@ function progress({ status, now }: Snapshot): Line {
   const cap = live.max_iterations > 0 && status.jobs.length === 0 ? ` of ${live.max_iterations}` : "";
   // The logs number iterations across runs, and the cap counts this run's.
   const inLogs = live.iterations > 0 && status.loop_count > live.iterations ? ` (no. ${status.loop_count})` : "";
-  return [[`iteration ${live.iterations}`], [`${cap}${inLogs} · `, "dim"], [
-    wholeSeconds(end - live.started_at),
-    "bold",
-  ]];
+  const elapsed = wholeSeconds(end - live.started_at);
+  return [[`iteration ${live.iterations}`], [`${cap}${inLogs} · `, "dim"], [elapsed, "bold"]];
 }
 
 /** What the loop is doing, or why it is not. */
