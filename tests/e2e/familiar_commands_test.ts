@@ -58,6 +58,7 @@ scenario("ralph-claude-code's lines run a project", async (box) => {
     run("--verbose --timeout 5", /5m each[^]*\[ralph\] \{"type"[^]*agent: .*--resume/),
     run("--no-continue", /agent: -(?!.*--resume)/),
     ["ralph --reset-session && cat .ralph_session_history", /"to_state": "reset"/],
+    run("--timeout 5", /Prompt +PROMPT\.md[^]*agent: -(?!.*--resume)/),
     run("--prompt my_custom_instructions.md", /Prompt +my_custom_instructions.md[^]*agent: (?!.*--resume)/),
     run("--output-format text --allowed-tools 'Write,Read'", /only Write, Read[^]*agent: -(?!.*stream-json)/),
     run("-m -v -c 50 -t 60 -p my_custom_instructions.md", /my_custom_instructions.md[^]*1h each, 50 calls/),

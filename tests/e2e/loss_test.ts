@@ -63,10 +63,7 @@ scenario("what an agent did just before a crash is held against it", async (box)
 scenario("a task file deleted just before a crash is restored", async (box) => {
   box.task(undefined, "First thing");
   box.claude(["rm -rf RALPH_TASK.md .ralph", reach("ready"), hang], [tick()]);
-  const run = box.start();
-  await box.reached("ready");
-  run.kill("SIGKILL");
-  await run.finished;
+  await box.cutShort("SIGKILL");
   await box.ralph(0);
 });
 
@@ -139,10 +136,7 @@ scenario("a check that cleans the tree loses nothing", async (box) => {
 scenario("a new task after a crash is a new run", async (box) => {
   box.task(undefined, "Write the parser");
   box.claude([change, result(4)], [reach("ready"), hang], [tick()]);
-  const run = box.start();
-  await box.reached("ready");
-  run.kill("SIGKILL");
-  await run.finished;
+  await box.cutShort("SIGKILL");
   box.task(undefined, "Paint the shed");
   await box.ralph(0, ["--max-cost", "2"]);
 });
@@ -214,9 +208,9 @@ scenario("ticking a box that the user had reopened is no revert", async (box) =>
 });
 
 scenario("deleted links come back as links", async (box) => {
-  box.write({ "../shared/signs.md": "# Guardrails\n", ".ralph/progress.md": "" });
+  box.write({ "../team/signs.md": "# Guardrails\n", ".ralph/progress.md": "" });
   box.task(undefined, "First thing");
-  const links = { ".ralph/guardrails.md": "../../shared/signs.md", ".ralph/specs": "../../shared" };
+  const links = { ".ralph/guardrails.md": "../../team/signs.md", ".ralph/specs": "../../team" };
   for (const [path, target] of Object.entries(links)) symlinkSync(target, box.path(path));
   box.claude(["rm .ralph/guardrails.md .ralph/specs", tick()]);
   await box.ralph(0);

@@ -233,7 +233,7 @@ scenario("nothing lands on a branch that the user is rebasing", async (box) => {
 
 scenario("what an agent leaves uncommitted lands with its job, unless a hook refuses it", async (box) => {
   box.task(undefined, "a");
-  box.program("../project/.git/hooks/pre-commit", "#!/bin/sh\n! git diff --cached --name-only | grep secret\n");
+  box.hook("pre-commit", "! git diff --cached --name-only | grep secret");
   jobAgent(box, { a: [[...finishJob, "touch secret note .ralphrc"], ["git rm -qf secret", claim]] });
   assert.match((await box.ralph(1, PARALLEL)).stdout, /would not commit what its agent left: note, secret/);
   await box.ralph(0, PARALLEL);

@@ -66,10 +66,10 @@ scenario("a pull request goes to the branch that its own was made from, also in 
 });
 
 scenario("a pull request says so when the check saw changes outside the project", async (box) => {
-  box.commit({ "shared": "old\n", "app/RALPH_TASK.md": taskText("grep new ../shared", "First thing") });
+  box.commit({ "library": "old\n", "app/RALPH_TASK.md": taskText("grep new ../library", "First thing") });
   hosted(box);
-  box.claude(["echo new > ../shared", change, tick()]);
-  assert.match((await box.ralph(0, PR, { cwd: "app" })).stdout, /PR leaves out .*: \.\.\/shared/);
+  box.claude(["echo new > ../library", change, tick()]);
+  assert.match((await box.ralph(0, PR, { cwd: "app" })).stdout, /PR leaves out .*: \.\.\/library/);
   assert.match(box.read(`${box.agentDir}/body`), /uncommitted changes that this pull request does not hold/);
 });
 

@@ -58,10 +58,7 @@ for (
 scenario("an interrupt and an open circuit reset the session", async (box) => {
   setUp(box);
   box.claude([change], [reach("ready"), hang], [":"]);
-  const run = box.start();
-  await box.reached("ready");
-  run.kill("SIGINT");
-  await run.finished;
+  await box.cutShort("SIGINT");
   await box.ralph(1);
   assert.deepEqual(reasons(box), ["started", "interrupted", "started", "stagnation_detected"]);
 });

@@ -41,10 +41,7 @@ for (const operation of ["rebase", "merge", "cherry-pick"]) {
     diverged(box, "Alpha");
     const conflict = [tickAll(), commit, change, commit, `git ${operation} other`];
     box.claude([...conflict, reach("ready"), hang], [`git ${operation} --abort`]);
-    const run = box.start();
-    await box.reached("ready");
-    run.kill("SIGKILL");
-    await run.finished;
+    await box.cutShort("SIGKILL");
     await box.ralph(0);
     assert.match(box.prompt(2), new RegExp(`A ${operation} is under way in git`));
   });
