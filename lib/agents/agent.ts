@@ -24,6 +24,8 @@ export interface AgentRequest extends AgentOptions {
   /** The session to resume, and what it has been charged so far. */
   session?: { id: string; usd: number; tokens: number };
   budgetUsd?: number;
+  /** How long the check may take, and so how long the agent's own shell tool must let a command run. */
+  commandTimeout?: number;
   /** The wall clock, for reading "resets at 5pm". */
   now(): number;
 }
@@ -57,7 +59,8 @@ export interface Abilities {
   steer: boolean;
   /** It reports the size of its context. */
   usage: boolean;
-  cost: boolean;
+  /** What a launch costs is reported in dollars, estimated from the tokens that are reported, or unknown. */
+  cost: "reported" | "estimated" | "unknown";
   /** It stops by itself at `budgetUsd`. */
   budget: boolean;
   /** It has a plain-text mode, for `--output-format text`. */

@@ -27,7 +27,7 @@ export const claude: Agent = {
   commands: ["claude"],
   install: "npm install -g @anthropic-ai/claude-code",
   permissions: "edit files and run commands",
-  can: { resume: true, steer: true, usage: true, cost: true, budget: true, text: true, heartbeat: true },
+  can: { resume: true, steer: true, usage: true, cost: "reported", budget: true, text: true, heartbeat: true },
   // After SIGINT it still reports what the turn cost; after SIGTERM it does not.
   stopSignal: "SIGINT",
   refuse: (options) =>

@@ -40,7 +40,7 @@ export const codex: Agent = {
   commands: ["codex"],
   install: "npm install -g @openai/codex",
   permissions: "edit files and run commands, in Codex's workspace sandbox",
-  can: { resume: true, steer: false, usage: true, cost: false, budget: false, text: false, heartbeat: true },
+  can: { resume: true, steer: false, usage: true, cost: "estimated", budget: false, text: false, heartbeat: true },
   stopSignal: "SIGTERM",
   refuse,
   launch,

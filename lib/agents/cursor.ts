@@ -25,7 +25,7 @@ export const cursor: Agent = {
   commands: ["cursor-agent"],
   install: "see https://cursor.com/docs/cli",
   permissions: "edit files and run commands",
-  can: { resume: true, steer: false, usage: false, cost: false, budget: false, text: false, heartbeat: true },
+  can: { resume: true, steer: false, usage: false, cost: "estimated", budget: false, text: false, heartbeat: true },
   stopSignal: "SIGTERM",
   refuse: (options) => refuseUnsupported("cursor", options, ["model"]),
   launch(request) {

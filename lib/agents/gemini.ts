@@ -24,7 +24,7 @@ export const gemini: Agent = {
   commands: ["gemini"],
   install: "npm install -g @google/gemini-cli",
   permissions: "edit files and run commands",
-  can: { resume: true, steer: false, usage: true, cost: false, budget: false, text: false, heartbeat: true },
+  can: { resume: true, steer: false, usage: true, cost: "estimated", budget: false, text: false, heartbeat: true },
   stopSignal: "SIGTERM",
   // Its approval modes restrict nothing: by entering and leaving plan mode, the model gets every tool back.
   refuse: (options) => refuseUnsupported("gemini", options, ["model"]),

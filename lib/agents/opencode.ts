@@ -37,7 +37,7 @@ export const opencode: Agent = {
   install: "npm install -g opencode-ai",
   permissions: "edit files and run commands",
   // It reports a tool, or a whole subagent, only once that has finished.
-  can: { resume: true, steer: false, usage: true, cost: true, budget: false, text: false, heartbeat: false },
+  can: { resume: true, steer: false, usage: true, cost: "reported", budget: false, text: false, heartbeat: false },
   stopSignal: "SIGTERM",
   refuse,
   subagents,

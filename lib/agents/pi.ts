@@ -38,7 +38,7 @@ export const pi: Agent = {
   commands: ["pi"],
   install: "npm install -g @earendil-works/pi-coding-agent (needs Node.js 22)",
   permissions: "edit files and run commands",
-  can: { resume: true, steer: true, usage: true, cost: true, budget: false, text: false, heartbeat: true },
+  can: { resume: true, steer: true, usage: true, cost: "reported", budget: false, text: false, heartbeat: true },
   stopSignal: "SIGTERM",
   refuse,
   launch,

@@ -41,7 +41,9 @@ export function printBanner({ spec, preview, warnings, terms }: Prepared, once =
       `${relative(project.dir, taskFile)}, ${total > 0 ? `${open} of ${total} boxes open` : "no boxes"}`,
     Check: preview.check ?? "none, so done will not be verified",
     Caps: caps(settings, once),
-    Cost: first.agent.can.cost && settings.outputFormat === "json" ? "" : "unknown: this agent does not report it",
+    Cost: first.agent.can.cost !== "unknown" && settings.outputFormat === "json"
+      ? ""
+      : "unknown: this agent does not report it",
     Permissions: tools ? `only ${tools.join(", ")}` : first.agent.permissions,
     Branch: settings.branch,
     Push: pushing(settings, preview.snapshot.hasUpstream),

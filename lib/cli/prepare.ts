@@ -73,7 +73,7 @@ function vetAgents(candidates: Candidate[], { settings, given }: Config): string
       throw new UserError(`${name} is only run with JSON output. Leave out --output-format text.`);
     }
     const warnings = [];
-    if (settings.maxCost !== undefined && (!can.cost || asText)) {
+    if (settings.maxCost !== undefined && (can.cost === "unknown" || asText)) {
       warnings.push(
         `${name} reports no cost${asText ? " as text" : ""}, so --max-cost cannot stop it. Use --max-time or -n.`,
       );

@@ -3,7 +3,7 @@ export type FailureKind =
   | "transient"
   /** A five-hour, weekly or monthly allowance is used up. */
   | "usage_limit"
-  /** Login, billing, an unknown model, or the CLI cannot start: retrying cannot help. */
+  /** Login, billing, an unknown model, or the CLI cannot start. It ends a run in which no agent has worked yet. */
   | "fatal"
   /** The prompt no longer fits the model's window. */
   | "overflow"
@@ -21,6 +21,8 @@ export interface Failure {
   message: string;
   /** What the user can do about a fatal failure. */
   fix?: string;
+  /** It comes of how this machine or this launch is set up, so it ends the run even after hours of work. */
+  lasting?: boolean;
   /** When a usage limit lifts, in Unix milliseconds. */
   resetsAt?: number;
 }
@@ -49,9 +51,11 @@ export type AgentEvent =
   /** The size of the context now: a level, never a sum. */
   | { type: "usage"; tokens: number }
   /** What this process has spent so far, without what a resumed session had spent before. */
-  | { type: "cost"; usd?: number; tokens?: number }
-  /** `rule` is the entry for --allowed-tools that would have let the call through. */
-  | { type: "denial"; tool: string; detail: string; rule: string }
+  | { type: "cost"; usd?: number; tokens?: number; estimated?: boolean }
+  /** The agent waits for this answer on its standard input. */
+  | { type: "reply"; input: string }
+  /** `rule` is the entry for --allowed-tools that would have let the call through, where there is one. */
+  | { type: "denial"; tool: string; detail: string; rule?: string }
   /** How much of a usage window is gone, from 0 to 1. */
   | { type: "allowance"; window: "five_hour" | "weekly"; used: number; resetsAt?: number }
   /** The oldest message that ralph sent mid-run has reached the model. */

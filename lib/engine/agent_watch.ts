@@ -25,6 +25,7 @@ export interface WatchParts {
   isOwn(path: string): boolean;
   /** False when the agent cannot be reached now. */
   send(text: string): boolean;
+  reply(input: string): void;
   delivered(): void;
   turnEnded(): void;
 }
@@ -81,11 +82,12 @@ export class AgentWatch {
       case "cost":
         return this.charge(event);
       case "denial": {
-        const text = `${event.tool} ${oneLine(event.detail, 100)}. To allow it, add ${
-          shellQuote(event.rule)
-        } to --allowed-tools.`;
-        return this.noticeOnce("error", "DENIED", event.rule, text);
+        const { tool, detail, rule } = event;
+        const fix = rule ? ` To allow it, add ${shellQuote(rule)} to --allowed-tools.` : "";
+        return this.noticeOnce("error", "DENIED", rule ?? tool, `${tool} ${oneLine(detail, 100)}.${fix}`);
       }
+      case "reply":
+        return this.parts.reply(event.input);
       case "allowance":
         return emit(event);
       case "delivered":

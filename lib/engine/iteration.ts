@@ -72,6 +72,7 @@ class Iteration {
       now: request.now,
       isOwn,
       send: (text) => this.send(text),
+      reply: (input) => this.inputOpen && this.child.write(input),
       delivered: () => this.delivered(),
       turnEnded: () => this.turnEnded(),
     });

@@ -65,6 +65,7 @@ export async function launchAgent(
         gitDirs: repo ? [...new Set([repo.gitDir, repo.commonDir])] : [],
         session: session && { id: session.session_id, usd: session.cost_usd, tokens: session.tokens },
         budgetUsd: agent.can.budget ? share : undefined,
+        commandTimeout: policy.checkTimeout,
         now: clock.now,
       },
       limits,
