@@ -1,4 +1,4 @@
-import { type Answer, type Body, OUTPUT_TOKENS, serverSent, unixTimeIn, type Wire } from "./wire.ts";
+import { type Answer, type Body, OUTPUT_TOKENS, pieces, serverSent, unixTimeIn, type Wire } from "./wire.ts";
 
 export const anthropicMessages: Wire = {
   path: /\/v1\/messages$/,
@@ -66,7 +66,11 @@ function stream(message: Message): string[] {
 function split(block: Body): Body[] {
   if (block.type === "text") return [{ ...block, text: "" }, { type: "text_delta", text: block.text }];
   if (block.type === "tool_use") {
-    return [{ ...block, input: {} }, { type: "input_json_delta", partial_json: JSON.stringify(block.input) }];
+    const deltas = pieces(JSON.stringify(block.input)).map((partial_json) => ({
+      type: "input_json_delta",
+      partial_json,
+    }));
+    return [{ ...block, input: {} }, ...deltas];
   }
   return [
     { ...block, thinking: "", signature: "" },

@@ -27,6 +27,14 @@ export async function realAgent(
   return agent;
 }
 
+/** Changes one of the agent's settings files, whose path starts at HOME. */
+export function editSettings(box: Sandbox, file: string, change: (text: string) => string) {
+  const path = join(box.home, file);
+  box.write({ [path]: change(box.peek(path)) });
+}
+
+export const neverAnswers: Turn = { waitFor: () => new Promise(() => {}) };
+
 /** A shell command that ticks the first open box. It writes only in the project, as an agent's sandbox demands. */
 export const tickFirst = (file = "RALPH_TASK.md") =>
   `awk '!done && sub(/\\[ \\]/, "[x]") { done = 1 } 1' '${file}' > ticked.tmp && mv ticked.tmp '${file}'`;

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Call, createDirector, type HttpError, type NativeCall, type Script, type Turn } from "./script.ts";
 import type { Body, Wire } from "./wire.ts";
 
@@ -62,12 +63,14 @@ export async function startModelServer(
     if (turn.usageLimit) return refuse(response, wire.usageLimit(turn.usageLimit));
     const tools = (turn.tools ?? []).map(native);
     const reply = wire.encode({ inputTokens: 100, ...turn, tools, model, serial: ++serial }, body, path);
-    if (!Array.isArray(reply)) return sendJson(response, 200, reply, turn.headers);
-    response.writeHead(200, { "content-type": "text/event-stream", ...turn.headers }).end(reply.join(""));
+    const isStream = Array.isArray(reply);
+    response.writeHead(200, { "content-type": isStream ? "text/event-stream" : "application/json", ...turn.headers });
+    await send(response, isStream ? reply : [JSON.stringify(reply)], turn);
   }
 
   function refuse(response: ServerResponse, error: HttpError): void {
-    sendJson(response, error.status, wire.errorBody(error), error.headers);
+    response.writeHead(error.status, { "content-type": "application/json", ...error.headers });
+    response.end(JSON.stringify(wire.errorBody(error)));
   }
 
   const server = createServer((request, response) => {
@@ -81,8 +84,15 @@ export async function startModelServer(
   };
 }
 
-function sendJson(response: ServerResponse, status: number, body: Body, headers?: Record<string, string>): void {
-  response.writeHead(status, { "content-type": "application/json", ...headers }).end(JSON.stringify(body));
+async function send(response: ServerResponse, parts: string[], { cut, lasts }: Turn): Promise<void> {
+  const whole = parts.join("");
+  if (cut) return void response.write(whole.slice(0, whole.length / 2), () => response.destroy());
+  if (!lasts) return void response.end(whole);
+  for (const part of parts) {
+    response.write(part);
+    await sleep(lasts / parts.length);
+  }
+  response.end();
 }
 
 /** All the text in some messages, whatever the provider's shape for them. */

@@ -1,4 +1,4 @@
-import { type Answer, type Body, OUTPUT_TOKENS, serverSent, unixTimeIn, type Wire } from "./wire.ts";
+import { type Answer, type Body, OUTPUT_TOKENS, pieces, serverSent, unixTimeIn, type Wire } from "./wire.ts";
 
 const errors: Pick<Wire, "errorBody" | "badKey" | "usageLimit"> = {
   errorBody: ({ message, fields }) => ({ error: { message, ...fields } }),
@@ -63,7 +63,15 @@ function responseEvents(answer: Answer): string[] {
   const usage = { input_tokens: inputTokens, output_tokens: OUTPUT_TOKENS, total_tokens: inputTokens + OUTPUT_TOKENS };
   return [
     { type: "response.created", response },
-    ...output.map((item, output_index) => ({ type: "response.output_item.done", output_index, item })),
+    ...output.flatMap((item, output_index) => [
+      ...(item.type === "message"
+        ? [
+          { type: "response.output_item.added", output_index, item: { ...item, content: [] } },
+          ...pieces(answer.text ?? "").map((delta) => ({ type: "response.output_text.delta", output_index, delta })),
+        ]
+        : []),
+      { type: "response.output_item.done", output_index, item },
+    ]),
     { type: "response.completed", response: { ...response, status: "completed", output, usage } },
   ].map(serverSent);
 }

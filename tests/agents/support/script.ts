@@ -28,6 +28,10 @@ export interface Turn<C = Call> {
   /** Report a used-up allowance that returns in this many seconds. Claude Code needs `subscription` for it. */
   usageLimit?: number;
   error?: HttpError;
+  /** Close the connection halfway through the answer. */
+  cut?: boolean;
+  /** Spread the answer over this many milliseconds. */
+  lasts?: number;
   headers?: Record<string, string>;
   /** Hold the answer back until this resolves. */
   waitFor?: () => Promise<unknown>;
@@ -67,7 +71,7 @@ interface Progress {
 }
 
 function fails(turn: Turn | undefined): boolean {
-  return Boolean(turn?.error || turn?.badKey || turn?.usageLimit);
+  return Boolean(turn?.error || turn?.badKey || turn?.usageLimit || turn?.cut);
 }
 
 /** Returns a function that picks the turn for each request. */

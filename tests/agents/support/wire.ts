@@ -24,6 +24,11 @@ export function serverSent(data: Body): string {
   return `${data.type ? `event: ${data.type}\n` : ""}data: ${JSON.stringify(data)}\n\n`;
 }
 
+/** A text in the small parts in which a model streams it. */
+export function pieces(text: string): string[] {
+  return text.match(/[^]{1,100}/gu) ?? [];
+}
+
 export function unixTimeIn(seconds: number): number {
   return Math.ceil(Date.now() / 1000) + seconds;
 }
