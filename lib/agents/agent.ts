@@ -9,6 +9,8 @@ export interface AgentOptions {
   thinking?: string;
   /** The only tools allowed: the neutral names read, write, edit and bash, or the agent's own. */
   tools?: string[];
+  /** Set by `*` among the tools, which restricts nothing: the names beside it, for an agent that asks before using them. */
+  approved?: string[];
   /** A named agent definition of the CLI to run as. */
   subagent?: string;
 }

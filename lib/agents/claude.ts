@@ -1,8 +1,9 @@
 import { join } from "node:path";
-import type { Agent, AgentRequest, Launch } from "./agent.ts";
+import { MINUTE } from "../core/duration.ts";
+import type { Agent, AgentOptions, AgentRequest, Launch } from "./agent.ts";
 import { definedAgents, upwards } from "./agent_files.ts";
 import { ClaudeStream } from "./claude_stream.ts";
-import { flag, refuseUnknown, refuseUnsupported } from "./options.ts";
+import { flag, refuseUnknown, refuseUnsupported, timeoutVariable } from "./options.ts";
 
 const STREAM_FLAGS = [
   "--output-format",
@@ -11,7 +12,10 @@ const STREAM_FLAGS = [
   "--input-format",
   "stream-json",
   "--replay-user-messages",
+  // Otherwise it is silent while the model writes a long answer, which looks like a hang.
+  "--include-partial-messages",
 ];
+const BASH_TIMEOUT = 2 * MINUTE;
 const EFFORTS = ["low", "medium", "high", "xhigh", "max"];
 /** Explore and Plan are built in too, but they only read, and so could never tick a box. */
 const BUILT_IN_SUBAGENTS = ["general-purpose"];
@@ -52,7 +56,7 @@ function launch(request: AgentRequest): Launch {
     args: [
       "-p",
       ...(json ? STREAM_FLAGS : []),
-      ...permissionFlags(request.tools),
+      ...permissionFlags(request),
       ...flag("model", request.model),
       ...flag("effort", request.thinking),
       ...flag("agent", request.subagent),
@@ -60,7 +64,7 @@ function launch(request: AgentRequest): Launch {
       ...flag("max-budget-usd", request.budgetUsd),
     ],
     // Background work would outlive the turn, and compaction would blur a context that ralph replaces instead.
-    env: { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1", DISABLE_AUTO_COMPACT: "1" },
+    env: { CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1", DISABLE_AUTO_COMPACT: "1", ...bashTimeout(request) },
     input: json ? userMessage(request.prompt) : request.prompt,
     message: json ? message : undefined,
     decode: (line) => stream.decode(line),
@@ -72,8 +76,22 @@ function userMessage(content: string): string {
   return `${JSON.stringify({ type: "user", message: { role: "user", content } })}\n`;
 }
 
-function permissionFlags(tools: string[] | undefined): string[] {
-  if (!tools) return ["--permission-mode=acceptEdits", "--allowedTools=Bash"];
+/** A longer default would also raise the maximum, so the user's own maximum limits it. */
+function bashTimeout(request: AgentRequest): Record<string, string> {
+  const commandTimeout = Math.min(request.commandTimeout ?? 0, Number(request.env.BASH_MAX_TIMEOUT_MS) || Infinity);
+  return timeoutVariable("BASH_DEFAULT_TIMEOUT_MS", BASH_TIMEOUT, { ...request, commandTimeout });
+}
+
+function permissionFlags({ tools, approved }: AgentOptions): string[] {
+  if (!tools) {
+    return [
+      // ralph would not see work that is done in another worktree.
+      "--disallowedTools=EnterWorktree,ExitWorktree",
+      "--permission-mode=acceptEdits",
+      // It has no rule that stands for every tool.
+      ...flag("allowedTools", ["Bash", ...(approved ? ["WebFetch", "WebSearch", ...approved] : [])].join(",")),
+    ];
+  }
   const rules = tools.flatMap((tool) => NEUTRAL_TOOLS.get(tool) ?? [tool]);
   const names = [...new Set(rules.map((rule) => rule.split("(")[0]))];
   // --allowedTools only spares the question. --tools takes the other tools away, and dontAsk denies what no rule covers.

@@ -14,14 +14,20 @@ import {
   skip,
 } from "./json.ts";
 import { PlainText } from "./plain_text.ts";
-import { classify, failed, failedOnExit, type ProviderError } from "./provider_error.ts";
+import { classify, failed, failedOnExit, type Login, type ProviderError } from "./provider_error.ts";
 import { otherCall, RunningCalls, toolEvent } from "./tool_calls.ts";
 
-const LOGIN_FIX = "Run `claude` and log in with /login, or set a valid ANTHROPIC_API_KEY.";
+const LOGIN: Login = {
+  fix: "Run `claude` and log in with /login, or set a valid ANTHROPIC_API_KEY.",
+  variables: ["ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"],
+};
 /** Left alone, it retries a bad key for three minutes. A login that is being refreshed needs two attempts. */
 const LOGIN_ATTEMPTS = 3;
 const IRRELEVANT = new Set(["tool_progress", "tool_use_summary", "control_response", "stream_event", "keep_alive"]);
-const REJECTED_JSON_FLAG = /(unknown|invalid).*(-format|stream-json|replay-user)|(-format|stream-json).*invalid/i;
+/** Most lines are these, and they only show that it is alive, so they are not even parsed. */
+const PARTIAL_MESSAGE = '{"type":"stream_event"';
+const REJECTED_JSON_FLAG =
+  /(unknown|invalid).*(-format|stream-json|replay-user|partial-messages)|(-format|stream-json).*invalid/i;
 /** In plain text, only their openings tell the CLI's errors from the model's prose. */
 const PLAIN_ERRORS = [
   "API Error",
@@ -59,6 +65,7 @@ export class ClaudeStream {
   }
 
   decode(line: string): AgentEvent[] {
+    if (this.sawJson && line.startsWith(PARTIAL_MESSAGE)) return [];
     const record = this.request.format === "json" ? parseObject(line) : undefined;
     if (!record) return this.sawJson ? [{ type: "output", line }] : this.plain.add(line);
     this.sawJson = true;
@@ -87,7 +94,7 @@ export class ClaudeStream {
     const message = this.plain.text().split("\n").at(-1) ?? "";
     if (message.startsWith("Error: Exceeded USD budget")) return failed({ kind: "budget", message });
     if (PLAIN_ERRORS.some((start) => message.startsWith(start))) return this.fail({ message });
-    return failedOnExit({ code, stderr }, this.request.now(), LOGIN_FIX);
+    return failedOnExit({ code, stderr }, this.request, LOGIN);
   }
 
   private assistant(record: Json): AgentEvent[] {
@@ -189,7 +196,7 @@ export class ClaudeStream {
 
   private fail(error: ProviderError): AgentEvent[] {
     this.ended = true;
-    return failed(classify(error, this.request.now(), LOGIN_FIX));
+    return failed(classify(error, this.request, LOGIN));
   }
 }
 

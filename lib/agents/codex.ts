@@ -1,9 +1,8 @@
-import { join } from "node:path";
-import type { AgentEvent } from "../core/agent_event.ts";
+import type { AgentEvent, Failure } from "../core/agent_event.ts";
 import type { Agent, AgentOptions, AgentRequest, Exit, Launch } from "./agent.ts";
-import { listFolder } from "./agent_files.ts";
+import { type CodexConfig, codexHome, readCodexConfig } from "./codex_config.ts";
+import { CodexLog, findCodexLog } from "./codex_log.ts";
 import {
-  asAmount,
   asList,
   asObject,
   asString,
@@ -13,15 +12,15 @@ import {
   optionalNumber,
   optionalString,
   ownWords,
-  parseObject,
   skip,
 } from "./json.ts";
-import { flag, refuseUnknown, refuseUnsupported } from "./options.ts";
-import { classify, failed, failedOnExit } from "./provider_error.ts";
+import { flag, refuseUnsupported } from "./options.ts";
+import { classify, failed, failedOnExit, type Login } from "./provider_error.ts";
 import { otherCall, RunningCalls, toolCall, toolEvent } from "./tool_calls.ts";
 
 const LOGIN_FIX = "Run `codex login`, or set a valid API key for its provider.";
-const EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh"];
+/** Without a network it retries for ever. Its third notice comes after about 15 seconds. */
+const OFFLINE_NOTICES = 3;
 /** It has sandboxes in place of a list of tools. The keys are sorted lists of the tools that each amounts to. */
 const SANDBOXES = new Map([["read", "read-only"], ["bash,edit,read,write", "workspace-write"]]);
 const IRRELEVANT = new Set(["turn.started", "item.updated", "reasoning", "todo_list"]);
@@ -47,20 +46,21 @@ export const codex: Agent = {
 };
 
 function refuse(options: AgentOptions): string | undefined {
-  if (!sandboxFor(options.tools)) {
+  if (options.tools && !sandboxFor(options.tools)) {
     return `codex cannot be restricted to the tools "${options.tools}". It can enforce only "read".`;
   }
-  return refuseUnsupported("codex", options, ["model", "provider", "thinking", "tools"]) ??
-    refuseUnknown("codex", "thinking level", options.thinking, EFFORTS);
+  return refuseUnsupported("codex", options, ["model", "provider", "thinking", "tools"]);
 }
 
-function sandboxFor(tools: string[] | undefined): string | undefined {
-  return tools ? SANDBOXES.get([...new Set(tools)].sort().join()) : "workspace-write";
+function sandboxFor(tools: string[]): string | undefined {
+  return SANDBOXES.get([...new Set(tools)].sort().join());
 }
 
 function launch(request: AgentRequest): Launch {
-  const stream = new CodexStream(request);
-  const sandbox = sandboxFor(request.tools) ?? "read-only";
+  const config = readCodexConfig(request);
+  const stream = new CodexStream(request, config);
+  const unrestricted = config.choosesSandbox ? undefined : "workspace-write";
+  const sandbox = request.tools ? sandboxFor(request.tools) ?? "read-only" : unrestricted;
   // The sandbox keeps git's directories read-only unless they are named.
   const writable = sandbox === "read-only" ? [] : request.gitDirs;
   return {
@@ -78,7 +78,7 @@ function launch(request: AgentRequest): Launch {
     ],
     input: request.prompt,
     decode: jsonLines((record) => stream.decode(record)),
-    sideFile: { find: () => stream.findLog(), decode: decodeLog },
+    sideFile: { find: () => stream.findLog(), decode: (line) => stream.log.decode(line) },
     finish: (exit) => stream.finish(exit),
   };
 }
@@ -88,11 +88,20 @@ function setting(key: string, value: string | undefined): string[] {
 }
 
 class CodexStream {
+  readonly log: CodexLog;
+  private readonly login: Login;
   private readonly calls = new RunningCalls();
   private thread: string | undefined;
+  /** The tokens of the whole thread, earlier processes included. */
+  private total: Json = {};
+  private failure: Failure | undefined;
+  private offlineNotices = 0;
   private ended = false;
 
-  constructor(private readonly request: AgentRequest) {}
+  constructor(private readonly request: AgentRequest, config: CodexConfig) {
+    this.log = new CodexLog(request.now(), request.model ?? config.model);
+    this.login = { fix: LOGIN_FIX, variables: [config.keyVariable] };
+  }
 
   decode(record: Json): AgentEvent[] {
     const item = asObject(record.item);
@@ -105,44 +114,45 @@ class CodexStream {
       case "item.completed":
         return this.item(item);
       case "error":
-        // It may yet reconnect. Only turn.failed is final.
-        return [{ type: "output", line: asString(record.message) }];
+        return this.error(asString(record.message));
       case "turn.completed":
         this.ended = true;
-        return [this.cost(asObject(record.usage)), { type: "end" }];
+        this.total = asObject(record.usage);
+        return [{ type: "end" }];
       case "turn.failed":
         this.ended = true;
-        return failed(classify({ message: asString(asObject(record.error).message) }, this.request.now(), LOGIN_FIX));
+        this.failure = classify({ message: asString(asObject(record.error).message) }, this.request, this.login);
+        return failed(this.failure);
       default:
         return skip(record.type, IRRELEVANT);
     }
   }
 
+  /** Only now has all of the log been read. */
   finish(exit: Exit): AgentEvent[] {
-    return this.ended ? [] : failedOnExit(exit, this.request.now(), LOGIN_FIX);
+    if (!this.ended) return failedOnExit(exit, this.request, this.login);
+    const { resetsAt } = this.log;
+    if (this.failure?.kind === "usage_limit" && resetsAt) return failed({ ...this.failure, resetsAt });
+    return this.log.settle(this.total, this.request.session?.tokens);
   }
 
-  /** The log is sessions/YYYY/MM/DD/rollout-TIME-THREAD.jsonl, under the day on which the thread began. */
   findLog(): string | undefined {
-    const { CODEX_HOME, HOME = "" } = this.request.env;
-    if (!this.thread) return undefined;
-    const sessions = join(CODEX_HOME ?? join(HOME, ".codex"), "sessions");
-    const file = listFolder(sessions, { recursive: true }).findLast((name) => name.endsWith(`-${this.thread}.jsonl`));
-    return file && join(sessions, file);
+    return this.thread && findCodexLog(codexHome(this.request.env), this.thread);
+  }
+
+  /** It may yet reconnect, so as a rule only turn.failed is final. */
+  private error(message: string): AgentEvent[] {
+    const offline = message.includes("waiting for network") && ++this.offlineNotices === OFFLINE_NOTICES;
+    return offline ? failed({ kind: "transient", message }) : [{ type: "output", line: message }];
   }
 
   private item(item: Json): AgentEvent[] {
+    this.offlineNotices = 0;
     if (item.type === "agent_message") return ownWords(asString(item.text));
     if (item.type === "error") return [{ type: "output", line: asString(item.message) }];
     if (!TOOL_ITEMS.has(item.type)) return skip(item.type, IRRELEVANT);
     this.calls.take(item.id);
     return [...toolEvents(item), this.calls.busy()];
-  }
-
-  /** Its totals run over the whole thread, earlier processes included. */
-  private cost(usage: Json): AgentEvent {
-    const total = asAmount(usage.input_tokens) + asAmount(usage.output_tokens);
-    return { type: "cost", tokens: Math.max(0, total - (this.request.session?.tokens ?? 0)) };
   }
 }
 
@@ -168,12 +178,4 @@ function toolEvents(item: Json): AgentEvent[] {
   }
   const call = otherCall(asString(item.tool) || asString(item.type), item);
   return [toolEvent(call, { happened: true, output: contentText(asObject(item.result).content) })];
-}
-
-/** Only the session log has the size of the context. Its format is internal, so all else in it is passed over. */
-function decodeLog(line: string): AgentEvent[] {
-  if (!line.includes('"token_count"')) return [];
-  const info = asObject(asObject(parseObject(line)?.payload).info);
-  const tokens = asAmount(asObject(info.last_token_usage).total_tokens);
-  return tokens > 0 ? [{ type: "usage", tokens }] : [];
 }

@@ -13,10 +13,14 @@ import {
   skip,
 } from "./json.ts";
 import { flag, refuseUnsupported } from "./options.ts";
-import { failedOnExit } from "./provider_error.ts";
+import { failedOnExit, type Login } from "./provider_error.ts";
+import { Spending } from "./spending.ts";
 import { otherCall, RunningCalls, type ToolCall, toolCall, toolEvent, type ToolResult } from "./tool_calls.ts";
 
-const LOGIN_FIX = "Run `cursor-agent login`, or set CURSOR_API_KEY.";
+const LOGIN: Login = {
+  fix: "Run `cursor-agent login`, or set CURSOR_API_KEY.",
+  variables: ["CURSOR_API_KEY"],
+};
 const IRRELEVANT = new Set(["user", "thinking", "interaction_query", "connection", "retry"]);
 
 export const cursor: Agent = {
@@ -49,6 +53,7 @@ export const cursor: Agent = {
 
 class CursorStream {
   private readonly calls = new RunningCalls();
+  private model: string | undefined;
   private ended = false;
 
   constructor(private readonly request: AgentRequest) {}
@@ -57,7 +62,8 @@ class CursorStream {
     switch (record.type) {
       case "system":
         if (record.subtype !== "init") return [];
-        return [{ type: "session", id: optionalString(record.session_id), model: optionalString(record.model) }];
+        this.model = optionalString(record.model);
+        return [{ type: "session", id: optionalString(record.session_id), model: this.model }];
       case "assistant":
         return ownWords(contentText(asObject(record.message).content));
       case "tool_call":
@@ -70,7 +76,7 @@ class CursorStream {
   }
 
   finish(exit: Exit): AgentEvent[] {
-    return this.ended ? [] : failedOnExit(exit, this.request.now(), LOGIN_FIX);
+    return this.ended ? [] : failedOnExit(exit, this.request, LOGIN);
   }
 
   private tool(record: Json): AgentEvent[] {
@@ -87,8 +93,12 @@ class CursorStream {
   }
 
   private result(record: Json): AgentEvent[] {
-    const tokens = Object.values(asObject(record.usage)).reduce<number>((sum, count) => sum + asAmount(count), 0);
-    const cost: AgentEvent[] = tokens > 0 ? [{ type: "cost", tokens }] : [];
+    const usage = asObject(record.usage);
+    const cost = new Spending().addRest(this.request.model ?? this.model, {
+      input: asAmount(usage.inputTokens) + asAmount(usage.cacheWriteTokens),
+      cached: asAmount(usage.cacheReadTokens),
+      output: asAmount(usage.outputTokens),
+    });
     // The text of a failed result is the model's prose. The error itself follows on standard error.
     this.ended = !record.is_error;
     return this.ended ? [...cost, { type: "end" }] : cost;

@@ -14,10 +14,15 @@ import {
   skip,
 } from "./json.ts";
 import { flag, refuseUnsupported } from "./options.ts";
-import { classify, failed, failedOnExit } from "./provider_error.ts";
+import { classify, failed, failedOnExit, type Login } from "./provider_error.ts";
+import type { Tokens } from "./prices.ts";
+import { Spending, splitInput } from "./spending.ts";
 import { otherCall, RunningCalls, type ToolCall, toolCall, toolEvent } from "./tool_calls.ts";
 
-const LOGIN_FIX = "Run `gemini` and log in, or set a valid GEMINI_API_KEY.";
+const LOGIN: Login = {
+  fix: "Run `gemini` and log in, or set a valid GEMINI_API_KEY.",
+  variables: ["GEMINI_API_KEY", "GOOGLE_API_KEY"],
+};
 
 export const gemini: Agent = {
   name: "gemini",
@@ -41,23 +46,39 @@ function launch(request: AgentRequest): Launch {
       ...flag("model", request.model),
       ...flag("resume", request.session?.id),
     ],
-    input: request.prompt,
+    input: escapeAtSigns(request.prompt),
     decode: jsonLines((record) => stream.decode(record)),
-    sideFile: { find: () => stream.findLog(), decode: decodeLog },
+    sideFile: { find: () => stream.findLog(), decode: (line) => stream.decodeLog(line) },
     finish: (exit) => stream.finish(exit),
   };
 }
 
+/** It replaces @word with the path of any file that has that word in its name. It leaves the backslash in. */
+function escapeAtSigns(prompt: string): string {
+  const escaped = prompt.replace(/(?<!\\)@(?=\S)/g, "\\@");
+  return escaped === prompt ? prompt : `${escaped}\n\n(A backslash before an at sign is not part of the text above.)`;
+}
+
 class GeminiStream {
+  private readonly spending = new Spending();
+  private readonly startedAt: number;
   private readonly calls = new RunningCalls();
   private session: string | undefined;
   /** A message comes in pieces, and is whole only once something else follows it. */
   private message = "";
   /** An error whose wording tells nothing, which waits for the exit code. */
   private unclear: string | undefined;
+  private lastError = "";
+  /** The log repeats a reply each time that one of its tool calls moves on. */
+  private readonly charged = new Set<unknown>();
+  /** The totals of this process, with the side calls that the log leaves out. */
+  private stats: Json = {};
+  private model: string | undefined;
   private ended = false;
 
-  constructor(private readonly request: AgentRequest) {}
+  constructor(private readonly request: AgentRequest) {
+    this.startedAt = request.now();
+  }
 
   decode(record: Json): AgentEvent[] {
     if (record.type !== "message") return [...this.wholeMessage(), ...this.event(record)];
@@ -65,9 +86,29 @@ class GeminiStream {
     return [];
   }
 
+  /** The stream leaves out what a read returned, so only the session log tells the size of the context. */
+  decodeLog(line: string): AgentEvent[] {
+    const reply = asObject(parseObject(line));
+    const { total, input, cached } = asObject(reply.tokens);
+    if (asAmount(total) === 0) return [];
+    const usage: AgentEvent = { type: "usage", tokens: asAmount(total) };
+    // The log of a resumed session also holds the replies of earlier processes.
+    const isNew = Date.parse(asString(reply.timestamp)) >= this.startedAt && !this.charged.has(reply.id);
+    if (!isNew) return [usage];
+    this.charged.add(reply.id);
+    this.model = optionalString(reply.model);
+    return [usage, ...this.spending.addCall(this.model, tokensOf(total, input, cached))];
+  }
+
   finish(exit: Exit): AgentEvent[] {
+    const { total_tokens, input_tokens, cached, models } = this.stats;
+    const model = this.model ?? Object.keys(asObject(models)).at(-1);
+    return [...this.spending.addRest(model, tokensOf(total_tokens, input_tokens, cached)), ...this.ending(exit)];
+  }
+
+  private ending(exit: Exit): AgentEvent[] {
     if (this.unclear !== undefined) return failed(this.classify(this.unclear, httpStatus(exit)));
-    return this.ended ? [] : [...this.wholeMessage(), ...failedOnExit(exit, this.request.now(), LOGIN_FIX)];
+    return this.ended ? [] : [...this.wholeMessage(), ...failedOnExit(exit, this.request, LOGIN)];
   }
 
   /** The log is tmp/PROJECT/chats/session-TIME-ID.jsonl, with the first eight characters of the id. */
@@ -103,7 +144,8 @@ class GeminiStream {
         return [toolEvent(this.calls.take(record.tool_id), result), this.calls.busy()];
       }
       case "error":
-        return [{ type: "output", line: asString(record.message) }];
+        this.lastError = asString(record.message);
+        return [{ type: "output", line: this.lastError }];
       case "result":
         return this.result(record);
       default:
@@ -113,16 +155,17 @@ class GeminiStream {
 
   private result(record: Json): AgentEvent[] {
     this.ended = true;
-    const cost: AgentEvent = { type: "cost", tokens: asAmount(asObject(record.stats).total_tokens) };
-    if (record.status === "success") return [cost, { type: "end" }];
-    const failure = this.classify(asString(asObject(record.error).message));
-    if (failure.kind !== "other") return [cost, ...failed(failure)];
+    this.stats = asObject(record.stats);
+    if (record.status === "success") return [{ type: "end" }];
+    // After an empty reply the result names no error.
+    const failure = this.classify(asString(asObject(record.error).message) || this.lastError);
+    if (failure.kind !== "other") return failed(failure);
     this.unclear = failure.message;
-    return [cost];
+    return [];
   }
 
   private classify(message: string, status?: number): Failure {
-    return classify({ message, status }, this.request.now(), LOGIN_FIX);
+    return classify({ message, status }, this.request, LOGIN);
   }
 }
 
@@ -146,8 +189,7 @@ function describeCall(name: string, parameters: Json): ToolCall {
   }
 }
 
-/** The stream leaves out what a read returned, so only the session log tells the size of the context. */
-function decodeLog(line: string): AgentEvent[] {
-  const tokens = asAmount(asObject(parseObject(line)?.tokens).total);
-  return tokens > 0 ? [{ type: "usage", tokens }] : [];
+/** Its count of output leaves out the thinking, which is charged as output too. */
+function tokensOf(total: unknown, input: unknown, cached: unknown): Tokens {
+  return splitInput(asAmount(input), asAmount(cached), Math.max(0, asAmount(total) - asAmount(input)));
 }

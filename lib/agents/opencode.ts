@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { AgentEvent, Failure } from "../core/agent_event.ts";
+import { MINUTE } from "../core/duration.ts";
 import type { Agent, AgentOptions, AgentRequest, Exit, Launch } from "./agent.ts";
 import { definedAgents, readText, upwards } from "./agent_files.ts";
 import {
@@ -15,14 +16,20 @@ import {
   parseObject,
   skip,
 } from "./json.ts";
-import { flag, refuseUnknown, refuseUnsupported } from "./options.ts";
-import { classify, failed, failedOnExit, type ProviderError } from "./provider_error.ts";
+import { flag, refuseUnknown, refuseUnsupported, timeoutVariable } from "./options.ts";
+import { classify, failed, failedOnExit, keyVariables, type Login, type ProviderError } from "./provider_error.ts";
+import { Spending } from "./spending.ts";
 import { otherCall, type ToolCall, toolCall, toolEvent } from "./tool_calls.ts";
 
 const LOGIN_FIX = "Run `opencode auth login`, or set a valid API key for its provider.";
 const IRRELEVANT = new Set(["step_start", "reasoning"]);
-const STREAM_ERROR = /message="stream error".* small=false .*error\.error="(?:\w+: )?(.*)"/;
-const MISSING_MODEL = /ModelNotFoundError: ([^"\\]*)/;
+const BASH_TIMEOUT = 2 * MINUTE;
+// The log also quotes the model's commands, so each pattern holds to the start of a line.
+const LOG_LINE = /^timestamp=.*/gm;
+const MODEL_CALL = /^\S+ level=INFO \S+ message=stream providerID=(\S+) modelID=(\S+) .*small=false .*mode=(\w+)/;
+const STREAM_ERROR = /^\S+ level=ERROR \S+ message="stream error".* small=false .*error\.error="(?:\w+: )?(.*)"/;
+const MISSING_MODEL = /^\S+ level=ERROR (?!.* small=true ).*ModelNotFoundError: ([^"\\]*)/;
+const WRONG_AGENT = /^\W*(agent ".*)\. Falling back to default agent/;
 const PERMISSIONS: Record<string, string[]> = {
   read: ["read", "glob", "grep", "list"],
   write: ["edit"],
@@ -75,14 +82,18 @@ function launch(request: AgentRequest): Launch {
       "--auto",
       // While it waits for a limit to lift, its log is the only sign of that.
       "--print-logs",
-      "--log-level=ERROR",
+      "--log-level=INFO",
       ...flag("model", provider ? `${provider}/${model}` : model),
       ...flag("variant", request.thinking),
       ...flag("agent", request.subagent),
       // A title saves the model call that would invent one.
       ...(session ? flag("session", session.id) : flag("title", "ralph")),
     ],
-    env: { OPENCODE_DISABLE_AUTOCOMPACT: "1", ...(tools && { OPENCODE_PERMISSION: permissions(tools) }) },
+    env: {
+      OPENCODE_DISABLE_AUTOCOMPACT: "1",
+      ...timeoutVariable("OPENCODE_EXPERIMENTAL_BASH_DEFAULT_TIMEOUT_MS", BASH_TIMEOUT, request),
+      ...(tools && { OPENCODE_PERMISSION: permissions(tools) }),
+    },
     input: request.prompt,
     decode: jsonLines((record) => stream.decode(record)),
     decodeStderr: (line) => stream.decodeLog(line),
@@ -96,8 +107,14 @@ function permissions(tools: string[]): string {
 }
 
 class OpenCodeStream {
-  private readonly spent = { usd: 0, tokens: 0 };
-  private began = false;
+  private readonly spending = new Spending();
+  private session: string | undefined;
+  private provider: string | undefined;
+  private model: string | undefined;
+  /** The error that it is retrying. */
+  private retried: string | undefined;
+  /** It has logged a usage limit, and has not called the model since. */
+  private waiting = false;
   /** An overflow that it may still recover from, if this version compacts although it was told not to. */
   private overflow: Failure | undefined;
   /** From an overflow to its own prompt to go on, its text is a summary and not an answer. */
@@ -109,27 +126,55 @@ class OpenCodeStream {
 
   decode(record: Json): AgentEvent[] {
     const id = optionalString(record.sessionID);
-    if (this.began || this.failed || !id) return this.event(record);
-    this.began = true;
-    return [{ type: "session", id }, ...this.event(record)];
+    if (this.session || this.failed || !id) return this.event(record);
+    this.session = id;
+    return this.waiting ? this.event(record) : [{ type: "session", id }, ...this.event(record)];
   }
 
   decodeLog(line: string): AgentEvent[] {
-    if (line.includes("Falling back to default agent")) {
-      const message = stripVTControlCharacters(line).replace(/^\W+|\. Falling back.*/g, "");
-      return this.fail({ kind: "fatal", message, fix: 'Name an agent whose mode is "primary" or "all".' });
+    if (this.failed) return [];
+    const wrongAgent = WRONG_AGENT.exec(stripVTControlCharacters(line))?.[1];
+    if (wrongAgent) {
+      const fix = 'Name an agent whose mode is "primary" or "all".';
+      return this.fail({ kind: "fatal", lasting: true, message: wrongAgent, fix });
     }
-    const message = (STREAM_ERROR.exec(line) ?? MISSING_MODEL.exec(line))?.[1];
-    const failure = message ? this.classify({ message }) : undefined;
-    // It would retry these too, for minutes or hours.
-    return failure?.kind === "usage_limit" || failure?.kind === "fatal" ? this.fail(failure) : [];
+    const call = MODEL_CALL.exec(line);
+    if (call) return this.modelCalled(call);
+    const error = STREAM_ERROR.exec(line)?.[1];
+    if (error !== undefined) return this.retrying(error);
+    const missingModel = MISSING_MODEL.exec(line)?.[1];
+    return missingModel ? this.fail(this.classify({ message: missingModel, status: 404 })) : [];
   }
 
-  finish(exit: Exit): AgentEvent[] {
-    if (this.failed) return [];
+  finish({ code, stderr }: Exit): AgentEvent[] {
+    if (this.failed || this.waiting) return [];
     if (this.overflow) return failed(this.overflow);
     // It has no closing event, and exits 1 after an overflow even if it then finished the work.
-    return this.answered ? [{ type: "end" }] : failedOnExit(exit, this.request.now(), LOGIN_FIX);
+    if (this.answered) return [{ type: "end" }];
+    return failedOnExit({ code, stderr: stderr.replace(LOG_LINE, "") }, this.request, this.login());
+  }
+
+  /**
+   * It retries by itself, first after two seconds, and reports the error if it gives up. But it waits for a usage limit
+   * to lift, for hours, and logs neither the status nor the delay. So a limit is reported, and taken back if the retry
+   * comes within the time that an agent gets to exit.
+   */
+  private retrying(message: string): AgentEvent[] {
+    if (message === this.retried) return [];
+    this.retried = message;
+    const failure = this.classify({ message });
+    if (failure.kind !== "usage_limit") return [];
+    this.waiting = true;
+    return failed(failure);
+  }
+
+  private modelCalled([, provider, model, mode]: string[]): AgentEvent[] {
+    this.provider = provider;
+    // The stream has no steps of a subagent.
+    if (mode !== "subagent") this.model = model;
+    if (!this.waiting) return [];
+    this.waiting = false;
+    return [{ type: "session", id: this.session }];
   }
 
   private event(record: Json): AgentEvent[] {
@@ -152,12 +197,15 @@ class OpenCodeStream {
   private step(part: Json): AgentEvent[] {
     if (!this.summarising) this.overflow = undefined;
     this.answered = part.reason === "stop";
-    const tokens = asAmount(asObject(part.tokens).total);
-    if (tokens === 0) return [];
-    this.spent.usd += asAmount(part.cost);
-    this.spent.tokens += tokens;
-    // A model without a price costs 0 in OpenCode's books, which means unknown.
-    return [{ type: "usage", tokens }, { type: "cost", ...this.spent, usd: this.spent.usd || undefined }];
+    this.retried = undefined;
+    const { total, input, output, reasoning, cache } = asObject(part.tokens);
+    if (asAmount(total) === 0) return [];
+    const cost = this.spending.addCall(this.model ?? this.request.model, {
+      input: asAmount(input) + asAmount(asObject(cache).write),
+      cached: asAmount(asObject(cache).read),
+      output: asAmount(output) + asAmount(reasoning),
+    }, asAmount(part.cost));
+    return [{ type: "usage", tokens: asAmount(total) }, ...cost];
   }
 
   private error(error: Json): AgentEvent[] {
@@ -177,7 +225,11 @@ class OpenCodeStream {
   }
 
   private classify(error: ProviderError): Failure {
-    return classify(error, this.request.now(), LOGIN_FIX);
+    return classify(error, this.request, this.login());
+  }
+
+  private login(): Login {
+    return { fix: LOGIN_FIX, variables: keyVariables(this.provider) };
   }
 
   private fail(failure: Failure): AgentEvent[] {

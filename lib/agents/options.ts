@@ -1,6 +1,8 @@
-import type { AgentOptions } from "./agent.ts";
+import type { AgentOptions, AgentRequest } from "./agent.ts";
 
-const LABELS: Record<keyof AgentOptions, string> = {
+type Refusable = Exclude<keyof AgentOptions, "approved">;
+
+const LABELS: Record<Refusable, string> = {
   model: "choose a model",
   provider: "choose a provider",
   models: "cycle through models",
@@ -14,13 +16,22 @@ export function flag(name: string, value: string | number | undefined): string[]
   return value === undefined || value === "" ? [] : [`--${name}=${value}`];
 }
 
+/** The variable that gives a shell tool as long as the check has, unless the user has set it or `usual` is enough. */
+export function timeoutVariable(
+  name: string,
+  usual: number,
+  { env, commandTimeout = 0 }: AgentRequest,
+): Record<string, string> {
+  return env[name] || commandTimeout <= usual ? {} : { [name]: String(Math.ceil(commandTimeout)) };
+}
+
 /** Names the first option that is set although the agent does not support it. */
 export function refuseUnsupported(
   agent: string,
   options: AgentOptions,
-  supported: (keyof AgentOptions)[],
+  supported: Refusable[],
 ): string | undefined {
-  for (const option of Object.keys(LABELS) as (keyof AgentOptions)[]) {
+  for (const option of Object.keys(LABELS) as Refusable[]) {
     const value = options[option];
     if (value === undefined || value === "" || supported.includes(option)) continue;
     return `${agent} cannot ${LABELS[option]} (${option}: "${value}"). Leave that out, or use another agent.`;

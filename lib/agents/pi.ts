@@ -13,12 +13,15 @@ import {
   skip,
 } from "./json.ts";
 import { refuseUnknown, refuseUnsupported } from "./options.ts";
-import { classify, failed, failedOnExit } from "./provider_error.ts";
+import { classify, failed, failedOnExit, keyVariables, type Login } from "./provider_error.ts";
+import { Spending } from "./spending.ts";
 import { otherCall, RunningCalls, type ToolCall, toolCall, toolEvent, type ToolResult } from "./tool_calls.ts";
 
 const LOGIN_FIX = "Run `pi` and log in with /login, or set a valid API key for its provider.";
 const LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
 const TOOLS = ["read", "write", "edit", "bash", "grep", "find", "ls"];
+/** An extension waits for the answer to these. Its other requests only show something. */
+const DIALOGS = new Set<unknown>(["select", "confirm", "input", "editor"]);
 const IRRELEVANT = new Set([
   "turn_start",
   "turn_end",
@@ -95,11 +98,12 @@ function command(body: Json): string {
 
 class PiStream {
   private readonly calls = new RunningCalls();
-  private readonly spent = { usd: 0, tokens: 0 };
+  private readonly spending = new Spending();
   private readonly unmatched = new Set<string>();
   private session: AgentEvent = { type: "session" };
   /** Why the latest model call failed. pi may still retry or compact, and exits 0 either way. */
   private error: string | undefined;
+  private provider: string | undefined;
   private sawPrompt = false;
   private settled = false;
   private refused = false;
@@ -124,6 +128,8 @@ class PiStream {
         const call = this.calls.take(record.toolCallId);
         return [toolEvent(call, describeResult(call, record)), this.calls.busy()];
       }
+      case "extension_ui_request":
+        return DIALOGS.has(record.method) ? cancelDialog(record) : [];
       case "agent_end":
         // The versions that lack willRetry never send agent_settled.
         return "willRetry" in record ? [] : this.settle();
@@ -143,12 +149,17 @@ class PiStream {
     if (patterns.length === 0 || !patterns.every((pattern) => this.unmatched.has(pattern))) return [];
     this.refused = true;
     const message = `pi has no model that matches "${patterns.join()}".`;
-    return failed({ kind: "fatal", message, fix: "`pi --list-models` shows those that it is logged in for." });
+    return failed({
+      kind: "fatal",
+      lasting: true,
+      message,
+      fix: "`pi --list-models` shows those that it is logged in for.",
+    });
   }
 
   finish(exit: Exit): AgentEvent[] {
     if (this.settled) return [];
-    return this.error === undefined ? failedOnExit(exit, this.request.now(), LOGIN_FIX) : this.settle();
+    return this.error === undefined ? failedOnExit(exit, this.request, this.login()) : this.settle();
   }
 
   private begin(id: unknown, model?: unknown): AgentEvent[] {
@@ -174,21 +185,36 @@ class PiStream {
     }
     if (message.role !== "assistant") return [];
     this.error = message.stopReason === "error" ? asString(message.errorMessage) : undefined;
+    this.provider = optionalString(message.provider);
     const words = ownWords(contentText(message.content));
     const usage = asObject(message.usage);
     const tokens = asAmount(usage.totalTokens);
     if (tokens === 0) return words;
-    this.spent.usd += asAmount(asObject(usage.cost).total);
-    this.spent.tokens += tokens;
-    // A model without a price costs 0 in pi's books, which means unknown.
-    return [...words, { type: "usage", tokens }, { type: "cost", ...this.spent, usd: this.spent.usd || undefined }];
+    const cost = this.spending.addCall(optionalString(message.model), {
+      input: asAmount(usage.input) + asAmount(usage.cacheWrite),
+      cached: asAmount(usage.cacheRead),
+      output: asAmount(usage.output),
+    }, asAmount(asObject(usage.cost).total));
+    return [...words, { type: "usage", tokens }, ...cost];
+  }
+
+  private login(): Login {
+    return { fix: LOGIN_FIX, variables: keyVariables(this.provider) };
   }
 
   private settle(): AgentEvent[] {
     this.settled = true;
     if (this.error === undefined) return [{ type: "end" }];
-    return failed(classify({ message: this.error }, this.request.now(), LOGIN_FIX));
+    return failed(classify({ message: this.error }, this.request, this.login()));
   }
+}
+
+/** Nobody is there to answer. */
+function cancelDialog({ id, title }: Json): AgentEvent[] {
+  return [
+    { type: "reply", input: command({ type: "extension_ui_response", id: asString(id), cancelled: true }) },
+    { type: "denial", tool: "An extension's question:", detail: asString(title) },
+  ];
 }
 
 function describeCall(name: string, args: Json): ToolCall {

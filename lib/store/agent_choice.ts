@@ -68,13 +68,16 @@ export function optionsFor(
   settings: Settings,
   step: AgentOptions = {},
 ): AgentOptions {
-  const tools = step.tools ?? settings.allowedTools ?? candidate.defaultTools;
-  if (!isFirst) return { model: candidate.model ?? candidate.defaultModel, tools, subagent: step.subagent };
+  const named = step.tools ?? settings.allowedTools ?? candidate.defaultTools;
+  const tools = named?.includes("*")
+    ? { tools: undefined, approved: named.filter((name) => name !== "*") }
+    : { tools: named };
+  if (!isFirst) return { model: candidate.model ?? candidate.defaultModel, ...tools, subagent: step.subagent };
   return {
     ...step,
     model: step.model ?? settings.model ?? candidate.defaultModel,
     provider: step.provider ?? settings.provider,
     thinking: step.thinking ?? settings.thinking,
-    tools,
+    ...tools,
   };
 }

@@ -53,7 +53,7 @@ export const SETTINGS = {
   agentCommand: agent(command, none, "any shell command as the agent: prompt in, text out"),
   model: agent(text("name"), none, "the model", { short: "m" }),
   claudeModel: agent(text("name"), none, "Claude's model when none is named", { rc: "CLAUDE_MODEL" }),
-  defaultModel: agent(text("name"), "opus-4.5-thinking", "Cursor's model when none is named"),
+  defaultModel: agent(text("name"), none, "Cursor's model when none is named"),
   provider: agent(text("name"), none, "the model's provider, where the agent has several"),
   thinking: agent(text("level"), none, "the thinking level, where the agent has one"),
   fallback: agent(list("agent[:model],..."), none, "who takes over on a usage limit or in the gutter"),

@@ -117,6 +117,7 @@ Deno.test("claude: an old CLI that rejects the JSON flags may still do text", ()
   for (
     const stderr of [
       "error: unknown option '--replay-user-messages'",
+      "error: unknown option '--include-partial-messages'",
       "error: unknown option '--output-format'",
       "error: option '--output-format <format>' argument 'stream-json' is invalid. Allowed choices are text, json.",
     ]
@@ -153,4 +154,16 @@ Deno.test("claude: subagents are the built-in ones, the project's and the user's
     const names = claude.subagents!(`${root}/repo/package`, { HOME: `${root}/home` });
     assert.deepEqual(names, ["general-purpose", "reviewer", "tester"]);
   });
+});
+
+Deno.test("claude: a command gets the check's time, but no less than usual, and the user's variables stand", () => {
+  const cases: [number, Record<string, string>, string | undefined][] = [
+    [600_000, {}, "600000"],
+    [30_000, {}, undefined],
+    [600_000, { BASH_DEFAULT_TIMEOUT_MS: "5000" }, undefined],
+    [600_000, { BASH_MAX_TIMEOUT_MS: "300000" }, "300000"],
+  ];
+  for (const [commandTimeout, env, expected] of cases) {
+    assert.equal(launch(claude, { commandTimeout, env }).env?.BASH_DEFAULT_TIMEOUT_MS, expected);
+  }
 });

@@ -1,6 +1,30 @@
 import assert from "node:assert/strict";
 import { codex } from "../../lib/agents/codex.ts";
-import { activity, failure, launch, only, replay, texts, withFiles } from "./replay.ts";
+import {
+  activity,
+  failure,
+  feed,
+  launch,
+  NOW,
+  only,
+  outcome,
+  recording,
+  replay,
+  run,
+  spent,
+  texts,
+  withFiles,
+} from "./replay.ts";
+
+const logged = (payload: unknown, at = NOW) => JSON.stringify({ timestamp: new Date(at), payload });
+const counted = (input_tokens: number, threadTokens: number, at?: number) =>
+  logged({
+    type: "token_count",
+    info: {
+      last_token_usage: { input_tokens, total_tokens: input_tokens },
+      total_token_usage: { total_tokens: threadTokens },
+    },
+  }, at);
 
 Deno.test("codex: commands without their shell wrapper, file changes and words", () => {
   const events = replay(codex, "success");
@@ -14,8 +38,8 @@ Deno.test("codex: commands without their shell wrapper, file changes and words",
 });
 
 Deno.test("codex: the turn's usage is a sum over the thread, not the context", () => {
-  const events = replay(codex, "resume", { session: { id: "t", usd: 0, tokens: 1050 } });
-  assert.deepEqual(only(events, "cost"), [{ type: "cost", tokens: 2050 }]);
+  const events = replay(codex, "resume", { model: "gpt-5", session: { id: "t", usd: 0, tokens: 1050 } });
+  assert.equal(spent(events), "~$0.0024 for 2050");
   assert.deepEqual(only(events, "usage"), []);
 });
 
@@ -38,8 +62,56 @@ Deno.test("codex: the context comes from its own thread's log", () => {
     assert.equal(sideFile!.find(), undefined);
     decode('{"type":"thread.started","thread_id":"mine"}');
     assert.equal(sideFile!.find(), `${root}/${log}`);
-    const count = (info: unknown) => sideFile!.decode(JSON.stringify({ payload: { type: "token_count", info } }));
-    assert.deepEqual(count({ last_token_usage: { total_tokens: 4050 } }), [{ type: "usage", tokens: 4050 }]);
-    assert.deepEqual(count(null), []);
+    assert.deepEqual(sideFile!.decode(counted(4050, 9000))[0], { type: "usage", tokens: 4050 });
+    assert.deepEqual(sideFile!.decode(logged({ type: "token_count", info: null })), []);
   });
+});
+
+Deno.test("codex: each new call in its log is charged once, at the price of the log's model", () => {
+  const launched = launch(codex, { session: { id: "t", usd: 1, tokens: 1000 } });
+  const model = '{"type":"turn_context","payload":{"model":"gpt-5"}}';
+  const log = [model, counted(1000, 1000, NOW - 1), counted(1000, 1000), counted(8000, 9000), counted(8000, 9000)];
+  assert.equal(spent(log.flatMap(launched.sideFile!.decode)), "~$0.0100 for 8000");
+  assert.equal(spent(feed(launched, run([{ type: "turn.completed", usage: { input_tokens: 9000 } }]))), undefined);
+});
+
+Deno.test("codex: a limit lifts when the last full window in its log does", () => {
+  const launched = launch(codex);
+  const rate_limits = { primary: { used_percent: 100, resets_at: 20 }, secondary: { used_percent: 60, resets_at: 90 } };
+  launched.sideFile!.decode(logged({ type: "token_count", rate_limits }));
+  const refused = { type: "turn.failed", error: { message: "Your workspace is out of credits." } };
+  assert.equal(failure(feed(launched, run([refused], 1)))?.resetsAt, 20_000);
+});
+
+Deno.test("codex: a network that stays away is a failure, and one that comes back is not", () => {
+  const offline = { type: "error", message: "Reconnecting... waiting for network (Connection failed)" };
+  const { lines } = recording("codex", "success");
+  assert.equal(outcome(replay(codex, run([offline, offline, offline], null))), "transient");
+  assert.equal(failure(replay(codex, run([offline, offline, ...lines, offline]))), undefined);
+});
+
+Deno.test("codex: the user's choice of sandbox stands, unless tools are named", () => {
+  const cases = [
+    ['sandbox_mode = "danger-full-access"', undefined, undefined],
+    ['default_permissions = "mine"', undefined, undefined],
+    ['sandbox_mode = "danger-full-access"', ["read"], "--sandbox=read-only"],
+    ['# sandbox_mode = "danger-full-access"', undefined, "--sandbox=workspace-write"],
+    ["not TOML", undefined, "--sandbox=workspace-write"],
+  ] as const;
+  for (const [config, tools, expected] of cases) {
+    withFiles({ ".codex/config.toml": config }, (HOME) => {
+      const { args } = launch(codex, { env: { HOME }, tools: tools && [...tools] });
+      assert.equal(args.find((arg) => arg.startsWith("--sandbox")), expected, config);
+    });
+  }
+});
+
+Deno.test("codex: only its first command can show that the sandbox does not start", () => {
+  const ran = (code: number, text: string, at?: number) =>
+    logged({ type: "function_call_output", output: `Process exited with code ${code}\nOutput:\n${text}\n` }, at);
+  const lasts = (...log: string[]) => failure(log.flatMap(launch(codex).sideFile!.decode))?.lasting;
+  assert.equal(lasts(ran(0, "", NOW - 1), ran(1, "bwrap: No permissions")), true);
+  assert.equal(lasts(ran(71, "sandbox-exec: sandbox_apply: Operation not permitted")), true);
+  assert.equal(lasts(ran(0, ""), ran(1, "bwrap: No permissions")), undefined);
+  assert.equal(lasts(ran(0, "bwrap: a line of some file")), undefined);
 });

@@ -1,14 +1,15 @@
 import assert from "node:assert/strict";
 import { cursor } from "../../lib/agents/cursor.ts";
 import { CURSOR_STREAM } from "./cursor_stream.ts";
-import { activity, failure, only, outcome, replay, run, texts } from "./replay.ts";
+import { activity, failure, only, outcome, replay, run, spent, texts } from "./replay.ts";
 
 const events = replay(cursor, run(CURSOR_STREAM));
 
 Deno.test("cursor: a session, its own words once, and its tokens", () => {
   assert.deepEqual(events[0], { type: "session", id: "c-1", model: "Auto" });
   assert.deepEqual(texts(events), ["Looking.", "Done."]);
-  assert.deepEqual(events.slice(-2), [{ type: "cost", tokens: 3120 }, { type: "end" }]);
+  assert.equal(outcome(events), "end");
+  assert.equal(spent(replay(cursor, run(CURSOR_STREAM), { model: "gpt-5" })), "~$0.0007 for 3120");
   assert.deepEqual(only(events, "skipped"), []);
 });
 

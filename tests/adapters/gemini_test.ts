@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { gemini } from "../../lib/agents/gemini.ts";
-import { activity, failure, launch, NOW, only, outcome, replay, run, texts, withFiles } from "./replay.ts";
+import { activity, failure, feed, launch, NOW, outcome, replay, run, spent, texts, withFiles } from "./replay.ts";
 
 Deno.test("gemini: a command has no exit code, and a refused call did nothing", () => {
   assert.deepEqual(activity(replay(gemini, "shell-fail")), ["shell echo out; echo boom >&2; exit 3 → ?"]);
   assert.deepEqual(activity(replay(gemini, "readonly")).slice(1), ["tool write_file", "tool run_shell_command"]);
-  assert.deepEqual(only(replay(gemini, "success"), "cost"), [{ type: "cost", tokens: 10_200 }]);
+  assert.equal(spent(replay(gemini, "success")), "~$0.0078 for 10200");
 });
 
 Deno.test("gemini: pieces make one message, also when the stream stops short, and the prompt's echo makes none", () => {
@@ -33,4 +33,26 @@ Deno.test("gemini: the context comes from its own session's log", () => {
     assert.equal(sideFile!.find(), `${root}/${log}`);
     assert.deepEqual(sideFile!.decode('{"tokens":{"total":4050}}'), [{ type: "usage", tokens: 4050 }]);
   });
+});
+
+Deno.test("gemini: each new reply in its log is charged once, and at the end what the log left out", () => {
+  const launched = launch(gemini);
+  const reply = (id: string, at: number) =>
+    JSON.stringify({ id, timestamp: new Date(at), model: "gemini-2.5-pro", tokens: { input: 8000, total: 9000 } });
+  const log = [reply("old", NOW - 1), reply("new", NOW), reply("new", NOW)];
+  assert.equal(spent(log.flatMap(launched.sideFile!.decode)), "~$0.0200 for 9000");
+  const result = { type: "result", status: "success", stats: { input_tokens: 16_000, total_tokens: 18_000 } };
+  assert.equal(spent(feed(launched, run([result]))), "~$0.0400 for 18000");
+});
+
+Deno.test("gemini: an empty reply is worth retrying, and a blocked one is not", () => {
+  const after = (message: string) =>
+    outcome(replay(gemini, run([{ type: "error", message }, { type: "result", status: "error" }])));
+  assert.equal(after("The model returned an empty response with no text or thoughts."), "transient");
+  assert.equal(after("The response was blocked by safety settings."), "other");
+});
+
+Deno.test("gemini: at signs are escaped once, and a prompt without any is left alone", () => {
+  assert.match(launch(gemini, { prompt: "@a, b@c, \\@d, @ e" }).input, /^\\@a, b\\@c, \\@d, @ e\n\n\(A backslash/);
+  assert.equal(launch(gemini).input, "Do the task.");
 });

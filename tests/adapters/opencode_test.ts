@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
 import { opencode } from "../../lib/agents/opencode.ts";
-import { activity, launch, only, outcome, recording, replay, run, texts, withFiles } from "./replay.ts";
+import { activity, launch, only, outcome, recording, replay, run, spent, texts, withFiles } from "./replay.ts";
+
+const CALL =
+  "timestamp=T level=INFO run=1 message=stream providerID=p modelID=gpt-5 session.id=s small=false mode=primary";
 
 Deno.test("opencode: tools, context and cost", () => {
   const events = replay(opencode, "success");
@@ -24,14 +27,17 @@ Deno.test("opencode: what would keep it busy for ever is a failure while it stil
 
 Deno.test("opencode: a passing error in its log, or one of a side call, is no failure", () => {
   const { stderr } = recording("opencode", "usage-limit-logs");
-  assert.deepEqual(launch(opencode).decodeStderr!(stderr.replace("The usage limit has been", "Rate limit")), []);
+  for (const words of ["Rate limit", "Unauthorized upstream", "ModelNotFoundError: x", "Check your billing details"]) {
+    assert.equal(outcome(replay(opencode, run([], 1, stderr.replace("The usage limit has been", words)))), "open");
+  }
   assert.deepEqual(launch(opencode).decodeStderr!(stderr.replace("small=false", "small=true")), []);
 });
 
 Deno.test("opencode: an unknown model is named only in its log", () => {
   const data = { message: "Unexpected server error. Check server logs for details." };
   const error = { type: "error", sessionID: "s", error: { name: "UnknownError", data } };
-  const log = 'level=ERROR cause="ProviderModelNotFoundError: Model not found: mock/nope.\\n    at <anonymous>"';
+  const log =
+    'timestamp=T level=ERROR cause="ProviderModelNotFoundError: Model not found: mock/nope.\\n    at <anonymous>"';
   assert.equal(outcome(replay(opencode, run([error], 1, log))), "fatal");
   assert.equal(outcome(replay(opencode, run([error], 1))), "open");
 });
@@ -62,4 +68,21 @@ Deno.test("opencode: subagents come from Markdown files and from its config", ()
       "docs",
     ]);
   });
+});
+
+Deno.test("opencode: a limit that it retries at once is none", () => {
+  const limit = recording("opencode", "usage-limit-logs").stderr;
+  assert.equal(outcome([limit, CALL, limit].flatMap(launch(opencode).decodeStderr!)), "open");
+});
+
+Deno.test("opencode: a command that its log quotes decides nothing", () => {
+  const log = 'timestamp=T level=INFO message=evaluated pattern="Invalid API key. Falling back to default agent"';
+  assert.equal(outcome(replay(opencode, run([], 1, log))), "open");
+});
+
+Deno.test("opencode: the cost of a model without a price is estimated, for the model in its log", () => {
+  const { decode, decodeStderr } = launch(opencode);
+  decodeStderr!(CALL);
+  const step = { type: "step_finish", part: { cost: 0, tokens: { total: 9000, input: 8000, reasoning: 1000 } } };
+  assert.equal(spent(decode(JSON.stringify(step))), "~$0.0200 for 9000");
 });

@@ -12,7 +12,7 @@ const SUPPORT: [AgentOptions, string][] = [
   [{ provider: "p" }, "codex pi"],
   [{ models: "a:high,b:low" }, "pi"],
   [{ thinking: "high" }, "claude codex pi opencode"],
-  [{ thinking: "a-variant" }, "opencode"],
+  [{ thinking: "a-variant" }, "codex opencode"],
   [{ subagent: "reviewer" }, "claude opencode"],
   [{ tools: ["read"] }, "claude codex pi opencode"],
   [{ tools: [] }, "claude pi opencode"],

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { pi } from "../../lib/agents/pi.ts";
-import { activity, failure, launch, NOW, only, outcome, recording, replay, run, texts } from "./replay.ts";
+import { activity, failure, launch, NOW, only, outcome, recording, replay, run, spent, texts } from "./replay.ts";
 
 const failedCall = { type: "message_end", message: { role: "assistant", stopReason: "error", errorMessage: "429 x" } };
 
@@ -9,8 +9,7 @@ Deno.test("pi: tools, words, context and cost", () => {
   assert.deepEqual(activity(events).slice(0, 2), ["read README.md 1", "write hello.txt 1"]);
   assert.deepEqual(texts(events), ["Reading the readme.", "All done. <promise>COMPLETE</promise>"]);
   assert.deepEqual(only(events, "usage").map(({ tokens }) => tokens), [1050, 2050, 3050, 4050]);
-  const cost = only(events, "cost").at(-1);
-  assert.deepEqual([cost?.usd?.toFixed(4), cost?.tokens], ["0.0168", 10_200]);
+  assert.equal(spent(events), "$0.0168 for 10200");
 });
 
 Deno.test("pi: a failed command has its exit code, and a missing tool did nothing", () => {
@@ -19,9 +18,19 @@ Deno.test("pi: a failed command has its exit code, and a missing tool did nothin
   assert.deepEqual(activity(replay(pi, "readonly")), ["read README.md 1", "tool write", "tool bash"]);
 });
 
-Deno.test("pi: a model without a price has an unknown cost", () => {
-  const message = { role: "assistant", usage: { totalTokens: 10, cost: { total: 0 } } };
-  assert.equal(only(replay(pi, run([{ type: "message_end", message }])), "cost")[0].usd, undefined);
+Deno.test("pi: the cost of a model without a price is estimated", () => {
+  const message = { role: "assistant", model: "gpt-5", usage: { input: 8000, totalTokens: 8000, cost: { total: 0 } } };
+  assert.equal(spent(replay(pi, run([{ type: "message_end", message }]))), "~$0.0100 for 8000");
+});
+
+Deno.test("pi: an extension's dialog is cancelled, and its notices need no answer", () => {
+  const asks = (method: string) =>
+    replay(pi, run([{ type: "extension_ui_request", id: "1", method, title: "Allow?" }]));
+  for (const method of ["select", "confirm", "input", "editor"]) {
+    const answer = JSON.parse(only(asks(method), "reply")[0].input);
+    assert.deepEqual(answer, { type: "extension_ui_response", id: "1", cancelled: true });
+  }
+  assert.deepEqual(asks("notify"), []);
 });
 
 Deno.test("pi: a steer is delivered once, and a turn after the end cancels it", () => {

@@ -55,6 +55,12 @@ export function texts(events: AgentEvent[]): string[] {
   return only(events, "text").map(({ text }) => text);
 }
 
+/** The last word on the cost: dollars, to the hundredth of a cent, with a ~ if estimated, and tokens. */
+export function spent(events: AgentEvent[]): string | undefined {
+  const cost = only(events, "cost").at(-1);
+  return cost && `${cost.estimated ? "~" : ""}$${cost.usd?.toFixed(4)} for ${cost.tokens}`;
+}
+
 export function failure(events: AgentEvent[]): Failure | undefined {
   return only(events, "failure").at(-1)?.failure;
 }

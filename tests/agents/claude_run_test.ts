@@ -2,10 +2,9 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { isRunning, scenario } from "../support/sandbox.ts";
 import { until } from "../support/until.ts";
-import { commitAll, finishBox, realAgent, tickFirst, toldIn, untilLogged } from "./support/in_sandbox.ts";
+import { commitAll, finishBox, neverAnswers, realAgent, tickFirst, toldIn, untilLogged } from "./support/in_sandbox.ts";
 
 const claims = { text: "<ralph>COMPLETE</ralph>" };
-const neverAnswers = { waitFor: () => new Promise(() => {}) };
 
 const fillsItsContext = [
   { tools: [{ shell: `${tickFirst()} && ${commitAll("one")}` }], inputTokens: 9_000 },
@@ -83,4 +82,35 @@ scenario("Claude Code finishes a task with --output-format text", async (box) =>
   await realAgent(box, "claude", finishBox("one"));
   assert.match((await box.ralph(0, ["--output-format", "text"])).stdout, /Wrote one\./);
   assert.equal((await box.report()).cost_usd, null);
+});
+
+scenario("Claude Code is not idle while the model writes a long tool input", async (box) => {
+  box.task("cat long.txt", "Write one");
+  const long = { tools: [{ write: "long.txt", content: "line\n".repeat(1000) }], lasts: 15_000 };
+  await realAgent(box, "claude", [long, ...finishBox("one")]);
+  assert.doesNotMatch((await box.ralph(0, ["-n", "1", "--idle-timeout", "10s"])).stdout, /TIMEOUT|SKIPPED/);
+});
+
+scenario("Claude Code is not offered a worktree of its own", async (box) => {
+  box.task(undefined, "Write one");
+  const agent = await realAgent(box, "claude", [{ tools: [{ name: "EnterWorktree" }] }, ...finishBox("one")]);
+  await box.ralph(0, ["-n", "1"]);
+  const offered = JSON.stringify(agent.requests[0].body);
+  assert.deepEqual([offered.includes("NotebookEdit"), offered.includes("EnterWorktree")], [true, false]);
+  assert.equal(box.git("worktree", "list").split("\n").length, 1);
+});
+
+scenario("with --allowed-tools '*', Claude Code may search the web", async (box) => {
+  box.task(undefined, "Look around");
+  await realAgent(box, "claude", [{ tools: [{ name: "WebSearch", args: { query: "ralph" } }] }]);
+  assert.match((await box.ralph(0, ["once"])).stdout, /DENIED +WebSearch/);
+  assert.doesNotMatch((await box.ralph(0, ["once", "--allowed-tools", "*"])).stdout, /DENIED/);
+});
+
+scenario("a billing error names the key that Claude Code inherited", async (box) => {
+  box.task(undefined, "Write one");
+  await realAgent(box, "claude", [{ error: { status: 400, message: "Your credit balance is too low." } }]);
+  const { output } = await box.ralph(1);
+  assert.match(output, /Add credit.*the key in ANTHROPIC_API_KEY/);
+  assert.ok(!output.includes(box.env.ANTHROPIC_API_KEY));
 });

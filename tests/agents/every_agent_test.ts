@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
-import { scenario } from "../support/sandbox.ts";
+import { boxes, scenario } from "../support/sandbox.ts";
 import { finishBox, realAgent, tickFirst } from "./support/in_sandbox.ts";
 
-const REPORTS_COST = ["claude", "pi", "opencode"];
+/** What 13,800 tokens of input and 60 of output cost with each one's model. */
+const COST = { codex: "0.07", pi: "0.04", opencode: "0.04", gemini: "0.02" };
 
 for (const name of ["claude", "codex", "pi", "opencode", "gemini"] as const) {
   scenario(`${name} finishes a two-box task with commits`, async (box) => {
@@ -16,7 +17,7 @@ for (const name of ["claude", "codex", "pi", "opencode", "gemini"] as const) {
     assert.match(log, /WRITE one\.txt[^]*TOKENS: 3,4\d\d /);
     assert.ok(log.includes(`SHELL ${tickFirst()} && `), log);
     const { iterations, tokens, cost_usd } = await box.report();
-    assert.deepEqual([iterations, tokens, cost_usd !== null], [2, 13_860, REPORTS_COST.includes(name)]);
+    assert.deepEqual([iterations, tokens, cost_usd > 0], [2, 13_860, true]);
   });
 
   scenario(`${name} stops after one launch on a bad key`, async (box) => {
@@ -33,6 +34,15 @@ for (const name of ["claude", "codex", "pi", "opencode", "gemini"] as const) {
     const { requests } = await realAgent(box, name, [...finishBox("one"), ...finishBox("two")]);
     await box.ralph(0, ["--agent", name, "--continue"]);
     assert.deepEqual(requests.map(({ conversation }) => conversation), [0, 0, 0, 0, 0, 0]);
-    assert.equal((await box.report()).tokens, 13_860);
+    const { tokens, cost_usd } = await box.report();
+    assert.equal(tokens, 13_860);
+    if (name !== "claude") assert.equal(cost_usd.toFixed(2), COST[name]);
+  });
+
+  scenario(`${name} may use all its tools in a prompt project with ALLOWED_TOOLS="*"`, async (box) => {
+    box.commit({ "PROMPT.md": "Work.", "@fix_plan.md": boxes("One"), ".ralphrc": 'ALLOWED_TOOLS="*"\n' });
+    await realAgent(box, name, [{ tools: [{ shell: `touch made.txt && ${tickFirst("@fix_plan.md")}` }] }]);
+    await box.ralph(0, ["--agent", name]);
+    assert.ok(box.exists("made.txt"));
   });
 }

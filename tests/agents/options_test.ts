@@ -55,3 +55,19 @@ for (const name of ["codex", "opencode"] as const) {
     assert.equal(requests.length, 1);
   });
 }
+
+for (const name of ["claude", "opencode"] as const) {
+  scenario(`the shell tool of ${name} gives a command as long as the check has`, async (box) => {
+    box.task(undefined, "Look around");
+    const { requests } = await realAgent(box, name, [{ text: "Done." }]);
+    await box.ralph(0, ["once", "--agent", name, "--check-timeout", "17m"]);
+    assert.match(JSON.stringify(requests[0].body.tools), /(default|time out after) 1020000/);
+  });
+}
+
+scenario("Codex passes any thinking level on", async (box) => {
+  box.task(undefined, "Look around");
+  const { requests } = await realAgent(box, "codex", [{ text: "Done." }]);
+  await box.ralph(0, ["once", "--agent", "codex", "--thinking", "max"]);
+  assert.match(JSON.stringify(requests[0].body.reasoning), /"effort":"max"/);
+});

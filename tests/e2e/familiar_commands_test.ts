@@ -89,7 +89,7 @@ scenario("ralph-cursor's lines look after a project", async (box) => {
     ["ralph-cursor task next", /^line_5\|pending\|GET \/health returns 200$/m],
     ["ralph-cursor task complete line_5 && ralph-cursor task export", /status: completed/],
     ["ralph-cursor task incomplete line_5 && ralph-cursor task parse && cat .ralph/tasks.yaml", /status: pending/],
-    ["ralph-cursor once", /agent: .*--model.opus-4.5-thinking/],
+    ["ralph-cursor once", /agent: (?!.*--model).*stream-json/],
     ["ralph-cursor status", /1\/1/],
     ["ralph-cursor logs -n 1 --no-follow", /^\[.{8}\] .*END/],
     ["ralph-cursor logs --errors --no-follow", /^\nagent: none/],

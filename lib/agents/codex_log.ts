@@ -1,0 +1,83 @@
+import { join } from "node:path";
+import type { AgentEvent } from "../core/agent_event.ts";
+import { listFolder } from "./agent_files.ts";
+import { asAmount, asObject, asString, contentText, type Json, optionalString, parseObject } from "./json.ts";
+import type { Tokens } from "./prices.ts";
+import { failed } from "./provider_error.ts";
+import { Spending, splitInput } from "./spending.ts";
+
+const RELEVANT = /"type":"(token_count|turn_context|function_call_output)"/;
+const EXIT_CODE = /^(?:Process exited with code|Exit code:) (\d+)/m;
+const SANDBOX_ERROR = /^Output:\n((?:bwrap|sandbox-exec): .*)\s*$/m;
+const SANDBOX_FIX = 'Allow user namespaces, or in a container set sandbox_mode = "danger-full-access" in ' +
+  "~/.codex/config.toml and leave out --allowed-tools.";
+
+/** The log is sessions/YYYY/MM/DD/rollout-TIME-THREAD.jsonl, under the day on which the thread began. */
+export function findCodexLog(home: string, thread: string): string | undefined {
+  const sessions = join(home, "sessions");
+  const file = listFolder(sessions, { recursive: true }).findLast((name) => name.endsWith(`-${thread}.jsonl`));
+  return file && join(sessions, file);
+}
+
+/** Takes from Codex's session log what its stream leaves out. The format is internal, so all else is passed over. */
+export class CodexLog {
+  /** When the usage windows that are full have all reset. */
+  resetsAt: number | undefined;
+  private readonly spending = new Spending();
+  private threadTokens = 0;
+  private ranCommand = false;
+
+  /** The log of a resumed thread also holds what happened before `startedAt`. */
+  constructor(private readonly startedAt: number, private model: string | undefined) {}
+
+  decode(line: string): AgentEvent[] {
+    const record = RELEVANT.test(line) ? parseObject(line) : undefined;
+    if (!record) return [];
+    const payload = asObject(record.payload);
+    const isNew = Date.parse(asString(record.timestamp)) >= this.startedAt;
+    if (record.type === "turn_context") this.model = optionalString(payload.model) ?? this.model;
+    if (payload.type === "token_count") return this.count(payload, isNew);
+    return isNew && payload.type === "function_call_output" ? this.toolOutput(contentText(payload.output)) : [];
+  }
+
+  /** Charges what the log did not show of the thread's total. */
+  settle(total: Json, chargedBefore: number | undefined): AgentEvent[] {
+    return this.spending.addRest(this.model, tokensOf(total), chargedBefore);
+  }
+
+  private count(payload: Json, isNew: boolean): AgentEvent[] {
+    if (isNew) this.resetsAt = lastReset(asObject(payload.rate_limits));
+    const info = asObject(payload.info);
+    const call = asObject(info.last_token_usage);
+    const tokens = asAmount(call.total_tokens);
+    const threadTokens = asAmount(asObject(info.total_token_usage).total_tokens);
+    // News of the rate limits repeats the last call's counts.
+    if (tokens === 0 || threadTokens === this.threadTokens) return [];
+    this.threadTokens = threadTokens;
+    return [{ type: "usage", tokens }, ...(isNew ? this.spending.addCall(this.model, tokensOf(call)) : [])];
+  }
+
+  /** A sandbox that cannot start fails the very first command, which the stream may then not mention at all. */
+  private toolOutput(output: string): AgentEvent[] {
+    const exitCode = EXIT_CODE.exec(output)?.[1];
+    if (this.ranCommand || exitCode === undefined) return [];
+    this.ranCommand = true;
+    const cause = SANDBOX_ERROR.exec(output)?.[1];
+    if (exitCode === "0" || cause === undefined) return [];
+    return failed({
+      kind: "fatal",
+      lasting: true,
+      message: `Codex's sandbox cannot start: ${cause}`,
+      fix: SANDBOX_FIX,
+    });
+  }
+}
+
+function tokensOf(usage: Json): Tokens {
+  return splitInput(asAmount(usage.input_tokens), asAmount(usage.cached_input_tokens), asAmount(usage.output_tokens));
+}
+
+function lastReset({ primary, secondary }: Json): number | undefined {
+  const full = [primary, secondary].map(asObject).filter((window) => asAmount(window.used_percent) >= 100);
+  return Math.max(0, ...full.map((window) => asAmount(window.resets_at))) * 1000 || undefined;
+}

@@ -1,0 +1,45 @@
+import type { AgentEvent } from "../core/agent_event.ts";
+import { priceOf, type Tokens } from "./prices.ts";
+
+/** Some vendors charge more for a call with a very long context. A sum of calls is priced in parts below that size. */
+const USUAL_CALL = 100_000;
+
+export function countTokens({ input, cached, output }: Tokens): number {
+  return input + cached + output;
+}
+
+/** For the agents whose count of input includes what was cached. */
+export function splitInput(input: number, cached: number, output: number): Tokens {
+  return { input: Math.max(0, input - cached), cached, output };
+}
+
+/** What one process has spent, with an estimate wherever its agent names no price. */
+export class Spending {
+  private usd = 0;
+  private tokens = 0;
+  private estimated = false;
+
+  /** A model without a price costs 0 in an agent's books, which means unknown. */
+  addCall(model: string | undefined, tokens: Tokens, reportedUsd = 0): AgentEvent[] {
+    const count = countTokens(tokens);
+    if (count === 0) return [];
+    return this.add(count, reportedUsd || priceOf(model, tokens), reportedUsd === 0);
+  }
+
+  /** Adds the part of a total that neither the calls so far nor `chargedBefore` tokens account for. */
+  addRest(model: string | undefined, total: Tokens, chargedBefore = 0): AgentEvent[] {
+    const count = countTokens(total);
+    const rest = count - chargedBefore - this.tokens;
+    if (rest <= 0) return [];
+    const share = USUAL_CALL / count;
+    const call = { input: total.input * share, cached: total.cached * share, output: total.output * share };
+    return this.add(rest, priceOf(model, call) * rest / USUAL_CALL, true);
+  }
+
+  private add(tokens: number, usd: number, estimated: boolean): AgentEvent[] {
+    this.tokens += tokens;
+    this.usd += usd;
+    this.estimated ||= estimated;
+    return [{ type: "cost", usd: this.usd, tokens: this.tokens, estimated: this.estimated }];
+  }
+}
