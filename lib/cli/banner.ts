@@ -7,6 +7,12 @@ import type { Settings } from "../store/settings_table.ts";
 import { complain, factTable, print } from "../ui/terminal.ts";
 import type { Prepared } from "./prepare.ts";
 
+const COSTS = {
+  reported: "",
+  estimated: "estimated from tokens at list prices, and marked ~",
+  unknown: "unknown: this agent does not report it",
+};
+
 function caps({ maxIterations, timeout, maxCost, maxTime, calls }: Settings, once: boolean): string {
   const iterations = once ? 1 : maxIterations;
   return [
@@ -18,11 +24,10 @@ function caps({ maxIterations, timeout, maxCost, maxTime, calls }: Settings, onc
   ].filter(Boolean).join(", ");
 }
 
-function pushing({ push, pushEvery, pr }: Settings, hasUpstream: boolean): string {
-  if (!push) return "off";
-  if (pushEvery > 0) return `ralph pushes every ${plural(pushEvery, "commit")}`;
-  if (pr) return "ralph pushes when done, and opens a pull request";
-  return hasUpstream ? "ralph does not push; the agent may" : "ralph does not push, and the branch has no upstream";
+function pushing({ pushEvery, pr }: Settings): string {
+  const regular = pushEvery === 1 ? "after each iteration that commits" : `every ${plural(pushEvery, "commit")}`;
+  const times = [pushEvery > 0 && regular, pr && "when done, and opens a pull request"].filter(Boolean);
+  return times.length > 0 ? `ralph pushes ${times.join(", and ")}` : "nothing is pushed";
 }
 
 /** States what is about to run, and on what terms. */
@@ -41,12 +46,10 @@ export function printBanner({ spec, preview, warnings, terms }: Prepared, once =
       `${relative(project.dir, taskFile)}, ${total > 0 ? `${open} of ${total} boxes open` : "no boxes"}`,
     Check: preview.check ?? "none, so done will not be verified",
     Caps: caps(settings, once),
-    Cost: first.agent.can.cost !== "unknown" && settings.outputFormat === "json"
-      ? ""
-      : "unknown: this agent does not report it",
+    Cost: COSTS[settings.outputFormat === "json" ? first.agent.can.cost : "unknown"],
     Permissions: tools ? `only ${tools.join(", ")}` : first.agent.permissions,
     Branch: settings.branch,
-    Push: pushing(settings, preview.snapshot.hasUpstream),
+    Push: pushing(settings),
     ...terms,
   };
   print(factTable(rows, 300));

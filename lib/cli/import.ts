@@ -51,7 +51,8 @@ async function convert(call: Call, file: string, scratch: string): Promise<Files
   const { stop, receipt } = await watchRun(call, prepared, (run) => runKind(run, prepared));
   if (!isDone(stop)) throw failure(stop);
 
-  print(`\nPlanned ${plural(countPlanned(scratch), "box", "boxes")}. Cost: ${formatCost(receipt.cost_usd)}.`);
+  const cost = formatCost(receipt.cost_usd, receipt.cost_estimated);
+  print(`\nPlanned ${plural(countPlanned(scratch), "box", "boxes")}. Cost: ${cost}.`);
   const written = IMPORTED_FILES.map((path) => [path, readBytes(join(scratch, path))]);
   return { [source]: text, ...Object.fromEntries(written) };
 }

@@ -6,13 +6,14 @@ import { Board, type Sheet } from "../plans/parallel/board.ts";
 import { withMerges } from "../plans/parallel/conclusion.ts";
 import { jobIds, nextGroup } from "../plans/parallel/job.ts";
 import { branchState } from "../plans/parallel/job_branch.ts";
-import { FETCHED, Remote } from "../plans/parallel/remote.ts";
+import { Remote } from "../plans/parallel/remote.ts";
 import { runRemoteJob } from "../plans/parallel/remote_job.ts";
 import { landRemoteGroup } from "../plans/parallel/remote_merge.ts";
 import { type Site, withSite } from "../plans/parallel/site.ts";
 import type { Candidate } from "../store/agent_choice.ts";
 import { openProject, type Project } from "../store/project.ts";
 import type { Flags } from "../store/setting_sources.ts";
+import { FETCHED } from "../system/git_outgoing.ts";
 import { print } from "../ui/terminal.ts";
 import { type Call, exitCodeOf } from "./command.ts";
 import { launch } from "./launch.ts";
@@ -35,10 +36,10 @@ async function openShared(call: Call, project: Project, fixed: Flags, agents?: C
   const flags = { ...call.flags, parallel: false, requireGit: true, ...fixed };
   const prepared = await prepare({ ...call, flags }, project, foundKind(call, project), agents);
   const { spec: { taskFile, config: { settings } }, preview: { snapshot } } = prepared;
-  vetForJobs(prepared);
+  vetForJobs(prepared, true);
   const startedOn = snapshot.branch ?? settings.branch;
   if (!startedOn) throw new UserError("HEAD is detached. Switch to the task's branch, or name it with --branch.");
-  const remote = await Remote.open(project.dir, settings.branch ?? startedOn, startedOn, call.signal);
+  const remote = await Remote.open(project, settings.branch ?? startedOn, startedOn, call.signal);
   const tip = await remote.tip();
   await assertTaskShared(prepared, tip, `${remote.name} on ${remote.remote} lacks. Push them there first.`);
   const sheet = await new Board(project, taskFile!, remote.name, settings.defaultGroup).at(tip);
@@ -47,7 +48,7 @@ async function openShared(call: Call, project: Project, fixed: Flags, agents?: C
 
 async function launchOnRemote(call: Call, shared: Shared, work: (site: Site) => Promise<Stop>): Promise<number> {
   const { prepared, remote } = shared;
-  if (!prepared.spec.config.settings.push) {
+  if (prepared.spec.config.settings.push === false) {
     throw new UsageError("Jobs are shared by pushing, and the `push` setting is off. Turn it on, or use --parallel.");
   }
   await assertGitReadyForJobs(prepared);

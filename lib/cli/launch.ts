@@ -18,7 +18,7 @@ import { hasTerminal, print } from "../ui/terminal.ts";
 import { printBanner } from "./banner.ts";
 import type { Call } from "./command.ts";
 import type { Prepared } from "./prepare.ts";
-import { publish } from "./review.ts";
+import { publish, refuseUsersChanges } from "./review.ts";
 
 export interface LaunchOptions {
   /** Ask before starting, on a terminal and without -y. */
@@ -87,6 +87,7 @@ export async function launch(call: Call, first: Prepared, options: LaunchOptions
   if (branch && operation && !first.preview.unfinished) {
     throw new UserError(`--branch cannot be used while your ${operation.name} is under way. Finish or abort it first.`);
   }
+  if (branch && settings.pr) await refuseUsersChanges(first.preview);
   if (call.options.dryRun) return void await printPrompt(first);
   if (options.confirm && !await confirmed(call)) throw new UserError("Nothing was started.");
 

@@ -28,10 +28,11 @@ const NOT_FOR_JOBS: Partial<Record<SettingName, string>> = {
   continue: "each job's agent starts fresh",
   checkEach: "the check runs on each merge",
   pushEvery: "only finished work is pushed",
+  push: "only --pr pushes",
 };
 
 /** Refuses work and flags that jobs cannot have, and warns of such settings where they come from elsewhere. */
-export function vetForJobs({ spec, preview, warnings }: Prepared): void {
+export function vetForJobs({ spec, preview, warnings }: Prepared, pushes: boolean): void {
   const { promptFile, title, config: { settings, given, input: { flags } } } = spec;
   if (promptFile) {
     throw new UsageError(
@@ -39,7 +40,7 @@ export function vetForJobs({ spec, preview, warnings }: Prepared): void {
     );
   }
   for (const [name, why] of Object.entries(NOT_FOR_JOBS) as [SettingName, string][]) {
-    if (!settings[name]) continue;
+    if (!settings[name] || !given.has(name) || (name === "push" && pushes)) continue;
     if (name in flags) throw new UsageError(`${flagOf(name)} cannot go with parallel mode, where ${why}.`);
     warnings.push(`${given.get(name)?.where} does not apply in parallel mode, where ${why}.`);
   }
@@ -96,7 +97,7 @@ export async function launchParallel(
   if (!settings.merge && integrates) {
     throw new UsageError("--no-merge lands nothing, so it cannot go with --branch or --pr.");
   }
-  vetForJobs(prepared);
+  vetForJobs(prepared, settings.pr);
   await assertGitReadyForJobs(prepared);
   if (prepared.preview.snapshot.operation?.branch && !integrates) {
     throw new UserError(`Jobs cannot land on ${startedOn} while it is being rebased. Finish or abort that first.`);

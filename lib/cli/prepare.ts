@@ -1,5 +1,6 @@
 import { isOpen } from "../core/box.ts";
 import { UsageError, UserError } from "../core/user_error.ts";
+import { timeLimit } from "../engine/budget.ts";
 import { desktopNotifier } from "../engine/notify.ts";
 import { restoreAfterCrash } from "../engine/recovery.ts";
 import type { RunSpec } from "../engine/run.ts";
@@ -13,7 +14,9 @@ import { openProject, type Project } from "../store/project.ts";
 import { runningLoop } from "../store/run_lock.ts";
 import { type Config, loadConfig } from "../store/settings.ts";
 import { describeProblem, frontMatterOf, loadTaskFile, readTaskFile } from "../store/task_file.ts";
+import { stopProgramsWhen } from "../system/deadline.ts";
 import { defaultRemote } from "../system/git.ts";
+import { maskValuesIn } from "../system/secrets.ts";
 import { which } from "../system/which.ts";
 import { complain } from "../ui/terminal.ts";
 import type { Call } from "./command.ts";
@@ -52,10 +55,10 @@ async function assertGitReady({ dir, repo }: Project, { settings }: Config): Pro
 /** What would make ralph's own commits or pushes fail all night. */
 async function gitWarnings(
   { dir }: Project,
-  { settings: { autoCommit, pr, push, pushEvery } }: Config,
+  { settings: { autoCommit, pr, pushEvery } }: Config,
 ): Promise<string[]> {
   const nameless = (autoCommit || pr) && !await gitKnowsUser(dir);
-  const nowhere = push && pushEvery > 0 && !await defaultRemote(dir);
+  const nowhere = pushEvery > 0 && !await defaultRemote(dir);
   return [
     ...nameless ? [NO_IDENTITY] : [],
     ...nowhere ? ["The repository has no remote, so nothing will be pushed."] : [],
@@ -72,12 +75,15 @@ function vetAgents(candidates: Candidate[], { settings, given }: Config): string
     if (asText && !can.text) {
       throw new UserError(`${name} is only run with JSON output. Leave out --output-format text.`);
     }
-    const warnings = [];
-    if (settings.maxCost !== undefined && (can.cost === "unknown" || asText)) {
-      warnings.push(
-        `${name} reports no cost${asText ? " as text" : ""}, so --max-cost cannot stop it. Use --max-time or -n.`,
+    // An agent that ralph does not launch, as in a chat, is not ralph's to pay for.
+    if (settings.maxCost !== undefined && (can.cost === "unknown" || asText) && candidate.command.length > 0) {
+      const who = name === "command" ? "An --agent-command" : `With --output-format text, ${name}`;
+      throw new UserError(
+        `${who} reports neither cost nor tokens, so ${given.get("maxCost")?.where} could not stop it. ` +
+          "Use --max-time or -n in its place.",
       );
     }
+    const warnings = [];
     if (settings.continue && given.has("continue") && (!can.resume || asText)) {
       warnings.push(`${name} has no session that ralph could resume, so each iteration starts fresh.`);
     }
@@ -95,10 +101,14 @@ export async function prepare(
   const { title, taskFile, promptFile, optionalSections, atRoot = false, defaults } = kind;
   const task = loadTaskFile(taskFile);
   const config = loadConfig({ dir: project.dir, flags, defaults, frontMatter: frontMatterOf(kind) });
+  const { maxTime, setup, notify, agentCommand } = config.settings;
+  const outOfTime = timeLimit(maxTime, Date.now());
+  stopProgramsWhen(() => outOfTime(Date.now()));
   await assertGitReady(project, config);
   const place = { project, config, taskFile, promptFile, optionalSections };
   const agents = candidates ?? chooseAgents(config.settings);
   const preview = await Workspace.open(place);
+  for (const command of [preview.check, setup, notify, agentCommand]) maskValuesIn(command);
   const tools = kind.defaultTools?.(preview.check) ?? {};
   const equipped = agents.map((candidate) => ({ ...candidate, defaultTools: tools[candidate.agent.name] }));
   const warnings = [
@@ -116,7 +126,7 @@ export async function prepare(
   if (preview.ledger.checkChange) {
     warnings.push("An agent changed the check in the project's files. That is not adopted until `ralph task accept`.");
   }
-  if (config.settings.notify === "desktop" && !desktopNotifier("")) {
+  if (notify === "desktop" && !desktopNotifier("")) {
     throw new UserError("--notify desktop needs notify-send or osascript. Install one, or name a command.");
   }
   return { kind, spec: { ...place, title, atRoot, candidates: equipped }, preview, warnings };

@@ -1,12 +1,17 @@
 import { listSome } from "../core/format.ts";
 import { oneLine } from "../core/plain_text.ts";
 import { notice } from "../core/run_event.ts";
-import type { Stop } from "../core/stop.ts";
+import { type Stop, stop } from "../core/stop.ts";
 import { UserError } from "../core/user_error.ts";
+import { whyNotPush } from "../engine/push_hold.ts";
 import type { Run } from "../engine/run.ts";
+import type { Workspace } from "../engine/workspace.ts";
 import { openPullRequest } from "../project/pull_request.ts";
 import { readTaskFile } from "../store/task_file.ts";
+import { pushCommand } from "../system/git_push.ts";
 import { fromProject, takeSnapshot } from "../system/git_snapshot.ts";
+import { mask } from "../system/secrets.ts";
+import { git } from "../system/git.ts";
 import { renderMarkdown } from "../ui/report.ts";
 
 const INCOMPLETE = "\nThe working tree had uncommitted changes that this pull request does not hold.\n";
@@ -14,8 +19,8 @@ const INCOMPLETE = "\nThe working tree had uncommitted changes that this pull re
 function titleOf({ spec, workspace: { boxes } }: Run): string {
   const { task } = readTaskFile(spec.taskFile).frontMatter;
   const [first = spec.title, ...more] = boxes.filter(({ depth }) => depth === 0).map(({ description }) => description);
-  if (typeof task === "string") return oneLine(task, 100);
-  return oneLine(first, 80) + (more.length > 0 ? `, and ${more.length} more` : "");
+  if (typeof task === "string") return oneLine(mask(task), 100);
+  return oneLine(mask(first), 80) + (more.length > 0 ? `, and ${more.length} more` : "");
 }
 
 /** Opens the pull request, from `dir`, of a run that is about to end. `caveat` ends its body. Returns the run's end. */
@@ -26,9 +31,18 @@ export async function submitForReview(
   branches: { branch: string; base?: string },
   caveat = "",
 ): Promise<Stop> {
+  const { spec: { project }, workspace: { ledger } } = run;
+  const reason = await whyNotPush(project, `refs/heads/${branches.branch}`, ledger.usersCommitted);
+  if (reason) {
+    run.emit({ type: "push_held", reason, command: await pushCommand(dir) });
+    return stop("push_held", `the work is done on branch ${branches.branch}, but ${reason}.`, {
+      advice: "Take that out of the commits, or push them yourself. Then run it again for the pull request.",
+    });
+  }
   const title = `ralph: ${titleOf(run)}`;
   const body = renderMarkdown(run.chronicle.receipt(end, run.workspace.boxes)) + caveat;
   const address = await openPullRequest(dir, { ...branches, title, body }, run.signal);
+  run.emit({ type: "pushed", what: branches.branch });
   run.emit(notice("info", "PR", address));
   return { ...end, advice: `Review the pull request: ${address}` };
 }
@@ -37,6 +51,26 @@ export async function submitForReview(
 async function uncommittedPaths({ workspace, spec: { project: { repo } } }: Run): Promise<string[]> {
   const { dirty } = await takeSnapshot(repo!.root, "");
   return [...dirty.keys()].map((path) => fromProject(repo!.prefix, path)).filter((path) => !workspace.tree.isOwn(path));
+}
+
+/** The check would see the user's changes and the pull request would lack them, and any agent could commit them. */
+export async function refuseUsersChanges(workspace: Workspace): Promise<void> {
+  const { root, prefix } = workspace.spec.project.repo!;
+  const status = await git(root, [
+    "status",
+    "--porcelain",
+    "-z",
+    "--no-renames",
+    "--untracked-files=no",
+    "--ignore-submodules=dirty",
+  ]);
+  const users = new Set(workspace.uncommitted().usersFiles);
+  const changed = status.split("\0").filter(Boolean).map((entry) => fromProject(prefix, entry.slice(3)))
+    .filter((path) => path.startsWith("../") || (users.has(path) && !workspace.isExempt(path)));
+  if (changed.length === 0) return;
+  throw new UserError(
+    `--pr cannot start with your uncommitted changes to ${listSome(changed)}. Commit or stash them, and try again.`,
+  );
 }
 
 /** Commits what is left of a finished run on the branch `asked`, and submits it. `known` are the branches from before. */

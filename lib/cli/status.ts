@@ -38,7 +38,7 @@ export function describeStatus(dir: string): string {
     Iteration: String(readIteration(dir)),
     State: stateOf(dir, status),
     Circuit: status.circuit === "CLOSED" ? undefined : status.circuit,
-    Cost: status.live && formatCost(status.cost_usd),
+    Cost: status.live && formatCost(status.cost_usd, status.cost_estimated),
   };
   const loops = loopRows(dir);
   return factTable(rows, 600) + (loops.length > 0 ? `\n\nNamed loops\n${table(loops)}` : "");

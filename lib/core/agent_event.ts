@@ -66,3 +66,22 @@ export type AgentEvent =
   | { type: "failure"; failure: Failure }
   /** The turn is over. */
   | { type: "end" };
+
+/** Applies `mask` to each text of an event that ralph may show or keep. Only a failed command's output is one. */
+export function maskAgentEvent(event: AgentEvent, mask: (text: string) => string): AgentEvent {
+  switch (event.type) {
+    case "shell":
+      return { ...event, command: mask(event.command), output: event.exitCode ? mask(event.output) : "" };
+    case "tool":
+    case "denial":
+      return { ...event, detail: mask(event.detail) };
+    case "text":
+      return { ...event, text: mask(event.text) };
+    case "output":
+      return { ...event, line: mask(event.line) };
+    case "failure":
+      return { ...event, failure: { ...event.failure, message: mask(event.failure.message) } };
+    default:
+      return event;
+  }
+}

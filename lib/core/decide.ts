@@ -2,12 +2,12 @@ import { backoff } from "./backoff.ts";
 import { type Circuit, CLOSED_CIRCUIT } from "./circuit.ts";
 import { nothingStandsInTheWay, success } from "./done.ts";
 import type { Dropped } from "./dropped.ts";
-import { formatDuration } from "./duration.ts";
+import { formatDuration, MINUTE } from "./duration.ts";
 import { plural, quoteSome, tellSome } from "./format.ts";
 import { type Memory, remember } from "./memory.ts";
-import { hasFailed, type IterationResult, type Outcome, type Standing } from "./outcome.ts";
+import { endedWell, hasFailed, type IterationResult, type Outcome, type Standing } from "./outcome.ts";
 import type { Policy } from "./policy.ts";
-import { isDone, type Stop, stop } from "./stop.ts";
+import { isDone, type Stop, stop, type StopReason } from "./stop.ts";
 
 export type Decision =
   /** A retry is the same iteration again. */
@@ -15,6 +15,9 @@ export type Decision =
   /** Whether to wait for a usage limit: a no gives `otherwise`. */
   | { next: "ask"; otherwise: Stop }
   | { next: "stop"; stop: Stop };
+
+/** With another agent at hand, an outage is not waited out for the whole of `retryFor`. */
+const RETRY_BEFORE_FALLBACK = 10 * MINUTE;
 
 type Rule = (outcome: Outcome, memory: Memory, policy: Policy) => Decision | Stop | false | undefined;
 
@@ -39,7 +42,7 @@ const done: Rule = (outcome, memory, policy) => {
   const hasBoxes = outcome.boxes.total > 0 && !outcome.onlyDiary;
   // A plan that launches agents with nothing open has other work in mind, and a failed agent has not done it.
   const mustRunWell = hasBoxes ? !policy.checkFirst && !outcome.ticked : policy.claimsToFinish === 0;
-  if (mustRunWell && (outcome.failure || !["exited", "lingered"].includes(outcome.ending))) return false;
+  if (mustRunWell && !endedWell(outcome)) return false;
   // Only ticked boxes outrank an agent that says it is stuck.
   if ((mustRunWell || !hasBoxes) && (outcome.signals.blocked !== undefined || outcome.signals.gutter)) return false;
   return (hasBoxes || memory.claims >= policy.claimsToFinish) && success(outcome);
@@ -60,11 +63,15 @@ const agentFailed: Rule = ({ failure, hasFallback, now, jitter }, memory, policy
       const otherwise = stop("api_5hour_limit", failure.message);
       return policy.onLimit === "ask" ? { next: "ask", otherwise } : otherwise;
     }
-    case "transient":
-      if (now - memory.failingSince! < policy.retryFor) {
+    case "transient": {
+      const limit = hasFallback ? Math.min(policy.retryFor, RETRY_BEFORE_FALLBACK) : policy.retryFor;
+      if (now - memory.failingSince! < limit) {
         return { next: "retry", waitMs: backoff(memory.failures, jitter, policy) };
       }
-      return stop("api_unavailable", `after ${formatDuration(policy.retryFor)} of retries: ${failure.message}`);
+      if (hasFallback) return { next: "retry", waitMs: 0, switchAgent: true };
+      const detail = `after ${formatDuration(limit)} of retries: ${failure.message}`;
+      return failure.fix ? stop("agent_error", detail, { advice: failure.fix }) : stop("api_unavailable", detail);
+    }
     case "lost_session":
     case "no_json":
       return { next: "retry", waitMs: 0 };
@@ -126,6 +133,10 @@ function circuitStop({ reason, sameErrors }: Circuit, { lastingCircuit, sameErro
   return stop("stagnation_detected", `${reason}.`, failing || lastingCircuit ? { advice } : {});
 }
 
+/** One agent gets to look for a test that hangs. If that is not the cause, more agents cannot help. */
+const checkTooSlow: Rule = ({ check }, { checkTimeouts }) =>
+  checkTimeouts >= 2 && stop("check_timed_out", `twice in a row, \`${check!.command}\` ran past --check-timeout.`);
+
 const circuitOpen: Rule = (_outcome, { circuit }, policy) => circuit.state === "OPEN" && circuitStop(circuit, policy);
 
 const ranOnce: Rule = (outcome, _memory, { once }) => {
@@ -156,10 +167,20 @@ const RULES: Rule[] = [
   inTheGutter,
   keepsClaiming,
   onlyTesting,
+  checkTooSlow,
   circuitOpen,
   ranOnce,
   outOfIterations,
 ];
+
+const STALLS: StopReason[] = ["stagnation_detected", "max_iterations", "completion_signals", "gutter"];
+
+/** A tool that is denied time after time is the likely cause of a stall. */
+function namingDenial(end: Stop, { denial }: Outcome, { denials }: Memory): Stop {
+  if (!denial || denials < 2 || !STALLS.includes(end.reason)) return end;
+  const detail = `${end.detail} ${denial.tool} was denied in the last ${denials} iterations: ${denial.call}.`;
+  return { ...end, detail, advice: [denial.fix, end.advice].filter(Boolean).join(" ") };
+}
 
 export function decide(before: Memory, outcome: Outcome, policy: Policy): [Memory, Decision] {
   const memory = remember(before, outcome, policy);
@@ -167,10 +188,11 @@ export function decide(before: Memory, outcome: Outcome, policy: Policy): [Memor
     const verdict = rule(outcome, memory, policy);
     if (!verdict) continue;
     if ("next" in verdict) {
-      const newAgent = verdict.next === "continue" && verdict.switchAgent;
-      return [newAgent ? { ...memory, gutters: 0, circuit: CLOSED_CIRCUIT } : memory, verdict];
+      const forNewAgent = { ...memory, gutters: 0, failures: 0, failingSince: undefined, circuit: CLOSED_CIRCUIT };
+      return ["switchAgent" in verdict ? forNewAgent : memory, verdict];
     }
-    return [isDone(verdict) ? { ...memory, circuit: CLOSED_CIRCUIT } : memory, { next: "stop", stop: verdict }];
+    const end = namingDenial(verdict, outcome, memory);
+    return [isDone(end) ? { ...memory, circuit: CLOSED_CIRCUIT } : memory, { next: "stop", stop: end }];
   }
   const waitMs = memory.failures > 0 ? backoff(memory.failures, outcome.jitter, policy) : 0;
   return [memory, { next: "continue", waitMs }];

@@ -13,9 +13,9 @@ export function formatKilobytes(bytes: number): string {
 }
 
 /** A cost that nobody reported is unknown, never zero. */
-export function formatCost(usd: number | null | undefined): string {
+export function formatCost(usd: number | null | undefined, estimated = false): string {
   if (usd === null || usd === undefined) return "unknown";
-  return `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
+  return `${estimated ? "~" : ""}$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
 }
 
 export const plural = (count: number, one: string, many = `${one}s`): string =>

@@ -1,6 +1,7 @@
 import type { ByteSource, ContextReading } from "./context_meter.ts";
 import { formatDuration } from "./duration.ts";
 import { formatClock, formatCount, formatKilobytes, listSome, plural } from "./format.ts";
+import { describeLeftOut } from "./left_out.ts";
 import type { CheckResult } from "./outcome.ts";
 import { indent, lastLines, oneLine, plainText } from "./plain_text.ts";
 import type { Activity, RunEvent, WaitReason } from "./run_event.ts";
@@ -70,6 +71,12 @@ export function logLine(event: RunEvent, at: number): string | undefined {
       const names = listSome(event.boxes.map(({ description }) => oneLine(description, 80)), 3);
       return `TICKED ${event.boxes.length > 1 ? `${plural(event.boxes.length, "box", "boxes")}: ` : ""}${names}`;
     }
+    case "left_out":
+      return `COMMIT leaves out ${oneLine(describeLeftOut(event.files), 500)}`;
+    case "push_held":
+      return `PUSH held: ${oneLine(event.reason, 500)}. To push all the same: ${oneLine(event.command, 500)}`;
+    case "pushed":
+      return `PUSH ${event.what}`;
     case "circuit":
       return event.reason ? `CIRCUIT ${event.state}: ${oneLine(event.reason)}` : undefined;
     case "job":

@@ -14,6 +14,9 @@ export interface Memory {
   gutters: number;
   weakenings: number;
   failures: number;
+  checkTimeouts: number;
+  denials: number;
+  deniedTool?: string;
   /** When the present run of transient failures began. */
   failingSince?: number;
   circuit: Circuit;
@@ -21,7 +24,7 @@ export interface Memory {
 
 export function freshMemory(circuit: Circuit): Memory {
   const runs = { claims: 0, idleClaims: 0, testLoops: 0, gutters: 0, weakenings: 0, failures: 0 };
-  return { iterations: 0, attempts: 0, ...runs, circuit };
+  return { iterations: 0, attempts: 0, ...runs, checkTimeouts: 0, denials: 0, circuit };
 }
 
 const inARow = (count: number, again: unknown): number => again ? count + 1 : 0;
@@ -37,7 +40,7 @@ function errorOf(outcome: Outcome): ErrorDigest | undefined {
 }
 
 export function remember(memory: Memory, outcome: Outcome, policy: Policy): Memory {
-  const { signals, boxes, progress, ticked } = outcome;
+  const { signals, boxes, progress, ticked, denial } = outcome;
   if (outcome.interrupt) return memory;
   if (!usesIteration(outcome)) {
     const transient = outcome.failure?.kind === "transient";
@@ -63,6 +66,9 @@ export function remember(memory: Memory, outcome: Outcome, policy: Policy): Memo
     gutters: inARow(memory.gutters, outcome.gutter && !ticked && !outcome.committed),
     weakenings: inARow(memory.weakenings, outcome.weakened.length > 0),
     failures: inARow(memory.failures, hasFailed(outcome)),
+    checkTimeouts: inARow(memory.checkTimeouts, outcome.check?.timedOut && boxes.open === 0),
+    denials: inARow(denial?.tool === memory.deniedTool ? memory.denials : 0, denial),
+    deniedTool: denial?.tool,
     circuit: confirming ? memory.circuit : advanceCircuit(memory.circuit, reading, policy),
   };
 }

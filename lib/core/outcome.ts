@@ -11,11 +11,18 @@ export interface CheckResult {
   passed: boolean;
   /** Null when it was timed out or killed. */
   exitCode: number | null;
+  timedOut?: boolean;
   /** What it printed, or an excerpt. */
   output: string;
   /** Of the whole output, where a failed check has only an excerpt. */
   digest?: ErrorDigest;
   ms: number;
+}
+
+export interface Denial {
+  tool: string;
+  call: string;
+  fix?: string;
 }
 
 /** What ralph saw of one agent process. */
@@ -31,8 +38,10 @@ export interface IterationResult {
   /** The last files that it reported writing. */
   written: string[];
   lastFailedCommand?: string;
-  /** It said or did something before it ended. */
+  /** It used a tool, or gave a marker, before it ended. */
   acted?: boolean;
+  /** The last tool call that it was not allowed. */
+  denial?: Denial;
 }
 
 /** How the work stands, by ralph's own look at it. */
@@ -83,4 +92,8 @@ export const hasFailed = ({ failure }: IterationResult): boolean =>
 
 /** False for a launch that will be tried again, or failed before it did anything. Its prompt has gone unread. */
 export const gotToWork = (result: IterationResult): boolean =>
-  usesIteration(result) && (result.acted === true || !hasFailed(result));
+  !hasFailed(result) || (result.failure?.kind === "other" && result.acted === true);
+
+/** Whether the agent came to its own end. Otherwise it may have been in the middle of an edit. */
+export const endedWell = ({ ending, failure }: IterationResult): boolean =>
+  !failure && (ending === "exited" || ending === "lingered");

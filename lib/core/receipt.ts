@@ -1,6 +1,7 @@
 import { bindingBoxes, type Box, type BoxStatus, isTicked, type Tally, tally } from "./box.ts";
 import { matchBoxes } from "./box_changes.ts";
 import { isoTime } from "./format.ts";
+import type { LeftOut } from "./left_out.ts";
 import type { JobState, Origin, RunEvent } from "./run_event.ts";
 import { stopLine } from "./stop.ts";
 import { addCost } from "./update_status.ts";
@@ -43,6 +44,8 @@ export interface Receipt {
   rejected_claims: number;
   tokens: number | null;
   cost_usd: number | null;
+  /** Some of the cost was worked out from tokens. */
+  cost_estimated?: boolean;
   /** Launches that ended without reporting a cost, which the total therefore lacks. */
   unpriced_launches: number;
   tasks: Tally;
@@ -52,6 +55,10 @@ export interface Receipt {
   weakened: string[];
   /** The files whose uncommitted changes, the user's own, an agent has undone. */
   reverted?: string[];
+  /** What ralph kept out of its own commits. */
+  left_out?: LeftOut[];
+  /** Why the last push that was due has not been made, and how to make it. */
+  push_held?: { reason: string; command: string } | null;
   jobs: ReceiptJob[];
 }
 
@@ -84,8 +91,13 @@ function runningMs(journal: readonly JournalEntry[]): number {
   return gaps.reduce((sum, gap) => sum + gap, 0);
 }
 
-export const journalCost = (journal: readonly JournalEntry[]): number | null =>
-  journal.reduce<number | null>((sum, entry) => entry.type === "spent" ? addCost(sum, entry.usd) : sum, null);
+export function journalCost(journal: readonly JournalEntry[]): { cost_usd: number | null; cost_estimated: boolean } {
+  const spent = journal.filter((entry) => entry.type === "spent");
+  return {
+    cost_usd: spent.reduce<number | null>((sum, { usd }) => addCost(sum, usd), null),
+    cost_estimated: spent.some(({ estimated }) => estimated),
+  };
+}
 
 function unpricedLaunches(journal: readonly JournalEntry[]): number {
   let unpriced = 0;
@@ -119,6 +131,7 @@ export function buildReceipt(
   for (const { job: id = "", title, state, branch, detail = "" } of all("job")) {
     jobs.set(id, { id, title, state, branch: branch ?? jobs.get(id)?.branch ?? null, detail });
   }
+  const push = journal.findLast(({ type }) => type === "push_held" || type === "pushed");
   const crashed = unfinished === "crashed";
   return {
     run_id: start?.runId ?? "",
@@ -137,7 +150,7 @@ export function buildReceipt(
     rotations: notices("ROTATE"),
     rejected_claims: notices("REJECTED"),
     tokens: tokens.reduce((sum, count) => sum + count, 0) || null,
-    cost_usd: journalCost(journal),
+    ...journalCost(journal),
     unpriced_launches: unpricedLaunches(journal),
     tasks: tally(boxes),
     boxes: creditBoxes(all("ticked"), boxes),
@@ -147,6 +160,8 @@ export function buildReceipt(
     dropped: findings?.dropped ?? [],
     weakened: findings?.weakened ?? [],
     reverted: findings?.reverted ?? [],
+    left_out: [...new Map(all("left_out").flatMap(({ files }) => files).map((file) => [file.path, file])).values()],
+    push_held: push?.type === "push_held" ? { reason: push.reason, command: push.command } : null,
     jobs: [...jobs.values()],
   };
 }

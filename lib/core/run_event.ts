@@ -3,6 +3,7 @@ import { type Box, isOpen, type Tally, tally } from "./box.ts";
 import type { CircuitState } from "./circuit.ts";
 import type { ContextReading } from "./context_meter.ts";
 import type { Ending } from "./deadlines.ts";
+import type { LeftOut } from "./left_out.ts";
 import type { CheckResult } from "./outcome.ts";
 import type { Stop } from "./stop.ts";
 
@@ -43,7 +44,7 @@ export type RunEvent =
   | { type: "raw"; line: string }
   | { type: "context"; reading: ContextReading }
   /** An increase. */
-  | { type: "spent"; usd?: number; tokens?: number }
+  | { type: "spent"; usd?: number; tokens?: number; estimated?: boolean }
   | { type: "calls"; count: number; resetsAt: number }
   | Extract<AgentEvent, { type: "allowance" }>
   /** `label` is the word that leads the line in the logs, such as WARN, ROTATE or GUTTER. */
@@ -66,6 +67,11 @@ export type RunEvent =
     commit?: string;
     ms: number;
   }
+  /** Only those that have not been named in this run. */
+  | { type: "left_out"; files: LeftOut[] }
+  /** `command` is how the user can push all the same. */
+  | { type: "push_held"; reason: string; command: string }
+  | { type: "pushed"; what: string }
   | { type: "circuit"; state: CircuitState; reason: string }
   | { type: "job"; title: string; state: JobState; branch?: string; detail?: string }
   | { type: "run_finished"; stop: Stop };

@@ -18,6 +18,7 @@ export function notStarted(timestamp: string): Status {
     model: null,
     context_tokens: null,
     cost_usd: null,
+    cost_estimated: false,
     circuit: "CLOSED",
     pid: null,
     jobs: [],

@@ -56,6 +56,7 @@ export const statusSchema = z.object({
   model: maybeText,
   context_tokens: maybeNumber,
   cost_usd: maybeNumber,
+  cost_estimated: z._default(z.boolean(), false),
   circuit: z.enum(CIRCUIT_STATES),
   pid: maybeNumber,
   jobs: z.array(jobSchema),

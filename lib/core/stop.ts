@@ -69,6 +69,13 @@ export const STOPS = {
     "No progress",
     "See in `ralph logs` what the agent tried, and make the task clearer.",
   ),
+  check_timed_out: meaning(
+    1,
+    "halted",
+    "The check takes too long",
+    "Raise --check-timeout, or fix the test that hangs, and run it again.",
+  ),
+  push_held: meaning(1, "halted", "The push is held", RUN_AGAIN),
   no_tasks: meaning(
     1,
     "halted",

@@ -1,11 +1,13 @@
-import type { AgentEvent, Failure, ToolEvent } from "../core/agent_event.ts";
+import { type AgentEvent, type Failure, maskAgentEvent, type ToolEvent } from "../core/agent_event.ts";
 import { readSignals, type Signals } from "../core/claims.ts";
 import type { ContextMeter } from "../core/context_meter.ts";
 import type { Deadlines } from "../core/deadlines.ts";
 import { formatCount } from "../core/format.ts";
 import { GutterWatch } from "../core/gutter.ts";
+import type { Denial } from "../core/outcome.ts";
 import { lastLines, oneLine, shellQuote } from "../core/plain_text.ts";
 import { type Emit, notice } from "../core/run_event.ts";
+import { mask } from "../system/secrets.ts";
 
 const WRAP_UP = "ralph: your context is nearly full, and you will soon be replaced by a fresh agent. " +
   "Start nothing new. Commit your work, note your progress and what comes next, and stop.";
@@ -37,8 +39,9 @@ export class AgentWatch {
   gutter?: string;
   sessionId?: string;
   warned = false;
-  /** It said or did something, so it got past its start-up. */
-  acted = false;
+  usedTool = false;
+  priced = false;
+  denial?: Denial;
   /** ralph has asked it to stop, so what it complains of from here on is no failure. */
   dismissed = false;
   lastFailedCommand?: string;
@@ -47,12 +50,15 @@ export class AgentWatch {
   readonly lastOutput: string[] = [];
   private readonly gutterWatch = new GutterWatch();
   private readonly noticed = new Set<string>();
+  private spoke = false;
   private reportedTokens = -Infinity;
 
   constructor(private readonly parts: WatchParts) {}
 
-  take(event: AgentEvent): void {
+  take(unmasked: AgentEvent): void {
     const { meter, deadlines, emit } = this.parts;
+    // Before anything cuts a text short: half a secret is no longer known for one.
+    const event = maskAgentEvent(unmasked, mask);
     switch (event.type) {
       case "read":
       case "write":
@@ -65,7 +71,7 @@ export class AgentWatch {
         if (event.model) emit({ type: "model", model: event.model });
         return deadlines.turnBegan();
       case "text":
-        this.acted = true;
+        this.spoke = true;
         Object.assign(this.signals, readSignals(event.text));
         // Plain output has been shown and counted already, line by line.
         if (this.lastOutput.length > 0 && !this.sessionId) return;
@@ -76,6 +82,7 @@ export class AgentWatch {
         meter.count("assist", event.line.length + 1);
         return emit({ type: "activity", activity: event });
       case "busy":
+        this.usedTool = true;
         return deadlines.toolsRunning(event.tools);
       case "usage":
         return meter.report(event.tokens);
@@ -83,8 +90,10 @@ export class AgentWatch {
         return this.charge(event);
       case "denial": {
         const { tool, detail, rule } = event;
-        const fix = rule ? ` To allow it, add ${shellQuote(rule)} to --allowed-tools.` : "";
-        return this.noticeOnce("error", "DENIED", rule ?? tool, `${tool} ${oneLine(detail, 100)}.${fix}`);
+        const fix = rule && `To allow it, add ${shellQuote(rule)} to --allowed-tools.`;
+        const call = `${tool} ${oneLine(detail, 100)}`.trim();
+        this.denial = { tool, call, fix };
+        return this.noticeOnce("error", "DENIED", rule ?? tool, `${call}. ${fix ?? ""}`.trim());
       }
       case "reply":
         return this.parts.reply(event.input);
@@ -106,7 +115,7 @@ export class AgentWatch {
   checkContext(): void {
     const { meter: { reading }, deadlines, emit, send } = this.parts;
     // Until the agent has done something, an estimate is only the prompt's size, and a real reading may follow.
-    const telling = !reading.estimated || this.acted || this.lastOutput.length > 0;
+    const telling = !reading.estimated || this.spoke || this.usedTool || this.lastOutput.length > 0;
     if (telling && Math.abs(reading.tokens - this.reportedTokens) >= CONTEXT_STEP) this.reportContext();
     if (reading.tokens >= reading.warnAt && !this.warned) {
       this.warned = true;
@@ -125,7 +134,7 @@ export class AgentWatch {
 
   private toolFinished(event: ToolEvent): void {
     const { cwd, meter, emit, isOwn, now } = this.parts;
-    this.acted = true;
+    this.usedTool = true;
     if ("path" in event && event.path.startsWith(cwd) && event.path[cwd.length] === "/") {
       event.path = event.path.slice(cwd.length + 1);
     }
@@ -149,14 +158,15 @@ export class AgentWatch {
     this.noticeOnce("error", "GUTTER", finding, finding);
   }
 
-  private charge({ usd, tokens }: { usd?: number; tokens?: number }): void {
+  private charge({ usd, tokens, estimated }: Extract<AgentEvent, { type: "cost" }>): void {
+    this.priced ||= usd !== undefined;
     const increase = (kind: "usd" | "tokens", total: number | undefined): number | undefined => {
       if (total === undefined) return undefined;
       const more = Math.max(0, total - this.spent[kind]);
       this.spent[kind] += more;
       return more;
     };
-    this.parts.emit({ type: "spent", usd: increase("usd", usd), tokens: increase("tokens", tokens) });
+    this.parts.emit({ type: "spent", usd: increase("usd", usd), tokens: increase("tokens", tokens), estimated });
   }
 
   private noticeOnce(level: "info" | "error", label: string, key: string, text: string): void {

@@ -39,6 +39,7 @@ export class Auditor {
     this.hasNewTask = known.length > 0 && isNewTask(known, boxes) && (!ledger.inFlight || boxes.some(isOpen));
     if (this.hasNewTask) {
       Object.assign(ledger, { inFlight: false, boxes, onlyDiary: false, dropped: [], weakened: [], reverted: {} });
+      ledger.passedCheck = undefined;
     }
     // A check in the config may still be an agent's, but one in a new task is the user's.
     if (this.hasNewTask && "test_command" in readTaskFile(spec.taskFile).frontMatter) ledger.checkChange = undefined;

@@ -7,7 +7,8 @@ import type { Emit } from "../core/run_event.ts";
 import { TREE_VARIABLE, treeOf } from "../store/run_lock.ts";
 import { runFile } from "../store/runs.ts";
 import { runCommand, shell } from "../system/command.ts";
-import { writeAtomic } from "../system/files.ts";
+import { writePrivate } from "../system/private_files.ts";
+import { mask } from "../system/secrets.ts";
 import { restoreState, type Run } from "./run.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -17,7 +18,7 @@ const END_IN_EXCERPT = 1700;
 /** A long failure does not fit a prompt, so it goes to a file, which its excerpt names. */
 function shorten({ spec, chronicle }: Run, output: string, job?: string): Pick<CheckResult, "output" | "digest"> {
   const path = runFile(spec.project.dir, chronicle.runId, job ? `check-${job}.log` : "check.log");
-  writeAtomic(path, `${output}\n`);
+  writePrivate(path, `${output}\n`);
   return { output: `${excerpt(output, END_IN_EXCERPT)}\n[ralph] More is in ${path}`, digest: digestError(output) };
 }
 
@@ -28,12 +29,15 @@ export async function runCheck(run: Run, command: string, cwd: string, emit: Emi
   const start = performance.now();
   const env = { [TREE_VARIABLE]: treeOf(project) };
   const result = await runCommand(shell(command), { cwd, env, timeout, killGrace, signal, keep: SEARCHED_OUTPUT });
-  const remark = result.timedOut ? `\nThe check timed out after ${formatDuration(timeout)}.` : "";
-  const output = plainText(result.output).trimEnd() + remark;
+  // A check that was cut short says nothing of the work, so nothing may act on it.
+  if (result.stoppedBy) run.abort(result.stoppedBy);
+  const remark = result.timedOut ? `\nThe check timed out after ${formatDuration(timeout)} (--check-timeout).` : "";
+  const output = mask(plainText(result.output)).trimEnd() + remark;
   const passed = result.exitCode === 0;
   const check = {
-    command,
+    command: mask(command),
     passed,
+    timedOut: result.timedOut,
     exitCode: result.exitCode,
     ...passed || output.length <= KEPT_OUTPUT ? { output: output.slice(-KEPT_OUTPUT) } : shorten(run, output, job),
     ms: Math.round(performance.now() - start),
@@ -45,6 +49,7 @@ export async function runCheck(run: Run, command: string, cwd: string, emit: Emi
 /** Runs a workspace's check where the work is, and puts back those of ralph's files that it deletes. */
 export async function checkInPlace(run: Run, workspace: Workspace, emit: Emit): Promise<CheckResult> {
   const check = await workspace.shielded(() => runCheck(run, workspace.check!, workspace.dir, emit), emit);
+  if (check.passed) workspace.ledger.passedCheck = workspace.check;
   await restoreState(run);
   return check;
 }

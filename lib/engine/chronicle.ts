@@ -11,6 +11,7 @@ import { newRunId, pruneRuns, readJournal } from "../store/runs.ts";
 import type { Warn } from "../store/state_file.ts";
 import { readStatus } from "../store/status_file.ts";
 import type { Clock } from "../system/clock.ts";
+import { maskAll } from "../system/secrets.ts";
 
 /** `line` is the event as the activity log has it, and `status` already holds the event. */
 export type Listener = (event: RunEvent, origin: Origin, line: string | undefined, status: Status) => void;
@@ -41,12 +42,14 @@ export class Chronicle {
     this.afterCrash = last.status === "crashed" && last.live?.title === title && !options.hasNewTask;
     this.runId = this.afterCrash ? last.live!.run_id : newRunId(now);
     if (!this.afterCrash) pruneRuns(dir);
-    this.status = { ...notStarted(isoTime(now)), cost_usd: journalCost(readJournal(dir, this.runId)) };
+    this.status = { ...notStarted(isoTime(now)), ...journalCost(readJournal(dir, this.runId)) };
     this.recorder = new Recorder({ ...options, runId: this.runId, status: this.status });
   }
 
   emitter(job?: string): Emit {
-    return (event) => {
+    return (unmasked) => {
+      // What an agent does is masked as it is read, and comes too fast to be searched twice.
+      const event = unmasked.type === "activity" || unmasked.type === "context" ? unmasked : maskAll(unmasked);
       const origin = { at: this.options.clock.now(), job };
       const line = logLine(event, origin.at);
       updateStatus(this.status, event, origin, line);
@@ -58,6 +61,6 @@ export class Chronicle {
   /** The receipt as it would read if the run ended now with `stop`. */
   receipt(stop: Stop, boxes: Box[]): Receipt {
     const end: JournalEntry = { type: "run_finished", stop, at: this.options.clock.now() };
-    return buildReceipt([...readJournal(this.options.dir, this.runId), end], boxes);
+    return buildReceipt([...readJournal(this.options.dir, this.runId), maskAll(end)], maskAll(boxes));
   }
 }

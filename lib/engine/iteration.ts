@@ -1,11 +1,12 @@
 import { Buffer } from "node:buffer";
 import type { AgentRequest, Launch } from "../agents/agent.ts";
-import type { AgentEvent, Failure } from "../core/agent_event.ts";
+import type { AgentEvent } from "../core/agent_event.ts";
 import { ContextMeter, type Thresholds } from "../core/context_meter.ts";
 import { type DeadlineLimits, Deadlines, type Ending } from "../core/deadlines.ts";
+import { MINUTE } from "../core/duration.ts";
 import { LineSplitter } from "../core/line_splitter.ts";
 import type { IterationResult } from "../core/outcome.ts";
-import { lastLines, plainText } from "../core/plain_text.ts";
+import { plainText } from "../core/plain_text.ts";
 import { type Emit, notice } from "../core/run_event.ts";
 import type { Candidate } from "../store/agent_choice.ts";
 import type { Request } from "../store/inbox.ts";
@@ -13,7 +14,9 @@ import { type Child, startChild } from "../system/child.ts";
 import { onAwakeTime } from "../system/clock.ts";
 import { FileFollower } from "../system/file_tail.ts";
 import { OutputTail } from "../system/output_tail.ts";
+import { mask } from "../system/secrets.ts";
 import { AgentWatch } from "./agent_watch.ts";
+import { exitFailure } from "./exit_failure.ts";
 import type { Steering } from "./requests.ts";
 
 export interface IterationOptions {
@@ -34,6 +37,8 @@ export interface IterationOptions {
 export interface FinishedIteration extends IterationResult {
   sessionId?: string;
   spent: { usd: number; tokens: number };
+  /** It reported a cost, or tokens that one was estimated from. */
+  priced: boolean;
   contextTokens: number;
   shift: number;
 }
@@ -186,11 +191,15 @@ class Iteration {
     this.stdout.end();
     this.stderr.end();
     this.readSideFile();
-    const stderr = plainText(this.stderrTail.toString());
+    const stderr = mask(plainText(this.stderrTail.toString()));
     for (const event of this.launch.finish?.({ code, stderr }) ?? []) watch.take(event);
     watch.reportContext();
     const crashed = !this.ending && code !== 0 && !this.deadlines.hasResult;
-    const failure = watch.failure ?? (crashed ? crashFailure(code, stderr, watch.lastOutput) : undefined);
+    const failure = watch.failure ??
+      (crashed ? exitFailure(this.options.candidate, code, stderr, watch.lastOutput) : undefined);
+    // A long launch may have been costly, though no tool call was seen. It must not be repeated for free.
+    const mayHaveCost = failure?.kind === "other" && this.deadlines.elapsed >= MINUTE &&
+      (!watch.sessionId || watch.spent.tokens > 0);
     const overflowed = failure?.kind === "overflow";
     return {
       ending: overflowed ? "rotated" : this.ending ?? "exited",
@@ -205,13 +214,9 @@ class Iteration {
       spent: watch.spent,
       contextTokens: meter.reading.tokens,
       shift: meter.shift,
-      acted: watch.acted,
+      denial: watch.denial,
+      priced: watch.priced,
+      acted: watch.usedTool || Object.keys(watch.signals).length > 0 || mayHaveCost,
     };
   }
-}
-
-function crashFailure(code: number | null, stderr: string, lastOutput: string[]): Failure {
-  const how = code === null ? "The agent was killed" : `The agent exited with code ${code}`;
-  const words = lastLines(stderr, 10).trim() || lastOutput.join("\n");
-  return { kind: "other", message: words ? `${how}: ${words.slice(-1000)}` : `${how}, and printed nothing.` };
 }

@@ -2,7 +2,7 @@ import process from "node:process";
 import type { Failure } from "../core/agent_event.ts";
 import { formatDuration, HOUR, MINUTE } from "../core/duration.ts";
 import { formatCount } from "../core/format.ts";
-import type { IterationResult } from "../core/outcome.ts";
+import { endedWell, type IterationResult } from "../core/outcome.ts";
 import { type Emit, notice, type RunEvent } from "../core/run_event.ts";
 import { UserError } from "../core/user_error.ts";
 import { type Candidate, optionsFor } from "../store/agent_choice.ts";
@@ -74,15 +74,14 @@ export async function launchAgent(
       signal: run.signal,
       steering: run.requests.steeringFor(workspace.heard),
       emit: (event) => {
-        if (event.type === "spent") budget.charge(event.usd);
+        if (event.type === "spent") budget.charge(event.usd, event.estimated);
         emit(event);
       },
       isOwn: workspace.tree.isOwn,
       overBudget: () => budget.exceeded(clock.now()) !== undefined,
       recordStream: (chunk) => run.chronicle.recorder.recordStream(job, chunk),
     });
-    // An agent that prints plain text reports no cost, but it does say when its share is spent.
-    if (finished.failure?.kind === "budget" && finished.spent.usd === 0) budget.charge(share);
+    if (endedWell(finished) && !finished.priced) budget.loseCount(agent.name);
     return finished;
   });
 
@@ -95,7 +94,7 @@ export async function launchAgent(
 
 /** A retry that would change nothing is not worth making, so such failures are ordinary ones. */
 function actionable({ acted }: FinishedIteration, failure: Failure, resumed: boolean, hasTextMode: boolean): Failure {
-  if (failure.kind === "other" && resumed && !acted) return { ...failure, kind: "lost_session" };
+  if (failure.kind === "other" && resumed && !acted && !failure.fix) return { ...failure, kind: "lost_session" };
   const futile = (failure.kind === "lost_session" && !resumed) || (failure.kind === "no_json" && !hasTextMode);
   return futile ? { ...failure, kind: "other" } : failure;
 }
@@ -139,6 +138,11 @@ const FAILURE_LABELS: Record<Failure["kind"], string> = {
   other: "ERROR",
 };
 
+export function failureNotices({ kind, message }: Failure): RunEvent[] {
+  const fallback = kind === "no_json" ? [notice("warn", "FORMAT", "Falling back to plain text.")] : [];
+  return [notice("error", FAILURE_LABELS[kind], message), ...fallback];
+}
+
 const toldOfShift = new WeakSet<Run>();
 
 function* remarks(
@@ -146,7 +150,7 @@ function* remarks(
   result: FinishedIteration,
   limits: Settings & { idleTimeout: number },
 ): Generator<RunEvent> {
-  const { ending, failure, shift, contextTokens, signals } = result;
+  const { ending, shift, contextTokens, signals } = result;
   if (shift > 0 && !toldOfShift.has(run)) {
     toldOfShift.add(run);
     yield notice(
@@ -155,8 +159,6 @@ function* remarks(
       `A fresh context starts large, so both thresholds are ${formatCount(shift)} higher.`,
     );
   }
-  if (failure) yield notice("error", FAILURE_LABELS[failure.kind], failure.message);
-  if (failure?.kind === "no_json") yield notice("warn", "FORMAT", "Falling back to plain text.");
   if (signals.gutter) yield notice("error", "GUTTER", "the agent says that it is stuck");
   if (ending === "rotated") {
     yield notice("warn", "ROTATE", `context at ${formatCount(contextTokens)} tokens: starting fresh`);

@@ -1,10 +1,12 @@
 import { type Box, isOpen } from "../core/box.ts";
 import { CLOSED_CIRCUIT } from "../core/circuit.ts";
 import { decideAtStart, needsCheck } from "../core/decide.ts";
+import { judgeFailure } from "../core/failures.ts";
 import { freshMemory, type Memory } from "../core/memory.ts";
 import type { NoteFacts } from "../core/notes.ts";
 import {
   type CheckResult,
+  endedWell,
   gotToWork,
   type IterationResult,
   type Outcome,
@@ -15,7 +17,7 @@ import { boxesEvent, type Emit, notice } from "../core/run_event.ts";
 import { type Stop, stop } from "../core/stop.ts";
 import type { Candidate } from "../store/agent_choice.ts";
 import { checkInPlace } from "./check.ts";
-import { launchAgent, launchOptions } from "./launch.ts";
+import { failureNotices, launchAgent, launchOptions } from "./launch.ts";
 import type { AgentStep, StepOptions, Work } from "./plan.ts";
 import { errorStop, restoreState, type Run } from "./run.ts";
 import { notesFor, requiredBoxes, standingOf } from "./standing.ts";
@@ -55,7 +57,9 @@ export class LoopSteps {
     if (workspace.tree.branchChanged || workspace.boxes === this.assessedBoxes) return this.branchStop();
     const { open, total } = standingOf(work).boxes;
     const standing = await this.assess(policy.checkFirst && open === 0 && total > 0);
-    return run.signal.reason ?? this.branchStop() ?? decideAtStart(standing, circuit, policy);
+    const end = run.signal.reason ?? this.branchStop() ?? decideAtStart(standing, circuit, policy);
+    if (!end && policy.pushEvery > 0) await run.pusher.takeBaseline(run, this.emit, standing.check);
+    return end ?? run.signal.reason;
   }
 
   /** Launches one agent, and gathers the facts that `decide` needs. */
@@ -68,19 +72,20 @@ export class LoopSteps {
     const iteration = run.counters.takeIteration();
     const start = performance.now();
 
-    workspace.begin();
+    await workspace.begin();
     if (this.lastAgent && candidate !== this.lastAgent) {
       emit(notice("warn", "FALLBACK", `${[candidate.agent.name, options.model ?? []].flat().join(":")} takes over`));
     }
     this.lastAgent = candidate;
     emit({ type: "iteration_started", iteration, agent: candidate.agent.name, model: options.model, box });
     const result = await this.ask(step, candidate, options);
-    const counted = usesIteration(result);
-    if (counted) this.last = { ...result, box };
-    else run.counters.returnIteration(iteration);
 
     await restoreState(run);
     const changes = await workspace.settle(result, iteration, policy.autoCommit, run.signal, emit);
+    this.judge(result, changes.progress);
+    const counted = usesIteration(result);
+    if (counted) this.last = { ...result, box };
+    else run.counters.returnIteration(iteration);
     const { branchChanged } = workspace.tree;
     const commit = workspace.snapshot.head === head ? undefined : workspace.snapshot.head;
     const { ending, signals: { claim = false } } = result;
@@ -89,8 +94,9 @@ export class LoopSteps {
     if (counted && !branchChanged && result.failure?.kind !== "fatal") await work.plan.afterIteration?.();
 
     const checks = step.kind === "work" && !branchChanged && needsCheck(standingOf(work), result, policy);
-    const standing = await this.assess(checks);
-    if (policy.push) await workspace.publisher.pushIfDue(policy.pushEvery, run.signal, emit);
+    const pushes = (counted || changes.progress) && await run.pusher.isDue(policy.pushEvery);
+    const standing = await this.assess(checks || (pushes && !branchChanged && endedWell(result)));
+    if (pushes && !branchChanged) await run.pusher.push(run, emit, standing.check);
     const now = run.clock.now();
     return {
       ...result,
@@ -156,16 +162,21 @@ export class LoopSteps {
     return result;
   }
 
+  /** Only now is it known whether a launch that failed had done anything. */
+  private judge(result: IterationResult, progress: boolean): void {
+    const { roster } = this.run;
+    const didSomething = result.acted === true || progress;
+    result.failure &&= judgeFailure(result.failure, { didSomething, hasWorked: roster.hasWorked });
+    roster.hasWorked ||= didSomething || endedWell(result);
+    if (result.failure) failureNotices(result.failure).forEach(this.emit);
+  }
+
   private async assess(withCheck: boolean): Promise<Standing> {
     const { run, work, work: { workspace }, emit } = this;
     this.assessedBoxes = workspace.boxes;
     emit(boxesEvent(requiredBoxes(work)));
     let check: CheckResult | undefined;
-    if (withCheck && standingOf(work).hasCheck && !run.signal.aborted) {
-      check = await checkInPlace(run, workspace, emit);
-      // A check can take minutes, in which the user may add a box or switch branches.
-      await workspace.look();
-    }
+    if (withCheck && standingOf(work).hasCheck && !run.signal.aborted) check = await checkInPlace(run, workspace, emit);
     return this.found = standingOf(work, check, workspace.objection ?? await work.plan.objection?.());
   }
 

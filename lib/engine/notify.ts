@@ -1,14 +1,12 @@
-import { SECOND } from "../core/duration.ts";
 import { WAIT_NAMES } from "../core/log_line.ts";
 import { type Emit, notice } from "../core/run_event.ts";
 import type { Status } from "../core/status.ts";
 import { type Stop, stopLine } from "../core/stop.ts";
 import { statusJson } from "../store/quick_status.ts";
 import { runCommand, shell } from "../system/command.ts";
+import { CLOSING_GRACE } from "../system/deadline.ts";
 import { which } from "../system/which.ts";
 import type { Chronicle } from "./chronicle.ts";
-
-const TIMEOUT = 15 * SECOND;
 
 /** The system's notifier, with the message as an argument of its own so that it stays text. */
 export function desktopNotifier(message: string): string[] | undefined {
@@ -21,7 +19,12 @@ export function desktopNotifier(message: string): string[] | undefined {
 async function notify(command: string, cwd: string, status: Status, message: string, emit: Emit): Promise<void> {
   const argv = command === "desktop" ? desktopNotifier(message) : shell(command);
   if (!argv) return;
-  const { exitCode, output } = await runCommand(argv, { cwd, input: statusJson(status), timeout: TIMEOUT });
+  const { exitCode, output } = await runCommand(argv, {
+    cwd,
+    input: statusJson(status),
+    timeout: CLOSING_GRACE,
+    grace: CLOSING_GRACE,
+  });
   if (exitCode !== 0) emit(notice("warn", "NOTIFY", `\`${command}\` failed: ${output.trim() || `exit ${exitCode}`}`));
 }
 

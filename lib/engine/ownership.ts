@@ -4,7 +4,7 @@ import { editedPaths, type Snapshot, stillHas } from "../system/git_snapshot.ts"
 
 // What is uncommitted or half done in git is either the user's or an agent's. These rules keep the two apart.
 
-type Owners = Pick<Ledger, "inFlight" | "usersFiles" | "agentsFiles" | "reverted" | "operation">;
+type Owners = Pick<Ledger, "inFlight" | "usersFiles" | "agentsFiles" | "checksFiles" | "reverted" | "operation">;
 
 export const isUsersFile = ({ usersFiles }: Owners, path: string): boolean => Object.hasOwn(usersFiles, path);
 
@@ -23,19 +23,28 @@ export function noteOperation(record: Owners, { operation }: Snapshot, byAgent: 
 /** At the start of a run, all is the user's but what is as agents left it. After a crash, all that is new is theirs. */
 export function divideAtStart(record: Owners, now: Snapshot): void {
   const isUsers = ([path, print]: [string, string]): boolean =>
-    record.inFlight ? isUsersFile(record, path) : record.agentsFiles[path] !== print;
+    record.inFlight
+      ? isUsersFile(record, path)
+      : ![record.agentsFiles[path], record.checksFiles?.[path]].includes(print);
   record.usersFiles = Object.fromEntries([...now.dirty].filter(isUsers));
   followUsersFiles(record, now);
   noteOperation(record, now, record.inFlight);
 }
 
-/** No agent was at work between the two snapshots. A file that one had left stays its own. */
+/** No agent was at work between the two snapshots. */
 export function creditUser(record: Owners, before: Snapshot, now: Snapshot, isOwn: (path: string) => boolean): void {
   for (const path of editedPaths(before, now)) {
-    const isLeftover = before.dirty.has(path) && !isUsersFile(record, path);
     const print = now.dirty.get(path);
-    if (print !== undefined && !isLeftover && !isOwn(path)) record.usersFiles[path] = print;
+    if (print !== undefined && !isOwn(path)) record.usersFiles[path] = print;
   }
+  noteOperation(record, now, false);
+}
+
+/** The check ran between the two snapshots. A file that was an agent's or the user's stays so. */
+export function creditCheck(record: Owners, before: Snapshot, now: Snapshot): void {
+  const wasNobodys = (path: string): boolean =>
+    before.dirty.get(path) === record.checksFiles?.[path] || !before.dirty.has(path);
+  record.checksFiles = Object.fromEntries([...now.dirty].filter(([path]) => wasNobodys(path)));
   noteOperation(record, now, false);
 }
 

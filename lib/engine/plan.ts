@@ -24,8 +24,6 @@ export interface PlanState {
   /** The boxes that count, as they stand. */
   boxes: Box[];
   check?: string;
-  /** Pushing is allowed, and the branch has an upstream. */
-  mayPush: boolean;
   hasUncommittedChanges: boolean;
 }
 

@@ -1,32 +1,45 @@
-import { plural } from "../core/format.ts";
+import { listSome } from "../core/format.ts";
+import type { LeftOut } from "../core/left_out.ts";
+import { oneLine } from "../core/plain_text.ts";
 import { type Emit, notice } from "../core/run_event.ts";
-import { UserError } from "../core/user_error.ts";
-import type { Ledger } from "../store/ledger.ts";
+import { StoppedError, UserError } from "../core/user_error.ts";
 import type { Project } from "../store/project.ts";
 import { whyItFailed } from "../system/command.ts";
-import { countCommits } from "../system/git.ts";
 import { commitStaged, stage } from "../system/git_commit.ts";
-import { pushBranch } from "../system/git_push.ts";
+import { unfitFiles } from "./unfit_files.ts";
+import type { UsersWork } from "./users_work.ts";
 import type { WorkingTree } from "./working_tree.ts";
 
-/** ralph's own commits and pushes. Their failure is a warning: the work is still in the tree. */
+const FILES_IN_MESSAGE = 100;
+
+function withFiles(subject: string, files: string[]): string {
+  const lines = files.slice(0, FILES_IN_MESSAGE).map((file) => `- ${oneLine(file)}`);
+  const more = files.length > lines.length ? [`and ${files.length - lines.length} more`] : [];
+  return [subject, "", ...lines, ...more].join("\n");
+}
+
+/** ralph's own commits. Their failure is a warning: the work is still in the tree. */
 export class Publisher {
-  private countedAt?: string;
-  private pushedAt?: string;
-  private fromEarlierRuns: number;
+  /** The files that have been kept out of a commit. No agent is to be asked to finish them. */
+  readonly leftOut = new Set<string>();
+  private readonly named = new Set<string>();
 
-  constructor(private readonly project: Project, private readonly tree: WorkingTree, private readonly ledger: Ledger) {
-    this.countedAt = this.pushedAt = tree.snapshot.head;
-    this.fromEarlierRuns = ledger.unpushed;
-  }
+  constructor(
+    private readonly project: Project,
+    private readonly tree: WorkingTree,
+    private readonly usersWork: UsersWork,
+  ) {}
 
-  /** Commits these paths only, whatever else is staged. False when git refuses, but not when it has nothing to add. */
+  /**
+   * Commits these paths only, whatever else is staged, and of them only those that are fit for it. `isUsers` tells
+   * which hold the user's uncommitted changes. False when git refuses, but not when it has nothing to add.
+   */
   async commit(
     paths: string[],
-    message: string,
+    subject: string,
     signal: AbortSignal,
     emit: Emit,
-    author = "the agent",
+    isUsers: (path: string) => boolean = () => false,
   ): Promise<boolean> {
     const { project: { repo }, tree: { snapshot: { operation } } } = this;
     if (operation) {
@@ -35,31 +48,34 @@ export class Publisher {
       return false;
     }
     try {
-      const [staged, others] = await stage(repo!, paths);
+      const fit = await this.leaveOut(paths, isUsers, emit);
+      const [staged, others] = fit.length > 0 ? await stage(repo!, fit) : [[], []];
       if (staged.length === 0) return true;
-      const result = await commitStaged(repo!, others, message, signal);
+      const result = await commitStaged(repo!, others, withFiles(subject, staged), signal);
       if (result.exitCode !== 0) throw new UserError(signal.aborted ? "it was interrupted" : whyItFailed(result));
-      emit(notice("info", "COMMIT", `${plural(staged.length, "file")} that ${author} left`));
+      emit(notice("info", "COMMIT", `${subject}: ${listSome(staged, 10)}`));
       return true;
     } catch (error) {
-      if (!(error instanceof UserError)) throw error;
+      if (!(error instanceof UserError) || error instanceof StoppedError) throw error;
       emit(notice("error", "COMMIT", `failed: ${error.message}`));
       return false;
     }
   }
 
-  /** Pushes when `every` commits have gathered since the last push. */
-  async pushIfDue(every: number, signal: AbortSignal, emit: Emit): Promise<void> {
-    const { head, operation } = this.tree.snapshot;
-    if (every === 0 || head === this.countedAt || operation || signal.aborted) return;
-    this.countedAt = head;
-    const commits = this.fromEarlierRuns + await countCommits(this.project.dir, this.pushedAt);
-    this.ledger.unpushed = commits;
-    if (commits < every) return;
-    const problem = await pushBranch(this.project.dir, signal);
-    if (problem) return emit(notice("warn", "PUSH", `failed: ${problem}`));
-    this.pushedAt = head;
-    this.ledger.unpushed = this.fromEarlierRuns = 0;
-    emit(notice("info", "PUSH", plural(commits, "commit")));
+  /** Names each file that stays out, once, and returns the rest. */
+  private async leaveOut(paths: string[], isUsers: (path: string) => boolean, emit: Emit): Promise<string[]> {
+    const { project: { dir }, tree: { task }, usersWork } = this;
+    const out = new Map<string, LeftOut>();
+    for (const [path, name] of await usersWork.ignoredAtStart(paths)) out.set(path, { path: name, reason: "ignored" });
+    for (const path of paths) {
+      if (!out.has(path) && isUsers(path) && !usersWork.isExempt(path)) out.set(path, { path, reason: "yours" });
+    }
+    for (const file of await unfitFiles(dir, paths.filter((path) => !out.has(path) && path !== task))) {
+      out.set(file.path, file);
+    }
+    for (const path of paths) this.leftOut[out.has(path) ? "add" : "delete"](path);
+    const files = [...out.values()].filter(({ path }) => !this.named.has(path) && this.named.add(path));
+    if (files.length > 0) emit({ type: "left_out", files });
+    return paths.filter((path) => !out.has(path));
   }
 }

@@ -2,6 +2,8 @@ import type { Candidate } from "../store/agent_choice.ts";
 
 /** The chosen agent and its fallbacks, and which of them can work now. */
 export class Roster {
+  /** Some launch of this run has got past its login and its model. */
+  hasWorked = false;
   private readonly awayUntil = new Map<Candidate, number>();
   private readonly textOnly = new Set<Candidate>();
 

@@ -5,7 +5,7 @@ import { runHeading } from "../core/log_line.ts";
 import type { Receipt } from "../core/receipt.ts";
 import { type Emit, notice } from "../core/run_event.ts";
 import { isDone, type Stop, stop } from "../core/stop.ts";
-import { messageOf, UserError } from "../core/user_error.ts";
+import { messageOf, StoppedError, UserError } from "../core/user_error.ts";
 import type { Candidate } from "../store/agent_choice.ts";
 import { CircuitStore } from "../store/circuit_store.ts";
 import { Counters } from "../store/counters.ts";
@@ -16,11 +16,14 @@ import { mayWriteRootStatus } from "../store/recorder.ts";
 import { restoreRunLock, withRunLock } from "../store/run_lock.ts";
 import { SessionStore } from "../store/session_store.ts";
 import type { Clock } from "../system/clock.ts";
+import { stopProgramsWhen } from "../system/deadline.ts";
 import { processStart } from "../system/process_table.ts";
-import { Budget } from "./budget.ts";
+import { maskAll } from "../system/secrets.ts";
+import { Budget, timeLimit } from "./budget.ts";
 import { Chronicle, type Listener } from "./chronicle.ts";
 import { Gate } from "./gate.ts";
 import { notifying } from "./notify.ts";
+import { Pusher } from "./pusher.ts";
 import { Requests } from "./requests.ts";
 import { Roster } from "./roster.ts";
 import { Workspace, type WorkspaceSpec } from "./workspace.ts";
@@ -47,6 +50,7 @@ export interface Run extends World {
   spec: RunSpec;
   /** The project's own folder. Jobs in worktrees open others. */
   workspace: Workspace;
+  pusher: Pusher;
   chronicle: Chronicle;
   /** For events of the run as a whole. */
   emit: Emit;
@@ -67,6 +71,7 @@ export interface RunEnd {
 }
 
 export function errorStop(error: unknown): Stop {
+  if (error instanceof StoppedError) return error.stop;
   if (error instanceof UserError) return stop("error", error.message, { advice: "", exitCode: error.exitCode });
   return stop("error", messageOf(error), { advice: "This looks like a fault in ralph. Please report it." });
 }
@@ -80,6 +85,9 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
   const signal = AbortSignal.any([world.signal, aborter.signal]);
   const warnings: string[] = [];
   const warn = (text: string): void => void warnings.push(text);
+
+  const outOfTime = timeLimit(settings.maxTime, clock.now());
+  stopProgramsWhen(() => signal.reason ?? outOfTime(clock.now()));
 
   const rootFiles = atRoot
     ? Object.values(AT_ROOT).filter((path) => path !== AT_ROOT.status || mayWriteRootStatus(dir))
@@ -97,7 +105,8 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
   const emit = chronicle.emitter();
 
   const roster = new Roster(spec.candidates);
-  const budget = new Budget(settings, clock.now(), chronicle.status.cost_usd ?? 0);
+  const budget = new Budget(settings.maxCost, outOfTime);
+  budget.charge(chronicle.status.cost_usd ?? 0, chronicle.status.cost_estimated);
   const gate = new Gate({ clock, counters, budget, roster, callsPerHour: settings.calls });
   if (signal.aborted) gate.close(signal.reason);
   signal.addEventListener("abort", () => gate.close(signal.reason));
@@ -108,7 +117,7 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
   const requests = new Requests(project, { pause, accept: () => workspace.accept(emit), failed });
 
   const parts = { spec, workspace, chronicle, emit, counters, circuits, sessions, roster, budget, gate, requests };
-  const run = { ...world, ...parts, signal, abort, askToWait: askingOnce(world) };
+  const run = { ...world, ...parts, pusher: new Pusher(workspace), signal, abort, askToWait: askingOnce(world) };
   announce(run, warnings);
   return run;
 }
@@ -180,7 +189,7 @@ export function withRun(
   return withRunLock(spec.project, async () => {
     const run = await openRun(spec, world, listener);
     const notifyEnd = notifying(spec.config.settings.notify, spec.project.dir, run.chronicle);
-    const end = await body(run).catch(errorStop);
+    const end = maskAll(await body(run).catch(errorStop));
     run.requests.close();
     run.chronicle.recorder.restore();
     const receipt = run.chronicle.receipt(end, run.workspace.boxes);
@@ -190,5 +199,5 @@ export function withRun(
     await notifyEnd(end);
     run.chronicle.recorder.close();
     return { stop: end, receipt };
-  });
+  }).finally(() => stopProgramsWhen(undefined));
 }

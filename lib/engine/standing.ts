@@ -1,6 +1,7 @@
 import { type Box, tally } from "../core/box.ts";
 import { composeNotes, type NoteFacts } from "../core/notes.ts";
 import type { CheckResult, Standing } from "../core/outcome.ts";
+import { maskAll } from "../system/secrets.ts";
 import type { PlanState, Work } from "./plan.ts";
 
 // How a loop's work stands, as the plan, the rules and the next agent each get to see it.
@@ -9,12 +10,11 @@ export const requiredBoxes = ({ plan, workspace }: Work): Box[] =>
   plan.required?.(workspace.binding()) ?? workspace.binding();
 
 export function planState(work: Work, iteration: number): PlanState {
-  const { workspace, policy } = work;
+  const { workspace } = work;
   return {
     iteration,
     boxes: requiredBoxes(work),
     check: workspace.check,
-    mayPush: policy.push && workspace.snapshot.hasUpstream,
     hasUncommittedChanges: workspace.uncommitted().leftovers.length > 0,
   };
 }
@@ -42,5 +42,6 @@ export function notesFor(
 ): string {
   const { workspace, workspace: { remarks, unfinished } } = work;
   const standing = standingOf(work, found.check, found.objection);
-  return composeNotes({ standing, last, steering, remarks, unfinished, ...workspace.uncommitted() });
+  // The user may steer with a token that the agent has asked for, so their words alone stay as they are.
+  return composeNotes({ ...maskAll({ standing, last, remarks }), steering, unfinished, ...workspace.uncommitted() });
 }

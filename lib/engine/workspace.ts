@@ -1,6 +1,6 @@
 import type { Box } from "../core/box.ts";
 import { advance } from "../core/dropped.ts";
-import { type Changes, gotToWork, type IterationResult } from "../core/outcome.ts";
+import { type Changes, endedWell, gotToWork, type IterationResult } from "../core/outcome.ts";
 import { type Emit, notice, type RunEvent } from "../core/run_event.ts";
 import { UserError } from "../core/user_error.ts";
 import type { Ledger } from "../store/ledger.ts";
@@ -15,9 +15,18 @@ import { Auditor } from "./auditor.ts";
 import { chooseCheck } from "./check_trust.ts";
 import { creditTicks } from "./git_history.ts";
 import { Keeper } from "./keeper.ts";
-import { creditUser, divideAtStart, followUsersFiles, isMidRebase, isUsersFile, noteOperation } from "./ownership.ts";
+import {
+  creditCheck,
+  creditUser,
+  divideAtStart,
+  followUsersFiles,
+  isMidRebase,
+  isUsersFile,
+  noteOperation,
+} from "./ownership.ts";
 import { Publisher } from "./publisher.ts";
 import { branchOfLedger } from "./recovery.ts";
+import { UsersWork } from "./users_work.ts";
 import { snapshotOf, WorkingTree } from "./working_tree.ts";
 
 export interface WorkspaceSpec {
@@ -40,6 +49,9 @@ export class Workspace {
   readonly auditor: Auditor;
   readonly publisher: Publisher;
   private readonly keeper: Keeper;
+  private readonly usersWork: UsersWork;
+  /** What changed since the last look is the check's doing. */
+  private hasChecked = false;
   /** The boxes that `tasks.yaml` shows. */
   private listed?: Box[];
   private recovered: { ticked: Box[]; events: RunEvent[] } = { ticked: [], events: [] };
@@ -54,7 +66,8 @@ export class Workspace {
     this.tree = new WorkingTree(project, taskFile, snapshot);
     this.auditor = new Auditor(spec, store.read(warn));
     this.keeper = new Keeper(spec, this.tree, this.ledger);
-    this.publisher = new Publisher(project, this.tree, this.ledger);
+    this.usersWork = new UsersWork(spec, this.tree, this.ledger);
+    this.publisher = new Publisher(project, this.tree, this.usersWork);
   }
 
   /** Takes up where the last run here left off. It writes nothing. */
@@ -108,9 +121,17 @@ export class Workspace {
 
   /** The uncommitted files that are not ralph's own, by whose they are. */
   uncommitted(): { leftovers: string[]; usersFiles: string[] } {
-    const paths = [...this.snapshot.dirty.keys()].filter((path) => !this.tree.isOwn(path));
+    const paths = this.uncommittedWork().filter((path) => !this.tree.isOwn(path));
     const isUsers = (path: string): boolean => isUsersFile(this.ledger, path);
-    return { leftovers: paths.filter((path) => !isUsers(path)), usersFiles: paths.filter(isUsers) };
+    return {
+      leftovers: paths.filter((path) => !isUsers(path) && !this.publisher.leftOut.has(path)),
+      usersFiles: paths.filter(isUsers),
+    };
+  }
+
+  /** Whether a file is the plan or one of ralph's own, which belong in the commits whoever wrote them. */
+  isExempt(path: string): boolean {
+    return this.usersWork.isExempt(path);
   }
 
   /** Tells what an agent did just before a crash. */
@@ -127,7 +148,9 @@ export class Workspace {
   async look(): Promise<void> {
     if (this.tree.isStale) {
       const before = await this.refresh();
-      creditUser(this.ledger, before, this.snapshot, this.tree.isOwn);
+      if (this.hasChecked) creditCheck(this.ledger, before, this.snapshot);
+      else creditUser(this.ledger, before, this.snapshot, this.tree.isOwn);
+      this.hasChecked = false;
       const { operation } = this.snapshot;
       if (operation?.branch && operation.id !== before.operation?.id) {
         this.tree.branchChanged ??= `you have begun to rebase ${operation.branch}.`;
@@ -148,15 +171,20 @@ export class Workspace {
 
   /** Runs something that may clean the tree, such as the check, and puts back the control files that it deletes. */
   async shielded<Result>(act: () => Promise<Result>, emit: Emit): Promise<Result> {
+    await this.look();
     this.keeper.copy();
     const result = await act();
     this.keeper.restore(emit);
     this.forgetSnapshot();
+    // A check can take minutes, in which the user may also add a box or switch branches.
+    this.hasChecked = true;
+    await this.look();
     return result;
   }
 
   /** From here on, changes are the agent's. All that a restart needs to know that is on disk first. */
-  begin(): void {
+  async begin(): Promise<void> {
+    await this.usersWork.beforeAgent();
     this.keeper.copy();
     if (!isMidRebase(this.ledger)) this.auditor.beforeAgent(this.snapshot.dirty.keys(), this.snapshot.head);
     this.save();
@@ -190,6 +218,8 @@ export class Workspace {
     const changes = await tree.changes(before);
     const { paths, committed, edited } = changes;
     const reverted = await this.keeper.findReverted(usersFiles, changes, emit);
+    await this.usersWork.afterAgent(usersFiles.map(([path]) => path), before.head, paths);
+    if (gotToWork(result) || committed || edited) ledger.cutOff = !endedWell(result);
     if (isMidRebase(this.ledger)) return { ticked: 0, committed, progress: committed || edited };
 
     const ranItsCourse = result.ending !== "interrupted";
@@ -209,11 +239,13 @@ export class Workspace {
     return { ticked: closed, committed, progress: closed > 0 || committed || edited || wrote || planned };
   }
 
-  /** Commits all but the user's own files, where the agent has not changed them. False when git refuses. */
+  /** Commits the agents' work. False when git refuses. */
   async commitLeftovers(message: string, signal: AbortSignal, emit: Emit): Promise<boolean> {
-    const changed = [...this.snapshot.dirty].filter(([path, print]) => this.ledger.usersFiles[path] !== print);
-    if (changed.length === 0) return true;
-    const committed = await this.publisher.commit(changed.map(([path]) => path), message, signal, emit);
+    const { ledger, snapshot: { dirty } } = this;
+    const isUntouched = (path: string): boolean => ledger.usersFiles[path] === dirty.get(path);
+    const paths = this.uncommittedWork().filter((path) => !(this.isExempt(path) && isUntouched(path)));
+    if (paths.length === 0) return true;
+    const committed = await this.publisher.commit(paths, message, signal, emit, (path) => isUsersFile(ledger, path));
     await this.refresh();
     return committed;
   }
@@ -230,8 +262,8 @@ export class Workspace {
     const { ledger } = this;
     if (this.tree.branchChanged) return;
     // A restart needs these only between iterations. Leaving them out spares many a write before an agent starts.
-    const left = ledger.inFlight ? [] : [...this.snapshot.dirty].filter(([path]) => !isUsersFile(ledger, path));
-    ledger.agentsFiles = Object.fromEntries(left);
+    const left = ledger.inFlight ? [] : this.uncommittedWork().filter((path) => !isUsersFile(ledger, path));
+    ledger.agentsFiles = Object.fromEntries(left.map((path) => [path, this.snapshot.dirty.get(path)!]));
     this.store.write(ledger, this.snapshot.branch);
   }
 
@@ -246,22 +278,33 @@ export class Workspace {
   /** Once the work is done, what was only reported has been reported. */
   close(done: boolean): void {
     if (done) Object.assign(this.ledger, { onlyDiary: false, dropped: [], weakened: [], reverted: {} });
+    if (done) this.ledger.passedCheck = undefined;
     this.save();
     this.keeper.discard();
     this.writeList();
   }
 
+  private uncommittedWork(): string[] {
+    return [...this.snapshot.dirty].filter(([path, print]) => this.ledger.checksFiles?.[path] !== print).map(([path]) =>
+      path
+    );
+  }
+
   private async takeUp(): Promise<void> {
     const { ledger, auditor, snapshot, spec: { config } } = this;
+    const usersFiles = Object.keys(ledger.usersFiles);
     divideAtStart(ledger, snapshot);
     if (ledger.inFlight) {
       auditor.check = chooseCheck({ ...ledger }, config);
       if (isMidRebase(this.ledger)) return;
       const paths = await this.changedSince(ledger.head, snapshot);
+      await this.usersWork.afterAgent(usersFiles, ledger.head, paths);
+      ledger.cutOff = true;
       const { ticked, remarks } = await auditor.afterAgent(paths, (event) => this.recovered.events.push(event));
       this.recovered.ticked = ticked;
       this.remarks = remarks;
     }
+    await this.usersWork.atStart();
     auditor.takeUsersEdits();
     auditor.check = chooseCheck(ledger, config);
     await auditor.reviewWeakened();

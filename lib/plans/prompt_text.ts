@@ -16,5 +16,4 @@ export function closingRules(taskFile: string): string {
 export const verifyStep = (check: string | undefined): string =>
   check ? `Run the check, \`${check}\`, and mend what your change broke.` : "Test what you changed.";
 
-export const commitStep = (mayPush: boolean): string =>
-  `Commit your work, with a message that starts with \`ralph: \`${mayPush ? ", and push it" : ""}.`;
+export const COMMIT_STEP = "Commit your work, with a message that starts with `ralph: `.";

@@ -4,7 +4,7 @@ import { oneLine } from "../core/plain_text.ts";
 import type { PlanState } from "../engine/plan.ts";
 import { createMemoryFiles } from "../store/templates.ts";
 import type { WorkKind } from "./kind.ts";
-import { closingRules, commitStep, fill, verifyStep } from "./prompt_text.ts";
+import { closingRules, COMMIT_STEP, fill, verifyStep } from "./prompt_text.ts";
 import template from "./prompts/task.md" with { type: "text" };
 
 function focus({ boxes }: PlanState): string {
@@ -23,7 +23,7 @@ export function taskKind(dir: string, taskFile: string): WorkKind {
       taskFile: name,
       focus: focus(state),
       verify: verifyStep(state.check),
-      commit: commitStep(state.mayPush),
+      commit: COMMIT_STEP,
       rules: closingRules(name),
     });
   return {

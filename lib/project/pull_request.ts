@@ -2,6 +2,7 @@ import { MINUTE } from "../core/duration.ts";
 import { lastLines } from "../core/plain_text.ts";
 import { UserError } from "../core/user_error.ts";
 import { runCommand, whyItFailed } from "../system/command.ts";
+import { CLOSING_GRACE } from "../system/deadline.ts";
 import { defaultRemote } from "../system/git.ts";
 import { pushBranch } from "../system/git_push.ts";
 import { which } from "../system/which.ts";
@@ -33,7 +34,13 @@ export async function openPullRequest(dir: string, request: PullRequest, signal:
   if (problem) throw refuse("pushing it", problem);
 
   const gh = (...args: string[]): ReturnType<typeof runCommand> =>
-    runCommand(["gh", "pr", ...args, "--body-file", "-"], { cwd: dir, input: body, timeout: 2 * MINUTE, signal });
+    runCommand(["gh", "pr", ...args, "--body-file", "-"], {
+      cwd: dir,
+      input: body,
+      timeout: 2 * MINUTE,
+      grace: CLOSING_GRACE,
+      signal,
+    });
   let result = await gh("create", "--head", branch, ...base ? ["--base", base] : [], "--title", title);
   if (result.exitCode !== 0 && /already exists/.test(result.output)) result = await gh("edit", branch);
   if (result.exitCode !== 0) throw refuse("opening its pull request", whyItFailed(result));

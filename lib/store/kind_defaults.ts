@@ -19,7 +19,6 @@ export const SCRIPT_DEFAULTS = {
   maxIterations: 400,
   timeout: 5 * MINUTE,
   autoCommit: true,
-  pushEvery: 4,
   droppedBoxes: "report",
   preferAgent: "pi",
 } satisfies Partial<Settings>;

@@ -13,6 +13,7 @@ const box = z.object({
 });
 
 const texts = z.record(z.string(), z.string());
+const paths = z.array(z.string());
 const testProfile = z.object({ tests: z.array(z.string()), skips: z.array(z.string()) });
 
 const schema = z.object({
@@ -35,6 +36,17 @@ const schema = z.object({
   usersFiles: texts,
   agentsFiles: z._default(texts, {}),
   reverted: z._default(texts, {}),
+  /** Those that the check left. They are nobody's work until an agent changes them. */
+  checksFiles: z.optional(texts),
+  /** When the run began: what git ignored, and what was uncommitted outside the project. */
+  ignored: z.optional(z.object({ paths, rules: texts, tracked: paths })),
+  outside: z.optional(paths),
+  /** The user's files that agents have committed, each time with where HEAD was afterwards. */
+  usersCommitted: z.optional(z.array(z.object({ commit: z.string(), paths }))),
+  /** The check, once it has passed on this task. */
+  passedCheck: z.optional(z.string()),
+  /** The last agent that changed something did not come to its own end. */
+  cutOff: z.optional(z.boolean()),
   /** The branch that --branch made this one from. */
   madeFrom: z.optional(z.string()),
   /** The rebase, merge or the like that was under way when ralph last looked. */

@@ -1,14 +1,16 @@
 import { resolve } from "node:path";
 import { buildReceipt, type Receipt } from "../core/receipt.ts";
 import { isActive } from "../core/status.ts";
-import { readText, writeAtomic } from "../system/files.ts";
+import { readText } from "../system/files.ts";
+import { writePrivate } from "../system/private_files.ts";
+import { maskAll } from "../system/secrets.ts";
 import { listRuns, readJournal, REPORT, runFile } from "./runs.ts";
 import { parseJson, versioned } from "./state_file.ts";
 import { readStatus } from "./status_file.ts";
 import { readTaskFile } from "./task_file.ts";
 
 export function saveReceipt(dir: string, receipt: Receipt): void {
-  writeAtomic(runFile(dir, receipt.run_id, REPORT), versioned(receipt));
+  writePrivate(runFile(dir, receipt.run_id, REPORT), versioned(receipt));
 }
 
 /** A run's receipt, by default the latest's: as saved at its end, or else made now from its journal. */
@@ -17,10 +19,12 @@ export function readReceipt(dir: string, now: number, runId?: string): Receipt |
   const id = runId ?? status.live?.run_id ?? listRuns(dir).at(-1);
   if (id === undefined) return undefined;
   const saved = parseJson(readText(runFile(dir, id, REPORT)) ?? "");
-  if (saved instanceof Object && "run_id" in saved && "boxes" in saved) return saved as Receipt;
+  if (saved instanceof Object && "run_id" in saved && "boxes" in saved) return maskAll(saved as Receipt);
   const journal = readJournal(dir, id);
   const taskFile = journal.findLast((entry) => entry.type === "run_started")?.taskFile;
   const { boxes } = readTaskFile(taskFile && resolve(dir, taskFile));
   const isRunning = isActive(status) && id === status.live?.run_id;
-  return journal.length > 0 ? buildReceipt(journal, boxes, isRunning ? "running" : "crashed") : undefined;
+  return journal.length > 0
+    ? buildReceipt(maskAll(journal), maskAll(boxes), isRunning ? "running" : "crashed")
+    : undefined;
 }

@@ -6,8 +6,8 @@ import { errorEntry } from "../core/log_line.ts";
 import type { Origin, RunEvent } from "../core/run_event.ts";
 import type { Status } from "../core/status.ts";
 import { CappedLog } from "../system/capped_log.ts";
-import { writeAtomic } from "../system/files.ts";
-import { ACTIVITY_LOG, AT_ROOT, ERRORS_LOG } from "./paths.ts";
+import { keepToOwner, writePrivate } from "../system/private_files.ts";
+import { ACTIVITY_LOG, AT_ROOT, ERRORS_LOG, RUNS } from "./paths.ts";
 import { statusJson, withChecksum } from "./quick_status.ts";
 import { JOURNAL, runFile } from "./runs.ts";
 import { FORMAT_VERSION, type StateFile } from "./state_file.ts";
@@ -55,6 +55,7 @@ export class Recorder {
     // The prompt sends the agent to the error log, so it must exist. The newline ends a line that a crash cut short.
     this.errorLog.append("");
     this.journal.append(`\n${JSON.stringify({ format_version: FORMAT_VERSION })}\n`);
+    keepToOwner(join(dir, RUNS));
   }
 
   record(event: RunEvent, origin: Origin, line: string | undefined): void {
@@ -91,7 +92,7 @@ export class Recorder {
     this.attempt(() => this.flushLogs());
     this.attempt(() => {
       this.statusFile.write(withChecksum(status));
-      if (atRoot && mayWriteRootStatus(dir)) writeAtomic(join(dir, AT_ROOT.status), statusJson(status));
+      if (atRoot && mayWriteRootStatus(dir)) writePrivate(join(dir, AT_ROOT.status), statusJson(status));
     });
   }
 

@@ -75,7 +75,11 @@ function reconcile(config: Config): Config {
     if (warn) errors.push(`${warn.where} must not be above the rotate threshold, ${settings.rotateThreshold}.`);
     settings.warnThreshold = Math.round(settings.rotateThreshold * 7 / 8);
   }
-  if (settings.pr && !settings.push) errors.push("--pr has to push the branch, so it cannot go with --no-push.");
+  if (settings.push === false) settings.pushEvery = 0;
+  else if (rank("push") < rank("pushEvery")) settings.pushEvery = 1;
+  if (settings.pr && settings.push === false) {
+    errors.push("--pr has to push the branch, so it cannot go with --no-push.");
+  }
   return config;
 }
 

@@ -56,7 +56,7 @@ export const SETTINGS = {
   defaultModel: agent(text("name"), "opus-4.5-thinking", "Cursor's model when none is named"),
   provider: agent(text("name"), none, "the model's provider, where the agent has several"),
   thinking: agent(text("level"), none, "the thinking level, where the agent has one"),
-  fallback: agent(list("agent[:model],..."), none, "who takes over on a usage limit or in the gutter"),
+  fallback: agent(list("agent[:model],..."), none, "who takes over on a usage limit, in an outage or in the gutter"),
   allowedTools: agent(list("tools"), none, "the only tools that the agent may use", { rc: "ALLOWED_TOOLS" }),
   outputFormat: agent(oneOf("json", "text"), "json", "how the agent is asked to print", { rc: "CLAUDE_OUTPUT_FORMAT" }),
   continue: agent(toggle, false, "resume the agent's session in each iteration", { rc: "SESSION_CONTINUITY" }),
@@ -79,7 +79,7 @@ export const SETTINGS = {
   pr: git(toggle, false, "open a pull request with gh when the work is done"),
   autoCommit: git(toggle, false, "commit what the agent leaves uncommitted"),
   pushEvery: git(whole(0), 0, "push after this many commits; 0 is never"),
-  push: git(toggle, true, "allow pushes, by ralph and in the prompt"),
+  push: git(toggle, none, "push after each iteration that commits"),
   requireGit: git(toggle, true, "refuse to run outside a git repository"),
 
   notify: output(command, none, 'run this at each stop and limit, with the status on stdin; or "desktop"'),

@@ -1,7 +1,8 @@
 import { existsSync, renameSync } from "node:fs";
 import type * as z from "zod/mini";
 import { UserError } from "../core/user_error.ts";
-import { readText, remove, writeAtomic, writing } from "../system/files.ts";
+import { readText, remove, writing } from "../system/files.ts";
+import { writePrivate } from "../system/private_files.ts";
 
 export const FORMAT_VERSION = 1;
 
@@ -31,7 +32,7 @@ export class StateFile<Value extends object> {
   constructor(
     readonly path: string,
     private readonly schema: z.ZodMiniType<Value>,
-    private readonly replace: (path: string, text: string) => void = writeAtomic,
+    private readonly replace: (path: string, text: string) => void = writePrivate,
   ) {}
 
   /** Nothing when it is missing or corrupt. Only a caller that may write passes `warn`, which sets a corrupt file aside. */
@@ -56,7 +57,7 @@ export class StateFile<Value extends object> {
 
   /** Writes the last value again if the file was deleted. */
   restore(): void {
-    if (this.written !== undefined && !existsSync(this.path)) writeAtomic(this.path, this.written);
+    if (this.written !== undefined && !existsSync(this.path)) writePrivate(this.path, this.written);
   }
 
   remove(): void {

@@ -1,8 +1,9 @@
 import { Buffer } from "node:buffer";
 import fs from "node:fs";
 import { remove, statOf, writing } from "./files.ts";
+import { keepToOwner, OWNER_ONLY } from "./private_files.ts";
 
-/** A file that is only added to. Past `limit` bytes it becomes `NAME.1`, replacing the one before. */
+/** A file that is only added to, and only its owner's to read. Past `limit` bytes it becomes `NAME.1`, replacing the one before. */
 export class CappedLog {
   private fd?: number;
   private size = 0;
@@ -36,7 +37,8 @@ export class CappedLog {
 
   private open(): number {
     if (this.fd === undefined) {
-      this.fd = writing(this.path, () => fs.openSync(this.path, "a+"));
+      this.fd = writing(this.path, () => fs.openSync(this.path, "a+", OWNER_ONLY));
+      for (const path of [this.path, `${this.path}.1`]) keepToOwner(path);
       this.size = fs.fstatSync(this.fd).size;
     }
     return this.fd;

@@ -1,14 +1,17 @@
 import type { Buffer } from "node:buffer";
 import { SECOND } from "../core/duration.ts";
 import { lastLines } from "../core/plain_text.ts";
+import type { Stop } from "../core/stop.ts";
 import { startChild } from "./child.ts";
-import { onAwakeTime } from "./clock.ts";
+import { watchDeadline } from "./deadline.ts";
 import { OutputTail } from "./output_tail.ts";
 import { which } from "./which.ts";
 
 export interface CommandOptions {
   cwd: string;
   timeout: number;
+  /** How long it may go on once ralph is to stop, where the usual few seconds are too few. */
+  grace?: number;
   killGrace?: number;
   input?: string;
   env?: Record<string, string>;
@@ -22,12 +25,14 @@ export interface CommandResult {
   /** Null when it was timed out, stopped or killed, whatever it said on the way out. */
   exitCode: number | null;
   timedOut: boolean;
+  /** Set when it was ended because ralph is to stop. */
+  stoppedBy?: Stop;
   /** The end of both its streams, as they came. */
   output: string;
 }
 
-export const whyItFailed = ({ timedOut, exitCode, output }: CommandResult): string =>
-  timedOut ? "it timed out" : lastLines(output, 5) || `it exited with code ${exitCode}`;
+export const whyItFailed = ({ timedOut, stoppedBy, exitCode, output }: CommandResult): string =>
+  timedOut || stoppedBy ? "it timed out" : lastLines(output, 5) || `it exited with code ${exitCode}`;
 
 /** People write `source` and `[[`, and agents try the check in bash, so bash runs it where there is one. */
 export function shell(command: string): string[] {
@@ -48,17 +53,21 @@ export async function runCommand(argv: string[], options: CommandOptions): Promi
   if (options.input) child.write(options.input);
   child.closeInput();
 
-  let elapsed = 0;
+  let overdue: Pick<CommandResult, "timedOut" | "stoppedBy"> | undefined;
   const stop = (): void => child.stop("SIGTERM");
-  const stopTimer = onAwakeTime((ms) => {
-    elapsed += ms;
-    if (elapsed >= timeout) stop();
-  });
+  const stopTimer = watchDeadline(timeout, (stoppedBy) => {
+    overdue ??= stoppedBy ? { timedOut: false, stoppedBy } : { timedOut: true };
+    stop();
+  }, options.grace);
   signal?.addEventListener("abort", stop);
   try {
     const exitCode = await child.finished;
-    const timedOut = elapsed >= timeout;
-    return { exitCode: timedOut || signal?.aborted ? null : exitCode, timedOut, output: tail.toString() };
+    return {
+      exitCode: overdue || signal?.aborted ? null : exitCode,
+      timedOut: false,
+      ...overdue,
+      output: tail.toString(),
+    };
   } finally {
     stopTimer();
     signal?.removeEventListener("abort", stop);

@@ -37,6 +37,16 @@ export function endHolds(path: string, text: string): boolean {
   }
 }
 
+/** Empty for all but a plain file of at most `largest` bytes that may be read. */
+export function readSmallFile(path: string, largest: number): string {
+  const stats = statOf(path, fs.lstatSync);
+  try {
+    return stats?.isFile() && stats.size <= largest ? readRange(path, 0, stats.size).toString() : "";
+  } catch {
+    return "";
+  }
+}
+
 /** Reads what is added to a file, and starts over when the file is replaced or cut. */
 export class FileFollower {
   private inode?: number;

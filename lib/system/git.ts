@@ -2,10 +2,14 @@ import { Buffer } from "node:buffer";
 import { spawn } from "node:child_process";
 import { join, resolve } from "node:path";
 import process from "node:process";
-import { MINUTE } from "../core/duration.ts";
-import { UserError } from "../core/user_error.ts";
+import { setTimeout as sleep } from "node:timers/promises";
+import { formatDuration, MINUTE, SECOND } from "../core/duration.ts";
+import type { Stop } from "../core/stop.ts";
+import { StoppedError, UserError } from "../core/user_error.ts";
 import { UNATTENDED } from "./child.ts";
+import { watchDeadline } from "./deadline.ts";
 import { readText } from "./files.ts";
+import { sendSignal } from "./process_tree.ts";
 import { which } from "./which.ts";
 
 export interface Repository {
@@ -23,12 +27,22 @@ export interface GitResult {
   stderr: string;
 }
 
-/** For the commands that run hooks or reach a remote, and so may hang. */
+/** Any git command may hang: in a hook, a signer, a filter or the network. */
 export const SLOW_GIT_TIMEOUT = 5 * MINUTE;
 
 type Variables = Record<string, string>;
 
-/** Runs git for a quick, local job. Its failure is a value. */
+const verbOf = (args: string[]): string | undefined => args.find((arg) => !arg.startsWith("-") && !arg.includes("="));
+
+function overdueError(cwd: string, args: string[], stop: Stop | undefined): UserError {
+  if (stop) return new StoppedError({ ...stop, detail: `${stop.detail} git ${verbOf(args)} had to be ended.`.trim() });
+  return new UserError(
+    `git ${verbOf(args)} did not end within ${formatDuration(SLOW_GIT_TIMEOUT)} in ${cwd}. ` +
+      "Run it there to see what it waits for, such as a signer or an fsmonitor hook.",
+  );
+}
+
+/** Runs git for a local job. Its failure is a value, but one that had to be ended throws: that is no answer. */
 export function tryGit(cwd: string, args: string[], input?: string, variables?: Variables): Promise<GitResult> {
   // Without optional locks, `git status` never competes with the agent for the index.
   const env = { ...process.env, ...UNATTENDED, GIT_OPTIONAL_LOCKS: "0", ...variables };
@@ -39,17 +53,29 @@ export function tryGit(cwd: string, args: string[], input?: string, variables?: 
   child.stdout?.on("data", (chunk) => stdout.push(chunk));
   child.stderr?.on("data", (chunk) => stderr += chunk);
   child.stdin?.on("error", () => {}).end(input);
-  return new Promise((settle) => {
-    child.on("error", ({ message }) => settle({ ok: false, stdout: Buffer.alloc(0), stderr: message }));
-    child.on("close", (code) => settle({ ok: code === 0, stdout: Buffer.concat(stdout), stderr: stderr.trim() }));
+  return new Promise((settle, reject) => {
+    const stopWatching = watchDeadline(SLOW_GIT_TIMEOUT, async (stop) => {
+      stopWatching();
+      child.removeAllListeners("close");
+      // Git removes its lock files when it is asked to end. What it started goes with its group.
+      sendSignal(-child.pid!, "SIGTERM");
+      await sleep(SECOND / 2);
+      sendSignal(-child.pid!, "SIGKILL");
+      reject(overdueError(cwd, args, stop));
+    });
+    const finish = (result: GitResult): void => {
+      stopWatching();
+      settle(result);
+    };
+    child.on("error", ({ message }) => finish({ ok: false, stdout: Buffer.alloc(0), stderr: message }));
+    child.on("close", (code) => finish({ ok: code === 0, stdout: Buffer.concat(stdout), stderr: stderr.trim() }));
   });
 }
 
 /** What git printed, without the last newline. */
 export async function git(cwd: string, args: string[], input?: string, variables?: Variables): Promise<string> {
   const { ok, stdout, stderr } = await tryGit(cwd, args, input, variables);
-  const verb = args.find((arg) => !arg.startsWith("-") && !arg.includes("="));
-  if (!ok) throw new UserError(`git ${verb} failed in ${cwd}: ${stderr || stdout.toString().trim()}`);
+  if (!ok) throw new UserError(`git ${verbOf(args)} failed in ${cwd}: ${stderr || stdout.toString().trim()}`);
   return stdout.toString().replace(/\n$/, "");
 }
 
@@ -107,18 +133,33 @@ export async function defaultRemote(cwd: string): Promise<string | undefined> {
   return remotes.includes("origin") ? "origin" : remotes[0];
 }
 
-/** Files as they were in a commit, by their paths from `cwd`. One that was not there is left out. */
-export async function readCommitted(cwd: string, commit: string, paths: string[]): Promise<Map<string, Buffer>> {
-  const files = new Map<string, Buffer>();
-  const asked = paths.filter((path) => !path.includes("\n"));
-  if (asked.length === 0) return files;
-  const { stdout } = await tryGit(cwd, ["cat-file", "--batch"], asked.map((path) => `${commit}:./${path}\n`).join(""));
+/** Objects by any of git's names for them. One that is not there is left out. */
+export async function readObjects(cwd: string, names: string[]): Promise<Map<string, Buffer>> {
+  const objects = new Map<string, Buffer>();
+  const asked = names.filter((name) => !name.includes("\n"));
+  if (asked.length === 0) return objects;
+  const { stdout } = await tryGit(cwd, ["cat-file", "--batch"], `${asked.join("\n")}\n`);
   let at = 0;
-  for (const path of asked) {
+  for (const name of asked) {
     const body = stdout.indexOf("\n", at) + 1;
     const size = /^[\da-f]+ \w+ (\d+)\n$/.exec(stdout.toString("utf8", at, body))?.[1];
-    if (size !== undefined) files.set(path, stdout.subarray(body, body + Number(size)));
+    if (size !== undefined) objects.set(name, stdout.subarray(body, body + Number(size)));
     at = size === undefined ? body : body + Number(size) + 1;
   }
-  return files;
+  return objects;
+}
+
+/** Like `readObjects`, for their sizes alone. */
+export async function objectSizes(cwd: string, names: string[]): Promise<Map<string, number>> {
+  const asked = names.filter((name) => !name.includes("\n"));
+  if (asked.length === 0) return new Map();
+  const sizes = (await git(cwd, ["cat-file", "--batch-check=%(objectsize)"], `${asked.join("\n")}\n`)).split("\n");
+  return new Map(asked.flatMap((name, index) => /^\d+$/.test(sizes[index]) ? [[name, Number(sizes[index])]] : []));
+}
+
+/** Files as they were in a commit, by their paths from `cwd`. One that was not there is left out. */
+export async function readCommitted(cwd: string, commit: string, paths: string[]): Promise<Map<string, Buffer>> {
+  const start = `${commit}:./`;
+  const objects = await readObjects(cwd, paths.map((path) => start + path));
+  return new Map([...objects].map(([name, bytes]) => [name.slice(start.length), bytes]));
 }

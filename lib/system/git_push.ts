@@ -1,8 +1,10 @@
+import { shellQuote } from "../core/plain_text.ts";
 import { runCommand, whyItFailed } from "./command.ts";
+import { CLOSING_GRACE } from "./deadline.ts";
 import { askGit, currentBranch, defaultRemote, SLOW_GIT_TIMEOUT } from "./git.ts";
 
-/** Pushes the current branch, never by force, and sets its upstream if it has none. Returns what went wrong. */
-export async function pushBranch(dir: string, signal: AbortSignal): Promise<string | undefined> {
+/** The command that pushes the current branch, never by force, and sets its upstream if it has none. Or why there is none. */
+async function pushArgv(dir: string): Promise<string[] | string> {
   const branch = await currentBranch(dir);
   if (!branch) return "HEAD is on no branch";
   const ref = `refs/heads/${branch}`;
@@ -11,7 +13,19 @@ export async function pushBranch(dir: string, signal: AbortSignal): Promise<stri
   const remote = preferred && preferred !== "." ? preferred : await defaultRemote(dir);
   if (!remote) return "the repository has no remote";
   // Both ends are named, since git's settings may have a plain push send other branches, or send this one to main.
-  const argv = ["git", "push", ...upstream ? [] : ["--set-upstream"], "--", remote, `${ref}:${ref}`];
-  const result = await runCommand(argv, { cwd: dir, timeout: SLOW_GIT_TIMEOUT, signal });
+  return ["git", "push", ...upstream ? [] : ["--set-upstream"], "--", remote, `${ref}:${ref}`];
+}
+
+/** What the user would type for the same push. */
+export async function pushCommand(dir: string): Promise<string> {
+  const argv = await pushArgv(dir);
+  return typeof argv === "string" ? "git push" : argv.map(shellQuote).join(" ");
+}
+
+/** Returns what went wrong. */
+export async function pushBranch(dir: string, signal: AbortSignal): Promise<string | undefined> {
+  const argv = await pushArgv(dir);
+  if (typeof argv === "string") return argv;
+  const result = await runCommand(argv, { cwd: dir, timeout: SLOW_GIT_TIMEOUT, grace: CLOSING_GRACE, signal });
   return result.exitCode === 0 ? undefined : whyItFailed(result);
 }

@@ -12,13 +12,12 @@ export interface Position {
 
 /** A working tree at one moment, as far as it differs from HEAD. Paths start at the project. */
 export interface Snapshot extends Position {
-  hasUpstream: boolean;
   operation?: Operation;
   /** A fingerprint for each uncommitted file. */
   dirty: Map<string, string>;
 }
 
-export const NO_GIT: Snapshot = { hasUpstream: false, dirty: new Map() };
+export const NO_GIT: Snapshot = { dirty: new Map() };
 
 /** Past these, size and time stand in for the content. */
 const LARGEST_HASHED = 1024 * 1024;
@@ -68,9 +67,8 @@ export async function takeSnapshot(dir: string, prefix: string, earlier = NO_GIT
     const print = earlier.dirty.get(path);
     dirty.set(path, await fingerprint(join(dir, path), print ? isHash(print) : entries.length <= MOST_HASHED));
   }
-  const hasUpstream = header("upstream") !== undefined;
   const operation = entries.some((entry) => entry.startsWith("u ")) ? BARE_CONFLICT : undefined;
-  return { head: header("oid"), branch: header("head"), hasUpstream, operation, dirty };
+  return { head: header("oid"), branch: header("head"), operation, dirty };
 }
 
 /** The uncommitted files that differ between two snapshots. */
@@ -96,4 +94,11 @@ export async function commitsByLine(dir: string, path: string, base: string | un
   const blame = await askGit(dir, ["blame", "--root", "-l", "-s", since(base), "--", path]) ?? "";
   const lines = blame.split("\n").map((line, index) => [index + 1, line.split(" ", 1)[0]] as const);
   return new Map(lines.filter(([, commit]) => /^[\da-f]+$/.test(commit)));
+}
+
+/** Every file that a commit after `base` changed, also where a later commit undid that. */
+export async function pathsInCommits(dir: string, prefix: string, base: string | undefined): Promise<string[]> {
+  const flags = ["-c", "-z", "--name-only", "--format=", "--no-renames", "--no-show-signature"];
+  const names = await askGit(dir, ["-c", "diff.relative=false", "log", "--root", ...flags, since(base), "--"]) ?? "";
+  return [...new Set(names.split("\0"))].filter(Boolean).map((name) => fromProject(prefix, name));
 }

@@ -7,7 +7,7 @@ export const wholeSeconds = (ms: number): string => formatDuration(Math.floor(Ma
 
 /** Boxes, context, cost and time, in one line. */
 export function progressLine(
-  { tasks, context_tokens, cost_usd, jobs, live, last_action }: Status,
+  { tasks, context_tokens, cost_usd, cost_estimated, jobs, live, last_action }: Status,
   now: number,
 ): string {
   if (!live) return "";
@@ -19,7 +19,7 @@ export function progressLine(
     last_action === "checking" && "checking",
     tasks.total > 0 && `${tasks.done}/${tasks.total} boxes`,
     context && jobs.length === 0 && `context ${tokens}/${formatThousands(context.rotate_at)}`,
-    cost_usd === null ? "cost unknown" : formatCost(cost_usd),
+    cost_usd === null ? "cost unknown" : formatCost(cost_usd, cost_estimated),
     wholeSeconds(now - live.started_at),
     running.length > 0 && `running: ${running.join(" ")}`,
   ];

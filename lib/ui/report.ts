@@ -1,5 +1,6 @@
 import { formatDuration } from "../core/duration.ts";
 import { formatCost, formatCount, listSome, plural } from "../core/format.ts";
+import { describeLeftOut } from "../core/left_out.ts";
 import { checkVerdict } from "../core/log_line.ts";
 import { oneLine, plainText } from "../core/plain_text.ts";
 import type { Receipt, ReceiptBox } from "../core/receipt.ts";
@@ -18,9 +19,9 @@ function checkFact({ check, verified, status }: Receipt): string {
   return `\`${oneLine(check.command)}\` ${verdict}${verified ? ", run by ralph" : " when last run"}`;
 }
 
-function costFact({ cost_usd, tokens, unpriced_launches, agents }: Receipt): string {
+function costFact({ cost_usd, cost_estimated, tokens, unpriced_launches, agents }: Receipt): string {
   if (agents.length === 0 && cost_usd === null) return "none, as no agent was started";
-  const cost = formatCost(cost_usd) + (tokens === null ? "" : ` for ${formatCount(tokens)} tokens`);
+  const cost = formatCost(cost_usd, cost_estimated) + (tokens === null ? "" : ` for ${formatCount(tokens)} tokens`);
   if (cost_usd === null || !unpriced_launches) return cost;
   return `at least ${cost}; ${plural(unpriced_launches, "launch", "launches")} reported none`;
 }
@@ -51,12 +52,15 @@ function warnings({ dropped, weakened, jobs }: Receipt): [string, string[]][] {
   ) => [name, items.map((item) => oneLine(item, 500))]);
 }
 
-/** Only the terminal gets this row: the user's own files are no matter for a pull request. */
-function revertedRow({ reverted = [] }: Receipt, { yellow }: Colors): [string, string][] {
-  const text = `your uncommitted changes to ${
-    oneLine(listSome(reverted), 500)
-  }. If they are not back, try \`git stash list\`.`;
-  return reverted.length > 0 ? [["Reverted", yellow(text)]] : [];
+/** Only the terminal gets these rows: the user's own files are no matter for a pull request. */
+function localRows({ reverted = [], left_out = [], push_held }: Receipt): [string, string][] {
+  const rows = {
+    "Reverted": reverted.length > 0 &&
+      `your uncommitted changes to ${listSome(reverted)}. If they are not back, try \`git stash list\`.`,
+    "Left out": left_out.length > 0 && `ralph did not commit ${describeLeftOut(left_out)}`,
+    "Not pushed": push_held && `${push_held.reason}. To push all the same: ${push_held.command}`,
+  };
+  return Object.entries(rows).flatMap(([name, text]) => text ? [[name, oneLine(text, 1000)]] : []);
 }
 
 function boxLines(boxes: ReceiptBox[], { green, dim }: Colors): string[] {
@@ -78,7 +82,7 @@ export function renderReport(receipt: Receipt, length: "summary" | "full", paint
     : [];
   const rows = [
     ...facts(receipt),
-    ...revertedRow(receipt, paint),
+    ...localRows(receipt).map(([name, text]) => [name, paint.yellow(text)] as const),
     ...warnings(receipt).map(([name, items]) => [name, paint.yellow(items.join("\n"))] as const),
     ...receipt.next_step ? [["Next", plainText(receipt.next_step)] as const] : [],
   ];

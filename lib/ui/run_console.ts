@@ -105,6 +105,10 @@ export class RunConsole {
       case "job":
         if (event.state === "queued") return undefined;
         return { running: bold, merging: dim, done: green, failed: red }[event.state](line);
+      case "pushed":
+        return item(dim, line, job);
+      case "left_out":
+      case "push_held":
       case "circuit":
       case "waiting":
       case "pause_requested":

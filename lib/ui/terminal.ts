@@ -3,6 +3,7 @@ import picocolors from "picocolors";
 import { oneLine, plainText } from "../core/plain_text.ts";
 import { atExit } from "../system/at_exit.ts";
 import { isInForeground } from "../system/process_table.ts";
+import { mask } from "../system/secrets.ts";
 
 for (const stream of [process.stdout, process.stderr]) {
   // A terminal that has closed, or a reader that has left, is no reason to drop the work.
@@ -28,7 +29,7 @@ export function print(text = ""): void {
 
 /** For warnings and errors, which may quote text from files and agents. */
 export function complain(text: string): void {
-  process.stderr.write(`ralph: ${plainText(text)}\n`);
+  process.stderr.write(`ralph: ${mask(plainText(text))}\n`);
 }
 
 /** Any narrower, and wrapped text would be harder to read than the terminal's own breaks. */
@@ -57,4 +58,6 @@ export function table(rows: (readonly [string, string])[], paint = colors()): st
 
 /** Like `table`, for facts that may quote anything. Each gets one line, and those with no value are left out. */
 export const factTable = (facts: Record<string, string | null | undefined>, longest: number): string =>
-  table(Object.entries(facts).flatMap(([name, value]) => value ? [[name, oneLine(value, longest)] as const] : []));
+  table(
+    Object.entries(facts).flatMap(([name, value]) => value ? [[name, oneLine(mask(value), longest)] as const] : []),
+  );

@@ -90,6 +90,14 @@ const CASES: [string, Facts[], string, Partial<Policy>?][] = [
     [failing("transient"), {}, { ...failing("transient"), now: 1000 }],
     "retry continue retry",
   ],
+  [
+    "a fallback takes over when they end, with a clock of its own",
+    [
+      { ...failing("transient"), hasFallback: true },
+      ...[1000, 1001, 2001].map((now) => ({ ...failing("transient"), now, hasFallback: now === 1000 })),
+    ],
+    "retry retry retry api_unavailable",
+  ],
   ["a usage limit asks", [failing("usage_limit")], "ask"],
   ["a fallback spares the question", [{ ...failing("usage_limit"), hasFallback: true }], "retry"],
   ["a gutter with commits is forgiven", Array(3).fill({ ...gutter, committed: true }), "continue continue continue"],

@@ -4,6 +4,7 @@ import { RECORDINGS } from "../adapters/replay.ts";
 import { type Sandbox, scenario } from "../support/sandbox.ts";
 import {
   change,
+  emit,
   hang,
   replay,
   reportShell,
@@ -160,10 +161,26 @@ scenario("--max-time ends a running agent, and does not begin a wait that would 
   assert.match((await box.ralph(1, ["--max-time", "30m", "--on-limit", "wait"])).lastLine, /Out of budget/);
 });
 
+scenario("--max-cost is refused for an agent that reports no tokens", async (box) => {
+  box.task(undefined, "First thing");
+  box.claude([tick()]);
+  for (const agent of [box.plainAgent([tick()]), ["--output-format", "text"]]) {
+    assert.match((await box.ralph(1, [...agent, "--max-cost", "1"])).stderr, /so --max-cost could not stop it/);
+  }
+  assert.equal(box.launches, 0);
+});
+
+scenario("--max-cost stops a run whose agent turns out to report none", async (box) => {
+  box.task(undefined, "First thing");
+  box.claude([change, `${emit({ type: "result", is_error: false })}; answered=1`]);
+  assert.match((await box.ralph(1, ["--max-cost", "1"])).lastLine, /reported neither cost nor tokens/);
+  assert.equal(box.launches, 1);
+});
+
 scenario("a cost that is not reported is unknown, and that is said up front", async (box) => {
   box.task(undefined, "First thing");
-  const { stdout, stderr } = await box.ralph(0, [...box.plainAgent([tick()]), "--max-cost", "1"]);
-  assert.match(stderr, /reports no cost, so --max-cost cannot stop it/);
+  const { stdout } = await box.ralph(0, box.plainAgent([tick()]));
+  assert.match(stdout, /Cost +unknown: this agent does not report it/);
   assert.match(stdout, /Cost +unknown\n/);
   assert.equal((await box.status()).cost_usd, null);
 });

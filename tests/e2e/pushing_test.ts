@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { recordingGh } from "../support/jobs.ts";
-import { type Sandbox, scenario, taskText } from "../support/sandbox.ts";
-import { change, commit, tick } from "../support/scripted_agent.ts";
+import { boxes, type Sandbox, scenario, taskText } from "../support/sandbox.ts";
+import { change, commit, hang, tick, usageLimit } from "../support/scripted_agent.ts";
 
 const PR = ["--branch", "feature", "--pr"];
 
@@ -80,4 +80,66 @@ scenario("changes inside a submodule are named, and do not hold a pull request b
   box.claude(["echo new > sub/lib", tick(), commit]);
   assert.match((await box.ralph(0, PR)).stdout, /PR leaves out .*: sub\n/);
   assert.match(ghCalls(box), /^pr create/);
+});
+
+const onOrigin = (box: Sandbox) => box.git("log", "-1", "--format=%s", "origin/main");
+
+for (
+  const [name, args, file] of [["ralph", [], "RALPH_TASK.md"], ["ralph todo", ["todo"], ".ralph/TODO.md"]] as const
+) {
+  scenario(`${name} pushes nothing unasked, and its prompt does not speak of pushing`, async (box) => {
+    box.commit({ [file]: boxes("One", "Two", "Three", "Four", "Five") });
+    box.remote();
+    box.claude([change, tick(file), commit]);
+    await box.ralph(0, [...args]);
+    assert.equal(onOrigin(box), "by the user");
+    assert.doesNotMatch(box.prompt(1), /push/i);
+  });
+}
+
+scenario("--push pushes after each iteration that commits", async (box) => {
+  box.task(undefined, "First thing", "Second thing");
+  box.remote();
+  box.claude([tick(), commit], [change], [tick(), commit]);
+  assert.deepEqual((await box.ralph(0, ["--push"])).stdout.match(/PUSH.*/g), ["PUSH 1 commit", "PUSH 1 commit"]);
+  assert.equal(onOrigin(box), "ralph: launch 3");
+});
+
+scenario("a push waits while a check that passed before is red, also in the next run", async (box) => {
+  box.task("test ! -e broken", "First thing", "Second thing", "Third thing");
+  box.remote();
+  box.claude(["touch broken", tick(), commit], [tick(), commit], ["rm broken", tick(), commit]);
+  for (const _ of [1, 2]) {
+    assert.match((await box.ralph(0, ["once", "--push"])).stdout, /Not pushed +the check fails, and it passed before/);
+    assert.equal(onOrigin(box), "by the user");
+  }
+  assert.match((await box.ralph(0, ["--push"])).stdout, /PUSH 3 commits/);
+  assert.equal((await box.report()).push_held, null);
+});
+
+scenario("a check that has never passed holds no push back", async (box) => {
+  box.task("test -e finished", "First thing", "Second thing");
+  box.remote();
+  box.claude([tick(), commit]);
+  await box.ralph(0, ["once", "--push"]);
+  assert.equal(onOrigin(box), "ralph: launch 1");
+});
+
+for (const [name, ending] of [["a timeout", hang], ["a crash", "exit 9"], ["a limit", usageLimit()]]) {
+  scenario(`a push waits after ${name}, until an iteration comes to its own end`, async (box) => {
+    box.commit({ ".ralph/TODO.md": boxes("One", "Two") });
+    box.remote();
+    box.claude([change, ending], [tick(".ralph/TODO.md")]);
+    const { stdout } = await box.ralph(1, ["todo", "--once", "--push", "--timeout", "3s"]);
+    assert.match(stdout, /COMMIT[^]*PUSH held: the last iteration was cut off/);
+    assert.equal(onOrigin(box), "by the user");
+    await box.ralph(0, ["todo", "--once", "--push"]);
+    assert.equal(box.git("rev-parse", "origin/main"), box.git("rev-parse", "HEAD"));
+  });
+}
+
+scenario("--push is refused in parallel mode, which would not heed it", async (box) => {
+  box.task(undefined, "First thing");
+  box.claude([tick()]);
+  assert.match((await box.ralph(2, ["--parallel", "--push"])).stderr, /--push cannot go with parallel mode/);
 });

@@ -3,7 +3,7 @@ import { oneLine } from "../../core/plain_text.ts";
 import { decodeText } from "../../core/text_file.ts";
 import { GUARDRAILS } from "../../store/paths.ts";
 import { readBytes } from "../../system/files.ts";
-import { commitStep, fill, verifyStep } from "../prompt_text.ts";
+import { COMMIT_STEP, fill, verifyStep } from "../prompt_text.ts";
 import template from "../prompts/job.md" with { type: "text" };
 import { type Job, reportPath } from "./job.ts";
 
@@ -38,6 +38,6 @@ export function jobPrompt(job: Job, { dir, runName, taskPath, check, refusal }: 
     guardrails: guardrails ? section("Lessons from earlier failures: follow them", decodeText(guardrails)) : "",
     verify: verifyStep(check),
     report: reportPath(runName, job),
-    commit: commitStep(false),
+    commit: COMMIT_STEP,
   });
 }

@@ -1,26 +1,28 @@
+import { shellQuote } from "../../core/plain_text.ts";
 import { UserError } from "../../core/user_error.ts";
+import { whyNotPush } from "../../engine/push_hold.ts";
+import type { Project } from "../../store/project.ts";
 import { runCommand, whyItFailed } from "../../system/command.ts";
+import { CLOSING_GRACE } from "../../system/deadline.ts";
 import { defaultRemote, git, resolveCommit, SLOW_GIT_TIMEOUT } from "../../system/git.ts";
+import { FETCHED } from "../../system/git_outgoing.ts";
 import type { Target } from "./target.ts";
-
-/** ralph's own copy of the remote's branches. The user's remote-tracking branches are never pruned. */
-export const FETCHED = "refs/ralph/remote";
 
 /** The target as a git remote has it. The remote is all that the machines of a run share. */
 export class Remote implements Target {
   /** `startedOn` is the branch that the target is made from, where the remote does not have it yet. */
   private constructor(
-    private readonly dir: string,
+    private readonly project: Project,
     readonly remote: string,
     readonly name: string,
     private readonly startedOn: string,
     private readonly signal: AbortSignal,
   ) {}
 
-  static async open(dir: string, name: string, startedOn: string, signal: AbortSignal): Promise<Remote> {
-    const remote = await defaultRemote(dir);
+  static async open(project: Project, name: string, startedOn: string, signal: AbortSignal): Promise<Remote> {
+    const remote = await defaultRemote(project.dir);
     if (!remote) throw new UserError("Jobs are shared through a remote. Add one with `git remote add origin URL`.");
-    const opened = new Remote(dir, remote, name, startedOn, signal);
+    const opened = new Remote(project, remote, name, startedOn, signal);
     await opened.fetch();
     return opened;
   }
@@ -42,7 +44,7 @@ export class Remote implements Target {
 
   /** Where a branch was on the remote, when ralph last heard. */
   find(branch: string): Promise<string | undefined> {
-    return resolveCommit(this.dir, `${FETCHED}/${branch}`);
+    return resolveCommit(this.project.dir, `${FETCHED}/${branch}`);
   }
 
   advance(_from: string, to: string): Promise<string | undefined> {
@@ -51,9 +53,12 @@ export class Remote implements Target {
 
   /** Never by force, so of two machines that push at once, one is told why not and sees what the other did. */
   async push(commit: string, branch: string): Promise<string | undefined> {
-    const problem = await this.talk(["push"], [`${commit}:refs/heads/${branch}`]);
+    const refspec = `${commit}:refs/heads/${branch}`;
+    const held = await whyNotPush(this.project, commit);
+    if (held) return `${held}. To push all the same: git push ${shellQuote(this.remote)} ${shellQuote(refspec)}`;
+    const problem = await this.talk(["push"], [refspec]);
     if (problem) await this.fetch();
-    else await git(this.dir, ["update-ref", `${FETCHED}/${branch}`, commit]);
+    else await git(this.project.dir, ["update-ref", `${FETCHED}/${branch}`, commit]);
     return problem;
   }
 
@@ -63,9 +68,9 @@ export class Remote implements Target {
   }
 
   private async talk(command: string[], refspecs: string[]): Promise<string | undefined> {
-    const { dir: cwd, remote, signal } = this;
+    const { project: { dir: cwd }, remote, signal } = this;
     const argv = ["git", ...command, "--quiet", "--", remote, ...refspecs];
-    const result = await runCommand(argv, { cwd, timeout: SLOW_GIT_TIMEOUT, signal });
+    const result = await runCommand(argv, { cwd, timeout: SLOW_GIT_TIMEOUT, grace: CLOSING_GRACE, signal });
     if (result.exitCode === 0) return undefined;
     if (signal.aborted) throw new UserError(`git ${command[0]} was interrupted.`, signal.reason.exitCode);
     return whyItFailed(result);

@@ -2,12 +2,13 @@ import { notice } from "../../core/run_event.ts";
 import { type Stop, stop } from "../../core/stop.ts";
 import { UserError } from "../../core/user_error.ts";
 import { git, isAncestor, resolveCommit } from "../../system/git.ts";
+import { FETCHED } from "../../system/git_outgoing.ts";
 import { reportFindings } from "./conclusion.ts";
 import { doJob } from "./do_job.ts";
 import type { Job } from "./job.ts";
 import { branchState } from "./job_branch.ts";
 import { removeJobTree, retireBranch } from "./job_tree.ts";
-import { FETCHED, type Remote } from "./remote.ts";
+import type { Remote } from "./remote.ts";
 import type { Site } from "./site.ts";
 
 const jobOver = (headline: string, detail: string): Stop =>

@@ -78,7 +78,7 @@ class ScriptPlan implements Plan {
 export async function runScriptLoop(script: ScriptWork, run: Run, work: Work): Promise<Stop> {
   const { host } = script;
   const { workspace, signal, emit } = run;
-  const { push, pushEvery, killGrace } = work.policy;
+  const { pushEvery, killGrace } = work.policy;
   Object.assign(host, { emit, killGrace, ranLoop: true });
   signal.addEventListener("abort", () => host.end(signal.reason));
   const releaseLogging = trapLogging(host);
@@ -87,7 +87,9 @@ export async function runScriptLoop(script: ScriptWork, run: Run, work: Work): P
     workspace.forgetSnapshot();
     const end = await runLoop(run, { ...work, plan: new ScriptPlan(script, run, work) });
     // The script may have committed just before it halted.
-    if (push) await workspace.publisher.pushIfDue(pushEvery, signal, emit);
+    if (!signal.aborted && !workspace.tree.branchChanged && await run.pusher.isDue(pushEvery)) {
+      await run.pusher.push(run, emit);
+    }
     return signal.reason ?? end;
   } finally {
     releaseLogging();

@@ -49,7 +49,7 @@ export interface LoopConfig {
   taskFile: string;
   /** For each iteration. By default, 5 minutes. */
   timeout?: Timeout;
-  /** Push when this many commits have gathered. By default 4; 0 is never. */
+  /** Push when this many commits have gathered. By default 0, which is never. */
   pushEvery?: number;
   /** By default 400; 0 is no cap. */
   maxIterations?: number;

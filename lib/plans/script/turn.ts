@@ -15,7 +15,7 @@ import { createEmptyList } from "./kind.ts";
 import type { AgentResult } from "./ralph.d.ts";
 
 /** One agent, whose end says nothing of the task. */
-const ASIDE = { once: true, continuous: true, checkFirst: false, runsCheck: false };
+const ASIDE = { once: true, continuous: true, checkFirst: false, runsCheck: false, pushEvery: 0 };
 
 const endsTheScript = (end: Stop): boolean =>
   endsTheRun(end) || ["needs_person", "branch_changed", "error"].includes(end.reason);
@@ -102,12 +102,19 @@ export class Turn {
   /** What the script changed is neither an agent's progress nor an agent's unfinished work. */
   private async commitOwnChanges(): Promise<void> {
     const { workspace, signal, emit } = this.run;
+    const usersFiles = new Set(workspace.uncommitted().usersFiles);
     this.replaceRemovedList();
     workspace.forgetSnapshot();
     await workspace.look();
     const paths = editedPaths(this.before, workspace.snapshot).filter((path) => workspace.snapshot.dirty.has(path));
     if (paths.length === 0 || !this.work.policy.autoCommit) return;
-    await workspace.publisher.commit(paths, `ralph: changes by the ${this.job}`, signal, emit, `the ${this.job}`);
+    await workspace.publisher.commit(
+      paths,
+      `ralph: changes by the ${this.job}`,
+      signal,
+      emit,
+      (path) => usersFiles.has(path),
+    );
     workspace.forgetSnapshot();
     await workspace.look();
   }

@@ -98,8 +98,8 @@ export const readSupervisorOptions = (raw: unknown = {}): StepOptions & { every:
   readFields("supervisor()", raw, { ...RUN_OPTIONS, every: SUPERVISOR.every }, "every");
 
 export function readLoop(raw: unknown): Loop {
-  const { timeout, pushEvery, maxIterations } = SCRIPT_DEFAULTS;
-  const defaults = { timeout, pushEvery, maxIterations, continuous: false };
+  const { timeout, maxIterations } = SCRIPT_DEFAULTS;
+  const defaults = { timeout, pushEvery: 0, maxIterations, continuous: false };
   return { ...defaults, ...readFields("loop()", raw, LOOP, "taskFile", "run"), stack: new Error().stack };
 }
 

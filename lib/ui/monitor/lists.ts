@@ -43,9 +43,10 @@ const JOB_TONES: Record<JobStatus["state"], Tone> = {
 /** The id, state, context and cost. */
 const JOB_FIGURE_CELLS = 27;
 
-function jobRow({ id, state, title, context_tokens, cost_usd, last_action }: JobStatus, cells: number): Line {
+function jobRow(job: JobStatus, cells: number, estimated: boolean): Line {
+  const { id, state, title, context_tokens, cost_usd, last_action } = job;
   const context = context_tokens === null ? "" : formatThousands(context_tokens);
-  const cost = cost_usd === null ? "" : formatCost(cost_usd);
+  const cost = cost_usd === null ? "" : formatCost(cost_usd, estimated);
   // The title shares what is left with the last action, and comes first where that is little.
   const room = cells - JOB_FIGURE_CELLS;
   const titleCells = Math.max(Math.min(room, 24), Math.floor(room / 2));
@@ -58,9 +59,14 @@ function jobRow({ id, state, title, context_tokens, cost_usd, last_action }: Job
   ];
 }
 
-function jobList({ status: { jobs } }: Snapshot): List {
+function jobList({ status: { jobs, cost_estimated } }: Snapshot): List {
   const sorted = Object.keys(JOB_TONES).flatMap((state) => jobs.filter((job) => job.state === state));
-  return { name: "Jobs", length: jobs.length, anchor: 0, row: (index, cells) => jobRow(sorted[index], cells) };
+  return {
+    name: "Jobs",
+    length: jobs.length,
+    anchor: 0,
+    row: (index, cells) => jobRow(sorted[index], cells, cost_estimated),
+  };
 }
 
 const LOG_LINE = /^\[([\d:]{8})\] (?:[🟢🟡🔴] )?(\[\S+\] )?([A-Z]+)\b:? ?(.*)$/u;

@@ -1,0 +1,19 @@
+import process from "node:process";
+import { Secrets } from "../core/secrets.ts";
+
+const secrets = new Secrets(process.env);
+
+export const mask = (text: string): string => secrets.mask(text);
+
+export const keysIn = (text: string): string[] => secrets.keysIn(text);
+
+/** From now on, the secrets that a command of the user's sets are masked wherever they turn up. */
+export const maskValuesIn = (command = ""): void => secrets.addFrom(command);
+
+/** A copy of plain data, with every text in it masked. */
+export function maskAll<Value>(value: Value): Value {
+  if (typeof value === "string") return mask(value) as Value;
+  if (Array.isArray(value)) return value.map(maskAll) as Value;
+  if (typeof value !== "object" || value === null) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, part]) => [key, maskAll(part)])) as Value;
+}
