@@ -4,7 +4,7 @@ import { dispatch } from "./lib/cli/dispatch.ts";
 import { stop } from "./lib/core/stop.ts";
 import { messageOf, UserError } from "./lib/core/user_error.ts";
 import { runExitTasks } from "./lib/system/at_exit.ts";
-import { ignoresHangUp } from "./lib/system/process_table.ts";
+import { ignoresHangUp } from "./lib/system/hang_up.ts";
 
 const interruption = new AbortController();
 for (const [signal, number] of [["SIGHUP", 1], ["SIGINT", 2], ["SIGTERM", 15]] as const) {

@@ -1,6 +1,8 @@
 import { Buffer } from "node:buffer";
 import fs from "node:fs";
 import process from "node:process";
+import { UserError } from "../core/user_error.ts";
+import { type BriefResult, runBriefly } from "./brief_command.ts";
 
 export const MARK_VARIABLE = "RALPH_PROCESS_MARK";
 
@@ -105,12 +107,7 @@ function listFromProc(child: Birth | undefined): ProcessEntry[] {
   return entries;
 }
 
-function ps(...args: string[]): string {
-  // Loaded here, since --status on Linux would pay for it and never use it.
-  const { spawnSync } = process.getBuiltinModule("node:child_process");
-  const env = { LC_ALL: "C", TZ: "UTC" };
-  return spawnSync("/bin/ps", args, { encoding: "latin1", env, maxBuffer: 256 * 1024 * 1024 }).stdout ?? "";
-}
+const ps = (...args: string[]): BriefResult => runBriefly("/bin/ps", args, { env: { LC_ALL: "C", TZ: "UTC" } });
 
 /** Reads the output of `ps -axwwE -o pid=,ppid=,pgid=,stat=,command=`, where -E adds each environment. */
 export function parsePs(output: string): ProcessEntry[] {
@@ -127,31 +124,27 @@ export function parsePs(output: string): ProcessEntry[] {
 /** The living processes other than this one. Those older than `child` may be left out. */
 export function listProcesses(child?: Birth): ProcessEntry[] {
   if (HAS_PROC) return listFromProc(child);
-  return parsePs(ps("-axwwE", "-o", "pid=,ppid=,pgid=,stat=,command=")).filter(({ pid }) => pid !== process.pid);
+  const { stdout } = ps("-axwwE", "-o", "pid=,ppid=,pgid=,stat=,command=");
+  return parsePs(stdout).filter(({ pid }) => pid !== process.pid);
 }
 
 /** When a process started, in a form that is only good for comparing. Nothing when it is dead. */
 export function processStart(pid: number): string | undefined {
   if (HAS_PROC) return readStat(pid)?.start.toString();
-  return /^[^Z\s]\S* +(.+)$/.exec(ps("-o", "stat=,lstart=", "-p", String(pid)).trim())?.[1];
+  const { stdout, timedOut } = ps("-o", "stat=,lstart=", "-p", String(pid));
+  // To take it for dead would be to take over its lock, and end its agents.
+  if (timedOut) throw new UserError(`ps did not say in time whether process ${pid} is running. Try again.`);
+  return /^[^Z\s]\S* +(.+)$/.exec(stdout.trim())?.[1];
 }
 
 /** Pids are reused, so a recorded process is known by its start as well. */
 export const isAlive = (pid: number, start: string): boolean => processStart(pid) === start;
-
-/** Whether this process was started under nohup. It can be told only before a handler for SIGHUP is set. */
-export function ignoresHangUp(): boolean {
-  const mask = HAS_PROC
-    ? /^SigIgn:\s*(\w+)/m.exec(readProc("self", "status"))?.[1]
-    : ps("-o", "sigignore=", "-p", `${process.pid}`);
-  return parseInt(mask?.trim().slice(-1) ?? "", 16) % 2 === 1;
-}
 
 /** Whether this process may read its terminal. A job in the background is stopped if it tries. */
 export function isInForeground(): boolean {
   const stat = HAS_PROC ? readStat("self") : undefined;
   const [group, foreground] = stat
     ? [stat.group, stat.foreground]
-    : ps("-o", "pgid=,tpgid=", "-p", `${process.pid}`).trim().split(/ +/).map(Number);
+    : ps("-o", "pgid=,tpgid=", "-p", `${process.pid}`).stdout.trim().split(/ +/).map(Number);
   return group === foreground || !(foreground > 0);
 }

@@ -1,7 +1,9 @@
-import { spawn, spawnSync } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import process from "node:process";
+import { formatDuration } from "../core/duration.ts";
 import { UserError } from "../core/user_error.ts";
+import { BRIEF_TIMEOUT, runBriefly } from "./brief_command.ts";
 
 /** The pane option by which ralph knows its own panes again. */
 const TAG = "@ralph";
@@ -20,9 +22,16 @@ type Word = string | typeof THEN;
 /** tmux takes any argument that ends in a semicolon for the end of a command. */
 const spelt = (word: Word): string => word === THEN ? ";" : word.replace(/;$/, "\\;");
 
+/** A server that has hung is not asked again, or each question would take the whole timeout. */
+let hasHung = false;
+
 function ask(...words: Word[]): { ok: boolean; text: string } {
-  const { status, stdout, stderr, error } = spawnSync("tmux", words.map(spelt), { encoding: "utf8" });
-  return { ok: status === 0, text: (error?.message ?? (status === 0 ? stdout : stderr)).trim() };
+  if (!hasHung) {
+    const { ok, timedOut, stdout, stderr } = runBriefly("tmux", words.map(spelt));
+    if (!timedOut) return { ok, text: (ok ? stdout : stderr).trim() };
+    hasHung = true;
+  }
+  return { ok: false, text: `its server did not answer in ${formatDuration(BRIEF_TIMEOUT)}. Restart it.` };
 }
 
 export function tmux(command: string, ...words: Word[]): string {

@@ -1,4 +1,3 @@
-import { spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { SECOND } from "../../core/duration.ts";
 import { lastLines, plainText } from "../../core/plain_text.ts";
@@ -9,6 +8,7 @@ import { RALPH_DIR } from "../../store/paths.ts";
 import type { Project } from "../../store/project.ts";
 import type { Flags } from "../../store/setting_sources.ts";
 import { readStatus } from "../../store/status_file.ts";
+import { runBriefly } from "../../system/brief_command.ts";
 import { systemClock } from "../../system/clock.ts";
 import { readText, writeAtomic } from "../../system/files.ts";
 import { processStart } from "../../system/process_table.ts";
@@ -25,8 +25,10 @@ const FIRST_WORDS_MS = 5 * SECOND;
 function startOrphan(dir: string, args: string[]): number {
   writeAtomic(join(dir, LOG), "");
   const script = `"$@" </dev/null >>${LOG} 2>&1 & echo $!`;
-  const options = { cwd: dir, detached: true, encoding: "utf8" } as const;
-  return Number(spawnSync("/bin/sh", ["-c", script, "sh", ...selfCommand(), ...args], options).stdout);
+  const argv = ["-c", script, "sh", ...selfCommand(), ...args];
+  const { ok, stdout, stderr } = runBriefly("/bin/sh", argv, { cwd: dir, detached: true });
+  if (!ok) throw new UserError(`/bin/sh did not start the loop in the background: ${stderr.trim()}. Try again.`);
+  return Number(stdout);
 }
 
 const isUnderWay = ({ live, last_action }: Status): boolean =>
@@ -37,6 +39,7 @@ export async function detach(
   { dir }: Project,
   target: string,
   flags: Flags,
+  signal?: AbortSignal,
 ): Promise<{ message: string; exitCode: number }> {
   const pid = startOrphan(dir, ["start", ...asArguments(flags), "--", target]);
   while (true) {
@@ -53,6 +56,10 @@ export async function detach(
     if (isGone) {
       const said = lastLines(plainText(readText(join(dir, LOG)) ?? ""), 1).replace(/^ralph: /, "");
       throw new UserError(`The loop did not start in the background. ${said || `See ${LOG}.`}`);
+    }
+    if (signal?.aborted) {
+      const message = `The loop goes on in the background (pid ${pid}). End it with \`ralph stop --now\`.`;
+      return { message, exitCode: signal.reason.exitCode };
     }
     await systemClock.sleep(POLL_MS);
   }

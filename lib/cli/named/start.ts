@@ -39,7 +39,7 @@ async function launchNamed(call: Call, project: Project, found: NamedLoop): Prom
   }
   assertNoLoop(project);
   printBanner(prepared);
-  const { message, exitCode } = await detach(project, call.args[0]!, call.flags);
+  const { message, exitCode } = await detach(project, call.args[0]!, call.flags, call.signal);
   print(`\n${message}`);
   return exitCode;
 }
