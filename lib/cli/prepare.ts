@@ -6,6 +6,7 @@ import type { RunSpec } from "../engine/run.ts";
 import { Workspace } from "../engine/workspace.ts";
 import type { WorkKind } from "../plans/kind.ts";
 import { assertBranchName } from "../project/branch.ts";
+import { assertGitVersion } from "../project/git_version.ts";
 import { gitKnowsUser, NO_IDENTITY } from "../project/identity.ts";
 import { assertCanOpenPullRequest } from "../project/pull_request.ts";
 import { type Candidate, chooseAgents, optionsFor } from "../store/agent_choice.ts";
@@ -45,6 +46,7 @@ async function assertGitReady({ dir, repo }: Project, { settings }: Config): Pro
     if (!which("git")) throw new UserError("git was not found on PATH. Install it, and try again.");
     throw new UserError(`${dir} is not in a git repository. Run \`git init\` there, and try again.`);
   }
+  if (repo) await assertGitVersion(dir);
   if (branch) await assertBranchName(dir, branch);
   if (pr) await assertCanOpenPullRequest(dir);
 }

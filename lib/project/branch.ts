@@ -27,7 +27,8 @@ export async function switchToBranch(
     await askGit(dir, ["for-each-ref", "--count=1", `refs/remotes/*/${name}`]);
   // This comes first, since git also fails when it has switched and only a hook objects.
   if (!known) inheritLedger(project, taskFile, from, name);
-  const argv = ["git", "switch", "--quiet", ...known ? [] : ["--no-track", "--create"], name];
+  // Left to itself, git overwrites an ignored file that the branch tracks.
+  const argv = ["git", "switch", "--quiet", "--no-overwrite-ignore", ...known ? [] : ["--no-track", "--create"], name];
   // A switch that changes files is not cut off halfway.
   const result = await runCommand(argv, { cwd: dir, timeout: SLOW_GIT_TIMEOUT, signal: known ? undefined : signal });
   if (signal.aborted) throw new UserError("Nothing was started.", signal.reason.exitCode);

@@ -16,6 +16,7 @@ import { describeProblem, frontMatterOf, loadTaskFile } from "../store/task_file
 import { runCommand } from "../system/command.ts";
 import { isFolder } from "../system/files.ts";
 import { which } from "../system/which.ts";
+import { assertGitVersion } from "./git_version.ts";
 import { gitKnowsUser, NO_IDENTITY } from "./identity.ts";
 
 export interface Finding {
@@ -51,7 +52,8 @@ async function agent({ settings, input }: Config): Promise<Verdict> {
   return fail(`\`${command[0]} --version\` failed: ${oneLine(output)}. Reinstall it: ${agent.install}`);
 }
 
-async function git({ repo }: Project, required: boolean): Promise<Verdict> {
+async function git({ dir, repo }: Project, required: boolean): Promise<Verdict> {
+  if (repo || required) await assertGitVersion(dir);
   if (repo) return await gitKnowsUser(repo.root) ? ok(`repository at ${repo.root}`) : warn(NO_IDENTITY);
   return (required ? fail : warn)(
     which("git") ? "This is no git repository. Run `git init`." : "git was not found. Install it.",
