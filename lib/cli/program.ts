@@ -3,9 +3,10 @@ import manifest from "../../package.json" with { type: "json" };
 import { didYouMean } from "../core/suggest.ts";
 import { UsageError } from "../core/user_error.ts";
 import type { Flags } from "../store/setting_sources.ts";
-import { type SettingName, settingOf } from "../store/settings_table.ts";
+import { type SettingName, settingOf, variableOf } from "../store/settings_table.ts";
 import { quickPrint } from "../ui/quick_print.ts";
 import { type Call, nameOf, type Verb } from "./command.ts";
+import { valueGuard } from "./option_values.ts";
 import { optionsOf } from "./setting_options.ts";
 import { BARE, VERBS } from "./verbs.ts";
 
@@ -55,17 +56,22 @@ const OUTPUT = {
 type Parsed = Pick<Call, "args" | "options" | "flags"> & { verb: Verb };
 
 function addOptions(command: Command, verb: Verb, flags: Flags, argv: string[]): void {
-  for (const [names, help] of verb.options ?? []) command.option(names, help);
+  for (const [names, help] of verb.options ?? []) {
+    const option = command.createOption(names, help);
+    command.addOption(option).on(`option:${option.name()}`, valueGuard(command, option, argv, []));
+  }
   const taken = command.options.flatMap(({ short }) => short ?? []);
   for (const name of new Set([...verb.settings ?? [], "verbose" as const])) {
     const { type, topic } = settingOf(name);
     const listed = verb === BARE ? COMMON.includes(name) : verb.settings?.includes(name);
+    const given: string[] = [];
+    const advice = ` For a default that the flag overrides, as in a wrapper script, set ${variableOf(name)}.`;
     for (const option of optionsOf(name, taken, verb.defaults?.[name])) {
       if (!listed) option.hideHelp();
       // Adding an option is slow, and a hidden one matters only when it is used.
       if (option.hidden && !option.short && !argv.some((word) => word.startsWith(option.long!))) continue;
       if (verb !== BARE && listed && verb.settings!.length > 8) option.helpGroup(`${topic}:`);
-      command.addOption(option);
+      command.addOption(option).on(`option:${option.name()}`, valueGuard(command, option, argv, given, advice));
       const off = type.placeholder ? null : false;
       command.on(`option:${option.name()}`, (value) => flags[name] = option.negate ? off : value ?? true);
     }
