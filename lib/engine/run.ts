@@ -19,6 +19,7 @@ import type { Clock } from "../system/clock.ts";
 import { processStart } from "../system/process_table.ts";
 import { Budget } from "./budget.ts";
 import { Chronicle, type Listener } from "./chronicle.ts";
+import { watchingFolder } from "./folder_watch.ts";
 import { Gate } from "./gate.ts";
 import { notifying } from "./notify.ts";
 import { Requests } from "./requests.ts";
@@ -180,7 +181,7 @@ export function withRun(
   return withRunLock(spec.project, async () => {
     const run = await openRun(spec, world, listener);
     const notifyEnd = notifying(spec.config.settings.notify, spec.project.dir, run.chronicle);
-    const end = await body(run).catch(errorStop);
+    const end = await watchingFolder(body(run).catch(errorStop), run.abort);
     run.requests.close();
     run.chronicle.recorder.restore();
     const receipt = run.chronicle.receipt(end, run.workspace.boxes);

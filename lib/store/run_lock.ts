@@ -2,6 +2,7 @@ import { join } from "node:path";
 import process from "node:process";
 import { UserError } from "../core/user_error.ts";
 import { isFile, isWithin } from "../system/files.ts";
+import { holdingFolder } from "../system/held_folder.ts";
 import { acquireLock, type LockHolder, lockHolder, releaseLock } from "../system/lock.ts";
 import { type Project, RUN_LOCK } from "./project.ts";
 
@@ -40,7 +41,7 @@ export async function withRunLock<Result>(project: Project, body: () => Result |
   const holder = await acquireLock(lockPath(project));
   if (holder) throw takenBy(holder);
   try {
-    return await body();
+    return await holdingFolder(project.dir, body);
   } finally {
     releaseLock(lockPath(project));
   }

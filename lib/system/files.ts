@@ -3,6 +3,7 @@ import fs from "node:fs";
 import { basename, dirname, isAbsolute, join, relative } from "node:path";
 import process from "node:process";
 import { UserError } from "../core/user_error.ts";
+import { folderLoss } from "./held_folder.ts";
 
 export const errorCode = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code;
 
@@ -58,11 +59,18 @@ export const listFolder = (path: string): string[] => isFolder(path) ? fs.readdi
 
 export const remove = (path: string): void => fs.rmSync(path, { recursive: true, force: true });
 
+/** Makes a folder and those above it, but none once the project's own is gone: that would make its old path again. */
+export function makeFolder(path: string): void {
+  const loss = folderLoss();
+  if (loss) throw loss;
+  fs.mkdirSync(path, { recursive: true });
+}
+
 /** Runs `write`, making the file's folder when it is missing. An agent may delete that folder at any moment. */
 export function writing<Result>(path: string, write: () => Result): Result {
   for (let tries = 0;; tries++) {
     try {
-      if (tries > 0) fs.mkdirSync(dirname(path), { recursive: true });
+      if (tries > 0) makeFolder(dirname(path));
       return write();
     } catch (error) {
       if (errorCode(error) !== "ENOENT" || tries === 5) throw explainFileError(error, "write", path);
