@@ -26,7 +26,7 @@ export interface TreeChanges {
 export async function snapshotOf({ dir, repo }: Project, earlier?: Snapshot): Promise<Snapshot> {
   if (!repo) return NO_GIT;
   const snapshot = await takeSnapshot(dir, repo.prefix, earlier);
-  const operation = operationUnderWay(repo);
+  const operation = await operationUnderWay(repo);
   return operation ? { ...snapshot, operation, branch: snapshot.branch ?? operation.branch } : snapshot;
 }
 

@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
-import { readText, statOf } from "./files.ts";
-import type { Repository } from "./git.ts";
+import { isFolder, readText, statOf } from "./files.ts";
+import { git, type Repository } from "./git.ts";
 
 /** A git command that has stopped halfway, most often at a conflict, and waits to be continued or aborted. */
 export interface Operation {
@@ -20,16 +20,27 @@ const TRACES = {
   "rebase-apply/rebasing": "rebase",
   "rebase-apply/applying": "git am",
   "MERGE_HEAD": "merge",
-  "CHERRY_PICK_HEAD": "cherry-pick",
-  "REVERT_HEAD": "revert",
 };
 
-export function operationUnderWay({ gitDir }: Repository): Operation | undefined {
-  for (const [trace, name] of Object.entries(TRACES)) {
+/** These traces are refs, which are files only where all refs are. */
+const REFS = { CHERRY_PICK_HEAD: "cherry-pick", REVERT_HEAD: "revert" };
+
+async function operationInRefs(root: string): Promise<Operation | undefined> {
+  const answers = await git(root, ["cat-file", "--batch-check=%(objectname)"], `${Object.keys(REFS).join("\n")}\n`);
+  const commits = answers.split("\n");
+  for (const [index, name] of Object.values(REFS).entries()) {
+    if (!commits[index].endsWith(" missing")) return { name, id: `${name} ${commits[index]}` };
+  }
+  return undefined;
+}
+
+export async function operationUnderWay({ root, gitDir, commonDir }: Repository): Promise<Operation | undefined> {
+  for (const [trace, name] of Object.entries({ ...TRACES, ...REFS })) {
     const begun = statOf(`${gitDir}/${trace}`)?.mtimeMs;
     if (begun === undefined) continue;
     const headName = readText(join(gitDir, dirname(trace), "head-name")) ?? "";
     return { name, id: `${name} ${begun}`, branch: /^refs\/heads\/(.+)/.exec(headName)?.[1] };
   }
-  return undefined;
+  // Any other store of refs, such as reftable, puts a file in this folder's place. Only then is it worth starting git.
+  return isFolder(join(commonDir, "refs/heads")) ? undefined : await operationInRefs(root);
 }

@@ -1,12 +1,11 @@
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { isFile, isFolder } from "./files.ts";
-import { git, type GitResult, isAncestor, tryGit } from "./git.ts";
+import { isFolder } from "./files.ts";
+import { askGit, git, type GitResult, isAncestor, tryGit } from "./git.ts";
 import { oneAtATime } from "./one_at_a_time.ts";
 
 /**
- * Options for ralph's own merges and checkouts. A hook could hang them, housekeeping would slow each one, and a new
- * worktree has no submodules to recurse into.
+ * Options for ralph's own merges and checkouts. A hook could hang them, housekeeping would slow each one, and ralph
+ * fills a worktree's submodules itself.
  */
 export const MECHANICAL = [
   ...["core.hooksPath=/dev/null", "maintenance.auto=false", "submodule.recurse=false"].flatMap((rule) => ["-c", rule]),
@@ -34,11 +33,15 @@ export async function repairWorktree(dir: string, path: string): Promise<void> {
   await inTurn(() => git(dir, ["worktree", "repair", path]));
 }
 
-/** The submodules with commits that no remote has. A worktree's clones of them are deleted with it. */
-export async function unpushedSubmodules(root: string): Promise<string[]> {
-  if (!isFile(join(root, ".gitmodules"))) return [];
-  const nameIfAhead = `test -z "$(git rev-list -1 HEAD --branches --not --remotes --tags)" || echo "$displaypath"`;
-  return (await git(root, ["submodule", "foreach", "--quiet", "--recursive", nameIfAhead])).split("\n").filter(Boolean);
+/** Has a sparse checkout hold one more folder, by its path from the root. Any other checkout is left as it is. */
+export async function widenIfSparse(root: string, folder: string): Promise<void> {
+  if (await askGit(root, ["config", "--type=bool", "core.sparseCheckout"]) !== "true") return;
+  await tryGit(root, [...MECHANICAL, "sparse-checkout", "add", "--stdin"], `${folder}\n`);
+}
+
+/** Stages a file even if it is ignored or outside a sparse checkout, for which older gits' `add` has no flag. */
+export async function stageAnyway(dir: string, path: string): Promise<void> {
+  await git(dir, [...MECHANICAL, "update-index", "--add", "--replace", "--", path]);
 }
 
 /** Takes uncommitted files with it, so the caller must know that none is anyone's work. */

@@ -6,8 +6,9 @@ import { runLoop } from "../../engine/loop.ts";
 import type { Plan } from "../../engine/plan.ts";
 import { Workspace } from "../../engine/workspace.ts";
 import { git, tryGit } from "../../system/git.ts";
+import { strayRepositories } from "../../system/git_nested.ts";
 import { operationUnderWay } from "../../system/git_operation.ts";
-import { committedPaths } from "../../system/git_snapshot.ts";
+import { committedPaths, fromProject } from "../../system/git_snapshot.ts";
 import { conflictedPaths, MECHANICAL, pathsWithMarkers } from "../../system/git_worktree.ts";
 import type { Job } from "./job.ts";
 import { jobPrompt } from "./job_prompt.ts";
@@ -15,6 +16,7 @@ import { sealJob } from "./job_seal.ts";
 import type { JobTree } from "./job_tree.ts";
 import { withoutSetupFiles } from "./setup.ts";
 import type { Site } from "./site.ts";
+import { fillSubmodules } from "./submodules.ts";
 
 export const ATTEMPTS = 2;
 
@@ -42,9 +44,13 @@ export class JobLoop {
 
   /** Brings the branch up to the base, conflicts and all, for one more iteration. */
   async repair(refusal: string): Promise<JobEnd> {
-    const { dir } = this.tree.project;
+    const { dir, repo } = this.tree.project;
     const { ok, stderr } = await tryGit(dir, [...MECHANICAL, "merge", "--ff", "--no-edit", this.base]);
-    if (!ok && !this.isMerging()) throw new UserError(`${this.site.target.name} could not be merged in: ${stderr}`);
+    if (!ok && !await this.isMerging()) {
+      throw new UserError(`${this.site.target.name} could not be merged in: ${stderr}`);
+    }
+    // A submodule that stayed behind would be committed as a step back.
+    await fillSubmodules(this.site, repo!.root);
     return await this.loop(1, refusal);
   }
 
@@ -72,20 +78,32 @@ export class JobLoop {
     return { end, tip: await sealJob(this.site, job, { workspace, ...this.changes, uncommitted }) };
   }
 
-  private isMerging(): boolean {
-    return operationUnderWay(this.tree.project.repo!)?.name === "merge";
+  private async isMerging(): Promise<boolean> {
+    return (await operationUnderWay(this.tree.project.repo!))?.name === "merge";
+  }
+
+  /** Of a repository inside the worktree, only the id of a commit would land. */
+  private async nestingObjection(fork: string, dirty: Map<string, string>): Promise<string | undefined> {
+    const { project: { repo }, setupFiles } = this.tree;
+    const stray = (await strayRepositories(repo!.root, fork)).map((path) => fromProject(repo!.prefix, path))
+      .filter((path) => !dirty.has(path) || dirty.get(path) !== setupFiles[path]);
+    if (stray.length === 0) return undefined;
+    return `the files in ${listSome(stray)} would not land, since git takes that for a repository of its own ` +
+      "(move its .git folder out of the worktree, `git rm --cached` it if it was added, and commit its files)";
   }
 
   private async objection({ dir, snapshot, tree: { isOwn } }: Workspace): Promise<string | undefined> {
     const { site: { board }, job, base, tree: { project } } = this;
     const nothing = "the job has no commit beyond its report";
     if (snapshot.branch !== job.branch) return `the worktree is no longer on the branch ${job.branch}`;
-    if (snapshot.head === base) return nothing;
-    if (this.isMerging()) {
+    if (snapshot.head === base && snapshot.dirty.size === 0) return nothing;
+    if (await this.isMerging()) {
       const conflicts = await conflictedPaths(dir);
       return conflicts.length > 0 ? `${listSome(conflicts)} is still in conflict` : "the merge is not committed";
     }
     const fork = await git(dir, ["merge-base", base, "HEAD"]);
+    const nesting = await this.nestingObjection(fork, snapshot.dirty);
+    if (nesting) return nesting;
     const committed = await committedPaths(dir, project.repo!.prefix, fork, "HEAD");
     this.changes = { fork, committed };
     const marked = await pathsWithMarkers(dir, fork);

@@ -6,7 +6,7 @@ import { UserError } from "../../core/user_error.ts";
 import type { Workspace } from "../../engine/workspace.ts";
 import { createFile } from "../../system/files.ts";
 import { git, tryGit } from "../../system/git.ts";
-import { MECHANICAL } from "../../system/git_worktree.ts";
+import { MECHANICAL, stageAnyway } from "../../system/git_worktree.ts";
 import { type Job, reportPath } from "./job.ts";
 import { finishMessage } from "./job_branch.ts";
 import type { Site } from "./site.ts";
@@ -41,7 +41,7 @@ export async function sealJob({ run, board, records, name }: Site, job: Job, wor
   }
 
   createFile(join(dir, report), `# ${oneLine(job.box.description)}\n\nThe agent wrote no report.\n`);
-  await git(dir, [...MECHANICAL, "add", "--force", "--", report]);
+  await stageAnyway(dir, report);
   const message = finishMessage(job, records.lastIteration(job), workspace.ledger.weakened);
   await git(dir, [...MECHANICAL, "commit", "--quiet", "--allow-empty", "-m", message]);
   return await git(dir, ["rev-parse", "HEAD"]);

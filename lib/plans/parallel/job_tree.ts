@@ -1,11 +1,12 @@
-import { existsSync, mkdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { listSome } from "../../core/format.ts";
 import { notice } from "../../core/run_event.ts";
 import { WORKTREES } from "../../store/paths.ts";
 import { openProject, type Project } from "../../store/project.ts";
-import { isFolder, listFolder } from "../../system/files.ts";
+import { isFolder, listFolder, makeFolder } from "../../system/files.ts";
 import { findRepository } from "../../system/git.ts";
+import { nestedWork } from "../../system/git_nested.ts";
 import { operationUnderWay } from "../../system/git_operation.ts";
 import { takeSnapshot } from "../../system/git_snapshot.ts";
 import {
@@ -15,11 +16,12 @@ import {
   discardWorktree,
   renameBranch,
   repairWorktree,
-  unpushedSubmodules,
+  widenIfSparse,
 } from "../../system/git_worktree.ts";
-import type { Job } from "./job.ts";
+import { type Job, runFolder } from "./job.ts";
 import { setupFilesOf, setUpJob, withoutSetupFiles } from "./setup.ts";
 import type { Site } from "./site.ts";
+import { fillSubmodules } from "./submodules.ts";
 
 export interface JobTree {
   /** The project's folder inside the worktree. */
@@ -31,7 +33,7 @@ export interface JobTree {
 /** The project's folder in the worktree at `root`. */
 export function projectIn({ run }: Site, root: string): string {
   const dir = join(root, run.spec.project.repo!.prefix);
-  mkdirSync(dir, { recursive: true });
+  makeFolder(dir);
   return dir;
 }
 
@@ -54,7 +56,7 @@ async function findWorktree({ dir }: Site, job: Job): Promise<string | undefined
 async function findRebase({ dir }: Site, job: Job): Promise<string | undefined> {
   for (const name of listFolder(join(dir, WORKTREES))) {
     const repo = await findRepository(join(dir, WORKTREES, name));
-    if (repo && operationUnderWay(repo)?.branch === job.branch) return repo.root;
+    if (repo && (await operationUnderWay(repo))?.branch === job.branch) return repo.root;
   }
   return undefined;
 }
@@ -71,6 +73,9 @@ async function makeWorktree({ dir, name }: Site, job: Job, start: string | undef
 export async function openJobTree(site: Site, job: Job, start?: string): Promise<JobTree> {
   const kept = start ? undefined : await findWorktree(site, job) ?? await findRebase(site, job);
   const root = kept ?? await makeWorktree(site, job, start);
+  // Otherwise git would not let the agent commit its report.
+  await widenIfSparse(root, site.run.spec.project.repo!.prefix + runFolder(site.name));
+  await fillSubmodules(site, root);
   const project = await openProject(projectIn(site, root));
   return { project, setupFiles: await setUpJob(site.run, project, job.id) };
 }
@@ -88,7 +93,7 @@ async function uncommittedWork(site: Site, root: string): Promise<string[]> {
 export async function removeJobTree(site: Site, job: Job): Promise<void> {
   const root = await findWorktree(site, job);
   if (!root) return;
-  const work = [...await uncommittedWork(site, root), ...await unpushedSubmodules(root)];
+  const work = [...new Set([...await uncommittedWork(site, root), ...await nestedWork(root)])];
   if (work.length === 0) return void await discardWorktree(site.dir, root);
   site.run.chronicle.emitter(job.id)(
     notice("warn", "KEPT", `${root} has work that is nowhere else: ${listSome(work)}`),

@@ -7,13 +7,14 @@ import { WORKTREES } from "../../store/paths.ts";
 import { isFile, remove, writeAtomic } from "../../system/files.ts";
 import { git, tryGit } from "../../system/git.ts";
 import { committedPaths } from "../../system/git_snapshot.ts";
-import { addWorktree, conflictedPaths, discardWorktree, MECHANICAL } from "../../system/git_worktree.ts";
+import { addWorktree, conflictedPaths, discardWorktree, MECHANICAL, stageAnyway } from "../../system/git_worktree.ts";
 import type { Sheet } from "./board.ts";
 import type { Job } from "./job.ts";
 import { landingMessage } from "./job_branch.ts";
 import { projectIn } from "./job_tree.ts";
 import { setupFailure } from "./setup.ts";
 import type { Site } from "./site.ts";
+import { emptySubmodules, fillSubmodules } from "./submodules.ts";
 
 export type Merge = { conflicts: string[] } | { commit: string; weakened: string[] };
 
@@ -52,7 +53,7 @@ export class MergeTree {
     // The job may have put a link in its place.
     remove(join(dir, board.path));
     writeAtomic(join(dir, board.path), board.withTicks(sheet, job));
-    await git(dir, [...MECHANICAL, "add", "--force", "--", board.path]);
+    await stageAnyway(dir, board.path);
     const paths = await committedPaths(dir, project.repo!.prefix, sheet.commit, await git(dir, ["write-tree"]));
     const weakened = await tests.findings(paths, sheet.commit, check);
     await git(dir, [...MECHANICAL, "commit", "--quiet", "-m", landingMessage(job, tip, weakened)]);
@@ -64,6 +65,7 @@ export class MergeTree {
     const { run, run: { workspace: { check } } } = this.site;
     if (check === undefined || this.verdicts.has(commit)) return this.verdicts.get(commit);
     const dir = await this.checkOut(commit);
+    await fillSubmodules(this.site, this.root);
     const result = await setupFailure(run, dir, jobId) ??
       await runCheck(run, check, dir, run.chronicle.emitter(jobId), jobId);
     if (!run.signal.aborted) this.verdicts.set(commit, result);
@@ -92,6 +94,7 @@ export class MergeTree {
     const { site, root } = this;
     // Without its .git file, git would find the user's own checkout above it.
     if (this.made && isFile(join(root, ".git"))) {
+      await emptySubmodules(root);
       await git(root, [...MECHANICAL, "checkout", "--quiet", "--force", "--detach", commit]);
       // Ignored files go too: what the check built from one commit could decide the next.
       await git(root, ["clean", "-ffdqx"]);
