@@ -66,7 +66,8 @@ ${table(["Command", "Does", "Options of its own"], Object.values(VERBS).flat().f
 
 Each setting has a flag, a variable and a key: \`--max-cost\`, \`RALPH_MAX_COST\` and \`max_cost\`. The first of these places
 that has it wins: flag, environment, the task file's front matter, \`.ralph/config.json\`, \`.ralphrc\`, default. A switch is
-turned off with \`--no-\` before its name. Times may be written as \`30s\`, \`5m\` or \`1h30m\`.
+turned off with \`--no-\` before its name. A flag takes one value: write \`--flag=--value\` for one that looks like an option.
+Times may be written as \`30s\`, \`5m\` or \`1h30m\`.
 
 A changed \`model\` in the project's files takes effect at the next iteration. All else is fixed when the run starts, since
 the agent can write to those files. The defaults are a task file's: [other kinds of work](how-it-decides.md#kinds-of-work)

@@ -3,6 +3,7 @@ import { oneLine } from "../core/plain_text.ts";
 import { notice } from "../core/run_event.ts";
 import { type Stop, stop } from "../core/stop.ts";
 import { UserError } from "../core/user_error.ts";
+import { isUsersFile } from "../engine/ownership.ts";
 import { whyNotPush } from "../engine/push_hold.ts";
 import type { Run } from "../engine/run.ts";
 import type { Workspace } from "../engine/workspace.ts";
@@ -64,9 +65,8 @@ export async function refuseUsersChanges(workspace: Workspace): Promise<void> {
     "--untracked-files=no",
     "--ignore-submodules=dirty",
   ]);
-  const users = new Set(workspace.uncommitted().usersFiles);
   const changed = status.split("\0").filter(Boolean).map((entry) => fromProject(prefix, entry.slice(3)))
-    .filter((path) => path.startsWith("../") || (users.has(path) && !workspace.isExempt(path)));
+    .filter((path) => path.startsWith("../") || (isUsersFile(workspace.ledger, path) && !workspace.isExempt(path)));
   if (changed.length === 0) return;
   throw new UserError(
     `--pr cannot start with your uncommitted changes to ${listSome(changed)}. Commit or stash them, and try again.`,

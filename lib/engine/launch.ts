@@ -81,7 +81,7 @@ export async function launchAgent(
       overBudget: () => budget.exceeded(clock.now()) !== undefined,
       recordStream: (chunk) => run.chronicle.recorder.recordStream(job, chunk),
     });
-    if (endedWell(finished) && !finished.priced) budget.loseCount(agent.name);
+    if (!finished.priced && (endedWell(finished) || finished.failure?.kind === "budget")) budget.loseCount(agent.name);
     return finished;
   });
 

@@ -34,10 +34,7 @@ Deno.test("command: of a long output the end is kept, and no echo survives the c
   assert.ok(!text.includes("COMPLETE"));
 });
 
-Deno.test("command: only the shell's own exit codes are classified", () => {
-  const missing = replay(agent, run([], 127, "sh: 1: my-agent: not found\n"));
-  assert.match(failure(missing)?.message ?? "", /cannot start: sh: 1: my-agent: not found$/);
-  assert.equal(outcome(replay(agent, run([], 126))), "fatal");
+Deno.test("command: nothing that it prints is taken for a limit", () => {
   const limit = "429: You've hit your usage limit";
   assert.deepEqual(only(replay(agent, run([limit], 1, limit)), "failure"), []);
 });

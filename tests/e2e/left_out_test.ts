@@ -80,6 +80,7 @@ scenario(
 scenario("a script's changes to the user's files stay out too", async (box) => {
   const run = `async run() { await runCommand(["sh", "-c", "echo x >> mine; echo x > its"]); return halt("done"); }`;
   scripted(box, loopWith(run));
+  box.claude([]);
   box.write({ "mine": "private\n" });
   await box.ralph(0, ["x.ts"]);
   assert.deepEqual([committed(box), await leftOut(box)], [["its"], ["mine yours"]]);
@@ -154,6 +155,13 @@ scenario("a job's push is held by a secret too", async (box) => {
     /\.env \(likely secret\)\. To push all the same: git push/,
   );
   assert.equal(box.git("--git-dir", remote, "branch"), "* main");
+});
+
+scenario("a secret that a job leaves staged does not land, and its worktree is kept", async (box) => {
+  box.task(undefined, "First thing");
+  box.claude([change, commit, "echo A=1 > .env; git add .env", claim]);
+  assert.match((await box.ralph(0, ["--parallel"])).stdout, /KEPT .*\.env/);
+  assert.deepEqual([committed(box), await leftOut(box)], [["work.txt"], [".env secret"]]);
 });
 
 scenario("what the check leaves is not the user's, and holds no push back", async (box) => {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { postRequest } from "../../lib/store/inbox.ts";
 import { openProject } from "../../lib/store/project.ts";
 import { isRunning, scenario } from "../support/sandbox.ts";
-import { change, commit, reach, replay, result, say, waitFor } from "../support/scripted_agent.ts";
+import { change, commit, reach, replay, result, say, usageLimit, waitFor } from "../support/scripted_agent.ts";
 import { addBox, doOne, loopWith, scripted, STUBBORN, stubbornPid, unpushed } from "../support/scripts.ts";
 
 const REVIEW = `supervisor: supervisor("Review", { every: 1 })`;
@@ -25,7 +25,7 @@ scenario("commits gather from run to run, and a supervisor that was cut short is
   const fields = `pushEvery: 2, supervisor: supervisor("Review", { every: 2 })`;
   scripted(box, loopWith(fields), "One", "Two", "Three", "Four", "Five");
   box.remote();
-  box.claude(doOne(), doOne(), [replay("not-logged-in", 1)], doOne(), [], doOne());
+  box.claude(doOne(), doOne(), [usageLimit()], doOne(), [], doOne());
   const seen = [];
   for (const code of [0, 0, 0, 0]) {
     const { stdout } = await box.ralph(code, ["x.ts", "--once"]);
@@ -75,7 +75,7 @@ scenario("the check sees what the last supervisor did", async (box) => {
 
 for (
   const [what, steps, flags, lastLine] of [
-    ["a bad login", [replay("not-logged-in", 1)], [], /^The agent cannot work/],
+    ["a login that stays bad", [replay("not-logged-in", 1)], ["--retry-for", "100ms"], /^The agent cannot work/],
     ["a usage limit", [replay("limit-five-hour", 1)], ["--on-limit", "exit"], /^Usage limit reached/],
     ["a spent budget", [result(2)], ["--max-cost", "1"], /^Out of budget/],
     ["an agent that is blocked", [say("<ralph>BLOCKED: no key</ralph>")], [], /^The agent needs you: no key/],
@@ -85,7 +85,7 @@ for (
     scripted(box, loopWith(REVIEW_THEN_TOUCH), "One", "Two");
     box.claude(doOne(), [...steps]);
     assert.match((await box.ralph(1, ["x.ts", ...flags])).lastLine, lastLine);
-    assert.equal(box.launches, 2);
+    assert.equal(box.launches > 2, flags[0] === "--retry-for");
     assert.ok(!box.exists("on"));
   });
 }

@@ -166,7 +166,10 @@ scenario("a dry run shows the defaults and the prompt, prefers pi, and starts an
   box.program("pi", "#!/bin/sh\ntouch launched\n");
   const { stdout } = await box.ralph(0, ["x.ts", "--dry-run"]);
 
-  assert.match(stdout, /Agent +pi[^]*400 iterations, 5m each[^]*every 4 commits[^]*would run touch b\n\nThe prompt\n$/);
+  assert.match(
+    stdout,
+    /Agent +pi[^]*400 iterations, 5m each[^]*nothing is pushed[^]*would run touch b\n\nThe prompt\n$/,
+  );
   assert.equal(box.git("status", "--porcelain", "--ignored"), "");
   assert.ok(!box.exists(".ralph") && !box.exists(".git/ralph"));
 });

@@ -27,7 +27,7 @@ for (
     assert.match(box.prompt(1), words);
     assert.match(box.prompt(1), /Tidy the API/);
 
-    assert.match((await box.ralph(0, [command])).lastLine, /^Done: 2 of 2/);
+    assert.match((await box.ralph(0, [command, "--push-every", "4"])).lastLine, /^Done: 2 of 2/);
     assert.match(box.prompt(3), /: Second\n/);
     assert.equal(unpushed(box), 0);
     assert.deepEqual([1, 2].map((n) => box.args(n).includes("--effort=high")), [command.endsWith(".ts"), false]);
@@ -45,7 +45,7 @@ scenario("examples/supervisor.ts calls an agent when its command fails", async (
   withRemote(box, { [TODO]: boxes("One", "Two") });
   box.program("make", "#!/bin/sh\necho broken; exit 1\n");
   box.claude([...twoCommits(), change, commit], [...twoCommits(), change, commit], [addBox("Repair")], doOne());
-  assert.match((await box.ralph(0, [example("supervisor")])).lastLine, /^Done: 3 of 3/);
+  assert.match((await box.ralph(0, [example("supervisor"), "--push-every", "4"])).lastLine, /^Done: 3 of 3/);
   assert.match(box.prompt(3), /^`make test` fails[^]*broken/);
   assert.equal(unpushed(box), 1);
 });
@@ -53,7 +53,7 @@ scenario("examples/supervisor.ts calls an agent when its command fails", async (
 scenario("examples/simple_supervisor.ts reviews every four commits", async (box) => {
   withRemote(box, { [TODO]: boxes("One", "Two") });
   box.claude(twoCommits(), twoCommits(), []);
-  await box.ralph(0, [example("simple_supervisor")]);
+  await box.ralph(0, [example("simple_supervisor"), "--push-every", "4"]);
   assert.match(box.prompt(3), /^Review the last few commits/);
   assert.deepEqual([box.launches, unpushed(box)], [3, 0]);
 });
@@ -61,6 +61,6 @@ scenario("examples/simple_supervisor.ts reviews every four commits", async (box)
 scenario("examples/continuous.ts goes on until no work is found", async (box) => {
   withRemote(box);
   box.claude([addBox("First")], doOne(), [addBox("Second")], doOne(), []);
-  assert.match((await box.ralph(1, [example("continuous")])).lastLine, /^No work was found/);
+  assert.match((await box.ralph(1, [example("continuous"), "--push-every", "4"])).lastLine, /^No work was found/);
   assert.deepEqual([box.launches, unpushed(box)], [5, 0]);
 });

@@ -8,7 +8,7 @@ import type { Candidate } from "../../lib/store/agent_choice.ts";
 import { Counters } from "../../lib/store/counters.ts";
 import { type Sandbox, scenario } from "../support/sandbox.ts";
 
-const NO_CAPS = { maxCost: undefined, maxTime: undefined };
+const NO_LIMIT = () => undefined;
 const quiet = () => {};
 
 /** A gate on a fake clock. `timerMs` is the time that its timers saw, which leaves out a sleep of the machine. */
@@ -21,7 +21,7 @@ function gateFor(box: Sandbox, callsPerHour = 100) {
     return Promise.resolve();
   };
   const roster = new Roster([{} as Candidate]);
-  const parts = { counters: new Counters(box.dir), budget: new Budget(NO_CAPS, 0), roster, callsPerHour };
+  const parts = { counters: new Counters(box.dir), budget: new Budget(undefined, NO_LIMIT), roster, callsPerHour };
   return { time, roster, gate: new Gate({ ...parts, clock: { now: () => time.wall, sleep } }) };
 }
 
@@ -56,7 +56,8 @@ scenario("a closed gate gives its first reason", async (box) => {
 });
 
 Deno.test("agents side by side are never promised more than is left", async () => {
-  const budget = new Budget({ ...NO_CAPS, maxCost: 10 }, 0, 1);
+  const budget = new Budget(10, NO_LIMIT);
+  budget.charge(1);
   budget.width = 3;
   const shares = await Promise.all([1, 2, 3].map(() => budget.withShare((usd) => Promise.resolve(usd))));
   assert.deepEqual(shares, [3, 3, 3]);
