@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { commandAgent } from "../../lib/agents/command.ts";
-import { failure, launch, only, outcome, replay, run, texts } from "./replay.ts";
+import { launch, only, replay, run, texts } from "./replay.ts";
 
 const agent = commandAgent("my-agent --fast");
 const prompt = "Work.\r\nWhen finished, print:\r\n<ralph>COMPLETE</ralph>\r\n";
