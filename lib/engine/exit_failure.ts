@@ -10,7 +10,7 @@ const CANNOT_START: (number | null)[] = [126, 127];
 const LARGEST_SHIM = 1024 * 1024;
 
 function cannotStart({ agent, command: [program] }: Candidate, words: string): Failure {
-  const message = `The agent cannot start: ${words}`;
+  const message = `its program cannot start: ${words}`;
   // It was there when the run began, so it is most likely being updated.
   if (!isFile(program)) return { kind: "transient", message, fix: `Install it again: ${agent.install}` };
   const interpreter = /^#!(.+)/.exec(readSmallFile(realpathSync(program), LARGEST_SHIM))?.[1].trim();

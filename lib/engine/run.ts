@@ -21,6 +21,7 @@ import { processStart } from "../system/process_table.ts";
 import { maskAll } from "../system/secrets.ts";
 import { Budget, timeLimit } from "./budget.ts";
 import { Chronicle, type Listener } from "./chronicle.ts";
+import { watchingFolder } from "./folder_watch.ts";
 import { Gate } from "./gate.ts";
 import { notifying } from "./notify.ts";
 import { Pusher } from "./pusher.ts";
@@ -189,7 +190,7 @@ export function withRun(
   return withRunLock(spec.project, async () => {
     const run = await openRun(spec, world, listener);
     const notifyEnd = notifying(spec.config.settings.notify, spec.project.dir, run.chronicle);
-    const end = maskAll(await body(run).catch(errorStop));
+    const end = maskAll(await watchingFolder(body(run).catch(errorStop), run.abort));
     run.requests.close();
     run.chronicle.recorder.restore();
     const receipt = run.chronicle.receipt(end, run.workspace.boxes);

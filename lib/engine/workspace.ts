@@ -121,11 +121,11 @@ export class Workspace {
 
   /** The uncommitted files that are not ralph's own, by whose they are. */
   uncommitted(): { leftovers: string[]; usersFiles: string[] } {
-    const paths = this.uncommittedWork().filter((path) => !this.tree.isOwn(path));
-    const isUsers = (path: string): boolean => isUsersFile(this.ledger, path);
+    const paths = [...this.snapshot.dirty.keys()].filter((path) => !this.tree.isOwn(path));
+    const agents = new Set(this.uncommittedWork().filter((path) => !isUsersFile(this.ledger, path)));
     return {
-      leftovers: paths.filter((path) => !isUsers(path) && !this.publisher.leftOut.has(path)),
-      usersFiles: paths.filter(isUsers),
+      leftovers: paths.filter((path) => agents.has(path) && !this.publisher.leftOut.has(path)),
+      usersFiles: paths.filter((path) => !agents.has(path)),
     };
   }
 

@@ -117,6 +117,7 @@ scenario("the status follows a running agent", async (box) => {
     model: "scripted",
     context_tokens: 12_345,
     cost_usd: null,
+    cost_estimated: false,
     circuit: "CLOSED",
     pid: run.pid,
     jobs: [],

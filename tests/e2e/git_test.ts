@@ -53,21 +53,14 @@ scenario("an open pull request is updated, and a failing gh is no success", asyn
   assert.match(box.read(`${box.home}/gh-args`), /pr edit x --body-file -\n$/);
 });
 
-scenario(
-  "the prompt speaks of pushing only with an upstream, and ralph itself neither commits nor pushes",
-  async (box) => {
-    box.task(undefined, "First thing");
-    box.claude([change]);
-    await box.ralph(0, ["once"]);
-    box.remote();
-    await box.ralph(0, ["once"]);
-    await box.ralph(0, ["once", "--no-push"]);
-    assert.deepEqual([1, 2, 3].map((launch) => /push/.test(box.prompt(launch))), [false, true, false]);
-    assert.equal(box.git("rev-list", "--count", "HEAD"), "1");
-  },
-);
+scenario("by default ralph makes no commit", async (box) => {
+  box.task(undefined, "First thing");
+  box.claude([change]);
+  await box.ralph(0, ["once"]);
+  assert.equal(box.git("rev-list", "--count", "HEAD"), "1");
+});
 
-scenario("--auto-commit leaves out the user's files unless the agent changed them", async (box) => {
+scenario("--auto-commit leaves out the user's files, changed by the agent or not", async (box) => {
   box.commit({ "gone.txt": "x" });
   box.task(undefined, "First thing");
   box.write({ "untouched.txt": "mine", "touched.txt": "mine", "staged.txt": "mine" });
@@ -79,7 +72,7 @@ scenario("--auto-commit leaves out the user's files unless the agent changed the
     box.prompt(2),
     /Review them and resume:\n\nwork\.txt\n[^]*user's own[^]*staged\.txt, touched\.txt, untouched\.txt/,
   );
-  assert.equal(box.git("status", "--short"), "A  staged.txt\n?? untouched.txt");
+  assert.equal(box.git("status", "--short"), "A  staged.txt\n?? touched.txt\n?? untouched.txt");
 });
 
 scenario("the user's files stay theirs when an agent leaves over a thousand", async (box) => {

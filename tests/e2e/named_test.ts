@@ -201,7 +201,7 @@ scenario("--detach tells the caller of a start that fails", async (box) => {
   box.commit({ [TASK]: boxes("Alpha") });
   assert.match((await box.ralph(1, ["start", "api", "--detach"])).stderr, /No coding agent/);
   const missing = await box.ralph(1, ["start", "api", "--detach", "--agent-command", "no-such-agent"]);
-  assert.match(missing.lastLine, /"no-such-agent" cannot start/);
+  assert.match(missing.lastLine, /cannot start: .*no-such-agent/);
   box.claude([]);
   // A branch cannot have the name of a folder of branches, which only the switch finds out.
   box.git("branch", "work/old");

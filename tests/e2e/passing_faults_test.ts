@@ -63,7 +63,7 @@ scenario("a CLI that is missing while it updates is retried", async (box) => {
   box.task(undefined, "First thing");
   box.claude([`rm '${box.bin}/claude'`, replay("http-529", 1)]);
   const run = box.start(["-n", "1", "--backoff-max", "200ms", "--calls", "1000"]);
-  await run.printed(/DEFER The agent cannot start/);
+  await run.printed(/DEFER its program cannot start/);
   box.claude([tick()]);
   assert.equal((await run.finished).code, 0);
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { boxes, type Sandbox, scenario, taskText } from "../support/sandbox.ts";
-import { change, claim, edit, reach, usageLimit, waitFor } from "../support/scripted_agent.ts";
+import { change, claim, edit, reach, reportShell, usageLimit, waitFor } from "../support/scripted_agent.ts";
 
 const TASK = ".ralph/api.md";
 const START = ["start", "api", "--use-subagents"];
@@ -11,7 +11,7 @@ const assigned = (box: Sandbox) =>
 
 scenario("a box that fails twice stays open, the others finish, and the run names it", async (box) => {
   box.write({ [TASK]: boxes("Alpha", "Bravo", "Charlie") });
-  box.claude([tickBox("Alpha")], ["exit 3"], [claim], [tickBox("Charlie")], [tickBox("Bravo")]);
+  box.claude([tickBox("Alpha")], [reportShell("make"), "exit 3"], [claim], [tickBox("Charlie")], [tickBox("Bravo")]);
   const { stdout, lastLine } = await box.ralph(1, START);
   assert.deepEqual(assigned(box), ["Alpha", "Bravo", "Bravo", "Charlie"]);
   assert.match(lastLine, /1 box is still open: "Bravo"/);

@@ -1,4 +1,4 @@
-import { stop } from "../../core/stop.ts";
+import { type Stop, stop } from "../../core/stop.ts";
 import { errorStop } from "../../engine/run.ts";
 import type { Job } from "./job.ts";
 import { branchState } from "./job_branch.ts";
@@ -6,6 +6,8 @@ import { type JobEnd, JobLoop } from "./job_loop.ts";
 import { openJobTree, retireBranch } from "./job_tree.ts";
 import { tellUnfinished } from "./merge_queue.ts";
 import type { Site } from "./site.ts";
+
+const jobError = (end: Stop): Stop => end.reason === "error" ? { ...end, headline: "It cannot go on" } : end;
 
 async function takeUp(site: Site, job: Job): Promise<JobEnd> {
   const base = await site.target.tip();
@@ -21,7 +23,7 @@ async function takeUp(site: Site, job: Job): Promise<JobEnd> {
 /** Does a job, from wherever an earlier run left it. One that was finished then needs no agent. */
 export async function doJob(site: Site, job: Job): Promise<JobEnd> {
   const result = await takeUp(site, job).catch((error): JobEnd => ({
-    end: site.run.signal.reason ?? { ...errorStop(error), headline: "It cannot go on" },
+    end: site.run.signal.reason ?? jobError(errorStop(error)),
   }));
   if (!result.tip) tellUnfinished(site, job, result.end);
   return result;
