@@ -114,7 +114,7 @@ printf '%s\\n' "$@" > "$HOME/cursor-args"; cat > /dev/null
 echo '- [x] First thing' > RALPH_TASK.md
 echo '{"type":"result","subtype":"success","is_error":false,"result":"Done."}'`;
 
-scenario("the wrappers prefer Cursor, with its default model, and ralph-cursor insists on it", async (box) => {
+scenario("the wrappers prefer Cursor, name no model, and ralph-cursor insists on it", async (box) => {
   box.task(undefined, "First thing");
   box.claude([change]);
   await box.ralph(0, ["init"]);
@@ -133,7 +133,7 @@ scenario("the wrappers prefer Cursor, with its default model, and ralph-cursor i
     /cursor.*\n +Model +auto/,
   );
   assert.equal((await run(wrapper("ralph-loop.sh"), "-y")).code, 0);
-  assert.match(box.read(`${box.home}/cursor-args`), /--force[^]*opus-4\.5-thinking/);
+  assert.match(box.read(`${box.home}/cursor-args`), /^(?![^]*--model)[^]*--force/);
 });
 
 scenario("help and version print, and start nothing", async (box) => {
