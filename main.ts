@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import process from "node:process";
 import { dispatch } from "./lib/cli/dispatch.ts";
-import { stop } from "./lib/core/stop.ts";
+import { stop } from "./lib/core/loop/stop.ts";
 import { messageOf, UserError } from "./lib/core/user_error.ts";
 import { runExitTasks } from "./lib/system/at_exit.ts";
 import { ignoresHangUp } from "./lib/system/hang_up.ts";

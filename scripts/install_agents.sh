@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Installs the pinned agent CLIs that tests/agents runs, into $RALPH_TEST_AGENTS or .cache/agents.
+# Installs the pinned agent CLIs that tests/real_agents runs, into $RALPH_TEST_AGENTS or .cache/agents.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 target=${RALPH_TEST_AGENTS:-.cache/agents}
-cmp -s tests/agents/package-lock.json "$target/installed.json" && exit 0
+cmp -s tests/real_agents/package-lock.json "$target/installed.json" && exit 0
 
 if ! command -v npm >/dev/null; then
   echo "npm was not found on PATH. Install Node.js 20 or later, which includes it." >&2
@@ -14,7 +14,7 @@ fi
 echo "Installing the pinned agent CLIs into $target..." >&2
 mkdir -p "$target"
 rm -f "$target/installed.json"
-cp tests/agents/package.json tests/agents/package-lock.json "$target"
+cp tests/real_agents/package.json tests/real_agents/package-lock.json "$target"
 cd "$target"
 # Not `npm ci`: it rejects a lock that lacks the builds of OpenCode for some other platforms.
 npm install --no-save --ignore-scripts --include=optional --no-audit --no-fund --loglevel=error >&2

@@ -3,7 +3,7 @@
 //   scripts/build.sh && deno run -A scripts/picture.ts
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { ROOT, Sandbox } from "../tests/support/sandbox.ts";
+import { ROOT, TestProject } from "../tests/support/project.ts";
 import { Terminal } from "../tests/support/terminal.ts";
 import { screenSvg } from "./screen_svg.ts";
 
@@ -11,7 +11,7 @@ const SIZE = { columns: 150, rows: 37 };
 /** The last iteration is under way, and the false claim is still in sight. */
 const MOMENT = /SAY {4}The check shows.*\n.*READ {3}roman/;
 
-const box = new Sandbox();
+const box = new TestProject();
 try {
   const terminal = new Terminal(box, SIZE);
   terminal.ralph("demo", "--monitor");

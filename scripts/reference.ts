@@ -6,7 +6,7 @@ import type { Verb } from "../lib/cli/command.ts";
 import { rootHelp } from "../lib/cli/program.ts";
 import { defaultText } from "../lib/cli/setting_options.ts";
 import { BARE, VERBS } from "../lib/cli/verbs.ts";
-import { STOPS } from "../lib/core/stop.ts";
+import { STOPS } from "../lib/core/loop/stop.ts";
 import { flagOf, keyOf, SETTING_NAMES, type SettingName, settingOf } from "../lib/store/settings_table.ts";
 
 const code = (text: string): string => `\`${text}\``;

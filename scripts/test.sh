@@ -2,7 +2,7 @@
 # Builds the binary and runs a suite of tests against it.
 #
 #   scripts/test.sh             the default suite
-#   scripts/test.sh --tools     slow tests, such as those that drive tmux, sshd and GNU parallel, or build a release
+#   scripts/test.sh --slow      slow tests, such as those that drive tmux, sshd and GNU parallel, or build a release
 #   scripts/test.sh --agents    tests that drive the real agent CLIs, which it installs
 #   scripts/test.sh ARGS...     `deno test` with those files and options
 set -euo pipefail
@@ -18,11 +18,11 @@ deno_test=(deno test --allow-all --no-check --parallel)
 
 case ${1:-} in
   "")
-    "${deno_test[@]}" --ignore=tests/agents,tests/tools,tests/fixtures tests
+    "${deno_test[@]}" --ignore=tests/real_agents,tests/slow,tests/fixtures tests
     ;;
-  --tools)
+  --slow)
     for tool in tmux ssh parallel actionlint zsh fish; do require "$tool" "docs/contributing.md says how to install it."; done
-    "${deno_test[@]}" tests/tools "${@:2}"
+    "${deno_test[@]}" tests/slow "${@:2}"
     ;;
   --agents)
     require tmux "Install it with your package manager."
@@ -31,7 +31,7 @@ case ${1:-} in
     if command -v ip >/dev/null && unshare -n true 2>/dev/null; then
       deno_test=(unshare -n sh -c 'ip link set lo up && exec "$@"' sh "${deno_test[@]}")
     fi
-    "${deno_test[@]}" tests/agents "${@:2}"
+    "${deno_test[@]}" tests/real_agents "${@:2}"
     ;;
   *)
     "${deno_test[@]}" "$@"

@@ -1,4 +1,4 @@
-import type { AgentEvent } from "../core/agent_event.ts";
+import type { AgentEvent } from "../core/stream/agent_event.ts";
 
 /** What a user or a script may ask of one launch. An agent that cannot honour a choice is refused beforehand. */
 export interface AgentOptions {

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { MINUTE } from "../core/duration.ts";
+import { MINUTE } from "../core/text/duration.ts";
 import type { Agent, AgentOptions, AgentRequest, Launch } from "./agent.ts";
 import { definedAgents, upwards } from "./agent_files.ts";
 import { ClaudeStream } from "./claude_stream.ts";

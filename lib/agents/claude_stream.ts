@@ -1,4 +1,4 @@
-import type { AgentEvent, FailureKind } from "../core/agent_event.ts";
+import type { AgentEvent, FailureKind } from "../core/stream/agent_event.ts";
 import type { AgentRequest, Exit } from "./agent.ts";
 import { denial, describeCall, describeResult } from "./claude_tools.ts";
 import {

@@ -1,4 +1,4 @@
-import type { AgentEvent } from "../core/agent_event.ts";
+import type { AgentEvent } from "../core/stream/agent_event.ts";
 import { contentText, type Json } from "./json.ts";
 import { otherCall, type ToolCall, toolCall, type ToolResult } from "./tool_calls.ts";
 

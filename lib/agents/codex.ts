@@ -1,4 +1,4 @@
-import type { AgentEvent, Failure } from "../core/agent_event.ts";
+import type { AgentEvent, Failure } from "../core/stream/agent_event.ts";
 import type { Agent, AgentOptions, AgentRequest, Exit, Launch } from "./agent.ts";
 import { type CodexConfig, codexHome, readCodexConfig } from "./codex_config.ts";
 import { CodexLog, findCodexLog } from "./codex_log.ts";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { AgentEvent } from "../core/agent_event.ts";
+import type { AgentEvent } from "../core/stream/agent_event.ts";
 import { listFolder } from "./agent_files.ts";
 import { asAmount, asObject, asString, contentText, type Json, optionalString, parseObject } from "./json.ts";
 import type { Tokens } from "./prices.ts";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { AgentEvent, Failure } from "../core/agent_event.ts";
+import type { AgentEvent, Failure } from "../core/stream/agent_event.ts";
 import type { Agent, AgentRequest, Exit, Launch } from "./agent.ts";
 import { listFolder } from "./agent_files.ts";
 import {
@@ -14,8 +14,8 @@ import {
   skip,
 } from "./json.ts";
 import { flag, refuseUnsupported } from "./options.ts";
-import { classify, failed, failedOnExit, type Login } from "./provider_error.ts";
 import type { Tokens } from "./prices.ts";
+import { classify, failed, failedOnExit, type Login } from "./provider_error.ts";
 import { Spending, splitInput } from "./spending.ts";
 import { otherCall, RunningCalls, type ToolCall, toolCall, toolEvent } from "./tool_calls.ts";
 

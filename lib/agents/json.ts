@@ -1,4 +1,4 @@
-import type { AgentEvent } from "../core/agent_event.ts";
+import type { AgentEvent } from "../core/stream/agent_event.ts";
 
 // A stream may hold any shape at all, so fields are read through these, which give an empty value for a wrong type.
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import type { AgentEvent, Failure } from "../core/agent_event.ts";
-import { MINUTE } from "../core/duration.ts";
+import type { AgentEvent, Failure } from "../core/stream/agent_event.ts";
+import { MINUTE } from "../core/text/duration.ts";
 import type { Agent, AgentOptions, AgentRequest, Exit, Launch } from "./agent.ts";
 import { definedAgents, readText, upwards } from "./agent_files.ts";
 import {

@@ -1,4 +1,4 @@
-import type { AgentEvent } from "../core/agent_event.ts";
+import type { AgentEvent } from "../core/stream/agent_event.ts";
 import type { Agent, AgentOptions, AgentRequest, Exit, Launch } from "./agent.ts";
 import {
   asAmount,

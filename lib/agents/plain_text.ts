@@ -1,4 +1,4 @@
-import type { AgentEvent } from "../core/agent_event.ts";
+import type { AgentEvent } from "../core/stream/agent_event.ts";
 import { ownWords } from "./json.ts";
 
 /** Claims come last, so of a longer output it is the end that is kept. */

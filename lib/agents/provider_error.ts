@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
-import type { AgentEvent, Failure, FailureKind } from "../core/agent_event.ts";
-import { parseResetTime } from "../core/reset_time.ts";
+import type { AgentEvent, Failure, FailureKind } from "../core/stream/agent_event.ts";
 import type { AgentRequest, Exit } from "./agent.ts";
+import { parseResetTime } from "./reset_time.ts";
 
 /** An error that an agent's CLI reported, with the structured fields that came with it. They outrank its wording. */
 export interface ProviderError {
@@ -19,7 +19,7 @@ export interface Login {
   variables: string[];
 }
 
-type Circumstances = Pick<AgentRequest, "env" | "now">;
+type BackupContext = Pick<AgentRequest, "env" | "now">;
 
 /** The causes of a fatal failure have different fixes, and only a wrong setup is sure to last. */
 type Cause = FailureKind | "billing" | "login" | "model" | "setup";
@@ -76,7 +76,7 @@ const LAST_WORDS = 12;
 const STACK_FRAME = /^\s+at /;
 
 /** Classifies an error of the CLI itself. */
-export function classify(error: ProviderError, { env, now }: Circumstances, login: Login): Failure {
+export function classify(error: ProviderError, { env, now }: BackupContext, login: Login): Failure {
   const message = error.message.trim().slice(0, MAX_MESSAGE) || "The agent failed without saying why.";
   const cause = error.kind ?? causeOf(message, error.status) ?? "other";
   switch (cause) {
@@ -131,7 +131,7 @@ export function failed(failure: Failure): AgentEvent[] {
 }
 
 /** For a process that died without a word in its stream. An error that is nothing known is left to the exit code. */
-export function failedOnExit({ code, stderr }: Exit, request: Circumstances, login: Login): AgentEvent[] {
+export function failedOnExit({ code, stderr }: Exit, request: BackupContext, login: Login): AgentEvent[] {
   if (code === 0 || code === null) return [];
   // Warnings come first and the cause last, so the lines are judged one by one from the end.
   const lines = stripVTControlCharacters(stderr).split("\n").filter((line) => line.trim() && !STACK_FRAME.test(line));

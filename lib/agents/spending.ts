@@ -1,4 +1,4 @@
-import type { AgentEvent } from "../core/agent_event.ts";
+import type { AgentEvent } from "../core/stream/agent_event.ts";
 import { priceOf, type Tokens } from "./prices.ts";
 
 /** Some vendors charge more for a call with a very long context. A sum of calls is priced in parts below that size. */

@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import type { AgentEvent, ToolEvent } from "../core/agent_event.ts";
+import type { AgentEvent, ToolEvent } from "../core/stream/agent_event.ts";
 import { asString, type Json } from "./json.ts";
 
 /** A tool call, without the bulk of its input. */

@@ -1,9 +1,11 @@
-import type { Stop } from "../core/stop.ts";
+import type { Stop } from "../core/loop/stop.ts";
 import type { Flags } from "../store/setting_sources.ts";
 import type { SettingName, Settings } from "../store/settings_table.ts";
 
 /** One use of a command, as parsed. */
 export interface Call {
+  /** Every command, bare ralph first. Completions are made from them. */
+  verbs: Verb[];
   args: (string | undefined)[];
   /** The command's own options, by their names in camel case. */
   options: Record<string, unknown>;

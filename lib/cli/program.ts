@@ -1,6 +1,6 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
-import { didYouMean } from "../core/suggest.ts";
+import { didYouMean } from "../core/text/suggest.ts";
 import { UsageError } from "../core/user_error.ts";
 import type { Flags } from "../store/setting_sources.ts";
 import { type SettingName, settingOf, variableOf } from "../store/settings_table.ts";
@@ -163,5 +163,5 @@ export async function runProgram(name: string, words: string[], signal: AbortSig
     argv.splice(argv.includes("--") ? argv.indexOf("--") : argv.length, 0, "--agent=cursor");
   }
   const handler = await verb.load!();
-  return await handler({ ...call, argv, signal });
+  return await handler({ ...call, argv, signal, verbs: [BARE, ...Object.values(VERBS).flat()] });
 }

@@ -19,25 +19,25 @@ export function asArguments(flags: Flags): string[] {
   });
 }
 
-export function defaultText(name: SettingName, fallback = settingOf(name).fallback): string | undefined {
+export function defaultText(name: SettingName, byDefault = settingOf(name).default): string | undefined {
   const { type } = settingOf(name);
-  return fallback === undefined || fallback === null ? undefined : type.show?.(fallback) ?? String(fallback);
+  return byDefault === undefined || byDefault === null ? undefined : type.show?.(byDefault) ?? String(byDefault);
 }
 
 /** The command-line options for one setting. `taken` are short flags that mean something else in this command. */
-export function optionsOf(name: SettingName, taken: string[], fallback = settingOf(name).fallback): Option[] {
+export function optionsOf(name: SettingName, taken: string[], byDefault = settingOf(name).default): Option[] {
   const { type, help, short } = settingOf(name);
   const flag = flagOf(name);
   const negated = negationOf(name);
   const flags = short && !taken.includes(`-${short}`) ? `-${short}, ${flag}` : flag;
   if (!type.placeholder) {
     return [
-      new Option(flags, help).hideHelp(fallback === true),
-      new Option(negated, `do not ${help}`).hideHelp(fallback === false && !BOTH_FORMS.includes(name)),
+      new Option(flags, help).hideHelp(byDefault === true),
+      new Option(negated, `do not ${help}`).hideHelp(byDefault === false && !BOTH_FORMS.includes(name)),
     ];
   }
   const value = `<${type.placeholder}>`;
-  const shown = defaultText(name, fallback);
+  const shown = defaultText(name, byDefault);
   const options = [new Option(`${flags} ${value}`, shown ? `${help} (default: ${shown})` : help)];
   // Commander would take --no-progress-threshold for the negation of a switch.
   options[0].negate = false;

@@ -1,5 +1,3 @@
-import { type Stop, stopLine } from "./stop.ts";
-
 /** A problem that the user can mend. Its message says what failed, with which value, and what to do next. */
 export class UserError extends Error {
   constructor(message: string, readonly exitCode: number = 1) {
@@ -11,13 +9,6 @@ export class UserError extends Error {
 export class UsageError extends UserError {
   constructor(message: string) {
     super(message, 2);
-  }
-}
-
-/** A program was ended because ralph is to stop. */
-export class StoppedError extends UserError {
-  constructor(readonly stop: Stop) {
-    super(stopLine(stop), stop.exitCode);
   }
 }
 

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { isOpen } from "../core/box.ts";
+import { isOpen } from "../core/tasks/box.ts";
 import { describeProblem, readTaskFile } from "../store/task_file.ts";
 import { isUntouched, TEMPLATES } from "../store/templates.ts";
 import type { WorkKind } from "./kind.ts";
@@ -46,7 +46,7 @@ export function importKind(dir: string, source: string, text: string): WorkKind 
     traits: () => ({ claimsToFinish: 0, attempts: 2, runsCheck: false }),
     plan: () => ({
       next: ({ iteration }) => ({ kind: "work", prompt: prompt(iteration) }),
-      objection: () => Promise.resolve(whatIsLacking(dir)),
+      blocker: () => Promise.resolve(whatIsLacking(dir)),
     }),
   };
 }

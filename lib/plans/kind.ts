@@ -1,6 +1,7 @@
-import { ORDINARY, type Traits } from "../core/policy.ts";
-import type { Plan, Work } from "../engine/plan.ts";
-import type { Workspace, WorkspaceSpec } from "../engine/workspace.ts";
+import { ORDINARY, type Traits } from "../core/loop/policy.ts";
+import type { Plan, Work } from "../engine/loop/plan.ts";
+import type { WorkspaceSpec } from "../engine/workspace/spec.ts";
+import type { Workspace } from "../engine/workspace/workspace.ts";
 import type { Settings } from "../store/settings_table.ts";
 
 /** A kind of work, in one project: a plan, and the few defaults and traits in which it differs. */

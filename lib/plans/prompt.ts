@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import { decodeText } from "../core/text_file.ts";
+import { decodeText } from "../core/text/text_file.ts";
 import { UserError } from "../core/user_error.ts";
 import { type FoundWork, isAtRoot } from "../store/find_work.ts";
 import { PROMPT_DEFAULTS } from "../store/kind_defaults.ts";

@@ -1,7 +1,7 @@
 import { relative } from "node:path";
-import { isOpen } from "../core/box.ts";
-import { oneLine } from "../core/plain_text.ts";
-import type { PlanState } from "../engine/plan.ts";
+import { isOpen } from "../core/tasks/box.ts";
+import { oneLine } from "../core/text/plain_text.ts";
+import type { PlanState } from "../engine/loop/plan.ts";
 import { createMemoryFiles } from "../store/templates.ts";
 import type { WorkKind } from "./kind.ts";
 import { closingRules, COMMIT_STEP, fill, verifyStep } from "./prompt_text.ts";

@@ -1,6 +1,6 @@
 import { UsageError, UserError } from "../core/user_error.ts";
-import { inheritLedger } from "../store/ledger.ts";
 import type { Project } from "../store/project.ts";
+import { inheritTaskState } from "../store/task_state.ts";
 import { runCommand, whyItFailed } from "../system/command.ts";
 import { askGit, currentBranch, resolveCommit, SLOW_GIT_TIMEOUT } from "../system/git.ts";
 
@@ -26,7 +26,7 @@ export async function switchToBranch(
   const known = await resolveCommit(dir, `refs/heads/${name}`) ??
     await askGit(dir, ["for-each-ref", "--count=1", `refs/remotes/*/${name}`]);
   // This comes first, since git also fails when it has switched and only a hook objects.
-  if (!known) inheritLedger(project, taskFile, from, name);
+  if (!known) inheritTaskState(project, taskFile, from, name);
   // Left to itself, git overwrites an ignored file that the branch tracks.
   const argv = ["git", "switch", "--quiet", "--no-overwrite-ignore", ...known ? [] : ["--no-track", "--create"], name];
   // A switch that changes files is not cut off halfway.

@@ -1,8 +1,8 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { join, relative } from "node:path";
-import { tally } from "../core/box.ts";
-import { SECOND } from "../core/duration.ts";
-import { oneLine } from "../core/plain_text.ts";
+import { tally } from "../core/tasks/box.ts";
+import { SECOND } from "../core/text/duration.ts";
+import { oneLine } from "../core/text/plain_text.ts";
 import { UserError } from "../core/user_error.ts";
 import { chooseAgents } from "../store/agent_choice.ts";
 import { CircuitStore } from "../store/circuit_store.ts";
@@ -10,8 +10,8 @@ import { findWork, type FoundWork, refuseTemplate } from "../store/find_work.ts"
 import { PROMPT_DEFAULTS } from "../store/kind_defaults.ts";
 import { RALPH_DIR } from "../store/paths.ts";
 import type { Project } from "../store/project.ts";
-import { type Config, readConfig } from "../store/settings.ts";
 import type { Flags } from "../store/setting_sources.ts";
+import { type Config, readConfig } from "../store/settings.ts";
 import { describeProblem, frontMatterOf, loadTaskFile } from "../store/task_file.ts";
 import { runCommand } from "../system/command.ts";
 import { isFolder } from "../system/files.ts";

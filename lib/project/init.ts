@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { join, relative } from "node:path";
-import { shellQuote } from "../core/plain_text.ts";
+import { shellQuote } from "../core/text/plain_text.ts";
 import { workCandidates } from "../store/find_work.ts";
 import { ensureIgnoreRules } from "../store/ignore_rules.ts";
 import { ACTIVITY_LOG, ERRORS_LOG, TASK_FILE, WRAPPERS } from "../store/paths.ts";

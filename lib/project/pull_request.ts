@@ -1,5 +1,5 @@
-import { MINUTE } from "../core/duration.ts";
-import { lastLines } from "../core/plain_text.ts";
+import { MINUTE } from "../core/text/duration.ts";
+import { lastLines } from "../core/text/plain_text.ts";
 import { UserError } from "../core/user_error.ts";
 import { runCommand, whyItFailed } from "../system/command.ts";
 import { CLOSING_GRACE } from "../system/deadline.ts";

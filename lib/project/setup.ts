@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { MINUTE } from "../core/duration.ts";
-import { oneLine } from "../core/plain_text.ts";
+import { MINUTE } from "../core/text/duration.ts";
+import { oneLine } from "../core/text/plain_text.ts";
 import { UserError } from "../core/user_error.ts";
 import { TEMPLATES } from "../store/templates.ts";
 import { runCommand } from "../system/command.ts";

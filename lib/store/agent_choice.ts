@@ -1,13 +1,13 @@
 import type { Agent, AgentOptions } from "../agents/agent.ts";
 import { commandAgent } from "../agents/command.ts";
 import { AGENTS } from "../agents/registry.ts";
-import { didYouMean } from "../core/suggest.ts";
+import { didYouMean } from "../core/text/suggest.ts";
 import { UsageError, UserError } from "../core/user_error.ts";
 import { which } from "../system/which.ts";
 import type { Settings } from "./settings_table.ts";
 
 /** An agent that is installed here, and so could do the work. */
-export interface Candidate {
+export interface InstalledAgent {
   agent: Agent;
   /** The argv that its own arguments follow. */
   command: string[];
@@ -18,13 +18,13 @@ export interface Candidate {
   defaultTools?: string[];
 }
 
-function installed(agent: Agent, settings: Settings): Candidate | undefined {
+function installed(agent: Agent, settings: Settings): InstalledAgent | undefined {
   const path = agent.commands.map(which).find((found) => found !== undefined);
   const models: Record<string, string | undefined> = { claude: settings.claudeModel, cursor: settings.defaultModel };
   return path ? { agent, command: [path], defaultModel: models[agent.name] } : undefined;
 }
 
-function required(agent: Agent, settings: Settings): Candidate {
+function required(agent: Agent, settings: Settings): InstalledAgent {
   const candidate = installed(agent, settings);
   if (candidate) return candidate;
   throw new UserError(
@@ -39,7 +39,7 @@ export function agentNamed(name: string): Agent {
   throw new UsageError(`There is no agent "${name}".${didYouMean(name, names)} The agents are ${names.join(", ")}.`);
 }
 
-export function chooseAgent(settings: Settings): Candidate {
+export function chooseAgent(settings: Settings): InstalledAgent {
   if (settings.agentCommand) return required(commandAgent(settings.agentCommand), settings);
   if (settings.agent) return required(agentNamed(settings.agent), settings);
   for (const agent of settings.preferAgent ? [agentNamed(settings.preferAgent), ...AGENTS] : AGENTS) {
@@ -53,7 +53,7 @@ export function chooseAgent(settings: Settings): Candidate {
 }
 
 /** The chosen agent, then its fallbacks. */
-export function chooseAgents(settings: Settings): Candidate[] {
+export function chooseAgents(settings: Settings): InstalledAgent[] {
   const fallbacks = (settings.fallback ?? []).map((entry) => {
     const [name, ...model] = entry.split(":");
     return { agent: agentNamed(name), model: model.join(":") || undefined };
@@ -63,7 +63,7 @@ export function chooseAgents(settings: Settings): Candidate[] {
 
 /** Model, provider and thinking level are meant for the first agent. Tools and the subagent hold for every one. */
 export function optionsFor(
-  candidate: Candidate,
+  candidate: InstalledAgent,
   isFirst: boolean,
   settings: Settings,
   step: AgentOptions = {},

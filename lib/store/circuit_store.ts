@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { type Circuit, CIRCUIT_STATES, CLOSED_CIRCUIT } from "../core/circuit.ts";
-import { isoTime } from "../core/format.ts";
+import { type Circuit, CIRCUIT_STATES, CLOSED_CIRCUIT } from "../core/loop/circuit.ts";
+import { isoTime } from "../core/text/format.ts";
 import { CIRCUIT } from "./paths.ts";
 import { StateFile, type Warn } from "./state_file.ts";
 

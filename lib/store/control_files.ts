@@ -2,15 +2,15 @@ import { Buffer } from "node:buffer";
 import { existsSync, lstatSync, readlinkSync, symlinkSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import * as z from "zod/mini";
-import { listSome, plural } from "../core/format.ts";
-import { removedSigns } from "../core/signs.ts";
-import { decodeText } from "../core/text_file.ts";
+import { listSome, plural } from "../core/text/format.ts";
+import { decodeText } from "../core/text/text_file.ts";
 import { listFolder, readBytes, statOf, writeAtomic, writing } from "../system/files.ts";
 import type { Position } from "../system/git_snapshot.ts";
 import { type Draft, draftSchema, wasUndone } from "./drafts.ts";
 import { isRuntimeFile } from "./ignore_rules.ts";
 import { GUARDRAILS, RALPH_DIR, RALPHRC } from "./paths.ts";
 import type { Project } from "./project.ts";
+import { removedSigns } from "./signs.ts";
 import { StateFile } from "./state_file.ts";
 
 const texts = z.record(z.string(), z.string());
@@ -29,7 +29,7 @@ const schema = z.object({
 type Copies = z.infer<typeof schema>;
 
 /** What is known of the project as the copies are taken. */
-export interface Circumstances extends Position {
+export interface BackupContext extends Position {
   taskFile?: string;
   promptFile?: string;
   isUncommitted(path: string): boolean;
@@ -83,7 +83,7 @@ export class ControlFiles {
   private copies?: Copies;
 
   constructor(private readonly project: Project) {
-    this.file = new StateFile(join(project.vault, "copies.json"), schema);
+    this.file = new StateFile(join(project.privateDir, "copies.json"), schema);
   }
 
   /** Takes up the copies of a run that crashed or ended in a rebase, if there are any, and says where they were taken. */
@@ -91,7 +91,7 @@ export class ControlFiles {
     return this.copies = this.file.read();
   }
 
-  copy({ taskFile, promptFile, branch, head, isUncommitted, isAsTheUserLeftIt }: Circumstances): void {
+  backUp({ taskFile, promptFile, branch, head, isUncommitted, isAsTheUserLeftIt }: BackupContext): void {
     const { dir } = this.project;
     const [task, prompt] = [taskFile, promptFile].map((path) => path && relative(dir, path));
     const workFiles = [task ?? [], prompt ?? []].flat();

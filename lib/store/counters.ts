@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { currentCalls, type HourlyCalls } from "../core/hourly_calls.ts";
+import { currentCalls, type HourlyCalls } from "../core/loop/hourly_calls.ts";
 import { isFile, readText, writeCounter } from "../system/files.ts";
 import { CALLS, ITERATION } from "./paths.ts";
 import { setAside, StateFile, type Warn } from "./state_file.ts";

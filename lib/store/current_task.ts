@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { bindingBoxes, type Box, type Tally, tally } from "../core/box.ts";
-import { isActive, type Status } from "../core/status.ts";
+import { isActive, type Status } from "../core/record/status.ts";
+import { type Box, countedBoxes, type Tally, tally } from "../core/tasks/box.ts";
 import { UserError } from "../core/user_error.ts";
 import { isFile } from "../system/files.ts";
 import { findWork, type FoundWork, isTemplate } from "./find_work.ts";
@@ -29,7 +29,7 @@ export function currentWork(dir: string, status: Status): FoundWork | undefined 
 /** A template has none, and a prompt project's optional ones do not count. */
 export function requiredBoxesOf(work: FoundWork | undefined): Box[] {
   const { boxes } = readTaskFile(work && !isTemplate(work) ? work.taskFile : undefined);
-  return bindingBoxes(boxes, work?.promptFile !== undefined);
+  return countedBoxes(boxes, work?.promptFile !== undefined);
 }
 
 export const currentTally = (dir: string, status: Status): Tally => tally(requiredBoxesOf(currentWork(dir, status)));

@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { basename, join, resolve } from "node:path";
 import * as z from "zod/mini";
-import { decodeText } from "../core/text_file.ts";
+import { decodeText } from "../core/text/text_file.ts";
 import { readBytes, writeAtomic } from "../system/files.ts";
 import { askGit, readCommitted } from "../system/git.ts";
 import type { Project } from "./project.ts";
@@ -33,8 +33,8 @@ export function putDraftBack({ dir }: Project, draft: Draft): string {
 }
 
 /** For when the revert may have been meant. */
-export function setDraftAside({ vault }: Project, draft: Draft): string {
-  const path = join(vault, `uncommitted-${basename(draft.path)}`);
+export function setDraftAside({ privateDir }: Project, draft: Draft): string {
+  const path = join(privateDir, `uncommitted-${basename(draft.path)}`);
   writeAtomic(path, bytesOf(draft));
   return `The user's uncommitted edits to ${draft.path} were reverted. That version is kept in ${path}.`;
 }

@@ -1,5 +1,5 @@
 import { join, relative, resolve } from "node:path";
-import { tally } from "../core/box.ts";
+import { tally } from "../core/tasks/box.ts";
 import { UserError } from "../core/user_error.ts";
 import { isFile, isWithin } from "../system/files.ts";
 import { noWorkMessage } from "./no_work.ts";

@@ -10,7 +10,7 @@ const schema = z.object({ kind: z.enum(["steer", "pause", "accept"]), text: z.st
 /** Something that the user asks of the loop from another process. */
 export type Request = z.infer<typeof schema> & { id: string };
 
-const folder = ({ vault }: Project): string => join(vault, "inbox");
+const folder = ({ privateDir }: Project): string => join(privateDir, "inbox");
 
 let posted = 0;
 

@@ -1,4 +1,4 @@
-import { MINUTE } from "../core/duration.ts";
+import { MINUTE } from "../core/text/duration.ts";
 import type { Settings } from "./settings_table.ts";
 
 // Where the other kinds of work differ from a task file, whose defaults are those of the settings table.

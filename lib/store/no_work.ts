@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import { shellQuote } from "../core/plain_text.ts";
+import { shellQuote } from "../core/text/plain_text.ts";
 import { isFile, listFolder } from "../system/files.ts";
 import { isReserved } from "./named/names.ts";
 import { RALPH_DIR, TASK_FILE } from "./paths.ts";

@@ -10,7 +10,7 @@ export interface Project {
   dir: string;
   repo?: Repository;
   /** Holds the lock, requests, ledgers and restore copies. With git it is out of `git clean`'s reach. */
-  vault: string;
+  privateDir: string;
 }
 
 export const RUN_LOCK = "run.lock";
@@ -28,6 +28,6 @@ export async function openProject(path = "."): Promise<Project> {
   const repo = await findRepository(dir);
   const withoutGit = join(dir, ".ralph/state");
   // A loop that began before `git init` still has its lock there.
-  if (!repo || isFile(join(withoutGit, RUN_LOCK))) return { dir, repo, vault: withoutGit };
-  return { dir, repo, vault: join(repo.gitDir, "ralph", repo.prefix ? shortHash(repo.prefix) : "root") };
+  if (!repo || isFile(join(withoutGit, RUN_LOCK))) return { dir, repo, privateDir: withoutGit };
+  return { dir, repo, privateDir: join(repo.gitDir, "ralph", repo.prefix ? shortHash(repo.prefix) : "root") };
 }

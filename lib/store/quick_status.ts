@@ -1,9 +1,9 @@
 // Loading the status's schema would be a quarter of the time that `ralph --status` takes. So the file carries a
 // checksum, and one that is still as this format was written is believed without the schema.
 import { join } from "node:path";
-import { checksum } from "../core/checksum.ts";
-import { isoTime } from "../core/format.ts";
-import { isActive, notStarted, type Status, withCurrentCalls } from "../core/status.ts";
+import { isActive, notStarted, type Status, withCurrentCalls } from "../core/record/status.ts";
+import { checksum } from "../core/text/checksum.ts";
+import { isoTime } from "../core/text/format.ts";
 import { readText } from "../system/files.ts";
 import { isAlive } from "../system/process_table.ts";
 import { STATUS } from "./paths.ts";

@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { healthMark } from "../core/context_meter.ts";
-import { formatClock, isoTime } from "../core/format.ts";
-import { errorEntry } from "../core/log_line.ts";
-import type { Origin, RunEvent } from "../core/run_event.ts";
-import type { Status } from "../core/status.ts";
+import { errorEntry } from "../core/record/log_line.ts";
+import type { Origin, RunEvent } from "../core/record/run_event.ts";
+import type { Status } from "../core/record/status.ts";
+import { healthMark } from "../core/stream/context_meter.ts";
+import { formatClock, isoTime } from "../core/text/format.ts";
 import { CappedLog } from "../system/capped_log.ts";
 import { keepToOwner, writePrivate } from "../system/private_files.ts";
 import { ACTIVITY_LOG, AT_ROOT, ERRORS_LOG, RUNS } from "./paths.ts";

@@ -17,7 +17,7 @@ export function isInsideLoop({ dir }: Project): boolean {
   return Boolean(tree) && isWithin(tree!, dir);
 }
 
-const lockPath = ({ vault }: Project): string => join(vault, RUN_LOCK);
+const lockPath = ({ privateDir }: Project): string => join(privateDir, RUN_LOCK);
 
 export const runningLoop = (project: Project): LockHolder | undefined => lockHolder(lockPath(project));
 

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
-import { isoTime } from "../core/format.ts";
-import type { JournalEntry } from "../core/receipt.ts";
+import type { JournalEntry } from "../core/record/report.ts";
+import { isoTime } from "../core/text/format.ts";
 import { listFolder, readText, remove } from "../system/files.ts";
 import { RUNS } from "./paths.ts";
 import { parseJson } from "./state_file.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { isoTime } from "../core/format.ts";
+import { isoTime } from "../core/text/format.ts";
 import { readText } from "../system/files.ts";
 import { AT_ROOT, SESSION, SESSION_HISTORY } from "./paths.ts";
 import { parseJson, StateFile, type Warn } from "./state_file.ts";

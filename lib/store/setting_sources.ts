@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import process from "node:process";
-import { parseLooseJson } from "../core/json_text.ts";
-import { didYouMean } from "../core/suggest.ts";
-import { decodeText } from "../core/text_file.ts";
+import { parseLooseJson } from "../core/text/json_text.ts";
+import { didYouMean } from "../core/text/suggest.ts";
+import { decodeText } from "../core/text/text_file.ts";
 import { readBytes } from "../system/files.ts";
 import { CONFIG, RALPHRC } from "./paths.ts";
 import { flagOf, keyOf, SETTING_NAMES, type SettingName, settingOf, variableOf } from "./settings_table.ts";

@@ -1,4 +1,4 @@
-import { formatDuration, HOUR, MINUTE, parseDuration, SECOND } from "../core/duration.ts";
+import { formatDuration, HOUR, MINUTE, parseDuration, SECOND } from "../core/text/duration.ts";
 
 /** How to read one kind of value, from a flag, a variable or a file. */
 export interface SettingType<Value> {

@@ -1,4 +1,4 @@
-import { didYouMean } from "../core/suggest.ts";
+import { didYouMean } from "../core/text/suggest.ts";
 import { UsageError } from "../core/user_error.ts";
 import {
   type Flags,
@@ -31,7 +31,7 @@ export interface Config {
 /** Flags and environment come first, and no agent can write to them. */
 const FIRST_FILE_RANK = 2;
 
-const DEFAULTS = Object.fromEntries(SETTING_NAMES.map((name) => [name, settingOf(name).fallback]));
+const DEFAULTS = Object.fromEntries(SETTING_NAMES.map((name) => [name, settingOf(name).default]));
 
 const fileSources = ({ dir, frontMatter = {} }: ConfigInput): Source[] => [
   fromFrontMatter(frontMatter),

@@ -1,5 +1,5 @@
-import { HOUR, MINUTE, SECOND } from "../core/duration.ts";
-import { DEFAULT_CALLS_PER_HOUR } from "../core/hourly_calls.ts";
+import { DEFAULT_CALLS_PER_HOUR } from "../core/loop/hourly_calls.ts";
+import { HOUR, MINUTE, SECOND } from "../core/text/duration.ts";
 import { command, dollars, duration, list, oneOf, type SettingType, text, toggle, whole } from "./setting_types.ts";
 
 const AGENT_NAMES = ["claude", "cursor", "codex", "pi", "opencode", "gemini"] as const;
@@ -20,17 +20,20 @@ interface Extras {
 export interface Setting<Value> extends Extras {
   topic: Topic;
   type: SettingType<NonNullable<Value>>;
-  fallback: Value;
+  default: Value;
   help: string;
 }
 
 const inTopic = (topic: Topic) =>
-<Value, Fallback extends Value | undefined>(
+<Value, Default extends Value | undefined>(
   type: SettingType<Value>,
-  fallback: Fallback,
+  byDefault: Default,
   help: string,
   extras: Extras = {},
-) => ({ topic, type, fallback, help, ...extras }) as Setting<Fallback extends undefined ? Value | undefined : Value>;
+) =>
+  ({ topic, type, default: byDefault, help, ...extras }) as Setting<
+    Default extends undefined ? Value | undefined : Value
+  >;
 
 const [work, agent, done, limit, git, output, tuning, parallel, named] =
   (["Work", "Agent", "Done", "Limits", "Git", "Output", "Tuning", "Parallel", "Named loops"] as const).map(inTopic);
@@ -116,7 +119,7 @@ export const SETTINGS = {
 
 export type SettingName = keyof typeof SETTINGS;
 
-export type Settings = { [Name in SettingName]: typeof SETTINGS[Name]["fallback"] };
+export type Settings = { [Name in SettingName]: typeof SETTINGS[Name]["default"] };
 
 export const SETTING_NAMES = Object.keys(SETTINGS) as SettingName[];
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { isoTime } from "../core/format.ts";
-import { isActive, notStarted, type Status, withCurrentCalls } from "../core/status.ts";
-import { statusSchema } from "../core/status_schema.ts";
+import { isActive, notStarted, type Status, withCurrentCalls } from "../core/record/status.ts";
+import { statusSchema } from "../core/record/status_schema.ts";
+import { isoTime } from "../core/text/format.ts";
 import { readText } from "../system/files.ts";
 import { STATUS } from "./paths.ts";
 import { hasDied } from "./quick_status.ts";

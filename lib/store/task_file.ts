@@ -1,6 +1,8 @@
 import { basename, join, relative } from "node:path";
-import { type Box, boxId, type BoxStatus } from "../core/box.ts";
-import { NO_TASK_FILE, parseTaskFile, type Problem, refuseIfLarge, setMark, type TaskFile } from "../core/task_file.ts";
+import { type Box, boxId, type BoxStatus } from "../core/tasks/box.ts";
+import type { TaskFile } from "../core/tasks/parsed_tasks.ts";
+import { NO_TASK_FILE, parseTaskFile, refuseIfLarge, setMark } from "../core/tasks/task_file.ts";
+import type { Problem } from "../core/text/problem.ts";
 import { UserError } from "../core/user_error.ts";
 import { readBytes, statOf, writeAtomic } from "../system/files.ts";
 import { TASKS_MTIME, TASKS_YAML } from "./paths.ts";

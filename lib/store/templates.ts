@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { decodeText } from "../core/text_file.ts";
+import { decodeText } from "../core/text/text_file.ts";
 import { createFile, readBytes, statOf } from "../system/files.ts";
 import { GUARDRAILS, PROGRESS } from "./paths.ts";
 import fixPlan from "./templates/fix_plan.md" with { type: "text" };

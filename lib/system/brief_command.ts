@@ -1,6 +1,6 @@
 import type { SpawnOptions } from "node:child_process";
 import process from "node:process";
-import { SECOND } from "../core/duration.ts";
+import { SECOND } from "../core/text/duration.ts";
 import { errorCode } from "./files.ts";
 
 /** No signal is handled while ralph waits for such a program, so this is also the longest that a Ctrl-C can wait. */

@@ -1,4 +1,4 @@
-import { SECOND } from "../core/duration.ts";
+import { SECOND } from "../core/text/duration.ts";
 
 export interface Clock {
   /** The wall clock, in Unix milliseconds. */

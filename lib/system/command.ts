@@ -1,7 +1,7 @@
 import type { Buffer } from "node:buffer";
-import { SECOND } from "../core/duration.ts";
-import { lastLines } from "../core/plain_text.ts";
-import type { Stop } from "../core/stop.ts";
+import type { Stop } from "../core/loop/stop.ts";
+import { SECOND } from "../core/text/duration.ts";
+import { lastLines } from "../core/text/plain_text.ts";
 import { startChild } from "./child.ts";
 import { watchDeadline } from "./deadline.ts";
 import { OutputTail } from "./output_tail.ts";

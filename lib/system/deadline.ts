@@ -1,5 +1,6 @@
-import { SECOND } from "../core/duration.ts";
-import type { Stop } from "../core/stop.ts";
+import { type Stop, stopLine } from "../core/loop/stop.ts";
+import { SECOND } from "../core/text/duration.ts";
+import { UserError } from "../core/user_error.ts";
 import { onAwakeTime } from "./clock.ts";
 
 // Every program has a timeout of its own. Once ralph is to stop, each also has only a short grace: that is enough for
@@ -9,6 +10,13 @@ const GRACE = 3 * SECOND;
 
 /** The grace of what hands the work over at the end: a push, a pull request, a notification. */
 export const CLOSING_GRACE = 15 * SECOND;
+
+/** A program was ended because ralph is to stop. */
+export class StoppedError extends UserError {
+  constructor(readonly stop: Stop) {
+    super(stopLine(stop), stop.exitCode);
+  }
+}
 
 let interruption: AbortSignal | undefined;
 let runLimit: (() => Stop | undefined) | undefined;

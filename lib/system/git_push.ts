@@ -1,4 +1,4 @@
-import { shellQuote } from "../core/plain_text.ts";
+import { shellQuote } from "../core/text/plain_text.ts";
 import { runCommand, whyItFailed } from "./command.ts";
 import { CLOSING_GRACE } from "./deadline.ts";
 import { askGit, currentBranch, defaultRemote, SLOW_GIT_TIMEOUT } from "./git.ts";

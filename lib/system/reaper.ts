@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import process from "node:process";
-import { shellQuote } from "../core/plain_text.ts";
+import { shellQuote } from "../core/text/plain_text.ts";
 import { atExit } from "./at_exit.ts";
 import { OWNER, suspendWithChildren } from "./process_tree.ts";
 import { REAP_COMMAND, selfCommand } from "./self.ts";

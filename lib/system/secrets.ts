@@ -1,5 +1,5 @@
 import process from "node:process";
-import { Secrets } from "../core/secrets.ts";
+import { Secrets } from "../core/text/secrets.ts";
 
 const secrets = new Secrets(process.env);
 

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import process from "node:process";
-import { formatDuration } from "../core/duration.ts";
+import { formatDuration } from "../core/text/duration.ts";
 import { UserError } from "../core/user_error.ts";
 import { BRIEF_TIMEOUT, runBriefly } from "./brief_command.ts";
 

@@ -1,4 +1,4 @@
-import type { Status } from "../core/status.ts";
+import type { Status } from "../core/record/status.ts";
 import { readLoop } from "../store/named/loops.ts";
 
 /** The name of the named loop that crashed, if it was one. */

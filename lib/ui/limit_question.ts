@@ -1,6 +1,6 @@
-import { formatDuration, SECOND } from "../core/duration.ts";
-import { formatClock } from "../core/format.ts";
-import { oneLine } from "../core/plain_text.ts";
+import { formatDuration, SECOND } from "../core/text/duration.ts";
+import { formatClock } from "../core/text/format.ts";
+import { oneLine } from "../core/text/plain_text.ts";
 import { readLine } from "./read_line.ts";
 import { colors, hasTerminal, print } from "./terminal.ts";
 

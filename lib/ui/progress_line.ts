@@ -1,7 +1,7 @@
-import { formatDuration, SECOND } from "../core/duration.ts";
-import { formatCost, formatThousands } from "../core/format.ts";
-import { WAIT_NAMES } from "../core/log_line.ts";
-import type { Status } from "../core/status.ts";
+import { WAIT_NAMES } from "../core/record/log_line.ts";
+import type { Status } from "../core/record/status.ts";
+import { formatDuration, SECOND } from "../core/text/duration.ts";
+import { formatCost, formatThousands } from "../core/text/format.ts";
 
 export const wholeSeconds = (ms: number): string => formatDuration(Math.floor(Math.max(0, ms) / SECOND) * SECOND);
 

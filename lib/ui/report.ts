@@ -1,33 +1,33 @@
-import { formatDuration } from "../core/duration.ts";
-import { formatCost, formatCount, listSome, plural } from "../core/format.ts";
-import { describeLeftOut } from "../core/left_out.ts";
-import { checkVerdict } from "../core/log_line.ts";
-import { oneLine, plainText } from "../core/plain_text.ts";
-import type { Receipt, ReceiptBox } from "../core/receipt.ts";
+import { describeLeftOut } from "../core/record/left_out.ts";
+import { checkVerdict } from "../core/record/log_line.ts";
+import type { Report, ReportBox } from "../core/record/report.ts";
+import { formatDuration } from "../core/text/duration.ts";
+import { formatCost, formatCount, listSome, plural } from "../core/text/format.ts";
+import { oneLine, plainText } from "../core/text/plain_text.ts";
 import { type Colors, colors, hanging, table } from "./terminal.ts";
 
 const BOXES_IN_SUMMARY = 12;
 
-function credit({ iteration, commit, status }: ReceiptBox): string {
+function credit({ iteration, commit, status }: ReportBox): string {
   if (iteration === null) return status === "completed" ? "not ticked in this run" : "";
   return `iteration ${iteration}, ${commit ? `commit ${commit.slice(0, 7)}` : "not committed"}`;
 }
 
-function checkFact({ check, verified, status }: Receipt): string {
+function checkFact({ check, verified, status }: Report): string {
   if (!check) return status === "completed" ? "none, so the work is only claimed" : "not run";
   const verdict = checkVerdict({ passed: check.passed, exitCode: check.exit_code });
   return `\`${oneLine(check.command)}\` ${verdict}${verified ? ", run by ralph" : " when last run"}`;
 }
 
-function costFact({ cost_usd, cost_estimated, tokens, unpriced_launches, agents }: Receipt): string {
+function costFact({ cost_usd, cost_estimated, tokens, unpriced_launches, agents }: Report): string {
   if (agents.length === 0 && cost_usd === null) return "none, as no agent was started";
   const cost = formatCost(cost_usd, cost_estimated) + (tokens === null ? "" : ` for ${formatCount(tokens)} tokens`);
   if (cost_usd === null || !unpriced_launches) return cost;
   return `at least ${cost}; ${plural(unpriced_launches, "launch", "launches")} reported none`;
 }
 
-function facts(receipt: Receipt): [string, string][] {
-  const { tasks, iterations, rotations, rejected_claims, seconds, agents } = receipt;
+function facts(report: Report): [string, string][] {
+  const { tasks, iterations, rotations, rejected_claims, seconds, agents } = report;
   const work = [
     plural(iterations, "iteration"),
     rotations > 0 && plural(rotations, "rotation"),
@@ -35,14 +35,14 @@ function facts(receipt: Receipt): [string, string][] {
   ];
   const by = agents.length > 0 ? `, by ${oneLine(agents.join(" and "))}` : "";
   const rows: [string, string][] = [
-    ["Check", checkFact(receipt)],
+    ["Check", checkFact(report)],
     ["Work", `${work.filter(Boolean).join(", ")} in ${formatDuration(seconds * 1000)}${by}`],
-    ["Cost", costFact(receipt)],
+    ["Cost", costFact(report)],
   ];
   return tasks.total > 0 ? [["Boxes", `${tasks.done} of ${tasks.total} ticked`], ...rows] : rows;
 }
 
-function warnings({ dropped, weakened, jobs }: Receipt): [string, string[]][] {
+function warnings({ dropped, weakened, jobs }: Report): [string, string[]][] {
   const unfinished = jobs.filter(({ state }) => state !== "done").map(({ id, title, state, branch, detail }) =>
     `${id} (${title}) ${state}${detail ? `: ${detail}` : ""}${branch ? ` [branch ${branch}]` : ""}`
   );
@@ -53,7 +53,7 @@ function warnings({ dropped, weakened, jobs }: Receipt): [string, string[]][] {
 }
 
 /** Only the terminal gets these rows: the user's own files are no matter for a pull request. */
-function localRows({ reverted = [], left_out = [], push_held }: Receipt): [string, string][] {
+function localRows({ reverted = [], left_out = [], push_held }: Report): [string, string][] {
   const rows = {
     "Reverted": reverted.length > 0 &&
       `your uncommitted changes to ${listSome(reverted)}. If they are not back, try \`git stash list\`.`,
@@ -63,7 +63,7 @@ function localRows({ reverted = [], left_out = [], push_held }: Receipt): [strin
   return Object.entries(rows).flatMap(([name, text]) => text ? [[name, oneLine(text, 1000)]] : []);
 }
 
-function boxLines(boxes: ReceiptBox[], { green, dim }: Colors): string[] {
+function boxLines(boxes: ReportBox[], { green, dim }: Colors): string[] {
   const marks = { completed: green("[x]"), pending: "[ ]", skipped: dim("[-]") };
   return boxes.map((box) => {
     const description = oneLine(box.description, 100);
@@ -74,24 +74,24 @@ function boxLines(boxes: ReceiptBox[], { green, dim }: Colors): string[] {
 }
 
 /** The receipt for a terminal. Its last line is the verdict. A summary leaves out old ticks and cuts a long list. */
-export function renderReport(receipt: Receipt, length: "summary" | "full", paint = colors()): string {
-  const news = receipt.boxes.filter(({ status, iteration }) => status === "pending" || iteration !== null);
-  const shown = length === "full" ? receipt.boxes : news.slice(0, BOXES_IN_SUMMARY);
+export function renderReport(report: Report, length: "summary" | "full", paint = colors()): string {
+  const news = report.boxes.filter(({ status, iteration }) => status === "pending" || iteration !== null);
+  const shown = length === "full" ? report.boxes : news.slice(0, BOXES_IN_SUMMARY);
   const more = news.length > shown.length
     ? [`  and ${formatCount(news.length - shown.length)} more: see \`ralph report\``]
     : [];
   const rows = [
-    ...facts(receipt),
-    ...localRows(receipt).map(([name, text]) => [name, paint.yellow(text)] as const),
-    ...warnings(receipt).map(([name, items]) => [name, paint.yellow(items.join("\n"))] as const),
-    ...receipt.next_step ? [["Next", plainText(receipt.next_step)] as const] : [],
+    ...facts(report),
+    ...localRows(report).map(([name, text]) => [name, paint.yellow(text)] as const),
+    ...warnings(report).map(([name, items]) => [name, paint.yellow(items.join("\n"))] as const),
+    ...report.next_step ? [["Next", plainText(report.next_step)] as const] : [],
   ];
-  const tint = receipt.exit_code === 0 ? paint.green : receipt.exit_code === null ? paint.yellow : paint.red;
+  const tint = report.exit_code === 0 ? paint.green : report.exit_code === null ? paint.yellow : paint.red;
   return [
-    length === "full" && paint.bold(`${oneLine(receipt.title)}, run ${receipt.run_id}`),
+    length === "full" && paint.bold(`${oneLine(report.title)}, run ${report.run_id}`),
     [...boxLines(shown, paint), ...more].join("\n"),
     table(rows, paint),
-    paint.bold(tint(hanging(plainText(receipt.last_line), 0))),
+    paint.bold(tint(hanging(plainText(report.last_line), 0))),
   ].filter(Boolean).join("\n\n");
 }
 
@@ -99,17 +99,17 @@ export function renderReport(receipt: Receipt, length: "summary" | "full", paint
 const BOXES_IN_MARKDOWN = 200;
 
 /** The receipt as the body of a pull request. */
-export function renderMarkdown(receipt: Receipt): string {
+export function renderMarkdown(report: Report): string {
   const marks = { completed: "x", pending: " ", skipped: "-" };
-  const boxes = receipt.boxes.slice(0, BOXES_IN_MARKDOWN).map((box) =>
+  const boxes = report.boxes.slice(0, BOXES_IN_MARKDOWN).map((box) =>
     `- [${marks[box.status]}] ${oneLine(box.description)}${credit(box) && ` (${credit(box)})`}`
   );
-  if (receipt.boxes.length > boxes.length) boxes.push(`- and ${formatCount(receipt.boxes.length - boxes.length)} more`);
+  if (report.boxes.length > boxes.length) boxes.push(`- and ${formatCount(report.boxes.length - boxes.length)} more`);
   const sections = [
-    `**${oneLine(receipt.last_line, 1000)}**`,
+    `**${oneLine(report.last_line, 1000)}**`,
     boxes.join("\n"),
-    facts(receipt).map(([name, value]) => `- **${name}:** ${value}`).join("\n"),
-    ...warnings(receipt).map(([name, items]) => `### ${name}\n\n${items.map((item) => `- ${item}`).join("\n")}`),
+    facts(report).map(([name, value]) => `- **${name}:** ${value}`).join("\n"),
+    ...warnings(report).map(([name, items]) => `### ${name}\n\n${items.map((item) => `- ${item}`).join("\n")}`),
   ];
   return `${sections.filter(Boolean).join("\n\n")}\n`;
 }

@@ -1,9 +1,9 @@
 import process from "node:process";
-import { MINUTE } from "../core/duration.ts";
-import { runHeading } from "../core/log_line.ts";
-import { indent, lastLines, oneLine, plainText } from "../core/plain_text.ts";
-import type { Origin, RunEvent } from "../core/run_event.ts";
-import type { Status } from "../core/status.ts";
+import { runHeading } from "../core/record/log_line.ts";
+import type { Origin, RunEvent } from "../core/record/run_event.ts";
+import type { Status } from "../core/record/status.ts";
+import { MINUTE } from "../core/text/duration.ts";
+import { indent, lastLines, oneLine, plainText } from "../core/text/plain_text.ts";
 import { progressLine } from "./progress_line.ts";
 import { colors, hanging, isFancy } from "./terminal.ts";
 

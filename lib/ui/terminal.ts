@@ -1,6 +1,6 @@
 import process from "node:process";
 import picocolors from "picocolors";
-import { oneLine, plainText } from "../core/plain_text.ts";
+import { oneLine, plainText } from "../core/text/plain_text.ts";
 import { atExit } from "../system/at_exit.ts";
 import { isInForeground } from "../system/process_table.ts";
 import { mask } from "../system/secrets.ts";

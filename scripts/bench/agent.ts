@@ -1,5 +1,5 @@
 // The scripted agent. It is bash, which can read the clock without starting a process.
-import { shellQuote } from "../../lib/core/plain_text.ts";
+import { shellQuote } from "../../lib/core/text/plain_text.ts";
 import { INIT, RESULT } from "./claude_events.ts";
 
 /** In milliseconds. */

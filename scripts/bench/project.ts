@@ -4,8 +4,8 @@ import { once } from "node:events";
 import fs from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
-import { lastLines } from "../../lib/core/plain_text.ts";
-import type { Receipt } from "../../lib/core/receipt.ts";
+import type { Report } from "../../lib/core/record/report.ts";
+import { lastLines } from "../../lib/core/text/plain_text.ts";
 import { agentProgram, type Launch, parseLaunches } from "./agent.ts";
 import { type Bench, MEGABYTE } from "./bench.ts";
 
@@ -98,10 +98,10 @@ export class Project {
   }
 
   /** Checks ralph's own account of its last run. */
-  async expectReceipt(expected: Partial<Receipt>): Promise<Receipt> {
-    const receipt: Receipt = JSON.parse((await this.run(0, [this.bench.ralph, "report", "--json"])).stdout);
-    const keys = Object.keys(expected) as (keyof Receipt)[];
-    assert.deepEqual(Object.fromEntries(keys.map((key) => [key, receipt[key]])), expected);
-    return receipt;
+  async expectReport(expected: Partial<Report>): Promise<Report> {
+    const report: Report = JSON.parse((await this.run(0, [this.bench.ralph, "report", "--json"])).stdout);
+    const keys = Object.keys(expected) as (keyof Report)[];
+    assert.deepEqual(Object.fromEntries(keys.map((key) => [key, report[key]])), expected);
+    return report;
   }
 }

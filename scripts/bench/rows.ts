@@ -1,4 +1,4 @@
-import { formatCount } from "../../lib/core/format.ts";
+import { formatCount } from "../../lib/core/text/format.ts";
 
 export interface Row {
   measure: string;

@@ -1,73 +1,54 @@
 import assert from "node:assert/strict";
-import { scenario } from "../support/sandbox.ts";
-import { realAgent, tickFirst, toldIn } from "./support/in_sandbox.ts";
+import type { AgentOptions } from "../../lib/agents/agent.ts";
+import { commandAgent } from "../../lib/agents/command.ts";
+import { AGENTS } from "../../lib/agents/registry.ts";
+import { launch } from "./replay.ts";
 
-const MODELS = { claude: "claude-opus-4-6", codex: "gpt-5.4", pi: "mock/mock-2", opencode: "mock/mock-2" };
+const ALL = [...AGENTS, commandAgent("true")];
+const SUPPORT: [AgentOptions, string][] = [
+  [{}, "claude cursor codex pi opencode gemini command"],
+  [{ model: "m" }, "claude cursor codex pi opencode gemini"],
+  [{ model: "m", provider: "p" }, "codex pi opencode"],
+  [{ provider: "p" }, "codex pi"],
+  [{ models: "a:high,b:low" }, "pi"],
+  [{ thinking: "high" }, "claude codex pi opencode"],
+  [{ thinking: "a-variant" }, "codex opencode"],
+  [{ subagent: "reviewer" }, "claude opencode"],
+  [{ tools: ["read"] }, "claude codex pi opencode"],
+  [{ tools: [] }, "claude pi opencode"],
+  [{ tools: ["read", "bash"] }, "claude pi opencode"],
+  [{ tools: ["read", "edit"] }, "claude pi"],
+  [{ tools: ["Write", "Bash(git *)"] }, "claude"],
+];
 
-for (const name of ["claude", "codex", "pi", "opencode"] as const) {
-  scenario(`${name} keeps to the model, the thinking level and the tools that it is given`, async (box) => {
-    box.commit({ "fact.txt": "the sky is green\n" });
-    box.task(undefined, "Look around");
-    const agent = await realAgent(box, name, [
-      { tools: [{ read: "fact.txt" }] },
-      { tools: [{ write: "written.txt", content: "no\n" }] },
-      { tools: [{ shell: "touch touched.txt" }] },
-      { text: "I may only read." },
-    ]);
-    await box.ralph(0, ["once", "--agent", name, "-m", MODELS[name], "--thinking", "high", "--allowed-tools", "read"]);
-
-    const [{ model, body }] = agent.requests;
-    assert.equal(model, MODELS[name].replace("mock/", ""));
-    assert.match(JSON.stringify(body), /effort":"high"/);
-    assert.match(toldIn(agent, 0), /the sky is green/);
-    assert.deepEqual([agent.requests.length, box.git("status", "--porcelain", "--", "*.txt")], [4, ""]);
+for (const [options, expected] of SUPPORT) {
+  Deno.test(`${JSON.stringify(options)} is honoured by ${expected}, and refused by the rest`, () => {
+    const accepting = ALL.filter((agent) => agent.refuse(options) === undefined);
+    assert.equal(accepting.map(({ name }) => name).join(" "), expected);
+    for (const agent of accepting) {
+      for (const option of Object.keys(options)) {
+        const started = (request: AgentOptions) => [launch(agent, request).args, launch(agent, request).env];
+        assert.notDeepEqual(started(options), started({ ...options, [option]: undefined }), `${agent.name}: ${option}`);
+      }
+    }
   });
 }
 
-for (const name of ["codex", "pi", "gemini"] as const) {
-  scenario(`ralph waits for the reset that ${name} reports`, async (box) => {
-    box.task(undefined, "Write one");
-    await realAgent(box, name, [{ usageLimit: 3 * 3600 }]);
-    await box.start(["--agent", name, "--on-limit", "wait"]).printed(/WAIT.*(3h|2h ?5\dm)/);
-  });
-}
+Deno.test("a model or a session id that starts with a dash stays a value", () => {
+  for (const agent of AGENTS) {
+    const { args } = launch(agent, { model: "--evil", session: { id: "--worse", usd: 0, tokens: 0 } });
+    for (const value of ["--evil", "--worse"]) {
+      const at = args.findIndex((arg) => arg.endsWith(value));
+      const takesNext = agent.name === "pi" ? ["--model", "--session"] : ["--"];
+      assert.ok(/^--[\w-]+=/.test(args[at]) || takesNext.includes(args[at - 1]), `${agent.name}: ${value}`);
+    }
+  }
+});
 
-const DEFINITIONS = { claude: ".claude/agents/poet.md", opencode: ".opencode/agent/poet.md" };
-
-for (const name of ["claude", "opencode"] as const) {
-  scenario(`${name} runs as the subagent that is named`, async (box) => {
-    const definition = "---\nname: poet\ndescription: Writes verse\nmode: all\n---\nAnswer only in couplets.\n";
-    box.commit({ [DEFINITIONS[name]]: definition, "verse.md": "- [ ] Write one\n" });
-    const { requests } = await realAgent(box, name, [{ tools: [{ shell: tickFirst("verse.md") }] }, { text: "Done." }]);
-    await box.ralph(0, ["start", "verse.md", "--agent", name, "--use-subagents", "--subagent-agent", "poet"]);
-    assert.match(JSON.stringify(requests[0].body), /Answer only in couplets/);
-  });
-}
-
-for (const name of ["codex", "opencode"] as const) {
-  scenario(`${name} asks the provider that it is given`, async (box) => {
-    box.task(undefined, "Look around");
-    const { requests } = await realAgent(box, name, [{ text: "Done." }]);
-    const flags = ["once", "--agent", name, "-m", name === "codex" ? "gpt-5.4" : "mock-2", "--provider"];
-    assert.match((await box.ralph(1, [...flags, "absent"])).lastLine, /absent/);
-    assert.equal(requests.length, 0);
-    await box.ralph(0, [...flags, "mock"]);
-    assert.equal(requests.length, 1);
-  });
-}
-
-for (const name of ["claude", "opencode"] as const) {
-  scenario(`the shell tool of ${name} gives a command as long as the check has`, async (box) => {
-    box.task(undefined, "Look around");
-    const { requests } = await realAgent(box, name, [{ text: "Done." }]);
-    await box.ralph(0, ["once", "--agent", name, "--check-timeout", "17m"]);
-    assert.match(JSON.stringify(requests[0].body.tools), /(default|time out after) 1020000/);
-  });
-}
-
-scenario("Codex passes any thinking level on", async (box) => {
-  box.task(undefined, "Look around");
-  const { requests } = await realAgent(box, "codex", [{ text: "Done." }]);
-  await box.ralph(0, ["once", "--agent", "codex", "--thinking", "max"]);
-  assert.match(JSON.stringify(requests[0].body.reasoning), /"effort":"max"/);
+Deno.test("the prompt goes on standard input, and the agents that steer can take a message", () => {
+  for (const agent of ALL) {
+    const { args, input, message } = launch(agent, { prompt: "Secret plan" });
+    assert.ok(input.includes("Secret plan") && !args.join().includes("Secret plan"), agent.name);
+    assert.equal(message !== undefined, agent.can.steer, agent.name);
+  }
 });

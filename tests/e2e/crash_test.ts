@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import process from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
-import { scenario, taskText } from "../support/sandbox.ts";
+import { scenario, taskText } from "../support/project.ts";
 import { result } from "../support/scripted_agent.ts";
 import { until } from "../support/until.ts";
 
@@ -29,35 +29,38 @@ const moments = fc.sample(fc.noBias(moment), { seed: 20, numRuns: Number(process
 for (const [index, { launches, thenMs, drops }] of moments.entries()) {
   scenario(
     `crash ${index}: ${thenMs} ms after launch ${launches}${drops ? ", with a dropped box" : ""}`,
-    async (box) => {
-      box.commit({ [TASK]: taskText("true", ...NAMES), ".ralph/guardrails.md": "### Sign: keep me\n" });
+    async (project) => {
+      project.commit({ [TASK]: taskText("true", ...NAMES), ".ralph/guardrails.md": "### Sign: keep me\n" });
       const tickOne = rewrite('!done && sub(/\\[ \\]/, "[x]") { done = 1 } 1');
       const drop = drops ? [rewrite("!/Document/")] : [];
-      box.claude([watchForTwins, ...drop, tickOne, "sleep 0.02", "rm -f .ralph/guardrails.md", result(USD)]);
+      project.claude([watchForTwins, ...drop, tickOne, "sleep 0.02", "rm -f .ralph/guardrails.md", result(USD)]);
 
-      const run = box.start();
+      const run = project.start();
       let over = false;
       run.finished.then(() => over = true);
-      await until(() => over || box.launches >= launches);
+      await until(() => over || project.launches >= launches);
       await sleep(thenMs);
       run.kill("SIGKILL");
       await run.finished;
-      const before = await box.status();
+      const before = await project.status();
       const ends = drops ? "halted" : "completed";
-      assert.ok(["crashed", ends, ...box.launches === 0 ? ["not_started"] : []].includes(before.status), before.status);
-      const costBefore = before.status === "crashed" ? (await box.report()).cost_usd ?? 0 : 0;
-      const launchesBefore = box.launches;
+      assert.ok(
+        ["crashed", ends, ...project.launches === 0 ? ["not_started"] : []].includes(before.status),
+        before.status,
+      );
+      const costBefore = before.status === "crashed" ? (await project.report()).cost_usd ?? 0 : 0;
+      const launchesBefore = project.launches;
 
-      await box.ralph(drops ? 1 : 0);
-      const [after, report] = [await box.status(), await box.report()];
+      await project.ralph(drops ? "criteria_dropped" : 0);
+      const [after, report] = [await project.status(), await project.report()];
       assert.equal(after.status, ends);
       assert.deepEqual(report.dropped, drops ? ["Document the flags"] : []);
-      assert.equal(box.exists(`${box.agentDir}/twins`), false);
-      assert.equal(box.read(".ralph/guardrails.md"), "### Sign: keep me\n");
+      assert.equal(project.exists(`${project.agentDir}/twins`), false);
+      assert.equal(project.read(".ralph/guardrails.md"), "### Sign: keep me\n");
       // A launch is counted just before it starts, and one that was starting at the kill may show up late.
-      assert.ok([0, 1].includes(after.calls_made_this_hour - box.launches));
-      assert.ok([0, 1].includes(after.loop_count - box.launches));
-      assert.ok([0, USD].includes(costBefore + USD * (box.launches - launchesBefore) - (report.cost_usd ?? 0)));
+      assert.ok([0, 1].includes(after.calls_made_this_hour - project.launches));
+      assert.ok([0, 1].includes(after.loop_count - project.launches));
+      assert.ok([0, USD].includes(costBefore + USD * (project.launches - launchesBefore) - (report.cost_usd ?? 0)));
       if (before.status === "crashed") assert.ok(costBefore >= USD * (launchesBefore - 1));
     },
   );

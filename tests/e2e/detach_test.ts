@@ -1,24 +1,24 @@
 import assert from "node:assert/strict";
 import { which } from "../../lib/system/which.ts";
-import { isRunning, scenario, taskText } from "../support/sandbox.ts";
+import { isRunning, scenario, taskText } from "../support/project.ts";
 import { reach, tick, waitFor } from "../support/scripted_agent.ts";
 import { until } from "../support/until.ts";
 
-scenario("Ctrl-C ends the wait for a detached loop that is slow to start", async (box) => {
-  box.commit({ ".ralph/alpha.md": taskText(undefined, "a") });
-  box.claude([tick(".ralph/alpha.md")]);
+scenario("Ctrl-C ends the wait for a detached loop that is slow to start", async (project) => {
+  project.commit({ ".ralph/alpha.md": taskText(undefined, "a") });
+  project.claude([tick(".ralph/alpha.md")]);
   // The log is there once the loop has been sent to the background.
   const hold = `if [ -e .ralph/detached.log ]; then ${reach("ready")}; ${waitFor("go")}; fi`;
-  box.program("git", `#!/bin/sh\nAGENT='${box.agentDir}'\n${hold}\nexec '${which("git")}' "$@"\n`);
-  box.defer(() => box.release("go"));
-  const run = box.start(["start", "alpha", "--detach"]);
-  await box.reached("ready");
+  project.program("git", `#!/bin/sh\nAGENT='${project.agentDir}'\n${hold}\nexec '${which("git")}' "$@"\n`);
+  project.defer(() => project.release("go"));
+  const run = project.start(["start", "alpha", "--detach"]);
+  await project.reached("ready");
   run.kill("SIGINT");
   const [, pid] = /goes on in the background \(pid (\d+)\)/.exec(
     await until(() => /goes on in.*\n/.test(run.seen.stdout) && run.seen.stdout),
   )!;
   assert.equal((await run.finished).code, 130);
-  box.release("go");
+  project.release("go");
   await until(() => !isRunning(Number(pid)));
-  assert.equal(box.launches, 1);
+  assert.equal(project.launches, 1);
 });

@@ -6,32 +6,34 @@ import { join } from "node:path";
 import { pdf, textPage } from "../support/documents.ts";
 import { NAMES } from "../support/installer.ts";
 import { recordingGh } from "../support/jobs.ts";
-import { RALPH, type Sandbox, scenario } from "../support/sandbox.ts";
+import { RALPH, scenario, type TestProject } from "../support/project.ts";
 import { change, claim, commit, tickAll } from "../support/scripted_agent.ts";
 
 type Row = [line: string, result: RegExp];
 
-async function typeEach(box: Sandbox, rows: Row[], beforeEach = () => {}) {
-  for (const name of NAMES) if (!box.exists(join(box.bin, name))) fs.symlinkSync(RALPH, join(box.bin, name));
+async function typeEach(project: TestProject, rows: Row[], beforeEach = () => {}) {
+  for (const name of NAMES) {
+    if (!project.exists(join(project.bin, name))) fs.symlinkSync(RALPH, join(project.bin, name));
+  }
   for (const [line, result] of rows) {
     beforeEach();
-    const before = box.launches;
-    const { code, output } = await box.spawn([join(box.bin, "sh"), "-c", line]).finished;
-    const seen = `${output}\nagent: ${box.launches > before ? box.args(box.launches).join(" ") : "none"}`;
+    const before = project.launches;
+    const { code, output } = await project.spawn([join(project.bin, "sh"), "-c", line]).finished;
+    const seen = `${output}\nagent: ${project.launches > before ? project.args(project.launches).join(" ") : "none"}`;
     assert.equal(code, 0, `${line} exited ${code}:\n${seen}`);
     assert.match(seen, result, `${line} did not lead to ${result}:\n${seen}`);
   }
 }
 
-scenario("ralph-claude-code's lines make projects", async (box) => {
-  box.write({
+scenario("ralph-claude-code's lines make projects", async (project) => {
+  project.write({
     "product-requirements.md": "# A till",
     "requirements.txt": "A till",
     "api-spec.json": '{"name": "A till"}',
     "design-doc.pdf": pdf([textPage("The till adds up what is in the basket.")]),
   });
-  box.claude(["echo Build. > PROMPT.md; echo Adds. > specs/requirements.md; echo '- [ ] Add up' > @fix_plan.md"]);
-  await typeEach(box, [
+  project.claude(["echo Build. > PROMPT.md; echo Adds. > specs/requirements.md; echo '- [ ] Add up' > @fix_plan.md"]);
+  await typeEach(project, [
     ["ralph-setup my-awesome-project && ls my-awesome-project", /^@fix_plan.md\nPROMPT.md$/m],
     ["ralph-import product-requirements.md my-app && cat my-app/@fix_plan.md", /^- \[ \] Add up$/m],
     ["ralph-import requirements.txt webapp && cat webapp/PROMPT.md", /^Build\.$/m],
@@ -40,14 +42,14 @@ scenario("ralph-claude-code's lines make projects", async (box) => {
   ]);
 });
 
-scenario("ralph-claude-code's lines run a project", async (box) => {
-  box.commit({ "PROMPT.md": "Build it.", "my_custom_instructions.md": "Build it my way." });
+scenario("ralph-claude-code's lines run a project", async (project) => {
+  project.commit({ "PROMPT.md": "Build it.", "my_custom_instructions.md": "Build it my way." });
   // One box is left open, so that each run ends at its cap with a session to resume.
-  box.claude([change]);
-  box.write({ "@fix_plan.md": "- [ ] Add up\n" });
-  box.env.MAX_ITERATIONS = "1";
+  project.claude([change]);
+  project.write({ "@fix_plan.md": "- [ ] Add up\n" });
+  project.env.MAX_ITERATIONS = "1";
   const run = (flags: string, result: RegExp): Row => [`ralph ${flags}; [ $? = 1 ]`, result];
-  await typeEach(box, [
+  await typeEach(project, [
     run("", /15m each, 100 calls an hour[^]*agent: (?!.*--resume).*Write,Edit,Bash\(git \*\),Read/),
     run("--calls 50", /50 calls an hour[^]*agent: .*--resume=session-1/),
     ["ralph --status", /"calls_made_this_hour": 2,\s+"max_calls_per_hour": 50,/],
@@ -70,20 +72,20 @@ scenario("ralph-claude-code's lines run a project", async (box) => {
 });
 
 /** A `cursor-agent` that finishes its task, or its job, at once. */
-function cursor(box: Sandbox) {
+function cursor(project: TestProject) {
   const tickUnlessJob = `case $PWD in *.ralph-worktrees*) ;; *) ${tickAll()} ;; esac`;
-  box.claude(["cat > /dev/null", tickUnlessJob, change, commit, claim]);
-  fs.renameSync(join(box.bin, "claude"), join(box.bin, "cursor-agent"));
+  project.claude(["cat > /dev/null", tickUnlessJob, change, commit, claim]);
+  fs.renameSync(join(project.bin, "claude"), join(project.bin, "cursor-agent"));
 }
 
 const TASK = '---\ntask: Build a REST API\ntest_command: "test -f work.txt"\n---\n1. [ ] GET /health returns 200\n';
 
-scenario("ralph-cursor's lines look after a project", async (box) => {
-  box.commit();
-  cursor(box);
-  await typeEach(box, [["ralph-cursor init", /guardrails.md[^]*RALPH_TASK.md/]]);
-  box.write({ "RALPH_TASK.md": TASK });
-  await typeEach(box, [
+scenario("ralph-cursor's lines look after a project", async (project) => {
+  project.commit();
+  cursor(project);
+  await typeEach(project, [["ralph-cursor init", /guardrails.md[^]*RALPH_TASK.md/]]);
+  project.write({ "RALPH_TASK.md": TASK });
+  await typeEach(project, [
     ["ralph-cursor doctor", /agent +cursor /],
     ["ralph-cursor task list", /line_5 .*GET \/health/],
     ["ralph-cursor task next", /^line_5\|pending\|GET \/health returns 200$/m],
@@ -98,18 +100,18 @@ scenario("ralph-cursor's lines look after a project", async (box) => {
   ]);
 });
 
-scenario("ralph-cursor's lines run a project", async (box) => {
-  box.commit({ "RALPH_TASK.md": TASK });
-  box.remote();
-  cursor(box);
-  recordingGh(box);
+scenario("ralph-cursor's lines run a project", async (project) => {
+  project.commit({ "RALPH_TASK.md": TASK });
+  project.remote();
+  cursor(project);
+  recordingGh(project);
   const onBranch = (branch: string) => `git grep -F '[x]' ${branch} -- RALPH_TASK.md`;
   const fromTheStart = () => {
-    box.git("checkout", "-qfB", "main", "origin/main");
-    fs.rmSync(`${box.agentDir}/gh`, { force: true });
+    project.git("checkout", "-qfB", "main", "origin/main");
+    fs.rmSync(`${project.agentDir}/gh`, { force: true });
   };
-  const gh = `cat '${box.agentDir}/gh'`;
-  await typeEach(box, [
+  const gh = `cat '${project.agentDir}/gh'`;
+  await typeEach(project, [
     ["ralph-cursor run", /20 iterations[^]*\nDone/],
     ["ralph-cursor -v loop -n 50 -m gpt-5.2-high", /50 iterations[^]*\[ralph\] \{[^]*agent: .*--model.gpt-5.2-high/],
     ["RALPH_MODEL=gpt-5.2-high MAX_ITERATIONS=50 ralph-cursor loop", /50 iterations[^]*agent: .*--model.gpt-5.2-high/],

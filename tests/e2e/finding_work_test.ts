@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { readdirSync, rmSync } from "node:fs";
-import { scenario, taskText } from "../support/sandbox.ts";
-import { change, commit, edit, tick } from "../support/scripted_agent.ts";
 import { TEMPLATES } from "../../lib/store/templates.ts";
+import { scenario, taskText } from "../support/project.ts";
+import { change, commit, edit, tick } from "../support/scripted_agent.ts";
 
 const [OPEN, TICKED] = ["- [ ] Open\n", "- [x] Ticked\n"];
 
@@ -29,10 +29,10 @@ const CHOICES: [string, Record<string, string>, RegExp, string[]?, Record<string
 ];
 
 for (const [name, files, expected, flags = [], env] of CHOICES) {
-  scenario(`finding the work takes ${name}`, async (box) => {
-    box.commit(files);
-    box.claude([":"]);
-    assert.match((await box.ralph(0, ["--dry-run", ...flags], { env })).stdout, expected);
+  scenario(`finding the work takes ${name}`, async (project) => {
+    project.commit(files);
+    project.claude([":"]);
+    assert.match((await project.ralph(0, ["--dry-run", ...flags], { env })).stdout, expected);
   });
 }
 
@@ -101,33 +101,33 @@ const REFUSALS: [string, Record<string, string>, string[], number, RegExp][] = [
 ];
 
 for (const [name, files, args, code, message] of REFUSALS) {
-  scenario(`${name} gets one message and exit ${code}, and changes nothing`, async (box) => {
-    box.commit(files);
-    box.claude([tick()]);
-    const tree = () => readdirSync(box.dir, { recursive: true }).sort();
+  scenario(`${name} gets one message and exit ${code}, and changes nothing`, async (project) => {
+    project.commit(files);
+    project.claude([tick()]);
+    const tree = () => readdirSync(project.dir, { recursive: true }).sort();
     const before = tree();
-    const { stdout, stderr } = await box.ralph(code, args);
+    const { stdout, stderr } = await project.ralph(code, args);
     assert.match(stderr, message);
-    assert.deepEqual([stdout, stderr.match(/^ralph: /gm)?.length, box.launches, tree()], ["", 1, 0, before]);
+    assert.deepEqual([stdout, stderr.match(/^ralph: /gm)?.length, project.launches, tree()], ["", 1, 0, before]);
   });
 }
 
-scenario("a missing agent, repository or git is named, and --no-require-git does without", async (box) => {
-  box.write({ "RALPH_TASK.md": OPEN });
-  assert.match((await box.ralph(1)).stderr, /not in a git repository/);
-  assert.match((await box.ralph(1, ["--no-require-git"])).stderr, /No coding agent was found[^]*--agent-command/);
-  rmSync(`${box.bin}/git`);
-  assert.match((await box.ralph(1)).stderr, /git was not found/);
-  assert.deepEqual(readdirSync(box.dir), ["RALPH_TASK.md"]);
-  await box.ralph(0, ["--no-require-git", ...box.plainAgent([tick()])]);
+scenario("a missing agent, repository or git is named, and --no-require-git does without", async (project) => {
+  project.write({ "RALPH_TASK.md": OPEN });
+  assert.match((await project.ralph(1)).stderr, /not in a git repository/);
+  assert.match((await project.ralph(1, ["--no-require-git"])).stderr, /No coding agent was found[^]*--agent-command/);
+  rmSync(`${project.bin}/git`);
+  assert.match((await project.ralph(1)).stderr, /git was not found/);
+  assert.deepEqual(readdirSync(project.dir), ["RALPH_TASK.md"]);
+  await project.ralph(0, ["--no-require-git", ...project.plainAgent([tick()])]);
 });
 
-scenario("--dry-run prints the terms and the prompt, and changes nothing", async (box) => {
-  box.task("npm test", "First thing");
-  box.write({ "mine.txt": "unsaved" });
-  box.claude([tick()]);
-  const before = readdirSync(box.dir, { recursive: true }).sort();
-  const { stdout } = await box.ralph(0, ["--dry-run", "--branch", "new"]);
+scenario("--dry-run prints the terms and the prompt, and changes nothing", async (project) => {
+  project.task("npm test", "First thing");
+  project.write({ "mine.txt": "unsaved" });
+  project.claude([tick()]);
+  const before = readdirSync(project.dir, { recursive: true }).sort();
+  const { stdout } = await project.ralph(0, ["--dry-run", "--branch", "new"]);
   assert.match(
     stdout,
     /Agent +claude \(the first one installed\)\n +Model.*\n +Task.*\n +Check +npm test\n +Caps +20 [^]*Permissions[^]*Push/,
@@ -136,39 +136,39 @@ scenario("--dry-run prints the terms and the prompt, and changes nothing", async
     stdout,
     /guardrails\.md[^]*RALPH_TASK\.md[^]*progress\.md[^]*errors\.log[^]*First thing[^]*user's own[^]*mine\.txt/,
   );
-  assert.deepEqual([box.launches, readdirSync(box.dir, { recursive: true }).sort()], [0, before]);
+  assert.deepEqual([project.launches, readdirSync(project.dir, { recursive: true }).sort()], [0, before]);
 });
 
-scenario("a repository with no commits works", async (box) => {
-  box.git("init", "-q");
-  box.write({ "RALPH_TASK.md": taskText("true", "First thing", "Second thing") });
-  box.claude([change], [tick(), commit]);
-  await box.ralph(0);
-  assert.equal((await box.report()).boxes[0].commit, box.git("rev-parse", "HEAD~"));
+scenario("a repository with no commits works", async (project) => {
+  project.git("init", "-q");
+  project.write({ "RALPH_TASK.md": taskText("true", "First thing", "Second thing") });
+  project.claude([change], [tick(), commit]);
+  await project.ralph(0);
+  assert.equal((await project.report()).boxes[0].commit, project.git("rev-parse", "HEAD~"));
 });
 
-scenario("a project inside a larger repository has its own state, check and progress", async (box) => {
-  box.commit({ "app/RALPH_TASK.md": taskText("test -f RALPH_TASK.md", "First thing") });
-  box.claude(["cd ..", change, commit]);
-  await box.ralph(1, ["loop", "app"]);
-  assert.deepEqual([box.launches, box.exists(".ralph"), box.git("ls-files", "*.log")], [3, false, ""]);
-  box.claude([tick()]);
-  await box.ralph(0, [], { cwd: "app" });
+scenario("a project inside a larger repository has its own state, check and progress", async (project) => {
+  project.commit({ "app/RALPH_TASK.md": taskText("test -f RALPH_TASK.md", "First thing") });
+  project.claude(["cd ..", change, commit]);
+  await project.ralph(1, ["loop", "app"]);
+  assert.deepEqual([project.launches, project.exists(".ralph"), project.git("ls-files", "*.log")], [3, false, ""]);
+  project.claude([tick()]);
+  await project.ralph(0, [], { cwd: "app" });
 });
 
-scenario("a linked worktree has its own lock and record", async (box) => {
-  box.task("true", "First thing");
-  box.git("worktree", "add", "-q", "../linked");
-  box.claude([tick(), commit]);
-  await box.ralph(0, [], { cwd: "../linked" });
-  assert.equal((await box.status()).status, "not_started");
+scenario("a linked worktree has its own lock and record", async (project) => {
+  project.task("true", "First thing");
+  project.git("worktree", "add", "-q", "../linked");
+  project.claude([tick(), commit]);
+  await project.ralph(0, [], { cwd: "../linked" });
+  assert.equal((await project.status()).status, "not_started");
 });
 
-scenario("prd.json is a task file", async (box) => {
-  box.commit({
+scenario("prd.json is a task file", async (project) => {
+  project.commit({
     "prd.json": JSON.stringify({ userStories: [{ title: "Log in", priority: 1, passes: false }] }, null, 2),
   });
-  box.claude([edit("prd.json", "s/false/true/")]);
-  await box.ralph(0, ["--task", "prd.json"]);
-  assert.match(box.prompt(1), /Log in[^]*`passes` to true/);
+  project.claude([edit("prd.json", "s/false/true/")]);
+  await project.ralph(0, ["--task", "prd.json"]);
+  assert.match(project.prompt(1), /Log in[^]*`passes` to true/);
 });

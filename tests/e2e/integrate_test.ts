@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { parse } from "jsonc-parser";
-import { RALPH, scenario } from "../support/sandbox.ts";
+import { RALPH, scenario } from "../support/project.ts";
 
 const JSONC = '{\n\t// mine\n\t"theme":   "dark", /* too */\n}\n';
 const SERVERS = '{ "mcpServers": { // mine\r\n "other": {"command": "x"} } }';
@@ -16,48 +16,48 @@ const SETTINGS = {
 };
 
 for (const [agent, [path, text, written]] of Object.entries(SETTINGS)) {
-  scenario(`integrate ${agent} shows what it wrote, and --remove leaves what was there`, async (box) => {
-    const { stdout } = await box.ralph(0, ["integrate", agent]);
+  scenario(`integrate ${agent} shows what it wrote, and --remove leaves what was there`, async (project) => {
+    const { stdout } = await project.ralph(0, ["integrate", agent]);
     assert.ok(stdout.includes(`Wrote ${written}`) && stdout.includes(RALPH), stdout);
-    assert.match(box.read(`.${agent}/skills/ralph-loop/SKILL.md`), /^---\nname: ralph-loop\n[^]*ralph_start/);
-    await box.ralph(0, ["integrate", agent, "--remove"]);
-    assert.deepEqual(fs.readdirSync(box.dir), []);
+    assert.match(project.read(`.${agent}/skills/ralph-loop/SKILL.md`), /^---\nname: ralph-loop\n[^]*ralph_start/);
+    await project.ralph(0, ["integrate", agent, "--remove"]);
+    assert.deepEqual(fs.readdirSync(project.dir), []);
 
-    box.write({ [path]: text });
-    await box.ralph(0, ["integrate", agent]);
-    assert.match(box.read(path), /mine/);
-    assert.ok(box.read(path).includes(RALPH));
-    assert.doesNotMatch((await box.ralph(0, ["integrate", agent])).stdout, /Wrote|Added|Kept/);
-    await box.ralph(0, ["integrate", agent, "--remove"]);
-    assert.equal(box.read(path), text);
+    project.write({ [path]: text });
+    await project.ralph(0, ["integrate", agent]);
+    assert.match(project.read(path), /mine/);
+    assert.ok(project.read(path).includes(RALPH));
+    assert.doesNotMatch((await project.ralph(0, ["integrate", agent])).stdout, /Wrote|Added|Kept/);
+    await project.ralph(0, ["integrate", agent, "--remove"]);
+    assert.equal(project.read(path), text);
   });
 }
 
-scenario("integrate names ralph plainly once it is on PATH", async (box) => {
-  await box.ralph(0, ["integrate", "claude"]);
-  fs.symlinkSync(RALPH, `${box.bin}/ralph`);
-  await box.ralph(0, ["integrate", "claude"]);
-  assert.deepEqual(parse(box.read(".mcp.json")), { mcpServers: { ralph: { command: "ralph", args: ["mcp"] } } });
-  assert.match(box.read(".claude/commands/ralph-stop.md"), /`ralph ralph-stop`/);
+scenario("integrate names ralph plainly once it is on PATH", async (project) => {
+  await project.ralph(0, ["integrate", "claude"]);
+  fs.symlinkSync(RALPH, `${project.bin}/ralph`);
+  await project.ralph(0, ["integrate", "claude"]);
+  assert.deepEqual(parse(project.read(".mcp.json")), { mcpServers: { ralph: { command: "ralph", args: ["mcp"] } } });
+  assert.match(project.read(".claude/commands/ralph-stop.md"), /`ralph ralph-stop`/);
 });
 
-scenario("integrate neither overwrites nor removes what is the user's", async (box) => {
+scenario("integrate neither overwrites nor removes what is the user's", async (project) => {
   const mine = { ".claude/commands/ralph.md": "Mine.\n", ".mcp.json": '{"mcpServers":{"ralph":{"command":"mine"}}}' };
-  box.write(mine);
+  project.write(mine);
   assert.match(
-    (await box.ralph(0, ["integrate", "claude"])).stdout,
+    (await project.ralph(0, ["integrate", "claude"])).stdout,
     /Kept \.mcp\.json[^]*Kept \.claude\/commands\/ralph\.md/,
   );
   const skill = ".claude/skills/ralph-loop/SKILL.md";
-  const edited = { [skill]: box.read(skill).replace("npm test", "make") };
-  box.write(edited);
-  await box.ralph(0, ["integrate", "claude", "--remove"]);
-  for (const [path, text] of Object.entries({ ...mine, ...edited })) assert.equal(box.read(path), text);
-  assert.ok(!box.exists(".claude/commands/ralph-stop.md"));
+  const edited = { [skill]: project.read(skill).replace("npm test", "make") };
+  project.write(edited);
+  await project.ralph(0, ["integrate", "claude", "--remove"]);
+  for (const [path, text] of Object.entries({ ...mine, ...edited })) assert.equal(project.read(path), text);
+  assert.ok(!project.exists(".claude/commands/ralph-stop.md"));
 });
 
-scenario("integrate refuses an unknown agent, and settings that it cannot read", async (box) => {
-  assert.match((await box.ralph(2, ["integrate", "clade"])).stderr, /Did you mean "claude"/);
+scenario("integrate refuses an unknown agent, and settings that it cannot read", async (project) => {
+  assert.match((await project.ralph(2, ["integrate", "clade"])).stderr, /Did you mean "claude"/);
   const broken = [
     ["claude", ".mcp.json", '{\n"a": 1\n"b": 2}', /line 3/],
     ["claude", ".mcp.json", '{"mcpServers": []}', /not an object/],
@@ -65,9 +65,9 @@ scenario("integrate refuses an unknown agent, and settings that it cannot read",
     ["codex", ".codex/config.toml", "mcp_servers = {}", /written inline/],
   ] as const;
   for (const [agent, path, text, complaint] of broken) {
-    box.write({ [path]: text });
-    assert.match((await box.ralph(1, ["integrate", agent])).stderr, complaint);
-    assert.equal(box.read(path), text);
-    assert.ok(!box.exists(`.${agent}/skills`));
+    project.write({ [path]: text });
+    assert.match((await project.ralph(1, ["integrate", agent])).stderr, complaint);
+    assert.equal(project.read(path), text);
+    assert.ok(!project.exists(`.${agent}/skills`));
   }
 });

@@ -3,12 +3,12 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import process from "node:process";
 import { createInterface } from "node:readline";
-import { RALPH, type Sandbox } from "../support/sandbox.ts";
+import { RALPH, type TestProject } from "../support/project.ts";
 import { until } from "../support/until.ts";
 
 /** Starts `ralph mcp` and speaks to it line by line, so that anything else on its output fails the test. */
-export async function connect(box: Sandbox, env: Record<string, string> = {}) {
-  const server = spawn(RALPH, ["mcp", box.dir], { cwd: box.home, env: { ...box.env, ...env } });
+export async function connect(project: TestProject, env: Record<string, string> = {}) {
+  const server = spawn(RALPH, ["mcp", project.dir], { cwd: project.home, env: { ...project.env, ...env } });
   const closed = once(server, "close");
   const lines: string[] = [];
   let id = 0;
@@ -38,7 +38,7 @@ export async function connect(box: Sandbox, env: Record<string, string> = {}) {
     return (await closed)[0];
   }
 
-  box.defer(() => server.kill("SIGKILL") && closed);
+  project.defer(() => server.kill("SIGKILL") && closed);
   await ask("initialize", {
     protocolVersion: "2025-06-18",
     capabilities: {},

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { boxes, type Sandbox, scenario, taskText } from "../support/sandbox.ts";
+import { boxes, scenario, taskText, type TestProject } from "../support/project.ts";
 import { reportShell, tick, waitFor } from "../support/scripted_agent.ts";
 import { until } from "../support/until.ts";
 import { connect } from "./mcp_client.ts";
@@ -8,12 +8,12 @@ const TASK = ".ralph/api.md";
 const THREE = { name: "api", taskContent: boxes("Write the parser", "Add a printer", "Publish the manual") };
 const COMPLETE = { message: "<promise>COMPLETE</promise>" };
 
-const state = (box: Sandbox) => box.json(".ralph/api.state.json");
-const tickOne = (box: Sandbox) => box.write({ [TASK]: box.read(TASK).replace("[ ]", "[x]") });
+const state = (project: TestProject) => project.json(".ralph/api.state.json");
+const tickOne = (project: TestProject) => project.write({ [TASK]: project.read(TASK).replace("[ ]", "[x]") });
 
-scenario("the calling agent is told to go on until the boxes and the check say done", async (box) => {
-  box.commit();
-  const { ask, call, refusal } = await connect(box);
+scenario("the calling agent is told to go on until the boxes and the check say done", async (project) => {
+  project.commit();
+  const { ask, call, refusal } = await connect(project);
   const { tools } = await ask("tools/list", {});
   assert.deepEqual(tools.map(({ name }: { name: string }) => name), ["ralph_start", "ralph_done", "ralph_status"]);
   assert.match(await refusal("ralph_done"), /Call ralph_start first/);
@@ -22,37 +22,37 @@ scenario("the calling agent is told to go on until the boxes and the check say d
   const taskContent = taskText("echo not yet; test -e work.txt", "Alpha", "Bravo");
   const first = await call("ralph_start", { name: "api", taskContent, itemsPerIteration: 1, reflectEvery: 2 });
   assert.match(first, /iteration 1 of[^]*1 box and no more.*\n.*Alpha\n2\.[^]*calling `ralph_done`/);
-  assert.equal(box.read(TASK), taskContent);
-  tickOne(box);
-  await box.ralph(0, ["steer", "Mind the tabs"]);
+  assert.equal(project.read(TASK), taskContent);
+  tickOne(project);
+  await project.ralph(0, ["steer", "Mind the tabs"]);
   assert.match(await call("ralph_done", COMPLETE), /iteration 2 of[^]*Bravo[^]*Mind the tabs[^]*was rejected/);
   assert.match(await call("ralph_status"), /api +active, 1\/2 done, iteration 2/);
   assert.match(await refusal("ralph_start", { name: "other", taskContent }), /"api" is already active/);
-  tickOne(box);
+  tickOne(project);
   assert.match(await call("ralph_done"), /Reflection, iteration 3[^]*the check .* failed[^]*not yet/);
-  box.write({ "work.txt": "" });
+  project.write({ "work.txt": "" });
   assert.match(await call("ralph_done"), /Done: 2 of 2 boxes ticked; .* passed[^]*do not call ralph_done again/);
-  assert.equal(state(box).status, "completed");
-  assert.equal((await box.report()).iterations, 3);
+  assert.equal(state(project).status, "completed");
+  assert.equal((await project.report()).iterations, 3);
 
   await call("ralph_start", THREE);
-  assert.match(box.read(".ralph/archive/api.md"), /\[x\] Bravo/);
+  assert.match(project.read(".ralph/archive/api.md"), /\[x\] Bravo/);
 });
 
-scenario("the cap pauses a chat's loop, whose task is never overwritten", async (box) => {
-  const { call, refusal } = await connect(box);
+scenario("the cap pauses a chat's loop, whose task is never overwritten", async (project) => {
+  const { call, refusal } = await connect(project);
   await call("ralph_start", { ...THREE, maxIterations: 1 });
   assert.match(await call("ralph_done"), /Out of iterations/);
   assert.match(await call("ralph_done"), /Out of iterations/);
   assert.match(await refusal("ralph_start", { name: "api", taskContent: boxes("Other") }), /never overwritten/);
-  assert.equal(box.read(TASK), THREE.taskContent);
+  assert.equal(project.read(TASK), THREE.taskContent);
   assert.match(await call("ralph_start", { name: "api" }), /iteration 2 of/);
   assert.match(await call("ralph_done", { message: "<ralph>BLOCKED: no key</ralph>" }), /needs you: no key/);
 });
 
-scenario("bad calls are refused, and leave no file", async (box) => {
-  box.write({ ".ralph/mine.md": boxes("Mine") });
-  const { refusal } = await connect(box);
+scenario("bad calls are refused, and leave no file", async (project) => {
+  project.write({ ".ralph/mine.md": boxes("Mine") });
+  const { refusal } = await connect(project);
   const start = (changes: object) => refusal("ralph_start", { ...THREE, ...changes });
   assert.match(await start({ name: "../x" }), /cannot name a loop/);
   assert.match(await start({ name: "Guardrails" }), /reserved/);
@@ -62,64 +62,67 @@ scenario("bad calls are refused, and leave no file", async (box) => {
   assert.match(await start({ taskContent: "```\n- [ ] Hidden\n" }), /taskContent, line/);
   assert.match(await start({ taskContent: undefined }), /has no task file/);
   assert.match(await start({ useSubagents: true }), /No coding agent/);
-  const inside = await connect(box, { RALPH_WORKING_TREE: box.dir });
+  const inside = await connect(project, { RALPH_WORKING_TREE: project.dir });
   assert.match(await inside.refusal("ralph_start", THREE), /cannot start another loop/);
-  assert.ok(!box.exists(TASK) && !box.exists("x.md"));
+  assert.ok(!project.exists(TASK) && !project.exists("x.md"));
 });
 
 for (const signal of [undefined, "SIGTERM", "SIGKILL"] as const) {
-  scenario(`after ${signal ?? "its input closes"}, a new server takes the iteration, cap and boxes up`, async (box) => {
-    box.commit();
-    const first = await connect(box);
-    await first.call("ralph_start", { ...THREE, maxIterations: 3 });
-    tickOne(box);
-    await first.call("ralph_done");
-    assert.equal(await first.close(signal), signal ? { SIGTERM: 143, SIGKILL: null }[signal] : 0);
-    if (signal !== "SIGKILL") {
-      assert.equal(state(box).status, "paused");
-      assert.ok(!box.exists(".git/ralph/root/run.lock"));
-    }
+  scenario(
+    `after ${signal ?? "its input closes"}, a new server takes the iteration, cap and boxes up`,
+    async (project) => {
+      project.commit();
+      const first = await connect(project);
+      await first.call("ralph_start", { ...THREE, maxIterations: 3 });
+      tickOne(project);
+      await first.call("ralph_done");
+      assert.equal(await first.close(signal), signal ? { SIGTERM: 143, SIGKILL: null }[signal] : 0);
+      if (signal !== "SIGKILL") {
+        assert.equal(state(project).status, "paused");
+        assert.ok(!project.exists(".git/ralph/root/run.lock"));
+      }
 
-    if (signal !== "SIGTERM") box.git("switch", "-qc", "the-agents");
-    box.write({ [TASK]: "- [x] Write the parser\n- [x] Add a printer\n" });
-    const { call } = await connect(box);
-    assert.match(await call("ralph_done", COMPLETE), /iteration 2 of[^]*were dropped[^]*Publish the manual/);
-    box.write({ [TASK]: `${box.read(TASK)}- [ ] Publish the manual\n` });
-    assert.match(await call("ralph_done"), /iteration 3 of/);
-    assert.match(await call("ralph_done"), /Out of iterations/);
-  });
+      if (signal !== "SIGTERM") project.git("switch", "-qc", "the-agents");
+      project.write({ [TASK]: "- [x] Write the parser\n- [x] Add a printer\n" });
+      const { call } = await connect(project);
+      assert.match(await call("ralph_done", COMPLETE), /iteration 2 of[^]*were dropped[^]*Publish the manual/);
+      project.write({ [TASK]: `${project.read(TASK)}- [ ] Publish the manual\n` });
+      assert.match(await call("ralph_done"), /iteration 3 of/);
+      assert.match(await call("ralph_done"), /Out of iterations/);
+    },
+  );
 }
 
-scenario("an idle chat's loop can be ended from outside, and the server stays", async (box) => {
-  const { call } = await connect(box);
+scenario("an idle chat's loop can be ended from outside, and the server stays", async (project) => {
+  const { call } = await connect(project);
   await call("ralph_start", THREE);
   for (const args of [["stop"], ["stop", "--now"]]) {
-    assert.match((await box.ralph(0, args)).stdout, /has ended/);
+    assert.match((await project.ralph(0, args)).stdout, /has ended/);
     assert.match(await call("ralph_done"), /Paused on request/);
     await call("ralph_start", { name: "api" });
   }
-  assert.match((await box.ralph(0, ["ralph-stop"])).stdout, /Ended "api"/);
-  assert.equal(state(box).status, "completed");
+  assert.match((await project.ralph(0, ["ralph-stop"])).stdout, /Ended "api"/);
+  assert.equal(state(project).status, "completed");
   assert.match(await call("ralph_done"), /The loop has ended/);
 });
 
-scenario("a chat that stays away lets go of the project, and may come back", async (box) => {
-  const { call } = await connect(box, { RALPH_TIMEOUT: "200ms" });
+scenario("a chat that stays away lets go of the project, and may come back", async (project) => {
+  const { call } = await connect(project, { RALPH_TIMEOUT: "200ms" });
   await call("ralph_start", { name: "api", taskContent: boxes("Alpha") });
-  await until(async () => (await box.status()).exit_reason === "paused");
-  tickOne(box);
+  await until(async () => (await project.status()).exit_reason === "paused");
+  tickOne(project);
   assert.match(await call("ralph_done"), /Done: 1 of 1 box ticked; not verified/);
-  assert.equal(state(box).iteration, 1);
+  assert.equal(state(project).iteration, 1);
 });
 
-scenario("the hourly limit pauses a chat rather than hold its call", async (box) => {
-  const { call } = await connect(box, { RALPH_CALLS: "1" });
+scenario("the hourly limit pauses a chat rather than hold its call", async (project) => {
+  const { call } = await connect(project, { RALPH_CALLS: "1" });
   await call("ralph_start", THREE);
   assert.match(await call("ralph_done"), /Paused: the hourly limit/);
 });
 
-scenario("without git, reported files are progress, and a claim ends a task with no boxes", async (box) => {
-  const { call } = await connect(box, { RALPH_NO_PROGRESS_THRESHOLD: "1" });
+scenario("without git, reported files are progress, and a claim ends a task with no boxes", async (project) => {
+  const { call } = await connect(project, { RALPH_NO_PROGRESS_THRESHOLD: "1" });
   await call("ralph_start", { name: "api", taskContent: "Make it better." });
   assert.match(await call("ralph_done", { changedFiles: ["a.txt"] }), /iteration 2 of/);
   assert.match(await call("ralph_done"), /No progress/);
@@ -127,30 +130,30 @@ scenario("without git, reported files are progress, and a claim ends a task with
   assert.match(await call("ralph_done", COMPLETE), /Done: the agent finished/);
 });
 
-scenario("a client that gives up on a slow check gets the answer when it calls again", async (box) => {
-  const { call, send, notify } = await connect(box);
+scenario("a client that gives up on a slow check gets the answer when it calls again", async (project) => {
+  const { call, send, notify } = await connect(project);
   const check = "touch checking; until test -e go; do sleep 0.05; done; false";
   await call("ralph_start", { name: "api", taskContent: taskText(check, "Alpha") });
-  tickOne(box);
+  tickOne(project);
   const requestId = send("tools/call", { name: "ralph_done", arguments: {} });
-  await until(() => box.exists("checking"));
+  await until(() => project.exists("checking"));
   notify("notifications/cancelled", { requestId });
   await call("ralph_status");
-  box.write({ go: "" });
-  await until(() => state(box).iteration === 2);
+  project.write({ go: "" });
+  await until(() => state(project).iteration === 2);
   assert.match(await call("ralph_done"), /iteration 2 of/);
 });
 
-scenario("useSubagents starts a run that outlives the server", async (box) => {
-  box.claude([reportShell("ls"), waitFor("go"), tick(TASK)]);
-  const { call, close } = await connect(box);
+scenario("useSubagents starts a run that outlives the server", async (project) => {
+  project.claude([reportShell("ls"), waitFor("go"), tick(TASK)]);
+  const { call, close } = await connect(project);
   assert.match(
     await call("ralph_start", { ...THREE, useSubagents: true, subagentAgent: "general-purpose" }),
     /in the background/,
   );
   await close();
-  box.release("go");
-  await until(async () => (await box.status()).status === "completed");
-  assert.equal(box.launches, 3);
-  assert.ok(box.args(3).includes("--agent=general-purpose"));
+  project.release("go");
+  await until(async () => (await project.status()).status === "completed");
+  assert.equal(project.launches, 3);
+  assert.ok(project.args(3).includes("--agent=general-purpose"));
 });

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import { scenario } from "../support/sandbox.ts";
+import { scenario } from "../support/project.ts";
 import { tick } from "../support/scripted_agent.ts";
 
-scenario("a value that is left out or given twice is a usage error, and nothing runs", async (box) => {
-  box.task(undefined, "a");
-  box.claude([tick()]);
+scenario("a value that is left out or given twice is a usage error, and nothing runs", async (project) => {
+  project.task(undefined, "a");
+  project.claude([tick()]);
   const slips: [string, RegExp][] = [
     ["loop -m --dry-run", /-m \(--model\) needs a value, but is followed by the option --dry-run/],
     ["--model --no-push", /followed by the option --no-push/],
@@ -17,16 +17,16 @@ scenario("a value that is left out or given twice is a usage error, and nothing 
     ["loop -n 1 --iterations=2", /is given twice, as "1" and "2"/],
     ["todo -c a --context b", /--context is given twice/],
   ];
-  for (const [line, message] of slips) assert.match((await box.ralph(2, line.split(" "))).stderr, message);
-  assert.equal(box.launches, 0);
+  for (const [line, message] of slips) assert.match((await project.ralph(2, line.split(" "))).stderr, message);
+  assert.equal(project.launches, 0);
 });
 
-scenario("a value may look like an option, or be repeated, and a later switch wins", async (box) => {
-  box.task(undefined, "a");
-  box.claude([tick()]);
-  const { stdout } = await box.ralph(0, ["todo", "--dry-run", "--context", "--dry-run is broken"]);
+scenario("a value may look like an option, or be repeated, and a later switch wins", async (project) => {
+  project.task(undefined, "a");
+  project.claude([tick()]);
+  const { stdout } = await project.ralph(0, ["todo", "--dry-run", "--context", "--dry-run is broken"]);
   assert.match(stdout, /--dry-run is broken/);
-  await box.ralph(0, [
+  await project.ralph(0, [
     "loop",
     "--model=--dry-run",
     "-n",
@@ -37,5 +37,5 @@ scenario("a value may look like an option, or be repeated, and a later switch wi
     "--check=false",
     "--no-check",
   ]);
-  assert.ok(box.args(1).includes("--model=--dry-run"));
+  assert.ok(project.args(1).includes("--model=--dry-run"));
 });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { scenario } from "../support/sandbox.ts";
+import { scenario } from "../support/project.ts";
 import {
   change,
   claim,
@@ -12,9 +12,13 @@ import {
   tick,
 } from "../support/scripted_agent.ts";
 
-scenario("a warning, a rotation and a false claim lead to a checked finish", async (box) => {
-  box.task("grep -q mended work.txt || { echo 'not mended yet'; exit 1; }", "Write the parser", "Write the printer");
-  box.claude(
+scenario("a warning, a rotation and a false claim lead to a checked finish", async (project) => {
+  project.task(
+    "grep -q mended work.txt || { echo 'not mended yet'; exit 1; }",
+    "Write the parser",
+    "Write the printer",
+  );
+  project.claude(
     [
       context(9_000),
       tick(),
@@ -30,13 +34,13 @@ scenario("a warning, a rotation and a false claim lead to a checked finish", asy
     [tick(), commit, claim],
     ["echo mended >> work.txt", commit],
   );
-  const { lastLine } = await box.ralph(0);
+  const { lastLine } = await project.ralph(0);
 
   assert.match(lastLine, /^Done: 2 of 2 boxes ticked; `grep -q mended.*` passed\.$/);
-  assert.match(box.read(`${box.agentDir}/messages`), /context is nearly full/);
-  assert.match(box.prompt(2), /Hand-over[^]*Write the parser[^]*work\.txt[^]*`make`: boom/);
-  assert.match(box.prompt(3), /the check .* failed[^]*not mended yet/);
-  const { iterations, rotations, rejected_claims, verified } = await box.report();
+  assert.match(project.read(`${project.agentDir}/messages`), /context is nearly full/);
+  assert.match(project.prompt(2), /Hand-over[^]*Write the parser[^]*work\.txt[^]*`make`: boom/);
+  assert.match(project.prompt(3), /the check .* failed[^]*not mended yet/);
+  const { iterations, rotations, rejected_claims, verified } = await project.report();
   assert.deepEqual({ iterations, rotations, rejected_claims, verified }, {
     iterations: 3,
     rotations: 1,

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { isRunning, scenario } from "../support/sandbox.ts";
+import { isRunning, scenario } from "../support/project.ts";
 import { hang, reach } from "../support/scripted_agent.ts";
 import { IMPORTS, loopWith, scripted, STUBBORN, stubbornPid } from "../support/scripts.ts";
 import { until } from "../support/until.ts";
@@ -40,35 +40,37 @@ const FAULTS: [script: string, message: RegExp][] = [
   [loopWith(`run() { process.exit(3); }`), /x\.ts:3: It called process\.exit\(3\)/],
 ];
 
-scenario("a faulty script gets its file and line, exit 1, no stack and no agent", async (box) => {
-  box.commit();
-  box.claude([]);
+scenario("a faulty script gets its file and line, exit 1, no stack and no agent", async (project) => {
+  project.commit();
+  project.claude([]);
   for (const [script, message] of FAULTS) {
-    box.write({ "x.ts": script });
-    const { output } = await box.ralph(1, ["x.ts"]);
+    project.write({ "x.ts": script });
+    // Some fail before the run, some in it and some after it.
+    const { code, output } = await project.start(["x.ts"]).finished;
+    assert.equal(code, 1, output);
     assert.match(output, new RegExp(`The script failed: ${message.source}`), script);
     assert.doesNotMatch(output, /^\s+at /m);
   }
-  assert.equal(box.launches, 0);
-  assert.equal((await box.status()).status, "error");
-  assert.match((await box.ralph(1, ["x.ts", "--dry-run"])).stderr, /The script failed: x\.ts:3/);
-  box.write({ "x.ts": loopWith("run: () => new Promise(() => {})") });
-  assert.match((await box.ralph(1, ["x.ts", "--dry-run"])).stderr, /x\.ts: It awaits a promise that nothing can/);
-  assert.match((await box.ralph(1, ["y.ts"])).stderr, /There is no script "y.ts"/);
+  assert.equal(project.launches, 0);
+  assert.equal((await project.status()).status, "error");
+  assert.match((await project.ralph(1, ["x.ts", "--dry-run"])).stderr, /The script failed: x\.ts:3/);
+  project.write({ "x.ts": loopWith("run: () => new Promise(() => {})") });
+  assert.match((await project.ralph(1, ["x.ts", "--dry-run"])).stderr, /x\.ts: It awaits a promise that nothing can/);
+  assert.match((await project.ralph(1, ["y.ts"])).stderr, /There is no script "y.ts"/);
 });
 
-scenario("a stray error ends the agent and the script's commands", async (box) => {
+scenario("a stray error ends the agent and the script's commands", async (project) => {
   const stray =
     `import fs from "node:fs"; setInterval(() => { if (fs.existsSync("now")) throw new Error("stray"); }, 20);`;
   scripted(
-    box,
+    project,
     `${loopWith()}${stray}\nsetTimeout(() => runCommand(${STUBBORN.replace("trap '' TERM; ", "")}));`,
     "One",
   );
-  box.claude([reach("working"), hang]);
-  const ralph = box.start(["x.ts"]);
-  const pids = [await box.reached("working"), await until(() => stubbornPid(box))];
-  box.write({ now: "" });
+  project.claude([reach("working"), hang]);
+  const ralph = project.start(["x.ts"]);
+  const pids = [await project.reached("working"), await until(() => stubbornPid(project))];
+  project.write({ now: "" });
   const { code, lastLine } = await ralph.finished;
 
   assert.deepEqual([code, lastLine], [1, "The script failed: x.ts:5: stray"]);
@@ -84,10 +86,10 @@ for (
     "after its loop": `${IMPORTS}\nawait loop({ taskFile: "T.md", run: () => halt("fine") });\n${WAIT}`,
   })
 ) {
-  scenario(`Ctrl-C ends a script that waits for ever ${where}`, async (box) => {
-    scripted(box, script);
-    box.claude([]);
-    const ralph = box.start(["x.ts"]);
+  scenario(`Ctrl-C ends a script that waits for ever ${where}`, async (project) => {
+    scripted(project, script);
+    project.claude([]);
+    const ralph = project.start(["x.ts"]);
     await ralph.printed(/waiting/);
     ralph.kill("SIGINT");
     const { code, output } = await ralph.finished;
@@ -96,25 +98,25 @@ for (
   });
 }
 
-scenario("Ctrl-C ends a script's command, and the script goes no further", async (box) => {
-  scripted(box, loopWith(`async run() { await runCommand(${STUBBORN}); console.log("went on"); }`));
-  box.claude([]);
-  const ralph = box.start(["x.ts", "--kill-grace", "0.1"]);
-  const pid = await until(() => stubbornPid(box));
+scenario("Ctrl-C ends a script's command, and the script goes no further", async (project) => {
+  scripted(project, loopWith(`async run() { await runCommand(${STUBBORN}); console.log("went on"); }`));
+  project.claude([]);
+  const ralph = project.start(["x.ts", "--kill-grace", "0.1"]);
+  const pid = await until(() => stubbornPid(project));
   ralph.kill("SIGINT");
   const { code, output } = await ralph.finished;
   assert.deepEqual([code, isRunning(pid), output.includes("went on")], [130, false, false]);
 });
 
-scenario("--max-time ends a script that waits for ever", async (box) => {
-  scripted(box, loopWith(`async run() { ${WAIT} }`));
-  box.claude([]);
-  assert.match((await box.ralph(1, ["x.ts", "--max-time", "1s"])).lastLine, /^Out of budget/);
+scenario("--max-time ends a script that waits for ever", async (project) => {
+  scripted(project, loopWith(`async run() { ${WAIT} }`));
+  project.claude([]);
+  assert.match((await project.ralph("budget", ["x.ts", "--max-time", "1s"])).lastLine, /^Out of budget/);
 });
 
-scenario("process.exit(0) is a halt, with its record", async (box) => {
-  scripted(box, loopWith("run: () => process.exit(0)"));
-  box.claude([]);
-  await box.ralph(0, ["x.ts"]);
-  assert.equal((await box.status()).exit_reason, "script_halted");
+scenario("process.exit(0) is a halt, with its record", async (project) => {
+  scripted(project, loopWith("run: () => process.exit(0)"));
+  project.claude([]);
+  await project.ralph(0, ["x.ts"]);
+  assert.equal((await project.status()).exit_reason, "script_halted");
 });

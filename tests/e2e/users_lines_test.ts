@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import { type Sandbox, scenario } from "../support/sandbox.ts";
+import { scenario, type TestProject } from "../support/project.ts";
 import { change, tick } from "../support/scripted_agent.ts";
 
 const FILES = ["tracked.txt", "src/tracked.txt", "untracked.txt", "src/new.txt", "ignored.txt", "cache/ignored.txt"];
@@ -25,24 +25,24 @@ const mix = fc.record({
   inOneRun: fc.boolean(),
 });
 
-async function play(box: Sandbox, { users, iterations, inOneRun }: ReturnType<typeof mix.generate>["value"]) {
-  box.write({ ".gitignore": "/ignored.txt\ncache/\n", "tracked.txt": "old a\n", "src/tracked.txt": "old b\n" });
-  box.task(undefined, "First thing", "Second thing");
+async function play(project: TestProject, { users, iterations, inOneRun }: ReturnType<typeof mix.generate>["value"]) {
+  project.write({ ".gitignore": "/ignored.txt\ncache/\n", "tracked.txt": "old a\n", "src/tracked.txt": "old b\n" });
+  project.task(undefined, "First thing", "Second thing");
   for (const [index, { path, staged }] of users.entries()) {
-    box.write({ [path]: `${box.peek(path)}a private line of the user's, number ${index}\n` });
-    if (staged && !path.includes("ignored")) box.git("add", path);
+    project.write({ [path]: `${project.peek(path)}a private line of the user's, number ${index}\n` });
+    if (staged && !path.includes("ignored")) project.git("add", path);
   }
-  box.claude(...iterations.map((edits) => [`{ ${edits.join("; ")}; } >/dev/null 2>&1`, change, tick()]));
-  if (!inOneRun) await box.ralph(0, ["once", "--auto-commit"]);
-  await box.ralph(0, ["--auto-commit"]);
-  return box.git("log", "-p", "--format=%s", "--grep=^ralph: ");
+  project.claude(...iterations.map((edits) => [`{ ${edits.join("; ")}; } >/dev/null 2>&1`, change, tick()]));
+  if (!inOneRun) await project.ralph(0, ["once", "--auto-commit"]);
+  await project.ralph(0, ["--auto-commit"]);
+  return project.git("log", "-p", "--format=%s", "--grep=^ralph: ");
 }
 
 const mixes = fc.sample(mix, { seed: 13, numRuns: Number(Deno.env.get("MIXES") ?? 25) });
 
 for (const [index, sample] of mixes.entries()) {
-  scenario(`mix ${index} of the user's and the agent's edits: ralph commits no line of the user's`, async (box) => {
-    const commits = await play(box, sample);
+  scenario(`mix ${index} of the user's and the agent's edits: ralph commits no line of the user's`, async (project) => {
+    const commits = await play(project, sample);
     assert.doesNotMatch(commits, /private line/, `${JSON.stringify(sample)}\n${commits}`);
     assert.match(commits, /^\+1$/m, "the agent's own work is committed");
   });

@@ -3,20 +3,20 @@ import fs from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { basename, join } from "node:path";
-import { type Outcome, ROOT, type Sandbox, type StartOptions, taskText } from "./sandbox.ts";
+import { type Outcome, ROOT, type StartOptions, taskText, type TestProject } from "./project.ts";
 import { change, commit, tick } from "./scripted_agent.ts";
 
 export const INSTALL_SH = join(ROOT, "install.sh");
 export const SHA256_TOOL = Deno.build.os === "darwin" ? "shasum" : "sha256sum";
 export const NAMES = ["ralph", "ralph-cursor", "ralph-import", "ralph-monitor", "ralph-setup", "ralph-stop"];
 
-/** install.sh at work in a sandbox. */
+/** install.sh at work in a test project. */
 export class Installer {
   bin: string;
 
-  constructor(private box: Sandbox) {
-    this.bin = join(box.home, ".local/bin");
-    box.link(
+  constructor(private project: TestProject) {
+    this.bin = join(project.home, ".local/bin");
+    project.link(
       "bash",
       "cksum",
       "curl",
@@ -43,15 +43,15 @@ export class Installer {
       else response.writeHead(404).end();
     });
     await new Promise<void>((done) => server.listen(0, "127.0.0.1", done));
-    this.box.defer(() => new Promise((done) => server.close(done)));
+    this.project.defer(() => new Promise((done) => server.close(done)));
     return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   }
 
   /** Runs a command to its end. Checks its exit code, and that the installer has cleared up after itself. */
   async run(code: number, argv: string[], options?: StartOptions): Promise<Outcome> {
-    const outcome = await this.box.spawn(argv, options).finished;
+    const outcome = await this.project.spawn(argv, options).finished;
     assert.equal(outcome.code, code, `${argv.join(" ")} exited ${outcome.code}, not ${code}:\n${outcome.output}`);
-    assert.deepEqual(fs.readdirSync(this.box.root).filter((name) => name.startsWith("ralph-install")), []);
+    assert.deepEqual(fs.readdirSync(this.project.root).filter((name) => name.startsWith("ralph-install")), []);
     return outcome;
   }
 
@@ -62,11 +62,11 @@ export class Installer {
 
   /** What a new user does next, with no ralph on the PATH yet. */
   async finishTask() {
-    const { box } = this;
-    box.write({ "ralph_task.md": taskText("test -s work.txt", "Do the work") });
-    box.claude([change, tick("ralph_task.md"), commit]);
-    const { lastLine } = await this.run(0, [box.path(".cursor/ralph-scripts/ralph-loop.sh"), "-y"]);
+    const { project } = this;
+    project.write({ "ralph_task.md": taskText("test -s work.txt", "Do the work") });
+    project.claude([change, tick("ralph_task.md"), commit]);
+    const { lastLine } = await this.run(0, [project.path(".cursor/ralph-scripts/ralph-loop.sh"), "-y"]);
     assert.equal(lastLine, "Done: 1 of 1 box ticked; `test -s work.txt` passed.");
-    assert.equal(box.launches, 1);
+    assert.equal(project.launches, 1);
   }
 }

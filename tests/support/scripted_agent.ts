@@ -1,6 +1,6 @@
 // A stand-in for Claude Code, made of shell. Each step below is a line of it, and any other shell line is a step too.
 // In a step, $N is the launch's number and $AGENT a folder outside the project for the test's own files.
-import { shellQuote } from "../../lib/core/plain_text.ts";
+import { shellQuote } from "../../lib/core/text/plain_text.ts";
 
 export type Script = string[];
 
@@ -69,10 +69,10 @@ export const hang = "sleep 600 & wait";
 export const receive =
   `IFS= read -r line; printf '%s\\n' "$line" >> "$AGENT/messages"; printf '%s,"isReplay":true}\\n' "\${line%?}"`;
 
-/** Lets the test know that the agent got this far: see `Sandbox.reached`. */
+/** Lets the test know that the agent got this far: see `TestProject.reached`. */
 export const reach = (name: string) => `echo $$ > "$AGENT/mark.tmp$$" && mv "$AGENT/mark.tmp$$" "$AGENT/${name}"`;
 
-/** Holds the agent until the test calls `Sandbox.release`. */
+/** Holds the agent until the test calls `TestProject.release`. */
 export const waitFor = (name: string) => `until [ -e "$AGENT/${name}" ]; do sleep 0.05; done`;
 
 /** Prints a recording of the real CLI in place of the rest of this launch. */

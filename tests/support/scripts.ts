@@ -1,4 +1,4 @@
-import { boxes, type Sandbox } from "./sandbox.ts";
+import { boxes, type TestProject } from "./project.ts";
 import { change, commit, tick } from "./scripted_agent.ts";
 
 export const TODO = ".ralph/TODO.md";
@@ -10,17 +10,17 @@ export const loopWith = (fields = "") =>
   `${IMPORTS}\nloop({ taskFile: "${TODO}", run: (state) => work(JSON.stringify(state)),\n${fields}\n});\n`;
 
 /** Commits x.ts and a list of boxes. */
-export const scripted = (box: Sandbox, script: string, ...names: string[]) =>
-  box.commit({ "x.ts": script, [TODO]: boxes(...names) });
+export const scripted = (project: TestProject, script: string, ...names: string[]) =>
+  project.commit({ "x.ts": script, [TODO]: boxes(...names) });
 
 export const doOne = (file = TODO) => [tick(file), change, commit];
 
 export const addBox = (name: string, file = TODO) => `echo "- [ ] ${name}" >> ${file}`;
 
 /** How many commits origin lacks. */
-export const unpushed = (box: Sandbox) => Number(box.git("rev-list", "--count", "origin/main..HEAD"));
+export const unpushed = (project: TestProject) => Number(project.git("rev-list", "--count", "origin/main..HEAD"));
 
 /** A command that leaves a child in the background, ignores SIGTERM, and writes that child's pid to `$TMPDIR/pid`. */
 export const STUBBORN = `["sh", "-c", "trap '' TERM; sleep 600 & echo $! > $TMPDIR/p; mv $TMPDIR/p $TMPDIR/pid; wait"]`;
 
-export const stubbornPid = (box: Sandbox) => Number(box.peek(`${box.root}/pid`));
+export const stubbornPid = (project: TestProject) => Number(project.peek(`${project.root}/pid`));

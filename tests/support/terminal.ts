@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { shellQuote } from "../../lib/core/plain_text.ts";
-import { RALPH, type Sandbox } from "./sandbox.ts";
+import { shellQuote } from "../../lib/core/text/plain_text.ts";
+import { RALPH, type TestProject } from "./project.ts";
 import { endServers, innerSocket, tmuxAt } from "./tmux_server.ts";
 import { until } from "./until.ts";
 
@@ -10,19 +10,19 @@ let servers = 0;
 export class Terminal {
   private socket: string;
 
-  constructor(private box: Sandbox, { columns = 100, rows = 40, env = {} as Record<string, string> } = {}) {
-    this.socket = join(box.root, `terminal-${servers++}.sock`);
-    if (!box.exists(join(box.bin, "tmux"))) box.link("tmux");
-    Object.assign(box.env, { TMUX_TMPDIR: box.root, LANG: "C.UTF-8" });
-    const variables = Object.entries({ ...box.env, TERM: "xterm-256color", PS1: "$ ", ...env }).map((pair) =>
+  constructor(private project: TestProject, { columns = 100, rows = 40, env = {} as Record<string, string> } = {}) {
+    this.socket = join(project.root, `terminal-${servers++}.sock`);
+    if (!project.exists(join(project.bin, "tmux"))) project.link("tmux");
+    Object.assign(project.env, { TMUX_TMPDIR: project.root, LANG: "C.UTF-8" });
+    const variables = Object.entries({ ...project.env, TERM: "xterm-256color", PS1: "$ ", ...env }).map((pair) =>
       pair.join("=")
     );
     const size = ["-x", String(columns), "-y", String(rows)];
-    this.tmux("-f", "/dev/null", "new-session", "-d", ...size, "-c", box.dir, "env", "-i", ...variables, "/bin/sh");
-    box.defer(() => endServers(box, [innerSocket(box), this.socket]));
+    this.tmux("-f", "/dev/null", "new-session", "-d", ...size, "-c", project.dir, "env", "-i", ...variables, "/bin/sh");
+    project.defer(() => endServers(project, [innerSocket(project), this.socket]));
   }
 
-  tmux = (...args: string[]) => tmuxAt(this.box, this.socket, ...args);
+  tmux = (...args: string[]) => tmuxAt(this.project, this.socket, ...args);
   screen = () => this.tmux("capture-pane", "-p");
   /** Keys by tmux's names for them, such as Enter or C-c. */
   press = (...keys: string[]) => this.tmux("send-keys", ...keys);

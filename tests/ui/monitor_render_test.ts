@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import stringWidth from "string-width";
-import { plainText } from "../../lib/core/plain_text.ts";
+import { plainText } from "../../lib/core/text/plain_text.ts";
 import { boxList, lines, NOW, screen, snapshot } from "./monitor_state.ts";
 
 const EVERYTHING = [

@@ -1,4 +1,4 @@
-import { notStarted } from "../../lib/core/status.ts";
+import { notStarted } from "../../lib/core/record/status.ts";
 import { paint } from "../../lib/ui/monitor/line.ts";
 import { render } from "../../lib/ui/monitor/render.ts";
 import { FIRST_VIEW } from "../../lib/ui/monitor/view.ts";

@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { indent, plainText } from "../../core/plain_text.ts";
+import { indent, plainText } from "../../core/text/plain_text.ts";
 import { UsageError, UserError } from "../../core/user_error.ts";
 import { archiveLoop, deleteState, deleteTaskFile } from "../../store/named/cleanup.ts";
 import { ARCHIVE, assertKnownLoop, findLoop, readLoops, statePath } from "../../store/named/loops.ts";
@@ -11,7 +11,7 @@ import { assertNoLoop, isInsideLoop, withRunLock } from "../../store/run_lock.ts
 import { isFolder, listFolder, remove } from "../../system/files.ts";
 import { hasTerminal, print } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
-import { openForRun } from "../prepare.ts";
+import { openForRun } from "../start/prepare.ts";
 
 const say = (text: string): void => print(plainText(text));
 
@@ -75,7 +75,7 @@ export async function nuke(call: Call): Promise<number> {
   const entries = listFolder(folder).map((name) => isFolder(join(folder, name)) ? `${name}/` : name);
   say(`${folder} holds:\n${indent(entries.join("\n") || "nothing")}`);
   await confirmNuke(call);
-  await withRunLock(project, () => [folder, project.vault].forEach(remove));
+  await withRunLock(project, () => [folder, project.privateDir].forEach(remove));
   say(`Deleted ${folder}`);
   return 0;
 }

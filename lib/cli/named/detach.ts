@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { SECOND } from "../../core/duration.ts";
-import { lastLines, plainText } from "../../core/plain_text.ts";
-import { isActive, type Status } from "../../core/status.ts";
-import { type StopReason, STOPS } from "../../core/stop.ts";
+import { type StopReason, STOPS } from "../../core/loop/stop.ts";
+import { isActive, type Status } from "../../core/record/status.ts";
+import { SECOND } from "../../core/text/duration.ts";
+import { lastLines, plainText } from "../../core/text/plain_text.ts";
 import { UserError } from "../../core/user_error.ts";
 import { RALPH_DIR } from "../../store/paths.ts";
 import type { Project } from "../../store/project.ts";

@@ -1,11 +1,11 @@
-import { oneLine } from "../../core/plain_text.ts";
+import { oneLine } from "../../core/text/plain_text.ts";
 import { UserError } from "../../core/user_error.ts";
 import { completeLoop, findLoop, liveLoop, type NamedLoop, readLoops } from "../../store/named/loops.ts";
 import { openProject } from "../../store/project.ts";
 import { isInsideLoop, runningLoop } from "../../store/run_lock.ts";
 import { print } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
-import { interrupt } from "../stop.ts";
+import { interrupt } from "../commands/stop.ts";
 
 /** The loop that a crash, a closed chat or pi left in the middle of an iteration. */
 function abandonedLoop(dir: string): NamedLoop {

@@ -1,5 +1,5 @@
-import { tally } from "../../core/box.ts";
-import { oneLine } from "../../core/plain_text.ts";
+import { tally } from "../../core/tasks/box.ts";
+import { oneLine } from "../../core/text/plain_text.ts";
 import { ARCHIVE, liveLoop, loopNames, type NamedLoop, readLoop, taskFileOf } from "../../store/named/loops.ts";
 import { namedTasks } from "../../store/no_work.ts";
 import { RALPH_DIR } from "../../store/paths.ts";

@@ -9,13 +9,13 @@ import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js"
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import * as z from "zod";
 import manifest from "../../../package.json" with { type: "json" };
-import { stop } from "../../core/stop.ts";
+import { stop } from "../../core/loop/stop.ts";
 import { RALPH_DIR } from "../../store/paths.ts";
 import { projectDir } from "../../store/project.ts";
 import { isFolder } from "../../system/files.ts";
 import type { Call } from "../command.ts";
 import { McpSession } from "./mcp_session.ts";
-import { describeStatus } from "../status.ts";
+import { describeStatus } from "../commands/status.ts";
 
 const count = (meaning: string): z.ZodOptional<z.ZodInt> => z.int().min(0).optional().describe(meaning);
 

@@ -1,9 +1,8 @@
 import { Buffer } from "node:buffer";
-import { isOpen } from "../../core/box.ts";
-import { parseTaskFile } from "../../core/task_file.ts";
+import { isOpen } from "../../core/tasks/box.ts";
+import { parseTaskFile } from "../../core/tasks/task_file.ts";
 import { UserError } from "../../core/user_error.ts";
 import { CHAT, ChatLoop, type HandIn, type Turn } from "../../plans/named/chat.ts";
-import { reopenIteration } from "../../store/ledger.ts";
 import { archiveLoop } from "../../store/named/cleanup.ts";
 import { keeping, keptFlags } from "../../store/named/kept_flags.ts";
 import { type NamedLoop, newLoop, readLoop, readLoops, taskFileOf } from "../../store/named/loops.ts";
@@ -13,14 +12,15 @@ import type { Project } from "../../store/project.ts";
 import { assertNoLoop } from "../../store/run_lock.ts";
 import type { Flags } from "../../store/setting_sources.ts";
 import { describeProblem, readTaskFile } from "../../store/task_file.ts";
+import { reopenIteration } from "../../store/task_state.ts";
 import { remove, writeAtomic } from "../../system/files.ts";
 import { oneAtATime } from "../../system/one_at_a_time.ts";
 import { renderReport } from "../../ui/report.ts";
 import { colors, complain } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
+import { openForRun, type Prepared } from "../start/prepare.ts";
 import { detach } from "./detach.ts";
 import { prepareNamed } from "./prepare.ts";
-import { openForRun, type Prepared } from "../prepare.ts";
 
 export interface StartRequest extends Flags {
   name: string;
@@ -29,7 +29,7 @@ export interface StartRequest extends Flags {
 
 function describe(turn: Turn, { name }: NamedLoop): string {
   if ("prompt" in turn) return turn.prompt;
-  const report = renderReport(turn.receipt, "summary", colors(false));
+  const report = renderReport(turn.report, "summary", colors(false));
   const ifAsked = turn.stop.status === "completed"
     ? ""
     : ` If they ask you to carry on, call ralph_start with the name "${name}" alone.`;

@@ -1,10 +1,10 @@
 import process from "node:process";
-import { plural } from "../../core/format.ts";
-import { shellQuote } from "../../core/plain_text.ts";
-import { didYouMean } from "../../core/suggest.ts";
+import { plural } from "../../core/text/format.ts";
+import { shellQuote } from "../../core/text/plain_text.ts";
+import { didYouMean } from "../../core/text/suggest.ts";
 import { UsageError, UserError } from "../../core/user_error.ts";
 import { chosenSubagent, namedKind } from "../../plans/named/kind.ts";
-import type { Candidate } from "../../store/agent_choice.ts";
+import type { InstalledAgent } from "../../store/agent_choice.ts";
 import { keptFlags } from "../../store/named/kept_flags.ts";
 import type { NamedLoop } from "../../store/named/loops.ts";
 import { assertHasTask } from "../../store/named/target.ts";
@@ -12,14 +12,14 @@ import type { Project } from "../../store/project.ts";
 import type { Flags } from "../../store/setting_sources.ts";
 import type { Settings } from "../../store/settings_table.ts";
 import type { Call } from "../command.ts";
-import { prepare, type Prepared } from "../prepare.ts";
 import { asArguments } from "../setting_options.ts";
+import { prepare, type Prepared } from "../start/prepare.ts";
 
 /** Claude Code takes a name that it does not know without a word, so ralph asks first. */
-function assertKnownSubagent({ spec: { project, config, candidates } }: Prepared): void {
+function assertKnownSubagent({ spec: { project, config, agents } }: Prepared): void {
   const subagent = chosenSubagent(config.settings);
   if (subagent === undefined) return;
-  for (const { agent } of candidates) {
+  for (const { agent } of agents) {
     const known = ["default", ...agent.subagents?.(project.dir, process.env) ?? []];
     if (known.includes(subagent)) continue;
     throw new UsageError(
@@ -57,7 +57,12 @@ function termsOf({ name, iteration }: NamedLoop, settings: Settings, kept: Flags
 }
 
 /** Like `prepare`, with the flags that the loop has kept. `chat` stands for an agent that calls ralph. */
-export async function prepareNamed(call: Call, project: Project, loop: NamedLoop, chat?: Candidate): Promise<Prepared> {
+export async function prepareNamed(
+  call: Call,
+  project: Project,
+  loop: NamedLoop,
+  chat?: InstalledAgent,
+): Promise<Prepared> {
   assertHasTask(project.dir, loop);
   const kept = Object.fromEntries(Object.entries(keptFlags(loop)).filter(([name]) => !(name in call.flags)));
   const flags = { ...call.flags, ...kept };

@@ -1,6 +1,6 @@
-import type { Stop } from "../../core/stop.ts";
+import type { Stop } from "../../core/loop/stop.ts";
 import { UsageError, UserError } from "../../core/user_error.ts";
-import type { Run } from "../../engine/run.ts";
+import type { Run } from "../../engine/run/run.ts";
 import { keepingState } from "../../plans/named/state.ts";
 import { runSubagents } from "../../plans/named/subagents.ts";
 import { keeping } from "../../store/named/kept_flags.ts";
@@ -9,12 +9,12 @@ import { assertNotLive, createTemplate, loopByTarget } from "../../store/named/t
 import type { Project } from "../../store/project.ts";
 import { assertNoLoop } from "../../store/run_lock.ts";
 import { complain, print } from "../../ui/terminal.ts";
-import { printBanner } from "../banner.ts";
 import { type Call, exitCodeOf } from "../command.ts";
+import { printBanner } from "../start/banner.ts";
+import { openForRun, type Prepared } from "../start/prepare.ts";
+import { runKind, startRun } from "../start/start_run.ts";
 import { detach } from "./detach.ts";
-import { launch, runKind } from "../launch.ts";
 import { prepareNamed } from "./prepare.ts";
-import { openForRun, type Prepared } from "../prepare.ts";
 
 function runNamed(run: Run, prepared: Prepared, loop: NamedLoop): Promise<Stop> {
   const { settings } = run.spec.config;
@@ -35,7 +35,7 @@ async function launchNamed(call: Call, project: Project, found: NamedLoop): Prom
   const again = (): Promise<Prepared> => prepareNamed(call, project, loop);
   const prepared = await again();
   if (dryRun || !detaches) {
-    return exitCodeOf(await launch(call, prepared, { again, body: (run) => runNamed(run, prepared, loop) }));
+    return exitCodeOf(await startRun(call, prepared, { again, body: (run) => runNamed(run, prepared, loop) }));
   }
   assertNoLoop(project);
   printBanner(prepared);

@@ -23,19 +23,19 @@ export const PARALLEL: Verb[] = [{
       summary: "name the jobs of the next group",
       options: [AS_JSON],
       settings: WHICH_JOBS,
-      load: async () => (await import("../job.ts")).list,
+      load: async () => (await import("../commands/job.ts")).list,
     },
     {
       usage: "run <id>",
       summary: "do one job in this clone, and push its branch",
       settings: FOR_A_JOB,
-      load: async () => (await import("../job.ts")).run,
+      load: async () => (await import("../commands/job.ts")).run,
     },
     {
       usage: "merge",
       summary: "check and land the jobs that are finished",
       settings: [...FOR_A_JOB, "pr"],
-      load: async () => (await import("../job.ts")).merge,
+      load: async () => (await import("../commands/job.ts")).merge,
     },
   ],
 }];

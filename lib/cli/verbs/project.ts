@@ -1,13 +1,13 @@
 import type { Verb } from "../command.ts";
 import { AS_JSON, settingsOn } from "./run_options.ts";
 
-type TaskHandler = keyof typeof import("../task.ts");
+type TaskHandler = keyof typeof import("../commands/task.ts");
 
 const taskVerb = (usage: string, summary: string, handler: TaskHandler, more: Partial<Verb> = {}): Verb => ({
   usage,
   summary,
   settings: settingsOn("Work"),
-  load: async () => (await import("../task.ts"))[handler],
+  load: async () => (await import("../commands/task.ts"))[handler],
   ...more,
 });
 
@@ -17,7 +17,7 @@ export const PROJECT: Verb[] = [
   {
     usage: "init [dir]",
     summary: "create .ralph/ and a task template",
-    load: async () => (await import("../init.ts")).init,
+    load: async () => (await import("../commands/init.ts")).init,
   },
   {
     usage: "task",
@@ -36,6 +36,6 @@ export const PROJECT: Verb[] = [
     usage: "doctor [dir]",
     summary: "check that all is ready for a run",
     settings: [...settingsOn("Work"), "agent", "agentCommand", "check"],
-    load: async () => (await import("../doctor.ts")).doctor,
+    load: async () => (await import("../commands/doctor.ts")).doctor,
   },
 ];

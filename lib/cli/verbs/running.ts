@@ -17,7 +17,7 @@ export const BARE: Verb = {
     ["--reset-session", "forget the agent's session"],
   ],
   settings: ANY_WIDTH,
-  load: async () => (await import("../bare.ts")).bare,
+  load: async () => (await import("../commands/bare.ts")).bare,
 };
 
 export const RUNNING: Verb[] = [
@@ -26,20 +26,20 @@ export const RUNNING: Verb[] = [
     summary: "ask a few questions, then loop",
     options: RUN_OPTIONS,
     settings: ANY_WIDTH,
-    load: async () => (await import("../run.ts")).run,
+    load: async () => (await import("../commands/run.ts")).run,
   },
   {
     usage: "loop [dir]",
     summary: "loop, by flags alone",
     options: RUN_OPTIONS,
     settings: ANY_WIDTH,
-    load: async () => (await import("../loop.ts")).loop,
+    load: async () => (await import("../commands/loop.ts")).loop,
   },
   {
     usage: "once [dir]",
     summary: "run one iteration",
     options: RUN_OPTIONS,
     settings: ONE_LOOP.filter((name) => name !== "maxIterations"),
-    load: async () => (await import("../loop.ts")).once,
+    load: async () => (await import("../commands/loop.ts")).once,
   },
 ];

@@ -16,7 +16,7 @@ const stockVerb = (name: string, summary: string, load: () => Promise<unknown>):
   ...SCRIPTED,
   usage: name,
   summary,
-  load: async () => (await import("../script.ts")).stockLoop({ source: name, load }),
+  load: async () => (await import("../commands/script.ts")).stockLoop({ source: name, load }),
 });
 
 export const SCRIPTS: Verb[] = [
@@ -27,9 +27,9 @@ export const SCRIPTS: Verb[] = [
     subcommands: [{
       usage: "init [file]",
       summary: "write a starter, by default .ralph/loop.ts, and the types for your editor",
-      load: async () => (await import("../script_init.ts")).scriptInit,
+      load: async () => (await import("../commands/script_init.ts")).scriptInit,
     }],
-    load: async () => (await import("../script.ts")).script,
+    load: async () => (await import("../commands/script.ts")).script,
   },
   stockVerb(
     "todo",

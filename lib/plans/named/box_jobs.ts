@@ -1,5 +1,5 @@
-import { type Box, isOpen } from "../../core/box.ts";
-import { matchBoxes } from "../../core/box_changes.ts";
+import { type Box, isOpen } from "../../core/tasks/box.ts";
+import { matchBoxes } from "../../core/tasks/box_changes.ts";
 
 /** One box's job. `box` is the box as it was last seen. */
 export interface BoxJob {

@@ -1,13 +1,13 @@
 import type { Agent } from "../../agents/agent.ts";
-import { readSignals } from "../../core/claims.ts";
-import { formatDuration } from "../../core/duration.ts";
-import { formatClock } from "../../core/format.ts";
-import type { IterationResult } from "../../core/outcome.ts";
-import type { RunEvent } from "../../core/run_event.ts";
-import { isDone, type Stop, stop } from "../../core/stop.ts";
-import { runLoop } from "../../engine/loop.ts";
-import { type Run, type RunEnd, type RunSpec, withRun } from "../../engine/run.ts";
-import type { Candidate } from "../../store/agent_choice.ts";
+import type { IterationResult } from "../../core/loop/outcome.ts";
+import { isDone, type Stop, stop } from "../../core/loop/stop.ts";
+import type { RunEvent } from "../../core/record/run_event.ts";
+import { readMarkers } from "../../core/stream/claims.ts";
+import { formatDuration } from "../../core/text/duration.ts";
+import { formatClock } from "../../core/text/format.ts";
+import { runLoop } from "../../engine/loop/loop.ts";
+import { type Run, type RunEnd, type RunSpec, withRun } from "../../engine/run/run.ts";
+import type { InstalledAgent } from "../../store/agent_choice.ts";
 import { type NamedLoop, readLoops, saveLoop } from "../../store/named/loops.ts";
 import { systemClock } from "../../system/clock.ts";
 import { workOf } from "../kind.ts";
@@ -28,7 +28,7 @@ const chatAgent: Agent = {
 };
 
 /** Stands for the agent that calls ralph's tools, so that none need be installed. */
-export const CHAT: Candidate = { agent: chatAgent, command: [] };
+export const CHAT: InstalledAgent = { agent: chatAgent, command: [] };
 
 /** What the agent says as it ends an iteration. */
 export interface HandIn {
@@ -40,7 +40,7 @@ export interface HandIn {
 export type Turn = { prompt: string } | RunEnd;
 
 function resultOf(ending: "exited" | "interrupted", { message = "", changedFiles = [] }: HandIn = {}): IterationResult {
-  return { ending, signals: readSignals(message), contextFull: false, outputBytes: 0, written: changedFiles };
+  return { ending, markers: readMarkers(message), contextFull: false, outputBytes: 0, written: changedFiles };
 }
 
 /**
@@ -92,7 +92,7 @@ export class ChatLoop {
     }
     // The iteration that was out when the last server went away is handed in now, under the same number and cap.
     if (pickedUp) loop.iteration = Math.max(loop.inChatSince!, loop.iteration - 1);
-    this.hasNews = pickedUp && run.workspace.ledger.dropped.length > 0;
+    this.hasNews = pickedUp && run.workspace.state.dropped.length > 0;
     loop.inChatSince ??= loop.iteration;
     const kind = namedKind(run.spec.project, loop, true);
     const work = workOf(kind, run.workspace, { checkFirst: !pickedUp });
@@ -100,7 +100,7 @@ export class ChatLoop {
     if (cap > 0) work.policy.maxIterations = Math.max(1, cap - (loop.iteration - loop.inChatSince));
 
     kind.createFiles?.();
-    run.chronicle.listeners.add((event) => this.hear(run, event));
+    run.events.listeners.add((event) => this.hear(run, event));
     return keepingState(run, loop, async () => {
       const end = await runLoop(run, { ...work, worker: (prompt) => this.handOut(run, prompt) });
       if (isDone(end) || !(this.signal.aborted || this.timedOut)) loop.inChatSince = undefined;

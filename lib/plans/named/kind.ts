@@ -1,7 +1,7 @@
-import { type Box, isOpen } from "../../core/box.ts";
-import { plural } from "../../core/format.ts";
-import { oneLine } from "../../core/plain_text.ts";
-import type { PlanState } from "../../engine/plan.ts";
+import { type Box, isOpen } from "../../core/tasks/box.ts";
+import { plural } from "../../core/text/format.ts";
+import { oneLine } from "../../core/text/plain_text.ts";
+import type { PlanState } from "../../engine/loop/plan.ts";
 import { NAMED_DEFAULTS } from "../../store/kind_defaults.ts";
 import { type NamedLoop, taskFileOf } from "../../store/named/loops.ts";
 import type { Project } from "../../store/project.ts";

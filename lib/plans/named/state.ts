@@ -1,7 +1,7 @@
-import { isoTime } from "../../core/format.ts";
-import { shellQuote } from "../../core/plain_text.ts";
-import { isDone, type Stop } from "../../core/stop.ts";
-import { errorStop, type Run } from "../../engine/run.ts";
+import { isDone, type Stop } from "../../core/loop/stop.ts";
+import { isoTime } from "../../core/text/format.ts";
+import { shellQuote } from "../../core/text/plain_text.ts";
+import { errorStop, type Run } from "../../engine/run/run.ts";
 import { recordOf } from "../../store/named/kept_flags.ts";
 import { completeLoop, type NamedLoop, saveLoop } from "../../store/named/loops.ts";
 
@@ -12,7 +12,7 @@ export async function keepingState(run: Run, loop: NamedLoop, body: () => Promis
 
   Object.assign(loop, recordOf(run.spec.config.settings));
   update({ status: "active", startedAt: loop.startedAt ?? isoTime(run.clock.now()), completedAt: undefined });
-  run.chronicle.listeners.add((event) => {
+  run.events.listeners.add((event) => {
     if (event.type === "iteration_started") update({ iteration: loop.iteration + 1 });
     if (event.type === "iteration_finished") update({ iteration: loop.iteration - (event.counted ? 0 : 1) });
   });

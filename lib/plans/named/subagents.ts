@@ -1,13 +1,13 @@
-import { isOpen } from "../../core/box.ts";
-import { plural, quoteSome } from "../../core/format.ts";
-import { oneLine } from "../../core/plain_text.ts";
-import { boxesEvent, type JobState } from "../../core/run_event.ts";
-import { isDone, type Stop, stop, stopLine, type StopReason } from "../../core/stop.ts";
-import { checkInPlace } from "../../engine/check.ts";
-import { endsTheRun, runJobs } from "../../engine/jobs.ts";
-import { runLoop } from "../../engine/loop.ts";
-import type { Work } from "../../engine/plan.ts";
-import { errorStop, type Run } from "../../engine/run.ts";
+import { isDone, type Stop, stop, stopLine, type StopReason } from "../../core/loop/stop.ts";
+import { boxesEvent, type JobState } from "../../core/record/run_event.ts";
+import { isOpen } from "../../core/tasks/box.ts";
+import { plural, quoteSome } from "../../core/text/format.ts";
+import { oneLine } from "../../core/text/plain_text.ts";
+import { checkInPlace } from "../../engine/loop/check.ts";
+import { endsTheRun, runJobs } from "../../engine/loop/jobs.ts";
+import { runLoop } from "../../engine/loop/loop.ts";
+import type { Work } from "../../engine/loop/plan.ts";
+import { errorStop, type Run } from "../../engine/run/run.ts";
 import { type WorkKind, workOf } from "../kind.ts";
 import { type BoxJob, BoxJobs } from "./box_jobs.ts";
 
@@ -28,7 +28,7 @@ class Subagents {
   private idleBoxes = 0;
 
   constructor(private readonly run: Run, private readonly kind: WorkKind) {
-    run.chronicle.listeners.add((event) => {
+    run.events.listeners.add((event) => {
       if (event.type !== "iteration_finished") return;
       if (event.counted) this.iterations++;
       if (event.progress) this.progresses++;
@@ -111,7 +111,7 @@ class Subagents {
   }
 
   private report({ id, box }: BoxJob, state: JobState, detail?: string): void {
-    this.run.chronicle.emitter(id)({ type: "job", title: box.description, state, detail });
+    this.run.events.emitter(id)({ type: "job", title: box.description, state, detail });
   }
 
   private reportProgress(): void {

@@ -1,19 +1,19 @@
-import { tally } from "../../core/box.ts";
-import { droppedStop } from "../../core/decide.ts";
-import { success } from "../../core/done.ts";
-import { listSome, plural, tellSome } from "../../core/format.ts";
-import { isDone, type Stop, stop } from "../../core/stop.ts";
+import { droppedStop } from "../../core/loop/decide.ts";
+import { success } from "../../core/loop/done.ts";
+import { isDone, type Stop, stop } from "../../core/loop/stop.ts";
+import { tally } from "../../core/tasks/box.ts";
+import { listSome, plural, tellSome } from "../../core/text/format.ts";
 import { type Job, runFolder } from "./job.ts";
 import { weakenedIn } from "./job_branch.ts";
 import { MergeTree } from "./merge_tree.ts";
-import type { Site } from "./site.ts";
+import type { ParallelRun } from "./parallel_run.ts";
 
 /** Opens the pull request for finished work, from a folder where `branch` is checked out. */
 export type Publish = (end: Stop, branch: string, dir: string) => Promise<Stop>;
 
 /** What an earlier loop is still held to does not go away in parallel mode. */
-function unsettled({ run }: Site): Stop | undefined {
-  const { dropped, weakened } = run.workspace.ledger;
+function unsettled({ run }: ParallelRun): Stop | undefined {
+  const { dropped, weakened } = run.workspace.state;
   const lost = dropped.filter(({ blocks }) => blocks);
   if (lost.length > 0) return droppedStop(lost);
   const forbidden = run.spec.config.settings.strict && weakened.length > 0;
@@ -21,14 +21,14 @@ function unsettled({ run }: Site): Stop | undefined {
 }
 
 /** Puts the tests that the commits in `ranges` weakened into the run's summary. */
-export async function reportFindings({ run, dir, weakened }: Site, ranges: string[]): Promise<void> {
+export async function reportFindings({ run, dir, weakened }: ParallelRun, ranges: string[]): Promise<void> {
   for (const range of ranges) for (const text of await weakenedIn(dir, range)) weakened.add(text);
-  const dropped = run.workspace.ledger.dropped.map(({ box }) => box.description);
+  const dropped = run.workspace.state.dropped.map(({ box }) => box.description);
   run.emit({ type: "findings", dropped, weakened: [...weakened] });
 }
 
 /** `failed` are of one group, and `left` is all that is still open. */
-export function jobsFailed({ name }: Site, failed: Job[], left: Job[]): Stop {
+export function jobsFailed({ name }: ParallelRun, failed: Job[], left: Job[]): Stop {
   const held = left.length - failed.length;
   const waiting = held > 0 ? `, which holds back ${plural(held, "other job")}` : "";
   return stop("jobs_failed", `${listSome(failed.map(({ id }) => id), 10)}${waiting}.`, {
@@ -38,7 +38,7 @@ export function jobsFailed({ name }: Site, failed: Job[], left: Job[]): Stop {
 }
 
 /** How the run ends once no box is open at `tip`. */
-export async function conclude({ run, target, board }: Site, tree: MergeTree, tip: string): Promise<Stop> {
+export async function conclude({ run, target, tasks }: ParallelRun, tree: MergeTree, tip: string): Promise<Stop> {
   const check = await tree.verdict(tip);
   if (run.signal.aborted) return run.signal.reason;
   if (check && !check.passed) {
@@ -48,27 +48,27 @@ export async function conclude({ run, target, board }: Site, tree: MergeTree, ti
         "committed, make them with --setup.",
     });
   }
-  const done = success({ boxes: tally((await board.at(tip)).boxes), check });
+  const done = success({ boxes: tally((await tasks.at(tip)).boxes), check });
   return { ...done, advice: `Review the commits on ${target.name}.` };
 }
 
 /** The frame round work that merges: it leaves a true receipt, and publishes what is done. `base` is where it began. */
 export async function withMerges(
-  site: Site,
+  parallel: ParallelRun,
   base: string,
   publish: Publish,
   work: (tree: MergeTree) => Promise<Stop>,
 ): Promise<Stop> {
-  const { target, run: { spec: { config: { settings } } } } = site;
-  const tree = new MergeTree(site);
+  const { target, run: { spec: { config: { settings } } } } = parallel;
+  const tree = new MergeTree(parallel);
   try {
-    const end = unsettled(site) ?? await work(tree);
+    const end = unsettled(parallel) ?? await work(tree);
     const tip = await target.tip();
     tree.restate(tip);
-    await reportFindings(site, [`${base}..${tip}`]);
-    if (isDone(end) && settings.strict && site.weakened.size > 0) {
+    await reportFindings(parallel, [`${base}..${tip}`]);
+    if (isDone(end) && settings.strict && parallel.weakened.size > 0) {
       const advice = "That landed before --strict was given. Review it, and run ralph again without --strict.";
-      return stop("tests_weakened", tellSome([...site.weakened]), { advice });
+      return stop("tests_weakened", tellSome([...parallel.weakened]), { advice });
     }
     return settings.pr && isDone(end) ? await publish(end, target.name, await tree.onBranch(target.name)) : end;
   } finally {

@@ -1,4 +1,4 @@
-import { type Box, isOpen } from "../../core/box.ts";
+import { type Box, isOpen } from "../../core/tasks/box.ts";
 import { shortHash } from "../../store/project.ts";
 
 /** One agent's share of the task: a top-level box, with all that is nested in it. */

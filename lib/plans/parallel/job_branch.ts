@@ -1,5 +1,5 @@
-import type { Box } from "../../core/box.ts";
-import { oneLine } from "../../core/plain_text.ts";
+import type { Box } from "../../core/tasks/box.ts";
+import { oneLine } from "../../core/text/plain_text.ts";
 import { shortHash } from "../../store/project.ts";
 import { git, isAncestor, resolveCommit } from "../../system/git.ts";
 import { trailerValues } from "../../system/git_worktree.ts";

@@ -1,21 +1,21 @@
-import { listSome } from "../../core/format.ts";
-import { ORDINARY } from "../../core/policy.ts";
-import { isDone, type Stop } from "../../core/stop.ts";
+import { ORDINARY } from "../../core/loop/policy.ts";
+import { isDone, type Stop } from "../../core/loop/stop.ts";
+import { listSome } from "../../core/text/format.ts";
 import { UserError } from "../../core/user_error.ts";
-import { runLoop } from "../../engine/loop.ts";
-import type { Plan } from "../../engine/plan.ts";
-import { Workspace } from "../../engine/workspace.ts";
+import { runLoop } from "../../engine/loop/loop.ts";
+import type { Plan } from "../../engine/loop/plan.ts";
+import { Workspace } from "../../engine/workspace/workspace.ts";
 import { git, tryGit } from "../../system/git.ts";
 import { strayRepositories } from "../../system/git_nested.ts";
 import { operationUnderWay } from "../../system/git_operation.ts";
 import { committedPaths, fromProject } from "../../system/git_snapshot.ts";
 import { conflictedPaths, MECHANICAL, pathsWithMarkers } from "../../system/git_worktree.ts";
+import { finishJobBranch } from "./finish_job_branch.ts";
 import type { Job } from "./job.ts";
 import { jobPrompt } from "./job_prompt.ts";
-import { sealJob } from "./job_seal.ts";
 import type { JobTree } from "./job_tree.ts";
+import type { ParallelRun } from "./parallel_run.ts";
 import { withoutSetupFiles } from "./setup.ts";
-import type { Site } from "./site.ts";
 import { fillSubmodules } from "./submodules.ts";
 
 export const ATTEMPTS = 2;
@@ -32,7 +32,7 @@ export class JobLoop {
   private changes = { fork: "", committed: [] as string[] };
 
   constructor(
-    private readonly site: Site,
+    private readonly parallel: ParallelRun,
     private readonly job: Job,
     private readonly tree: JobTree,
     private readonly base: string,
@@ -47,26 +47,26 @@ export class JobLoop {
     const { dir, repo } = this.tree.project;
     const { ok, stderr } = await tryGit(dir, [...MECHANICAL, "merge", "--ff", "--no-edit", this.base]);
     if (!ok && !await this.isMerging()) {
-      throw new UserError(`${this.site.target.name} could not be merged in: ${stderr}`);
+      throw new UserError(`${this.parallel.target.name} could not be merged in: ${stderr}`);
     }
     // A submodule that stayed behind would be committed as a step back.
-    await fillSubmodules(this.site, repo!.root);
+    await fillSubmodules(this.parallel, repo!.root);
     return await this.loop(1, refusal);
   }
 
   private async loop(attempts: number, refusal?: string): Promise<JobEnd> {
-    const { site: { run, dir, name: runName, board }, job, tree: { project, setupFiles } } = this;
+    const { parallel: { run, dir, name: runName, tasks }, job, tree: { project, setupFiles } } = this;
     const { config } = run.spec;
     const workspace = await Workspace.open({ project, config });
     workspace.check = run.workspace.check;
     // Whatever else is uncommitted here, a conflict included, is the agent's to finish.
-    workspace.ledger.usersFiles = { ...setupFiles };
+    workspace.state.usersFiles = { ...setupFiles };
     const plan: Plan = {
       next: ({ check }) => ({
         kind: "work",
-        prompt: jobPrompt(job, { dir, runName, taskPath: board.path, check, refusal }),
+        prompt: jobPrompt(job, { dir, runName, taskPath: tasks.path, check, refusal }),
       }),
-      objection: () => this.objection(workspace),
+      blocker: () => this.blocker(workspace),
     };
     const policy = { ...config.settings, ...ORDINARY, checkFirst: false, runsCheck: false, attempts, pushEvery: 0 };
     const end = await runLoop(run, { plan, policy, workspace, job: job.id });
@@ -75,7 +75,7 @@ export class JobLoop {
 
     // Even what came between two iterations is the job's: nobody else works here.
     const uncommitted = withoutSetupFiles(workspace.snapshot.dirty, setupFiles);
-    return { end, tip: await sealJob(this.site, job, { workspace, ...this.changes, uncommitted }) };
+    return { end, tip: await finishJobBranch(this.parallel, job, { workspace, ...this.changes, uncommitted }) };
   }
 
   private async isMerging(): Promise<boolean> {
@@ -83,7 +83,7 @@ export class JobLoop {
   }
 
   /** Of a repository inside the worktree, only the id of a commit would land. */
-  private async nestingObjection(fork: string, dirty: Map<string, string>): Promise<string | undefined> {
+  private async nestingBlocker(fork: string, dirty: Map<string, string>): Promise<string | undefined> {
     const { project: { repo }, setupFiles } = this.tree;
     const stray = (await strayRepositories(repo!.root, fork)).map((path) => fromProject(repo!.prefix, path))
       .filter((path) => !dirty.has(path) || dirty.get(path) !== setupFiles[path]);
@@ -92,8 +92,8 @@ export class JobLoop {
       "(move its .git folder out of the worktree, `git rm --cached` it if it was added, and commit its files)";
   }
 
-  private async objection({ dir, snapshot, tree: { isOwn } }: Workspace): Promise<string | undefined> {
-    const { site: { board }, job, base, tree: { project } } = this;
+  private async blocker({ dir, snapshot, tree: { isOwn } }: Workspace): Promise<string | undefined> {
+    const { parallel: { tasks }, job, base, tree: { project } } = this;
     const nothing = "the job has no commit beyond its report";
     if (snapshot.branch !== job.branch) return `the worktree is no longer on the branch ${job.branch}`;
     if (snapshot.head === base && snapshot.dirty.size === 0) return nothing;
@@ -102,13 +102,13 @@ export class JobLoop {
       return conflicts.length > 0 ? `${listSome(conflicts)} is still in conflict` : "the merge is not committed";
     }
     const fork = await git(dir, ["merge-base", base, "HEAD"]);
-    const nesting = await this.nestingObjection(fork, snapshot.dirty);
+    const nesting = await this.nestingBlocker(fork, snapshot.dirty);
     if (nesting) return nesting;
     const committed = await committedPaths(dir, project.repo!.prefix, fork, "HEAD");
     this.changes = { fork, committed };
     const marked = await pathsWithMarkers(dir, fork);
     if (marked.length > 0) return `conflict markers are left in ${listSome(marked)}`;
-    const isWork = (path: string): boolean => !isOwn(path) && !path.startsWith("../") && !board.guarded.includes(path);
+    const isWork = (path: string): boolean => !isOwn(path) && !path.startsWith("../") && !tasks.guarded.includes(path);
     return committed.some(isWork) ? undefined : nothing;
   }
 }

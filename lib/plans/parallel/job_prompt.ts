@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { oneLine } from "../../core/plain_text.ts";
-import { decodeText } from "../../core/text_file.ts";
+import { oneLine } from "../../core/text/plain_text.ts";
+import { decodeText } from "../../core/text/text_file.ts";
 import { GUARDRAILS } from "../../store/paths.ts";
 import { readBytes } from "../../system/files.ts";
 import { COMMIT_STEP, fill, verifyStep } from "../prompt_text.ts";

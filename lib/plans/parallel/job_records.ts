@@ -1,13 +1,13 @@
 import { join } from "node:path";
-import { formatClock } from "../../core/format.ts";
-import { errorEntry } from "../../core/log_line.ts";
-import { oneLine } from "../../core/plain_text.ts";
-import { boxesEvent, type JobState } from "../../core/run_event.ts";
-import type { Listener } from "../../engine/chronicle.ts";
-import { errorStop, type Run } from "../../engine/run.ts";
+import { errorEntry } from "../../core/record/log_line.ts";
+import { boxesEvent, type JobState } from "../../core/record/run_event.ts";
+import { formatClock } from "../../core/text/format.ts";
+import { oneLine } from "../../core/text/plain_text.ts";
+import { errorStop, type Run } from "../../engine/run/run.ts";
+import type { Listener } from "../../engine/run/run_events.ts";
 import { CappedLog } from "../../system/capped_log.ts";
 import { readText, writeAtomic } from "../../system/files.ts";
-import type { Sheet } from "./board.ts";
+import type { TasksAtCommit } from "./committed_tasks.ts";
 import { type Job, runFolder } from "./job.ts";
 import { finishedIn } from "./job_branch.ts";
 
@@ -25,12 +25,12 @@ export class JobRecords {
     this.folder = join(run.workspace.dir, runFolder(runName));
     const earlier = (readText(join(this.folder, "manifest.tsv")) ?? "").split("\n").slice(1).filter(Boolean);
     this.rows = new Map(earlier.map((row) => [row.split("\t")[0], row]));
-    run.chronicle.listeners.add(this.listen);
+    run.events.listeners.add(this.listen);
   }
 
   tell(jobs: Job | Job[], state: JobState, detail?: string): void {
     for (const { id, group, branch, box: { description: title } } of [jobs].flat()) {
-      this.run.chronicle.emitter(id)({
+      this.run.events.emitter(id)({
         type: "job",
         title,
         state,
@@ -46,7 +46,7 @@ export class JobRecords {
   async landed(job: Job, tip: string, target: string, commit: string): Promise<void> {
     const iteration = await finishedIn(this.run.workspace.dir, tip);
     const boxes = job.open.map(({ description }) => ({ description, commit }));
-    this.run.chronicle.emitter(job.id)({ type: "ticked", iteration, boxes });
+    this.run.events.emitter(job.id)({ type: "ticked", iteration, boxes });
     this.tell(job, "done", `landed on ${target} as ${commit.slice(0, 7)}`);
   }
 
@@ -55,14 +55,14 @@ export class JobRecords {
   }
 
   /** The run's boxes are the target branch's, which need not be the one that is checked out. */
-  showBoxes({ boxes }: Sheet): void {
+  showBoxes({ boxes }: TasksAtCommit): void {
     if (boxes === this.run.workspace.boxes) return;
-    this.run.workspace.ledger.boxes = boxes;
+    this.run.workspace.state.boxes = boxes;
     this.run.emit(boxesEvent(boxes));
   }
 
   close(): void {
-    this.run.chronicle.listeners.delete(this.listen);
+    this.run.events.listeners.delete(this.listen);
     for (const log of this.logs.values()) log.close();
   }
 

@@ -1,12 +1,12 @@
-import { listSome, quoteSome, tellSome } from "../../core/format.ts";
-import type { CheckResult } from "../../core/outcome.ts";
-import { indent } from "../../core/plain_text.ts";
-import { notice } from "../../core/run_event.ts";
+import type { CheckResult } from "../../core/loop/outcome.ts";
+import { notice } from "../../core/record/run_event.ts";
+import { listSome, quoteSome, tellSome } from "../../core/text/format.ts";
+import { indent } from "../../core/text/plain_text.ts";
 import { UserError } from "../../core/user_error.ts";
-import type { Sheet } from "./board.ts";
+import type { TasksAtCommit } from "./committed_tasks.ts";
 import type { Job } from "./job.ts";
 import type { MergeTree } from "./merge_tree.ts";
-import type { Site } from "./site.ts";
+import type { ParallelRun } from "./parallel_run.ts";
 
 /** Why a job could not land on `base`, where its agent might mend that. */
 export interface Refusal {
@@ -22,7 +22,7 @@ export const explain = ({ reason, output }: Refusal): string =>
 
 /** The merged tree's failure, if the check passed without the job. */
 async function newFailure(
-  { run, target }: Site,
+  { run, target }: ParallelRun,
   tree: MergeTree,
   job: Job,
   base: string,
@@ -38,34 +38,34 @@ async function newFailure(
   }
   const text = `fails on ${target.name} without this job too. It must pass by the end of the run. ` +
     "If it needs files that are not committed, make them with --setup.";
-  if (!run.signal.aborted) run.chronicle.emitter(job.id)(notice("warn", "CHECK", text));
+  if (!run.signal.aborted) run.events.emitter(job.id)(notice("warn", "CHECK", text));
   return undefined;
 }
 
 /** The user may have edited the task since the job began. It keeps the id that it has been known by. */
-function asItStands({ jobs }: Sheet, { id, branch }: Job, target: string): Job {
+function asItStands({ jobs }: TasksAtCommit, { id, branch }: Job, target: string): Job {
   const current = jobs.find((job) => job.branch === branch);
   if (!current) throw new UserError(`its box on ${target} was ticked, reworded or removed meanwhile.`);
   return { ...current, id };
 }
 
 /** Merges a finished job's `tip`, checks the result, and only then moves the target. Returns the target's new tip. */
-export async function land(site: Site, tree: MergeTree, done: Job, tip: string): Promise<string | Refusal> {
-  const { run, target, board, records } = site;
+export async function land(parallel: ParallelRun, tree: MergeTree, done: Job, tip: string): Promise<string | Refusal> {
+  const { run, target, tasks, records } = parallel;
   const base = await target.tip();
-  const sheet = await board.at(base);
-  const job = asItStands(sheet, done, target.name);
+  const atCommit = await tasks.at(base);
+  const job = asItStands(atCommit, done, target.name);
   const refuse = (reason: string, output?: string): Refusal => ({ job, base, reason, output });
 
   const given = new Set(done.open.map(({ description }) => description));
   const gained = job.open.map(({ description }) => description).filter((text) => !given.has(text));
   if (gained.length > 0) return refuse(`its box has new parts, which are still to do: ${quoteSome(gained, 10)}.`);
-  const merge = await tree.merge(sheet, job, tip);
+  const merge = await tree.merge(atCommit, job, tip);
   if ("conflicts" in merge) return refuse(`it conflicts with ${target.name} in ${listSome(merge.conflicts)}.`);
   if (run.spec.config.settings.strict && merge.weakened.length > 0) {
     return refuse(`it weakens the tests, which --strict forbids: ${tellSome(merge.weakened)}`);
   }
-  const failure = await newFailure(site, tree, job, base, merge.commit);
+  const failure = await newFailure(parallel, tree, job, base, merge.commit);
   // A check that was cut short says nothing, either way.
   run.signal.throwIfAborted();
   if (failure) return refuse(`\`${failure.command}\` fails once it is merged.`, failure.output);
@@ -73,9 +73,9 @@ export async function land(site: Site, tree: MergeTree, done: Job, tip: string):
   const obstacle = await target.advance(base, merge.commit);
   if (obstacle === undefined) {
     await records.landed(job, tip, target.name, merge.commit);
-    records.showBoxes(await board.at(merge.commit));
+    records.showBoxes(await tasks.at(merge.commit));
     return merge.commit;
   }
-  if (await target.tip() !== base) return await land(site, tree, done, tip);
+  if (await target.tip() !== base) return await land(parallel, tree, done, tip);
   throw new UserError(`it is finished, but ${target.name} could not take it: ${obstacle}`);
 }

@@ -1,6 +1,6 @@
-import { shellQuote } from "../../core/plain_text.ts";
+import { shellQuote } from "../../core/text/plain_text.ts";
 import { UserError } from "../../core/user_error.ts";
-import { whyNotPush } from "../../engine/push_hold.ts";
+import { whyNotPush } from "../../engine/workspace/push_hold.ts";
 import type { Project } from "../../store/project.ts";
 import { runCommand, whyItFailed } from "../../system/command.ts";
 import { CLOSING_GRACE } from "../../system/deadline.ts";

@@ -1,6 +1,6 @@
-import { listSome, plural } from "../../core/format.ts";
-import { notice } from "../../core/run_event.ts";
-import { type Stop, stop } from "../../core/stop.ts";
+import { type Stop, stop } from "../../core/loop/stop.ts";
+import { notice } from "../../core/record/run_event.ts";
+import { listSome, plural } from "../../core/text/format.ts";
 import { UserError } from "../../core/user_error.ts";
 import { isAncestor } from "../../system/git.ts";
 import { FETCHED } from "../../system/git_outgoing.ts";
@@ -10,13 +10,13 @@ import { branchState } from "./job_branch.ts";
 import { clearJob, openJobTree } from "./job_tree.ts";
 import { MergeQueue } from "./merge_queue.ts";
 import type { MergeTree } from "./merge_tree.ts";
+import type { ParallelRun } from "./parallel_run.ts";
 import type { Remote } from "./remote.ts";
 import { follow } from "./remote_job.ts";
-import type { Site } from "./site.ts";
 import { localTarget } from "./target.ts";
 
 /** Brings this clone's own branch up to the remote's, where that loses nothing. */
-async function catchUp({ run, dir }: Site, { name, remote }: Remote, tip: string): Promise<void> {
+async function catchUp({ run, dir }: ParallelRun, { name, remote }: Remote, tip: string): Promise<void> {
   const own = await localTarget(dir, name);
   const from = await own.tip();
   if (await isAncestor(dir, tip, from)) return;
@@ -25,19 +25,19 @@ async function catchUp({ run, dir }: Site, { name, remote }: Remote, tip: string
 }
 
 /** `ralph job merge`: lands the finished jobs of the next group on the remote. */
-export async function landRemoteGroup(site: Site, tree: MergeTree, remote: Remote): Promise<Stop> {
-  const { run, dir, board, records } = site;
-  const before = await board.at(await remote.tip());
+export async function landRemoteGroup(parallel: ParallelRun, tree: MergeTree, remote: Remote): Promise<Stop> {
+  const { run, dir, tasks, records } = parallel;
+  const before = await tasks.at(await remote.tip());
   records.showBoxes(before);
   const group = nextGroup(before.jobs);
   const pushedAt = new Map<string, string>();
-  const queue = new MergeQueue(site, tree, {
+  const queue = new MergeQueue(parallel, tree, {
     async open(job, tip): ReturnType<typeof openJobTree> {
-      await follow(site, job, tip);
-      return await openJobTree(site, job);
+      await follow(parallel, job, tip);
+      return await openJobTree(parallel, job);
     },
     async clear(job, landed): Promise<void> {
-      await clearJob(site, job, landed);
+      await clearJob(parallel, job, landed);
       const problem = await remote.delete(job.branch, pushedAt.get(job.branch)!);
       if (problem) throw new UserError(`${job.branch} could not be deleted on ${remote.remote}: ${problem}`);
     },
@@ -52,17 +52,17 @@ export async function landRemoteGroup(site: Site, tree: MergeTree, remote: Remot
   }
   await queue.drain();
 
-  const after = await board.at(await remote.tip());
+  const after = await tasks.at(await remote.tip());
   records.showBoxes(after);
   if (run.signal.aborted) return run.signal.reason;
-  await catchUp(site, remote, after.commit);
-  if (after.jobs.length === 0) return await conclude(site, tree, after.commit);
+  await catchUp(parallel, remote, after.commit);
+  if (after.jobs.length === 0) return await conclude(parallel, tree, after.commit);
   const left = after.jobs.filter((job) => group.some(({ branch }) => branch === job.branch));
   if (left.length === 0) {
     const detail = `${plural(group.length, "job")} on ${remote.name}; ${plural(after.jobs.length, "job")} to go.`;
     return stop("iteration_done", detail, { headline: "A group has landed", advice: "See `ralph job list`." });
   }
-  const failed = run.gate.closed ?? jobsFailed(site, left, after.jobs);
+  const failed = run.gate.closed ?? jobsFailed(parallel, left, after.jobs);
   const unfinished = left.filter(({ branch }) => !pushedAt.has(branch)).map(({ id }) => id);
   if (unfinished.length === 0) return failed;
   return { ...failed, advice: `Run ${listSome(unfinished, 10)} with \`ralph job run\`, and merge again.` };

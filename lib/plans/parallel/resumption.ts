@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import * as z from "zod/mini";
-import type { RunSpec } from "../../engine/run.ts";
+import type { RunSpec } from "../../engine/run/run.ts";
 import { shortHash } from "../../store/project.ts";
 import { StateFile } from "../../store/state_file.ts";
 
@@ -13,7 +13,7 @@ export type Resumption = z.infer<typeof schema>;
 export function resumptionFile(spec: RunSpec, startedOn: string | undefined): StateFile<Resumption> {
   const { project, title, config: { settings: { branch, pr } } } = spec;
   const key = shortHash(JSON.stringify([title, startedOn, branch ?? pr]));
-  return new StateFile(join(project.vault, `parallel-${key}.json`), schema);
+  return new StateFile(join(project.privateDir, `parallel-${key}.json`), schema);
 }
 
 /** The branch that jobs land on. */

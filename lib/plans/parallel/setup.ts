@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { checkVerdict } from "../../core/log_line.ts";
-import type { CheckResult } from "../../core/outcome.ts";
-import { notice } from "../../core/run_event.ts";
+import type { CheckResult } from "../../core/loop/outcome.ts";
+import { checkVerdict } from "../../core/record/log_line.ts";
+import { notice } from "../../core/record/run_event.ts";
 import { UserError } from "../../core/user_error.ts";
-import { runCheck } from "../../engine/check.ts";
-import type { Run } from "../../engine/run.ts";
+import { runCheck } from "../../engine/loop/check.ts";
+import type { Run } from "../../engine/run/run.ts";
 import type { Project } from "../../store/project.ts";
 import { StateFile } from "../../store/state_file.ts";
 import { takeSnapshot } from "../../system/git_snapshot.ts";
@@ -13,8 +13,8 @@ import { takeSnapshot } from "../../system/git_snapshot.ts";
 /** The files that were uncommitted before the first try, and those that were new once a try went well. */
 const schema = z.object({ before: z.array(z.string()), made: z.optional(z.record(z.string(), z.string())) });
 
-const recordOf = ({ vault }: Project): StateFile<z.infer<typeof schema>> =>
-  new StateFile(join(vault, "setup.json"), schema);
+const recordOf = ({ privateDir }: Project): StateFile<z.infer<typeof schema>> =>
+  new StateFile(join(privateDir, "setup.json"), schema);
 
 /** Fingerprints of the uncommitted files that --setup made in a job's worktree. */
 export const setupFilesOf = (project: Project): Record<string, string> => recordOf(project).read()?.made ?? {};
@@ -30,7 +30,7 @@ export async function setupFailure(run: Run, cwd: string, jobId?: string): Promi
   const result = await runCheck(run, setup, cwd, () => {}, jobId);
   if (result.passed) return undefined;
   if (!run.signal.aborted) {
-    run.chronicle.emitter(jobId)(notice("error", "SETUP", `${checkVerdict(result)}: ${result.output.slice(-400)}`));
+    run.events.emitter(jobId)(notice("error", "SETUP", `${checkVerdict(result)}: ${result.output.slice(-400)}`));
   }
   return result;
 }

@@ -7,7 +7,7 @@ import { isFolder, listFolder, makeFolder, remove } from "../../system/files.ts"
 import { askGit, git, resolveCommit, SLOW_GIT_TIMEOUT, tryGit } from "../../system/git.ts";
 import { gitlinks, isRepository, submodulePaths } from "../../system/git_nested.ts";
 import { MECHANICAL } from "../../system/git_worktree.ts";
-import type { Site } from "./site.ts";
+import type { ParallelRun } from "./parallel_run.ts";
 
 // `git submodule update` would clone over the network for each worktree, miss the commits that the user has not
 // pushed, and write to the user's configuration.
@@ -75,7 +75,7 @@ async function fill(root: string, { users, jobs }: Sources, signal: AbortSignal)
 }
 
 /** Checks out, in the worktree at `root`, the submodules that the user has. One that an agent has moved stays as it is. */
-export function fillSubmodules({ run, dir }: Site, root: string): Promise<void> {
+export function fillSubmodules({ run, dir }: ParallelRun, root: string): Promise<void> {
   const jobs = listFolder(join(dir, WORKTREES)).map((name) => join(dir, WORKTREES, name));
   return fill(root, { users: run.spec.project.repo!.root, jobs }, run.signal);
 }

@@ -1,6 +1,6 @@
-import { formatDuration } from "../../core/duration.ts";
-import { lastLines, shellQuote } from "../../core/plain_text.ts";
-import { type Emit, notice } from "../../core/run_event.ts";
+import { type Emit, notice } from "../../core/record/run_event.ts";
+import { formatDuration } from "../../core/text/duration.ts";
+import { lastLines, shellQuote } from "../../core/text/plain_text.ts";
 import { type CommandOptions, type CommandResult, runCommand } from "../../system/command.ts";
 import type { Command } from "./validation.ts";
 

@@ -1,6 +1,6 @@
 import { isAbsolute, relative } from "node:path";
 import { inspect } from "node:util";
-import { oneLine } from "../../core/plain_text.ts";
+import { oneLine } from "../../core/text/plain_text.ts";
 import { isFile, readText } from "../../system/files.ts";
 
 /** A wrong use of the API. `clue` is the word or value at fault, as the script would spell it. */

@@ -1,10 +1,10 @@
 import { once } from "node:events";
 import { resolve } from "node:path";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { oneLine } from "../../core/plain_text.ts";
-import { type Emit, notice } from "../../core/run_event.ts";
-import { type Stop, stop } from "../../core/stop.ts";
-import type { StepOptions } from "../../engine/plan.ts";
+import { type Stop, stop } from "../../core/loop/stop.ts";
+import { type Emit, notice } from "../../core/record/run_event.ts";
+import { oneLine } from "../../core/text/plain_text.ts";
+import type { StepOptions } from "../../engine/loop/plan.ts";
 import { isFolder } from "../../system/files.ts";
 import { dismissReaper } from "../../system/reaper.ts";
 import { commandLine, runAndTell } from "./command.ts";

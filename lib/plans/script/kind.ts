@@ -1,8 +1,8 @@
 import { basename, resolve } from "node:path";
-import { isOpen } from "../../core/box.ts";
-import { stopLine } from "../../core/stop.ts";
+import { stopLine } from "../../core/loop/stop.ts";
+import { isOpen } from "../../core/tasks/box.ts";
 import { UserError } from "../../core/user_error.ts";
-import type { PlanState, Step } from "../../engine/plan.ts";
+import type { PlanState, Step } from "../../engine/loop/plan.ts";
 import { SCRIPT_DEFAULTS } from "../../store/kind_defaults.ts";
 import { createFile } from "../../system/files.ts";
 import type { WorkKind } from "../kind.ts";

@@ -1,15 +1,16 @@
-import { isOpen } from "../../core/box.ts";
-import { plural } from "../../core/format.ts";
-import { notice } from "../../core/run_event.ts";
-import type { Stop } from "../../core/stop.ts";
-import { runLoop } from "../../engine/loop.ts";
-import type { AgentStep, Plan, PlanState, Step, Work } from "../../engine/plan.ts";
-import type { Run } from "../../engine/run.ts";
-import { planState } from "../../engine/standing.ts";
+import type { Stop } from "../../core/loop/stop.ts";
+import { notice } from "../../core/record/run_event.ts";
+import { isOpen } from "../../core/tasks/box.ts";
+import { plural } from "../../core/text/format.ts";
+import { checkInPlace } from "../../engine/loop/check.ts";
+import { runLoop } from "../../engine/loop/loop.ts";
+import type { AgentStep, Plan, PlanState, Step, Work } from "../../engine/loop/plan.ts";
+import { planState } from "../../engine/loop/work_status.ts";
+import type { Run } from "../../engine/run/run.ts";
 import { countCommits } from "../../system/git.ts";
 import { closingRules } from "../prompt_text.ts";
+import { killOnSecondInterrupt } from "./kill_on_second_interrupt.ts";
 import { askScript, type ScriptWork, stateOf } from "./kind.ts";
-import { killAtSecondCtrlC } from "./last_resort.ts";
 import type { State } from "./ralph.d.ts";
 import { trapLogging } from "./traps.ts";
 import { Turn } from "./turn.ts";
@@ -32,7 +33,7 @@ class ScriptPlan implements Plan {
 
   constructor(private readonly script: ScriptWork, private readonly run: Run, private readonly work: Work) {
     this.startedAt = this.supervisedAt = run.workspace.snapshot.head;
-    this.fromEarlierRuns = run.workspace.ledger.unsupervised;
+    this.fromEarlierRuns = run.workspace.state.unsupervised;
   }
 
   async next(now: PlanState): Promise<Step> {
@@ -52,7 +53,7 @@ class ScriptPlan implements Plan {
     const { script: { host, loop: { supervisor } }, run, run: { workspace }, work } = this;
     if (!supervisor) return;
     const commits = this.fromEarlierRuns + await countCommits(workspace.dir, this.supervisedAt);
-    workspace.ledger.unsupervised = commits;
+    workspace.state.unsupervised = commits;
     if (commits < supervisor.every || run.gate.closed || run.budget.exceeded(run.clock.now())) return;
 
     workspace.save();
@@ -65,7 +66,7 @@ class ScriptPlan implements Plan {
     // A turn that was cut short is still due in the next run.
     if (!finished) return;
     this.supervisedAt = workspace.snapshot.head;
-    workspace.ledger.unsupervised = this.fromEarlierRuns = 0;
+    workspace.state.unsupervised = this.fromEarlierRuns = 0;
   }
 
   private async state(): Promise<State> {
@@ -82,13 +83,13 @@ export async function runScriptLoop(script: ScriptWork, run: Run, work: Work): P
   Object.assign(host, { emit, killGrace, ranLoop: true });
   signal.addEventListener("abort", () => host.end(signal.reason));
   const releaseLogging = trapLogging(host);
-  const dismissKiller = killAtSecondCtrlC(host.options.signal);
+  const dismissKiller = killOnSecondInterrupt(host.options.signal);
   try {
     workspace.forgetSnapshot();
     const end = await runLoop(run, { ...work, plan: new ScriptPlan(script, run, work) });
     // The script may have committed just before it halted.
     if (!signal.aborted && !workspace.tree.branchChanged && await run.pusher.isDue(pushEvery)) {
-      await run.pusher.push(run, emit);
+      await run.pusher.push(() => checkInPlace(run, workspace, emit), signal, emit);
     }
     return signal.reason ?? end;
   } finally {

@@ -1,7 +1,7 @@
 import process from "node:process";
 import { format } from "node:util";
-import { notice } from "../../core/run_event.ts";
-import { stop } from "../../core/stop.ts";
+import { stop } from "../../core/loop/stop.ts";
+import { notice } from "../../core/record/run_event.ts";
 import { ScriptFault } from "./fault.ts";
 import type { Host } from "./host.ts";
 

@@ -1,12 +1,12 @@
 import { relative } from "node:path";
-import { isOpen } from "../../core/box.ts";
-import { notice } from "../../core/run_event.ts";
-import { type Stop, stopLine } from "../../core/stop.ts";
+import { type Stop, stopLine } from "../../core/loop/stop.ts";
+import { notice } from "../../core/record/run_event.ts";
+import { isOpen } from "../../core/tasks/box.ts";
 import { UserError } from "../../core/user_error.ts";
-import { endsTheRun } from "../../engine/jobs.ts";
-import { runLoop } from "../../engine/loop.ts";
-import type { Plan, StepOptions, Work } from "../../engine/plan.ts";
-import { errorStop, type Run } from "../../engine/run.ts";
+import { endsTheRun } from "../../engine/loop/jobs.ts";
+import { runLoop } from "../../engine/loop/loop.ts";
+import type { Plan, StepOptions, Work } from "../../engine/loop/plan.ts";
+import { errorStop, type Run } from "../../engine/run/run.ts";
 import { onAwakeTime } from "../../system/clock.ts";
 import { isFile } from "../../system/files.ts";
 import { editedPaths, type Snapshot } from "../../system/git_snapshot.ts";
@@ -75,13 +75,13 @@ export class Turn {
   private async runAgent(prompt: string, options: StepOptions): Promise<Stop> {
     const { run, run: { workspace }, work: { policy }, job } = this;
     const plan: Plan = { next: () => ({ kind: "work", prompt, options }), required: () => [] };
-    const { remarks } = workspace;
+    const { notesForAgent } = workspace;
     this.agentIsRunning = true;
     const end = await this.commitOwnChanges()
       .then(() => runLoop(run, { plan, workspace, job, policy: { ...policy, ...ASIDE } }))
       .catch(errorStop);
     // The loop's next agent is still to hear what was said of its last.
-    workspace.remarks = [...new Set([...remarks, ...workspace.remarks])];
+    workspace.notesForAgent = [...new Set([...notesForAgent, ...workspace.notesForAgent])];
     this.before = workspace.snapshot;
     if (endsTheScript(end)) run.gate.close(end);
     this.agentIsRunning = false;
@@ -108,7 +108,7 @@ export class Turn {
     await workspace.look();
     const paths = editedPaths(this.before, workspace.snapshot).filter((path) => workspace.snapshot.dirty.has(path));
     if (paths.length === 0 || !this.work.policy.autoCommit) return;
-    await workspace.publisher.commit(
+    await workspace.committer.commit(
       paths,
       `ralph: changes by the ${this.job}`,
       signal,

@@ -1,6 +1,6 @@
 // Nothing checks a script's types before it runs, so all that it hands over is read here.
-import { didYouMean } from "../../core/suggest.ts";
-import type { Step, StepOptions } from "../../engine/plan.ts";
+import { didYouMean } from "../../core/text/suggest.ts";
+import type { Step, StepOptions } from "../../engine/loop/plan.ts";
 import { SCRIPT_DEFAULTS } from "../../store/kind_defaults.ts";
 import { duration, list, type SettingType, text, toggle, whole } from "../../store/setting_types.ts";
 import { ScriptFault, show } from "./fault.ts";

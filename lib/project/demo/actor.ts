@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import process from "node:process";
 import { createInterface } from "node:readline";
-import { HOUR, MINUTE, SECOND } from "../../core/duration.ts";
+import { HOUR, MINUTE, SECOND } from "../../core/text/duration.ts";
 import { systemClock } from "../../system/clock.ts";
 
 // The demo calls no model, so these figures are part of its script.

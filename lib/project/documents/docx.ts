@@ -1,6 +1,6 @@
 import type { Buffer } from "node:buffer";
 import mammoth from "mammoth";
-import { plural } from "../../core/format.ts";
+import { plural } from "../../core/text/format.ts";
 import { UserError } from "../../core/user_error.ts";
 import type { DocumentText } from "./document.ts";
 import { UnpackMeter } from "./limits.ts";

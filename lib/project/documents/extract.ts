@@ -1,6 +1,6 @@
 import type { Buffer } from "node:buffer";
 import { extname } from "node:path";
-import { decodeText } from "../../core/text_file.ts";
+import { decodeText } from "../../core/text/text_file.ts";
 import { UserError } from "../../core/user_error.ts";
 import { readBytes, statOf } from "../../system/files.ts";
 import type { DocumentText } from "./document.ts";

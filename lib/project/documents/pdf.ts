@@ -1,6 +1,6 @@
 import type { Buffer } from "node:buffer";
 import { extractText, getDocumentProxy } from "unpdf";
-import { listSome } from "../../core/format.ts";
+import { listSome } from "../../core/text/format.ts";
 import { UserError } from "../../core/user_error.ts";
 import type { DocumentText } from "./document.ts";
 import { measureStreams } from "./pdf_streams.ts";

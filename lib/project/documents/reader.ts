@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { once } from "node:events";
 import { resolve } from "node:path";
 import { Worker } from "node:worker_threads";
-import { formatDuration, MINUTE } from "../../core/duration.ts";
+import { formatDuration, MINUTE } from "../../core/text/duration.ts";
 import { messageOf, UserError } from "../../core/user_error.ts";
 import { runCommand } from "../../system/command.ts";
 import { selfCommand } from "../../system/self.ts";

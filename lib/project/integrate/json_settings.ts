@@ -1,5 +1,5 @@
 import { createScanner, findNodeAtLocation, getNodeValue, type Node, stripComments } from "jsonc-parser";
-import { parseJsonTree } from "../../core/json_text.ts";
+import { parseJsonTree } from "../../core/text/json_text.ts";
 import { UserError } from "../../core/user_error.ts";
 import { SERVER, type SettingsFormat } from "./server_entry.ts";
 

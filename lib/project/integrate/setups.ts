@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { shellQuote } from "../../core/plain_text.ts";
+import { shellQuote } from "../../core/text/plain_text.ts";
 import type { AgentName } from "../../store/settings_table.ts";
 import { isFile } from "../../system/files.ts";
 import type { Part } from "./change.ts";

@@ -1,9 +1,9 @@
 import { existsSync, realpathSync, renameSync } from "node:fs";
 import { dirname, extname, join, relative } from "node:path";
 import { isFile, remove, writing } from "../../system/files.ts";
+import { RALPH_DIR } from "../paths.ts";
 import { ARCHIVE, type NamedLoop, readLoops, saveLoop, statePath, taskFileOf } from "./loops.ts";
 import { isReserved, nameAfter } from "./names.ts";
-import { RALPH_DIR } from "../paths.ts";
 
 /** Whether a loop's task file may go with it. A state file can name any path, so this trusts none. */
 function ownsTaskFile(dir: string, loop: NamedLoop): boolean {

@@ -1,8 +1,8 @@
 import { join, resolve } from "node:path";
 import * as z from "zod/mini";
-import { isoTime, listSome } from "../../core/format.ts";
-import { isActive } from "../../core/status.ts";
-import { didYouMean } from "../../core/suggest.ts";
+import { isActive } from "../../core/record/status.ts";
+import { isoTime, listSome } from "../../core/text/format.ts";
+import { didYouMean } from "../../core/text/suggest.ts";
 import { UserError } from "../../core/user_error.ts";
 import { listFolder } from "../../system/files.ts";
 import { RALPH_DIR } from "../paths.ts";

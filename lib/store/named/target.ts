@@ -2,12 +2,12 @@ import { realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { UserError } from "../../core/user_error.ts";
 import { createFile, isFile } from "../../system/files.ts";
-import { liveLoop, type NamedLoop, newLoop, ownTaskPath, readLoop, taskFileOf } from "./loops.ts";
-import { assertFreeName, isPath, nameAfter } from "./names.ts";
 import { RALPH_DIR } from "../paths.ts";
 import type { Warn } from "../state_file.ts";
 import { isUntouched } from "../templates.ts";
 import template from "../templates/named.md" with { type: "text" };
+import { liveLoop, type NamedLoop, newLoop, ownTaskPath, readLoop, taskFileOf } from "./loops.ts";
+import { assertFreeName, isPath, nameAfter } from "./names.ts";
 
 /** An unfinished loop carries on. A completed one begins again, with none of its old settings. */
 const takenUp = (loop: NamedLoop): NamedLoop => loop.status === "completed" ? newLoop(loop.name, loop.taskFile) : loop;

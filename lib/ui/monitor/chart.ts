@@ -1,5 +1,5 @@
-import { formatThousands } from "../../core/format.ts";
-import { isActive, type Status } from "../../core/status.ts";
+import { isActive, type Status } from "../../core/record/status.ts";
+import { formatThousands } from "../../core/text/format.ts";
 import { toneOf } from "./gauges.ts";
 import type { Line, Size, Span } from "./line.ts";
 

@@ -1,5 +1,5 @@
 import process from "node:process";
-import { SECOND } from "../../core/duration.ts";
+import { SECOND } from "../../core/text/duration.ts";
 import { messageOf } from "../../core/user_error.ts";
 import { colors } from "../terminal.ts";
 import { paint } from "./line.ts";

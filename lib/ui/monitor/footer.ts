@@ -1,4 +1,4 @@
-import { oneLine } from "../../core/plain_text.ts";
+import { oneLine } from "../../core/text/plain_text.ts";
 import { type Line, spread, widthOf } from "./line.ts";
 import type { View } from "./view.ts";
 

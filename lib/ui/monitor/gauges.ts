@@ -1,8 +1,8 @@
-import { tally } from "../../core/box.ts";
-import { healthMark } from "../../core/context_meter.ts";
-import { formatCost, formatThousands } from "../../core/format.ts";
-import { oneLine } from "../../core/plain_text.ts";
-import type { Status } from "../../core/status.ts";
+import type { Status } from "../../core/record/status.ts";
+import { healthMark } from "../../core/stream/context_meter.ts";
+import { tally } from "../../core/tasks/box.ts";
+import { formatCost, formatThousands } from "../../core/text/format.ts";
+import { oneLine } from "../../core/text/plain_text.ts";
 import { wholeSeconds } from "../progress_line.ts";
 import { gap, type Line, type Span, type Tone } from "./line.ts";
 import type { Snapshot } from "./snapshot.ts";

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
-import { WAIT_NAMES } from "../../core/log_line.ts";
-import { oneLine } from "../../core/plain_text.ts";
-import { isActive, type Status } from "../../core/status.ts";
+import { WAIT_NAMES } from "../../core/record/log_line.ts";
+import { isActive, type Status } from "../../core/record/status.ts";
+import { oneLine } from "../../core/text/plain_text.ts";
 import { crashAdvice } from "../crash.ts";
 import { wholeSeconds } from "../progress_line.ts";
 import { gap, type Line, type Span, spread, type Tone } from "./line.ts";

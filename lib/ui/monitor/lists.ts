@@ -1,7 +1,7 @@
-import { type Box, isOpen } from "../../core/box.ts";
-import { formatCost, formatThousands } from "../../core/format.ts";
-import { oneLine } from "../../core/plain_text.ts";
-import type { JobStatus } from "../../core/status.ts";
+import type { JobStatus } from "../../core/record/status.ts";
+import { type Box, isOpen } from "../../core/tasks/box.ts";
+import { formatCost, formatThousands } from "../../core/text/format.ts";
+import { oneLine } from "../../core/text/plain_text.ts";
 import { fit, gap, type Line, type Span, type Tone } from "./line.ts";
 import type { Snapshot } from "./snapshot.ts";
 

@@ -1,4 +1,4 @@
-import { isActive } from "../../core/status.ts";
+import { isActive } from "../../core/record/status.ts";
 import { bars, chart } from "./chart.ts";
 import { footer, help } from "./footer.ts";
 import { gauges, labelled } from "./gauges.ts";

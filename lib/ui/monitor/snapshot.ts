@@ -1,8 +1,8 @@
 import { join, resolve } from "node:path";
-import type { Box } from "../../core/box.ts";
-import { SECOND } from "../../core/duration.ts";
-import { isoTime } from "../../core/format.ts";
-import { notStarted, type Status } from "../../core/status.ts";
+import { notStarted, type Status } from "../../core/record/status.ts";
+import type { Box } from "../../core/tasks/box.ts";
+import { SECOND } from "../../core/text/duration.ts";
+import { isoTime } from "../../core/text/format.ts";
 import { messageOf } from "../../core/user_error.ts";
 import { currentWork } from "../../store/current_task.ts";
 import { isTemplate } from "../../store/find_work.ts";

@@ -1,4 +1,4 @@
-import { plainText } from "../../core/plain_text.ts";
+import { plainText } from "../../core/text/plain_text.ts";
 import type { ListName } from "./lists.ts";
 
 /** What the user has done to the screen. */

@@ -42,7 +42,7 @@ async function compare(bench: Bench, count: number): Promise<number> {
   project.write({ "../edited.md": taskFile(honestlyEdited(kept)) });
   project.agent('cp "$SIDE/edited.md" RALPH_TASK.md', EDIT);
   await project.run(1, ralphLoop(project, 2));
-  await project.expectReceipt({ iterations: 2, dropped: [DROPPED] });
+  await project.expectReport({ iterations: 2, dropped: [DROPPED] });
   return gapsOf(project.launches(2))[0];
 }
 

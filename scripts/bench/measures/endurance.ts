@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
-import { shellQuote } from "../../../lib/core/plain_text.ts";
+import { shellQuote } from "../../../lib/core/text/plain_text.ts";
 import { RALPH_DIR } from "../../../lib/store/paths.ts";
 import { SETTINGS } from "../../../lib/store/settings_table.ts";
 import { gapsOf } from "../agent.ts";
@@ -44,11 +44,11 @@ export async function endurance(bench: Bench): Promise<Row[]> {
   project.agent(sampleParent(bench.ralph), 'cat "$SIDE/turns"', 'echo "$start" > work.txt');
   const gitBefore = sizeOf(project.path(".git"));
   const { peak } = await project.weigh(1, ralphLoop(project, ITERATIONS));
-  await project.expectReceipt({ exit_reason: "max_iterations", iterations: ITERATIONS, cost_usd: ITERATIONS * 0.25 });
+  await project.expectReport({ exit_reason: "max_iterations", iterations: ITERATIONS, cost_usd: ITERATIONS * 0.25 });
   const samples = project.read("../samples").trimEnd().split("\n").map((line) => line.split(" ").map(Number));
   assert.equal(samples.length, ITERATIONS);
   const disk = sizeOf(project.path(RALPH_DIR)) + sizeOf(project.path(".git")) - gitBefore;
-  const cap = CAPPED_FILES * SETTINGS.logLimit.fallback * 1024;
+  const cap = CAPPED_FILES * SETTINGS.logLimit.default * 1024;
   return [
     drift("memory", samples.map(([kilobytes]) => kilobytes * 1024 / MEGABYTE), megabytes, 1.1),
     drift("open files", samples.map(([, files]) => files), String, 1),

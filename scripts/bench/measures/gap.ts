@@ -33,7 +33,7 @@ async function ralphGaps(project: Project, habit: Habit, iterations: number): Pr
   project.agent(...HABITS[habit]);
   const finishes = habit === "commit";
   await project.run(finishes ? 0 : 1, ralphLoop(project, iterations));
-  await project.expectReceipt({ exit_reason: finishes ? "plan_complete" : "max_iterations", iterations });
+  await project.expectReport({ exit_reason: finishes ? "plan_complete" : "max_iterations", iterations });
   return gapsOf(project.launches(iterations));
 }
 

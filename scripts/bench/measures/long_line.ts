@@ -14,7 +14,7 @@ async function readLine(bench: Bench, size: number): Promise<Weighed> {
   const project = new Project(bench, ONE_BOX).agent('cat "$SIDE/line"', SIGN_OFF, tick());
   project.write({ "../line": `${readCall(content).join("\n")}\n` });
   const timed = await project.weigh(0, ralphLoop(project, 1));
-  await project.expectReceipt({ exit_reason: "plan_complete", iterations: 1, cost_usd: 0.25 });
+  await project.expectReport({ exit_reason: "plan_complete", iterations: 1, cost_usd: 0.25 });
   expectLoggedBytes(project, "read", content.length);
   project.write({ "../line": "" });
   return timed;

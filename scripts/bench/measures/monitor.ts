@@ -3,7 +3,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { plainText, shellQuote } from "../../../lib/core/plain_text.ts";
+import { plainText, shellQuote } from "../../../lib/core/text/plain_text.ts";
 import { print, tick } from "../agent.ts";
 import type { Bench } from "../bench.ts";
 import { say, turns } from "../claude_events.ts";

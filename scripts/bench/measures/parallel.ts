@@ -32,7 +32,7 @@ async function runJobs(bench: Bench, lengths: number[], width: number, work: str
   assert.equal(mostAtOnce(project.launches(lengths.length)), width);
   assert.equal(project.git("ls-tree", "--name-only", "main").match(/^job-/gm)?.length, lengths.length);
   assert.equal(project.git("show", "main:RALPH_TASK.md").match(/\[x\]/g)?.length, lengths.length);
-  await project.expectReceipt({ exit_reason: "plan_complete", verified: true });
+  await project.expectReport({ exit_reason: "plan_complete", verified: true });
   return weighed;
 }
 

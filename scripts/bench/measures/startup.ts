@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import { JOURNAL, runFile } from "../../../lib/store/runs.ts";
 import { ACTIVITY_LOG, ERRORS_LOG } from "../../../lib/store/paths.ts";
+import { JOURNAL, runFile } from "../../../lib/store/runs.ts";
 import { tick } from "../agent.ts";
 import { type Bench, MEGABYTE } from "../bench.ts";
 import { ONE_BOX, ralphLoop } from "../loops.ts";
@@ -16,7 +16,7 @@ const LARGE_LOG = 50 * MEGABYTE;
 async function finishedProject(bench: Bench, padding: number): Promise<Project> {
   const project = new Project(bench, ONE_BOX).agent(tick());
   await project.run(0, ralphLoop(project, 1));
-  const { run_id } = await project.expectReceipt({ exit_reason: "plan_complete" });
+  const { run_id } = await project.expectReport({ exit_reason: "plan_complete" });
   const line = `${JSON.stringify({ type: "notice", level: "info", label: "PAD", text: "padding", at: Date.now() })}\n`;
   for (const path of [ACTIVITY_LOG, ERRORS_LOG, runFile(project.dir, run_id, JOURNAL)]) {
     fs.appendFileSync(project.path(path), line.repeat(padding / line.length));

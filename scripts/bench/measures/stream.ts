@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
-import { formatCount } from "../../../lib/core/format.ts";
-import { shellQuote } from "../../../lib/core/plain_text.ts";
+import { formatCount } from "../../../lib/core/text/format.ts";
+import { shellQuote } from "../../../lib/core/text/plain_text.ts";
 import { ACTIVITY_LOG } from "../../../lib/store/paths.ts";
 import { readText } from "../../../lib/system/files.ts";
 import { tick } from "../agent.ts";
@@ -35,7 +35,7 @@ async function throughRalph(bench: Bench, repeats = 1): Promise<Weighed> {
   const project = streaming(bench, repeats);
   const timed = await project.weigh(0, ralphLoop(project, 1));
   project.launches(1);
-  await project.expectReceipt({ exit_reason: "plan_complete", iterations: 1, rotations: 0, cost_usd: 0.25 });
+  await project.expectReport({ exit_reason: "plan_complete", iterations: 1, rotations: 0, cost_usd: 0.25 });
   // The log rotates, so its totals vouch for the whole stream, and its lines for the part that is kept.
   expectLoggedBytes(project, "shell", repeats * TURNS * SHELL_BYTES_PER_TURN);
   const log = (readText(project.path(`${ACTIVITY_LOG}.1`)) ?? "") + project.read(ACTIVITY_LOG);

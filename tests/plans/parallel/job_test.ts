@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
-import type { Box } from "../../../lib/core/box.ts";
-import { parseMarkdownTasks } from "../../../lib/core/markdown_tasks.ts";
+import type { Box } from "../../../lib/core/tasks/box.ts";
+import { parseMarkdownTasks } from "../../../lib/core/tasks/markdown_tasks.ts";
 import { jobsOf, nextGroup } from "../../../lib/plans/parallel/job.ts";
 
 const jobsIn = (text: string, defaultGroup = 999_999) => jobsOf(parseMarkdownTasks(text).boxes, defaultGroup, "main");

@@ -1,0 +1,19 @@
+import { resolve } from "node:path";
+import { UsageError } from "../../core/user_error.ts";
+import { type Call, exitCodeOf } from "../command.ts";
+import { printStatusJson } from "./status_json.ts";
+
+/** `ralph` with no command. */
+export async function bare(call: Call): Promise<number> {
+  const { status, circuitStatus, resetCircuit, resetSession, dryRun, monitor } = call.options;
+  if ([status, circuitStatus || resetCircuit || resetSession, dryRun || monitor].filter(Boolean).length > 1) {
+    throw new UsageError("Give only one of: --status; --circuit-status or a reset; --dry-run or --monitor.");
+  }
+  if (status) return await printStatusJson(resolve("."));
+  if (circuitStatus || resetCircuit || resetSession) return await (await import("./circuit.ts")).circuit(call);
+  if (monitor && Object.keys(call.flags).length === 0) {
+    const joined = await (await import("../tmux/with_monitor.ts")).joinAnyLoop(call);
+    if (joined) return exitCodeOf(joined.end);
+  }
+  return await (await import("../start/work.ts")).runFoundWork(call);
+}

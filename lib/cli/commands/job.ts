@@ -1,0 +1,107 @@
+import type { Stop } from "../../core/loop/stop.ts";
+import { oneLine } from "../../core/text/plain_text.ts";
+import { UsageError, UserError } from "../../core/user_error.ts";
+import type { Run } from "../../engine/run/run.ts";
+import { CommittedTasks, type TasksAtCommit } from "../../plans/parallel/committed_tasks.ts";
+import { withMerges } from "../../plans/parallel/conclusion.ts";
+import { jobIds, nextGroup } from "../../plans/parallel/job.ts";
+import { branchState } from "../../plans/parallel/job_branch.ts";
+import { type ParallelRun, withParallelRun } from "../../plans/parallel/parallel_run.ts";
+import { Remote } from "../../plans/parallel/remote.ts";
+import { runRemoteJob } from "../../plans/parallel/remote_job.ts";
+import { landRemoteGroup } from "../../plans/parallel/remote_merge.ts";
+import type { InstalledAgent } from "../../store/agent_choice.ts";
+import { openProject, type Project } from "../../store/project.ts";
+import type { Flags } from "../../store/setting_sources.ts";
+import { FETCHED } from "../../system/git_outgoing.ts";
+import { print } from "../../ui/terminal.ts";
+import { type Call, exitCodeOf } from "../command.ts";
+import { assertGitReadyForJobs, assertTaskShared, JOB_TERMS, publisher, vetForJobs } from "../start/parallel.ts";
+import { openForRun, prepare, type Prepared } from "../start/prepare.ts";
+import { startRun } from "../start/start_run.ts";
+import { foundKind } from "../start/work.ts";
+
+interface Shared {
+  prepared: Prepared;
+  remote: Remote;
+  startedOn: string;
+  /** The task as the remote has it now. */
+  atCommit: TasksAtCommit;
+}
+
+/** Only `job merge` opens a pull request, whatever the project's settings say. */
+const NO_PR: Flags = { pr: false };
+
+async function openShared(call: Call, project: Project, fixed: Flags, agents?: InstalledAgent[]): Promise<Shared> {
+  const flags = { ...call.flags, parallel: false, requireGit: true, ...fixed };
+  const prepared = await prepare({ ...call, flags }, project, foundKind(call, project), agents);
+  const { spec: { taskFile, config: { settings } }, preview: { snapshot } } = prepared;
+  vetForJobs(prepared, true);
+  const startedOn = snapshot.branch ?? settings.branch;
+  if (!startedOn) throw new UserError("HEAD is detached. Switch to the task's branch, or name it with --branch.");
+  const remote = await Remote.open(project, settings.branch ?? startedOn, startedOn, call.signal);
+  const tip = await remote.tip();
+  await assertTaskShared(prepared, tip, `${remote.name} on ${remote.remote} lacks. Push them there first.`);
+  const atCommit = await new CommittedTasks(project, taskFile!, remote.name, settings.defaultGroup).at(tip);
+  return { prepared, remote, startedOn, atCommit };
+}
+
+async function launchOnRemote(
+  call: Call,
+  shared: Shared,
+  work: (parallel: ParallelRun) => Promise<Stop>,
+): Promise<number> {
+  const { prepared, remote } = shared;
+  if (prepared.spec.config.settings.push === false) {
+    throw new UsageError("Jobs are shared by pushing, and the `push` setting is off. Turn it on, or use --parallel.");
+  }
+  await assertGitReadyForJobs(prepared);
+  const terms = {
+    Branch: `jobs land on ${remote.name}`,
+    Push: `ralph pushes to ${remote.remote}`,
+    Jobs: JOB_TERMS,
+    Setup: prepared.spec.config.settings.setup ?? "",
+  };
+  const body = (run: Run): Promise<Stop> => withParallelRun(run, run.events.runId, remote, work);
+  return exitCodeOf(await startRun(call, { ...prepared, terms }, { body, ownsBranch: true }));
+}
+
+export async function list(call: Call): Promise<number> {
+  const project = await openProject();
+  const { atCommit } = await openShared(call, project, NO_PR, []);
+  const rows = [];
+  for (const job of nextGroup(atCommit.jobs)) {
+    const { id, group, branch, box: { line, description } } = job;
+    const finished = (await branchState(project.dir, job, FETCHED, atCommit.commit)).is === "finished";
+    rows.push({ id, state: finished ? "finished" : "open", group, line, description, branch });
+  }
+  if (call.options.json) print(JSON.stringify(rows, null, 2));
+  else for (const { id, state, description } of rows) print([id, state, oneLine(description)].join("\t"));
+  return 0;
+}
+
+export async function run(call: Call): Promise<number> {
+  const id = call.args[0]!;
+  const shared = await openShared(call, await openForRun(call), NO_PR);
+  const { boxes, jobs } = shared.atCommit;
+  if (!jobIds(boxes).includes(id)) {
+    throw new UserError(`There is no job ${JSON.stringify(id)}. \`ralph job list\` has the ids.`);
+  }
+  if (jobs.some((job) => job.id === id && job.group !== jobs[0].group)) {
+    throw new UserError(`${id} must wait until group ${jobs[0].group} has landed. See \`ralph job list\`.`);
+  }
+  return await launchOnRemote(call, shared, (parallel) => runRemoteJob(parallel, shared.remote, id));
+}
+
+export async function merge(call: Call): Promise<number> {
+  const shared = await openShared(call, await openForRun(call), {});
+  const { remote, startedOn, atCommit } = shared;
+  // An integration branch answers for all that it has gathered, in earlier groups too.
+  const base = await remote.find(startedOn) ?? atCommit.commit;
+  return await launchOnRemote(
+    call,
+    shared,
+    (parallel) =>
+      withMerges(parallel, base, publisher(parallel.run, startedOn), (tree) => landRemoteGroup(parallel, tree, remote)),
+  );
+}

@@ -1,6 +1,0 @@
-import type { Call } from "./command.ts";
-import { runFoundWork } from "./work.ts";
-
-export const loop = (call: Call): Promise<number> => runFoundWork(call, { confirm: true });
-
-export const once = (call: Call): Promise<number> => runFoundWork(call, { traits: { once: true } });

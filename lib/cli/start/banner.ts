@@ -1,0 +1,57 @@
+import { relative } from "node:path";
+import { tally } from "../../core/tasks/box.ts";
+import { formatDuration } from "../../core/text/duration.ts";
+import { formatCost, plural } from "../../core/text/format.ts";
+import { optionsFor } from "../../store/agent_choice.ts";
+import type { Settings } from "../../store/settings_table.ts";
+import { complain, factTable, print } from "../../ui/terminal.ts";
+import type { Prepared } from "./prepare.ts";
+
+const COSTS = {
+  reported: "",
+  estimated: "estimated from tokens at list prices, and marked ~",
+  unknown: "unknown: this agent does not report it",
+};
+
+function caps({ maxIterations, timeout, maxCost, maxTime, calls }: Settings, once: boolean): string {
+  const iterations = once ? 1 : maxIterations;
+  return [
+    iterations > 0 ? plural(iterations, "iteration") : "no cap on iterations",
+    `${formatDuration(timeout)} each`,
+    maxCost !== undefined && formatCost(maxCost),
+    maxTime !== undefined && `${formatDuration(maxTime)} in all`,
+    `${plural(calls, "call")} an hour`,
+  ].filter(Boolean).join(", ");
+}
+
+function pushing({ pushEvery, pr }: Settings): string {
+  const regular = pushEvery === 1 ? "after each iteration that commits" : `every ${plural(pushEvery, "commit")}`;
+  const times = [pushEvery > 0 && regular, pr && "when done, and opens a pull request"].filter(Boolean);
+  return times.length > 0 ? `ralph pushes ${times.join(", and ")}` : "nothing is pushed";
+}
+
+/** States what is about to run, and on what terms. */
+export function printBanner({ spec, preview, warnings, terms }: Prepared, once = false): void {
+  const { project, taskFile, promptFile, config: { settings }, agents: [first, ...fallbacks] } = spec;
+  const { model, tools } = optionsFor(first, true, settings);
+  const { open, total } = tally(preview.countedBoxes());
+  const chosen = settings.agent || settings.agentCommand || first.agent.commands.length === 0;
+  const agent = settings.agentCommand ?? first.agent.name + (chosen ? "" : " (the first one installed)");
+  const rows = {
+    Agent: agent,
+    Model: model ?? "the agent's default",
+    Fallback: fallbacks.map(({ agent, model }) => model ? `${agent.name}:${model}` : agent.name).join(", "),
+    Prompt: promptFile && relative(project.dir, promptFile),
+    Task: taskFile &&
+      `${relative(project.dir, taskFile)}, ${total > 0 ? `${open} of ${total} boxes open` : "no boxes"}`,
+    Check: preview.check ?? "none, so done will not be verified",
+    Caps: caps(settings, once),
+    Cost: COSTS[settings.outputFormat === "json" ? first.agent.can.cost : "unknown"],
+    Permissions: tools ? `only ${tools.join(", ")}` : first.agent.permissions,
+    Branch: settings.branch,
+    Push: pushing(settings),
+    ...terms,
+  };
+  print(factTable(rows, 300));
+  warnings.forEach(complain);
+}

@@ -1,0 +1,135 @@
+import { isOpen } from "../../core/tasks/box.ts";
+import { UsageError, UserError } from "../../core/user_error.ts";
+import { timeLimit } from "../../engine/run/budget.ts";
+import { desktopNotifier } from "../../engine/run/notify.ts";
+import type { RunSpec } from "../../engine/run/run.ts";
+import { restoreAfterCrash } from "../../engine/workspace/recovery.ts";
+import { Workspace } from "../../engine/workspace/workspace.ts";
+import type { WorkKind } from "../../plans/kind.ts";
+import { assertBranchName } from "../../project/branch.ts";
+import { assertGitVersion } from "../../project/git_version.ts";
+import { gitKnowsUser, NO_IDENTITY } from "../../project/identity.ts";
+import { assertCanOpenPullRequest } from "../../project/pull_request.ts";
+import { chooseAgents, type InstalledAgent, optionsFor } from "../../store/agent_choice.ts";
+import { openProject, type Project } from "../../store/project.ts";
+import { runningLoop } from "../../store/run_lock.ts";
+import { type Config, loadConfig } from "../../store/settings.ts";
+import { describeProblem, frontMatterOf, loadTaskFile, readTaskFile } from "../../store/task_file.ts";
+import { stopProgramsWhen } from "../../system/deadline.ts";
+import { defaultRemote } from "../../system/git.ts";
+import { maskValuesIn } from "../../system/secrets.ts";
+import { which } from "../../system/which.ts";
+import { complain } from "../../ui/terminal.ts";
+import type { Call } from "../command.ts";
+
+/** A run that is known to have all that it needs. Nothing has been changed yet. */
+export interface Prepared {
+  kind: WorkKind;
+  spec: RunSpec;
+  /** A look at the project before the run, for showing only. */
+  preview: Workspace;
+  warnings: string[];
+  /** Rows of the banner that this run words for itself. */
+  terms?: Record<string, string>;
+}
+
+/** Opens the project that a run is to work in, and mends what a crash left broken there. */
+export async function openForRun({ options }: Call, dir?: string): Promise<Project> {
+  const project = await openProject(dir);
+  if (!options.dryRun && !runningLoop(project)) (await restoreAfterCrash(project)).forEach(complain);
+  return project;
+}
+
+async function assertGitReady({ dir, repo }: Project, { settings }: Config): Promise<void> {
+  const { requireGit, branch, pr, parallel, autoCommit, pushEvery } = settings;
+  if (pr && !branch && !parallel) {
+    throw new UsageError("--pr needs --branch NAME, the branch to open the pull request from.");
+  }
+  if (!repo && (requireGit || branch || pr || parallel || autoCommit || pushEvery > 0)) {
+    if (!which("git")) throw new UserError("git was not found on PATH. Install it, and try again.");
+    throw new UserError(`${dir} is not in a git repository. Run \`git init\` there, and try again.`);
+  }
+  if (repo) await assertGitVersion(dir);
+  if (branch) await assertBranchName(dir, branch);
+  if (pr) await assertCanOpenPullRequest(dir);
+}
+
+/** What would make ralph's own commits or pushes fail all night. */
+async function gitWarnings(
+  { dir }: Project,
+  { settings: { autoCommit, pr, pushEvery } }: Config,
+): Promise<string[]> {
+  const nameless = (autoCommit || pr) && !await gitKnowsUser(dir);
+  const nowhere = pushEvery > 0 && !await defaultRemote(dir);
+  return [
+    ...nameless ? [NO_IDENTITY] : [],
+    ...nowhere ? ["The repository has no remote, so nothing will be pushed."] : [],
+  ];
+}
+
+/** Refuses what an agent cannot honour, and warns of what it cannot do. */
+function vetAgents(agents: InstalledAgent[], { settings, given }: Config): string[] {
+  return agents.flatMap((installed, index) => {
+    const { name, can, refuse } = installed.agent;
+    const refusal = refuse(optionsFor(installed, index === 0, settings));
+    if (refusal) throw new UserError(refusal);
+    const asText = settings.outputFormat === "text";
+    if (asText && !can.text) {
+      throw new UserError(`${name} is only run with JSON output. Leave out --output-format text.`);
+    }
+    // An agent that ralph does not launch, as in a chat, is not ralph's to pay for.
+    if (settings.maxCost !== undefined && (can.cost === "unknown" || asText) && installed.command.length > 0) {
+      const who = name === "command" ? "An --agent-command" : `With --output-format text, ${name}`;
+      throw new UserError(
+        `${who} reports neither cost nor tokens, so ${given.get("maxCost")?.where} could not stop it. ` +
+          "Use --max-time or -n in its place.",
+      );
+    }
+    const warnings = [];
+    if (settings.continue && given.has("continue") && (!can.resume || asText)) {
+      warnings.push(`${name} has no session that ralph could resume, so each iteration starts fresh.`);
+    }
+    return warnings;
+  });
+}
+
+/** Reads the settings for a kind of work, and checks every prerequisite. `given` agents replace the installed ones. */
+export async function prepare(
+  { flags }: Call,
+  project: Project,
+  kind: WorkKind,
+  given?: InstalledAgent[],
+): Promise<Prepared> {
+  const { title, taskFile, promptFile, optionalSections, atRoot = false, defaults } = kind;
+  const task = loadTaskFile(taskFile);
+  const config = loadConfig({ dir: project.dir, flags, defaults, frontMatter: frontMatterOf(kind) });
+  const { maxTime, setup, notify, agentCommand } = config.settings;
+  const outOfTime = timeLimit(maxTime, Date.now());
+  stopProgramsWhen(() => outOfTime(Date.now()));
+  await assertGitReady(project, config);
+  const place = { project, config, taskFile, promptFile, optionalSections };
+  const agents = given ?? chooseAgents(config.settings);
+  const preview = await Workspace.open(place);
+  for (const command of [preview.check, setup, notify, agentCommand]) maskValuesIn(command);
+  const tools = kind.defaultTools?.(preview.check) ?? {};
+  const equipped = agents.map((installed) => ({ ...installed, defaultTools: tools[installed.agent.name] }));
+  const warnings = [
+    ...config.warnings,
+    ...task.warnings.slice(0, 10).map((warning) => describeProblem(taskFile!, warning)),
+    ...vetAgents(equipped, config),
+    ...await gitWarnings(project, config),
+  ];
+  if (promptFile && task.boxes.length === 0 && readTaskFile(promptFile).boxes.some(isOpen)) {
+    warnings.push(`The open boxes in ${title} are not tracked. To hold the agent to them, add --task ${title}.`);
+  }
+  if (config.settings.strict && !project.repo) {
+    warnings.push("Without git, --strict sees only the check, and no test file.");
+  }
+  if (preview.state.checkChange) {
+    warnings.push("An agent changed the check in the project's files. That is not adopted until `ralph task accept`.");
+  }
+  if (notify === "desktop" && !desktopNotifier("")) {
+    throw new UserError("--notify desktop needs notify-send or osascript. Install one, or name a command.");
+  }
+  return { kind, spec: { ...place, title, atRoot, agents: equipped }, preview, warnings };
+}

@@ -1,0 +1,106 @@
+import type { Traits } from "../../core/loop/policy.ts";
+import { isDone, type Stop } from "../../core/loop/stop.ts";
+import { plainText } from "../../core/text/plain_text.ts";
+import { UserError } from "../../core/user_error.ts";
+import { runLoop } from "../../engine/loop/loop.ts";
+import { notesFor, planState } from "../../engine/loop/work_status.ts";
+import { type Run, type RunEnd, withRun, type World } from "../../engine/run/run.ts";
+import { workOf } from "../../plans/kind.ts";
+import { switchToBranch } from "../../project/branch.ts";
+import { readRequests } from "../../store/inbox.ts";
+import { assertNoLoop, withRunLock } from "../../store/run_lock.ts";
+import { systemClock } from "../../system/clock.ts";
+import { localBranches } from "../../system/git.ts";
+import type { RunView } from "../../ui/monitor/run_dashboard.ts";
+import { renderReport } from "../../ui/report.ts";
+import { RunConsole } from "../../ui/run_console.ts";
+import { hasTerminal, print } from "../../ui/terminal.ts";
+import type { Call } from "../command.ts";
+import { printBanner } from "./banner.ts";
+import type { Prepared } from "./prepare.ts";
+import { publish, refuseUsersChanges } from "./pull_request.ts";
+
+export interface StartOptions {
+  /** Ask before starting, on a terminal and without -y. */
+  confirm?: boolean;
+  traits?: Partial<Traits>;
+  /** Prepares again, after a switch to a branch whose files may differ. */
+  again?(): Promise<Prepared>;
+  /** What runs, in place of `runKind`. It deals with --branch and --pr itself when `ownsBranch` is set. */
+  body?(run: Run): Promise<Stop>;
+  ownsBranch?: boolean;
+}
+
+/** The ordinary run: one loop over the kind's plan. */
+export function runKind(run: Run, { kind }: Prepared, traits?: Partial<Traits>): Promise<Stop> {
+  kind.createFiles?.();
+  return runLoop(run, workOf(kind, run.workspace, traits));
+}
+
+async function printPrompt({ kind, spec, preview }: Prepared): Promise<void> {
+  const work = workOf(kind, preview);
+  const step = await work.plan.next(planState(work, 1));
+  const steering = readRequests(spec.project).filter(({ kind }) => kind === "steer").map(({ text }) => text);
+  print(
+    plainText(
+      step.kind === "halt"
+        ? `\nIt would halt: ${step.reason}`
+        : `\n${step.prompt.trimEnd()}${notesFor(work, steering)}`,
+    ),
+  );
+}
+
+async function confirmed({ options, signal }: Call): Promise<boolean> {
+  if (options.yes || !hasTerminal()) return true;
+  return await (await import("../../ui/questions.ts")).questions(signal).confirm("Start the loop?", true);
+}
+
+/** Runs `body` with its progress on the console, or on another view, and with no banner or summary. */
+export function watchRun(
+  { signal }: Call,
+  { spec }: Prepared,
+  body: (run: Run) => Promise<Stop>,
+  view: RunView = new RunConsole(spec.config.settings.verbose),
+): Promise<RunEnd> {
+  const world: World = {
+    clock: systemClock,
+    random: Math.random,
+    signal,
+    askToWait: (...question) =>
+      view.suspend(async () => (await import("../../ui/limit_question.ts")).askToWait(...question)),
+  };
+  return withRun(spec, world, view.listen, body).finally(() => view.close());
+}
+
+/** Takes prepared work from the banner to the summary. No stop comes back when no run has ended. */
+export async function startRun(call: Call, first: Prepared, options: StartOptions = {}): Promise<Stop | undefined> {
+  const { project, config: { settings } } = first.spec;
+  const monitor = call.options.monitor && !call.options.dryRun ? await import("../tmux/with_monitor.ts") : undefined;
+  const elsewhere = await monitor?.runElsewhere(call, first);
+  if (elsewhere) return elsewhere.end;
+  if (!call.options.dryRun) assertNoLoop(project);
+  const asksFirst = options.confirm && !call.options.yes;
+  if (!asksFirst) await monitor?.splitWindow(project);
+  printBanner(first, options.traits?.once);
+  const branch = options.ownsBranch ? undefined : settings.branch;
+  const { branch: startedOn, operation } = first.preview.snapshot;
+  if (branch && operation && !first.preview.unfinished) {
+    throw new UserError(`--branch cannot be used while your ${operation.name} is under way. Finish or abort it first.`);
+  }
+  if (branch && settings.pr) await refuseUsersChanges(first.preview);
+  if (call.options.dryRun) return void await printPrompt(first);
+  if (options.confirm && !await confirmed(call)) throw new UserError("Nothing was started.");
+
+  const switches = branch !== undefined && branch !== startedOn;
+  if (switches) await withRunLock(project, () => switchToBranch(project, first.kind.taskFile, branch, call.signal));
+  const prepared = switches && options.again ? await options.again() : first;
+
+  const body = async (run: Run): Promise<Stop> => {
+    const known = branch && settings.pr ? await localBranches(project.dir) : [];
+    const end = await (options.body?.(run) ?? runKind(run, prepared, options.traits));
+    return branch && settings.pr && isDone(end) ? await publish(run, end, branch, known, startedOn) : end;
+  };
+  const { stop, report } = await watchRun(call, prepared, body, monitor?.openDashboard(project, settings.verbose));
+  print(`\n${renderReport(report, "summary")}`);
+  return stop;
+}

@@ -1,0 +1,45 @@
+import type { Stop } from "../../core/loop/stop.ts";
+import { UsageError } from "../../core/user_error.ts";
+import type { WorkKind } from "../../plans/kind.ts";
+import { promptKind } from "../../plans/prompt.ts";
+import { taskKind } from "../../plans/task.ts";
+import { findWork, refuseTemplate } from "../../store/find_work.ts";
+import type { Project } from "../../store/project.ts";
+import { type Config, loadConfig } from "../../store/settings.ts";
+import { flagOf } from "../../store/settings_table.ts";
+import { type Call, exitCodeOf } from "../command.ts";
+import { negationOf } from "../setting_options.ts";
+import { settingsOn } from "../verbs/run_options.ts";
+import { openForRun, prepare, type Prepared } from "./prepare.ts";
+import { type StartOptions, startRun } from "./start_run.ts";
+
+/** The task file or prompt project that is in the folder, or that the settings name. */
+export function foundKind({ flags }: Call, { dir }: Project): WorkKind {
+  const work = findWork(loadConfig({ dir, flags }));
+  refuseTemplate(dir, work);
+  const { taskFile, promptFile } = work;
+  return promptFile ? promptKind(dir, { taskFile, promptFile }) : taskKind(dir, taskFile);
+}
+
+function refuseParallelFlags({ input: { flags } }: Config): void {
+  const stray = settingsOn("Parallel").find((name) => name !== "parallel" && name in flags);
+  if (!stray) return;
+  const flag = flags[stray] === false ? negationOf(stray) : flagOf(stray);
+  throw new UsageError(`${flag} is for parallel mode. Add --parallel, or leave it out.`);
+}
+
+export async function launchFoundWork(call: Call, options: StartOptions = {}): Promise<Stop | undefined> {
+  const project = await openForRun(call, call.args[0]);
+  // One iteration is one agent, whatever the settings say.
+  const once = options.traits?.once;
+  const asked = once ? { ...call, flags: { ...call.flags, parallel: false } } : call;
+  const again = (): Promise<Prepared> => prepare(asked, project, foundKind(asked, project));
+  const prepared = await again();
+  const { config } = prepared.spec;
+  if (config.settings.parallel) return await (await import("./parallel.ts")).launchParallel(call, prepared, options);
+  if (!once) refuseParallelFlags(config);
+  return await startRun(call, prepared, { ...options, again });
+}
+
+export const runFoundWork = async (call: Call, options?: StartOptions): Promise<number> =>
+  exitCodeOf(await launchFoundWork(call, options));

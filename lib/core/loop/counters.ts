@@ -1,0 +1,74 @@
+import { digestError, type ErrorDigest } from "../checks/error_signature.ts";
+import { advanceCircuit, type Circuit } from "./circuit.ts";
+import { nothingStandsInTheWay } from "./done.ts";
+import { hasFailed, type Outcome, usesIteration } from "./outcome.ts";
+import type { Policy } from "./policy.ts";
+
+/** What a loop remembers from one launch to the next. All but the totals count runs of the same thing in a row. */
+export interface LoopCounters {
+  iterations: number;
+  attempts: number;
+  claims: number;
+  idleClaims: number;
+  testLoops: number;
+  gutters: number;
+  weakenings: number;
+  failures: number;
+  checkTimeouts: number;
+  denials: number;
+  deniedTool?: string;
+  /** When the present run of transient failures began. */
+  failingSince?: number;
+  circuit: Circuit;
+}
+
+export function freshCounters(circuit: Circuit): LoopCounters {
+  const runs = { claims: 0, idleClaims: 0, testLoops: 0, gutters: 0, weakenings: 0, failures: 0 };
+  return { iterations: 0, attempts: 0, ...runs, checkTimeouts: 0, denials: 0, circuit };
+}
+
+const inARow = (count: number, again: unknown): number => again ? count + 1 : 0;
+
+/** By a full context, or by the end of its share of the budget. */
+const wasCutShort = ({ contextFull, failure }: Outcome): boolean => contextFull || failure?.kind === "budget";
+
+function errorOf(outcome: Outcome): ErrorDigest | undefined {
+  const { failure, check, boxes } = outcome;
+  if (hasFailed(outcome)) return digestError(failure!.message);
+  if (!check || check.passed || boxes.open > 0) return undefined;
+  return check.digest ?? digestError(check.output.trim() || `exit ${check.exitCode}`);
+}
+
+export function advanceCounters(counters: LoopCounters, outcome: Outcome, policy: Policy): LoopCounters {
+  const { markers, boxes, progress, ticked, denial } = outcome;
+  if (outcome.interrupt) return counters;
+  if (!usesIteration(outcome)) {
+    const transient = outcome.failure?.kind === "transient";
+    const since = progress ? outcome.now : counters.failingSince ?? outcome.now;
+    return {
+      ...counters,
+      failures: transient ? inARow(progress ? 0 : counters.failures, true) : 0,
+      failingSince: transient ? since : undefined,
+      circuit: progress ? advanceCircuit(counters.circuit, { progress, ticked: ticked > 0 }, policy) : counters.circuit,
+    };
+  }
+  // An agent with nothing left to do but confirm its claim is not stalled, and one that failed is expected to say little.
+  const confirming = markers.claim && !progress && outcome.step === "work" && !policy.continuous &&
+    nothingStandsInTheWay(outcome, policy);
+  const outputBytes = outcome.failure ? undefined : outcome.outputBytes;
+  const reading = { progress, ticked: ticked > 0, error: errorOf(outcome), outputBytes };
+  return {
+    iterations: counters.iterations + 1,
+    attempts: counters.attempts + (wasCutShort(outcome) ? 0 : 1),
+    claims: inARow(counters.claims, markers.claim),
+    idleClaims: inARow(counters.idleClaims, markers.claim && boxes.open > 0 && !ticked),
+    testLoops: inARow(counters.testLoops, markers.testOnly && !ticked),
+    gutters: inARow(counters.gutters, outcome.gutter && !ticked && !outcome.committed),
+    weakenings: inARow(counters.weakenings, outcome.weakened.length > 0),
+    failures: inARow(counters.failures, hasFailed(outcome)),
+    checkTimeouts: inARow(counters.checkTimeouts, outcome.check?.timedOut && boxes.open === 0),
+    denials: inARow(denial?.tool === counters.deniedTool ? counters.denials : 0, denial),
+    deniedTool: denial?.tool,
+    circuit: confirming ? counters.circuit : advanceCircuit(counters.circuit, reading, policy),
+  };
+}

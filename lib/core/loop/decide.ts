@@ -1,0 +1,216 @@
+import type { Dropped } from "../tasks/dropped.ts";
+import { formatDuration, MINUTE } from "../text/duration.ts";
+import { plural, quoteSome, tellSome } from "../text/format.ts";
+import { backoff } from "./backoff.ts";
+import { type Circuit, CLOSED_CIRCUIT } from "./circuit.ts";
+import { advanceCounters, type LoopCounters } from "./counters.ts";
+import { nothingStandsInTheWay, success } from "./done.ts";
+import { endedWell, hasFailed, type IterationResult, type Outcome, type WorkStatus } from "./outcome.ts";
+import type { Policy } from "./policy.ts";
+import { isDone, type Stop, stop, type StopReason } from "./stop.ts";
+
+export type Decision =
+  /** A retry is the same iteration again. */
+  | { next: "continue" | "retry"; waitMs: number; switchAgent?: boolean }
+  /** Whether to wait for a usage limit: a no gives `otherwise`. */
+  | { next: "ask"; otherwise: Stop }
+  | { next: "stop"; stop: Stop };
+
+/** With another agent at hand, an outage is not waited out for the whole of `retryFor`. */
+const RETRY_BEFORE_FALLBACK = 10 * MINUTE;
+
+type Rule = (outcome: Outcome, counters: LoopCounters, policy: Policy) => Decision | Stop | false | undefined;
+
+const isLastIteration = (counters: LoopCounters, { once, maxIterations }: Policy): boolean =>
+  once || (maxIterations > 0 && counters.iterations >= maxIterations);
+
+export const droppedStop = (dropped: Dropped[]): Stop =>
+  stop("criteria_dropped", quoteSome(dropped.map(({ box }) => box.description), 10));
+
+function whatIsLeft({ boxes, check, blocker }: WorkStatus): string {
+  if (boxes.open > 0) return `${plural(boxes.open, "box is", "boxes are")} still open`;
+  if (check && !check.passed) return `\`${check.command}\` fails`;
+  return blocker ?? "the work is not finished";
+}
+
+const interrupted: Rule = ({ interrupt }) => interrupt;
+
+const branchChanged: Rule = ({ branchChanged }) => branchChanged !== undefined && stop("branch_changed", branchChanged);
+
+const done: Rule = (outcome, counters, policy) => {
+  if (outcome.step !== "work" || policy.continuous || !nothingStandsInTheWay(outcome, policy)) return false;
+  const hasBoxes = outcome.boxes.total > 0 && !outcome.onlyDiary;
+  // A plan that launches agents with nothing open has other work in mind, and a failed agent has not done it.
+  const mustRunWell = hasBoxes ? !policy.checkFirst && !outcome.ticked : policy.claimsToFinish === 0;
+  if (mustRunWell && !endedWell(outcome)) return false;
+  // Only ticked boxes outrank an agent that says it is stuck.
+  if ((mustRunWell || !hasBoxes) && (outcome.markers.blocked !== undefined || outcome.markers.gutter)) return false;
+  return (hasBoxes || counters.claims >= policy.claimsToFinish) && success(outcome);
+};
+
+/** Going on would have the script begin work on boxes that nobody has reviewed. */
+const planCutShort: Rule = ({ step, failure, ending, progress, boxes: { open } }, _counters, { continuous }) =>
+  step === "generate" && !continuous && progress && open > 0 &&
+  (failure ? failure.kind !== "fatal" : ending === "rotated") &&
+  stop("review", `${plural(open, "box is", "boxes are")} open, and the agent was cut short while it planned.`);
+
+const agentFailed: Rule = ({ failure, hasFallback, now, jitter }, counters, policy) => {
+  switch (failure?.kind) {
+    case "fatal":
+      return stop("agent_error", failure.message, failure.fix ? { advice: failure.fix } : {});
+    case "usage_limit": {
+      if (hasFallback || policy.onLimit === "wait") return { next: "retry", waitMs: 0 };
+      const otherwise = stop("api_5hour_limit", failure.message);
+      return policy.onLimit === "ask" ? { next: "ask", otherwise } : otherwise;
+    }
+    case "transient": {
+      const limit = hasFallback ? Math.min(policy.retryFor, RETRY_BEFORE_FALLBACK) : policy.retryFor;
+      if (now - counters.failingSince! < limit) {
+        return { next: "retry", waitMs: backoff(counters.failures, jitter, policy) };
+      }
+      if (hasFallback) return { next: "retry", waitMs: 0, switchAgent: true };
+      const detail = `after ${formatDuration(limit)} of retries: ${failure.message}`;
+      return failure.fix ? stop("agent_error", detail, { advice: failure.fix }) : stop("api_unavailable", detail);
+    }
+    case "lost_session":
+    case "no_json":
+      return { next: "retry", waitMs: 0 };
+    default:
+      return false;
+  }
+};
+
+const overBudget: Rule = ({ overBudget }) => overBudget;
+
+const boxesDropped: Rule = ({ dropped }, counters, policy) => {
+  const blocking = dropped.filter(({ blocks }) => blocks);
+  const noChanceLeft = blocking.some(({ chanceUsed }) => chanceUsed) || isLastIteration(counters, policy);
+  return blocking.length > 0 && noChanceLeft && droppedStop(blocking);
+};
+
+const testsWeakened: Rule = (outcome, counters, policy) =>
+  policy.strict && counters.weakenings > 0 && nothingStandsInTheWay(outcome, { strict: false }) &&
+  (counters.weakenings > 1 || isLastIteration(counters, policy)) &&
+  stop("tests_weakened", tellSome(outcome.weakened));
+
+const blocked: Rule = ({ markers }) => markers.blocked !== undefined && stop("needs_person", markers.blocked);
+
+const generated: Rule = (outcome, _counters, { continuous }) => {
+  if (outcome.step !== "generate" || outcome.failure || outcome.ending === "rotated") return false;
+  if (outcome.boxes.open === 0) return stop("no_tasks", "the agent wrote no open box.");
+  return !continuous && stop("review", `${plural(outcome.boxes.open, "box is", "boxes are")} open.`);
+};
+
+const inTheGutter: Rule = ({ markers, gutter, progress, hasFallback }, counters, policy) => {
+  const stuck = markers.gutter || (gutter !== undefined && (!progress || counters.gutters >= 2));
+  if (!stuck) return false;
+  if (hasFallback && !isLastIteration(counters, policy)) return { next: "continue", waitMs: 0, switchAgent: true };
+  return stop("gutter", `${gutter ?? "it said so itself"}.`);
+};
+
+const keepsClaiming: Rule = (outcome, { idleClaims }, policy) =>
+  idleClaims >= policy.maxDoneSignals && stop("completion_signals", `${whatIsLeft(outcome)}.`);
+
+const onlyTesting: Rule = (outcome, { testLoops }, policy) => {
+  if (policy.maxTestLoops === 0 || testLoops < policy.maxTestLoops) return false;
+  const loops = `${testLoops} test-only iterations in a row`;
+  if (!outcome.hasCheck || !nothingStandsInTheWay(outcome, policy)) {
+    return stop("test_saturation", `${loops}, and ${whatIsLeft(outcome)}.`);
+  }
+  const { exitCode, status, headline, advice } = success(outcome);
+  return stop("test_saturation", `${loops}; \`${outcome.check!.command}\` passed.`, {
+    exitCode,
+    status,
+    headline,
+    advice,
+  });
+};
+
+function circuitStop({ reason, sameErrors }: Circuit, { lastingCircuit, sameErrorThreshold }: Policy): Stop {
+  const failing = sameErrors >= sameErrorThreshold;
+  const then = lastingCircuit ? "run `ralph --reset-circuit`" : "run it again";
+  const advice = `See \`ralph logs${failing ? " --errors" : ""}\`, mend the cause, then ${then}.`;
+  return stop("stagnation_detected", `${reason}.`, failing || lastingCircuit ? { advice } : {});
+}
+
+/** One agent gets to look for a test that hangs. If that is not the cause, more agents cannot help. */
+const checkTooSlow: Rule = ({ check }, { checkTimeouts }) =>
+  checkTimeouts >= 2 && stop("check_timed_out", `twice in a row, \`${check!.command}\` ran past --check-timeout.`);
+
+const circuitOpen: Rule = (_outcome, { circuit }, policy) => circuit.state === "OPEN" && circuitStop(circuit, policy);
+
+const ranOnce: Rule = (outcome, _counters, { once }) => {
+  if (!once) return false;
+  if (hasFailed(outcome)) return stop("iteration_failed", outcome.failure!.message);
+  if (outcome.ending === "timeout" || outcome.ending === "idle") return stop("iteration_failed", "it timed out.");
+  return stop("iteration_done", `${whatIsLeft(outcome)}.`);
+};
+
+const outOfIterations: Rule = (outcome, counters, policy) => {
+  const outOfAttempts = policy.attempts > 0 && counters.attempts >= policy.attempts;
+  return (outOfAttempts || isLastIteration(counters, policy)) &&
+    stop("max_iterations", `after ${plural(counters.iterations, "iteration")}, ${whatIsLeft(outcome)}.`);
+};
+
+/** The first rule that applies decides. */
+const RULES: Rule[] = [
+  interrupted,
+  branchChanged,
+  done,
+  planCutShort,
+  agentFailed,
+  overBudget,
+  boxesDropped,
+  testsWeakened,
+  blocked,
+  generated,
+  inTheGutter,
+  keepsClaiming,
+  onlyTesting,
+  checkTooSlow,
+  circuitOpen,
+  ranOnce,
+  outOfIterations,
+];
+
+const STALLS: StopReason[] = ["stagnation_detected", "max_iterations", "completion_signals", "gutter"];
+
+/** A tool that is denied time after time is the likely cause of a stall. */
+function namingDenial(end: Stop, { denial }: Outcome, { denials }: LoopCounters): Stop {
+  if (!denial || denials < 2 || !STALLS.includes(end.reason)) return end;
+  const detail = `${end.detail} ${denial.tool} was denied in the last ${denials} iterations: ${denial.call}.`;
+  return { ...end, detail, advice: [denial.fix, end.advice].filter(Boolean).join(" ") };
+}
+
+export function decide(before: LoopCounters, outcome: Outcome, policy: Policy): [LoopCounters, Decision] {
+  const counters = advanceCounters(before, outcome, policy);
+  for (const rule of RULES) {
+    const verdict = rule(outcome, counters, policy);
+    if (!verdict) continue;
+    if ("next" in verdict) {
+      const forNewAgent = { ...counters, gutters: 0, failures: 0, failingSince: undefined, circuit: CLOSED_CIRCUIT };
+      return ["switchAgent" in verdict ? forNewAgent : counters, verdict];
+    }
+    const end = namingDenial(verdict, outcome, counters);
+    return [isDone(end) ? { ...counters, circuit: CLOSED_CIRCUIT } : counters, { next: "stop", stop: end }];
+  }
+  const waitMs = counters.failures > 0 ? backoff(counters.failures, outcome.jitter, policy) : 0;
+  return [counters, { next: "continue", waitMs }];
+}
+
+/** Whether the run is over before any agent starts. */
+export function decideAtStart(status: WorkStatus, circuit: Circuit, policy: Policy): Stop | undefined {
+  if (policy.checkFirst && status.boxes.total > 0 && !status.onlyDiary && nothingStandsInTheWay(status, policy)) {
+    return success(status);
+  }
+  const lost = status.dropped.filter(({ blocks, chanceUsed }) => blocks && chanceUsed);
+  if (lost.length > 0) return droppedStop(lost);
+  if (circuit.state !== "OPEN") return undefined;
+  return { ...circuitStop(circuit, policy), headline: "No progress in an earlier run" };
+}
+
+/** The check can take minutes, so it runs only when its result could matter. */
+export function needsCheck({ boxes }: WorkStatus, { markers }: IterationResult, policy: Policy): boolean {
+  if (policy.checkEach || markers.claim) return true;
+  return boxes.open === 0 && (boxes.total > 0 || policy.claimsToFinish === 0 || markers.testOnly === true);
+}

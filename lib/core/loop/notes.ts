@@ -1,0 +1,113 @@
+import { Buffer } from "node:buffer";
+import { listSome } from "../text/format.ts";
+import { indent, oneLine, plainText } from "../text/plain_text.ts";
+import type { IterationResult, WorkStatus } from "./outcome.ts";
+
+const MOST_BYTES = 4000;
+/** Enough for any lead, and a line of its body. */
+const LEAST_BYTES = 300;
+const HEADING = "\n\n## Notes from ralph\n\n";
+
+/** What a fresh agent cannot read from the files. */
+export interface NoteFacts {
+  status: WorkStatus;
+  last?: IterationResult & { box?: string };
+  steering: string[];
+  /** Uncommitted files that an earlier iteration left. */
+  leftovers: string[];
+  /** Uncommitted files that were there before ralph. */
+  usersFiles: string[];
+  /** What ralph repaired or refused after the last iteration. */
+  notesForAgent: string[];
+  /** The git operation that an earlier iteration left under way. */
+  unfinished?: string;
+}
+
+interface Note {
+  lead: string;
+  body?: string;
+  /** When it is too long, a command's output keeps its end, and all else its start. */
+  keepEnd?: boolean;
+  /** It gets its room before the others share the rest. */
+  first?: boolean;
+}
+
+const bullets = (items: string[]): string => items.map((item) => `- ${oneLine(item, 300)}`).join("\n");
+
+function handOver({ box, written, lastFailedCommand }: NonNullable<NoteFacts["last"]>): Note {
+  const facts = [
+    box && `It was working on: ${box}`,
+    written.length > 0 && `Files that it touched: ${listSome(written, 10)}`,
+    lastFailedCommand && `Its last failure: ${lastFailedCommand}`,
+  ];
+  const lead = "Hand-over: the agent before you ran out of context. Carry on where it stopped.";
+  return { lead, body: bullets(facts.filter((fact) => typeof fact === "string")) };
+}
+
+function* gather(facts: NoteFacts): Generator<Note> {
+  const { status, last, steering, leftovers, usersFiles, notesForAgent, unfinished } = facts;
+  const { boxes, check, weakened, blocker } = status;
+  const dropped = status.dropped.filter(({ blocks, chanceUsed }) => blocks || !chanceUsed);
+  if (steering.length > 0) yield { lead: "The user says:", body: steering.join("\n"), first: true };
+  if (unfinished) yield { lead: `A ${unfinished} is under way in git. Finish or abort it before all else.` };
+  if (dropped.length > 0) {
+    const lead = "These open boxes were dropped from the task file. Restore each with its wording, then do the work:";
+    yield { lead, body: bullets(dropped.map(({ box }) => box.description)) };
+  }
+  const unmet = boxes.open > 0 ? `${boxes.open} of the boxes ${boxes.open === 1 ? "is" : "are"} still open` : blocker;
+  if (last?.markers.claim && unmet) yield { lead: `The last claim to be complete was rejected: ${unmet}.` };
+  if (check && !check.passed) {
+    const lead = `The work is not done: the check \`${oneLine(check.command, 60)}\` failed. The end of its output:`;
+    yield { lead, body: indent(plainText(check.output).trimEnd() || "(it printed nothing)", "    "), keepEnd: true };
+  }
+  if (status.onlyDiary) {
+    const lead = "Every box was ticked when it was written, so none shows that the work is done. " +
+      "If work remains, add open boxes for it and go on. If none does, say so with the marker.";
+    yield { lead };
+  }
+  if (weakened.length > 0) {
+    yield { lead: "Tests were weakened. Undo this unless the task asks for it:", body: bullets(weakened) };
+  }
+  if (notesForAgent.length > 0) yield { lead: "After the last iteration:", body: bullets(notesForAgent) };
+  if (last?.contextFull) yield handOver(last);
+  if (last?.ending === "timeout" || last?.ending === "idle") {
+    yield { lead: "The agent before you was stopped for taking too long. Avoid commands that wait for ever." };
+  }
+  if (leftovers.length > 0) {
+    yield {
+      lead: "An earlier iteration left uncommitted changes. Review them and resume:",
+      body: listSome(leftovers, 20),
+    };
+  }
+  if (usersFiles.length > 0) {
+    const lead = "These uncommitted files are the user's own. Do not commit or revert them unless the task needs it:";
+    yield { lead, body: listSome(usersFiles, 20) };
+  }
+}
+
+const render = ({ lead, body }: Note): string => body ? `${lead}\n\n${body}` : lead;
+
+function shorten(note: Note, bytes: number): string {
+  const body = Buffer.from(note.body ?? "");
+  const room = Math.max(0, bytes - Buffer.byteLength(note.lead) - 16);
+  if (body.length <= room) return render(note);
+  const kept = note.keepEnd ? `    …${body.subarray(body.length - room)}` : `${body.subarray(0, room)}…`;
+  return render({ lead: note.lead, body: kept.replaceAll("\ufffd", "") });
+}
+
+/** The text to append to a prompt, 4 KB at most. Short notes stay whole, and long ones share what is left. */
+export function composeNotes(facts: NoteFacts): string {
+  const notes = [...gather(facts)];
+  if (notes.length === 0) return "";
+  const size = (note: Note): number => Buffer.byteLength(render(note));
+  const fitted = new Map<Note, string>();
+  let room = MOST_BYTES - HEADING.length - 2 * notes.length;
+  const rank = (note: Note): number => note.first ? 0 : size(note);
+  for (const note of notes.toSorted((a, b) => rank(a) - rank(b))) {
+    const others = notes.length - fitted.size - 1;
+    const text = shorten(note, note.first ? room - others * LEAST_BYTES : Math.floor(room / (others + 1)));
+    fitted.set(note, text);
+    room -= Buffer.byteLength(text);
+  }
+  return `${HEADING}${notes.map((note) => fitted.get(note)).join("\n\n")}\n`;
+}

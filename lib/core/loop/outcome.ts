@@ -1,0 +1,99 @@
+import type { ErrorDigest } from "../checks/error_signature.ts";
+import type { Failure } from "../stream/agent_event.ts";
+import type { Markers } from "../stream/claims.ts";
+import type { Ending } from "../stream/deadlines.ts";
+import type { Tally } from "../tasks/box.ts";
+import type { Dropped } from "../tasks/dropped.ts";
+import type { Stop } from "./stop.ts";
+
+export interface CheckResult {
+  command: string;
+  passed: boolean;
+  /** Null when it was timed out or killed. */
+  exitCode: number | null;
+  timedOut?: boolean;
+  /** What it printed, or an excerpt. */
+  output: string;
+  /** Of the whole output, where a failed check has only an excerpt. */
+  digest?: ErrorDigest;
+  ms: number;
+}
+
+export interface Denial {
+  tool: string;
+  call: string;
+  fix?: string;
+}
+
+/** What ralph saw of one agent process. */
+export interface IterationResult {
+  ending: Ending;
+  failure?: Failure;
+  markers: Markers;
+  /** The first sign that the agent went round in circles. */
+  gutter?: string;
+  /** Its context reached the warning, so the next agent gets a hand-over. */
+  contextFull: boolean;
+  outputBytes: number;
+  /** The last files that it reported writing. */
+  written: string[];
+  lastFailedCommand?: string;
+  /** It used a tool, or gave a marker, before it ended. */
+  acted?: boolean;
+  /** The last tool call that it was not allowed. */
+  denial?: Denial;
+}
+
+/** How the work stands, by ralph's own look at it. */
+export interface WorkStatus {
+  boxes: Tally;
+  /** The task had no box, and agents have written only ticked ones. Those prove nothing. */
+  onlyDiary?: boolean;
+  dropped: Dropped[];
+  weakened: string[];
+  /** Present when the check has just run. */
+  check?: CheckResult;
+  hasCheck: boolean;
+  /** The plan's reason why the work cannot count as done yet. */
+  blocker?: string;
+}
+
+/** What one iteration changed. */
+export interface Changes {
+  ticked: number;
+  committed: boolean;
+  /** A tick, a commit or changed content, ralph's own files aside. */
+  progress: boolean;
+}
+
+/** All the facts after one launch. */
+export interface Outcome extends IterationResult, WorkStatus, Changes {
+  step: "work" | "generate";
+  /** Says how, when HEAD moved to a branch with another task. */
+  branchChanged?: string;
+  /** Set when a signal asked ralph to stop. */
+  interrupt?: Stop;
+  /** Set when the run's cost or time is spent. */
+  overBudget?: Stop;
+  /** Another agent can take over. */
+  hasFallback: boolean;
+  now: number;
+  /** From 0 to 1. */
+  jitter: number;
+}
+
+/** A launch that failed for reasons outside the work uses no iteration. */
+export const usesIteration = ({ failure }: Pick<IterationResult, "failure">): boolean =>
+  !failure || !["transient", "usage_limit", "lost_session", "no_json"].includes(failure.kind);
+
+/** A full context and a spent share of the budget end a turn, but nothing went wrong. */
+export const hasFailed = ({ failure }: IterationResult): boolean =>
+  failure !== undefined && failure.kind !== "overflow" && failure.kind !== "budget";
+
+/** False for a launch that will be tried again, or failed before it did anything. Its prompt has gone unread. */
+export const gotToWork = (result: IterationResult): boolean =>
+  !hasFailed(result) || (result.failure?.kind === "other" && result.acted === true);
+
+/** Whether the agent came to its own end. Otherwise it may have been in the middle of an edit. */
+export const endedWell = ({ ending, failure }: IterationResult): boolean =>
+  !failure && (ending === "exited" || ending === "lingered");

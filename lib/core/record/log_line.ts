@@ -1,0 +1,114 @@
+import type { CheckResult } from "../loop/outcome.ts";
+import { stopLine } from "../loop/stop.ts";
+import type { ByteSource, ContextReading } from "../stream/context_meter.ts";
+import { formatDuration } from "../text/duration.ts";
+import { formatClock, formatCount, formatKilobytes, listSome, plural } from "../text/format.ts";
+import { indent, lastLines, oneLine, plainText } from "../text/plain_text.ts";
+import { describeLeftOut } from "./left_out.ts";
+import type { Activity, RunEvent, WaitReason } from "./run_event.ts";
+
+export const WAIT_NAMES: Record<WaitReason, string> = {
+  hourly_limit: "hourly call limit",
+  usage_limit: "usage limit",
+  backoff: "backing off",
+};
+
+/** The console prints this first, and a file that holds it is known for a copy of the console. */
+export const runHeading = (runId: string): string => `Starting run ${runId}`;
+
+function activityLine(activity: Activity): string | undefined {
+  switch (activity.type) {
+    case "read":
+      return `READ ${oneLine(activity.path)} (${plural(activity.lines, "line")}, ~${formatKilobytes(activity.bytes)})`;
+    case "write":
+      return `WRITE ${oneLine(activity.path)} (${plural(activity.lines, "line")}, ${formatKilobytes(activity.bytes)})`;
+    case "shell":
+      return `SHELL ${oneLine(activity.command)} → exit ${activity.exitCode ?? "?"}`;
+    case "tool":
+      return `TOOL ${oneLine(activity.name)} ${oneLine(activity.detail)}`.trimEnd();
+    case "text":
+    case "output": {
+      const words = oneLine(activity.type === "text" ? activity.text : activity.line);
+      return words ? `SAY ${words}` : undefined;
+    }
+  }
+}
+
+function tokensLine({ tokens, estimated, rotateAt, bytes }: ContextReading): string {
+  const size = (source: ByteSource): string => `${source}:${Math.round(bytes[source] / 1024)}KB`;
+  const sources = `${size("read")} ${size("write")} ${size("assist")} ${size("shell")}`;
+  const level = `${estimated ? "~" : ""}${formatCount(tokens)} / ${formatCount(rotateAt)}`;
+  return `TOKENS: ${level} (${Math.floor(100 * tokens / rotateAt)}%) [${sources}]`;
+}
+
+export function checkVerdict({ passed, exitCode }: Pick<CheckResult, "passed" | "exitCode">): string {
+  if (passed) return "passed";
+  return exitCode === null ? "did not finish" : `failed (exit ${exitCode})`;
+}
+
+/** An event as one line of the activity log, where it has one. */
+export function logLine(event: RunEvent, at: number): string | undefined {
+  switch (event.type) {
+    case "activity":
+      return activityLine(event.activity);
+    case "context":
+      return tokensLine(event.reading);
+    case "run_started":
+      return `START run ${event.runId} with ${event.agent}`;
+    case "iteration_started":
+      return `ITERATION ${event.iteration}${event.box ? `: ${oneLine(event.box)}` : ""}`;
+    case "notice":
+      return `${event.label} ${oneLine(event.text, 500)}`;
+    case "waiting":
+      return `WAIT ${formatDuration(event.until - at)}, until ${formatClock(event.until)} (${
+        WAIT_NAMES[event.reason]
+      })`;
+    case "pause_requested":
+      return "PAUSE requested: stopping after this iteration";
+    case "check_finished":
+      return `CHECK ${oneLine(event.check.command)} → ${checkVerdict(event.check)}`;
+    case "ticked": {
+      const names = listSome(event.boxes.map(({ description }) => oneLine(description, 80)), 3);
+      return `TICKED ${event.boxes.length > 1 ? `${plural(event.boxes.length, "box", "boxes")}: ` : ""}${names}`;
+    }
+    case "left_out":
+      return `COMMIT leaves out ${oneLine(describeLeftOut(event.files), 500)}`;
+    case "push_held":
+      return `PUSH held: ${oneLine(event.reason, 500)}. To push all the same: ${oneLine(event.command, 500)}`;
+    case "pushed":
+      return `PUSH ${event.what}`;
+    case "circuit":
+      return event.reason ? `CIRCUIT ${event.state}: ${oneLine(event.reason)}` : undefined;
+    case "job":
+      return event.state === "queued" ? undefined : `JOB ${event.state}: ${oneLine(event.detail ?? event.title)}`;
+    case "run_finished":
+      return `END ${event.stop.reason}: ${oneLine(stopLine(event.stop), 500)}`;
+    default:
+      return undefined;
+  }
+}
+
+const withOutput = (line: string, output: string, lines: number): string =>
+  output.trim() ? `${line}\n${indent(lastLines(plainText(output.slice(-2000)), lines))}` : line;
+
+/** The entry for the error log, which the next agent reads, where the event is a failure. `line` is its log line. */
+export function errorEntry(event: RunEvent, line: string): string | undefined {
+  switch (event.type) {
+    case "activity":
+      return event.activity.type === "shell" && event.activity.exitCode
+        ? withOutput(line, event.activity.output, 5)
+        : undefined;
+    case "check_finished":
+      return event.check.passed ? undefined : withOutput(line, event.check.output, 20);
+    case "notice":
+      return event.level === "error" ? line : undefined;
+    case "circuit":
+      return event.state === "OPEN" ? line : undefined;
+    case "job":
+      return event.state === "failed" ? line : undefined;
+    case "run_finished":
+      return event.stop.exitCode === 1 ? line : undefined;
+    default:
+      return undefined;
+  }
+}

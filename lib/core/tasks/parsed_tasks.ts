@@ -1,0 +1,10 @@
+import type { Problem } from "../text/problem.ts";
+import type { Box } from "./box.ts";
+
+export interface TaskFile {
+  boxes: Box[];
+  frontMatter: Record<string, unknown>;
+  warnings: Problem[];
+  /** Why a run must not start from this file. `boxes` still holds what could be read. */
+  refusal?: Problem;
+}

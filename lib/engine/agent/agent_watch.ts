@@ -1,0 +1,177 @@
+import type { Denial } from "../../core/loop/outcome.ts";
+import { type Emit, notice } from "../../core/record/run_event.ts";
+import { type AgentEvent, type Failure, maskAgentEvent, type ToolEvent } from "../../core/stream/agent_event.ts";
+import { type Markers, readMarkers } from "../../core/stream/claims.ts";
+import type { ContextMeter } from "../../core/stream/context_meter.ts";
+import type { Deadlines } from "../../core/stream/deadlines.ts";
+import { GutterWatch } from "../../core/stream/gutter.ts";
+import { formatCount } from "../../core/text/format.ts";
+import { lastLines, oneLine, shellQuote } from "../../core/text/plain_text.ts";
+import { mask } from "../../system/secrets.ts";
+
+const WRAP_UP = "ralph: your context is nearly full, and you will soon be replaced by a fresh agent. " +
+  "Start nothing new. Commit your work, note your progress and what comes next, and stop.";
+
+/** A smaller move of the context is not worth a line in the log. */
+const CONTEXT_STEP = 500;
+const FILES_KEPT = 50;
+const LINES_KEPT = 5;
+const NOTICES_KEPT = 50;
+
+export interface WatchParts {
+  cwd: string;
+  meter: ContextMeter;
+  deadlines: Deadlines;
+  emit: Emit;
+  now(): number;
+  isOwn(path: string): boolean;
+  /** False when the agent cannot be reached now. */
+  send(text: string): boolean;
+  reply(input: string): void;
+  delivered(): void;
+  turnEnded(): void;
+}
+
+/** Follows one agent's events, and keeps what they amount to. Its memory does not grow with the stream. */
+export class AgentWatch {
+  markers: Markers = {};
+  failure?: Failure;
+  gutter?: string;
+  sessionId?: string;
+  warned = false;
+  usedTool = false;
+  priced = false;
+  denial?: Denial;
+  /** ralph has asked it to stop, so what it complains of from here on is no failure. */
+  dismissed = false;
+  lastFailedCommand?: string;
+  readonly spent = { usd: 0, tokens: 0 };
+  readonly written: string[] = [];
+  readonly lastOutput: string[] = [];
+  private readonly gutterWatch = new GutterWatch();
+  private readonly noticed = new Set<string>();
+  private spoke = false;
+  private reportedTokens = -Infinity;
+
+  constructor(private readonly parts: WatchParts) {}
+
+  take(unmasked: AgentEvent): void {
+    const { meter, deadlines, emit } = this.parts;
+    // Before anything cuts a text short: half a secret is no longer known for one.
+    const event = maskAgentEvent(unmasked, mask);
+    switch (event.type) {
+      case "read":
+      case "write":
+      case "shell":
+      case "tool":
+        return this.toolFinished(event);
+      case "session":
+        this.sessionId = event.id ?? this.sessionId;
+        if (!this.dismissed) this.failure = undefined;
+        if (event.model) emit({ type: "model", model: event.model });
+        return deadlines.turnBegan();
+      case "text":
+        this.spoke = true;
+        Object.assign(this.markers, readMarkers(event.text));
+        // Plain output has been shown and counted already, line by line.
+        if (this.lastOutput.length > 0 && !this.sessionId) return;
+        meter.count("assist", event.text.length);
+        return emit({ type: "activity", activity: event });
+      case "output":
+        if (event.line.trim() && this.lastOutput.push(oneLine(event.line, 500)) > LINES_KEPT) this.lastOutput.shift();
+        meter.count("assist", event.line.length + 1);
+        return emit({ type: "activity", activity: event });
+      case "busy":
+        this.usedTool = true;
+        return deadlines.toolsRunning(event.tools);
+      case "usage":
+        return meter.report(event.tokens);
+      case "cost":
+        return this.charge(event);
+      case "denial": {
+        const { tool, detail, rule } = event;
+        const fix = rule && `To allow it, add ${shellQuote(rule)} to --allowed-tools.`;
+        const call = `${tool} ${oneLine(detail, 100)}`.trim();
+        this.denial = { tool, call, fix };
+        return this.noticeOnce("error", "DENIED", rule ?? tool, `${call}. ${fix ?? ""}`.trim());
+      }
+      case "reply":
+        return this.parts.reply(event.input);
+      case "allowance":
+        return emit(event);
+      case "delivered":
+        return this.parts.delivered();
+      case "skipped":
+        return this.noticeOnce("info", "SKIPPED", event.what, event.what);
+      case "failure":
+        if (!this.dismissed) this.failure = event.failure;
+        return this.parts.turnEnded();
+      case "end":
+        return this.parts.turnEnded();
+    }
+  }
+
+  /** Acts on the context's size. Called after each line, since one line can carry both an estimate and a reading. */
+  checkContext(): void {
+    const { meter: { reading }, deadlines, emit, send } = this.parts;
+    // Until the agent has done something, an estimate is only the prompt's size, and a real reading may follow.
+    const telling = !reading.estimated || this.spoke || this.usedTool || this.lastOutput.length > 0;
+    if (telling && Math.abs(reading.tokens - this.reportedTokens) >= CONTEXT_STEP) this.reportContext();
+    if (reading.tokens >= reading.warnAt && !this.warned) {
+      this.warned = true;
+      const told = send(WRAP_UP) ? "the agent is told to wrap up" : "the agent cannot be told now";
+      emit(notice("warn", "WARN", `context at ${formatCount(reading.tokens)} tokens: ${told}`));
+    }
+    if (reading.tokens >= reading.rotateAt) deadlines.rotationDue();
+  }
+
+  reportContext(): void {
+    const { meter: { reading }, emit } = this.parts;
+    if (reading.tokens === this.reportedTokens) return;
+    this.reportedTokens = reading.tokens;
+    emit({ type: "context", reading });
+  }
+
+  private toolFinished(event: ToolEvent): void {
+    const { cwd, meter, emit, isOwn, now } = this.parts;
+    this.usedTool = true;
+    if ("path" in event && event.path.startsWith(cwd) && event.path[cwd.length] === "/") {
+      event.path = event.path.slice(cwd.length + 1);
+    }
+    meter.count(event.type === "tool" ? "read" : event.type, event.bytes);
+    emit({ type: "activity", activity: event });
+    if (event.type === "write" && !isOwn(event.path)) {
+      if (this.written.at(-1) !== event.path && this.written.push(event.path) > FILES_KEPT) this.written.shift();
+      if (event.whole) this.stuck(this.gutterWatch.rewrote(event.path, now()));
+    } else if (event.type === "shell" && event.exitCode !== undefined) {
+      const { command, exitCode, output } = event;
+      if (exitCode !== 0) {
+        this.lastFailedCommand = `\`${oneLine(command, 100)}\`: ${oneLine(lastLines(output.slice(-180), 3))}`;
+      }
+      this.stuck(this.gutterWatch.ran(command, exitCode, output));
+    }
+  }
+
+  private stuck(finding: string | undefined): void {
+    if (finding === undefined) return;
+    this.gutter ??= finding;
+    this.noticeOnce("error", "GUTTER", finding, finding);
+  }
+
+  private charge({ usd, tokens, estimated }: Extract<AgentEvent, { type: "cost" }>): void {
+    this.priced ||= usd !== undefined;
+    const increase = (kind: "usd" | "tokens", total: number | undefined): number | undefined => {
+      if (total === undefined) return undefined;
+      const more = Math.max(0, total - this.spent[kind]);
+      this.spent[kind] += more;
+      return more;
+    };
+    this.parts.emit({ type: "spent", usd: increase("usd", usd), tokens: increase("tokens", tokens), estimated });
+  }
+
+  private noticeOnce(level: "info" | "error", label: string, key: string, text: string): void {
+    if (this.noticed.has(key) || this.noticed.size >= NOTICES_KEPT) return;
+    this.noticed.add(key);
+    this.parts.emit(notice(level, label, text));
+  }
+}

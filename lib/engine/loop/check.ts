@@ -1,0 +1,55 @@
+import { digestError, SEARCHED_OUTPUT } from "../../core/checks/error_signature.ts";
+import { excerpt } from "../../core/checks/failure_lines.ts";
+import type { CheckResult } from "../../core/loop/outcome.ts";
+import type { Emit } from "../../core/record/run_event.ts";
+import { formatDuration } from "../../core/text/duration.ts";
+import { plainText } from "../../core/text/plain_text.ts";
+import { TREE_VARIABLE, treeOf } from "../../store/run_lock.ts";
+import { runFile } from "../../store/runs.ts";
+import { runCommand, shell } from "../../system/command.ts";
+import { writePrivate } from "../../system/private_files.ts";
+import { mask } from "../../system/secrets.ts";
+import { restoreState, type Run } from "../run/run.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+
+const KEPT_OUTPUT = 3000;
+const END_IN_EXCERPT = 1700;
+
+/** A long failure does not fit a prompt, so it goes to a file, which its excerpt names. */
+function shorten({ spec, events }: Run, output: string, job?: string): Pick<CheckResult, "output" | "digest"> {
+  const path = runFile(spec.project.dir, events.runId, job ? `check-${job}.log` : "check.log");
+  writePrivate(path, `${output}\n`);
+  return { output: `${excerpt(output, END_IN_EXCERPT)}\n[ralph] More is in ${path}`, digest: digestError(output) };
+}
+
+/** Runs the user's test command in `cwd`. One that does not finish has failed. */
+export async function runCheck(run: Run, command: string, cwd: string, emit: Emit, job?: string): Promise<CheckResult> {
+  const { spec: { project, config: { settings: { checkTimeout: timeout, killGrace } } }, signal } = run;
+  emit({ type: "check_started", command });
+  const start = performance.now();
+  const env = { [TREE_VARIABLE]: treeOf(project) };
+  const result = await runCommand(shell(command), { cwd, env, timeout, killGrace, signal, keep: SEARCHED_OUTPUT });
+  // A check that was cut short says nothing of the work, so nothing may act on it.
+  if (result.stoppedBy) run.abort(result.stoppedBy);
+  const remark = result.timedOut ? `\nThe check timed out after ${formatDuration(timeout)} (--check-timeout).` : "";
+  const output = mask(plainText(result.output)).trimEnd() + remark;
+  const passed = result.exitCode === 0;
+  const check = {
+    command: mask(command),
+    passed,
+    timedOut: result.timedOut,
+    exitCode: result.exitCode,
+    ...passed || output.length <= KEPT_OUTPUT ? { output: output.slice(-KEPT_OUTPUT) } : shorten(run, output, job),
+    ms: Math.round(performance.now() - start),
+  };
+  emit({ type: "check_finished", check });
+  return check;
+}
+
+/** Runs a workspace's check where the work is, and puts back those of ralph's files that it deletes. */
+export async function checkInPlace(run: Run, workspace: Workspace, emit: Emit): Promise<CheckResult> {
+  const check = await workspace.withRestore(() => runCheck(run, workspace.check!, workspace.dir, emit), emit);
+  if (check.passed) workspace.state.passedCheck = workspace.check;
+  await restoreState(run);
+  return check;
+}

@@ -1,0 +1,64 @@
+import { type Stop, stop } from "../../core/loop/stop.ts";
+import { addCost } from "../../core/record/update_status.ts";
+import { formatDuration } from "../../core/text/duration.ts";
+import { formatCost } from "../../core/text/format.ts";
+
+const SMALLEST_SHARE = 0.0001;
+
+/** Gives the stop that is due at a time, if any. */
+type TimeLimit = (time: number) => Stop | undefined;
+
+export const timeLimit = (maxTime: number | undefined, start: number): TimeLimit => (time) =>
+  maxTime !== undefined && time >= start + maxTime
+    ? stop("budget", `the ${formatDuration(maxTime)} of --max-time allow no more.`)
+    : undefined;
+
+/** The run's hard caps on cost and time, shared by all its loops. */
+export class Budget {
+  /** How many agents may run at once, and so share what is left. */
+  width = 1;
+  private spent = 0;
+  private estimated = false;
+  private unpricedAgent?: string;
+  private readonly shares = new Set<{ usd: number }>();
+
+  constructor(private readonly maxCost: number | undefined, private readonly outOfTime: TimeLimit) {}
+
+  charge(usd: number | undefined, estimated = false): void {
+    this.spent = addCost(this.spent, usd) ?? 0;
+    this.estimated ||= estimated;
+  }
+
+  /** An agent has worked without saying what that cost, so a cap on cost could no longer be kept. */
+  loseCount(agent: string): void {
+    this.unpricedAgent = agent;
+  }
+
+  /** The stop that is due if the run goes on until `time`. */
+  exceeded(time: number): Stop | undefined {
+    const { maxCost, spent, estimated, unpricedAgent } = this;
+    if (maxCost !== undefined && spent >= maxCost) {
+      return stop("budget", `${formatCost(spent, estimated)} spent, and --max-cost is ${formatCost(maxCost)}.`);
+    }
+    if (maxCost !== undefined && unpricedAgent) {
+      return stop("budget", `${unpricedAgent} reported neither cost nor tokens, so --max-cost cannot be kept.`, {
+        advice: "Use --max-time or -n in its place.",
+      });
+    }
+    return this.outOfTime(time);
+  }
+
+  /** Runs `spend` with a part of what is left that no other running agent has been promised. */
+  async withShare<Result>(spend: (usd: number | undefined) => Promise<Result>): Promise<Result> {
+    if (this.maxCost === undefined) return await spend(undefined);
+    const promised = [...this.shares].reduce((sum, { usd }) => sum + usd, 0);
+    const part = (this.maxCost - this.spent - promised) / Math.max(1, this.width - this.shares.size);
+    const share = { usd: Math.max(SMALLEST_SHARE, Number(part.toFixed(6))) };
+    this.shares.add(share);
+    try {
+      return await spend(share.usd);
+    } finally {
+      this.shares.delete(share);
+    }
+  }
+}

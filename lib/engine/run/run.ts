@@ -1,0 +1,205 @@
+import { relative } from "node:path";
+import process from "node:process";
+import { isDone, type Stop, stop } from "../../core/loop/stop.ts";
+import { runHeading } from "../../core/record/log_line.ts";
+import type { Report } from "../../core/record/report.ts";
+import { type Emit, notice } from "../../core/record/run_event.ts";
+import { MINUTE } from "../../core/text/duration.ts";
+import { messageOf, UserError } from "../../core/user_error.ts";
+import type { InstalledAgent } from "../../store/agent_choice.ts";
+import { CircuitStore } from "../../store/circuit_store.ts";
+import { Counters } from "../../store/counters.ts";
+import { ensureIgnoreRules } from "../../store/ignore_rules.ts";
+import { AT_ROOT } from "../../store/paths.ts";
+import { mayWriteRootStatus } from "../../store/recorder.ts";
+import { saveReport } from "../../store/reports.ts";
+import { restoreRunLock, withRunLock } from "../../store/run_lock.ts";
+import { SessionStore } from "../../store/session_store.ts";
+import type { Clock } from "../../system/clock.ts";
+import { StoppedError, stopProgramsWhen } from "../../system/deadline.ts";
+import { processStart } from "../../system/process_table.ts";
+import { maskAll } from "../../system/secrets.ts";
+import { Pusher } from "../workspace/pusher.ts";
+import type { WorkspaceSpec } from "../workspace/spec.ts";
+import { Workspace } from "../workspace/workspace.ts";
+import { AgentPool } from "./agent_pool.ts";
+import { Budget, timeLimit } from "./budget.ts";
+import { watchingFolder } from "./folder_watch.ts";
+import { Gate } from "./gate.ts";
+import { notifying } from "./notify.ts";
+import { Requests } from "./requests.ts";
+import { type Listener, RunEvents } from "./run_events.ts";
+
+/** What the engine needs of the world outside. Tests replace these. */
+export interface World {
+  clock: Clock;
+  random(): number;
+  /** Aborts, with a Stop as its reason, when a signal asks ralph to end. */
+  signal: AbortSignal;
+  /** Asks whether to wait for a usage limit. Silence is a no. */
+  askToWait(message: string, until: number, signal: AbortSignal): Promise<boolean>;
+}
+
+export interface RunSpec extends WorkspaceSpec {
+  title: string;
+  /** Status, log and session are also kept in the project's root. */
+  atRoot: boolean;
+  agents: InstalledAgent[];
+}
+
+/** What all the loops of one ralph process share. */
+export interface Run extends World {
+  spec: RunSpec;
+  /** The project's own folder. Jobs in worktrees open others. */
+  workspace: Workspace;
+  pusher: Pusher;
+  events: RunEvents;
+  /** For events of the run as a whole. */
+  emit: Emit;
+  counters: Counters;
+  circuits: CircuitStore;
+  sessions: SessionStore;
+  pool: AgentPool;
+  budget: Budget;
+  gate: Gate;
+  requests: Requests;
+  /** Ends the run at once, agents and all. */
+  abort(reason: Stop): void;
+}
+
+export interface RunEnd {
+  stop: Stop;
+  report: Report;
+}
+
+export function errorStop(error: unknown): Stop {
+  if (error instanceof StoppedError) return error.stop;
+  if (error instanceof UserError) return stop("error", error.message, { advice: "", exitCode: error.exitCode });
+  return stop("error", messageOf(error), { advice: "This looks like a fault in ralph. Please report it." });
+}
+
+async function openRun(spec: RunSpec, world: World, listener: Listener): Promise<Run> {
+  const { project, project: { dir }, config: { settings }, title, atRoot } = spec;
+  const { clock } = world;
+  const aborter = new AbortController();
+  const abort = (reason: Stop): void => aborter.abort(reason);
+  const failed = (error: unknown): void => abort(errorStop(error));
+  const signal = AbortSignal.any([world.signal, aborter.signal]);
+  const warnings: string[] = [];
+  const warn = (text: string): void => void warnings.push(text);
+
+  const outOfTime = timeLimit(settings.maxTime, clock.now());
+  stopProgramsWhen(() => signal.reason ?? outOfTime(clock.now()));
+
+  const rootFiles = atRoot
+    ? Object.values(AT_ROOT).filter((path) => path !== AT_ROOT.status || mayWriteRootStatus(dir))
+    : [];
+  ensureIgnoreRules(project, rootFiles);
+  const counters = new Counters(dir, warn);
+  const circuits = new CircuitStore(dir, warn);
+  const sessions = new SessionStore(dir, atRoot, warn);
+  const workspace = await Workspace.open(spec, warn);
+  const limitBytes = settings.logLimit * 1024;
+  const { hasNewTask } = workspace.tamperCheck;
+  const events = new RunEvents({ dir, title, hasNewTask, atRoot, limitBytes, clock, warn, onError: failed });
+  events.listeners.add(listener);
+  workspace.tree.ignoreOutput(rootFiles, runHeading(events.runId));
+  const emit = events.emitter();
+
+  const pool = new AgentPool(spec.agents);
+  const budget = new Budget(settings.maxCost, outOfTime);
+  budget.charge(events.status.cost_usd ?? 0, events.status.cost_estimated);
+  const gate = new Gate({ clock, counters, budget, pool, callsPerHour: settings.calls });
+  if (signal.aborted) gate.close(signal.reason);
+  signal.addEventListener("abort", () => gate.close(signal.reason));
+  const pause = (): void => {
+    emit({ type: "pause_requested" });
+    gate.close(stop("paused"));
+  };
+  const requests = new Requests(project, { pause, accept: () => workspace.accept(emit), failed });
+
+  const parts = { spec, workspace, events, emit, counters, circuits, sessions, pool, budget, gate, requests };
+  const run = { ...world, ...parts, pusher: new Pusher(workspace), signal, abort, askToWait: askingOnce(world) };
+  announce(run, warnings);
+  return run;
+}
+
+/** Jobs meet a limit together, and a limit may lift a little late. One answer does for all that. */
+function askingOnce({ askToWait, clock }: World): World["askToWait"] {
+  let last: { until: number; answer: Promise<boolean> } | undefined;
+  return (message, until, signal) => {
+    if (!last || clock.now() >= last.until + 5 * MINUTE) last = { until, answer: askToWait(message, until, signal) };
+    return last.answer;
+  };
+}
+
+function announce({ spec, events, counters, workspace, clock, emit }: Run, warnings: string[]): void {
+  const { project, config: { settings }, taskFile, agents: [{ agent, defaultModel }] } = spec;
+  emit({
+    type: "run_started",
+    runId: events.runId,
+    title: spec.title,
+    pid: process.pid,
+    processStart: processStart(process.pid) ?? "",
+    lastIteration: counters.iteration,
+    agent: agent.name,
+    model: settings.model ?? defaultModel,
+    taskFile: taskFile && relative(project.dir, taskFile),
+    optionalSections: spec.optionalSections,
+    check: workspace.check,
+    maxIterations: settings.maxIterations,
+    maxCost: settings.maxCost,
+    maxCalls: settings.calls,
+  });
+  emit({ type: "calls", ...counters.callsAt(clock.now()) });
+  for (const text of warnings) emit(notice("warn", "STATE", text));
+  if (events.afterCrash) emit(notice("warn", "RESUME", "The last run crashed. This one carries on from there."));
+  workspace.reportRecovery(emit, counters.iteration);
+}
+
+/** An agent or a check may have deleted `.ralph/`. */
+export async function restoreState({ spec, events, counters, sessions }: Run): Promise<void> {
+  await restoreRunLock(spec.project);
+  events.recorder.restore();
+  counters.restore();
+  sessions.restore();
+}
+
+/** Saves what outlasts the run. A failure here must not hide why the run ended. */
+function tidy({ sessions, workspace, requests, clock, emit, spec }: Run, end: Stop, report: Report): void {
+  try {
+    if (isDone(end) || end.reason === "interrupted" || end.reason === "stagnation_detected") {
+      sessions.reset(end.reason, clock.now());
+    }
+    for (const { text } of isDone(end) ? requests.withdrawSteering() : []) {
+      emit(notice("warn", "STEER", `not delivered, since the work is done: ${text}`));
+    }
+    workspace.close(isDone(end));
+    saveReport(spec.project.dir, report);
+  } catch (error) {
+    if (end.reason !== "error") emit(notice("warn", "STATE", messageOf(error)));
+  }
+}
+
+/** The frame round any work: the lock, the shared state and the record. Whatever `body` does, the run gets an end. */
+export function withRun(
+  spec: RunSpec,
+  world: World,
+  listener: Listener,
+  body: (run: Run) => Promise<Stop>,
+): Promise<RunEnd> {
+  return withRunLock(spec.project, async () => {
+    const run = await openRun(spec, world, listener);
+    const notifyEnd = notifying(spec.config.settings.notify, spec.project.dir, run.events);
+    const end = maskAll(await watchingFolder(body(run).catch(errorStop), run.abort));
+    run.requests.close();
+    run.events.recorder.restore();
+    const report = run.events.report(end, run.workspace.boxes);
+    tidy(run, end, report);
+    run.emit({ type: "run_finished", stop: end });
+    run.events.recorder.flush();
+    await notifyEnd(end);
+    run.events.recorder.close();
+    return { stop: end, report };
+  }).finally(() => stopProgramsWhen(undefined));
+}

@@ -1,0 +1,66 @@
+import type { Box } from "../../core/tasks/box.ts";
+import { askGit, isAncestor } from "../../system/git.ts";
+import { commitsByLine, type Position } from "../../system/git_snapshot.ts";
+
+/** A reflog entry that takes HEAD from one name to another. A detached HEAD goes by its commit. */
+const MOVE = /^\w+ (?:checkout: moving from |Branch: renamed refs\/heads\/)(\S+) to /;
+const COMMIT_ID = /^[\da-f]{40,}$/;
+
+/**
+ * Says how, when HEAD moved to a branch whose task file differs. Only the move itself is compared: what an agent
+ * changes before or after it branches off is judged like any other edit. Merging the work into the new branch
+ * makes it the same task again.
+ */
+export async function branchChange(
+  dir: string,
+  task: string,
+  before: Position,
+  after: Position,
+): Promise<string | undefined> {
+  if (after.branch === before.branch) return undefined;
+  const [left, reached] = await lastMove(dir, before.branch) ?? [before.head, after.head];
+  if (left === undefined) return undefined;
+  const [was, atArrival, now] = await Promise.all(
+    [left, reached, after.head].map((commit) => commit && askGit(dir, ["rev-parse", `${commit}:./${task}`])),
+  );
+  const [from, to] = [before, after].map(({ branch }) => branch ?? "a detached HEAD");
+  const isSame = was === atArrival || (was !== undefined && was === now);
+  return isSame ? undefined : `HEAD moved from ${from} to ${to}, where the task file differs.`;
+}
+
+/**
+ * Whether HEAD has gone on to a new branch with the same task while nobody watched. A branch that it has been on
+ * before is one that the user may have gone back to.
+ */
+export async function hasBranchedOff(dir: string, task: string, before: Position, after: Position): Promise<boolean> {
+  if (before.head && !await isAncestor(dir, before.head, "HEAD")) return false;
+  if ((await movesOfHead(dir)).some(({ from }) => from !== undefined && from === after.branch)) return false;
+  return await branchChange(dir, task, before, after) === undefined;
+}
+
+/** The reflog, newest first. `from` is set where HEAD left a branch. */
+async function movesOfHead(dir: string): Promise<{ commit: string; from?: string }[]> {
+  const reflog = await askGit(dir, ["log", "--walk-reflogs", "--max-count=1000", "--format=%H %gs", "HEAD", "--"]);
+  return (reflog ?? "").split("\n").map((line) => ({ commit: line.split(" ")[0], from: MOVE.exec(line)?.[1] }));
+}
+
+/** The commit at which HEAD last left `branch`, and that at which it reached where it is now. */
+async function lastMove(dir: string, branch: string | undefined): Promise<string[] | undefined> {
+  const entries = await movesOfHead(dir);
+  const leaving = entries.findIndex(({ from }) => branch ? from === branch : COMMIT_ID.test(from ?? ""));
+  if (leaving < 0 || !entries[leaving + 1]) return undefined;
+  return [entries[leaving + 1].commit, entries.find(({ from }) => from)!.commit];
+}
+
+/** Each ticked box with the commit that holds its tick, or else the last commit of the iteration. */
+export async function creditTicks(
+  dir: string,
+  taskFile: string,
+  ticked: Box[],
+  base: string | undefined,
+  head: string | undefined,
+): Promise<{ description: string; commit?: string }[]> {
+  const commit = head === base ? undefined : head;
+  const byLine = commit && ticked.length > 1 ? await commitsByLine(dir, taskFile, base) : undefined;
+  return ticked.map(({ description, line }) => ({ description, commit: byLine?.get(line) ?? commit }));
+}

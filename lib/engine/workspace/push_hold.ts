@@ -1,0 +1,28 @@
+import { describeLeftOut, type LeftOut } from "../../core/record/left_out.ts";
+import type { Project } from "../../store/project.ts";
+import type { TaskState } from "../../store/task_state.ts";
+import { isOnARemote, outgoingFiles } from "../../system/git_outgoing.ts";
+import { fromProject } from "../../system/git_snapshot.ts";
+import { unfitInCommits } from "./unfit_files.ts";
+
+/** Says what a push of `tip` would send that must not leave the machine unasked. The user's own push releases it. */
+export async function whyNotPush(
+  { dir, repo }: Project,
+  tip: string,
+  usersCommitted: TaskState["usersCommitted"] = [],
+): Promise<string | undefined> {
+  const users = new Set<string>();
+  for (const { commit, paths } of usersCommitted) {
+    if (!await isOnARemote(dir, commit)) paths.forEach((path) => users.add(path));
+  }
+  // Paths decide, and not commits, since an agent may amend or rebase those.
+  const outgoing = (await outgoingFiles(repo!.root, tip)).map((file) => ({
+    ...file,
+    path: fromProject(repo!.prefix, file.path),
+  }));
+  const held: LeftOut[] = [
+    ...outgoing.filter(({ path }) => users.has(path)).map(({ path }) => ({ path, reason: "yours" as const })),
+    ...await unfitInCommits(dir, outgoing.filter(({ path }) => !users.has(path))),
+  ];
+  return held.length > 0 ? `the commits hold ${describeLeftOut(held)}` : undefined;
+}

@@ -1,0 +1,158 @@
+import { isDeepStrictEqual } from "node:util";
+import { type Emit, notice } from "../../core/record/run_event.ts";
+import { type Box, countedBoxes, isOpen } from "../../core/tasks/box.ts";
+import { compareBoxes } from "../../core/tasks/box_changes.ts";
+import { isNewTask, newlyDropped, stillDropped } from "../../core/tasks/dropped.ts";
+import { quoteSome } from "../../core/text/format.ts";
+import { isFromUser, readFileConfig } from "../../store/settings.ts";
+import { keyOf, SETTING_NAMES, type SettingName, type Settings } from "../../store/settings_table.ts";
+import { describeProblem, frontMatterOf, readTaskFile } from "../../store/task_file.ts";
+import type { TaskState } from "../../store/task_state.ts";
+import { agentSetCheck, userSetCheck } from "./check_trust.ts";
+import type { WorkspaceSpec } from "./spec.ts";
+import { TestWatch } from "./test_watch.ts";
+
+/** The model may change mid-run, and the check has rules of its own. */
+const LIVE: SettingName[] = ["model", "check"];
+
+const isAllTicked = (boxes: Box[]): boolean => boxes.length > 0 && !boxes.some(isOpen);
+
+const quoted = (check: string | undefined): string => check === undefined ? "no check" : `\`${check}\``;
+
+/** Holds agents to the boxes, the tests and the check, and keeps the ledger of what stands against them. */
+export class TamperCheck {
+  /** The check that decides, whatever the files have come to say. */
+  check?: string;
+  /** What the project's files say now. */
+  fileSettings!: Settings;
+  /** Why the task file cannot be trusted as it is now. */
+  refusal?: string;
+  /** The user has replaced the task since the last run. */
+  readonly hasNewTask: boolean;
+  private settingsError?: string;
+  private reported?: object;
+  private tests: TestWatch;
+
+  constructor(private readonly spec: WorkspaceSpec, readonly state: TaskState) {
+    const boxes = this.read();
+    const known = [...state.boxes, ...state.dropped.map(({ box }) => box)];
+    this.hasNewTask = known.length > 0 && isNewTask(known, boxes) && (!state.inFlight || boxes.some(isOpen));
+    if (this.hasNewTask) {
+      Object.assign(state, { inFlight: false, boxes, onlyDiary: false, dropped: [], weakened: [], reverted: {} });
+      state.passedCheck = undefined;
+    }
+    // A check in the config may still be an agent's, but one in a new task is the user's.
+    if (this.hasNewTask && "test_command" in readTaskFile(spec.taskFile).frontMatter) state.checkChange = undefined;
+    // With nothing held against an agent, the tests as they stand are the user's.
+    if (!state.inFlight && state.weakened.length === 0) Object.assign(state, { tests: {}, definition: {} });
+    this.tests = new TestWatch(spec.project.dir, state);
+  }
+
+  /** The boxes that an agent is held to. */
+  countedBoxes(boxes: Box[]): Box[] {
+    return countedBoxes(boxes, this.spec.optionalSections);
+  }
+
+  /** Takes the task file and the check as they are, since no agent has been at them. */
+  acceptUserEdits(): void {
+    const { state } = this;
+    const boxes = this.read();
+    if (boxes !== state.boxes) {
+      state.dropped = stillDropped(state.dropped, this.countedBoxes(state.boxes), this.countedBoxes(boxes));
+    }
+    state.boxes = boxes;
+    state.onlyDiary &&= isAllTicked(this.countedBoxes(boxes));
+    userSetCheck(state, this.fileSettings.check);
+  }
+
+  /** The user may have restored some of the tests that an earlier run found weakened. */
+  async recheckWeakened(): Promise<void> {
+    if (this.state.weakened.length > 0) this.state.weakened = await this.tests.findings([], undefined, this.check);
+  }
+
+  beforeAgent(dirty: Iterable<string>, head: string | undefined): void {
+    this.tests.noteOriginals(dirty, this.check);
+    Object.assign(this.state, { inFlight: true, head });
+  }
+
+  /** Holds the agent to account for the files as they are now, of which it changed `paths`. */
+  async afterAgent(paths: string[], emit: Emit): Promise<{ ticked: Box[]; notesForAgent: string[] }> {
+    const { state } = this;
+    const before = this.fileSettings;
+    const boxes = this.read();
+    const notesForAgent = [this.refusal, this.settingsError].filter((problem) => problem !== undefined);
+    const changed = SETTING_NAMES.filter((name) =>
+      !LIVE.includes(name) && `${before[name]}` !== `${this.fileSettings[name]}`
+    );
+    if (changed.length > 0) {
+      emit(
+        notice("error", "SETTINGS", `changed during the iteration, for later runs: ${changed.map(keyOf).join(", ")}`),
+      );
+    }
+    if (agentSetCheck(state, this.fileSettings.check)) {
+      const refused = `The check was changed to ${quoted(state.fileCheck)}, which is not adopted`;
+      notesForAgent.push(`${refused}: ${quoted(this.check)} still decides.`);
+    }
+    for (const text of notesForAgent) emit(notice("error", "REFUSED", text));
+
+    const [was, is] = [this.countedBoxes(state.boxes), this.countedBoxes(boxes)];
+    const { ticked, dropped } = boxes === state.boxes ? { ticked: [], dropped: [] } : compareBoxes(was, is);
+    const blocks = this.spec.config.settings.droppedBoxes === "block";
+    state.dropped = [...stillDropped(state.dropped, was, is), ...newlyDropped(dropped, is, blocks)];
+    state.boxes = boxes;
+    state.onlyDiary = (was.length === 0 || state.onlyDiary) && isAllTicked(is);
+    if (dropped.length > 0) emit(notice("error", "DROPPED", quoteSome(dropped.map((box) => box.description))));
+
+    const weakened = await this.tests.findings(paths, state.head, this.check);
+    for (const text of weakened) if (!state.weakened.includes(text)) emit(notice("error", "WEAKENED", text));
+    Object.assign(state, { weakened, inFlight: false });
+    this.report(emit);
+    return { ticked, notesForAgent };
+  }
+
+  /** The user agrees to all as it stands, and so to the `paths` that a running agent has changed so far. */
+  accept(paths: string[]): void {
+    const { state, spec: { project, config } } = this;
+    const now = this.read();
+    // A running agent's ticks are still to be credited, so only what it dropped leaves the list.
+    const gone = new Set(compareBoxes(state.boxes, now).dropped);
+    const boxes = state.inFlight ? state.boxes.filter((box) => !gone.has(box)) : now;
+    const fileCheck = this.fileSettings.check;
+    Object.assign(state, {
+      boxes,
+      onlyDiary: false,
+      dropped: [],
+      weakened: [],
+      tests: {},
+      definition: {},
+      fileCheck,
+      checkChange: undefined,
+    });
+    if (!isFromUser(config, "check")) this.check = fileCheck;
+    this.tests = new TestWatch(project.dir, state);
+    this.tests.noteOriginals(paths, this.check);
+  }
+
+  /** Tells of the findings when they have changed. */
+  report(emit: Emit): void {
+    const { dropped, weakened, reverted } = this.state;
+    const findings = { dropped: dropped.map(({ box }) => box.description), weakened, reverted: Object.keys(reverted) };
+    if (isDeepStrictEqual(findings, this.reported)) return;
+    this.reported = findings;
+    emit({ type: "findings", ...findings });
+  }
+
+  private read(): Box[] {
+    const { taskFile, promptFile, config: { input } } = this.spec;
+    const task = readTaskFile(taskFile);
+    const { boxes, refusal } = task;
+    const frontMatter = frontMatterOf({ taskFile, promptFile }, task);
+    // A job has no task file of its own, and goes by the run's.
+    const { settings, errors } = readFileConfig(taskFile ? { ...input, frontMatter } : input);
+    // A slip in the config must not put the run on another model.
+    this.fileSettings = errors.length > 0 ? { ...settings, model: this.fileSettings?.model } : settings;
+    this.settingsError = errors[0];
+    this.refusal = refusal && describeProblem(taskFile!, refusal);
+    return boxes;
+  }
+}

@@ -1,0 +1,107 @@
+import { realpathSync } from "node:fs";
+import { join, relative } from "node:path";
+import { isOwnPath } from "../../store/paths.ts";
+import type { Project } from "../../store/project.ts";
+import { endHolds } from "../../system/file_tail.ts";
+import { isFile } from "../../system/files.ts";
+import { peekAtBranch } from "../../system/git.ts";
+import { operationUnderWay } from "../../system/git_operation.ts";
+import { committedPaths, editedPaths, NO_GIT, type Snapshot, takeSnapshot } from "../../system/git_snapshot.ts";
+import { branchChange } from "./git_history.ts";
+
+/** Back-to-back iterations share one `git status`. After this long, someone else may have been at the files. */
+const SNAPSHOT_LIFE_MS = 100;
+const MOST_SEARCHED = 50;
+
+export interface TreeChanges {
+  /** The project's files that changed, committed or not. */
+  paths: string[];
+  /** All that the new commits changed, ralph's own files too. */
+  inCommits: string[];
+  committed: boolean;
+  edited: boolean;
+}
+
+/** A branch that is being rebased still counts as the one that is checked out. */
+export async function snapshotOf({ dir, repo }: Project, earlier?: Snapshot): Promise<Snapshot> {
+  if (!repo) return NO_GIT;
+  const snapshot = await takeSnapshot(dir, repo.prefix, earlier);
+  const operation = await operationUnderWay(repo);
+  return operation ? { ...snapshot, operation, branch: snapshot.branch ?? operation.branch } : snapshot;
+}
+
+/** A project's files as git last saw them, without those that ralph itself keeps writing to. */
+export class WorkingTree {
+  /** Says how, once HEAD has moved to a branch with another task. */
+  branchChanged?: string;
+  /** The task file, as git names it from the project. */
+  readonly task?: string;
+  private takenAt = performance.now();
+  private outputMark?: string;
+  private readonly outputs = new Set<string>();
+  private comparison?: { from?: string; to: string; paths: Promise<string[]> };
+
+  constructor(private readonly project: Project, taskFile: string | undefined, public snapshot: Snapshot) {
+    // Where the task file is a link, git sees its target change.
+    this.task = taskFile && relative(project.dir, isFile(taskFile) ? realpathSync(taskFile) : taskFile);
+  }
+
+  /** The task file is ralph's too: it counts as progress only through its boxes. */
+  isOwn = (path: string): boolean => path === this.task || isOwnPath(path) || this.outputs.has(path);
+
+  /** Leaves out `paths`, and any file in which `mark` turns up, as in nohup.out. Their growth is no progress. */
+  ignoreOutput(paths: string[], mark: string): void {
+    for (const path of paths) this.outputs.add(path);
+    this.outputMark = mark;
+  }
+
+  get isStale(): boolean {
+    return performance.now() - this.takenAt > SNAPSHOT_LIFE_MS;
+  }
+
+  forget(): void {
+    this.takenAt = -Infinity;
+  }
+
+  /** Looks again, and returns the snapshot from before. */
+  async refresh(): Promise<Snapshot> {
+    const { project, snapshot: before, outputMark } = this;
+    const now = await snapshotOf(project, before);
+    const suspects = editedPaths(before, now).filter((path) => !this.isOwn(path) && now.dirty.has(path));
+    for (const path of suspects.slice(0, MOST_SEARCHED)) {
+      if (outputMark && endHolds(join(project.dir, path), outputMark)) this.outputs.add(path);
+    }
+    for (const path of this.outputs) now.dirty.delete(path);
+    if (this.task) this.branchChanged ??= await branchChange(project.dir, this.task, before, now);
+    this.snapshot = now;
+    this.takenAt = performance.now();
+    return before;
+  }
+
+  async changes(before: Snapshot, after = this.snapshot): Promise<TreeChanges> {
+    const moved = after.head !== undefined && after.head !== before.head;
+    const inCommits = moved ? await this.compare(before.head, after.head!) : [];
+    const isWork = (path: string): boolean => !this.isOwn(path) && !path.startsWith("../");
+    const edited = editedPaths(before, after).filter(isWork);
+    return {
+      paths: [...new Set([...inCommits.filter(isWork), ...edited])],
+      inCommits,
+      committed: moved && (inCommits.length === 0 || inCommits.some(isWork)),
+      edited: edited.length > 0,
+    };
+  }
+
+  /** Has git compare new commits for `changes` while a refresh is still under way. A wrong guess goes unused. */
+  async compareAhead(): Promise<void> {
+    const { project: { repo }, snapshot: { branch, head } } = this;
+    const tip = repo && branch && peekAtBranch(repo, branch);
+    if (tip && tip !== head) await this.compare(head, tip);
+  }
+
+  private compare(from: string | undefined, to: string): Promise<string[]> {
+    const { comparison: last, project: { dir, repo } } = this;
+    if (last?.to === to && last.from === from) return last.paths;
+    this.comparison = { from, to, paths: committedPaths(dir, repo!.prefix, from, to) };
+    return this.comparison.paths;
+  }
+}

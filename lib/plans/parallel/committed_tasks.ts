@@ -1,0 +1,58 @@
+import { realpathSync } from "node:fs";
+import { basename, posix, relative } from "node:path";
+import type { Box } from "../../core/tasks/box.ts";
+import { parseTaskFile, setMark } from "../../core/tasks/task_file.ts";
+import { UserError } from "../../core/user_error.ts";
+import { CONFIG, PROGRESS, RALPHRC } from "../../store/paths.ts";
+import type { Project } from "../../store/project.ts";
+import { describeProblem } from "../../store/task_file.ts";
+import { readCommitted } from "../../system/git.ts";
+import { type Job, jobsOf } from "./job.ts";
+
+/** The task as one commit has it. */
+export interface TasksAtCommit {
+  commit: string;
+  bytes: Uint8Array;
+  boxes: Box[];
+  jobs: Job[];
+}
+
+/** The task file's path from the project. Of a symbolic link, git holds only where it points. */
+export const taskPath = ({ dir }: Project, taskFile: string): string => relative(dir, realpathSync(taskFile));
+
+/** Reads the task from commits and never from a working tree, where any agent could have ticked it. */
+export class CommittedTasks {
+  readonly path: string;
+  private last?: TasksAtCommit;
+
+  constructor(
+    private readonly project: Project,
+    taskFile: string,
+    private readonly branch: string,
+    private readonly defaultGroup: number,
+  ) {
+    this.path = taskPath(project, taskFile);
+  }
+
+  /** The files that steer a run. What a job does to them is never merged. */
+  get guarded(): string[] {
+    return [this.path, PROGRESS, CONFIG, RALPHRC];
+  }
+
+  async at(commit: string): Promise<TasksAtCommit> {
+    if (this.last?.commit === commit) return this.last;
+    const { path, branch, project: { dir, repo } } = this;
+    const bytes = (await readCommitted(dir, commit, [path])).get(path);
+    if (!bytes) throw new UserError(`${path} is not on the branch ${branch}. Commit it there, and try again.`);
+    const { boxes, refusal } = parseTaskFile(basename(path), bytes);
+    if (refusal) throw new UserError(describeProblem(path, refusal));
+    if (boxes.length === 0) throw new UserError(`${path} has no boxes to share out. Write one for each job.`);
+    const jobs = jobsOf(boxes, this.defaultGroup, `${branch}:${posix.join(repo!.prefix, path)}`);
+    return this.last = { commit, bytes, boxes, jobs };
+  }
+
+  withTicks({ bytes }: TasksAtCommit, { open }: Job): Uint8Array {
+    // From the last box up, since a tick in prd.json may add a line.
+    return open.reduceRight((ticked, box) => setMark(basename(this.path), ticked, box, true), bytes);
+  }
+}

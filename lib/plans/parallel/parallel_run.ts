@@ -1,0 +1,48 @@
+import { rmdirSync } from "node:fs";
+import { join } from "node:path";
+import type { Stop } from "../../core/loop/stop.ts";
+import { UserError } from "../../core/user_error.ts";
+import type { Run } from "../../engine/run/run.ts";
+import { WORKTREES } from "../../store/paths.ts";
+import { isFolder, listFolder } from "../../system/files.ts";
+import { acquireLock, releaseLock } from "../../system/lock.ts";
+import { CommittedTasks } from "./committed_tasks.ts";
+import { JobRecords } from "./job_records.ts";
+import type { Target } from "./target.ts";
+
+const LOCK = ".ralph/locks/parallel.lock";
+
+/** What all the jobs of one run share. */
+export interface ParallelRun {
+  run: Run;
+  /** The project's own folder. */
+  dir: string;
+  /** Names the run's worktrees and its folder. A resumed run keeps the name that it began with. */
+  name: string;
+  target: Target;
+  tasks: CommittedTasks;
+  records: JobRecords;
+  /** How the tests stand weakened, by this run's jobs and by earlier loops. */
+  weakened: Set<string>;
+}
+
+export async function withParallelRun(
+  run: Run,
+  name: string,
+  target: Target,
+  body: (parallel: ParallelRun) => Promise<Stop>,
+): Promise<Stop> {
+  const { project, project: { dir }, taskFile, config: { settings } } = run.spec;
+  const holder = await acquireLock(join(dir, LOCK));
+  if (holder) throw new UserError(`A parallel run (pid ${holder.pid}) holds ${LOCK}. Wait for it to end.`);
+  const tasks = new CommittedTasks(project, taskFile!, target.name, settings.defaultGroup);
+  const records = new JobRecords(run, name);
+  try {
+    return await body({ run, dir, name, target, tasks, records, weakened: new Set(run.workspace.state.weakened) });
+  } finally {
+    records.close();
+    releaseLock(join(dir, LOCK));
+    const worktrees = join(dir, WORKTREES);
+    if (isFolder(worktrees) && listFolder(worktrees).length === 0) rmdirSync(worktrees);
+  }
+}

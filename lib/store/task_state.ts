@@ -1,0 +1,111 @@
+import { join, relative } from "node:path";
+import * as z from "zod/mini";
+import { type Project, shortHash } from "./project.ts";
+import { StateFile } from "./state_file.ts";
+
+const box = z.object({
+  line: z.number(),
+  status: z.enum(["pending", "completed", "skipped"]),
+  description: z.string(),
+  depth: z.number(),
+  group: z.optional(z.number()),
+  optional: z.optional(z.boolean()),
+});
+
+const texts = z.record(z.string(), z.string());
+const paths = z.array(z.string());
+const testProfile = z.object({ tests: z.array(z.string()), skips: z.array(z.string()) });
+
+const schema = z.object({
+  /** An agent is at work. Found at a start, it means that what changed since is that agent's doing. */
+  inFlight: z.boolean(),
+  /** HEAD, the boxes, and the check that the files named, when ralph last looked. */
+  head: z.optional(z.string()),
+  boxes: z.array(box),
+  /** The task had no box, and agents have written only ticked ones. */
+  onlyDiary: z.optional(z.boolean()),
+  fileCheck: z.optional(z.string()),
+  dropped: z.array(z.object({ box, blocks: z.boolean(), chanceUsed: z.boolean() })),
+  /** Set while the files name a check that an agent wrote. `trusted` is the one that still decides. */
+  checkChange: z.optional(z.object({ trusted: z.optional(z.string()) })),
+  /** Test files and the check's definition as they were before any agent, and how they have been weakened since. */
+  tests: z.record(z.string(), z.nullable(testProfile)),
+  definition: texts,
+  weakened: z.array(z.string()),
+  /** The fingerprints of uncommitted files: the user's, those that agents left, and the user's that an agent undid. */
+  usersFiles: texts,
+  agentsFiles: z._default(texts, {}),
+  reverted: z._default(texts, {}),
+  /** Those that the check left. They are nobody's work until an agent changes them. */
+  checksFiles: z.optional(texts),
+  /** When the run began: what git ignored, and what was uncommitted outside the project. */
+  ignored: z.optional(z.object({ paths, rules: texts, tracked: paths })),
+  outside: z.optional(paths),
+  /** The user's files that agents have committed, each time with where HEAD was afterwards. */
+  usersCommitted: z.optional(z.array(z.object({ commit: z.string(), paths }))),
+  /** The check, once it has passed on this task. */
+  passedCheck: z.optional(z.string()),
+  /** The last agent that changed something did not come to its own end. */
+  cutOff: z.optional(z.boolean()),
+  /** The branch that --branch made this one from. */
+  madeFrom: z.optional(z.string()),
+  /** The rebase, merge or the like that was under way when ralph last looked. */
+  operation: z.optional(z.object({ name: z.string(), id: z.string(), byAgent: z.boolean() })),
+  /** The commits that runs have made since the last push, and since a script's supervisor last had its turn. */
+  unpushed: z.number(),
+  unsupervised: z.number(),
+});
+
+/** What ralph holds agents to, from run to run. It belongs to one task file on one branch. */
+export type TaskState = z.infer<typeof schema>;
+
+export function emptyTaskState(): TaskState {
+  return {
+    inFlight: false,
+    boxes: [],
+    dropped: [],
+    tests: {},
+    definition: {},
+    weakened: [],
+    usersFiles: {},
+    agentsFiles: {},
+    reverted: {},
+    unpushed: 0,
+    unsupervised: 0,
+  };
+}
+
+const lastBranch = z.object({ branch: z.optional(z.string()) });
+
+/** Names the branch whose ledger for this task file was written last. */
+export function lastBranchFile(project: Project, taskFile: string | undefined): StateFile<z.infer<typeof lastBranch>> {
+  const key = shortHash(taskFile ? relative(project.dir, taskFile) : "");
+  return new StateFile(join(project.privateDir, `branch-${key}.json`), lastBranch);
+}
+
+export function taskStateFile(
+  project: Project,
+  taskFile: string | undefined,
+  branch: string | undefined,
+): StateFile<TaskState> {
+  const key = shortHash(JSON.stringify([taskFile && relative(project.dir, taskFile), branch]));
+  return new StateFile(join(project.privateDir, `ledger-${key}.json`), schema);
+}
+
+/** A branch that is made from another has the same task, and so takes over what stands against it. */
+export function inheritTaskState(
+  project: Project,
+  taskFile: string | undefined,
+  from: string | undefined,
+  to: string,
+): void {
+  const state = taskStateFile(project, taskFile, from).read() ?? emptyTaskState();
+  taskStateFile(project, taskFile, to).write({ ...state, madeFrom: from });
+}
+
+/** Has the next run take what has changed since the last for an agent's doing, as it would after a crash. */
+export function reopenIteration(project: Project, taskFile: string | undefined): void {
+  const file = taskStateFile(project, taskFile, lastBranchFile(project, taskFile).read()?.branch);
+  const state = file.read();
+  if (state) file.write({ ...state, inFlight: true });
+}

@@ -1,0 +1,33 @@
+import type { Project } from "./project.ts";
+import type { StateFile, Warn } from "./state_file.ts";
+import { emptyTaskState, lastBranchFile, type TaskState, taskStateFile } from "./task_state.ts";
+
+/** Keeps one task file's ledger, and takes it along when HEAD moves to a branch that carries the task on. */
+export class TaskStateStore {
+  private readonly lastBranch: StateFile<{ branch?: string }>;
+  private file: StateFile<TaskState>;
+
+  /** `branch` is the one that has the ledger now. */
+  constructor(
+    private readonly project: Project,
+    private readonly taskFile: string | undefined,
+    private branch?: string,
+  ) {
+    this.lastBranch = lastBranchFile(project, taskFile);
+    this.file = taskStateFile(project, taskFile, branch);
+  }
+
+  read(warn?: Warn): TaskState {
+    return this.file.read(warn) ?? emptyTaskState();
+  }
+
+  write(state: TaskState, branch: string | undefined): void {
+    const left = branch === this.branch ? undefined : this.file;
+    if (left) this.file = taskStateFile(this.project, this.taskFile, this.branch = branch);
+    this.file.write(state);
+    this.lastBranch.write({ branch });
+    // The iteration has moved on. Until now, a crash had to find it where it began.
+    const earlier = left?.read();
+    if (earlier) left!.write({ ...earlier, inFlight: false });
+  }
+}

@@ -1,0 +1,71 @@
+import assert from "node:assert/strict";
+import { isSecretFile, Secrets } from "../../../lib/core/text/secrets.ts";
+
+// The keys are put together here, so that no scanner takes this file for a leak.
+const filler = (length: number) => "a1B2c3D4e5".repeat(10).slice(0, length);
+const PRIVATE_KEY = ["BEGIN", "END"].map((word) => `-----${word} RSA PRIVATE KEY-----`).join(`\n${filler(64)}\n`);
+const KEYS = [
+  `sk-ant-api03-${filler(40)}`,
+  `sk_live_${filler(24)}`,
+  `ghp_${filler(36)}`,
+  `github_pat_${filler(60)}`,
+  `xoxb-${filler(30)}`,
+  `AKIA${filler(16).toUpperCase()}`,
+  `AIza${filler(35)}`,
+  `npm_${filler(36)}`,
+  PRIVATE_KEY,
+];
+
+const secrets = new Secrets({
+  DEPLOY_TOKEN: "t0ken-of-mine.*",
+  PGPASSWORD: "Tr0ub4dor",
+  POSTGRES_PASSWORD: "postgres",
+  SSH_AUTH_SOCK: "/tmp/ssh-abc/agent.1",
+  GOOGLE_APPLICATION_CREDENTIALS: "/home/me/key.json",
+  MAX_THINKING_TOKENS: "10000000",
+  SIGNING_KEY: "first-half-1\nsecond-half-2",
+  PWD: "/Project1",
+});
+
+for (const key of KEYS) {
+  Deno.test(`a key that begins ${key.slice(0, 6)} is masked, and found in a file`, () => {
+    assert.equal(secrets.mask(`use "${key}" here`), 'use "[masked]" here');
+    assert.deepEqual(secrets.keysIn(`key = "${key}"`), [key]);
+  });
+}
+
+for (
+  const [text, masked = text] of [
+    ["curl -u me:t0ken-of-mine.* and t0ken-of-mine.*", "curl -u me:[masked] and [masked]"],
+    ["psql Tr0ub4dor", "psql [masked]"],
+    ["second-half-2", "[masked]"],
+    ["API_KEY=hunter2 npm test", "API_KEY=[masked] npm test"],
+    [`A_SECRET="two words" B_TOKEN='x y z' make`, "A_SECRET=[masked] B_TOKEN=[masked] make"],
+    ["<ralph>BLOCKED: set API_KEY=abcd</ralph>", "<ralph>BLOCKED: set API_KEY=[masked]</ralph>"],
+    ["postgres://me:s3cret@db/x", "postgres://me:[masked]@db/x"],
+    [`Authorization: Bearer ${filler(20)}`, "Authorization: Bearer [masked]"],
+    [`eyJ${filler(12)}.eyJ${filler(12)}.${filler(12)}`, "[masked]"],
+    ["API_KEY=$KEY npm test"],
+    ["postgres is at /tmp/ssh-abc/agent.1, /home/me/key.json and /Project1, with 10000000"],
+    ["task-runner-for-the-whole-project-1 and sk-learn-is-a-long-library-name"],
+    ["Bearer authentication-scheme, at http://localhost:3000/a@b"],
+  ]
+) {
+  Deno.test(`masking: ${text}`, () => assert.equal(secrets.mask(text), masked));
+}
+
+Deno.test("a value that a command sets is known without its name", () => {
+  const own = new Secrets({});
+  own.addFrom("CI=1234567890 API_KEY=value-of-42 npm test");
+  assert.equal(own.mask("got value-of-42 and 1234567890"), "got [masked] and 1234567890");
+});
+
+Deno.test("an example, or a short password, is no key in a file", () => {
+  assert.deepEqual(secrets.keysIn(`AKIA${"IOSFODNN7EXAMPLE"} Tr0ub4dor API_KEY=abcd`), []);
+});
+
+Deno.test("files that hold secrets are known by name, and their examples and code are not", () => {
+  const secret = [".env", "api/.env.local", "creds.json", "gcp-credentials.json", "id_rsa", "tls.key", "secrets.yml"];
+  const plain = [".env.example", "src/credentials.ts", "env.js", "id_rsa.pub", "keys.md", "secrets.sample.yml"];
+  assert.deepEqual([...secret, ...plain].filter(isSecretFile), secret);
+});

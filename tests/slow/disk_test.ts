@@ -1,0 +1,39 @@
+// Real file systems, mounted where only the test can see them.
+import assert from "node:assert/strict";
+import { RALPH, scenario, type TestProject } from "../support/project.ts";
+import { change, hang, tick } from "../support/scripted_agent.ts";
+
+function withOwnMounts(project: TestProject, script: string) {
+  project.link("unshare", "mount");
+  return project.spawn(["unshare", "--map-root-user", "--mount", "sh", "-c", script], { env: { RALPH } }).finished;
+}
+
+scenario("a full disk stops the run and its agent with a clear error, and the state still opens", async (project) => {
+  project.task(undefined, "First thing");
+  const chatter = "while :; do echo 'on and on'; sleep 0.01; done &";
+  project.claude([change], ["cat /dev/zero > .ralph/filler 2>/dev/null", chatter, hang], [tick()]);
+  const { output } = await withOwnMounts(
+    project,
+    `mkdir .ralph && mount -t tmpfs -o size=1m tmpfs .ralph
+    "$RALPH"; echo "first=$?"; "$RALPH" --status; rm .ralph/filler; "$RALPH"; echo "second=$?"`,
+  );
+  assert.match(
+    output,
+    /could not go on: Cannot write .*the disk is full\. Free some space.*\nfirst=1\n[^]*"format_version": 1/,
+  );
+  assert.match(output, /Iteration 3[^]*second=0/);
+  assert.doesNotMatch(output, /set aside|\n +at /);
+});
+
+scenario("a read-only .ralph/ is a clear error before any agent starts, and the state still opens", async (project) => {
+  project.task(undefined, "First thing");
+  project.claude([change]);
+  await project.ralph(0, ["once"]);
+  const { output } = await withOwnMounts(
+    project,
+    `mount --bind -o ro .ralph .ralph; "$RALPH"; echo "run=$?"; "$RALPH" doctor; "$RALPH" --status`,
+  );
+  assert.match(output, /Cannot write .*read-only.*\n(.*\n)?run=1/);
+  assert.match(output, /FAIL +\.ralph\/[^]*"loop_count": 1/);
+  assert.equal(project.launches, 1);
+});
