@@ -1,5 +1,6 @@
 import { join, relative } from "node:path";
 import * as z from "zod/mini";
+import type { LeftOut } from "../core/record/left_out.ts";
 import { type Project, shortHash } from "./project.ts";
 import { StateFile } from "./state_file.ts";
 
@@ -42,7 +43,7 @@ const schema = z.object({
   ignored: z.optional(z.object({ paths, rules: texts, tracked: paths })),
   outside: z.optional(paths),
   /** The user's files that agents have committed, each time with where HEAD was afterwards. */
-  usersCommitted: z.optional(z.array(z.object({ commit: z.string(), paths }))),
+  usersCommitted: z.optional(z.array(z.object({ commit: z.string(), files: z.custom<LeftOut[]>(Array.isArray) }))),
   /** The check, once it has passed on this task. */
   passedCheck: z.optional(z.string()),
   /** The last agent that changed something did not come to its own end. */

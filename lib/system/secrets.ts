@@ -5,10 +5,10 @@ const secrets = new Secrets(process.env);
 
 export const mask = (text: string): string => secrets.mask(text);
 
-export const keysIn = (text: string): string[] => secrets.keysIn(text);
+export const keysIn = (path: string, text: string): string[] => secrets.keysIn(path, text);
 
-/** From now on, the secrets that a command of the user's sets are masked wherever they turn up. */
-export const maskValuesIn = (command = ""): void => secrets.addFrom(command);
+/** From now on, the secrets that a command or a file of the user's sets are masked wherever they turn up. */
+export const maskValuesIn = (text = ""): void => secrets.addFrom(text);
 
 /** A copy of plain data, with every text in it masked. */
 export function maskAll<Value>(value: Value): Value {

@@ -105,10 +105,12 @@ export function renderMarkdown(report: Report): string {
     `- [${marks[box.status]}] ${oneLine(box.description)}${credit(box) && ` (${credit(box)})`}`
   );
   if (report.boxes.length > boxes.length) boxes.push(`- and ${formatCount(report.boxes.length - boxes.length)} more`);
+  const unfit = (report.left_out ?? []).filter(({ reason }) => reason === "secret" || reason === "huge");
   const sections = [
     `**${oneLine(report.last_line, 1000)}**`,
     boxes.join("\n"),
     facts(report).map(([name, value]) => `- **${name}:** ${value}`).join("\n"),
+    unfit.length > 0 && `Not committed: ${oneLine(describeLeftOut(unfit), 1000)}.`,
     ...warnings(report).map(([name, items]) => `### ${name}\n\n${items.map((item) => `- ${item}`).join("\n")}`),
   ];
   return `${sections.filter(Boolean).join("\n\n")}\n`;

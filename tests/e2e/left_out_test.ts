@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { recordingGh } from "../support/jobs.ts";
 import { scenario, type TestProject } from "../support/project.ts";
-import { change, claim, commit, reach, tick, waitFor } from "../support/scripted_agent.ts";
+import { change, claim, commit, reach, say, tick, waitFor } from "../support/scripted_agent.ts";
 import { loopWith, scripted } from "../support/scripts.ts";
 
 const PR = ["--branch", "feature", "--pr"];
@@ -87,6 +87,15 @@ scenario(
   },
 );
 
+scenario("a large file that is moved, and a value from the user's .env, stay out", async (project) => {
+  project.write({ ".gitignore": ".env\n" });
+  project.task(undefined, "First thing");
+  project.write({ "customers.csv": "row\n".repeat(100_000), ".env": "DB_PASSWORD=Zq8a7b6c5d4e3f\n" });
+  project.claude(["mv customers.csv fixture.csv; cat .env >> .ralph/progress.md", say("It is Zq8a7b6c5d4e3f"), tick()]);
+  assert.match((await project.ralph(0, ["--auto-commit"])).stdout, /SAY It is \[masked\]/);
+  assert.deepEqual(await leftOut(project), [".ralph/progress.md secret", "fixture.csv yours"]);
+});
+
 scenario("a script's changes to the user's files stay out too", async (project) => {
   const run = `async run() { await runCommand(["sh", "-c", "echo x >> mine; echo x > its"]); return halt("done"); }`;
   scripted(project, loopWith(run));
@@ -121,7 +130,7 @@ const SWEEPS: Record<string, [string[], RegExp]> = {
     commit,
     "git rm -q mine.txt; git commit -qm back; git commit -q --amend -m again",
   ], /mine\.txt/],
-  "git add -f": [["git add -f local.cfg; git commit -qm forced"], /local\.cfg \(yours\)/],
+  "git add -f": [["git add -f local.cfg; git commit -qm forced"], /local\.cfg \(ignored at the start\)/],
   "a move": [["mv mine.txt moved.txt", commit], /moved\.txt \(yours\)/],
   "a key of its own": [[`echo ${KEY} > a.py; git add a.py; git commit -qm key`], /a\.py \(likely secret\)/],
 };

@@ -33,6 +33,13 @@ scenario("a failure that follows work of its own uses the iteration", async (pro
   assert.deepEqual([project.launches, (await project.status()).exit_reason], [2, "max_iterations"]);
 });
 
+scenario("a refusal that comes after work in every launch is free only three times", async (project) => {
+  project.task(undefined, "First thing");
+  project.claude([change, replay("http-401", 1)]);
+  await project.ralph("max_iterations", ["-n", "2"]);
+  assert.equal(project.launches, 5);
+});
+
 scenario("a fault that lasts goes to the fallback", async (project) => {
   project.task(undefined, "First thing", "Second thing");
   project.claude([tick()], [`case "$*" in *--model=other*) ${tick()} ;; *) ${replay("http-401", 1)} ;; esac`]);

@@ -1,21 +1,20 @@
 export const MASK = "[masked]";
 
-const SECRET_NAME =
-  "(?:[A-Z\\d_]{0,60}(?:SECRET|PASSWORD|PASSWD|PASSPHRASE)[A-Z\\d_]{0,60}|[A-Z\\d_]{0,60}(?:TOKEN|APIKEY|CREDENTIALS?)|" +
-  "[A-Z\\d_]{1,60}_(?:KEY|PASS|PWD|PAT|AUTH|DSN))(?:_\\d+)?";
+const SECRET_NAME = String.raw`(?:\w{0,60}(?:SECRET|PASSWORD|PASSWD|PASSPHRASE|WEBHOOK)\w{0,60}|` +
+  String.raw`\w{0,60}(?:TOKEN|APIKEY|CREDENTIALS?)|\w{1,60}[_-](?:KEY|PASS|PWD|PAT|AUTH|DSN))(?:_\d+)?`;
 const SECRET_VARIABLE = new RegExp(`^${SECRET_NAME}$`, "i");
 
-/** As in `API_KEY=value`. A value that begins with `$`, `<` or a bracket only stands for one. */
+/** As in `API_KEY=value`, `"token": "value"` or `--password value`. A value that begins with `$` or a bracket stands for one. */
 const ASSIGNMENT = new RegExp(
-  String.raw`\b(${SECRET_NAME}=)(?:"(?!\$)([^"\n]{4,})"|'([^'\n]{4,})'|(?![$<[{(=])([^\s"'\x60;&|<>]{4,}))`,
-  "g",
+  String.raw`(?<!\w)(${SECRET_NAME}(?:["']? ?[=:] ?|(?<=--[\w-]+) ))` +
+    String.raw`(?:"(?!\$)([^"\n]{4,})"|'([^'\n]{4,})'|(?![$[{(=])([^\s"'\x60;&|<>]{4,}))`,
+  "gi",
 );
 
 const KEY_SHAPES = [
-  /\bsk-(?=[\w-]{0,200}\d)[\w-]{20,}/,
-  /\b[sr]k_(?:live|test)_\w{16,}/,
+  /\b(?:sk|glpat|xox[abeprs]|xapp|pypi)-(?=[\w-]{0,200}?[A-Za-z\d]{16})[\w-]{20,}/,
+  /\b(?:[sr]k_live|[sr]k_test|whsec)_\w{16,}/,
   /\b(?:gh[pousr]_|github_pat_)\w{30,}/,
-  /\b(?:glpat|xox[abeprs]|xapp|pypi)-(?=[\w-]{0,200}\d)[\w-]{16,}/,
   /\b(?:npm|hf|gsk|xai)[_-][A-Za-z\d]{30,}/,
   /\b(?:AKIA|ASIA)[A-Z\d]{16}\b/,
   /\bAIza[\w-]{35}/,
@@ -26,33 +25,56 @@ const KEY_SHAPES = [
 const PASSING_SHAPES = [
   /\beyJ[\w-]{8,2000}\.eyJ[\w-]{8,}\.[\w-]{8,}/,
   /(?<=\b(?:Bearer|Authorization: (?:Basic|token)) )(?=[\w.~+/=-]{0,200}[\d=])[\w.~+/=-]{12,}/,
-  /(?<=:\/\/[^\s/:@]{0,100}:)[^\s/@$]{3,200}(?=@)/,
+  /(?<=:\/\/[^\s/:@]{0,100}:)[^\s/@$?#]{3,200}(?=@)/,
 ];
 
 /** Most text has none of these, and one quick search for them spares it the rest. */
-const CUE =
-  /[=@]|sk-|k_|gh._|github_pat|glpat|xox|xapp|pypi-|npm[_-]|hf[_-]|gsk|xai|AKIA|ASIA|AIza|-----|eyJ|Bearer|Authoriz/;
+const SHAPE_CUE =
+  /@|sk-|k_|whsec|gh._|github_pat|glpat|xox|xapp|pypi-|npm[_-]|hf[_-]|gsk|xai|AKIA|ASIA|AIza|-----|eyJ|Bearer|Authoriz/;
+const NAME_CUE = /secret|pass|webhook|token|key|credential|[_-](?:pwd|pat|auth|dsn)/i;
 
+/** These names are enough by themselves. */
 const SECRET_FILES = [
-  /(?:^|\/)(?:\.env(?:\.[^/]+)?|[^/]+\.env|\.netrc|\.pgpass|\.pypirc|\.git-credentials|id_(?:rsa|dsa|ecdsa|ed25519))$/i,
-  /\.(?:key|p12|pfx|jks|keystore|tfstate)$/i,
-  /(?:^|[/._-])(?:creds|credentials|secrets|client_secret[^/]*|service[_-]?account[^/]*)\.(?:json|ya?ml|toml|ini|txt|csv)$/i,
-  /(?:^|\/)\.?(?:credentials|secrets)$/i,
+  /^\.env(?:(?:\.\w+)?[.-]local|\.prod\w*)?$/,
+  /^(?:\.netrc|\.pgpass|\.pypirc|\.git-credentials|\.dev\.vars|id_(?:rsa|dsa|ecdsa|ed25519))$/,
+  /\.(?:key|p12|pfx|jks|keystore|tfstate(?:\.backup)?)$/,
+  /^(?:creds|credentials|secrets|client_secret.*)\.(?:json|ya?ml|toml|ini|txt|csv)$/,
 ];
-const PLACEHOLDER = /example|sample|template|\.dist\b|\.defaults?\b/i;
+
+/** These often hold secrets, and as often do not. */
+const SETTINGS_FILE =
+  /^\.env|\.env$|\.tfvars$|^\.npmrc$|^kubeconfig$|(?:secret|credential|token)s?(?:\.(?:json|ya?ml|toml|ini))?$/i;
 
 const anyOf = (patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"), "g");
 
 const KEYS = anyOf(KEY_SHAPES);
 const SHAPES = anyOf([...KEY_SHAPES, ...PASSING_SHAPES]);
 
-/** To mask a path, or a short word such as "postgres", would garble every line that has it for another reason. */
-const isWorthMasking = (value: string): boolean =>
-  value.length >= 8 && !/^(?:[a-z]{1,11}$|[~.]?\/[\w.-]+\/[a-z\d./_-]*$)/.test(value);
+/** To mask a path, a file's name or a short word such as "postgres" would garble every line that has it. */
+const ORDINARY = /^(?:[a-z_-]{1,12}|[~.]?\/[\w.-]+\/[a-z\d./_-]*|[a-z./_-]+\.[a-z]{2,4})$/;
 
-/** Whether a new file is likely to hold secrets, by its name. */
+/** Unlike a word, a piece of code or a value that stands in for a secret. */
+const looksRandom = (value: string): boolean =>
+  value.length >= 8 && /\d/.test(value) && /[a-z]/i.test(value) && !/[\s()]|example|dummy|changeme|x{8}/i.test(value);
+
+const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
+
+export const isExample = (path: string): boolean => /example|sample|template|\.dist\b/i.test(nameOf(path));
+
+/** Whether a new file is likely to hold secrets, by its name. Translations are named for the pages that they are on. */
 export const isSecretFile = (path: string): boolean =>
-  SECRET_FILES.some((name) => name.test(path)) && !PLACEHOLDER.test(path.split("/").at(-1)!);
+  SECRET_FILES.some((name) => name.test(nameOf(path))) && !isExample(path) && !/\b(?:locales?|i18n)\//.test(path);
+
+export const mayHoldSecrets = (path: string): boolean =>
+  isSecretFile(path) || (SETTINGS_FILE.test(nameOf(path)) && !isExample(path));
+
+/** A variable's value is a secret by its name. In code and prose, the value must look like one too. */
+const isSecretValue = (lead: string, value: string): boolean =>
+  /^[A-Z\d_]+=$/.test(lead) ? !/^(?:true|false|\d{1,7})$/i.test(value) : looksRandom(value);
+
+const assignedIn = (text: string): string[] =>
+  [...text.matchAll(ASSIGNMENT)].map(([, lead, ...forms]) => [lead, forms.join("")])
+    .flatMap(([lead, value]) => isSecretValue(lead, value) ? value : []);
 
 /** Knows the secrets of one environment, and the shapes of anyone's. */
 export class Secrets {
@@ -63,25 +85,38 @@ export class Secrets {
     for (const [name, value = ""] of Object.entries(env)) if (SECRET_VARIABLE.test(name)) this.add(value);
   }
 
-  /** Takes in the values that a command sets, as `API_KEY=value npm test` does. */
-  addFrom(command: string): void {
-    for (const [, , ...forms] of command.matchAll(ASSIGNMENT)) this.add(forms.join(""));
+  /** Takes in the values that a command or a file sets, as `API_KEY=value npm test` does. */
+  addFrom(text: string): void {
+    for (const value of assignedIn(text)) this.add(value);
   }
 
   mask(text: string): string {
-    const rest = this.values.reduce((masked, value) => masked.replaceAll(value, MASK), text);
-    return CUE.test(rest) ? rest.replace(SHAPES, MASK).replace(ASSIGNMENT, `$1${MASK}`) : rest;
+    const unknown = this.values.reduce((masked, value) => masked.replaceAll(value, MASK), text);
+    const rest = SHAPE_CUE.test(unknown) ? unknown.replace(SHAPES, MASK) : unknown;
+    if (!NAME_CUE.test(rest)) return rest;
+    return rest.replace(
+      ASSIGNMENT,
+      (whole, lead, ...forms) => isSecretValue(lead, forms.slice(0, 3).join("")) ? lead + MASK : whole,
+    );
   }
 
-  /** The keys in a file's text. A short password could be there by chance, and an example is no key. */
-  keysIn(text: string): string[] {
-    const known = this.values.filter((value) => value.length >= 12 && text.includes(value));
-    return [...known, ...(text.match(KEYS) ?? []).filter((key) => !/example|x{8}|0{8}/i.test(key))];
+  /** The keys in a file. A short password could be there by chance, and one for tests belongs there. */
+  keysIn(path: string, text: string): string[] {
+    const values = [
+      ...this.values.filter((value) => text.includes(value)),
+      ...mayHoldSecrets(path) ? assignedIn(text) : [],
+    ];
+    return [
+      ...values.filter((value) => value.length >= 12 && looksRandom(value) && !/\btest\b/i.test(value)),
+      ...(text.match(KEYS) ?? []).filter((key) => !/example|x{8}|0{8}/i.test(key)),
+    ];
   }
 
   private add(value: string): void {
     // Output is read line by line, so each line of a long key must be known by itself.
-    const lines = value.split("\n").map((line) => line.trim()).filter(isWorthMasking);
+    const lines = value.split("\n").map((line) => line.trim()).filter((line) =>
+      line.length >= 8 && !ORDINARY.test(line)
+    );
     this.values = [...new Set([...this.values, ...lines])].sort((a, b) => b.length - a.length);
   }
 }

@@ -1,50 +1,57 @@
 /** One of the user's files, as they left it. */
 interface Source {
   path: string;
-  /** How many lines it has, and how many of them no commit has. */
-  lines: number;
-  uncommitted: number;
-  characters: number;
+  lines: Set<string>;
+  /** Those that no commit has. */
+  uncommitted: Set<string>;
 }
 
-/** A shorter file may be within another by chance. */
+export interface FileText {
+  path: string;
+  text: string;
+  /** Its text in the last commit. */
+  committed: string;
+}
+
+/** Less text than this may be in two files by chance. */
 const LEAST_CHARACTERS = 20;
 
 const linesOf = (text: string): Set<string> =>
   new Set(text.split("\n").map((line) => line.trim()).filter((line) => /[\p{L}\p{N}]/u.test(line)));
 
-/** Knows the user's uncommitted text again, when an agent has moved or copied it to another file. */
+const isTelling = (lines: Set<string>): boolean => [...lines].join("").length >= LEAST_CHARACTERS;
+
+/** Knows the user's uncommitted text again, when an agent has moved or copied it, or brought it back from a stash. */
 export class UsersLines {
-  private readonly holders = new Map<string, { source: Source; isUncommitted: boolean }[]>();
+  private readonly sourcesOf = new Map<string, Source[]>();
 
-  get isEmpty(): boolean {
-    return this.holders.size === 0;
-  }
+  /** `read` gives a file's text now, or nothing if it is gone. */
+  constructor(private readonly read: (path: string) => string | undefined) {}
 
-  add(path: string, text: string, committed = ""): void {
+  add({ path, text, committed }: FileText): void {
     const lines = linesOf(text);
-    const uncommitted = lines.difference(linesOf(committed));
-    if (uncommitted.size === 0) return;
-    const source = { path, lines: lines.size, uncommitted: uncommitted.size, characters: [...lines].join("").length };
-    for (const line of lines) {
-      if (!this.holders.has(line)) this.holders.set(line, []);
-      this.holders.get(line)!.push({ source, isUncommitted: uncommitted.has(line) });
-    }
+    const source = { path, lines, uncommitted: lines.difference(linesOf(committed)) };
+    for (const line of source.uncommitted) this.sourcesOf.set(line, [...this.sourcesOf.get(line) ?? [], source]);
   }
 
-  /** Whether a file has gained all of one of the user's, or half of the uncommitted lines of one that `isGone`. */
-  areIn(text: string, committed: string, isGone: (path: string) => boolean): boolean {
-    const gained = linesOf(text).difference(linesOf(committed));
-    const found = new Map<Source, { lines: number; uncommitted: number }>();
-    for (const line of gained) {
-      for (const { source, isUncommitted } of this.holders.get(line) ?? []) {
-        const { lines, uncommitted } = found.get(source) ?? { lines: 0, uncommitted: 0 };
-        found.set(source, { lines: lines + 1, uncommitted: uncommitted + Number(isUncommitted) });
+  /** The paths of those `files` that have gained the user's text. */
+  findIn(files: FileText[]): string[] {
+    const losses = new Map<Source, { lost: Set<string>; isGone: boolean }>();
+    const wasMoved = (source: Source, gained: Set<string>): boolean => {
+      if (!losses.has(source)) {
+        const now = this.read(source.path);
+        losses.set(source, { lost: source.uncommitted.difference(linesOf(now ?? "")), isGone: now === undefined });
       }
-    }
-    return [...found].some(([source, { lines, uncommitted }]) => {
-      const isCopy = lines === source.lines && (source.characters >= LEAST_CHARACTERS || lines === gained.size);
-      return isCopy || (2 * uncommitted >= source.uncommitted && isGone(source.path));
-    });
+      const { lost, isGone } = losses.get(source)!;
+      const moved = lost.intersection(gained);
+      return 2 * moved.size >= lost.size && (isGone || isTelling(moved));
+    };
+    return files.filter(({ path, text, committed }) => {
+      const gained = linesOf(text).difference(linesOf(committed));
+      const sources = new Set([...gained].flatMap((line) => this.sourcesOf.get(line) ?? []));
+      return [...sources].some((source) =>
+        source.path === path || (source.lines.isSubsetOf(gained) && isTelling(source.lines)) || wasMoved(source, gained)
+      );
+    }).map(({ path }) => path);
   }
 }

@@ -1,7 +1,6 @@
 import { CLOSED_CIRCUIT } from "../../core/loop/circuit.ts";
 import { freshCounters, type LoopCounters } from "../../core/loop/counters.ts";
 import { decideAtStart, needsCheck } from "../../core/loop/decide.ts";
-import { judgeFailure } from "../../core/loop/failures.ts";
 import type { NoteFacts } from "../../core/loop/notes.ts";
 import {
   type CheckResult,
@@ -172,10 +171,7 @@ export class LoopSteps {
 
   /** Only now is it known whether a launch that failed had done anything. */
   private judge(result: IterationResult, progress: boolean): void {
-    const { pool } = this.run;
-    const didSomething = result.acted === true || progress;
-    result.failure &&= judgeFailure(result.failure, { didSomething, hasWorked: pool.hasWorked });
-    pool.hasWorked ||= didSomething || endedWell(result);
+    result.failure = this.run.pool.judge(result, progress);
     if (result.failure) failureNotices(result.failure).forEach(this.emit);
   }
 

@@ -1,9 +1,12 @@
+import { judgeFailure } from "../../core/loop/failures.ts";
+import { endedWell, type IterationResult } from "../../core/loop/outcome.ts";
+import type { Failure } from "../../core/stream/agent_event.ts";
 import type { InstalledAgent } from "../../store/agent_choice.ts";
 
 /** The chosen agent and its fallbacks, and which of them can work now. */
 export class AgentPool {
-  /** Some launch of this run has got past its login and its model. */
-  hasWorked = false;
+  private hasWorked = false;
+  private brokenOff = 0;
   private readonly suspended = new Map<InstalledAgent, number>();
   private readonly textOnly = new Set<InstalledAgent>();
 
@@ -25,6 +28,15 @@ export class AgentPool {
 
   suspendUntil(installed: InstalledAgent, until: number): void {
     this.suspended.set(installed, until);
+  }
+
+  /** What a launch's failure means, if it had one, after those that came before it in this run. */
+  judge(result: IterationResult, progress: boolean): Failure | undefined {
+    const { hasWorked, brokenOff } = this;
+    const didSomething = result.acted === true || progress;
+    this.hasWorked ||= didSomething || endedWell(result);
+    this.brokenOff = endedWell(result) ? 0 : brokenOff + Number(didSomething && result.failure !== undefined);
+    return result.failure && judgeFailure(result.failure, { didSomething, hasWorked, brokenOff });
   }
 
   useText(installed: InstalledAgent): void {

@@ -11,9 +11,9 @@ export async function whyNotPush(
   tip: string,
   usersCommitted: TaskState["usersCommitted"] = [],
 ): Promise<string | undefined> {
-  const users = new Set<string>();
-  for (const { commit, paths } of usersCommitted) {
-    if (!await isOnARemote(dir, commit)) paths.forEach((path) => users.add(path));
+  const users = new Map<string, LeftOut>();
+  for (const { commit, files } of usersCommitted) {
+    if (!await isOnARemote(dir, commit)) files.forEach((file) => users.set(file.path, file));
   }
   // Paths decide, and not commits, since an agent may amend or rebase those.
   const outgoing = (await outgoingFiles(repo!.root, tip)).map((file) => ({
@@ -21,7 +21,7 @@ export async function whyNotPush(
     path: fromProject(repo!.prefix, file.path),
   }));
   const held: LeftOut[] = [
-    ...outgoing.filter(({ path }) => users.has(path)).map(({ path }) => ({ path, reason: "yours" as const })),
+    ...outgoing.flatMap(({ path }) => users.get(path) ?? []),
     ...await unfitInCommits(dir, outgoing.filter(({ path }) => !users.has(path))),
   ];
   return held.length > 0 ? `the commits hold ${describeLeftOut(held)}` : undefined;

@@ -38,7 +38,7 @@ export function unfitFiles(dir: string, paths: string[]): Promise<LeftOut[]> {
   const versions = paths.flatMap((path) => {
     const stats = statOf(join(dir, path), lstatSync);
     if (!stats?.isFile()) return [];
-    const keys = keysIn(readSmallFile(join(dir, path), LARGEST_SEARCHED));
+    const keys = keysIn(path, readSmallFile(join(dir, path), LARGEST_SEARCHED));
     return { path, size: stats.size, keys, before: `HEAD:./${path}` };
   });
   return findUnfit(dir, versions);
@@ -47,12 +47,11 @@ export function unfitFiles(dir: string, paths: string[]): Promise<LeftOut[]> {
 /** Of files that are committed. */
 export async function unfitInCommits(dir: string, files: WrittenFile[]): Promise<LeftOut[]> {
   const sizes = await objectSizes(dir, files.map(({ blob }) => blob));
-  const small = [...sizes].flatMap(([blob, size]) => size <= LARGEST_SEARCHED ? blob : []);
-  const keys = new Map<string, string[]>();
-  for (let at = 0; at < small.length; at += READ_AT_ONCE) {
-    const blobs = await readObjects(dir, small.slice(at, at + READ_AT_ONCE));
-    for (const [blob, bytes] of blobs) keys.set(blob, keysIn(bytes.toString()));
+  const versions: Version[] = [];
+  for (let at = 0; at < files.length; at += READ_AT_ONCE) {
+    const some = files.slice(at, at + READ_AT_ONCE).map((file) => ({ ...file, size: sizes.get(file.blob) ?? 0 }));
+    const blobs = await readObjects(dir, some.flatMap(({ blob, size }) => size <= LARGEST_SEARCHED ? blob : []));
+    versions.push(...some.map((file) => ({ ...file, keys: keysIn(file.path, String(blobs.get(file.blob) ?? "")) })));
   }
-  const versions = files.map((file) => ({ ...file, size: sizes.get(file.blob) ?? 0, keys: keys.get(file.blob) ?? [] }));
   return findUnfit(dir, versions);
 }

@@ -1,12 +1,15 @@
 import { join, relative } from "node:path";
-import { UsersLines } from "../../core/text/users_lines.ts";
+import type { LeftOut } from "../../core/record/left_out.ts";
+import { isExample, mayHoldSecrets } from "../../core/text/secrets.ts";
+import { type FileText, UsersLines } from "../../core/text/users_lines.ts";
 import { isOwnPath, RALPHRC } from "../../store/paths.ts";
 import type { TaskState } from "../../store/task_state.ts";
 import { readSmallFile } from "../../system/file_tail.ts";
-import { statOf } from "../../system/files.ts";
+import { isFile, statOf } from "../../system/files.ts";
 import { readCommitted } from "../../system/git.ts";
 import { ignoredThen, NOTHING_IGNORED, surveyRepository } from "../../system/git_ignored.ts";
 import { pathsInCommits } from "../../system/git_snapshot.ts";
+import { maskValuesIn } from "../../system/secrets.ts";
 import { isUsersFile } from "./ownership.ts";
 import type { WorkspaceSpec } from "./spec.ts";
 import type { WorkingTree } from "./working_tree.ts";
@@ -17,7 +20,11 @@ const MOST_READ = 500;
 
 /** Keeps track of what is the user's and must not be committed or pushed, wherever an agent takes it. */
 export class UsersWork {
-  private readonly lines = new UsersLines();
+  private readonly lines = new UsersLines((path) => {
+    const file = join(this.spec.project.dir, path);
+    return isFile(file) ? readSmallFile(file, 4 * LARGEST_READ) : undefined;
+  });
+  private readonly largeFiles = new Set<string | undefined>();
   private readonly read = new Set<string>();
 
   constructor(
@@ -49,9 +56,13 @@ export class UsersWork {
     const fresh = [...Object.keys(usersFiles), ...ignored?.paths ?? []]
       .filter((path) => !this.read.has(path) && !this.isExempt(path) && !isOwnPath(`${path}/`))
       .slice(0, MOST_READ - this.read.size);
-    for (const path of fresh) this.read.add(path);
-    for (const { path, text, committed } of await this.texts(fresh, snapshot.head)) {
-      this.lines.add(path, text, committed);
+    for (const path of fresh) {
+      this.read.add(path);
+      this.largeFiles.add(this.stampIfLarge(path) ?? "");
+    }
+    for (const file of await this.texts(fresh, snapshot.head)) {
+      this.lines.add(file);
+      if (mayHoldSecrets(file.path)) maskValuesIn(file.text);
     }
   }
 
@@ -61,27 +72,36 @@ export class UsersWork {
     if (!repo) return;
     const inCommits = head && head !== base ? await pathsInCommits(dir, repo.prefix, base) : [];
     const ignored = await this.ignoredAtStart([...paths, ...inCommits]);
-    const moved = await this.withUsersLines(paths.filter((path) => !ignored.has(path)), base);
-    for (const path of [...ignored.keys(), ...moved]) if (dirty.has(path)) state.usersFiles[path] ??= dirty.get(path)!;
+    const left = paths.filter((path) => dirty.has(path) && !isUsersFile(state, path));
+    const taken = await this.withUsersText(left.filter((path) => !ignored.has(path)), head);
+    for (const path of [...ignored.keys(), ...taken]) if (dirty.has(path)) state.usersFiles[path] ??= dirty.get(path)!;
 
-    const users = new Set([...usersFiles.filter((path) => !this.isExempt(path)), ...state.outside ?? [], ...moved]);
-    const taken = inCommits.filter((path) => users.has(path) || ignored.has(path));
-    if (taken.length > 0) state.usersCommitted = [...state.usersCommitted ?? [], { commit: head!, paths: taken }];
+    const others = inCommits.filter((path) => !ignored.has(path) && !this.isExempt(path));
+    const users = new Set([...usersFiles, ...state.outside ?? [], ...await this.withUsersText(others, base)]);
+    const files: LeftOut[] = [
+      ...inCommits.filter((path) => ignored.has(path)).map((path) => ({ path, reason: "ignored" as const })),
+      ...others.filter((path) => users.has(path)).map((path) => ({ path, reason: "yours" as const })),
+    ];
+    if (files.length > 0) state.usersCommitted = [...state.usersCommitted ?? [], { commit: head!, files }];
   }
 
-  private async withUsersLines(paths: string[], base: string | undefined): Promise<string[]> {
-    const { state, lines, spec: { project: { dir } } } = this;
-    if (lines.isEmpty) return [];
-    const isGone = (path: string): boolean =>
-      !statOf(join(dir, path)) || (!isUsersFile(state, path) && !state.ignored?.paths.includes(path));
-    const files = await this.texts(paths.filter((path) => !isUsersFile(state, path)), base);
-    return files.filter(({ text, committed }) => lines.areIn(text, committed, isGone)).map(({ path }) => path);
+  /** A move keeps a file's size and time. */
+  private stampIfLarge(path: string): string | undefined {
+    const stats = statOf(join(this.spec.project.dir, path));
+    return stats?.isFile() && stats.size > LARGEST_READ ? `${stats.size} ${stats.mtimeMs}` : undefined;
+  }
+
+  /** An example file is meant to have the lines of the real one. */
+  private async withUsersText(paths: string[], base: string | undefined): Promise<string[]> {
+    if (this.read.size === 0) return [];
+    const moved = paths.filter((path) => this.largeFiles.has(this.stampIfLarge(path)));
+    return [...moved, ...this.lines.findIn(await this.texts(paths.filter((path) => !isExample(path)), base))];
   }
 
   private async texts(
     paths: string[],
     commit: string | undefined,
-  ): Promise<{ path: string; text: string; committed: string }[]> {
+  ): Promise<FileText[]> {
     const { dir } = this.spec.project;
     const texts = new Map(paths.map((path) => [path, readSmallFile(join(dir, path), LARGEST_READ)]));
     const readable = paths.filter((path) => texts.get(path));

@@ -19,6 +19,9 @@ const CASES: [string, Omit<Failure, "message">, string][] = [
 
 for (const [name, failure, kinds] of CASES) {
   Deno.test(`${name} is: ${kinds}`, () => {
-    assert.equal(WHEN.map((when) => judgeFailure({ ...failure, message: "" }, when).kind).join(" "), kinds);
+    assert.equal(
+      WHEN.map((when) => judgeFailure({ ...failure, message: "" }, { ...when, brokenOff: 0 }).kind).join(" "),
+      kinds,
+    );
   });
 }

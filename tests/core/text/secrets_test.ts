@@ -24,13 +24,15 @@ const secrets = new Secrets({
   GOOGLE_APPLICATION_CREDENTIALS: "/home/me/key.json",
   MAX_THINKING_TOKENS: "10000000",
   SIGNING_KEY: "first-half-1\nsecond-half-2",
+  CACHE_KEY: "node_modules",
+  KEY_CREDENTIALS: "./service-account.json",
   PWD: "/Project1",
 });
 
 for (const key of KEYS) {
   Deno.test(`a key that begins ${key.slice(0, 6)} is masked, and found in a file`, () => {
     assert.equal(secrets.mask(`use "${key}" here`), 'use "[masked]" here');
-    assert.deepEqual(secrets.keysIn(`key = "${key}"`), [key]);
+    assert.deepEqual(secrets.keysIn("a.py", `key = "${key}"`), [key]);
   });
 }
 
@@ -45,7 +47,14 @@ for (
     ["postgres://me:s3cret@db/x", "postgres://me:[masked]@db/x"],
     [`Authorization: Bearer ${filler(20)}`, "Authorization: Bearer [masked]"],
     [`eyJ${filler(12)}.eyJ${filler(12)}.${filler(12)}`, "[masked]"],
+    [
+      "t --token abcd1234efgh --password=Sup3rS3cret api_key=Zz998877",
+      "t --token [masked] --password=[masked] api_key=[masked]",
+    ],
+    ['{"api_key": "abcd1234efgh"} x-api-key: abcd1234efgh', '{"api_key": [masked]} x-api-key: [masked]'],
     ["API_KEY=$KEY npm test"],
+    ["USE_AUTH=true MAX_TOKEN=4096 password: required; token = sha256(text); the token 12345abcde"],
+    ["node_modules ./service-account.json sk-1234-fix-login-redirect http://localhost:3000?email=a@b.c"],
     ["postgres is at /tmp/ssh-abc/agent.1, /home/me/key.json and /Project1, with 10000000"],
     ["task-runner-for-the-whole-project-1 and sk-learn-is-a-long-library-name"],
     ["Bearer authentication-scheme, at http://localhost:3000/a@b"],
@@ -61,11 +70,36 @@ Deno.test("a value that a command sets is known without its name", () => {
 });
 
 Deno.test("an example, or a short password, is no key in a file", () => {
-  assert.deepEqual(secrets.keysIn(`AKIA${"IOSFODNN7EXAMPLE"} Tr0ub4dor API_KEY=abcd`), []);
+  assert.deepEqual(secrets.keysIn("a.py", `AKIA${"IOSFODNN7EXAMPLE"} Tr0ub4dor API_KEY=abcd`), []);
 });
 
 Deno.test("files that hold secrets are known by name, and their examples and code are not", () => {
-  const secret = [".env", "api/.env.local", "creds.json", "gcp-credentials.json", "id_rsa", "tls.key", "secrets.yml"];
-  const plain = [".env.example", "src/credentials.ts", "env.js", "id_rsa.pub", "keys.md", "secrets.sample.yml"];
+  const secret = [".env", "api/.env.local", "creds.json", "credentials.json", "id_rsa", "tls.key", "secrets.yml"];
+  const plain = [
+    ".env.example",
+    "src/credentials.ts",
+    "env.js",
+    "id_rsa.pub",
+    "keys.md",
+    "secrets.sample.yml",
+    ".env.test",
+    "locales/credentials.json",
+    "k8s/serviceaccount.yaml",
+  ];
   assert.deepEqual([...secret, ...plain].filter(isSecretFile), secret);
+});
+
+Deno.test("a file of settings holds a secret when a value in it looks like one", () => {
+  const holds = (path: string, text: string) => secrets.keysIn(path, text).length > 0;
+  const random = `password = "${filler(16)}"`;
+  assert.deepEqual([".envrc", "prod.tfvars", ".env.test", "a.py"].map((path) => holds(path, random)), [
+    true,
+    true,
+    true,
+    false,
+  ]);
+  assert.deepEqual(
+    [holds(".npmrc", `//host/:_authToken=${filler(16)}`), holds(".env.test", "SECRET=test-secret-123")],
+    [true, false],
+  );
 });
