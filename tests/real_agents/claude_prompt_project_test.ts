@@ -21,7 +21,7 @@ scenario("a prompt project resumes its own session, and is charged only the incr
   const ours = ["One", "Two", "Three"].flatMap(tickAndCommit);
   const script = { conversations: [ours, { match: "the user's own chat", turns: [{ text: "Hello." }] }] };
   const { requests } = await realAgent(project, "claude", script);
-  await project.ralph(1, ["-n", "1"]);
+  await project.ralph("max_iterations", ["-n", "1"]);
   const { session_id } = project.json(".ralph_session");
   const { cost_usd: oneIteration } = await project.report();
   // This becomes Claude Code's latest session in the folder.

@@ -35,7 +35,7 @@ scenario("Claude Code is warned at 70k, replaced at 80k, and caught in a false c
 scenario("a rotated Claude Code still reports its cost, and is no failure", async (project) => {
   project.task(undefined, "Write one", "Write two");
   await realAgent(project, "claude", fillsItsContext);
-  await project.ralph(1, ["-n", "1"]);
+  await project.ralph("max_iterations", ["-n", "1"]);
   const { rotations, tokens, cost_usd } = await project.report();
   assert.deepEqual([rotations, tokens], [1, 161_030]);
   assert.ok(cost_usd > 0.1, `cost: ${cost_usd}`);
@@ -64,7 +64,7 @@ scenario("Claude Code that is not logged in costs one launch", async (project) =
   project.task(undefined, "Write one");
   await realAgent(project, "claude", finishBox("one"));
   delete project.env.ANTHROPIC_API_KEY;
-  assert.match((await project.ralph(1)).lastLine, /^The agent cannot work: Not logged in/);
+  assert.match((await project.ralph("agent_error")).lastLine, /^The agent cannot work: Not logged in/);
   assert.equal((await project.status()).calls_made_this_hour, 1);
 });
 
@@ -75,7 +75,7 @@ scenario("Claude Code stops itself at --max-cost", async (project) => {
     inputTokens: 30_000,
     times: 50,
   }]);
-  await project.ralph(1, ["--max-cost", "0.2"]);
+  await project.ralph("budget", ["--max-cost", "0.2"]);
   const { exit_reason, cost_usd } = await project.report();
   assert.equal(exit_reason, "budget");
   assert.ok(cost_usd >= 0.2 && requests.length < 5, `$${cost_usd} for ${requests.length} requests`);
@@ -114,7 +114,7 @@ scenario("with --allowed-tools '*', Claude Code may search the web", async (proj
 scenario("a billing error names the key that Claude Code inherited", async (project) => {
   project.task(undefined, "Write one");
   await realAgent(project, "claude", [{ error: { status: 400, message: "Your credit balance is too low." } }]);
-  const { output } = await project.ralph(1);
+  const { output } = await project.ralph("agent_error");
   assert.match(output, /Add credit.*the key in ANTHROPIC_API_KEY/);
   assert.ok(!output.includes(project.env.ANTHROPIC_API_KEY));
 });

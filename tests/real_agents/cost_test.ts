@@ -13,7 +13,7 @@ for (const name of ["codex", "gemini", "pi", "opencode"] as const) {
       if (name === "pi" || name === "opencode") {
         editSettings(project, PRICE_LISTS[name], (text) => text.replace(/"(input|output)":\d+/g, '"$1":0'));
       }
-      await project.ralph(1, ["--agent", name, "--max-cost", "0.09"]);
+      await project.ralph("budget", ["--agent", name, "--max-cost", "0.09"]);
       const { exit_reason, cost_usd, tokens } = await project.report();
       assert.equal(exit_reason, "budget");
       assert.ok(cost_usd >= 0.09 && tokens <= 80_020, `$${cost_usd} for ${tokens} tokens`);

@@ -23,7 +23,7 @@ for (const name of ["claude", "codex", "pi", "opencode", "gemini"] as const) {
   scenario(`${name} stops after one launch on a bad key`, async (project) => {
     project.task(undefined, "Write one");
     await realAgent(project, name, [{ badKey: true }]);
-    await project.ralph(1, ["--agent", name]);
+    await project.ralph("agent_error", ["--agent", name]);
     const { exit_reason, calls_made_this_hour } = await project.status();
     assert.deepEqual([exit_reason, calls_made_this_hour], ["agent_error", 1]);
     assert.match((await project.report()).next_step, /log ?in|API.key/i);

@@ -61,7 +61,7 @@ for (const name of ["codex", "opencode"] as const) {
     project.task(undefined, "Look around");
     const { requests } = await realAgent(project, name, [{ text: "Done." }]);
     const flags = ["once", "--agent", name, "-m", name === "codex" ? "gpt-5.4" : "mock-2", "--provider"];
-    assert.match((await project.ralph(1, [...flags, "absent"])).lastLine, /absent/);
+    assert.match((await project.ralph("agent_error", [...flags, "absent"])).lastLine, /absent/);
     assert.equal(requests.length, 0);
     await project.ralph(0, [...flags, "mock"]);
     assert.equal(requests.length, 1);

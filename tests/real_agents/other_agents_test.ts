@@ -36,7 +36,7 @@ for (const name of ["claude", "pi"] as const) {
 scenario("OpenCode waiting silently on a limit does not hang the run", async (project) => {
   project.task(undefined, "Write one");
   await realAgent(project, "opencode", [{ usageLimit: 3600 }]);
-  await project.ralph(1, ["--agent", "opencode"]);
+  await project.ralph("api_5hour_limit", ["--agent", "opencode"]);
   const { exit_reason, calls_made_this_hour } = await project.status();
   assert.deepEqual([exit_reason, calls_made_this_hour], ["api_5hour_limit", 1]);
 });
@@ -67,7 +67,7 @@ scenario("where Codex's sandbox cannot start the run stops with the fix, and the
     echo "bwrap: Creating new namespace failed: Operation not permitted" >&2; exit 1`,
   );
   assert.match(
-    (await project.ralph(1, ["--agent", "codex"])).output,
+    (await project.ralph("agent_error", ["--agent", "codex"])).output,
     /sandbox cannot start: bwrap[^]*danger-full-access/,
   );
   const { exit_reason, calls_made_this_hour } = await project.status();

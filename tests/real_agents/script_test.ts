@@ -46,7 +46,10 @@ scenario("pi chooses among a script's models, or its provider's, and takes no ot
   scripted(project, loopWith(run), "One");
   const { requests } = await realAgent(project, "pi", [{ text: "Done." }]);
   addProvider(project);
-  assert.match((await project.ralph(1, ["x.ts"])).lastLine, /pi has no model that matches "absent,missing:high"/);
+  assert.match(
+    (await project.ralph("agent_error", ["x.ts"])).lastLine,
+    /pi has no model that matches "absent,missing:high"/,
+  );
 
   const asked = requests.slice(0, 3).map(({ model, body }) => `${model} ${body.reasoning_effort}`);
   assert.deepEqual(asked, ["mock-2 high", "other-1 medium", "other-2 low"]);

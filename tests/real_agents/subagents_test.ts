@@ -23,7 +23,13 @@ for (const name of ["claude", "opencode"] as const) {
       project.commit({ [TASK]: taskText("true", "Alpha", "Bravo", "Charlie"), ...DEFINITIONS[name] });
       const conversations = [finishes("Alpha"), givesUp, givesUp, finishes("Charlie")];
       const agent = await realAgent(project, name, { conversations });
-      const { lastLine } = await project.ralph(1, ["start", "api", "--use-subagents", "--subagent-agent", "builder"]);
+      const { lastLine } = await project.ralph("jobs_failed", [
+        "start",
+        "api",
+        "--use-subagents",
+        "--subagent-agent",
+        "builder",
+      ]);
 
       assert.match(lastLine, /1 box is still open: "Bravo"/);
       const assigned = conversations.map((_, index) => /this one box.*: (\w+)/.exec(toldIn(agent, index))?.[1]);

@@ -158,7 +158,7 @@ scenario("a plain --monitor comes back to a named loop, and other work is refuse
   await terminal.shows(/The loop goes on[^]*exit=0/);
   terminal.ralph("start", "other", "--monitor", ...agent);
   await terminal.shows(/Another ralph[^]*exit=1/);
-  terminal.ralph("start", "api", "--monitor", "--max-cost", "5", ...agent);
+  terminal.ralph("start", "api", "--monitor", "--max-time", "5h", ...agent);
   await terminal.shows(/RUNNING +api/);
   innerTmux(project, "detach-client");
   await terminal.shows(/keeps the settings that it began with[^]*exit=0/);
