@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { isOpen } from "../core/tasks/box.ts";
+import { blockedBy } from "../engine/verifiers/verifier.ts";
 import { describeProblem, readTaskFile } from "../store/task_file.ts";
 import { isUntouched, TEMPLATES } from "../store/templates.ts";
 import type { WorkKind } from "./kind.ts";
@@ -44,9 +45,7 @@ export function importKind(dir: string, source: string, text: string): WorkKind 
     // The document may come from anyone, and converting it takes no commands.
     defaultTools: () => ({ claude: ["read", "write", "edit"] }),
     traits: () => ({ claimsToFinish: 0, attempts: 2, runsCheck: false }),
-    plan: () => ({
-      next: ({ iteration }) => ({ kind: "work", prompt: prompt(iteration) }),
-      blocker: () => Promise.resolve(whatIsLacking(dir)),
-    }),
+    plan: () => ({ iteration }) => ({ kind: "work", prompt: prompt(iteration) }),
+    verifiers: [blockedBy("import", () => whatIsLacking(dir))],
   };
 }

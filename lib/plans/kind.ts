@@ -1,5 +1,8 @@
 import { ORDINARY, type Traits } from "../core/loop/policy.ts";
-import type { Plan, Work } from "../engine/loop/plan.ts";
+import { agentWorker } from "../engine/loop/agent_worker.ts";
+import type { Plan, Work } from "../engine/loop/work.ts";
+import type { Verifier } from "../engine/verifiers/verifier.ts";
+import { VERIFIERS } from "../engine/verifiers/verifiers.ts";
 import type { WorkspaceSpec } from "../engine/workspace/spec.ts";
 import type { Workspace } from "../engine/workspace/workspace.ts";
 import type { Settings } from "../store/settings_table.ts";
@@ -16,12 +19,16 @@ export interface WorkKind extends Pick<WorkspaceSpec, "taskFile" | "promptFile" 
   /** Creates the files that the plan needs. A dry run leaves this out. */
   createFiles?(): void;
   plan(settings: Settings): Plan;
+  /** What its work is held to, beyond what all work is. */
+  verifiers?: Verifier[];
 }
 
 export function workOf(kind: WorkKind, workspace: Workspace, traits: Partial<Traits> = {}): Work {
   const { settings } = workspace.spec.config;
   return {
     plan: kind.plan(settings),
+    worker: agentWorker,
+    verifiers: [...VERIFIERS, ...kind.verifiers ?? []],
     policy: { ...settings, ...ORDINARY, ...kind.traits?.(settings), ...traits },
     workspace,
   };

@@ -32,6 +32,6 @@ export function promptKind(dir: string, work: Required<FoundWork>): WorkKind {
     defaults: PROMPT_DEFAULTS,
     defaultTools: (check) => ({ claude: [...CLAUDE_TOOLS, ...checkRules(check)] }),
     traits: ({ maxDoneSignals }) => ({ lastingCircuit: true, claimsToFinish: maxDoneSignals }),
-    plan: () => ({ next: () => ({ kind: "work", prompt: readPrompt() }) }),
+    plan: () => () => ({ kind: "work", prompt: readPrompt() }),
   };
 }

@@ -1,14 +1,12 @@
 import { relative } from "node:path";
-import { isOpen } from "../core/tasks/box.ts";
 import { oneLine } from "../core/text/plain_text.ts";
-import type { PlanState } from "../engine/loop/plan.ts";
+import type { PlanState } from "../engine/loop/work.ts";
 import { createMemoryFiles } from "../store/templates.ts";
 import type { WorkKind } from "./kind.ts";
 import { closingRules, COMMIT_STEP, fill, verifyStep } from "./prompt_text.ts";
 import template from "./prompts/task.md" with { type: "text" };
 
-function focus({ boxes }: PlanState): string {
-  const next = boxes.find(isOpen);
+function focus({ boxes, focus: next }: PlanState): string {
   if (next) return `Work on the next open box (line ${next.line}): ${oneLine(next.description, 1000)}`;
   return boxes.length > 0
     ? "Every box is ticked, yet the work is not done: mend what ralph's notes name."
@@ -31,6 +29,6 @@ export function taskKind(dir: string, taskFile: string): WorkKind {
     taskFile,
     defaults: {},
     createFiles: () => createMemoryFiles(dir),
-    plan: () => ({ next: (state) => ({ kind: "work", prompt: promptFor(state) }) }),
+    plan: () => (state) => ({ kind: "work", prompt: promptFor(state) }),
   };
 }

@@ -1,6 +1,6 @@
 import { UsageError, UserError } from "../core/user_error.ts";
+import { inheritTaskState } from "../engine/workspace/task_state.ts";
 import type { Project } from "../store/project.ts";
-import { inheritTaskState } from "../store/task_state.ts";
 import { runCommand, whyItFailed } from "../system/command.ts";
 import { askGit, currentBranch, resolveCommit, SLOW_GIT_TIMEOUT } from "../system/git.ts";
 

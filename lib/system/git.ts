@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { spawn } from "node:child_process";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import process from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Stop } from "../core/loop/stop.ts";
@@ -8,7 +8,6 @@ import { formatDuration, MINUTE, SECOND } from "../core/text/duration.ts";
 import { UserError } from "../core/user_error.ts";
 import { UNATTENDED } from "./child.ts";
 import { StoppedError, watchDeadline } from "./deadline.ts";
-import { readText } from "./files.ts";
 import { sendSignal } from "./process_tree.ts";
 import { which } from "./which.ts";
 
@@ -110,10 +109,6 @@ export const currentBranch = async (cwd: string): Promise<string | undefined> =>
 
 export const localBranches = async (cwd: string): Promise<string[]> =>
   (await git(cwd, ["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"])).split("\n");
-
-/** Where a branch is, without starting git. It is only a guess, since git has other places to keep a branch in. */
-export const peekAtBranch = ({ commonDir }: Repository, branch: string): string | undefined =>
-  /^[\da-f]{40,}$/m.exec(readText(join(commonDir, "refs/heads", branch)) ?? "")?.[0];
 
 export const resolveCommit = (cwd: string, name: string): Promise<string | undefined> =>
   askGit(cwd, ["rev-parse", "--quiet", "--verify", "--end-of-options", `${name}^{commit}`]);

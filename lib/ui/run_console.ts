@@ -1,5 +1,6 @@
 import process from "node:process";
 import { runHeading } from "../core/record/log_line.ts";
+import { asNotice } from "../core/record/notices.ts";
 import type { Origin, RunEvent } from "../core/record/run_event.ts";
 import type { Status } from "../core/record/status.ts";
 import { MINUTE } from "../core/text/duration.ts";
@@ -94,8 +95,6 @@ export class RunConsole {
         return this.fancy || job || status.live?.iterations === 0 ? undefined : this.plainProgress(status);
       case "ticked":
         return item(green, line, job);
-      case "notice":
-        return item({ info: dim, warn: yellow, error: red }[event.level], line, job);
       case "check_finished": {
         const { passed, output } = event.check;
         return passed
@@ -105,16 +104,14 @@ export class RunConsole {
       case "job":
         if (event.state === "queued") return undefined;
         return { running: bold, merging: dim, done: green, failed: red }[event.state](line);
-      case "pushed":
-        return item(dim, line, job);
-      case "left_out":
-      case "push_held":
       case "circuit":
       case "waiting":
       case "pause_requested":
         return item(yellow, line, job);
-      default:
-        return undefined;
+      default: {
+        const level = asNotice(event)?.level;
+        return level && item({ info: dim, warn: yellow, error: red }[level], line, job);
+      }
     }
   }
 

@@ -22,7 +22,7 @@ export async function acceptChanges(spec: WorkspaceSpec, signal: AbortSignal): P
   }
   await withRunLock(project, async () => {
     const workspace = await Workspace.open(spec, complain);
-    const { dropped, weakened, checkChange, fileCheck } = workspace.state;
+    const { dropped, weakened, checkChange, fileCheck } = workspace.tampering;
     const accepted = [
       ...dropped.map(({ box }) => `dropped: ${box.description}`),
       ...weakened,

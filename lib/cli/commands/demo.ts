@@ -49,7 +49,7 @@ export async function demoLoop(asked: Call): Promise<number> {
   print("The agent in this demo is scripted: no model is called, and its");
   print("tokens and costs are made up. The loop, the edits, the commits");
   print(`and the check are real. See them afterwards in\n${dir}\n`);
-  return exitCodeOf(await startRun(call, prepared));
+  return exitCodeOf(await startRun(call, { ...prepared, terms: { Agent: "demo" } }));
 }
 
 export async function demo(call: Call): Promise<number> {

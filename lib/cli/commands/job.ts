@@ -10,7 +10,6 @@ import { type ParallelRun, withParallelRun } from "../../plans/parallel/parallel
 import { Remote } from "../../plans/parallel/remote.ts";
 import { runRemoteJob } from "../../plans/parallel/remote_job.ts";
 import { landRemoteGroup } from "../../plans/parallel/remote_merge.ts";
-import type { InstalledAgent } from "../../store/agent_choice.ts";
 import { openProject, type Project } from "../../store/project.ts";
 import type { Flags } from "../../store/setting_sources.ts";
 import { FETCHED } from "../../system/git_outgoing.ts";
@@ -32,9 +31,9 @@ interface Shared {
 /** Only `job merge` opens a pull request, whatever the project's settings say. */
 const NO_PR: Flags = { pr: false };
 
-async function openShared(call: Call, project: Project, fixed: Flags, agents?: InstalledAgent[]): Promise<Shared> {
+async function openShared(call: Call, project: Project, fixed: Flags, worker?: string): Promise<Shared> {
   const flags = { ...call.flags, parallel: false, requireGit: true, ...fixed };
-  const prepared = await prepare({ ...call, flags }, project, foundKind(call, project), agents);
+  const prepared = await prepare({ ...call, flags }, project, foundKind(call, project), worker);
   const { spec: { taskFile, config: { settings } }, preview: { snapshot } } = prepared;
   vetForJobs(prepared, true);
   const startedOn = snapshot.branch ?? settings.branch;
@@ -68,7 +67,7 @@ async function launchOnRemote(
 
 export async function list(call: Call): Promise<number> {
   const project = await openProject();
-  const { atCommit } = await openShared(call, project, NO_PR, []);
+  const { atCommit } = await openShared(call, project, NO_PR, "nobody");
   const rows = [];
   for (const job of nextGroup(atCommit.jobs)) {
     const { id, group, branch, box: { line, description } } = job;

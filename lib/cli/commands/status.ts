@@ -1,6 +1,7 @@
 import { join, relative } from "node:path";
 import { isActive, type Status } from "../../core/record/status.ts";
-import { isOpen, tally } from "../../core/tasks/box.ts";
+import { tally } from "../../core/tasks/box.ts";
+import { selectBox } from "../../core/tasks/select_box.ts";
 import { formatCost } from "../../core/text/format.ts";
 import { UserError } from "../../core/user_error.ts";
 import { readIteration } from "../../store/counters.ts";
@@ -34,7 +35,7 @@ export function describeStatus(dir: string): string {
   const { done, total } = tally(boxes);
   const rows = {
     Task: taskFile && `${relative(dir, taskFile)}: ${done}/${total} done`,
-    Next: boxes.find(isOpen)?.description,
+    Next: selectBox(boxes)?.description,
     Iteration: String(readIteration(dir)),
     State: stateOf(dir, status),
     Circuit: status.circuit === "CLOSED" ? undefined : status.circuit,

@@ -1,6 +1,7 @@
 import { relative } from "node:path";
 import type { Status } from "../../core/record/status.ts";
-import { type Box, boxId, isOpen } from "../../core/tasks/box.ts";
+import { type Box, boxId } from "../../core/tasks/box.ts";
+import { selectBox } from "../../core/tasks/select_box.ts";
 import { plural } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import { UserError } from "../../core/user_error.ts";
@@ -66,7 +67,7 @@ export function list(call: Call): number {
 }
 
 export function next(call: Call): number {
-  const box = open(call).boxes.find(isOpen);
+  const box = selectBox(open(call).boxes);
   if (box) print(`${boxId(box)}|${box.status}|${oneLine(box.description, Infinity)}`);
   return 0;
 }

@@ -2,7 +2,8 @@ import { Buffer } from "node:buffer";
 import { isOpen } from "../../core/tasks/box.ts";
 import { parseTaskFile } from "../../core/tasks/task_file.ts";
 import { UserError } from "../../core/user_error.ts";
-import { CHAT, ChatLoop, type HandIn, type Turn } from "../../plans/named/chat.ts";
+import { reopenIteration } from "../../engine/workspace/task_state.ts";
+import { ChatLoop, type HandIn, type Turn } from "../../plans/named/chat.ts";
 import { archiveLoop } from "../../store/named/cleanup.ts";
 import { keeping, keptFlags } from "../../store/named/kept_flags.ts";
 import { type NamedLoop, newLoop, readLoop, readLoops, taskFileOf } from "../../store/named/loops.ts";
@@ -12,7 +13,6 @@ import type { Project } from "../../store/project.ts";
 import { assertNoLoop } from "../../store/run_lock.ts";
 import type { Flags } from "../../store/setting_sources.ts";
 import { describeProblem, readTaskFile } from "../../store/task_file.ts";
-import { reopenIteration } from "../../store/task_state.ts";
 import { remove, writeAtomic } from "../../system/files.ts";
 import { oneAtATime } from "../../system/one_at_a_time.ts";
 import { renderReport } from "../../ui/report.ts";
@@ -133,7 +133,7 @@ export class McpSession {
   private prepare(project: Project, loop: NamedLoop, flags: Flags): Promise<Prepared> {
     const useSubagents = flags.useSubagents ?? keptFlags(loop).useSubagents ?? false;
     const call = { ...this.call, flags: { ...flags, useSubagents, branch: null, pr: false } };
-    return prepareNamed(call, project, loop, useSubagents ? undefined : CHAT);
+    return prepareNamed(call, project, loop, useSubagents ? undefined : "chat");
   }
 
   private open({ spec }: Prepared, loop: NamedLoop): Promise<Turn> {

@@ -4,7 +4,6 @@ import { shellQuote } from "../../core/text/plain_text.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
 import { UsageError, UserError } from "../../core/user_error.ts";
 import { chosenSubagent, namedKind } from "../../plans/named/kind.ts";
-import type { InstalledAgent } from "../../store/agent_choice.ts";
 import { keptFlags } from "../../store/named/kept_flags.ts";
 import type { NamedLoop } from "../../store/named/loops.ts";
 import { assertHasTask } from "../../store/named/target.ts";
@@ -56,17 +55,17 @@ function termsOf({ name, iteration }: NamedLoop, settings: Settings, kept: Flags
   };
 }
 
-/** Like `prepare`, with the flags that the loop has kept. `chat` stands for an agent that calls ralph. */
+/** Like `prepare`, with the flags that the loop has kept.  */
 export async function prepareNamed(
   call: Call,
   project: Project,
   loop: NamedLoop,
-  chat?: InstalledAgent,
+  worker?: string,
 ): Promise<Prepared> {
   assertHasTask(project.dir, loop);
   const kept = Object.fromEntries(Object.entries(keptFlags(loop)).filter(([name]) => !(name in call.flags)));
   const flags = { ...call.flags, ...kept };
-  const prepared = await prepare({ ...call, flags }, project, namedKind(project, loop), chat && [chat]);
+  const prepared = await prepare({ ...call, flags }, project, namedKind(project, loop), worker);
   vetSubagents(call, prepared, loop);
   return { ...prepared, terms: termsOf(loop, prepared.spec.config.settings, kept) };
 }

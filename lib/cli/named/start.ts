@@ -1,8 +1,10 @@
 import type { Stop } from "../../core/loop/stop.ts";
 import { UsageError, UserError } from "../../core/user_error.ts";
+import { runLoop } from "../../engine/loop/loop.ts";
 import type { Run } from "../../engine/run/run.ts";
+import { workOf } from "../../plans/kind.ts";
 import { keepingState } from "../../plans/named/state.ts";
-import { runSubagents } from "../../plans/named/subagents.ts";
+import { withSubagents } from "../../plans/named/subagents.ts";
 import { keeping } from "../../store/named/kept_flags.ts";
 import { findLoop, type NamedLoop } from "../../store/named/loops.ts";
 import { assertNotLive, createTemplate, loopByTarget } from "../../store/named/target.ts";
@@ -12,7 +14,7 @@ import { complain, print } from "../../ui/terminal.ts";
 import { type Call, exitCodeOf } from "../command.ts";
 import { printBanner } from "../start/banner.ts";
 import { openForRun, type Prepared } from "../start/prepare.ts";
-import { runKind, startRun } from "../start/start_run.ts";
+import { startRun } from "../start/start_run.ts";
 import { detach } from "./detach.ts";
 import { prepareNamed } from "./prepare.ts";
 
@@ -20,11 +22,8 @@ function runNamed(run: Run, prepared: Prepared, loop: NamedLoop): Promise<Stop> 
   const { settings } = run.spec.config;
   loop.inChatSince = undefined;
   prepared.kind.createFiles?.();
-  return keepingState(
-    run,
-    loop,
-    () => settings.useSubagents ? runSubagents(run, prepared.kind) : runKind(run, prepared),
-  );
+  const work = workOf(prepared.kind, run.workspace);
+  return keepingState(run, loop, () => runLoop(run, settings.useSubagents ? withSubagents(run, work) : work));
 }
 
 async function launchNamed(call: Call, project: Project, found: NamedLoop): Promise<number> {

@@ -35,7 +35,7 @@ export function printBanner({ spec, preview, warnings, terms }: Prepared, once =
   const { project, taskFile, promptFile, config: { settings }, agents: [first, ...fallbacks] } = spec;
   const { model, tools } = optionsFor(first, true, settings);
   const { open, total } = tally(preview.countedBoxes());
-  const chosen = settings.agent || settings.agentCommand || first.agent.commands.length === 0;
+  const chosen = settings.agent || settings.agentCommand;
   const agent = settings.agentCommand ?? first.agent.name + (chosen ? "" : " (the first one installed)");
   const rows = {
     Agent: agent,

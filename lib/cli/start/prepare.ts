@@ -77,8 +77,7 @@ function vetAgents(agents: InstalledAgent[], { settings, given }: Config): strin
     if (asText && !can.text) {
       throw new UserError(`${name} is only run with JSON output. Leave out --output-format text.`);
     }
-    // An agent that ralph does not launch, as in a chat, is not ralph's to pay for.
-    if (settings.maxCost !== undefined && (can.cost === "unknown" || asText) && installed.command.length > 0) {
+    if (settings.maxCost !== undefined && (can.cost === "unknown" || asText)) {
       const who = name === "command" ? "An --agent-command" : `With --output-format text, ${name}`;
       throw new UserError(
         `${who} reports neither cost nor tokens, so ${given.get("maxCost")?.where} could not stop it. ` +
@@ -93,12 +92,15 @@ function vetAgents(agents: InstalledAgent[], { settings, given }: Config): strin
   });
 }
 
-/** Reads the settings for a kind of work, and checks every prerequisite. `given` agents replace the installed ones. */
+/**
+ * Reads the settings for a kind of work, and checks every prerequisite.
+ * `workers` replaces the installed agents, or names who does the work where ralph launches none.
+ */
 export async function prepare(
   { flags }: Call,
   project: Project,
   kind: WorkKind,
-  given?: InstalledAgent[],
+  workers?: InstalledAgent[] | string,
 ): Promise<Prepared> {
   const { title, taskFile, promptFile, optionalSections, atRoot = false, defaults } = kind;
   const task = loadTaskFile(taskFile);
@@ -108,7 +110,7 @@ export async function prepare(
   stopProgramsWhen(() => outOfTime(Date.now()));
   await assertGitReady(project, config);
   const place = { project, config, taskFile, promptFile, optionalSections };
-  const agents = given ?? chooseAgents(config.settings);
+  const agents = typeof workers === "string" ? [] : workers ?? chooseAgents(config.settings);
   const preview = await Workspace.open(place);
   for (const command of [preview.check, setup, notify, agentCommand]) maskValuesIn(command);
   const tools = kind.defaultTools?.(preview.check) ?? {};
@@ -125,11 +127,15 @@ export async function prepare(
   if (config.settings.strict && !project.repo) {
     warnings.push("Without git, --strict sees only the check, and no test file.");
   }
-  if (preview.state.checkChange) {
+  if (preview.tampering.checkChange) {
     warnings.push("An agent changed the check in the project's files. That is not adopted until `ralph task accept`.");
   }
   if (notify === "desktop" && !desktopNotifier("")) {
     throw new UserError("--notify desktop needs notify-send or osascript. Install one, or name a command.");
   }
-  return { kind, spec: { ...place, title, atRoot, agents: equipped }, preview, warnings };
+  const worker = {
+    name: agents[0]?.agent.name ?? String(workers),
+    model: config.settings.model ?? agents[0]?.defaultModel,
+  };
+  return { kind, spec: { ...place, title, atRoot, agents: equipped, worker }, preview, warnings };
 }

@@ -4,8 +4,6 @@ import { listSome } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import { UserError } from "../../core/user_error.ts";
 import type { Run } from "../../engine/run/run.ts";
-import { isUsersFile } from "../../engine/workspace/ownership.ts";
-import { whyNotPush } from "../../engine/workspace/push_hold.ts";
 import type { Workspace } from "../../engine/workspace/workspace.ts";
 import { openPullRequest } from "../../project/pull_request.ts";
 import { readTaskFile } from "../../store/task_file.ts";
@@ -32,8 +30,7 @@ export async function submitForReview(
   branches: { branch: string; base?: string },
   caveat = "",
 ): Promise<Stop> {
-  const { spec: { project }, workspace: { state } } = run;
-  const reason = await whyNotPush(project, `refs/heads/${branches.branch}`, state.usersCommitted);
+  const reason = await run.workspace.pusher.whyNot(`refs/heads/${branches.branch}`);
   if (reason) {
     run.emit({ type: "push_held", reason, command: await pushCommand(dir) });
     return stop("push_held", `the work is done on branch ${branches.branch}, but ${reason}.`, {
@@ -51,7 +48,7 @@ export async function submitForReview(
 /** What the check may have seen and no commit holds: the user's files, those in a submodule, and those outside. */
 async function uncommittedPaths({ workspace, spec: { project: { repo } } }: Run): Promise<string[]> {
   const { dirty } = await takeSnapshot(repo!.root, "");
-  return [...dirty.keys()].map((path) => fromProject(repo!.prefix, path)).filter((path) => !workspace.tree.isOwn(path));
+  return [...dirty.keys()].map((path) => fromProject(repo!.prefix, path)).filter((path) => !workspace.isOwn(path));
 }
 
 /** The check would see the user's changes and the pull request would lack them, and any agent could commit them. */
@@ -66,7 +63,7 @@ export async function refuseUsersChanges(workspace: Workspace): Promise<void> {
     "--ignore-submodules=dirty",
   ]);
   const changed = status.split("\0").filter(Boolean).map((entry) => fromProject(prefix, entry.slice(3)))
-    .filter((path) => path.startsWith("../") || (isUsersFile(workspace.state, path) && !workspace.isExempt(path)));
+    .filter((path) => path.startsWith("../") || workspace.isUsers(path));
   if (changed.length === 0) return;
   throw new UserError(
     `--pr cannot start with your uncommitted changes to ${listSome(changed)}. Commit or stash them, and try again.`,
@@ -86,6 +83,6 @@ export async function publish(run: Run, end: Stop, asked: string, known: string[
   }
   const leftOut = await uncommittedPaths(run);
   if (leftOut.length > 0) emit(notice("warn", "PR", `leaves out what is not committed: ${listSome(leftOut)}`));
-  const base = [workspace.state.madeFrom, startedOn].find((name) => name && name !== branch && known.includes(name));
+  const base = [workspace.madeFrom, startedOn].find((name) => name && name !== branch && known.includes(name));
   return await submitForReview(run, end, workspace.dir, { branch, base }, leftOut.length > 0 ? INCOMPLETE : "");
 }

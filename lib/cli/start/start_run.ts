@@ -5,6 +5,8 @@ import { UserError } from "../../core/user_error.ts";
 import { runLoop } from "../../engine/loop/loop.ts";
 import { notesFor, planState } from "../../engine/loop/work_status.ts";
 import { type Run, type RunEnd, withRun, type World } from "../../engine/run/run.ts";
+import { RECORDED } from "../../engine/verifiers/tampering.ts";
+import { verify } from "../../engine/verifiers/verifier.ts";
 import { workOf } from "../../plans/kind.ts";
 import { switchToBranch } from "../../project/branch.ts";
 import { readRequests } from "../../store/inbox.ts";
@@ -39,13 +41,14 @@ export function runKind(run: Run, { kind }: Prepared, traits?: Partial<Traits>):
 
 async function printPrompt({ kind, spec, preview }: Prepared): Promise<void> {
   const work = workOf(kind, preview);
-  const step = await work.plan.next(planState(work, 1));
+  const step = await work.plan(planState(work, 1));
+  const findings = await verify(RECORDED, { workspace: preview, policy: work.policy });
   const steering = readRequests(spec.project).filter(({ kind }) => kind === "steer").map(({ text }) => text);
   print(
     plainText(
       step.kind === "halt"
         ? `\nIt would halt: ${step.reason}`
-        : `\n${step.prompt.trimEnd()}${notesFor(work, steering)}`,
+        : `\n${step.prompt.trimEnd()}${notesFor(work, findings, steering)}`,
     ),
   );
 }

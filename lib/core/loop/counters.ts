@@ -1,12 +1,16 @@
 import { digestError, type ErrorDigest } from "../checks/error_signature.ts";
-import { advanceCircuit, type Circuit } from "./circuit.ts";
+import { advanceCircuit, type Circuit, CLOSED_CIRCUIT } from "./circuit.ts";
 import { nothingStandsInTheWay } from "./done.ts";
+import { blocking } from "./finding.ts";
 import { hasFailed, type Outcome, usesIteration } from "./outcome.ts";
 import type { Policy } from "./policy.ts";
 
 /** What a loop remembers from one launch to the next. All but the totals count runs of the same thing in a row. */
 export interface LoopCounters {
   iterations: number;
+  /** Those that the loop spent on earlier boxes, where each box has counters of its own. */
+  earlier: number;
+  testOnly: number;
   attempts: number;
   claims: number;
   idleClaims: number;
@@ -22,9 +26,9 @@ export interface LoopCounters {
   circuit: Circuit;
 }
 
-export function freshCounters(circuit: Circuit): LoopCounters {
+export function freshCounters(circuit = CLOSED_CIRCUIT, earlier = 0): LoopCounters {
   const runs = { claims: 0, idleClaims: 0, testLoops: 0, gutters: 0, weakenings: 0, failures: 0 };
-  return { iterations: 0, attempts: 0, ...runs, checkTimeouts: 0, denials: 0, circuit };
+  return { iterations: 0, earlier, testOnly: 0, attempts: 0, ...runs, checkTimeouts: 0, denials: 0, circuit };
 }
 
 const inARow = (count: number, again: unknown): number => again ? count + 1 : 0;
@@ -54,17 +58,19 @@ export function advanceCounters(counters: LoopCounters, outcome: Outcome, policy
   }
   // An agent with nothing left to do but confirm its claim is not stalled, and one that failed is expected to say little.
   const confirming = markers.claim && !progress && outcome.step === "work" && !policy.continuous &&
-    nothingStandsInTheWay(outcome, policy);
+    nothingStandsInTheWay(outcome);
   const outputBytes = outcome.failure ? undefined : outcome.outputBytes;
   const reading = { progress, ticked: ticked > 0, error: errorOf(outcome), outputBytes };
   return {
     iterations: counters.iterations + 1,
+    earlier: counters.earlier,
+    testOnly: counters.testOnly + Number(markers.testOnly === true),
     attempts: counters.attempts + (wasCutShort(outcome) ? 0 : 1),
     claims: inARow(counters.claims, markers.claim),
     idleClaims: inARow(counters.idleClaims, markers.claim && boxes.open > 0 && !ticked),
     testLoops: inARow(counters.testLoops, markers.testOnly && !ticked),
     gutters: inARow(counters.gutters, outcome.gutter && !ticked && !outcome.committed),
-    weakenings: inARow(counters.weakenings, outcome.weakened.length > 0),
+    weakenings: inARow(counters.weakenings, blocking(outcome.findings, "weakened").length > 0),
     failures: inARow(counters.failures, hasFailed(outcome)),
     checkTimeouts: inARow(counters.checkTimeouts, outcome.check?.timedOut && boxes.open === 0),
     denials: inARow(denial?.tool === counters.deniedTool ? counters.denials : 0, denial),

@@ -1,36 +1,43 @@
-import type { Dropped } from "../tasks/dropped.ts";
+import type { Tally } from "../tasks/box.ts";
 import { formatDuration, MINUTE } from "../text/duration.ts";
 import { plural, quoteSome, tellSome } from "../text/format.ts";
 import { backoff } from "./backoff.ts";
 import { type Circuit, CLOSED_CIRCUIT } from "./circuit.ts";
 import { advanceCounters, type LoopCounters } from "./counters.ts";
 import { nothingStandsInTheWay, success } from "./done.ts";
-import { endedWell, hasFailed, type IterationResult, type Outcome, type WorkStatus } from "./outcome.ts";
+import { blocking, type Finding, itemsOf } from "./finding.ts";
+import { endedWell, hasFailed, type IterationResult, type Outcome, usesIteration, type WorkStatus } from "./outcome.ts";
 import type { Policy } from "./policy.ts";
 import { isDone, type Stop, stop, type StopReason } from "./stop.ts";
 
-export type Decision =
+type Move =
   /** A retry is the same iteration again. */
   | { next: "continue" | "retry"; waitMs: number; switchAgent?: boolean }
   /** Whether to wait for a usage limit: a no gives `otherwise`. */
   | { next: "ask"; otherwise: Stop }
   | { next: "stop"; stop: Stop };
 
+/** `credit` records the ticks and commits the work. */
+export type Effect = "credit" | "push" | "switchAgent";
+
+/** The effects come first, in their order. */
+export type Decision = Move & { effects: Effect[] };
+
 /** With another agent at hand, an outage is not waited out for the whole of `retryFor`. */
 const RETRY_BEFORE_FALLBACK = 10 * MINUTE;
 
-type Rule = (outcome: Outcome, counters: LoopCounters, policy: Policy) => Decision | Stop | false | undefined;
+type Rule = (outcome: Outcome, counters: LoopCounters, policy: Policy) => Move | Stop | false | undefined;
 
 const isLastIteration = (counters: LoopCounters, { once, maxIterations }: Policy): boolean =>
-  once || (maxIterations > 0 && counters.iterations >= maxIterations);
+  once || (maxIterations > 0 && counters.earlier + counters.iterations >= maxIterations);
 
-export const droppedStop = (dropped: Dropped[]): Stop =>
-  stop("criteria_dropped", quoteSome(dropped.map(({ box }) => box.description), 10));
+export const droppedStop = (dropped: Finding[]): Stop => stop("criteria_dropped", quoteSome(itemsOf(dropped), 10));
 
-function whatIsLeft({ boxes, check, blocker }: WorkStatus): string {
+export const weakenedStop = (weakened: Finding[]): Stop => stop("tests_weakened", tellSome(itemsOf(weakened)));
+
+function whatIsLeft({ boxes, findings }: WorkStatus): string {
   if (boxes.open > 0) return `${plural(boxes.open, "box is", "boxes are")} still open`;
-  if (check && !check.passed) return `\`${check.command}\` fails`;
-  return blocker ?? "the work is not finished";
+  return blocking(findings)[0]?.text ?? "the work is not finished";
 }
 
 const interrupted: Rule = ({ interrupt }) => interrupt;
@@ -38,7 +45,7 @@ const interrupted: Rule = ({ interrupt }) => interrupt;
 const branchChanged: Rule = ({ branchChanged }) => branchChanged !== undefined && stop("branch_changed", branchChanged);
 
 const done: Rule = (outcome, counters, policy) => {
-  if (outcome.step !== "work" || policy.continuous || !nothingStandsInTheWay(outcome, policy)) return false;
+  if (outcome.step !== "work" || policy.continuous || !nothingStandsInTheWay(outcome)) return false;
   const hasBoxes = outcome.boxes.total > 0 && !outcome.onlyDiary;
   // A plan that launches agents with nothing open has other work in mind, and a failed agent has not done it.
   const mustRunWell = hasBoxes ? !policy.checkFirst && !outcome.ticked : policy.claimsToFinish === 0;
@@ -82,16 +89,17 @@ const agentFailed: Rule = ({ failure, hasFallback, now, jitter }, counters, poli
 
 const overBudget: Rule = ({ overBudget }) => overBudget;
 
-const boxesDropped: Rule = ({ dropped }, counters, policy) => {
-  const blocking = dropped.filter(({ blocks }) => blocks);
-  const noChanceLeft = blocking.some(({ chanceUsed }) => chanceUsed) || isLastIteration(counters, policy);
-  return blocking.length > 0 && noChanceLeft && droppedStop(blocking);
+const boxesDropped: Rule = ({ findings }, counters, policy) => {
+  const dropped = blocking(findings, "dropped");
+  const noChanceLeft = dropped.some(({ chanceUsed }) => chanceUsed) || isLastIteration(counters, policy);
+  return dropped.length > 0 && noChanceLeft && droppedStop(dropped);
 };
 
+/** Only once nothing else is left to do, so that other boxes go on meanwhile. */
 const testsWeakened: Rule = (outcome, counters, policy) =>
-  policy.strict && counters.weakenings > 0 && nothingStandsInTheWay(outcome, { strict: false }) &&
-  (counters.weakenings > 1 || isLastIteration(counters, policy)) &&
-  stop("tests_weakened", tellSome(outcome.weakened));
+  counters.weakenings > (isLastIteration(counters, policy) ? 0 : 1) &&
+  nothingStandsInTheWay({ ...outcome, findings: outcome.findings.filter(({ source }) => source !== "weakened") }) &&
+  weakenedStop(blocking(outcome.findings, "weakened"));
 
 const blocked: Rule = ({ markers }) => markers.blocked !== undefined && stop("needs_person", markers.blocked);
 
@@ -114,7 +122,7 @@ const keepsClaiming: Rule = (outcome, { idleClaims }, policy) =>
 const onlyTesting: Rule = (outcome, { testLoops }, policy) => {
   if (policy.maxTestLoops === 0 || testLoops < policy.maxTestLoops) return false;
   const loops = `${testLoops} test-only iterations in a row`;
-  if (!outcome.hasCheck || !nothingStandsInTheWay(outcome, policy)) {
+  if (!outcome.hasCheck || !nothingStandsInTheWay(outcome)) {
     return stop("test_saturation", `${loops}, and ${whatIsLeft(outcome)}.`);
   }
   const { exitCode, status, headline, advice } = success(outcome);
@@ -146,11 +154,15 @@ const ranOnce: Rule = (outcome, _counters, { once }) => {
   return stop("iteration_done", `${whatIsLeft(outcome)}.`);
 };
 
-const outOfIterations: Rule = (outcome, counters, policy) => {
-  const outOfAttempts = policy.attempts > 0 && counters.attempts >= policy.attempts;
-  return (outOfAttempts || isLastIteration(counters, policy)) &&
-    stop("max_iterations", `after ${plural(counters.iterations, "iteration")}, ${whatIsLeft(outcome)}.`);
-};
+const outOfAttempts: Rule = (outcome, { attempts, iterations }, policy) =>
+  policy.attempts > 0 && attempts >= policy.attempts &&
+  stop("max_iterations", `after ${plural(iterations, "iteration")}, ${whatIsLeft(outcome)}.`);
+
+/** The cap is on the whole loop, whichever box it is at. */
+function outOfIterations(status: WorkStatus, counters: LoopCounters, policy: Policy): Stop | false {
+  const detail = `after ${plural(counters.earlier + counters.iterations, "iteration")}, ${whatIsLeft(status)}.`;
+  return isLastIteration(counters, policy) && stop("max_iterations", detail, { scope: "folder" });
+}
 
 /** The first rule that applies decides. */
 const RULES: Rule[] = [
@@ -170,8 +182,12 @@ const RULES: Rule[] = [
   checkTooSlow,
   circuitOpen,
   ranOnce,
+  outOfAttempts,
   outOfIterations,
 ];
+
+/** For one agent beside the loop, whose end says nothing of the task. */
+export const SIDE_RULES: Rule[] = [interrupted, branchChanged, agentFailed, overBudget, blocked, inTheGutter, ranOnce];
 
 const STALLS: StopReason[] = ["stagnation_detected", "max_iterations", "completion_signals", "gutter"];
 
@@ -182,35 +198,51 @@ function namingDenial(end: Stop, { denial }: Outcome, { denials }: LoopCounters)
   return { ...end, detail, advice: [denial.fix, end.advice].filter(Boolean).join(" ") };
 }
 
-export function decide(before: LoopCounters, outcome: Outcome, policy: Policy): [LoopCounters, Decision] {
-  const counters = advanceCounters(before, outcome, policy);
-  for (const rule of RULES) {
-    const verdict = rule(outcome, counters, policy);
-    if (!verdict) continue;
-    if ("next" in verdict) {
-      const forNewAgent = { ...counters, gutters: 0, failures: 0, failingSince: undefined, circuit: CLOSED_CIRCUIT };
-      return ["switchAgent" in verdict ? forNewAgent : counters, verdict];
-    }
-    const end = namingDenial(verdict, outcome, counters);
-    return [isDone(end) ? { ...counters, circuit: CLOSED_CIRCUIT } : counters, { next: "stop", stop: end }];
-  }
-  const waitMs = counters.failures > 0 ? backoff(counters.failures, outcome.jitter, policy) : 0;
-  return [counters, { next: "continue", waitMs }];
+function effectsOf(outcome: Outcome, move: Move): Effect[] {
+  if (outcome.branchChanged !== undefined) return [];
+  const push: Effect[] = usesIteration(outcome) || outcome.progress ? ["push"] : [];
+  return "switchAgent" in move ? ["credit", ...push, "switchAgent"] : ["credit", ...push];
 }
 
-/** Whether the run is over before any agent starts. */
-export function decideAtStart(status: WorkStatus, circuit: Circuit, policy: Policy): Stop | undefined {
-  if (policy.checkFirst && status.boxes.total > 0 && !status.onlyDiary && nothingStandsInTheWay(status, policy)) {
+function firstMove(rules: Rule[], outcome: Outcome, counters: LoopCounters, policy: Policy): Move {
+  for (const rule of rules) {
+    const verdict = rule(outcome, counters, policy);
+    if (verdict) return "next" in verdict ? verdict : { next: "stop", stop: namingDenial(verdict, outcome, counters) };
+  }
+  return { next: "continue", waitMs: counters.failures > 0 ? backoff(counters.failures, outcome.jitter, policy) : 0 };
+}
+
+export function decide(
+  before: LoopCounters,
+  outcome: Outcome,
+  policy: Policy,
+  rules = RULES,
+): [LoopCounters, Decision] {
+  const counters = advanceCounters(before, outcome, policy);
+  const move = firstMove(rules, outcome, counters, policy);
+  if ("switchAgent" in move) Object.assign(counters, { gutters: 0, failures: 0, failingSince: undefined });
+  const startsAfresh = "switchAgent" in move || (move.next === "stop" && isDone(move.stop));
+  return [startsAfresh ? { ...counters, circuit: CLOSED_CIRCUIT } : counters, {
+    ...move,
+    effects: effectsOf(outcome, move),
+  }];
+}
+
+/** Whether the loop is over before the next agent starts. */
+export function decideAtStart(status: WorkStatus, counters: LoopCounters, policy: Policy): Stop | undefined {
+  if (policy.checkFirst && status.boxes.total > 0 && !status.onlyDiary && nothingStandsInTheWay(status)) {
     return success(status);
   }
-  const lost = status.dropped.filter(({ blocks, chanceUsed }) => blocks && chanceUsed);
+  const lost = blocking(status.findings, "dropped").filter(({ chanceUsed }) => chanceUsed);
   if (lost.length > 0) return droppedStop(lost);
-  if (circuit.state !== "OPEN") return undefined;
-  return { ...circuitStop(circuit, policy), headline: "No progress in an earlier run" };
+  if (counters.circuit.state === "OPEN") {
+    return { ...circuitStop(counters.circuit, policy), headline: "No progress in an earlier run" };
+  }
+  return (counters.earlier > 0 && outOfIterations(status, counters, policy)) || undefined;
 }
 
 /** The check can take minutes, so it runs only when its result could matter. */
-export function needsCheck({ boxes }: WorkStatus, { markers }: IterationResult, policy: Policy): boolean {
-  if (policy.checkEach || markers.claim) return true;
+export function needsCheck(boxes: Tally, { markers }: IterationResult, policy: Policy): boolean {
+  if (markers.claim) return true;
   return boxes.open === 0 && (boxes.total > 0 || policy.claimsToFinish === 0 || markers.testOnly === true);
 }

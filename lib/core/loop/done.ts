@@ -1,16 +1,15 @@
 import { plural } from "../text/format.ts";
+import { blocking } from "./finding.ts";
 import type { WorkStatus } from "./outcome.ts";
-import type { Policy } from "./policy.ts";
 import { type Stop, stop } from "./stop.ts";
 
 /** Whether ralph's own evidence allows success, whatever the agent says. */
-export function nothingStandsInTheWay(status: WorkStatus, policy: Pick<Policy, "strict">): boolean {
-  return status.boxes.open === 0 &&
-    !status.dropped.some(({ blocks }) => blocks) &&
-    !(policy.strict && status.weakened.length > 0) &&
-    (!status.hasCheck || status.check?.passed === true) &&
-    status.blocker === undefined;
-}
+export const nothingStandsInTheWay = ({ boxes, findings, hasCheck, check }: WorkStatus): boolean =>
+  boxes.open === 0 && blocking(findings).length === 0 && (!hasCheck || check?.passed === true);
+
+/** Why a claim to be complete does not stand, if it does not. */
+export const claimBlocker = ({ boxes, findings }: WorkStatus): string | undefined =>
+  boxes.open > 0 ? `${boxes.open} of ${boxes.total} boxes open` : blocking(findings)[0]?.text;
 
 export function success({ boxes, check }: Pick<WorkStatus, "boxes" | "check">): Stop {
   const proof = check ? `\`${check.command}\` passed` : "not verified (there is no check)";

@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
 import { listSome } from "../text/format.ts";
 import { indent, oneLine, plainText } from "../text/plain_text.ts";
+import { blocking, type Finding, itemsOf } from "./finding.ts";
 import type { IterationResult, WorkStatus } from "./outcome.ts";
 
 const MOST_BYTES = 4000;
@@ -10,17 +11,13 @@ const HEADING = "\n\n## Notes from ralph\n\n";
 
 /** What a fresh agent cannot read from the files. */
 export interface NoteFacts {
-  status: WorkStatus;
+  status: Pick<WorkStatus, "boxes" | "findings">;
   last?: IterationResult & { box?: string };
   steering: string[];
   /** Uncommitted files that an earlier iteration left. */
   leftovers: string[];
   /** Uncommitted files that were there before ralph. */
   usersFiles: string[];
-  /** What ralph repaired or refused after the last iteration. */
-  notesForAgent: string[];
-  /** The git operation that an earlier iteration left under way. */
-  unfinished?: string;
 }
 
 interface Note {
@@ -44,31 +41,19 @@ function handOver({ box, written, lastFailedCommand }: NonNullable<NoteFacts["la
   return { lead, body: bullets(facts.filter((fact) => typeof fact === "string")) };
 }
 
-function* gather(facts: NoteFacts): Generator<Note> {
-  const { status, last, steering, leftovers, usersFiles, notesForAgent, unfinished } = facts;
-  const { boxes, check, weakened, blocker } = status;
-  const dropped = status.dropped.filter(({ blocks, chanceUsed }) => blocks || !chanceUsed);
+function noteOn(lead: string, findings: Finding[]): Note {
+  const output = findings.find((finding) => finding.output !== undefined)?.output;
+  if (output === undefined) return { lead, body: bullets(itemsOf(findings)) };
+  return { lead, body: indent(plainText(output).trimEnd() || "(it printed nothing)", "    "), keepEnd: true };
+}
+
+function* gather({ status: { boxes, findings }, last, steering, leftovers, usersFiles }: NoteFacts): Generator<Note> {
   if (steering.length > 0) yield { lead: "The user says:", body: steering.join("\n"), first: true };
-  if (unfinished) yield { lead: `A ${unfinished} is under way in git. Finish or abort it before all else.` };
-  if (dropped.length > 0) {
-    const lead = "These open boxes were dropped from the task file. Restore each with its wording, then do the work:";
-    yield { lead, body: bullets(dropped.map(({ box }) => box.description)) };
-  }
-  const unmet = boxes.open > 0 ? `${boxes.open} of the boxes ${boxes.open === 1 ? "is" : "are"} still open` : blocker;
+  const unmet = boxes.open > 0
+    ? `${boxes.open} of the boxes ${boxes.open === 1 ? "is" : "are"} still open`
+    : blocking(findings).find(({ lead }) => !lead)?.text;
   if (last?.markers.claim && unmet) yield { lead: `The last claim to be complete was rejected: ${unmet}.` };
-  if (check && !check.passed) {
-    const lead = `The work is not done: the check \`${oneLine(check.command, 60)}\` failed. The end of its output:`;
-    yield { lead, body: indent(plainText(check.output).trimEnd() || "(it printed nothing)", "    "), keepEnd: true };
-  }
-  if (status.onlyDiary) {
-    const lead = "Every box was ticked when it was written, so none shows that the work is done. " +
-      "If work remains, add open boxes for it and go on. If none does, say so with the marker.";
-    yield { lead };
-  }
-  if (weakened.length > 0) {
-    yield { lead: "Tests were weakened. Undo this unless the task asks for it:", body: bullets(weakened) };
-  }
-  if (notesForAgent.length > 0) yield { lead: "After the last iteration:", body: bullets(notesForAgent) };
+  for (const [lead, alike] of Map.groupBy(findings, ({ lead }) => lead)) if (lead) yield noteOn(lead, alike);
   if (last?.contextFull) yield handOver(last);
   if (last?.ending === "timeout" || last?.ending === "idle") {
     yield { lead: "The agent before you was stopped for taking too long. Avoid commands that wait for ever." };

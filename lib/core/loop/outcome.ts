@@ -3,7 +3,7 @@ import type { Failure } from "../stream/agent_event.ts";
 import type { Markers } from "../stream/claims.ts";
 import type { Ending } from "../stream/deadlines.ts";
 import type { Tally } from "../tasks/box.ts";
-import type { Dropped } from "../tasks/dropped.ts";
+import type { Finding } from "./finding.ts";
 import type { Stop } from "./stop.ts";
 
 export interface CheckResult {
@@ -35,6 +35,8 @@ export interface IterationResult {
   /** Its context reached the warning, so the next agent gets a hand-over. */
   contextFull: boolean;
   outputBytes: number;
+  /** Its last message in its own words. */
+  text?: string;
   /** The last files that it reported writing. */
   written: string[];
   lastFailedCommand?: string;
@@ -49,26 +51,32 @@ export interface WorkStatus {
   boxes: Tally;
   /** The task had no box, and agents have written only ticked ones. Those prove nothing. */
   onlyDiary?: boolean;
-  dropped: Dropped[];
-  weakened: string[];
-  /** Present when the check has just run. */
+  findings: Finding[];
+  /** The check's last result, unless an agent has been at work since. */
   check?: CheckResult;
+  /** The work is not done until the check has passed. */
   hasCheck: boolean;
-  /** The plan's reason why the work cannot count as done yet. */
-  blocker?: string;
 }
 
-/** What one iteration changed. */
-export interface Changes {
+/** What one iteration did to the files. */
+export interface FileChanges {
+  /** The open boxes that it closed. */
   ticked: number;
   committed: boolean;
   /** A tick, a commit or changed content, ralph's own files aside. */
   progress: boolean;
+  /** Where HEAD was before it. */
+  base?: string;
 }
 
-/** All the facts after one launch. */
-export interface Outcome extends IterationResult, WorkStatus, Changes {
+/** What was observed of one launch. Nothing of it has been verified or credited. */
+export interface Changes extends IterationResult, FileChanges {
+  iteration: number;
   step: "work" | "generate";
+}
+
+/** How the run stands at the moment of a decision. */
+export interface RunStatus {
   /** Says how, when HEAD moved to a branch with another task. */
   branchChanged?: string;
   /** Set when a signal asked ralph to stop. */
@@ -81,6 +89,9 @@ export interface Outcome extends IterationResult, WorkStatus, Changes {
   /** From 0 to 1. */
   jitter: number;
 }
+
+/** All the facts after one launch. */
+export interface Outcome extends Changes, WorkStatus, RunStatus {}
 
 /** A launch that failed for reasons outside the work uses no iteration. */
 export const usesIteration = ({ failure }: Pick<IterationResult, "failure">): boolean =>

@@ -13,6 +13,8 @@ export interface Traits {
   attempts: number;
   /** An open circuit outlasts the run. */
   lastingCircuit: boolean;
+  /** The loop's circuit is the project's, and is kept on disk. */
+  keepsCircuit: boolean;
   /** Claims in a row that finish work which has no boxes. 0 needs none. */
   claimsToFinish: number;
   /** False where the check is someone else's to run, as for a job whose work is checked once it is merged. */
@@ -25,6 +27,7 @@ export const ORDINARY: Traits = {
   once: false,
   attempts: 0,
   lastingCircuit: false,
+  keepsCircuit: true,
   claimsToFinish: 1,
   runsCheck: true,
 };

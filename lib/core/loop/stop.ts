@@ -6,86 +6,91 @@ interface Meaning {
   headline: string;
   /** What the user should do next. */
   advice: string;
+  /** How far it reaches: one job or box, all the work in one folder, or the whole run, since any job would meet it. */
+  scope: "job" | "folder" | "run";
 }
 
-const meaning = (exitCode: number, status: Meaning["status"], headline: string, advice = ""): Meaning => ({
-  exitCode,
-  status,
-  headline,
-  advice,
-});
+const meaningFor = (scope: Meaning["scope"]) =>
+(
+  exitCode: number,
+  status: Meaning["status"],
+  headline: string,
+  advice = "",
+): Meaning => ({ exitCode, status, headline, advice, scope });
+
+const [job, folder, run] = [meaningFor("job"), meaningFor("folder"), meaningFor("run")];
 
 const RUN_AGAIN = "Run the same command again to carry on.";
 const REVIEW = "Review the changes.";
 
 /** Every way for a run to end. The keys are the `exit_reason` of the status. */
 export const STOPS = {
-  plan_complete: meaning(0, "completed", "Done", REVIEW),
-  project_complete: meaning(0, "completed", "Done", REVIEW),
-  test_saturation: meaning(
+  plan_complete: job(0, "completed", "Done", REVIEW),
+  project_complete: job(0, "completed", "Done", REVIEW),
+  test_saturation: job(
     1,
     "halted",
     "Only tests are being run",
     "Add work to the plan, or name a check with --check.",
   ),
-  script_halted: meaning(0, "halted", "Halted by the script"),
-  review: meaning(0, "paused", "Waiting for your review", `Read the task file. ${RUN_AGAIN}`),
-  paused: meaning(0, "paused", "Paused on request", RUN_AGAIN),
-  iteration_done: meaning(0, "stopped", "One iteration ran", `Look at what it did. ${RUN_AGAIN}`),
-  iteration_failed: meaning(1, "stopped", "The iteration failed", "See `ralph logs --errors`."),
-  max_iterations: meaning(1, "stopped", "Out of iterations", "Run it again, or raise the cap with -n."),
-  budget: meaning(1, "stopped", "Out of budget", "Run it again, or raise --max-cost or --max-time."),
-  api_5hour_limit: meaning(
+  script_halted: job(0, "halted", "Halted by the script"),
+  review: job(0, "paused", "Waiting for your review", `Read the task file. ${RUN_AGAIN}`),
+  paused: run(0, "paused", "Paused on request", RUN_AGAIN),
+  iteration_done: job(0, "stopped", "One iteration ran", `Look at what it did. ${RUN_AGAIN}`),
+  iteration_failed: job(1, "stopped", "The iteration failed", "See `ralph logs --errors`."),
+  max_iterations: job(1, "stopped", "Out of iterations", "Run it again, or raise the cap with -n."),
+  budget: run(1, "stopped", "Out of budget", "Run it again, or raise --max-cost or --max-time."),
+  api_5hour_limit: run(
     1,
     "stopped",
     "Usage limit reached",
     "Run it again after the reset. With --on-limit wait, ralph waits by itself.",
   ),
-  interrupted: meaning(130, "stopped", "Interrupted", RUN_AGAIN),
-  completion_signals: meaning(
+  interrupted: run(130, "stopped", "Interrupted", RUN_AGAIN),
+  completion_signals: job(
     1,
     "halted",
     "The agent keeps claiming to be done",
     "Look at the open boxes: tick those that are done, and make the others clearer.",
   ),
-  criteria_dropped: meaning(
+  criteria_dropped: folder(
     1,
     "halted",
     "Boxes were dropped",
     "Put them back, or run `ralph task accept` if they may go.",
   ),
-  tests_weakened: meaning(
+  tests_weakened: folder(
     1,
     "halted",
     "Tests were weakened",
     "Restore them, or run `ralph task accept` if that is fine.",
   ),
-  branch_changed: meaning(1, "halted", "The branch changed", "Switch to the branch that you want, and run it again."),
-  needs_person: meaning(1, "halted", "The agent needs you", `Give it what it needs. ${RUN_AGAIN}`),
-  gutter: meaning(1, "halted", "The agent is stuck", "See `ralph logs --errors`, add a guardrail, and run it again."),
-  stagnation_detected: meaning(
+  branch_changed: folder(1, "halted", "The branch changed", "Switch to the branch that you want, and run it again."),
+  needs_person: job(1, "halted", "The agent needs you", `Give it what it needs. ${RUN_AGAIN}`),
+  gutter: job(1, "halted", "The agent is stuck", "See `ralph logs --errors`, add a guardrail, and run it again."),
+  stagnation_detected: job(
     1,
     "halted",
     "No progress",
     "See in `ralph logs` what the agent tried, and make the task clearer.",
   ),
-  check_timed_out: meaning(
+  check_timed_out: job(
     1,
     "halted",
     "The check takes too long",
     "Raise --check-timeout, or fix the test that hangs, and run it again.",
   ),
-  push_held: meaning(1, "halted", "The push is held", RUN_AGAIN),
-  no_tasks: meaning(
+  push_held: job(1, "halted", "The push is held", RUN_AGAIN),
+  no_tasks: job(
     1,
     "halted",
     "No work was found",
     "Say what to look for with --context, or write the boxes yourself.",
   ),
-  jobs_failed: meaning(1, "halted", "Some jobs did not finish", "See the logs of those jobs, and run it again."),
-  api_unavailable: meaning(1, "error", "The agent's service stayed unavailable", RUN_AGAIN),
-  agent_error: meaning(1, "error", "The agent cannot work", "Mend that, and run it again."),
-  error: meaning(1, "error", "ralph could not go on", "Mend that, and run it again."),
+  jobs_failed: job(1, "halted", "Some jobs did not finish", "See the logs of those jobs, and run it again."),
+  api_unavailable: run(1, "error", "The agent's service stayed unavailable", RUN_AGAIN),
+  agent_error: run(1, "error", "The agent cannot work", "Mend that, and run it again."),
+  error: folder(1, "error", "ralph could not go on", "Mend that, and run it again."),
 } satisfies Record<string, Meaning>;
 
 export type StopReason = keyof typeof STOPS;
@@ -100,6 +105,8 @@ export function stop(reason: StopReason, detail = "", overrides: Partial<Meaning
 }
 
 export const isDone = ({ status }: Stop): boolean => status === "completed";
+
+export const endsTheRun = ({ scope }: Stop): boolean => scope === "run";
 
 /** The last line of a run. */
 export const stopLine = ({ headline, detail }: Pick<Stop, "headline" | "detail">): string =>

@@ -4,7 +4,7 @@ import type { ByteSource, ContextReading } from "../stream/context_meter.ts";
 import { formatDuration } from "../text/duration.ts";
 import { formatClock, formatCount, formatKilobytes, listSome, plural } from "../text/format.ts";
 import { indent, lastLines, oneLine, plainText } from "../text/plain_text.ts";
-import { describeLeftOut } from "./left_out.ts";
+import { asNotice } from "./notices.ts";
 import type { Activity, RunEvent, WaitReason } from "./run_event.ts";
 
 export const WAIT_NAMES: Record<WaitReason, string> = {
@@ -57,8 +57,6 @@ export function logLine(event: RunEvent, at: number): string | undefined {
       return `START run ${event.runId} with ${event.agent}`;
     case "iteration_started":
       return `ITERATION ${event.iteration}${event.box ? `: ${oneLine(event.box)}` : ""}`;
-    case "notice":
-      return `${event.label} ${oneLine(event.text, 500)}`;
     case "waiting":
       return `WAIT ${formatDuration(event.until - at)}, until ${formatClock(event.until)} (${
         WAIT_NAMES[event.reason]
@@ -71,20 +69,16 @@ export function logLine(event: RunEvent, at: number): string | undefined {
       const names = listSome(event.boxes.map(({ description }) => oneLine(description, 80)), 3);
       return `TICKED ${event.boxes.length > 1 ? `${plural(event.boxes.length, "box", "boxes")}: ` : ""}${names}`;
     }
-    case "left_out":
-      return `COMMIT leaves out ${oneLine(describeLeftOut(event.files), 500)}`;
-    case "push_held":
-      return `PUSH held: ${oneLine(event.reason, 500)}. To push all the same: ${oneLine(event.command, 500)}`;
-    case "pushed":
-      return `PUSH ${event.what}`;
     case "circuit":
       return event.reason ? `CIRCUIT ${event.state}: ${oneLine(event.reason)}` : undefined;
     case "job":
       return event.state === "queued" ? undefined : `JOB ${event.state}: ${oneLine(event.detail ?? event.title)}`;
     case "run_finished":
       return `END ${event.stop.reason}: ${oneLine(stopLine(event.stop), 500)}`;
-    default:
-      return undefined;
+    default: {
+      const { label, text = "" } = asNotice(event) ?? {};
+      return label && `${label} ${oneLine(text, 600)}`;
+    }
   }
 }
 
@@ -100,8 +94,6 @@ export function errorEntry(event: RunEvent, line: string): string | undefined {
         : undefined;
     case "check_finished":
       return event.check.passed ? undefined : withOutput(line, event.check.output, 20);
-    case "notice":
-      return event.level === "error" ? line : undefined;
     case "circuit":
       return event.state === "OPEN" ? line : undefined;
     case "job":
@@ -109,6 +101,6 @@ export function errorEntry(event: RunEvent, line: string): string | undefined {
     case "run_finished":
       return event.stop.exitCode === 1 ? line : undefined;
     default:
-      return undefined;
+      return asNotice(event)?.level === "error" ? line : undefined;
   }
 }

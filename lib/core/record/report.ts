@@ -66,20 +66,13 @@ type Entry<Type> = Extract<JournalEntry, { type: Type }>;
 
 /** Follows each tick to the box as it reads now, since agents add notes to boxes that they have finished. */
 function creditBoxes(ticks: Entry<"ticked">[], boxes: readonly Box[]): ReportBox[] {
-  const credits = new Map<Box, Pick<ReportBox, "iteration" | "commit">>();
   const latest = new Map(
-    ticks.flatMap(({ iteration, boxes }) =>
-      boxes.map(({ description, commit }) => [description, { iteration, commit: commit ?? null }] as const)
-    ),
+    ticks.flatMap(({ iteration, boxes }) => boxes.map((box) => [box.key, { ...box, iteration }] as const)),
   );
-  const asBoxes = [...latest.keys()].map((description): Box => ({
-    description,
-    line: 0,
-    depth: 0,
-    status: "completed",
-  }));
-  for (const [then, now] of matchBoxes(asBoxes, boxes.filter(isTicked))) {
-    credits.set(now, latest.get(then.description)!);
+  const credits = new Map<Box, Pick<ReportBox, "iteration" | "commit">>();
+  for (const [{ key }, now] of matchBoxes([...latest.values()], boxes.filter(isTicked))) {
+    const { iteration, commit = null } = latest.get(key)!;
+    credits.set(now, { iteration, commit });
   }
   const uncredited = { iteration: null, commit: null };
   return boxes.map((box) => ({ description: box.description, status: box.status, ...credits.get(box) ?? uncredited }));
@@ -125,7 +118,6 @@ export function buildReport(
   const check = all("check_finished").at(-1)?.check;
   const findings = all("findings").at(-1);
   const iterations = all("iteration_finished").filter(({ counted }) => counted);
-  const notices = (label: string): number => all("notice").filter((entry) => entry.label === label).length;
   const tokens = all("spent").flatMap(({ tokens }) => tokens ?? []);
   const jobs = new Map<string, ReportJob>();
   for (const { job: id = "", title, state, branch, detail = "" } of all("job")) {
@@ -147,8 +139,8 @@ export function buildReport(
     started_at: isoTime(journal[0]?.at ?? 0),
     seconds: Math.round(runningMs(journal) / 100) / 10,
     iterations: iterations.length,
-    rotations: notices("ROTATE"),
-    rejected_claims: notices("REJECTED"),
+    rotations: all("rotated").length,
+    rejected_claims: all("claim_rejected").length,
     tokens: tokens.reduce((sum, count) => sum + count, 0) || null,
     ...journalCost(journal),
     unpriced_launches: unpricedLaunches(journal),

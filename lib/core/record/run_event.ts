@@ -1,10 +1,11 @@
 import type { CircuitState } from "../loop/circuit.ts";
-import type { CheckResult } from "../loop/outcome.ts";
+import type { CheckResult, Denial } from "../loop/outcome.ts";
 import type { Stop } from "../loop/stop.ts";
-import type { AgentEvent, ToolEvent } from "../stream/agent_event.ts";
+import type { AgentEvent, Failure, ToolEvent } from "../stream/agent_event.ts";
 import type { ContextReading } from "../stream/context_meter.ts";
 import type { Ending } from "../stream/deadlines.ts";
-import { type Box, isOpen, type Tally, tally } from "../tasks/box.ts";
+import { type Box, type Tally, tally } from "../tasks/box.ts";
+import { selectBox } from "../tasks/select_box.ts";
 import type { LeftOut } from "./left_out.ts";
 
 export const JOB_STATES = ["queued", "running", "merging", "done", "failed"] as const;
@@ -30,6 +31,14 @@ export interface RunFacts {
   maxCalls: number;
 }
 
+/** A line for people, which nothing counts. `label` is the word that leads it in the logs. */
+export interface Notice {
+  type: "notice";
+  level: "info" | "warn" | "error";
+  label: string;
+  text: string;
+}
+
 export type Activity = ToolEvent | Extract<AgentEvent, { type: "text" | "output" }>;
 
 /** The engine's only output. Console, logs, status, journal and report are all made from these. */
@@ -47,13 +56,21 @@ export type RunEvent =
   | { type: "spent"; usd?: number; tokens?: number; estimated?: boolean }
   | { type: "calls"; count: number; resetsAt: number }
   | Extract<AgentEvent, { type: "allowance" }>
-  /** `label` is the word that leads the line in the logs, such as WARN, ROTATE or GUTTER. */
-  | { type: "notice"; level: "info" | "warn" | "error"; label: string; text: string }
+  | { type: "context_warning"; tokens: number; told: boolean }
+  | { type: "rotated"; tokens: number }
+  /** `what` is the iteration, or a script's command. */
+  | { type: "timed_out"; what: string; idle: boolean; ms: number }
+  | { type: "gutter"; text: string }
+  | ({ type: "denied" } & Denial)
+  | { type: "agent_failed"; failure: Failure }
+  | { type: "fallback"; agent: string; model?: string }
+  | { type: "claim_rejected"; reason: string }
+  | Notice
   | { type: "waiting"; reason: WaitReason; until: number }
   | { type: "pause_requested" }
   | { type: "check_started"; command: string }
   | { type: "check_finished"; check: CheckResult }
-  | { type: "ticked"; iteration: number; boxes: { description: string; commit?: string }[] }
+  | { type: "ticked"; iteration: number; boxes: (Box & { commit?: string })[] }
   /** All that stands now, not only what is new. */
   | { type: "findings"; dropped: string[]; weakened: string[]; reverted?: string[] }
   | {
@@ -84,13 +101,13 @@ export interface Origin {
 
 export type Emit = (event: RunEvent) => void;
 
-export const boxesEvent = (boxes: readonly Box[]): RunEvent => ({
+export const boxesEvent = (boxes: readonly Box[]): Extract<RunEvent, { type: "boxes" }> => ({
   type: "boxes",
   tally: tally(boxes),
-  next: boxes.find(isOpen)?.description,
+  next: selectBox(boxes)?.description,
 });
 
-export const notice = (level: "info" | "warn" | "error", label: string, text: string): RunEvent => ({
+export const notice = (level: Notice["level"], label: string, text: string): Notice => ({
   type: "notice",
   level,
   label,

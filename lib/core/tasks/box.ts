@@ -1,19 +1,26 @@
-export type BoxStatus = "pending" | "completed" | "skipped";
+import { createHash } from "node:crypto";
+import * as z from "zod/mini";
 
 /** One task-list item. */
-export interface Box {
+export const boxSchema = z.object({
+  /** Its identity, which outlasts moves and rewordings. Format 1 began without it. */
+  key: z._default(z.string(), ""),
   /** Counted from 1. */
-  line: number;
-  status: BoxStatus;
+  line: z.number(),
+  status: z.enum(["pending", "completed", "skipped"]),
   /** The item's first line, without its mark and comments. */
-  description: string;
+  description: z.string(),
   /** How many boxes it is nested in. */
-  depth: number;
+  depth: z.number(),
   /** From `<!-- group: N -->`. */
-  group?: number;
+  group: z.optional(z.number()),
   /** It stands under a heading such as "Optional" or "Nice to Have". */
-  optional?: boolean;
-}
+  optional: z.optional(z.boolean()),
+});
+
+export type Box = z.infer<typeof boxSchema>;
+export type BoxKey = Box["key"];
+export type BoxStatus = Box["status"];
 
 export interface Tally {
   done: number;
@@ -36,4 +43,21 @@ export function tally(boxes: readonly Box[]): Tally {
   const done = boxes.filter(isTicked).length;
   const open = boxes.filter(isOpen).length;
   return { done, open, total: done + open };
+}
+
+export const wordingHash = (description: string): string =>
+  createHash("sha1").update(description).digest("hex").slice(0, 8);
+
+/** Gives each box that has no key one that is made from its wording, and that is not `taken`. */
+export function withKeys(boxes: readonly Box[], taken: readonly Box[] = []): Box[] {
+  const keys = new Set([...boxes, ...taken].map(({ key }) => key));
+  const namesakes = new Map<string, number>();
+  return boxes.map((box) => {
+    if (box.key) return box;
+    const hash = wordingHash(box.description);
+    let number = namesakes.get(hash) ?? 0;
+    while (keys.has(`${hash}-${number}`)) number++;
+    namesakes.set(hash, number + 1);
+    return { ...box, key: `${hash}-${number}` };
+  });
 }

@@ -1,4 +1,4 @@
-import { type Box, isOpen, isTicked } from "./box.ts";
+import { type Box, isOpen, isTicked, withKeys } from "./box.ts";
 import { pairBoxes } from "./box_pairing.ts";
 
 const STRUCK = /~~(.+?)~~|<(?:s|del|strike)>([^<]*)<\//gs;
@@ -34,6 +34,15 @@ export function compareBoxes(before: readonly Box[], after: readonly Box[]): { t
 export function matchBoxes(before: readonly Box[], after: readonly Box[]): Map<Box, Box> {
   const { pairs } = pairBoxes(before, after);
   return new Map([...pairs].filter(([old, now]) => !isWaived(old, now)));
+}
+
+/** Hands the keys of `before` on to `after`. One of the `lost` boxes gets its key back when it returns. */
+export function carryKeys(before: readonly Box[], after: readonly Box[], lost: readonly Box[]): Box[] {
+  const keys = new Map([...pairBoxes(before, after).pairs].map(([old, now]) => [now, old.key]));
+  const inUse = new Set(keys.values());
+  const returned = pairBoxes(lost.filter(({ key }) => !inUse.has(key)), after.filter((box) => !keys.has(box)));
+  for (const [old, now] of returned.pairs) keys.set(now, old.key);
+  return withKeys(after.map((box) => ({ ...box, key: keys.get(box) ?? "" })), [...before, ...lost]);
 }
 
 function isWaived(old: Box, now: Box): boolean {

@@ -35,7 +35,7 @@ export function isNewTask(known: readonly Box[], current: readonly Box[]): boole
 /** How far the boxes moved. One that is born ticked is only a line in a diary, and a new open one is planning. */
 export function advance(before: Box[], after: Box[], ticked: Box[]): { closed: number; planned: boolean } {
   const [wasOpen, isOpenNow] = [before.filter(isOpen), after.filter(isOpen)];
-  const matched = ticked.length > 0 ? matchBoxes(wasOpen, [...ticked, ...isOpenNow]).values() : [];
-  const closed = [...matched].filter((box) => !isOpen(box)).length;
+  const openKeys = new Set(wasOpen.map(({ key }) => key));
+  const closed = ticked.filter(({ key }) => openKeys.has(key)).length;
   return { closed, planned: after.length > before.length && isOpenNow.length > wasOpen.length };
 }

@@ -68,7 +68,7 @@ export function markdownMarkEdit(text: string, box: Box, done: boolean): TextEdi
 }
 
 function toBox({ status, description, group }: BoxLine, line: number, depth: number, optional: boolean): Box {
-  const box: Box = { line, status, description, depth };
+  const box: Box = { key: "", line, status, description, depth };
   if (group !== undefined) box.group = group;
   if (optional) box.optional = true;
   return box;

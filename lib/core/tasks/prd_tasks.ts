@@ -74,7 +74,13 @@ function storiesOf(tree: Node, text: string): Story[] {
 function toBox({ node, line }: Story): Box | undefined {
   const description = titleOf(node);
   if (!description) return undefined;
-  return { line, status: field(node, "passes")?.value === true ? "completed" : "pending", description, depth: 0 };
+  return {
+    key: "",
+    line,
+    status: field(node, "passes")?.value === true ? "completed" : "pending",
+    description,
+    depth: 0,
+  };
 }
 
 function findFlaw({ node }: Story, text: string): Problem | undefined {

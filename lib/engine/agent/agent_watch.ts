@@ -1,11 +1,10 @@
 import type { Denial } from "../../core/loop/outcome.ts";
-import { type Emit, notice } from "../../core/record/run_event.ts";
+import { type Emit, notice, type RunEvent } from "../../core/record/run_event.ts";
 import { type AgentEvent, type Failure, maskAgentEvent, type ToolEvent } from "../../core/stream/agent_event.ts";
 import { type Markers, readMarkers } from "../../core/stream/claims.ts";
 import type { ContextMeter } from "../../core/stream/context_meter.ts";
 import type { Deadlines } from "../../core/stream/deadlines.ts";
 import { GutterWatch } from "../../core/stream/gutter.ts";
-import { formatCount } from "../../core/text/format.ts";
 import { lastLines, oneLine, shellQuote } from "../../core/text/plain_text.ts";
 import { mask } from "../../system/secrets.ts";
 
@@ -36,6 +35,7 @@ export interface WatchParts {
 export class AgentWatch {
   markers: Markers = {};
   failure?: Failure;
+  text?: string;
   gutter?: string;
   sessionId?: string;
   warned = false;
@@ -50,7 +50,6 @@ export class AgentWatch {
   readonly lastOutput: string[] = [];
   private readonly gutterWatch = new GutterWatch();
   private readonly noticed = new Set<string>();
-  private spoke = false;
   private reportedTokens = -Infinity;
 
   constructor(private readonly parts: WatchParts) {}
@@ -71,7 +70,7 @@ export class AgentWatch {
         if (event.model) emit({ type: "model", model: event.model });
         return deadlines.turnBegan();
       case "text":
-        this.spoke = true;
+        this.text = event.text;
         Object.assign(this.markers, readMarkers(event.text));
         // Plain output has been shown and counted already, line by line.
         if (this.lastOutput.length > 0 && !this.sessionId) return;
@@ -93,7 +92,7 @@ export class AgentWatch {
         const fix = rule && `To allow it, add ${shellQuote(rule)} to --allowed-tools.`;
         const call = `${tool} ${oneLine(detail, 100)}`.trim();
         this.denial = { tool, call, fix };
-        return this.noticeOnce("error", "DENIED", rule ?? tool, `${call}. ${fix ?? ""}`.trim());
+        return this.emitOnce(rule ?? tool, { type: "denied", ...this.denial });
       }
       case "reply":
         return this.parts.reply(event.input);
@@ -102,7 +101,7 @@ export class AgentWatch {
       case "delivered":
         return this.parts.delivered();
       case "skipped":
-        return this.noticeOnce("info", "SKIPPED", event.what, event.what);
+        return this.emitOnce(event.what, notice("info", "SKIPPED", event.what));
       case "failure":
         if (!this.dismissed) this.failure = event.failure;
         return this.parts.turnEnded();
@@ -115,12 +114,11 @@ export class AgentWatch {
   checkContext(): void {
     const { meter: { reading }, deadlines, emit, send } = this.parts;
     // Until the agent has done something, an estimate is only the prompt's size, and a real reading may follow.
-    const telling = !reading.estimated || this.spoke || this.usedTool || this.lastOutput.length > 0;
+    const telling = !reading.estimated || this.text || this.usedTool || this.lastOutput.length > 0;
     if (telling && Math.abs(reading.tokens - this.reportedTokens) >= CONTEXT_STEP) this.reportContext();
     if (reading.tokens >= reading.warnAt && !this.warned) {
       this.warned = true;
-      const told = send(WRAP_UP) ? "the agent is told to wrap up" : "the agent cannot be told now";
-      emit(notice("warn", "WARN", `context at ${formatCount(reading.tokens)} tokens: ${told}`));
+      emit({ type: "context_warning", tokens: reading.tokens, told: send(WRAP_UP) });
     }
     if (reading.tokens >= reading.rotateAt) deadlines.rotationDue();
   }
@@ -155,7 +153,7 @@ export class AgentWatch {
   private stuck(finding: string | undefined): void {
     if (finding === undefined) return;
     this.gutter ??= finding;
-    this.noticeOnce("error", "GUTTER", finding, finding);
+    this.emitOnce(finding, { type: "gutter", text: finding });
   }
 
   private charge({ usd, tokens, estimated }: Extract<AgentEvent, { type: "cost" }>): void {
@@ -169,9 +167,9 @@ export class AgentWatch {
     this.parts.emit({ type: "spent", usd: increase("usd", usd), tokens: increase("tokens", tokens), estimated });
   }
 
-  private noticeOnce(level: "info" | "error", label: string, key: string, text: string): void {
+  private emitOnce(key: string, event: RunEvent): void {
     if (this.noticed.has(key) || this.noticed.size >= NOTICES_KEPT) return;
     this.noticed.add(key);
-    this.parts.emit(notice(level, label, text));
+    this.parts.emit(event);
   }
 }

@@ -205,6 +205,7 @@ class Iteration {
       ending: overflowed ? "rotated" : this.ending ?? "exited",
       failure,
       markers: watch.markers,
+      text: watch.text,
       gutter: watch.gutter,
       contextFull: watch.warned || overflowed,
       outputBytes: this.outputBytes,

@@ -1,10 +1,5 @@
-import type { Stop, StopReason } from "../../core/loop/stop.ts";
+import { endsTheRun, type Stop } from "../../core/loop/stop.ts";
 import { errorStop, type Run } from "../run/run.ts";
-
-/** These say nothing of one job: the next would meet the same. */
-const RUN_WIDE: StopReason[] = ["interrupted", "paused", "budget", "api_5hour_limit", "api_unavailable", "agent_error"];
-
-export const endsTheRun = ({ reason }: Stop): boolean => RUN_WIDE.includes(reason);
 
 /**
  * Works through jobs in order, `width` at a time, filling a free slot at once. One job's failure does not stop the

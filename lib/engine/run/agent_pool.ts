@@ -7,6 +7,7 @@ import type { InstalledAgent } from "../../store/agent_choice.ts";
 export class AgentPool {
   private hasWorked = false;
   private brokenOff = 0;
+  private last?: InstalledAgent;
   private readonly suspended = new Map<InstalledAgent, number>();
   private readonly textOnly = new Set<InstalledAgent>();
 
@@ -19,10 +20,17 @@ export class AgentPool {
   }
 
   freeAt(now: number): number {
-    return this.suspended.get(this.current(now)) ?? 0;
+    return this.agents.length > 0 ? this.suspended.get(this.current(now)) ?? 0 : 0;
   }
 
-  hasOtherThan(busy: InstalledAgent, now: number): boolean {
+  /** Notes that an agent is being launched. True when it takes over from another. */
+  takesOver(installed: InstalledAgent): boolean {
+    const before = this.last ?? installed;
+    this.last = installed;
+    return before !== installed;
+  }
+
+  hasOtherThan(busy: InstalledAgent | undefined, now: number): boolean {
     return this.agents.some((installed) => installed !== busy && (this.suspended.get(installed) ?? 0) <= now);
   }
 

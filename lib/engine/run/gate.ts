@@ -34,6 +34,12 @@ export class Gate {
     if (ms > 0) this.backoffUntil = Math.max(this.backoffUntil, this.parts.clock.now() + ms);
   }
 
+  /** Whether a launch would have to wait now. */
+  get isHeld(): boolean {
+    const now = this.parts.clock.now();
+    return this.longestHold(now).until > now;
+  }
+
   /** Waits until a launch is allowed, or returns why there will be none. */
   wait(emit: Emit): Promise<Stop | undefined> {
     return this.waitThen(emit, () => {});

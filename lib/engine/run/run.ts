@@ -19,7 +19,6 @@ import type { Clock } from "../../system/clock.ts";
 import { StoppedError, stopProgramsWhen } from "../../system/deadline.ts";
 import { processStart } from "../../system/process_table.ts";
 import { maskAll } from "../../system/secrets.ts";
-import { Pusher } from "../workspace/pusher.ts";
 import type { WorkspaceSpec } from "../workspace/spec.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { AgentPool } from "./agent_pool.ts";
@@ -44,7 +43,10 @@ export interface RunSpec extends WorkspaceSpec {
   title: string;
   /** Status, log and session are also kept in the project's root. */
   atRoot: boolean;
+  /** The chosen agent and its fallbacks. There is none where someone else does the work. */
   agents: InstalledAgent[];
+  /** Who does the work, as the status names them. */
+  worker: { name: string; model?: string };
 }
 
 /** What all the loops of one ralph process share. */
@@ -52,7 +54,6 @@ export interface Run extends World {
   spec: RunSpec;
   /** The project's own folder. Jobs in worktrees open others. */
   workspace: Workspace;
-  pusher: Pusher;
   events: RunEvents;
   /** For events of the run as a whole. */
   emit: Emit;
@@ -100,10 +101,10 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
   const sessions = new SessionStore(dir, atRoot, warn);
   const workspace = await Workspace.open(spec, warn);
   const limitBytes = settings.logLimit * 1024;
-  const { hasNewTask } = workspace.tamperCheck;
+  const { hasNewTask } = workspace;
   const events = new RunEvents({ dir, title, hasNewTask, atRoot, limitBytes, clock, warn, onError: failed });
   events.listeners.add(listener);
-  workspace.tree.ignoreOutput(rootFiles, runHeading(events.runId));
+  workspace.ignoreOutput(rootFiles, runHeading(events.runId));
   const emit = events.emitter();
 
   const pool = new AgentPool(spec.agents);
@@ -119,8 +120,8 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
   const requests = new Requests(project, { pause, accept: () => workspace.accept(emit), failed });
 
   const parts = { spec, workspace, events, emit, counters, circuits, sessions, pool, budget, gate, requests };
-  const run = { ...world, ...parts, pusher: new Pusher(workspace), signal, abort, askToWait: askingOnce(world) };
-  announce(run, warnings);
+  const run = { ...world, ...parts, signal, abort, askToWait: askingOnce(world) };
+  await announce(run, warnings);
   return run;
 }
 
@@ -133,8 +134,8 @@ function askingOnce({ askToWait, clock }: World): World["askToWait"] {
   };
 }
 
-function announce({ spec, events, counters, workspace, clock, emit }: Run, warnings: string[]): void {
-  const { project, config: { settings }, taskFile, agents: [{ agent, defaultModel }] } = spec;
+async function announce({ spec, events, counters, workspace, clock, emit }: Run, warnings: string[]): Promise<void> {
+  const { project, config: { settings }, taskFile, worker } = spec;
   emit({
     type: "run_started",
     runId: events.runId,
@@ -142,8 +143,8 @@ function announce({ spec, events, counters, workspace, clock, emit }: Run, warni
     pid: process.pid,
     processStart: processStart(process.pid) ?? "",
     lastIteration: counters.iteration,
-    agent: agent.name,
-    model: settings.model ?? defaultModel,
+    agent: worker.name,
+    model: worker.model,
     taskFile: taskFile && relative(project.dir, taskFile),
     optionalSections: spec.optionalSections,
     check: workspace.check,
@@ -154,7 +155,7 @@ function announce({ spec, events, counters, workspace, clock, emit }: Run, warni
   emit({ type: "calls", ...counters.callsAt(clock.now()) });
   for (const text of warnings) emit(notice("warn", "STATE", text));
   if (events.afterCrash) emit(notice("warn", "RESUME", "The last run crashed. This one carries on from there."));
-  workspace.reportRecovery(emit, counters.iteration);
+  await workspace.reportRecovery(emit, counters.iteration);
 }
 
 /** An agent or a check may have deleted `.ralph/`. */

@@ -1,7 +1,8 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Stop } from "../../core/loop/stop.ts";
 import { logLine } from "../../core/record/log_line.ts";
 import { buildReport, journalCost, type JournalEntry, type Report } from "../../core/record/report.ts";
-import type { Emit, Origin, RunEvent } from "../../core/record/run_event.ts";
+import { boxesEvent, type Emit, type Origin, type RunEvent } from "../../core/record/run_event.ts";
 import { notStarted, type Status } from "../../core/record/status.ts";
 import { updateStatus } from "../../core/record/update_status.ts";
 import type { Box } from "../../core/tasks/box.ts";
@@ -58,7 +59,14 @@ export class RunEvents {
     };
   }
 
-  /** The receipt as it would read if the run ended now with `stop`. */
+  /** Tells how the run's boxes stand, if that is news. */
+  updateBoxes(boxes: Box[]): void {
+    const event = boxesEvent(boxes);
+    const { tasks, live } = this.status;
+    if (!isDeepStrictEqual([event.tally, event.next ?? null], [tasks, live?.next_box])) this.emitter()(event);
+  }
+
+  /** The report as it would read if the run ended now with `stop`. */
   report(stop: Stop, boxes: Box[]): Report {
     const end: JournalEntry = { type: "run_finished", stop, at: this.options.clock.now() };
     return buildReport([...readJournal(this.options.dir, this.runId), maskAll(end)], maskAll(boxes));

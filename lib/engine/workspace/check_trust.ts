@@ -1,5 +1,5 @@
 import { type Config, isFromUser } from "../../store/settings.ts";
-import type { TaskState } from "../../store/task_state.ts";
+import type { TaskState } from "./task_state.ts";
 
 // The check is named in files that the agent can write to. These rules keep it from choosing its own judge.
 

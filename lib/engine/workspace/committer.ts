@@ -69,7 +69,7 @@ export class Committer {
     const out = new Map<string, LeftOut>();
     for (const [path, name] of await usersWork.ignoredAtStart(paths)) out.set(path, { path: name, reason: "ignored" });
     for (const path of paths) {
-      if (!out.has(path) && isUsers(path) && !usersWork.isExempt(path)) out.set(path, { path, reason: "yours" });
+      if (!out.has(path) && isUsers(path)) out.set(path, { path, reason: "yours" });
     }
     for (const file of await unfitFiles(dir, paths.filter((path) => !out.has(path) && path !== task))) {
       out.set(file.path, file);

@@ -5,9 +5,9 @@ import { listSome } from "../../core/text/format.ts";
 import { ControlFiles } from "../../store/control_files.ts";
 import { putDraftBack, setDraftAside } from "../../store/drafts.ts";
 import { isOwnPath } from "../../store/paths.ts";
-import type { TaskState } from "../../store/task_state.ts";
-import { isMidRebase, noteReverted } from "./ownership.ts";
+import { noteReverted } from "./ownership.ts";
 import type { WorkspaceSpec } from "./spec.ts";
+import type { TaskState } from "./task_state.ts";
 import type { TreeChanges, WorkingTree } from "./working_tree.ts";
 
 /** These go by themselves when the user closes a file. */
@@ -32,22 +32,25 @@ export class FileRestorer {
   }
 
   backUp(): void {
-    // The copies from before the rebase still hold, also when an earlier run took them.
-    if (isMidRebase(this.state)) return void this.controls.recall();
     const { spec: { taskFile, promptFile }, tree: { snapshot: { branch, head, dirty } }, state: { usersFiles } } = this;
     const isUncommitted = (path: string): boolean => dirty.has(path);
     const isAsTheUserLeftIt = (path: string): boolean => usersFiles[path] === dirty.get(path);
     this.controls.backUp({ taskFile, promptFile, branch, head, isUncommitted, isAsTheUserLeftIt });
   }
 
+  /** Takes up the copies that an earlier run made. */
+  recall(): void {
+    this.controls.recall();
+  }
+
   restore(emit: Emit): string[] {
-    return isMidRebase(this.state) ? [] : tell(emit, "RESTORED", this.controls.restore());
+    return tell(emit, "RESTORED", this.controls.restore());
   }
 
   /** Each is put back once. An agent that undoes it again means to, and the two must not go on for ever. */
   async restoreDrafts(emit: Emit): Promise<string[]> {
     const said = [];
-    for (const draft of isMidRebase(this.state) ? [] : await this.controls.undoneDrafts()) {
+    for (const draft of await this.controls.undoneDrafts()) {
       said.push((this.draftsRestored.has(draft.path) ? setDraftAside : putDraftBack)(this.spec.project, draft));
       this.draftsRestored.add(draft.path);
     }
@@ -72,6 +75,6 @@ export class FileRestorer {
   }
 
   discard(): void {
-    if (!isMidRebase(this.state)) this.controls.discard();
+    this.controls.discard();
   }
 }

@@ -53,14 +53,14 @@ async function lastMove(dir: string, branch: string | undefined): Promise<string
 }
 
 /** Each ticked box with the commit that holds its tick, or else the last commit of the iteration. */
-export async function creditTicks(
+export async function withCommits(
   dir: string,
   taskFile: string,
   ticked: Box[],
   base: string | undefined,
   head: string | undefined,
-): Promise<{ description: string; commit?: string }[]> {
+): Promise<(Box & { commit?: string })[]> {
   const commit = head === base ? undefined : head;
   const byLine = commit && ticked.length > 1 ? await commitsByLine(dir, taskFile, base) : undefined;
-  return ticked.map(({ description, line }) => ({ description, commit: byLine?.get(line) ?? commit }));
+  return ticked.map((box) => ({ ...box, commit: byLine?.get(box.line) ?? commit }));
 }

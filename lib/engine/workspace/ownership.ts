@@ -1,12 +1,19 @@
 import { join } from "node:path";
-import type { TaskState } from "../../store/task_state.ts";
 import { editedPaths, type Snapshot, stillHas } from "../../system/git_snapshot.ts";
+import type { TaskState } from "./task_state.ts";
 
 // What is uncommitted or half done in git is either the user's or an agent's. These rules keep the two apart.
 
 type Owners = Pick<TaskState, "inFlight" | "usersFiles" | "agentsFiles" | "checksFiles" | "reverted" | "operation">;
 
 export const isUsersFile = ({ usersFiles }: Owners, path: string): boolean => Object.hasOwn(usersFiles, path);
+
+/** The uncommitted files that are someone's work, unlike those that only the check has written. */
+export const uncommittedWork = ({ checksFiles }: Owners, { dirty }: Snapshot): string[] =>
+  [...dirty].flatMap(([path, print]) => checksFiles?.[path] === print ? [] : path);
+
+export const agentsWork = (record: Owners, now: Snapshot): string[] =>
+  uncommittedWork(record, now).filter((path) => !isUsersFile(record, path));
 
 /**
  * Halfway through an agent's rebase the files are those of some older commit. So nothing is copied, restored or audited

@@ -1,8 +1,8 @@
 import { describeLeftOut, type LeftOut } from "../../core/record/left_out.ts";
 import type { Project } from "../../store/project.ts";
-import type { TaskState } from "../../store/task_state.ts";
 import { isOnARemote, outgoingFiles } from "../../system/git_outgoing.ts";
 import { fromProject } from "../../system/git_snapshot.ts";
+import type { TaskState } from "./task_state.ts";
 import { unfitInCommits } from "./unfit_files.ts";
 
 /** Says what a push of `tip` would send that must not leave the machine unasked. The user's own push releases it. */

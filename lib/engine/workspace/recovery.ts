@@ -3,9 +3,9 @@ import { ControlFiles } from "../../store/control_files.ts";
 import { setDraftAside } from "../../store/drafts.ts";
 import type { Project } from "../../store/project.ts";
 import { withRunLock } from "../../store/run_lock.ts";
-import { lastBranchFile, taskStateFile } from "../../store/task_state.ts";
 import type { Snapshot } from "../../system/git_snapshot.ts";
 import { hasBranchedOff } from "./git_history.ts";
+import { lastBranchFile, taskStateFile } from "./task_state.ts";
 import { snapshotOf } from "./working_tree.ts";
 
 /** Puts back what an agent deleted just before a crash, so that the work can be found again. Says what it did. */

@@ -1,15 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Emit, notice } from "../../core/record/run_event.ts";
 import { type Box, countedBoxes, isOpen } from "../../core/tasks/box.ts";
-import { compareBoxes } from "../../core/tasks/box_changes.ts";
+import { carryKeys, compareBoxes } from "../../core/tasks/box_changes.ts";
 import { isNewTask, newlyDropped, stillDropped } from "../../core/tasks/dropped.ts";
 import { quoteSome } from "../../core/text/format.ts";
 import { isFromUser, readFileConfig } from "../../store/settings.ts";
 import { keyOf, SETTING_NAMES, type SettingName, type Settings } from "../../store/settings_table.ts";
 import { describeProblem, frontMatterOf, readTaskFile } from "../../store/task_file.ts";
-import type { TaskState } from "../../store/task_state.ts";
 import { agentSetCheck, userSetCheck } from "./check_trust.ts";
 import type { WorkspaceSpec } from "./spec.ts";
+import type { TaskState } from "./task_state.ts";
 import { TestWatch } from "./test_watch.ts";
 
 /** The model may change mid-run, and the check has rules of its own. */
@@ -17,9 +17,24 @@ const LIVE: SettingName[] = ["model", "check"];
 
 const isAllTicked = (boxes: Box[]): boolean => boxes.length > 0 && !boxes.some(isOpen);
 
+/** The state of a task that is new, or done. */
+export const nothingHeld = (): Partial<TaskState> => ({
+  onlyDiary: false,
+  dropped: [],
+  weakened: [],
+  reverted: {},
+  passedCheck: undefined,
+});
+
 const quoted = (check: string | undefined): string => check === undefined ? "no check" : `\`${check}\``;
 
-/** Holds agents to the boxes, the tests and the check, and keeps the ledger of what stands against them. */
+/** What stands against the agents now. */
+export type Tampering = Readonly<
+  & Pick<TaskState, "dropped" | "weakened" | "onlyDiary" | "checkChange" | "fileCheck">
+  & Pick<TamperCheck, "refusal" | "refusedCheck">
+>;
+
+/** Holds agents to the boxes, the tests and the check, and keeps the record of what stands against them. */
 export class TamperCheck {
   /** The check that decides, whatever the files have come to say. */
   check?: string;
@@ -27,19 +42,20 @@ export class TamperCheck {
   fileSettings!: Settings;
   /** Why the task file cannot be trusted as it is now. */
   refusal?: string;
+  /** Says so, when the last agent changed the check. */
+  refusedCheck?: string;
   /** The user has replaced the task since the last run. */
   readonly hasNewTask: boolean;
   private settingsError?: string;
   private reported?: object;
   private tests: TestWatch;
 
-  constructor(private readonly spec: WorkspaceSpec, readonly state: TaskState) {
-    const boxes = this.read();
+  constructor(private readonly spec: WorkspaceSpec, private readonly state: TaskState) {
+    const boxes = this.readFiles();
     const known = [...state.boxes, ...state.dropped.map(({ box }) => box)];
     this.hasNewTask = known.length > 0 && isNewTask(known, boxes) && (!state.inFlight || boxes.some(isOpen));
     if (this.hasNewTask) {
-      Object.assign(state, { inFlight: false, boxes, onlyDiary: false, dropped: [], weakened: [], reverted: {} });
-      state.passedCheck = undefined;
+      Object.assign(state, { ...nothingHeld(), inFlight: false, boxes, uncredited: [] });
     }
     // A check in the config may still be an agent's, but one in a new task is the user's.
     if (this.hasNewTask && "test_command" in readTaskFile(spec.taskFile).frontMatter) state.checkChange = undefined;
@@ -48,18 +64,15 @@ export class TamperCheck {
     this.tests = new TestWatch(spec.project.dir, state);
   }
 
-  /** The boxes that an agent is held to. */
-  countedBoxes(boxes: Box[]): Box[] {
-    return countedBoxes(boxes, this.spec.optionalSections);
+  standing(): Tampering {
+    return { ...this.state, refusal: this.refusal, refusedCheck: this.refusedCheck };
   }
 
   /** Takes the task file and the check as they are, since no agent has been at them. */
   acceptUserEdits(): void {
     const { state } = this;
     const boxes = this.read();
-    if (boxes !== state.boxes) {
-      state.dropped = stillDropped(state.dropped, this.countedBoxes(state.boxes), this.countedBoxes(boxes));
-    }
+    state.dropped = stillDropped(state.dropped, this.countedBoxes(state.boxes), this.countedBoxes(boxes));
     state.boxes = boxes;
     state.onlyDiary &&= isAllTicked(this.countedBoxes(boxes));
     userSetCheck(state, this.fileSettings.check);
@@ -89,17 +102,19 @@ export class TamperCheck {
         notice("error", "SETTINGS", `changed during the iteration, for later runs: ${changed.map(keyOf).join(", ")}`),
       );
     }
-    if (agentSetCheck(state, this.fileSettings.check)) {
-      const refused = `The check was changed to ${quoted(state.fileCheck)}, which is not adopted`;
-      notesForAgent.push(`${refused}: ${quoted(this.check)} still decides.`);
-    }
-    for (const text of notesForAgent) emit(notice("error", "REFUSED", text));
+    this.refusedCheck = agentSetCheck(state, this.fileSettings.check)
+      ? `The check was changed to ${quoted(state.fileCheck)}, which is not adopted: ${
+        quoted(this.check)
+      } still decides.`
+      : undefined;
+    for (const text of notesForAgent.concat(this.refusedCheck ?? [])) emit(notice("error", "REFUSED", text));
 
     const [was, is] = [this.countedBoxes(state.boxes), this.countedBoxes(boxes)];
-    const { ticked, dropped } = boxes === state.boxes ? { ticked: [], dropped: [] } : compareBoxes(was, is);
+    const { ticked, dropped } = compareBoxes(was, is);
     const blocks = this.spec.config.settings.droppedBoxes === "block";
     state.dropped = [...stillDropped(state.dropped, was, is), ...newlyDropped(dropped, is, blocks)];
     state.boxes = boxes;
+    state.uncredited = [...state.uncredited ?? [], ...ticked.map(({ key }) => key)];
     state.onlyDiary = (was.length === 0 || state.onlyDiary) && isAllTicked(is);
     if (dropped.length > 0) emit(notice("error", "DROPPED", quoteSome(dropped.map((box) => box.description))));
 
@@ -118,6 +133,7 @@ export class TamperCheck {
     const gone = new Set(compareBoxes(state.boxes, now).dropped);
     const boxes = state.inFlight ? state.boxes.filter((box) => !gone.has(box)) : now;
     const fileCheck = this.fileSettings.check;
+    this.refusedCheck = undefined;
     Object.assign(state, {
       boxes,
       onlyDiary: false,
@@ -142,7 +158,16 @@ export class TamperCheck {
     emit({ type: "findings", ...findings });
   }
 
+  private countedBoxes(boxes: Box[]): Box[] {
+    return countedBoxes(boxes, this.spec.optionalSections);
+  }
+
+  /** The boxes as they are now, with the keys that they have had. */
   private read(): Box[] {
+    return carryKeys(this.state.boxes, this.readFiles(), this.state.dropped.map(({ box }) => box));
+  }
+
+  private readFiles(): Box[] {
     const { taskFile, promptFile, config: { input } } = this.spec;
     const task = readTaskFile(taskFile);
     const { boxes, refusal } = task;

@@ -2,9 +2,9 @@ import { resolve } from "node:path";
 import { checkDefinition } from "../../core/checks/check_definition.ts";
 import type { TestProfile } from "../../core/checks/test_scanners.ts";
 import { findWeakenedTests, isTestFile, profileTests } from "../../core/checks/weakened_tests.ts";
-import type { TaskState } from "../../store/task_state.ts";
 import { readText, statOf } from "../../system/files.ts";
 import { readCommitted } from "../../system/git.ts";
+import type { TaskState } from "./task_state.ts";
 
 const LARGEST_SOURCE = 2 * 1024 * 1024;
 

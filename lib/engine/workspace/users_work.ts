@@ -3,7 +3,6 @@ import type { LeftOut } from "../../core/record/left_out.ts";
 import { isExample, mayHoldSecrets } from "../../core/text/secrets.ts";
 import { type FileText, UsersLines } from "../../core/text/users_lines.ts";
 import { isOwnPath, RALPHRC } from "../../store/paths.ts";
-import type { TaskState } from "../../store/task_state.ts";
 import { readSmallFile } from "../../system/file_tail.ts";
 import { isFile, statOf } from "../../system/files.ts";
 import { readCommitted } from "../../system/git.ts";
@@ -12,6 +11,7 @@ import { pathsInCommits } from "../../system/git_snapshot.ts";
 import { maskValuesIn } from "../../system/secrets.ts";
 import { isUsersFile } from "./ownership.ts";
 import type { WorkspaceSpec } from "./spec.ts";
+import type { TaskState } from "./task_state.ts";
 import type { WorkingTree } from "./working_tree.ts";
 
 /** The user's text is followed to other files only this far. Their files are known by name whatever their size. */

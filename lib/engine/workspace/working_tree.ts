@@ -4,13 +4,10 @@ import { isOwnPath } from "../../store/paths.ts";
 import type { Project } from "../../store/project.ts";
 import { endHolds } from "../../system/file_tail.ts";
 import { isFile } from "../../system/files.ts";
-import { peekAtBranch } from "../../system/git.ts";
 import { operationUnderWay } from "../../system/git_operation.ts";
 import { committedPaths, editedPaths, NO_GIT, type Snapshot, takeSnapshot } from "../../system/git_snapshot.ts";
 import { branchChange } from "./git_history.ts";
 
-/** Back-to-back iterations share one `git status`. After this long, someone else may have been at the files. */
-const SNAPSHOT_LIFE_MS = 100;
 const MOST_SEARCHED = 50;
 
 export interface TreeChanges {
@@ -36,12 +33,10 @@ export class WorkingTree {
   branchChanged?: string;
   /** The task file, as git names it from the project. */
   readonly task?: string;
-  private takenAt = performance.now();
   private outputMark?: string;
   private readonly outputs = new Set<string>();
-  private comparison?: { from?: string; to: string; paths: Promise<string[]> };
 
-  constructor(private readonly project: Project, taskFile: string | undefined, public snapshot: Snapshot) {
+  constructor(readonly project: Project, taskFile: string | undefined, public snapshot: Snapshot) {
     // Where the task file is a link, git sees its target change.
     this.task = taskFile && relative(project.dir, isFile(taskFile) ? realpathSync(taskFile) : taskFile);
   }
@@ -55,14 +50,6 @@ export class WorkingTree {
     this.outputMark = mark;
   }
 
-  get isStale(): boolean {
-    return performance.now() - this.takenAt > SNAPSHOT_LIFE_MS;
-  }
-
-  forget(): void {
-    this.takenAt = -Infinity;
-  }
-
   /** Looks again, and returns the snapshot from before. */
   async refresh(): Promise<Snapshot> {
     const { project, snapshot: before, outputMark } = this;
@@ -74,13 +61,13 @@ export class WorkingTree {
     for (const path of this.outputs) now.dirty.delete(path);
     if (this.task) this.branchChanged ??= await branchChange(project.dir, this.task, before, now);
     this.snapshot = now;
-    this.takenAt = performance.now();
     return before;
   }
 
   async changes(before: Snapshot, after = this.snapshot): Promise<TreeChanges> {
+    const { dir, repo } = this.project;
     const moved = after.head !== undefined && after.head !== before.head;
-    const inCommits = moved ? await this.compare(before.head, after.head!) : [];
+    const inCommits = moved ? await committedPaths(dir, repo!.prefix, before.head, after.head!) : [];
     const isWork = (path: string): boolean => !this.isOwn(path) && !path.startsWith("../");
     const edited = editedPaths(before, after).filter(isWork);
     return {
@@ -89,19 +76,5 @@ export class WorkingTree {
       committed: moved && (inCommits.length === 0 || inCommits.some(isWork)),
       edited: edited.length > 0,
     };
-  }
-
-  /** Has git compare new commits for `changes` while a refresh is still under way. A wrong guess goes unused. */
-  async compareAhead(): Promise<void> {
-    const { project: { repo }, snapshot: { branch, head } } = this;
-    const tip = repo && branch && peekAtBranch(repo, branch);
-    if (tip && tip !== head) await this.compare(head, tip);
-  }
-
-  private compare(from: string | undefined, to: string): Promise<string[]> {
-    const { comparison: last, project: { dir, repo } } = this;
-    if (last?.to === to && last.from === from) return last.paths;
-    this.comparison = { from, to, paths: committedPaths(dir, repo!.prefix, from, to) };
-    return this.comparison.paths;
   }
 }

@@ -1,4 +1,3 @@
-import type { Agent } from "../../agents/agent.ts";
 import type { IterationResult } from "../../core/loop/outcome.ts";
 import { isDone, type Stop, stop } from "../../core/loop/stop.ts";
 import type { RunEvent } from "../../core/record/run_event.ts";
@@ -7,28 +6,11 @@ import { formatDuration } from "../../core/text/duration.ts";
 import { formatClock } from "../../core/text/format.ts";
 import { runLoop } from "../../engine/loop/loop.ts";
 import { type Run, type RunEnd, type RunSpec, withRun } from "../../engine/run/run.ts";
-import type { InstalledAgent } from "../../store/agent_choice.ts";
 import { type NamedLoop, readLoops, saveLoop } from "../../store/named/loops.ts";
 import { systemClock } from "../../system/clock.ts";
 import { workOf } from "../kind.ts";
 import { namedKind } from "./kind.ts";
 import { keepingState } from "./state.ts";
-
-const chatAgent: Agent = {
-  name: "chat",
-  commands: [],
-  install: "",
-  permissions: "its own",
-  can: { resume: false, steer: false, usage: false, cost: "unknown", budget: false, text: true, heartbeat: false },
-  stopSignal: "SIGTERM",
-  refuse: () => undefined,
-  launch() {
-    throw new Error("An agent that calls ralph's tools is never launched.");
-  },
-};
-
-/** Stands for the agent that calls ralph's tools, so that none need be installed. */
-export const CHAT: InstalledAgent = { agent: chatAgent, command: [] };
 
 /** What the agent says as it ends an iteration. */
 export interface HandIn {
@@ -92,7 +74,7 @@ export class ChatLoop {
     }
     // The iteration that was out when the last server went away is handed in now, under the same number and cap.
     if (pickedUp) loop.iteration = Math.max(loop.inChatSince!, loop.iteration - 1);
-    this.hasNews = pickedUp && run.workspace.state.dropped.length > 0;
+    this.hasNews = pickedUp && run.workspace.tampering.dropped.length > 0;
     loop.inChatSince ??= loop.iteration;
     const kind = namedKind(run.spec.project, loop, true);
     const work = workOf(kind, run.workspace, { checkFirst: !pickedUp });
@@ -102,7 +84,10 @@ export class ChatLoop {
     kind.createFiles?.();
     run.events.listeners.add((event) => this.hear(run, event));
     return keepingState(run, loop, async () => {
-      const end = await runLoop(run, { ...work, worker: (prompt) => this.handOut(run, prompt) });
+      const end = await runLoop(run, {
+        ...work,
+        worker: () => ({ ...run.spec.worker, run: (prompt) => this.handOut(run, prompt) }),
+      });
       if (isDone(end) || !(this.signal.aborted || this.timedOut)) loop.inChatSince = undefined;
       return end;
     });

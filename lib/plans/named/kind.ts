@@ -1,7 +1,8 @@
-import { type Box, isOpen } from "../../core/tasks/box.ts";
+import type { Box } from "../../core/tasks/box.ts";
+import { selectBoxes } from "../../core/tasks/select_box.ts";
 import { plural } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
-import type { PlanState } from "../../engine/loop/plan.ts";
+import type { PlanState } from "../../engine/loop/work.ts";
 import { NAMED_DEFAULTS } from "../../store/kind_defaults.ts";
 import { type NamedLoop, taskFileOf } from "../../store/named/loops.ts";
 import type { Project } from "../../store/project.ts";
@@ -20,7 +21,7 @@ const SAME_AGENT = "You do its iterations yourself, in this conversation.";
 const cite = ({ line, description }: Box): string => `(line ${line}): ${oneLine(description, 1000)}`;
 
 function focus(boxes: Box[], { itemsPerIteration, useSubagents }: Settings): string {
-  const open = boxes.filter(isOpen);
+  const open = selectBoxes(boxes);
   if (boxes.length === 0 && !useSubagents) return "Work on the task.";
   if (open.length === 0) return "No box is open, yet the work is not done: mend what ralph's notes name.";
   if (useSubagents) return `Work on this one box, and leave the others to other agents ${cite(open[0])}`;
@@ -58,12 +59,10 @@ export function namedKind({ dir, repo }: Project, loop: NamedLoop, inChat = fals
     taskFile: taskFileOf(dir, loop),
     defaults: NAMED_DEFAULTS,
     createFiles: () => createMemoryFiles(dir),
-    plan: (settings) => ({
-      next: (state) => ({
-        kind: "work",
-        prompt: promptFor(state, settings),
-        options: { subagent: chosenSubagent(settings) },
-      }),
+    plan: (settings) => (state) => ({
+      kind: "work",
+      prompt: promptFor(state, settings),
+      options: { subagent: chosenSubagent(settings) },
     }),
   };
 }

@@ -1,120 +1,96 @@
-import { isDone, type Stop, stop, stopLine, type StopReason } from "../../core/loop/stop.ts";
-import { boxesEvent, type JobState } from "../../core/record/run_event.ts";
-import { isOpen } from "../../core/tasks/box.ts";
+import { endsTheRun, isDone, type Stop, stop, stopLine } from "../../core/loop/stop.ts";
+import type { JobState } from "../../core/record/run_event.ts";
+import { type Box, type BoxKey, isOpen } from "../../core/tasks/box.ts";
+import { partsOf, selectBoxes } from "../../core/tasks/select_box.ts";
 import { plural, quoteSome } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
-import { checkInPlace } from "../../engine/loop/check.ts";
-import { endsTheRun, runJobs } from "../../engine/loop/jobs.ts";
-import { runLoop } from "../../engine/loop/loop.ts";
-import type { Work } from "../../engine/loop/plan.ts";
-import { errorStop, type Run } from "../../engine/run/run.ts";
-import { type WorkKind, workOf } from "../kind.ts";
-import { type BoxJob, BoxJobs } from "./box_jobs.ts";
+import type { Parts, Work } from "../../engine/loop/work.ts";
+import type { Run } from "../../engine/run/run.ts";
 
 const ATTEMPTS = 2;
 
-/** The jobs share one folder, so after one of these no other could finish either. */
-const SPOILS_THE_FOLDER: StopReason[] = ["criteria_dropped", "tests_weakened", "branch_changed", "error"];
-
-/** Gives each open box its own fresh agent, one at a time, and runs the check when none is left. */
-export function runSubagents(run: Run, kind: WorkKind): Promise<Stop> {
-  return new Subagents(run, kind).workThrough();
+/** Gives each open box its own fresh agent, one at a time. The check runs when none is left. */
+export function withSubagents(run: Run, work: Work): Work {
+  const whole = { ...work, policy: { ...work.policy, attempts: ATTEMPTS } };
+  return { ...whole, parts: new Subagents(run, whole) };
 }
 
-class Subagents {
-  private readonly boxes = new BoxJobs();
-  private iterations = 0;
-  private progresses = 0;
+class Subagents implements Parts {
+  /** The job of each box that has been queued. */
+  private readonly jobs = new Map<BoxKey, string>();
+  private readonly splitBoxes = new Set<BoxKey>();
+  private queue: Box[] = [];
+  private current?: { box: Box; work: Work; parts: Box[]; progress: boolean };
+  /** Once every box has been ticked, what is left is the whole loop's. */
+  private isOver = false;
   private idleBoxes = 0;
 
-  constructor(private readonly run: Run, private readonly kind: WorkKind) {
+  constructor(private readonly run: Run, private readonly whole: Work) {
     run.events.listeners.add((event) => {
-      if (event.type !== "iteration_finished") return;
-      if (event.counted) this.iterations++;
-      if (event.progress) this.progresses++;
+      if (event.type === "iteration_finished" && event.progress && this.current) this.current.progress = true;
     });
   }
 
-  async workThrough(): Promise<Stop> {
-    const { run, run: { workspace, gate } } = this;
-    this.reportProgress();
-    // Agents may add boxes, which get their turn in the next round.
-    while (!gate.closed) {
-      const jobs = this.boxes.takeNew(workspace.boxes);
-      if (jobs.length === 0) break;
-      for (const job of jobs) this.report(job, "queued");
-      await runJobs(run, jobs, 1, (job) => this.runJob(job));
+  select(): Work | Stop | undefined {
+    const { run: { gate, workspace: { boxes } }, whole } = this;
+    if (this.current || this.isOver) return this.current?.work;
+    const open = selectBoxes(boxes);
+    const box = open.length > 0 && gate.closed ? undefined : this.nextBox(boxes);
+    if (box) {
+      const policy = { ...whole.policy, runsCheck: false, keepsCircuit: false, continue: false };
+      const work = { ...whole, policy, only: box.key, job: this.jobs.get(box.key) };
+      this.current = { box, work, parts: partsOf(box, boxes), progress: false };
+      this.report(box, "running");
+      return work;
     }
-
-    const open = workspace.boxes.filter(isOpen).map(({ description }) => oneLine(description, 100));
-    // An ordinary loop has the last word: it runs the check, and has an agent mend what that finds.
-    if (open.length === 0) {
-      return await runLoop(run, this.withinCap(workOf(this.kind, workspace, { attempts: ATTEMPTS })));
-    }
-    const advice = "See `ralph logs --errors`, make those boxes clearer, and run it again.";
-    const detail = `${plural(open.length, "box is", "boxes are")} still open: ${quoteSome(open, 10)}.`;
-    return gate.closed ?? stop("jobs_failed", detail, { advice });
+    this.isOver = open.length === 0;
+    if (this.isOver) return undefined;
+    const names = quoteSome(open.map(({ description }) => oneLine(description, 100)), 10);
+    return gate.closed ?? stop("jobs_failed", `${plural(open.length, "box is", "boxes are")} still open: ${names}.`, {
+      advice: "See `ralph logs --errors`, make those boxes clearer, and run it again.",
+    });
   }
 
-  private async runJob(job: BoxJob): Promise<Stop> {
-    const { run, run: { workspace } } = this;
-    await workspace.look();
-    const box = this.boxes.find(job, workspace.boxes);
-    if (!box || !isOpen(box)) {
-      this.report(job, "done", "no longer open");
-      return stop("plan_complete");
-    }
-    const whole = this.withinCap(workOf(this.kind, workspace, { attempts: ATTEMPTS, runsCheck: false }));
-    if (run.gate.closed) return run.gate.closed;
-
-    this.report(job, "running");
-    const { iterations: before, progresses } = this;
-    const parts = this.boxes.partsOf(job, workspace.boxes);
-    const required: Work["plan"]["required"] = (boxes) => [this.boxes.find(job, boxes) ?? []].flat();
-    const end = await runLoop(run, { ...whole, job: job.id, plan: { ...whole.plan, required } }).catch(errorStop);
-    if (SPOILS_THE_FOLDER.includes(end.reason)) run.gate.close(end);
-    const lacksAnAttempt = end.reason === "max_iterations" && this.iterations - before < ATTEMPTS;
-    if (lacksAnAttempt) this.closeAtCap();
-    const wasSplit = end.reason === "max_iterations" && this.boxes.partsOf(job, workspace.boxes).length > parts.length;
-    if (wasSplit) this.boxes.postpone(job);
-    if (this.progresses > progresses) this.idleBoxes = 0;
+  ended(end: Stop): void {
+    const { boxes } = this.run.workspace;
+    const { box, parts, progress } = this.current!;
+    this.current = undefined;
+    const now = boxes.find(({ key }) => key === box.key);
+    const isCap = end.reason === "max_iterations" && end.scope !== "job";
+    const ranOut = end.reason === "max_iterations" && !isCap;
+    const wasSplit = ranOut && now !== undefined && partsOf(now, boxes).length > parts.length;
+    if (wasSplit) this.splitBoxes.add(box.key);
+    if (progress) this.idleBoxes = 0;
     // A box whose parts have failed was bound to fail too.
-    else if (end.reason === "max_iterations" && !parts.some(isOpen)) this.noteIdleBox();
-    if (isDone(end)) this.report(job, "done");
-    else this.report(job, wasSplit || lacksAnAttempt || endsTheRun(end) ? "queued" : "failed", stopLine(end));
-    this.reportProgress();
-
-    if (whole.policy.checkEach && workspace.check && !run.gate.closed && workspace.boxes.some(isOpen)) {
-      await checkInPlace(run, workspace, run.emit);
-    }
-    return end;
+    else if (ranOut && !parts.some(isOpen)) this.noteIdleBox();
+    if (isDone(end)) this.report(now ?? box, "done");
+    else this.report(now ?? box, wasSplit || isCap || endsTheRun(end) ? "queued" : "failed", stopLine(end));
   }
 
-  /** The cap is on the whole run, so a loop gets what is left of it. With nothing left, no agent starts. */
-  private withinCap(work: Work): Work {
-    const cap = work.policy.maxIterations;
-    if (cap === 0) return work;
-    if (this.iterations >= cap) this.closeAtCap();
-    return { ...work, policy: { ...work.policy, maxIterations: cap - this.iterations } };
+  private nextBox(boxes: Box[]): Box | undefined {
+    // Boxes that agents add, and those that they split, get their turn when the others have had theirs.
+    if (this.queue.length === 0) {
+      this.queue = selectBoxes(boxes, "part").filter(({ key }) => !this.jobs.has(key) || this.splitBoxes.delete(key));
+      for (const box of this.queue) {
+        if (!this.jobs.has(box.key)) this.jobs.set(box.key, `box${this.jobs.size + 1}`);
+        this.report(box, "queued");
+      }
+    }
+    const next = this.queue.shift();
+    const box = boxes.find(({ key }) => key === next?.key);
+    if (!next || (box && isOpen(box))) return box;
+    this.report(box ?? next, "done", "no longer open");
+    return this.nextBox(boxes);
   }
 
   /** A box has too few attempts to open a circuit of its own, so the boxes share this one. */
   private noteIdleBox(): void {
-    if (++this.idleBoxes < this.run.spec.config.settings.noProgressThreshold) return;
+    if (++this.idleBoxes < this.whole.policy.noProgressThreshold) return;
     const detail = `the agents of ${plural(this.idleBoxes, "box", "boxes")} in a row changed nothing in the project.`;
     this.run.gate.close(stop("stagnation_detected", detail));
   }
 
-  private closeAtCap(): void {
-    const detail = `after ${plural(this.iterations, "iteration")}, the work is not finished.`;
-    this.run.gate.close(stop("max_iterations", detail));
-  }
-
-  private report({ id, box }: BoxJob, state: JobState, detail?: string): void {
-    this.run.events.emitter(id)({ type: "job", title: box.description, state, detail });
-  }
-
-  private reportProgress(): void {
-    this.run.emit(boxesEvent(this.run.workspace.boxes));
+  private report({ key, description }: Box, state: JobState, detail?: string): void {
+    this.run.events.emitter(this.jobs.get(key))({ type: "job", title: description, state, detail });
   }
 }

@@ -1,8 +1,12 @@
-import { droppedStop } from "../../core/loop/decide.ts";
+import { droppedStop, weakenedStop } from "../../core/loop/decide.ts";
 import { success } from "../../core/loop/done.ts";
+import { blocking } from "../../core/loop/finding.ts";
+import { ORDINARY } from "../../core/loop/policy.ts";
 import { isDone, type Stop, stop } from "../../core/loop/stop.ts";
 import { tally } from "../../core/tasks/box.ts";
 import { listSome, plural, tellSome } from "../../core/text/format.ts";
+import { RECORDED } from "../../engine/verifiers/tampering.ts";
+import { verify } from "../../engine/verifiers/verifier.ts";
 import { type Job, runFolder } from "./job.ts";
 import { weakenedIn } from "./job_branch.ts";
 import { MergeTree } from "./merge_tree.ts";
@@ -12,18 +16,17 @@ import type { ParallelRun } from "./parallel_run.ts";
 export type Publish = (end: Stop, branch: string, dir: string) => Promise<Stop>;
 
 /** What an earlier loop is still held to does not go away in parallel mode. */
-function unsettled({ run }: ParallelRun): Stop | undefined {
-  const { dropped, weakened } = run.workspace.state;
-  const lost = dropped.filter(({ blocks }) => blocks);
-  if (lost.length > 0) return droppedStop(lost);
-  const forbidden = run.spec.config.settings.strict && weakened.length > 0;
-  return forbidden ? stop("tests_weakened", tellSome(weakened)) : undefined;
+async function unsettled({ run: { workspace, spec } }: ParallelRun): Promise<Stop | undefined> {
+  const findings = await verify(RECORDED, { workspace, policy: { ...spec.config.settings, ...ORDINARY } });
+  const [dropped, weakened] = [blocking(findings, "dropped"), blocking(findings, "weakened")];
+  if (dropped.length > 0) return droppedStop(dropped);
+  return weakened.length > 0 ? weakenedStop(weakened) : undefined;
 }
 
 /** Puts the tests that the commits in `ranges` weakened into the run's summary. */
 export async function reportFindings({ run, dir, weakened }: ParallelRun, ranges: string[]): Promise<void> {
   for (const range of ranges) for (const text of await weakenedIn(dir, range)) weakened.add(text);
-  const dropped = run.workspace.state.dropped.map(({ box }) => box.description);
+  const dropped = run.workspace.tampering.dropped.map(({ box }) => box.description);
   run.emit({ type: "findings", dropped, weakened: [...weakened] });
 }
 
@@ -62,7 +65,7 @@ export async function withMerges(
   const { target, run: { spec: { config: { settings } } } } = parallel;
   const tree = new MergeTree(parallel);
   try {
-    const end = unsettled(parallel) ?? await work(tree);
+    const end = await unsettled(parallel) ?? await work(tree);
     const tip = await target.tip();
     tree.restate(tip);
     await reportFindings(parallel, [`${base}..${tip}`]);

@@ -49,7 +49,7 @@ export async function finishJobBranch(
 
   createFile(join(dir, report), `# ${oneLine(job.box.description)}\n\nThe agent wrote no report.\n`);
   await stageAnyway(dir, report);
-  const message = finishMessage(job, records.lastIteration(job), workspace.state.weakened);
+  const message = finishMessage(job, records.lastIteration(job), workspace.tampering.weakened);
   await git(dir, [...MECHANICAL, "commit", "--quiet", "--allow-empty", "-m", message]);
   return await git(dir, ["rev-parse", "HEAD"]);
 }

@@ -1,4 +1,5 @@
 import { type Box, isOpen } from "../../core/tasks/box.ts";
+import { partsOf, selectBoxes } from "../../core/tasks/select_box.ts";
 import { shortHash } from "../../store/project.ts";
 
 /** One agent's share of the task: a top-level box, with all that is nested in it. */
@@ -13,34 +14,25 @@ export interface Job {
   branch: string;
 }
 
-function families(boxes: readonly Box[]): Box[][] {
-  const found: Box[][] = [];
-  for (const box of boxes) {
-    if (box.depth === 0 || found.length === 0) found.push([box]);
-    else found[found.length - 1].push(box);
-  }
-  return found;
-}
-
-const idAt = (index: number): string => `job${index + 1}`;
+const topLevel = (boxes: readonly Box[]): Box[] => boxes.filter(({ depth }) => depth === 0);
 
 /** Every id that the task has, those of finished jobs too. */
-export const jobIds = (boxes: readonly Box[]): string[] => families(boxes).map((_, index) => idAt(index));
+export const jobIds = (boxes: readonly Box[]): string[] => topLevel(boxes).map((_, index) => `job${index + 1}`);
 
 const slug = (text: string): string => (text.toLowerCase().match(/[a-z\d]+/g) ?? []).slice(0, 4).join("-").slice(0, 32);
 
 /** The jobs that are left, in the order of their groups. `scope` keeps the branches of different tasks apart. */
 export function jobsOf(boxes: readonly Box[], defaultGroup: number, scope: string): Job[] {
-  const namesakes = new Map<string, number>();
-  const jobs = families(boxes).map((family, index): Job => {
-    const [box] = family;
-    const earlier = namesakes.get(box.description) ?? 0;
-    namesakes.set(box.description, earlier + 1);
-    const key = shortHash(JSON.stringify([scope, box.description, earlier])).slice(0, 8);
-    const branch = `ralph/${slug(box.description) || "job"}-${key}`;
-    return { id: idAt(index), box, open: family.filter(isOpen), group: box.group ?? defaultGroup, branch };
+  const tops = topLevel(boxes);
+  const jobs = selectBoxes(boxes, "family").map((box): Job => {
+    const index = tops.indexOf(box);
+    const earlier = tops.slice(0, index).filter(({ description }) => description === box.description).length;
+    const hash = shortHash(JSON.stringify([scope, box.description, earlier])).slice(0, 8);
+    const branch = `ralph/${slug(box.description) || "job"}-${hash}`;
+    const open = [box, ...partsOf(box, boxes)].filter(isOpen);
+    return { id: `job${index + 1}`, box, open, group: box.group ?? defaultGroup, branch };
   });
-  return jobs.filter(({ open }) => open.length > 0).sort((a, b) => a.group - b.group);
+  return jobs.sort((a, b) => a.group - b.group);
 }
 
 /** The jobs that may run now. */

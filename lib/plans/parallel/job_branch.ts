@@ -1,6 +1,5 @@
-import type { Box } from "../../core/tasks/box.ts";
+import { wordingHash } from "../../core/tasks/box.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
-import { shortHash } from "../../store/project.ts";
 import { git, isAncestor, resolveCommit } from "../../system/git.ts";
 import { trailerValues } from "../../system/git_worktree.ts";
 import type { Job } from "./job.ts";
@@ -18,14 +17,15 @@ export type BranchState =
   | { is: "begun" | "finished"; tip: string }
   | { is: "spent"; tip: string; landedAs: string };
 
-const boxKey = ({ description }: Box): string => shortHash(description).slice(0, 8);
-
 const message = (subject: string, trailers: string[], weakened: string[]): string =>
   [`ralph: ${subject}`, "", ...trailers, ...weakened.map((text) => `${WEAKENED}: ${oneLine(text, 500)}`)].join("\n");
 
 /** For the last commit of a job's branch. It names the boxes that the agent was given. */
 export function finishMessage({ id, branch, open }: Job, iteration: number, weakened: string[]): string {
-  const trailers = [`${FINISHED}: ${branch} ${open.map(boxKey).join(" ")}`, `${ITERATION}: ${iteration}`];
+  const trailers = [
+    `${FINISHED}: ${branch} ${open.map((box) => wordingHash(box.description)).join(" ")}`,
+    `${ITERATION}: ${iteration}`,
+  ];
   return message(`finish ${id}`, trailers, weakened);
 }
 
@@ -49,5 +49,5 @@ export async function branchState(dir: string, job: Job, refs: string, base: str
   const landedAs = await isAncestor(dir, tip, base) &&
     await git(dir, ["rev-list", "-1", `--grep=^${LANDED}: ${tip}`, `${tip}..${base}`, "--"]);
   if (landedAs) return { is: "spent", tip, landedAs };
-  return { is: job.open.every((box) => given.includes(boxKey(box))) ? "finished" : "begun", tip };
+  return { is: job.open.every((box) => given.includes(wordingHash(box.description))) ? "finished" : "begun", tip };
 }

@@ -2,8 +2,10 @@ import { ORDINARY } from "../../core/loop/policy.ts";
 import { isDone, type Stop } from "../../core/loop/stop.ts";
 import { listSome } from "../../core/text/format.ts";
 import { UserError } from "../../core/user_error.ts";
+import { agentWorker } from "../../engine/loop/agent_worker.ts";
 import { runLoop } from "../../engine/loop/loop.ts";
-import type { Plan } from "../../engine/loop/plan.ts";
+import { blockedBy } from "../../engine/verifiers/verifier.ts";
+import { VERIFIERS } from "../../engine/verifiers/verifiers.ts";
 import { Workspace } from "../../engine/workspace/workspace.ts";
 import { git, tryGit } from "../../system/git.ts";
 import { strayRepositories } from "../../system/git_nested.ts";
@@ -57,19 +59,19 @@ export class JobLoop {
   private async loop(attempts: number, refusal?: string): Promise<JobEnd> {
     const { parallel: { run, dir, name: runName, tasks }, job, tree: { project, setupFiles } } = this;
     const { config } = run.spec;
-    const workspace = await Workspace.open({ project, config });
-    workspace.check = run.workspace.check;
-    // Whatever else is uncommitted here, a conflict included, is the agent's to finish.
-    workspace.state.usersFiles = { ...setupFiles };
-    const plan: Plan = {
-      next: ({ check }) => ({
+    const workspace = await Workspace.openForJob({ project, config }, run.workspace.check, setupFiles);
+    const traits = { checkFirst: false, runsCheck: false, keepsCircuit: false, attempts };
+    const end = await runLoop(run, {
+      plan: ({ check }) => ({
         kind: "work",
         prompt: jobPrompt(job, { dir, runName, taskPath: tasks.path, check, refusal }),
       }),
-      blocker: () => this.blocker(workspace),
-    };
-    const policy = { ...config.settings, ...ORDINARY, checkFirst: false, runsCheck: false, attempts, pushEvery: 0 };
-    const end = await runLoop(run, { plan, policy, workspace, job: job.id });
+      worker: agentWorker,
+      verifiers: [...VERIFIERS, blockedBy("job", () => this.blocker(workspace))],
+      policy: { ...config.settings, ...ORDINARY, ...traits, continue: false, checkEach: false, pushEvery: 0 },
+      workspace,
+      job: job.id,
+    });
     workspace.close(false);
     if (!isDone(end)) return { end: end.reason === "max_iterations" ? { ...end, headline: "Out of attempts" } : end };
 
@@ -92,7 +94,7 @@ export class JobLoop {
       "(move its .git folder out of the worktree, `git rm --cached` it if it was added, and commit its files)";
   }
 
-  private async blocker({ dir, snapshot, tree: { isOwn } }: Workspace): Promise<string | undefined> {
+  private async blocker({ dir, snapshot, isOwn }: Workspace): Promise<string | undefined> {
     const { parallel: { tasks }, job, base, tree: { project } } = this;
     const nothing = "the job has no commit beyond its report";
     if (snapshot.branch !== job.branch) return `the worktree is no longer on the branch ${job.branch}`;

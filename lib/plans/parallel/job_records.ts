@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { errorEntry } from "../../core/record/log_line.ts";
-import { boxesEvent, type JobState } from "../../core/record/run_event.ts";
+import type { JobState } from "../../core/record/run_event.ts";
 import { formatClock } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import { errorStop, type Run } from "../../engine/run/run.ts";
@@ -45,7 +45,7 @@ export class JobRecords {
   /** The job that was finished at `tip` is on the branch `target`, as `commit`. */
   async landed(job: Job, tip: string, target: string, commit: string): Promise<void> {
     const iteration = await finishedIn(this.run.workspace.dir, tip);
-    const boxes = job.open.map(({ description }) => ({ description, commit }));
+    const boxes = job.open.map((box) => ({ ...box, status: "completed" as const, commit }));
     this.run.events.emitter(job.id)({ type: "ticked", iteration, boxes });
     this.tell(job, "done", `landed on ${target} as ${commit.slice(0, 7)}`);
   }
@@ -56,9 +56,8 @@ export class JobRecords {
 
   /** The run's boxes are the target branch's, which need not be the one that is checked out. */
   showBoxes({ boxes }: TasksAtCommit): void {
-    if (boxes === this.run.workspace.boxes) return;
-    this.run.workspace.state.boxes = boxes;
-    this.run.emit(boxesEvent(boxes));
+    this.run.workspace.boxesElsewhere = boxes;
+    this.run.events.updateBoxes(boxes);
   }
 
   close(): void {

@@ -1,7 +1,6 @@
-import { type Stop, stopLine } from "../../core/loop/stop.ts";
+import { endsTheRun, type Stop, stopLine } from "../../core/loop/stop.ts";
 import { notice } from "../../core/record/run_event.ts";
 import { messageOf } from "../../core/user_error.ts";
-import { endsTheRun } from "../../engine/loop/jobs.ts";
 import { errorStop } from "../../engine/run/run.ts";
 import { oneAtATime } from "../../system/one_at_a_time.ts";
 import type { Job } from "./job.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { CheckResult } from "../../core/loop/outcome.ts";
 import { UserError } from "../../core/user_error.ts";
-import { runCheck } from "../../engine/loop/check.ts";
+import { runCheck } from "../../engine/run/run_check.ts";
 import { TestWatch } from "../../engine/workspace/test_watch.ts";
 import { WORKTREES } from "../../store/paths.ts";
 import { isFile, remove, writeAtomic } from "../../system/files.ts";

@@ -38,7 +38,7 @@ export async function withParallelRun(
   const tasks = new CommittedTasks(project, taskFile!, target.name, settings.defaultGroup);
   const records = new JobRecords(run, name);
   try {
-    return await body({ run, dir, name, target, tasks, records, weakened: new Set(run.workspace.state.weakened) });
+    return await body({ run, dir, name, target, tasks, records, weakened: new Set(run.workspace.tampering.weakened) });
   } finally {
     records.close();
     releaseLock(join(dir, LOCK));

@@ -1,5 +1,5 @@
 // What a script imports. Each function takes its type and its documentation from the declarations that users get.
-import type { Step } from "../../engine/loop/plan.ts";
+import type { Step } from "../../engine/loop/work.ts";
 import { Host } from "./host.ts";
 import type * as Api from "./ralph.d.ts";
 import { readCommand, readLoop, readRunOptions, readSupervisorOptions, readText, sealed } from "./validation.ts";

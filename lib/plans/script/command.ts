@@ -1,5 +1,4 @@
 import { type Emit, notice } from "../../core/record/run_event.ts";
-import { formatDuration } from "../../core/text/duration.ts";
 import { lastLines, shellQuote } from "../../core/text/plain_text.ts";
 import { type CommandOptions, type CommandResult, runCommand } from "../../system/command.ts";
 import type { Command } from "./validation.ts";
@@ -20,7 +19,7 @@ export async function runAndTell(
   const { exitCode, timedOut, output } = result;
   if (options.signal?.aborted) return result;
   for (const line of lastLines(output, LINES_SHOWN).split("\n")) if (line) emit(notice("info", "OUTPUT", line));
-  if (timedOut) emit(notice("error", "TIMEOUT", `${commandLine(command)} ran for ${formatDuration(timeout)}`));
+  if (timedOut) emit({ type: "timed_out", what: commandLine(command), idle: false, ms: timeout });
   else if (exitCode !== 0) emit(notice("error", "RUN", `${commandLine(command)} → exit ${exitCode ?? "?"}`));
   return result;
 }

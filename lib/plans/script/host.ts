@@ -4,7 +4,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { type Stop, stop } from "../../core/loop/stop.ts";
 import { type Emit, notice } from "../../core/record/run_event.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
-import type { StepOptions } from "../../engine/loop/plan.ts";
+import type { StepOptions } from "../../engine/agent/run_agent.ts";
 import { isFolder } from "../../system/files.ts";
 import { dismissReaper } from "../../system/reaper.ts";
 import { commandLine, runAndTell } from "./command.ts";

@@ -1,8 +1,8 @@
 import { basename, resolve } from "node:path";
 import { stopLine } from "../../core/loop/stop.ts";
-import { isOpen } from "../../core/tasks/box.ts";
+import { selectBoxes } from "../../core/tasks/select_box.ts";
 import { UserError } from "../../core/user_error.ts";
-import type { PlanState, Step } from "../../engine/loop/plan.ts";
+import type { PlanState, Step } from "../../engine/loop/work.ts";
 import { SCRIPT_DEFAULTS } from "../../store/kind_defaults.ts";
 import { createFile } from "../../system/files.ts";
 import type { WorkKind } from "../kind.ts";
@@ -19,7 +19,7 @@ export interface ScriptWork {
 
 export function stateOf({ context }: ScriptWork, now: PlanState, commits: number): State {
   const { iteration, boxes, hasUncommittedChanges } = now;
-  const todos = boxes.filter(isOpen).map(({ description }) => description);
+  const todos = selectBoxes(boxes).map(({ description }) => description);
   const nextTodo = todos[0] ?? null;
   return { iteration, commits, hasTodos: todos.length > 0, nextTodo, todos, context, hasUncommittedChanges };
 }
@@ -48,6 +48,6 @@ export function scriptKind(script: ScriptWork): WorkKind {
     defaults: { ...SCRIPT_DEFAULTS, maxIterations, timeout, pushEvery },
     traits: () => ({ checkFirst: false, claimsToFinish: 0, continuous }),
     createFiles: () => createEmptyList(taskFile),
-    plan: () => ({ next: (now) => previewStep(script, now) }),
+    plan: () => (now) => previewStep(script, now),
   };
 }

@@ -1,17 +1,20 @@
+import { type Changes, usesIteration } from "../../core/loop/outcome.ts";
 import type { Stop } from "../../core/loop/stop.ts";
 import { notice } from "../../core/record/run_event.ts";
 import { isOpen } from "../../core/tasks/box.ts";
 import { plural } from "../../core/text/format.ts";
-import { checkInPlace } from "../../engine/loop/check.ts";
+import { credit } from "../../engine/loop/effects.ts";
 import { runLoop } from "../../engine/loop/loop.ts";
-import type { AgentStep, Plan, PlanState, Step, Work } from "../../engine/loop/plan.ts";
+import type { AgentStep, PlanState, Step, Work } from "../../engine/loop/work.ts";
 import { planState } from "../../engine/loop/work_status.ts";
 import type { Run } from "../../engine/run/run.ts";
+import { pushIfDue } from "../../engine/run/run_check.ts";
+import type { Verifier } from "../../engine/verifiers/verifier.ts";
 import { countCommits } from "../../system/git.ts";
 import { closingRules } from "../prompt_text.ts";
 import { killOnSecondInterrupt } from "./kill_on_second_interrupt.ts";
 import { askScript, type ScriptWork, stateOf } from "./kind.ts";
-import type { State } from "./ralph.d.ts";
+import type { State, SupervisorConfig } from "./ralph.d.ts";
 import { trapLogging } from "./traps.ts";
 import { Turn } from "./turn.ts";
 
@@ -23,17 +26,15 @@ const mendingPrompt = (taskFile: string): string =>
   closingRules(taskFile);
 
 /** Asks the script for each step, and calls its supervisor when that is due. */
-class ScriptPlan implements Plan {
+class ScriptPlan {
   private readonly startedAt?: string;
-  private supervisedAt?: string;
-  private fromEarlierRuns: number;
+  private supervised?: Changes;
   private iteration = 0;
   /** The last step, if it was work on open boxes. */
   private closing?: AgentStep;
 
   constructor(private readonly script: ScriptWork, private readonly run: Run, private readonly work: Work) {
-    this.startedAt = this.supervisedAt = run.workspace.snapshot.head;
-    this.fromEarlierRuns = run.workspace.state.unsupervised;
+    this.startedAt = run.workspace.snapshot.head;
   }
 
   async next(now: PlanState): Promise<Step> {
@@ -49,14 +50,24 @@ class ScriptPlan implements Plan {
     return step;
   }
 
-  async afterIteration(): Promise<void> {
-    const { script: { host, loop: { supervisor } }, run, run: { workspace }, work } = this;
-    if (!supervisor) return;
-    const commits = this.fromEarlierRuns + await countCommits(workspace.dir, this.supervisedAt);
-    workspace.state.unsupervised = commits;
+  /** Runs before the verifiers, since it may add boxes or change the code. It reviews commits, so those come first. */
+  readonly supervision: Verifier = {
+    name: "supervisor",
+    verify: async ({ changes }) => {
+      const { script: { loop: { supervisor } }, run, work } = this;
+      if (!supervisor || !changes || changes === this.supervised || work.workspace.branchChanged) return [];
+      this.supervised = changes;
+      await credit(run, work, changes);
+      if (usesIteration(changes) && changes.failure?.kind !== "fatal") await this.supervise(supervisor);
+      return [];
+    },
+  };
+
+  private async supervise(supervisor: SupervisorConfig): Promise<void> {
+    const { script: { host }, run, run: { workspace: { unsupervised } }, work } = this;
+    const commits = await unsupervised.count();
     if (commits < supervisor.every || run.gate.closed || run.budget.exceeded(run.clock.now())) return;
 
-    workspace.save();
     run.emit(notice("info", "SUPERVISOR", `after ${plural(commits, "commit")}`));
     const state = await this.state();
     const finished = await new Turn(host, run, work, "supervisor").take(async () => {
@@ -64,9 +75,7 @@ class ScriptPlan implements Plan {
       return true;
     });
     // A turn that was cut short is still due in the next run.
-    if (!finished) return;
-    this.supervisedAt = workspace.snapshot.head;
-    workspace.state.unsupervised = this.fromEarlierRuns = 0;
+    if (finished) unsupervised.reset();
   }
 
   private async state(): Promise<State> {
@@ -85,12 +94,14 @@ export async function runScriptLoop(script: ScriptWork, run: Run, work: Work): P
   const releaseLogging = trapLogging(host);
   const dismissKiller = killOnSecondInterrupt(host.options.signal);
   try {
-    workspace.forgetSnapshot();
-    const end = await runLoop(run, { ...work, plan: new ScriptPlan(script, run, work) });
+    const plan = new ScriptPlan(script, run, work);
+    const end = await runLoop(run, {
+      ...work,
+      plan: (now) => plan.next(now),
+      verifiers: [plan.supervision, ...work.verifiers],
+    });
     // The script may have committed just before it halted.
-    if (!signal.aborted && !workspace.tree.branchChanged && await run.pusher.isDue(pushEvery)) {
-      await run.pusher.push(() => checkInPlace(run, workspace, emit), signal, emit);
-    }
+    await pushIfDue(run, workspace, pushEvery, emit);
     return signal.reason ?? end;
   } finally {
     releaseLogging();

@@ -3,9 +3,9 @@ import { type Stop, stopLine } from "../../core/loop/stop.ts";
 import { notice } from "../../core/record/run_event.ts";
 import { isOpen } from "../../core/tasks/box.ts";
 import { UserError } from "../../core/user_error.ts";
-import { endsTheRun } from "../../engine/loop/jobs.ts";
-import { runLoop } from "../../engine/loop/loop.ts";
-import type { Plan, StepOptions, Work } from "../../engine/loop/plan.ts";
+import type { StepOptions } from "../../engine/agent/run_agent.ts";
+import { runSideAgent } from "../../engine/loop/side_agent.ts";
+import type { Work } from "../../engine/loop/work.ts";
 import { errorStop, type Run } from "../../engine/run/run.ts";
 import { onAwakeTime } from "../../system/clock.ts";
 import { isFile } from "../../system/files.ts";
@@ -14,11 +14,7 @@ import { type Host, never } from "./host.ts";
 import { createEmptyList } from "./kind.ts";
 import type { AgentResult } from "./ralph.d.ts";
 
-/** One agent, whose end says nothing of the task. */
-const ASIDE = { once: true, continuous: true, checkFirst: false, runsCheck: false, pushEvery: 0 };
-
-const endsTheScript = (end: Stop): boolean =>
-  endsTheRun(end) || ["needs_person", "branch_changed", "error"].includes(end.reason);
+const endsTheScript = ({ scope, reason }: Stop): boolean => scope !== "job" || reason === "needs_person";
 
 /** One call of the script's `run` or supervisor, with the agents and commands that it starts. */
 export class Turn {
@@ -73,12 +69,11 @@ export class Turn {
   }
 
   private async runAgent(prompt: string, options: StepOptions): Promise<Stop> {
-    const { run, run: { workspace }, work: { policy }, job } = this;
-    const plan: Plan = { next: () => ({ kind: "work", prompt, options }), required: () => [] };
+    const { run, run: { workspace }, work, job } = this;
     const { notesForAgent } = workspace;
     this.agentIsRunning = true;
     const end = await this.commitOwnChanges()
-      .then(() => runLoop(run, { plan, workspace, job, policy: { ...policy, ...ASIDE } }))
+      .then(() => runSideAgent(run, work, job, { kind: "work", prompt, options }))
       .catch(errorStop);
     // The loop's next agent is still to hear what was said of its last.
     workspace.notesForAgent = [...new Set([...notesForAgent, ...workspace.notesForAgent])];
@@ -102,20 +97,13 @@ export class Turn {
   /** What the script changed is neither an agent's progress nor an agent's unfinished work. */
   private async commitOwnChanges(): Promise<void> {
     const { workspace, signal, emit } = this.run;
-    const usersFiles = new Set(workspace.uncommitted().usersFiles);
+    const usersFiles = new Set([...workspace.snapshot.dirty.keys()].filter(workspace.isUsers));
     this.replaceRemovedList();
-    workspace.forgetSnapshot();
     await workspace.look();
     const paths = editedPaths(this.before, workspace.snapshot).filter((path) => workspace.snapshot.dirty.has(path));
     if (paths.length === 0 || !this.work.policy.autoCommit) return;
-    await workspace.committer.commit(
-      paths,
-      `ralph: changes by the ${this.job}`,
-      signal,
-      emit,
-      (path) => usersFiles.has(path),
-    );
-    workspace.forgetSnapshot();
+    const subject = `ralph: changes by the ${this.job}`;
+    await workspace.committer.commit(paths, subject, signal, emit, (path) => usersFiles.has(path));
     await workspace.look();
   }
 }

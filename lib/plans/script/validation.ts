@@ -1,6 +1,7 @@
 // Nothing checks a script's types before it runs, so all that it hands over is read here.
 import { didYouMean } from "../../core/text/suggest.ts";
-import type { Step, StepOptions } from "../../engine/loop/plan.ts";
+import type { StepOptions } from "../../engine/agent/run_agent.ts";
+import type { Step } from "../../engine/loop/work.ts";
 import { SCRIPT_DEFAULTS } from "../../store/kind_defaults.ts";
 import { duration, list, type SettingType, text, toggle, whole } from "../../store/setting_types.ts";
 import { ScriptFault, show } from "./fault.ts";

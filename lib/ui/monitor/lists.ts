@@ -1,5 +1,6 @@
 import type { JobStatus } from "../../core/record/status.ts";
-import { type Box, isOpen } from "../../core/tasks/box.ts";
+import type { Box } from "../../core/tasks/box.ts";
+import { selectBoxes } from "../../core/tasks/select_box.ts";
 import { formatCost, formatThousands } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import { fit, gap, type Line, type Span, type Tone } from "./line.ts";
@@ -25,8 +26,8 @@ function boxRow({ status, description, depth, optional }: Box, isNext: boolean):
 }
 
 function boxList({ boxes, status: { live } }: Snapshot): List {
-  const named = boxes.findIndex((box) => isOpen(box) && box.description === live?.next_box);
-  const next = named >= 0 ? named : boxes.findIndex(isOpen);
+  const open = selectBoxes(boxes);
+  const next = boxes.indexOf(open.find(({ description }) => description === live?.next_box) ?? open[0]);
   const anchor = next >= 0 ? next : boxes.length;
   return { name: "Boxes", length: boxes.length, anchor, row: (index) => boxRow(boxes[index], index === next) };
 }

@@ -32,8 +32,8 @@ const WORKING: Outcome = {
   outputBytes: 1000,
   written: [],
   boxes: { done: 1, open: 1, total: 2 },
-  dropped: [],
-  weakened: [],
+  iteration: 1,
+  findings: [],
   hasCheck: false,
   ticked: 0,
   committed: false,
@@ -48,9 +48,10 @@ type Facts = Partial<Outcome>;
 const check = (passed: boolean, output = ""): Facts => ({
   hasCheck: true,
   check: { command: "test", passed, exitCode: passed ? 0 : 1, output, ms: 1 },
+  findings: passed ? [] : [{ source: "check", blocks: true, text: "`test` fails" }],
 });
 const failing = (kind: string, message = "oops") => ({ failure: { kind, message }, progress: false }) as Facts;
-const box = { line: 1, status: "pending", description: "A box", depth: 0 } as const;
+const found = (source: string, more = {}) => ({ source, blocks: true, text: "it is wrong", item: "A box", ...more });
 const ticked = { boxes: { done: 2, open: 0, total: 2 } };
 const noBoxes = { boxes: { done: 0, open: 0, total: 0 } };
 const claim = { markers: { claim: true } };
@@ -75,7 +76,8 @@ const CASES: [string, Facts[], string, Partial<Policy>?][] = [
   ["done outranks budget, gutter and cap", [{ ...ticked, ...gutter, overBudget: stop("budget") }], "plan_complete", {
     once: true,
   }],
-  ["the plan's objection holds done back", [{ ...noBoxes, ...claim, blocker: "no commit" }], "continue"],
+  ["any finding that blocks holds done back", [{ ...noBoxes, ...claim, findings: [found("new")] }], "continue"],
+  ["one that does not block does not", [{ ...ticked, findings: [found("new", { blocks: false })] }], "plan_complete"],
   ["no boxes need a claim", [noBoxes, { ...noBoxes, ...claim }], "continue project_complete"],
   [
     "a tick between claims forgives them",
@@ -114,7 +116,7 @@ const CASES: [string, Facts[], string, Partial<Policy>?][] = [
   ["a rotation is no attempt", [{ contextFull: true }, idle, {}], "continue continue max_iterations", { attempts: 2 }],
   [
     "a drop on the last iteration is named",
-    [{ dropped: [{ box, blocks: true, chanceUsed: false }] }],
+    [{ findings: [found("dropped")] }],
     "criteria_dropped",
     { maxIterations: 1 },
   ],
@@ -134,6 +136,19 @@ const CASES: [string, Facts[], string, Partial<Policy>?][] = [
 
 for (const [name, outcomes, expected, policy] of CASES) {
   Deno.test(`decide: ${name}`, () => assert.equal(play(outcomes, policy).join(" "), expected));
+}
+
+const EFFECTS: [string, Facts, string][] = [
+  ["an iteration is credited, then pushed", {}, "credit push"],
+  ["a retry that changed nothing is not pushed", failing("transient"), "credit"],
+  ["a stuck agent is replaced last", { ...gutter, ...idle, hasFallback: true }, "credit push switchAgent"],
+  ["nothing is done on another task's branch", { branchChanged: "it moved" }, ""],
+];
+
+for (const [name, facts, expected] of EFFECTS) {
+  Deno.test(`effects: ${name}`, () => {
+    assert.equal(decide(freshCounters(), { ...WORKING, ...facts }, POLICY)[1].effects.join(" "), expected);
+  });
 }
 
 Deno.test("the wait doubles up to its limit, plus at most a quarter", () => {
@@ -162,8 +177,11 @@ const anyOutcome = fc.record({
   ),
   markers: fc.record({ claim: flag, testOnly: flag, gutter: flag }, { requiredKeys: [] }),
   boxes: fc.tuple(fc.nat(1), fc.nat(1)).map(([done, open]) => ({ done, open, total: done + open })),
-  dropped: fc.array(fc.record({ box: fc.constant(box), blocks: flag, chanceUsed: flag }), { maxLength: 1 }),
-  weakened: fc.subarray(["a skip"]),
+  findings: fc.array(
+    fc.record({ source: fc.constantFrom("dropped", "weakened", "new"), blocks: flag, chanceUsed: flag })
+      .map(({ source, ...more }) => found(source, more)),
+    { maxLength: 2 },
+  ),
   hasCheck: flag,
   passed: maybe(flag),
   ticked: fc.nat(1),
@@ -171,7 +189,7 @@ const anyOutcome = fc.record({
 }).map(({ passed, ...facts }) => ({
   ...WORKING,
   ...facts,
-  ...facts.hasCheck && passed !== undefined && check(passed),
+  ...facts.hasCheck && passed !== undefined && { check: check(passed).check },
 }));
 
 const anyPolicy = fc.record({
@@ -184,20 +202,19 @@ const anyPolicy = fc.record({
   maxIterations: fc.nat(3),
 }).map((traits) => ({ ...POLICY, ...traits }));
 
-Deno.test("decide never says done with an open or dropped box, or without a passing check", () => {
+Deno.test("decide never says done with an open box or a finding that blocks, or without a passing check", () => {
   let successes = 0;
   const holds = fc.property(fc.array(anyOutcome, { maxLength: 6 }), anyPolicy, (outcomes, policy) => {
     let counters = freshCounters(CLOSED_CIRCUIT);
     for (const outcome of outcomes) {
       const [next, decision] = decide(counters, outcome, policy);
       counters = next;
-      const ends = [decision.next === "stop" && decision.stop, decideAtStart(outcome, CLOSED_CIRCUIT, policy)];
+      const ends = [decision.next === "stop" && decision.stop, decideAtStart(outcome, freshCounters(), policy)];
       if (!ends.some((end) => end && end.status === "completed")) continue;
       successes++;
       assert.equal(outcome.boxes.open, 0);
       assert.ok(!outcome.hasCheck || outcome.check?.passed);
-      assert.ok(outcome.dropped.every(({ blocks }) => !blocks));
-      assert.ok(!policy.strict || outcome.weakened.length === 0);
+      assert.ok(outcome.findings.every(({ blocks }) => !blocks));
     }
   });
   fc.assert(holds, { seed: 5, numRuns: 1500 });

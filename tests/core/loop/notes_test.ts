@@ -5,17 +5,19 @@ import { composeNotes } from "../../../lib/core/loop/notes.ts";
 
 function notesFor(text: string, count: number) {
   const many = Array(count).fill(text);
-  const box = { line: 1, status: "pending", description: text, depth: 0 } as const;
-  const check = { command: text, passed: false, exitCode: 1, output: `${many.join("\n")}\nthe very end`, ms: 1 };
-  const dropped = many.map(() => ({ box, blocks: true, chanceUsed: false }));
+  const listed = (lead: string) => many.map((item) => ({ source: lead, blocks: true, text, lead, item }));
+  const output = `${many.join("\n")}\nthe very end`;
+  const findings = [
+    { source: "unfinished", blocks: true, text, lead: "A rebase is under way." },
+    ...["Dropped:", "Weakened:", "Repaired:"].flatMap(listed),
+    { source: "check", blocks: true, text, lead: "The check failed:", output },
+  ];
   return composeNotes({
-    status: { boxes: { done: 0, open: 1, total: 1 }, dropped, weakened: many, hasCheck: true, check },
+    status: { boxes: { done: 0, open: 1, total: 1 }, findings },
     last: { ending: "timeout", markers: { claim: true }, contextFull: true, outputBytes: 0, written: many, box: text },
-    unfinished: "rebase",
     steering: ["Use tabs."],
     leftovers: many,
     usersFiles: many,
-    notesForAgent: many,
   });
 }
 
@@ -30,6 +32,6 @@ Deno.test("however much there is to say, the notes fit in 4 KB and keep what mat
 });
 
 Deno.test("with nothing to say there are no notes", () => {
-  const status = { boxes: { done: 0, open: 1, total: 1 }, dropped: [], weakened: [], hasCheck: false };
-  assert.equal(composeNotes({ status, steering: [], leftovers: [], usersFiles: [], notesForAgent: [] }), "");
+  const status = { boxes: { done: 0, open: 1, total: 1 }, findings: [] };
+  assert.equal(composeNotes({ status, steering: [], leftovers: [], usersFiles: [] }), "");
 });

@@ -9,8 +9,8 @@ import { runFile } from "../../store/runs.ts";
 import { runCommand, shell } from "../../system/command.ts";
 import { writePrivate } from "../../system/private_files.ts";
 import { mask } from "../../system/secrets.ts";
-import { restoreState, type Run } from "../run/run.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import { restoreState, type Run } from "./run.ts";
 
 const KEPT_OUTPUT = 3000;
 const END_IN_EXCERPT = 1700;
@@ -46,10 +46,15 @@ export async function runCheck(run: Run, command: string, cwd: string, emit: Emi
   return check;
 }
 
-/** Runs a workspace's check where the work is, and puts back those of ralph's files that it deletes. */
+/** The result of a workspace's check on its files as they are. */
 export async function checkInPlace(run: Run, workspace: Workspace, emit: Emit): Promise<CheckResult> {
-  const check = await workspace.withRestore(() => runCheck(run, workspace.check!, workspace.dir, emit), emit);
-  if (check.passed) workspace.state.passedCheck = workspace.check;
-  await restoreState(run);
-  return check;
+  return await workspace.duringCheck(async () => {
+    const check = await runCheck(run, workspace.check!, workspace.dir, emit);
+    await restoreState(run);
+    return check;
+  }, emit);
 }
+
+/** Makes a regular push, if one is due and safe. */
+export const pushIfDue = (run: Run, workspace: Workspace, every: number, emit: Emit): Promise<void> =>
+  workspace.pusher.pushIfDue(every, () => checkInPlace(run, workspace, emit), run.signal, emit);

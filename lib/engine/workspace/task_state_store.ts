@@ -1,6 +1,6 @@
-import type { Project } from "./project.ts";
-import type { StateFile, Warn } from "./state_file.ts";
-import { emptyTaskState, lastBranchFile, type TaskState, taskStateFile } from "./task_state.ts";
+import type { Project } from "../../store/project.ts";
+import type { StateFile, Warn } from "../../store/state_file.ts";
+import { emptyTaskState, lastBranchFile, type TaskState, taskStateFile, withBoxKeys } from "./task_state.ts";
 
 /** Keeps one task file's ledger, and takes it along when HEAD moves to a branch that carries the task on. */
 export class TaskStateStore {
@@ -18,7 +18,7 @@ export class TaskStateStore {
   }
 
   read(warn?: Warn): TaskState {
-    return this.file.read(warn) ?? emptyTaskState();
+    return withBoxKeys(this.file.read(warn) ?? emptyTaskState());
   }
 
   write(state: TaskState, branch: string | undefined): void {

@@ -1,57 +1,52 @@
 import process from "node:process";
+import type { AgentOptions } from "../../agents/agent.ts";
 import { endedWell, type IterationResult } from "../../core/loop/outcome.ts";
 import { type Emit, notice, type RunEvent } from "../../core/record/run_event.ts";
 import type { Failure } from "../../core/stream/agent_event.ts";
-import { formatDuration, HOUR, MINUTE } from "../../core/text/duration.ts";
+import { HOUR, MINUTE } from "../../core/text/duration.ts";
 import { formatCount } from "../../core/text/format.ts";
-import { UserError } from "../../core/user_error.ts";
-import { type InstalledAgent, optionsFor } from "../../store/agent_choice.ts";
+import type { InstalledAgent } from "../../store/agent_choice.ts";
 import { TREE_VARIABLE, treeOf } from "../../store/run_lock.ts";
 import type { Session } from "../../store/session_store.ts";
-import { isFromUser } from "../../store/settings.ts";
 import type { Settings } from "../../store/settings_table.ts";
-import { type FinishedIteration, runIteration } from "../agent/iteration.ts";
 import type { Run } from "../run/run.ts";
-import type { StepOptions, Work } from "./plan.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { type FinishedIteration, runIteration } from "./iteration.ts";
 
 const IDLE_TIMEOUT = 10 * MINUTE;
 const UNKNOWN_RESET = HOUR;
 
-/** The options of one launch. The model is the one setting that follows the files from iteration to iteration. */
-export function launchOptions(
-  run: Run,
-  { policy, workspace }: Work,
-  installed: InstalledAgent,
-  step?: StepOptions,
-): StepOptions {
-  const model = isFromUser(run.spec.config, "model") ? policy.model : workspace.tamperCheck.fileSettings.model;
-  const { timeout, ...forAgent } = step ?? {};
-  const options = optionsFor(installed, installed === run.pool.agents[0], { ...policy, model }, forAgent);
-  const refusal = installed.agent.refuse(options);
-  if (refusal) throw new UserError(refusal);
-  return { ...options, timeout };
+export interface StepOptions extends AgentOptions {
+  timeout?: number;
 }
 
-/** Runs one agent within the run's budget, session and roster, and brings those up to date. */
-export async function launchAgent(
-  run: Run,
-  work: Work,
-  installed: InstalledAgent,
-  prompt: string,
-  { timeout = work.policy.timeout, ...options }: StepOptions,
-  emit: Emit,
-): Promise<IterationResult> {
-  const { policy, workspace, job } = work;
+/** One agent to run. */
+export interface AgentCall {
+  /** Names its raw stream: a job, or a side agent's part. The run's own agents have none. */
+  role?: string;
+  agent: InstalledAgent;
+  prompt: string;
+  /** Its model and tools, among others. */
+  options: StepOptions;
+  /** Where it works. */
+  workspace: Workspace;
+  settings: Settings;
+}
+
+/** Runs one agent within the run's budget, session and pool, and brings those up to date. */
+export async function runAgent(run: Run, call: AgentCall, emit: Emit): Promise<IterationResult> {
+  const { role, agent: installed, prompt, workspace, settings } = call;
+  const { timeout = settings.timeout, ...options } = call.options;
   const { agent } = installed;
   const { clock, budget } = run;
   const { repo } = workspace.spec.project;
-  const format = run.pool.usesText(installed) ? "text" : policy.outputFormat;
-  const keepsSession = policy.continue && agent.can.resume && job === undefined;
+  const format = run.pool.usesText(installed) ? "text" : settings.outputFormat;
+  const keepsSession = settings.continue && agent.can.resume;
   const session = keepsSession
-    ? run.sessions.resumable(agent.name, run.spec.title, clock.now(), policy.sessionExpiry)
+    ? run.sessions.resumable(agent.name, run.spec.title, clock.now(), settings.sessionExpiry)
     : undefined;
-  const idleTimeout = policy.idleTimeout ?? (agent.can.heartbeat && format === "json" ? IDLE_TIMEOUT : 0);
-  const limits = { ...policy, timeout, idleTimeout, quietTools: policy.idleTimeout === undefined };
+  const idleTimeout = settings.idleTimeout ?? (agent.can.heartbeat && format === "json" ? IDLE_TIMEOUT : 0);
+  const limits = { ...settings, timeout, idleTimeout, quietTools: settings.idleTimeout === undefined };
 
   const result = await budget.withShare(async (share) => {
     const finished = await runIteration({
@@ -65,7 +60,7 @@ export async function launchAgent(
         gitDirs: repo ? [...new Set([repo.gitDir, repo.commonDir])] : [],
         session: session && { id: session.session_id, usd: session.cost_usd, tokens: session.tokens },
         budgetUsd: agent.can.budget ? share : undefined,
-        commandTimeout: policy.checkTimeout,
+        commandTimeout: settings.checkTimeout,
         now: clock.now,
       },
       limits,
@@ -77,9 +72,9 @@ export async function launchAgent(
         if (event.type === "spent") budget.charge(event.usd, event.estimated);
         emit(event);
       },
-      isOwn: workspace.tree.isOwn,
+      isOwn: workspace.isOwn,
       overBudget: () => budget.exceeded(clock.now()) !== undefined,
-      recordStream: (chunk) => run.events.recorder.recordStream(job, chunk),
+      recordStream: (chunk) => run.events.recorder.recordStream(role, chunk),
     });
     if (!finished.priced && (endedWell(finished) || finished.failure?.kind === "budget")) budget.loseCount(agent.name);
     return finished;
@@ -87,8 +82,8 @@ export async function launchAgent(
 
   result.failure &&= actionable(result, result.failure, session !== undefined, format === "json" && agent.can.text);
   if (keepsSession) keepSession(run, agent.name, session, result);
-  adapt(run, installed, result.failure, policy);
-  for (const event of remarks(run, result, limits)) emit(event);
+  adapt(run, installed, result.failure, settings);
+  for (const event of endingEvents(run, result, limits)) emit(event);
   return result;
 }
 
@@ -127,25 +122,9 @@ function adapt(
   pool.suspendUntil(installed, resetsAt > clock.now() ? resetsAt : clock.now() + backoffBase);
 }
 
-const FAILURE_LABELS: Record<Failure["kind"], string> = {
-  transient: "DEFER",
-  usage_limit: "LIMIT",
-  overflow: "OVERFLOW",
-  budget: "BUDGET",
-  lost_session: "SESSION",
-  no_json: "FORMAT",
-  fatal: "ERROR",
-  other: "ERROR",
-};
-
-export function failureNotices({ kind, message }: Failure): RunEvent[] {
-  const fallback = kind === "no_json" ? [notice("warn", "FORMAT", "Falling back to plain text.")] : [];
-  return [notice("error", FAILURE_LABELS[kind], message), ...fallback];
-}
-
 const toldOfShift = new WeakSet<Run>();
 
-function* remarks(
+function* endingEvents(
   run: Run,
   result: FinishedIteration,
   limits: Settings & { idleTimeout: number },
@@ -159,13 +138,10 @@ function* remarks(
       `A fresh context starts large, so both thresholds are ${formatCount(shift)} higher.`,
     );
   }
-  if (markers.gutter) yield notice("error", "GUTTER", "the agent says that it is stuck");
-  if (ending === "rotated") {
-    yield notice("warn", "ROTATE", `context at ${formatCount(contextTokens)} tokens: starting fresh`);
-  }
-  if (ending === "timeout") yield notice("error", "TIMEOUT", `the iteration ran for ${formatDuration(limits.timeout)}`);
-  if (ending === "idle") {
-    yield notice("error", "TIMEOUT", `the agent was idle for ${formatDuration(limits.idleTimeout)}`);
-  }
+  if (markers.gutter) yield { type: "gutter", text: "the agent says that it is stuck" };
+  if (ending === "rotated") yield { type: "rotated", tokens: contextTokens };
+  if (ending === "timeout") yield { type: "timed_out", what: "the iteration", idle: false, ms: limits.timeout };
+  if (ending === "idle") yield { type: "timed_out", what: "the agent", idle: true, ms: limits.idleTimeout };
+  if (result.failure?.kind === "no_json") yield notice("warn", "FORMAT", "Falling back to plain text.");
   if (ending === "lingered") yield notice("info", "ENDED", "the agent stayed alive after its result");
 }

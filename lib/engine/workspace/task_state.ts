@@ -1,17 +1,9 @@
 import { join, relative } from "node:path";
 import * as z from "zod/mini";
-import type { LeftOut } from "../core/record/left_out.ts";
-import { type Project, shortHash } from "./project.ts";
-import { StateFile } from "./state_file.ts";
-
-const box = z.object({
-  line: z.number(),
-  status: z.enum(["pending", "completed", "skipped"]),
-  description: z.string(),
-  depth: z.number(),
-  group: z.optional(z.number()),
-  optional: z.optional(z.boolean()),
-});
+import type { LeftOut } from "../../core/record/left_out.ts";
+import { boxSchema as box, withKeys } from "../../core/tasks/box.ts";
+import { type Project, shortHash } from "../../store/project.ts";
+import { StateFile } from "../../store/state_file.ts";
 
 const texts = z.record(z.string(), z.string());
 const paths = z.array(z.string());
@@ -23,6 +15,8 @@ const schema = z.object({
   /** HEAD, the boxes, and the check that the files named, when ralph last looked. */
   head: z.optional(z.string()),
   boxes: z.array(box),
+  /** The keys of those that agents have ticked, until the ticks are credited. */
+  uncredited: z.optional(z.array(z.string())),
   /** The task had no box, and agents have written only ticked ones. */
   onlyDiary: z.optional(z.boolean()),
   fileCheck: z.optional(z.string()),
@@ -74,6 +68,13 @@ export function emptyTaskState(): TaskState {
     unpushed: 0,
     unsupervised: 0,
   };
+}
+
+/** Release 0.1.0 stored no keys. */
+export function withBoxKeys(state: TaskState): TaskState {
+  const boxes = withKeys(state.boxes);
+  const lost = withKeys(state.dropped.map(({ box }) => box), boxes);
+  return { ...state, boxes, dropped: state.dropped.map((one, index) => ({ ...one, box: lost[index] })) };
 }
 
 const lastBranch = z.object({ branch: z.optional(z.string()) });

@@ -1,0 +1,52 @@
+import type { FailureKind } from "../stream/agent_event.ts";
+import { formatDuration } from "../text/duration.ts";
+import { formatCount } from "../text/format.ts";
+import { describeLeftOut } from "./left_out.ts";
+import { type Notice, notice, type RunEvent } from "./run_event.ts";
+
+const FAILURE_LABELS: Partial<Record<FailureKind, string>> = {
+  transient: "DEFER",
+  usage_limit: "LIMIT",
+  overflow: "OVERFLOW",
+  budget: "BUDGET",
+  lost_session: "SESSION",
+  no_json: "FORMAT",
+};
+
+/** The wording of each event that is shown as a label and a sentence. */
+export function asNotice(event: RunEvent): Notice | undefined {
+  switch (event.type) {
+    case "notice":
+      return event;
+    case "context_warning": {
+      const told = event.told ? "is told to wrap up" : "cannot be told now";
+      return notice("warn", "WARN", `context at ${formatCount(event.tokens)} tokens: the agent ${told}`);
+    }
+    case "rotated":
+      return notice("warn", "ROTATE", `context at ${formatCount(event.tokens)} tokens: starting fresh`);
+    case "timed_out":
+      return notice(
+        "error",
+        "TIMEOUT",
+        `${event.what} ${event.idle ? "was idle" : "ran"} for ${formatDuration(event.ms)}`,
+      );
+    case "gutter":
+      return notice("error", "GUTTER", event.text);
+    case "denied":
+      return notice("error", "DENIED", `${event.call}. ${event.fix ?? ""}`.trim());
+    case "agent_failed":
+      return notice("error", FAILURE_LABELS[event.failure.kind] ?? "ERROR", event.failure.message);
+    case "fallback":
+      return notice("warn", "FALLBACK", `${[event.agent, event.model ?? []].flat().join(":")} takes over`);
+    case "claim_rejected":
+      return notice("warn", "REJECTED", `the claim to be complete: ${event.reason}`);
+    case "left_out":
+      return notice("warn", "COMMIT", `leaves out ${describeLeftOut(event.files)}`);
+    case "push_held":
+      return notice("warn", "PUSH", `held: ${event.reason}. To push all the same: ${event.command}`);
+    case "pushed":
+      return notice("info", "PUSH", event.what);
+    default:
+      return undefined;
+  }
+}

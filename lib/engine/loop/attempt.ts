@@ -1,0 +1,78 @@
+import type { Finding } from "../../core/loop/finding.ts";
+import { type Changes, gotToWork, type IterationResult, usesIteration } from "../../core/loop/outcome.ts";
+import { type Emit, notice } from "../../core/record/run_event.ts";
+import type { Box } from "../../core/tasks/box.ts";
+import type { InstalledAgent } from "../../store/agent_choice.ts";
+import { restoreState, type Run } from "../run/run.ts";
+import type { AgentStep, Work } from "./work.ts";
+import { notesFor } from "./work_status.ts";
+
+/** One launch, as it was observed. */
+export interface Attempt extends Changes {
+  agent?: InstalledAgent;
+  /** The wording of the box that it was given. */
+  box?: string;
+}
+
+/** What the next agent is to hear of. */
+export interface Background {
+  focus?: Box;
+  findings: Finding[];
+  last?: Attempt;
+}
+
+/** Hands `work` the steering that it has not heard. What a launch never got to read is kept for the next. */
+async function withSteering(
+  { requests }: Run,
+  { workspace: { deliveredSteering } }: Work,
+  emit: Emit,
+  launch: (steering: string[]) => Promise<IterationResult>,
+): Promise<IterationResult> {
+  const steering = requests.steeringFor(deliveredSteering);
+  const messages = steering.unheard();
+  for (const { id, text } of messages) {
+    deliveredSteering.add(id);
+    emit(notice("info", "STEER", `in the prompt: ${text}`));
+  }
+  const result = await launch(messages.map(({ text }) => text));
+  for (const message of messages) {
+    if (gotToWork(result)) steering.markHeard(message);
+    else deliveredSteering.delete(message.id);
+  }
+  return result;
+}
+
+/** Gives a step to the worker, with ralph's notes and the user's steering, and observes what comes of it. */
+export async function attempt(run: Run, work: Work, step: AgentStep, background: Background): Promise<Attempt> {
+  const { workspace } = work;
+  const { focus, findings, last } = background;
+  const emit = run.events.emitter(work.job);
+  const { name, model, agent, run: launch } = work.worker(run, work, step);
+  const [box, start] = [focus?.description, performance.now()];
+  let iteration = 0;
+
+  const changes = await workspace.duringAgent(async () => {
+    iteration = run.counters.takeIteration();
+    if (agent && run.pool.takesOver(agent)) emit({ type: "fallback", agent: name, model });
+    emit({ type: "iteration_started", iteration, agent: name, model, box });
+    const result = await withSteering(
+      run,
+      work,
+      emit,
+      (steering) => launch(step.prompt.trimEnd() + (notesFor(work, findings, steering, last) || "\n")),
+    );
+    await restoreState(run);
+    return result;
+  }, emit);
+
+  // Only now is it known whether a launch that failed had done anything.
+  const failure = run.pool.judge(changes, changes.progress);
+  if (failure) emit({ type: "agent_failed", failure });
+  const counted = usesIteration({ failure });
+  if (!counted) run.counters.returnIteration(iteration);
+  const { ending, progress, base, markers: { claim = false } } = changes;
+  const commit = workspace.snapshot.head === base ? undefined : workspace.snapshot.head;
+  const ms = Math.round(performance.now() - start);
+  emit({ type: "iteration_finished", iteration, ending, counted, claim, progress, commit, ms });
+  return { ...changes, failure, iteration, step: step.kind, agent, box };
+}

@@ -1,0 +1,34 @@
+import { type Circuit, CLOSED_CIRCUIT } from "../../core/loop/circuit.ts";
+import type { LoopCounters } from "../../core/loop/counters.ts";
+import { claimBlocker } from "../../core/loop/done.ts";
+import type { Outcome } from "../../core/loop/outcome.ts";
+import { boxesEvent, notice } from "../../core/record/run_event.ts";
+import type { Run } from "../run/run.ts";
+import type { Work } from "./work.ts";
+
+/** The circuit that a loop begins with. */
+export function initialCircuit({ circuits, clock, emit }: Run, { policy }: Work): Circuit {
+  if (!policy.keepsCircuit) return CLOSED_CIRCUIT;
+  if (!policy.lastingCircuit || circuits.circuit.state !== "OPEN") {
+    circuits.save(CLOSED_CIRCUIT, clock.now(), "a new run");
+  }
+  emit({ type: "circuit", state: circuits.circuit.state, reason: "" });
+  return circuits.circuit;
+}
+
+/** Keeps the circuit, and says what the user should know of an iteration that has been decided on. */
+export function recordIteration(run: Run, work: Work, outcome: Outcome, before: Circuit, counters: LoopCounters): void {
+  const { workspace, policy, job } = work;
+  const { circuit, circuit: { state }, testOnly, iterations } = counters;
+  const emit = run.events.emitter(job);
+  if (workspace === run.workspace) run.emit(boxesEvent(workspace.countedBoxes()));
+  if (state !== before.state) emit({ type: "circuit", state, reason: circuit.reason || "progress again" });
+  if (policy.keepsCircuit) run.circuits.save(circuit, run.clock.now());
+
+  const reason = outcome.markers.claim && claimBlocker(outcome);
+  if (reason) emit({ type: "claim_rejected", reason });
+  const share = Math.round(100 * testOnly / iterations);
+  if (outcome.markers.testOnly && share > policy.testPercentageThreshold) {
+    emit(notice("warn", "TESTING", `${share}% of the iterations were test-only`));
+  }
+}

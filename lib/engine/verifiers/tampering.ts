@@ -1,0 +1,73 @@
+import { blockedBy, type Recorded, type Verifier } from "./verifier.ts";
+
+// The workspace records these as it observes an iteration, so that they outlast a crash and a restart.
+
+const AFTER_THE_LAST = "After the last iteration:";
+
+const unfinishedGit: Verifier<Recorded> = {
+  name: "unfinished",
+  verify: ({ workspace: { unfinished } }) =>
+    unfinished
+      ? [{
+        blocks: true,
+        text: `a ${unfinished} is under way`,
+        lead: `A ${unfinished} is under way in git. Finish or abort it before all else.`,
+      }]
+      : [],
+};
+
+const droppedBoxes: Verifier<Recorded> = {
+  name: "dropped",
+  verify: ({ workspace }) =>
+    workspace.tampering.dropped.filter(({ blocks, chanceUsed }) => blocks || !chanceUsed).map(({ box, ...chance }) => ({
+      ...chance,
+      box: box.key,
+      text: "boxes were dropped",
+      lead: "These open boxes were dropped from the task file. Restore each with its wording, then do the work:",
+      item: box.description,
+    })),
+};
+
+const weakenedTests: Verifier<Recorded> = {
+  name: "weakened",
+  verify: ({ workspace, policy }) =>
+    workspace.tampering.weakened.map((item) => ({
+      blocks: policy.strict,
+      text: "tests were weakened",
+      lead: "Tests were weakened. Undo this unless the task asks for it:",
+      item,
+    })),
+};
+
+/** It blocks nothing, since the check from before still decides. */
+const changedCheck: Verifier<Recorded> = {
+  name: "changed_check",
+  verify: ({ workspace: { tampering: { refusedCheck: item } } }) =>
+    item ? [{ blocks: false, text: "the check was changed", lead: AFTER_THE_LAST, item }] : [],
+};
+
+const repairedFiles: Verifier<Recorded> = {
+  name: "repaired",
+  verify: ({ workspace }) =>
+    workspace.notesForAgent.map((item) => ({ blocks: false, text: item, lead: AFTER_THE_LAST, item })),
+};
+
+const writtenTicked: Verifier<Recorded> = {
+  name: "diary",
+  verify({ workspace, policy }) {
+    const lead = "Every box was ticked when it was written, so none shows that the work is done. " +
+      "If work remains, add open boxes for it and go on. If none does, say so with the marker.";
+    return workspace.tampering.onlyDiary && policy.claimsToFinish > 0 ? [{ blocks: false, text: lead, lead }] : [];
+  },
+};
+
+/** What the workspace has on record. */
+export const RECORDED: Verifier<Recorded>[] = [
+  blockedBy("task_file", ({ workspace }) => workspace.tampering.refusal),
+  unfinishedGit,
+  droppedBoxes,
+  weakenedTests,
+  changedCheck,
+  repairedFiles,
+  writtenTicked,
+];
