@@ -1,9 +1,8 @@
-// Writes the reference page and the main help from the tables of commands, settings and stops.
-// With --check, it fails if they are out of date.
+// Writes the reference page from the tables of commands, settings and stops.
+// With --check, it fails if the page is out of date.
 import { readFileSync, writeFileSync } from "node:fs";
 import process from "node:process";
 import type { Verb } from "../lib/cli/command.ts";
-import { rootHelp } from "../lib/cli/program.ts";
 import { defaultText } from "../lib/cli/setting_options.ts";
 import { BARE, VERBS } from "../lib/cli/verbs.ts";
 import { STOPS } from "../lib/core/loop/stop.ts";
@@ -86,10 +85,10 @@ file. \`status\`, \`logs\` and \`report\` exit 2 when there is nothing to show, 
 \`doctor\` exits 2 when a required item fails.
 `;
 
-for (const [path, text] of [["docs/reference.md", page], ["lib/cli/help.txt", rootHelp()]]) {
-  if (!process.argv.includes("--check")) writeFileSync(path, text);
-  else if (readFileSync(path, "utf8") !== text) {
-    console.error(`${path} is out of date. Run \`deno task reference\`.`);
-    process.exitCode = 1;
-  }
+const PATH = "docs/reference.md";
+
+if (!process.argv.includes("--check")) writeFileSync(PATH, page);
+else if (readFileSync(PATH, "utf8") !== page) {
+  console.error(`${PATH} is out of date. Run \`deno task reference\`.`);
+  process.exitCode = 1;
 }

@@ -36,7 +36,7 @@ export interface Verb {
   defaults?: Partial<Settings>;
   subcommands?: Verb[];
   hidden?: boolean;
-  /** Handlers are loaded only when called, so that `--status` and `--help` start fast. */
+  /** Handlers are loaded only when called, so that no command waits for the libraries of the others. */
   load?(): Promise<Handler>;
 }
 

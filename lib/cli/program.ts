@@ -4,7 +4,7 @@ import { didYouMean } from "../core/text/suggest.ts";
 import { UsageError } from "../core/user_error.ts";
 import type { Flags } from "../store/setting_sources.ts";
 import { type SettingName, settingOf, variableOf } from "../store/settings_table.ts";
-import { quickPrint } from "../ui/quick_print.ts";
+import { write } from "../ui/terminal.ts";
 import { type Call, nameOf, type Verb } from "./command.ts";
 import { valueGuard } from "./option_values.ts";
 import { optionsOf } from "./setting_options.ts";
@@ -45,9 +45,9 @@ The defaults above are a task file's: a PROMPT.md gets 15m and no cap.
 
 New here? Try \`ralph demo\`, then \`ralph init\`.`;
 
-/** Errors are thrown and worded below. The rest keeps commander from loading `process.stdout`. */
+/** Errors are thrown and worded below. The help is the same on every terminal. */
 const OUTPUT = {
-  writeOut: quickPrint,
+  writeOut: write,
   outputError: () => {},
   getOutHelpWidth: () => 80,
   getOutHasColors: () => false,
@@ -68,8 +68,6 @@ function addOptions(command: Command, verb: Verb, flags: Flags, argv: string[]):
     const advice = ` For a default that the flag overrides, as in a wrapper script, set ${variableOf(name)}.`;
     for (const option of optionsOf(name, taken, verb.defaults?.[name])) {
       if (!listed) option.hideHelp();
-      // Adding an option is slow, and a hidden one matters only when it is used.
-      if (option.hidden && !option.short && !argv.some((word) => word.startsWith(option.long!))) continue;
       if (verb !== BARE && listed && verb.settings!.length > 8) option.helpGroup(`${topic}:`);
       command.addOption(option).on(`option:${option.name()}`, valueGuard(command, option, argv, given, advice));
       const off = type.placeholder ? null : false;
@@ -87,7 +85,6 @@ function refuseStrayWord(word: string, { monitor }: Call["options"]): never {
   throw new UsageError(`"${word}" is not a command.${hint} See \`ralph --help\`.`);
 }
 
-/** Only the commands that `argv` names get their options, since there are hundreds in all. */
 function buildProgram(argv: string[], chosen: (parsed: Parsed) => void): Command {
   const flags: Flags = {};
   const program = new Command("ralph")
@@ -104,7 +101,6 @@ function buildProgram(argv: string[], chosen: (parsed: Parsed) => void): Command
 
   function addVerb(parent: Command, verb: Verb): Command {
     const command = parent.command(verb.usage, { hidden: verb.hidden }).description(verb.summary).helpCommand(false);
-    if (!argv.includes(nameOf(verb))) return command;
     addOptions(command, verb, flags, argv);
     for (const subcommand of verb.subcommands ?? []) addVerb(command, subcommand);
     return verb.load
@@ -129,9 +125,6 @@ function buildProgram(argv: string[], chosen: (parsed: Parsed) => void): Command
       chosen({ verb: BARE, args: [], options: program.opts(), flags });
     });
 }
-
-/** What `ralph --help` prints. `deno task reference` keeps a copy in help.txt, which is quicker to print than to make. */
-export const rootHelp = (): string => `${buildProgram([], () => {}).helpInformation()}${MORE_HELP}\n`;
 
 /** Nothing when commander has answered by itself, as for --help. */
 export function parse(argv: string[]): Parsed | undefined {

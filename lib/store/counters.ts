@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { currentCalls, type HourlyCalls } from "../core/loop/hourly_calls.ts";
-import { isFile, readText, writeCounter } from "../system/files.ts";
+import { isFile, readText, writeAtomic } from "../system/files.ts";
 import { CALLS, ITERATION } from "./paths.ts";
 import { setAside, StateFile, type Warn } from "./state_file.ts";
 
@@ -24,7 +24,7 @@ export class Counters {
 
   constructor(private readonly dir: string, warn?: Warn) {
     this.iteration = readIteration(dir, warn);
-    this.callsFile = new StateFile(join(dir, CALLS), callsSchema, writeCounter);
+    this.callsFile = new StateFile(join(dir, CALLS), callsSchema);
     const saved = this.callsFile.read(warn);
     this.calls = saved && { count: saved.count, resetsAt: saved.resets_at };
   }
@@ -59,6 +59,6 @@ export class Counters {
   }
 
   private saveIteration(): void {
-    writeCounter(join(this.dir, ITERATION), `${this.iteration}\n`);
+    writeAtomic(join(this.dir, ITERATION), `${this.iteration}\n`);
   }
 }

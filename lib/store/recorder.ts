@@ -8,10 +8,9 @@ import { formatClock, isoTime } from "../core/text/format.ts";
 import { CappedLog } from "../system/capped_log.ts";
 import { keepToOwner, writePrivate } from "../system/private_files.ts";
 import { ACTIVITY_LOG, AT_ROOT, ERRORS_LOG, RUNS } from "./paths.ts";
-import { statusJson, withChecksum } from "./quick_status.ts";
 import { JOURNAL, runFile } from "./runs.ts";
 import { FORMAT_VERSION, type StateFile } from "./state_file.ts";
-import { isOurKind, statusFile } from "./status_file.ts";
+import { isOurKind, statusFile, statusJson } from "./status_file.ts";
 
 const FLUSH_MS = 100;
 const FLUSH_CHARS = 32 * 1024;
@@ -91,7 +90,7 @@ export class Recorder {
     status.timestamp = isoTime(Date.now());
     this.attempt(() => this.flushLogs());
     this.attempt(() => {
-      this.statusFile.write(withChecksum(status));
+      this.statusFile.write(status);
       if (atRoot && mayWriteRootStatus(dir)) writePrivate(join(dir, AT_ROOT.status), statusJson(status));
     });
   }

@@ -29,11 +29,7 @@ export function setAside(path: string, warn: Warn): void {
 export class StateFile<Value extends object> {
   private written?: string;
 
-  constructor(
-    readonly path: string,
-    private readonly schema: z.ZodMiniType<Value>,
-    private readonly replace: (path: string, text: string) => void = writePrivate,
-  ) {}
+  constructor(readonly path: string, private readonly schema: z.ZodMiniType<Value>) {}
 
   /** Nothing when it is missing or corrupt. Only a caller that may write passes `warn`, which sets a corrupt file aside. */
   read(warn?: Warn): Value | undefined {
@@ -51,7 +47,7 @@ export class StateFile<Value extends object> {
   write(value: Value): void {
     const text = versioned(value);
     if (text === this.written && existsSync(this.path)) return;
-    this.replace(this.path, text);
+    writePrivate(this.path, text);
     this.written = text;
   }
 

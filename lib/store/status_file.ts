@@ -3,11 +3,14 @@ import { isActive, notStarted, type Status, withCurrentCalls } from "../core/rec
 import { statusSchema } from "../core/record/status_schema.ts";
 import { isoTime } from "../core/text/format.ts";
 import { readText } from "../system/files.ts";
+import { isAlive } from "../system/process_table.ts";
 import { STATUS } from "./paths.ts";
-import { hasDied } from "./quick_status.ts";
-import { parseJson, StateFile, type Warn } from "./state_file.ts";
+import { parseJson, StateFile, versioned, type Warn } from "./state_file.ts";
 
 export const statusFile = (dir: string): StateFile<Status> => new StateFile(join(dir, STATUS), statusSchema);
+
+/** What `ralph --status` prints: the keys that programs may rely on. */
+export const statusJson = ({ live: _live, ...published }: Status): string => versioned(published);
 
 /** Others have a `status.json` too. Ours, and that of ralph-claude-code, has these keys. */
 export function isOurKind(path: string): boolean {
@@ -19,7 +22,7 @@ export function isOurKind(path: string): boolean {
 export function readStatus(dir: string, now: number, warn?: Warn): Status {
   const status = statusFile(dir).read(warn && !isOurKind(join(dir, STATUS)) ? warn : undefined) ??
     notStarted(isoTime(now));
-  if (hasDied(status)) {
+  if (isActive(status) && !isAlive(status.pid ?? 0, status.live!.process_start)) {
     // It may have finished between the two looks.
     const again = statusFile(dir).read();
     if (again && (!isActive(again) || again.pid !== status.pid)) return readStatus(dir, now);

@@ -104,20 +104,6 @@ export function writeAtomic(path: string, data: string | Uint8Array, mode?: numb
   viaDraft(path, data, existing?.isFile() ? existing.mode : mode, (draft) => fs.renameSync(draft, path));
 }
 
-/**
- * Like `writeAtomic`, for a few bytes of ASCII that change often. One write over as many bytes cannot be torn either,
- * and unlike a rename over a file, it does not make ext4 start writing to the disk.
- */
-export function writeCounter(path: string, text: string): void {
-  const existing = statOf(path, fs.lstatSync);
-  if (!existing?.isFile() || existing.size !== text.length) return writeAtomic(path, text);
-  try {
-    fs.writeFileSync(path, text, { flag: "r+" });
-  } catch {
-    writeAtomic(path, text);
-  }
-}
-
 /** Creates a file, whole, unless there is one. Of two processes that try at once, exactly one gets true. */
 export function createFile(path: string, data: string | Uint8Array, mode?: number): boolean {
   if (fs.existsSync(path)) return false;

@@ -23,9 +23,11 @@ export const isFancy = (): boolean =>
 
 export const colors = (enabled = isFancy()): Colors => picocolors.createColors(enabled);
 
-export function print(text = ""): void {
-  process.stdout.write(`${text}\n`);
+export function write(text: string): void {
+  process.stdout.write(text);
 }
+
+export const print = (text = ""): void => write(`${text}\n`);
 
 /** For warnings and errors, which may quote text from files and agents. */
 export function complain(text: string): void {

@@ -48,20 +48,19 @@ scenario("broken state never crashes the monitor, which reads only the end of a 
   assert.match((await project.ralph(1, ["monitor", "nowhere"])).stderr, /no folder "nowhere"/);
 });
 
-scenario("--status reads a file without its checksum alike, and trusts no edited one", async (project) => {
+scenario("--status ignores the checksum that 0.1.0 wrote, and trusts no damaged or newer file", async (project) => {
   project.task("true", "One");
   project.claude([tick()]);
   await project.ralph(0);
   const asWritten = await project.status();
-  const { checksum, ...saved } = project.json(".ralph/status.json");
+  const saved = project.json(".ralph/status.json");
   assert.equal(asWritten.status, "completed");
-  assert.ok(checksum && !("checksum" in asWritten));
 
-  project.write({ ".ralph/status.json": JSON.stringify(saved) });
+  project.write({ ".ralph/status.json": JSON.stringify({ ...saved, checksum: 1 }) });
   assert.deepEqual(await project.status(), asWritten);
-  project.write({ ".ralph/status.json": JSON.stringify({ ...saved, loop_count: "many", checksum }) });
+  project.write({ ".ralph/status.json": JSON.stringify({ ...saved, loop_count: "many" }) });
   assert.equal((await project.status()).status, "not_started");
-  project.write({ ".ralph/status.json": JSON.stringify({ ...saved, format_version: 2, checksum }) });
+  project.write({ ".ralph/status.json": JSON.stringify({ ...saved, format_version: 2 }) });
   assert.match((await project.ralph(1, ["--status"])).stderr, /written by a newer ralph/);
 });
 

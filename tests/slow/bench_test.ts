@@ -19,8 +19,10 @@ scenario(
   async (project) => {
     const rows = await gap(benchOf(project, RALPH));
     assert.match(rows[0].result, /^[\d.,]+ ms$/);
-    const targets = rows.filter(({ target }) => target).map(({ result, met }) => [result, met]);
-    assert.deepEqual(targets, [["needs --peer", undefined], ["needs --peer", undefined]]);
+    const ratios = rows.filter(({ measure }) => measure.endsWith("to ralphy's")).map((
+      { result, met },
+    ) => [result, met]);
+    assert.deepEqual(ratios, [["needs --peer", undefined], ["needs --peer", undefined]]);
   },
 );
 

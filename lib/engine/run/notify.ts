@@ -2,7 +2,7 @@ import { type Stop, stopLine } from "../../core/loop/stop.ts";
 import { WAIT_NAMES } from "../../core/record/log_line.ts";
 import { type Emit, notice } from "../../core/record/run_event.ts";
 import type { Status } from "../../core/record/status.ts";
-import { statusJson } from "../../store/quick_status.ts";
+import { statusJson } from "../../store/status_file.ts";
 import { runCommand, shell } from "../../system/command.ts";
 import { CLOSING_GRACE } from "../../system/deadline.ts";
 import { which } from "../../system/which.ts";

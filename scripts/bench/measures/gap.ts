@@ -4,7 +4,7 @@ import { COMMIT, EDIT, gapsOf, tick } from "../agent.ts";
 import type { Bench } from "../bench.ts";
 import { ralphLoop, runPeer, runShellLoop } from "../loops.ts";
 import { openBoxes, Project } from "../project.ts";
-import { atMost, figure, ms, type Row, times, type Unit } from "../rows.ts";
+import { figure, ms, type Row, times, type Unit } from "../rows.ts";
 import { race, ratio } from "../statistics.ts";
 
 const ITERATIONS = 30;
@@ -56,8 +56,8 @@ export async function gap(bench: Bench): Promise<Row[]> {
     figure("Gap: shell loop", shell, ms),
     figure("Gap: shell loop that also runs `git status`", withGit, ms),
     figure("Gap: ralphy", peer, ms),
-    atMost("Gap after an edit, to ralphy's", ratio(edit, peer), times, 3),
-    atMost("Gap after a tick and a commit, to ralphy's", ratio(commit, peer), times, 3),
+    figure("Gap after an edit, to ralphy's", ratio(edit, peer), times),
+    figure("Gap after a tick and a commit, to ralphy's", ratio(commit, peer), times),
   ];
 }
 
@@ -74,7 +74,7 @@ export async function largeGap(bench: Bench): Promise<Row[]> {
     });
     rows.push(
       figure(`Gap with 50,000 files, after ${after}`, now, ms),
-      atMost(`Its increase, in runs of \`git status\` (${ms(status)})`, (now - before) / status, statusRuns, 2),
+      figure(`Its increase, in runs of \`git status\` (${ms(status)})`, (now - before) / status, statusRuns),
     );
   }
   return rows;

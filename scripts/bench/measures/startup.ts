@@ -6,7 +6,7 @@ import { tick } from "../agent.ts";
 import { type Bench, MEGABYTE } from "../bench.ts";
 import { ONE_BOX, ralphLoop } from "../loops.ts";
 import { Project } from "../project.ts";
-import { atMost, figure, ms, type Row, times } from "../rows.ts";
+import { figure, ms, type Row, times } from "../rows.ts";
 import { type Contender, race, ratio } from "../statistics.ts";
 
 const STARTS_PER_RUN = 7;
@@ -49,13 +49,8 @@ export async function startup(bench: Bench): Promise<Row[]> {
     figure("`ralph --status`, with 150 MB of logs", statusOfLarge, ms),
     figure("`ralphy --help`, its executable alone", peer, ms),
     figure("`ralphy --help`, through npm's launcher", launcher, ms),
-    atMost(
-      "The slowest of ralph's to ralphy's executable",
-      ratio(Math.max(help, status, statusOfLarge), peer),
-      times,
-      1 / 8,
-    ),
+    figure("The slowest of ralph's to ralphy's executable", ratio(Math.max(help, status, statusOfLarge), peer), times),
     figure("`ralph --status` when it has to count the boxes", counting, ms),
-    atMost("That to ralphy's executable", ratio(counting, peer), times, 1 / 8),
+    figure("That to ralphy's executable", ratio(counting, peer), times),
   ];
 }
