@@ -7,8 +7,7 @@ import { decodeText } from "../core/text/text_file.ts";
 import { listFolder, readBytes, statOf, writeAtomic, writing } from "../system/files.ts";
 import type { Position } from "../system/git_snapshot.ts";
 import { type Draft, draftSchema, wasUndone } from "./drafts.ts";
-import { isRuntimeFile } from "./ignore_rules.ts";
-import { GUARDRAILS, RALPH_DIR, RALPHRC } from "./paths.ts";
+import { GUARDRAILS, matches, OWN_FILES, RALPH_DIR } from "./paths.ts";
 import type { Project } from "./project.ts";
 import { removedSigns } from "./signs.ts";
 import { StateFile } from "./state_file.ts";
@@ -38,12 +37,12 @@ export interface BackupContext extends Position {
 
 const MOST_FILES = 200;
 const LARGEST_FILE = 1024 * 1024;
-/** Folders of `.ralph/` that steer no loop, and may be large. */
-const RECORDS = ["parallel", "logs", "archive"];
+const BESIDE_RALPH_DIR = OWN_FILES.filter(({ path, restored }) => restored && !path.startsWith(`${RALPH_DIR}/`))
+  .map(({ path }) => path);
 
 function isKept(folder: string, name: string): boolean {
   if (name.startsWith(".") || name === "node_modules") return false;
-  return folder !== RALPH_DIR || !(isRuntimeFile(name) || RECORDS.includes(name));
+  return folder !== RALPH_DIR || OWN_FILES.every((file) => file.restored || !matches(file, `${folder}/${name}`));
 }
 
 /** What people and agents keep in `.ralph/`, such as specifications, with the top level first. */
@@ -98,7 +97,7 @@ export class ControlFiles {
     const kept = keptFiles(dir, RALPH_DIR).slice(0, MOST_FILES);
     const [files, links]: Record<string, string>[] = [{}, {}];
     const modes: Record<string, number> = {};
-    for (const path of [...workFiles, RALPHRC, ...kept]) {
+    for (const path of [...workFiles, ...BESIDE_RALPH_DIR, ...kept]) {
       const place = resolve(dir, path);
       if (statOf(place, lstatSync)?.isSymbolicLink()) links[path] = readlinkSync(place);
       const bytes = readBytes(place);

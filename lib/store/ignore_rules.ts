@@ -1,38 +1,14 @@
 import { join } from "node:path";
 import { createFile, readText, writeAtomic } from "../system/files.ts";
-import { RALPH_DIR, WORKTREES } from "./paths.ts";
+import { belowRalphDir, matches, OWN_FILES, RALPH_DIR } from "./paths.ts";
 import type { Project } from "./project.ts";
 
-/** What ralph writes at the top of `.ralph/` as it goes. */
-const RUNTIME = [
-  ".gitignore",
-  "*.log",
-  "*.log.1",
-  "*.corrupt-*",
-  "status.json",
-  ".iteration",
-  "tasks.yaml",
-  "tasks.mtime",
-  "state/",
-  "locks/",
-  "runs/",
-];
+/** A file that another row's pattern covers needs no rule of its own. */
+const IGNORED = OWN_FILES.filter(({ ignored }) => ignored)
+  .filter((file, _index, all) => !all.some((other) => other !== file && matches(other, file.path)))
+  .map(({ path }) => path);
 
-const asPattern = (rule: string): string => rule.replace("/", "").replaceAll(".", "\\.").replaceAll("*", ".*");
-
-const RUNTIME_NAME = new RegExp(`^(${RUNTIME.map(asPattern).join("|")})$`);
-
-export const isRuntimeFile = (name: string): boolean => RUNTIME_NAME.test(name);
-
-const IN_RALPH_DIR = [
-  ...RUNTIME,
-  "*.state.json",
-  "archive/*.state.json",
-  "parallel/*/*.log",
-  "parallel/*/*.log.1",
-  "parallel/*/*.json",
-  "parallel/*/manifest.tsv",
-];
+const IN_RALPH_DIR = IGNORED.flatMap((path) => belowRalphDir(path) ?? []);
 
 /**
  * Keeps logs and state out of git without changing a tracked file. The rules in the git directory outlast
@@ -43,9 +19,7 @@ export function ensureIgnoreRules({ dir, repo }: Project, rootFiles: string[] = 
   if (!repo) return;
   const project = `/${repo.prefix.replace(/[\\*?[]/g, "\\$&")}`;
   const rules = [
-    ...IN_RALPH_DIR.map((rule) => `**/${RALPH_DIR}/${rule}`),
-    `${WORKTREES}/`,
-    ".*.ralph-tmp",
+    ...IGNORED.map((path) => belowRalphDir(path) ? `**/${path}` : path),
     ...rootFiles.flatMap((path) => [path, `${path}.1`, `${path}.corrupt-*`]).map((rule) => project + rule),
   ];
   const path = join(repo.commonDir, "info/exclude");

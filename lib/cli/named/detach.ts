@@ -4,7 +4,7 @@ import { isActive, type Status } from "../../core/record/status.ts";
 import { SECOND } from "../../core/text/duration.ts";
 import { lastLines, plainText } from "../../core/text/plain_text.ts";
 import { UserError } from "../../core/user_error.ts";
-import { RALPH_DIR } from "../../store/paths.ts";
+import { DETACHED_LOG } from "../../store/paths.ts";
 import type { Project } from "../../store/project.ts";
 import type { Flags } from "../../store/setting_sources.ts";
 import { readStatus } from "../../store/status_file.ts";
@@ -15,7 +15,6 @@ import { processStart } from "../../system/process_table.ts";
 import { selfCommand } from "../../system/self.ts";
 import { asArguments } from "../setting_options.ts";
 
-const LOG = `${RALPH_DIR}/detached.log`;
 const POLL_MS = 50;
 
 /** How long the caller stays for an agent that fails at once, as one does that is not logged in. */
@@ -23,8 +22,8 @@ const FIRST_WORDS_MS = 5 * SECOND;
 
 /** In a session of its own it has no terminal to lose, and with its parent gone, no caller's clean-up finds it. */
 function startOrphan(dir: string, args: string[]): number {
-  writeAtomic(join(dir, LOG), "");
-  const script = `"$@" </dev/null >>${LOG} 2>&1 & echo $!`;
+  writeAtomic(join(dir, DETACHED_LOG), "");
+  const script = `"$@" </dev/null >>${DETACHED_LOG} 2>&1 & echo $!`;
   const argv = ["-c", script, "sh", ...selfCommand(), ...args];
   const { ok, stdout, stderr } = runBriefly("/bin/sh", argv, { cwd: dir, detached: true });
   if (!ok) throw new UserError(`/bin/sh did not start the loop in the background: ${stderr.trim()}. Try again.`);
@@ -54,8 +53,8 @@ export async function detach(
       return { message: status.live!.last_line!, exitCode: STOPS[status.exit_reason as StopReason].exitCode };
     }
     if (isGone) {
-      const said = lastLines(plainText(readText(join(dir, LOG)) ?? ""), 1).replace(/^ralph: /, "");
-      throw new UserError(`The loop did not start in the background. ${said || `See ${LOG}.`}`);
+      const said = lastLines(plainText(readText(join(dir, DETACHED_LOG)) ?? ""), 1).replace(/^ralph: /, "");
+      throw new UserError(`The loop did not start in the background. ${said || `See ${DETACHED_LOG}.`}`);
     }
     if (signal?.aborted) {
       const message = `The loop goes on in the background (pid ${pid}). End it with \`ralph stop --now\`.`;

@@ -1,16 +1,12 @@
 import { basename, extname } from "node:path";
 import { UsageError } from "../../core/user_error.ts";
+import { belowRalphDir, OWN_FILES } from "../paths.ts";
 
 const LONGEST = 80;
 const NAME = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]*$/u;
 
-/** The files and folders in `.ralph/` that are ralph's, a prompt project's or a stock loop's, without extensions. */
-const RESERVED = new Set([
-  ...["guardrails", "progress", "config", "status", "activity", "errors", "detached", "tasks"],
-  ...["state", "runs", "locks", "parallel", "archive"],
-  ...["prompt", "fix_plan", "agent", "specs", "logs"],
-  ...["todo", "refactor", "cleanup"],
-]);
+/** ralph's own files and folders in `.ralph/`, without extensions. */
+const RESERVED = new Set(OWN_FILES.flatMap(({ path }) => belowRalphDir(path)?.toLowerCase().match(/^\w+/) ?? []));
 
 /** Letter case does not count, since it does not on a Mac's disk. */
 export const isReserved = (name: string): boolean => RESERVED.has(name.toLowerCase());
