@@ -57,10 +57,6 @@ export interface Launch {
 
 export interface Abilities {
   resume: boolean;
-  /** It takes messages while it runs. */
-  steer: boolean;
-  /** It reports the size of its context. */
-  usage: boolean;
   /** What a launch costs is reported in dollars, estimated from the tokens that are reported, or unknown. */
   cost: "reported" | "estimated" | "unknown";
   /** It stops by itself at `budgetUsd`. */
@@ -69,6 +65,23 @@ export interface Abilities {
   text: boolean;
   /** It prints something while it works, so a long silence means that it hangs. */
   heartbeat: boolean;
+}
+
+/** Where an agent's chat finds MCP servers, skills and commands in a project, for `ralph integrate`. */
+export interface ChatSetup {
+  /** The folder that holds `skills/`, and that the paths of `commands` and `extension` start at. */
+  home: string;
+  /** The JSON or TOML file with its servers: the first of these that exists, or else the last. */
+  settings: string[];
+  serversKey: string;
+  /** ralph's entry there. `seconds` is how long a call may take. */
+  server(command: string, args: string[], seconds: number): Record<string, unknown>;
+  /** `words` stands, in a command's text, for what the user types after its name. */
+  commands?: { folder: string; format: "markdown" | "plain" | "toml"; words: string };
+  /** Code that provides /ralph-stop, which is otherwise a command. In `template`, `{{argv}}` starts ralph. */
+  extension?: { path: string; template: string };
+  /** What the user must still do. */
+  next: string;
 }
 
 export interface Agent {
@@ -82,6 +95,11 @@ export interface Agent {
   can: Abilities;
   /** The signal that asks it to stop. */
   stopSignal: "SIGINT" | "SIGTERM";
+  /** The setting that names its model when --model does not. */
+  modelSetting?: "claudeModel" | "defaultModel";
+  /** The tools that it is held to when the user names none: under the user's own prompt, and for an import. */
+  defaultTools?: { prompt(check: string | undefined): string[]; import: string[] };
+  chat?: ChatSetup;
   /** Why it cannot honour these options, if so. */
   refuse(options: AgentOptions): string | undefined;
   /** The names that `subagent` may take, where the CLI has such definitions. */

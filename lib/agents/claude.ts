@@ -31,9 +31,23 @@ export const claude: Agent = {
   commands: ["claude"],
   install: "npm install -g @anthropic-ai/claude-code",
   permissions: "edit files and run commands",
-  can: { resume: true, steer: true, usage: true, cost: "reported", budget: true, text: true, heartbeat: true },
+  can: { resume: true, cost: "reported", budget: true, text: true, heartbeat: true },
   // After SIGINT it still reports what the turn cost; after SIGTERM it does not.
   stopSignal: "SIGINT",
+  modelSetting: "claudeModel",
+  defaultTools: {
+    prompt: (check) => ["Write", "Edit", "Bash(git *)", "Read", ...checkRules(check)],
+    // The document may come from anyone, and converting it takes no commands.
+    import: ["read", "write", "edit"],
+  },
+  chat: {
+    home: ".claude",
+    settings: [".mcp.json"],
+    serversKey: "mcpServers",
+    server: (command, args) => ({ command, args }),
+    commands: { folder: "commands", format: "markdown", words: "$ARGUMENTS" },
+    next: "Start Claude Code here, approve the ralph server, and type /ralph.",
+  },
   refuse: (options) =>
     refuseUnsupported("claude", options, ["model", "thinking", "tools", "subagent"]) ??
       refuseUnknown("claude", "thinking level", options.thinking, EFFORTS),
@@ -80,6 +94,12 @@ function userMessage(content: string): string {
 function bashTimeout(request: AgentRequest): Record<string, string> {
   const commandTimeout = Math.min(request.commandTimeout ?? 0, Number(request.env.BASH_MAX_TIMEOUT_MS) || Infinity);
   return timeoutVariable("BASH_DEFAULT_TIMEOUT_MS", BASH_TIMEOUT, { ...request, commandTimeout });
+}
+
+/** Claude judges each part of a compound command alone. A bracket or a comma would end its rule early. */
+function checkRules(check = ""): string[] {
+  const parts = check.split(/&&|\|\||[;|\n]/).map((part) => part.trim()).filter((part) => /^[^(),]+$/.test(part));
+  return parts.flatMap((part) => [`Bash(${part})`, `Bash(${part} *)`]);
 }
 
 function permissionFlags({ tools, approved }: AgentOptions): string[] {

@@ -39,8 +39,15 @@ export const codex: Agent = {
   commands: ["codex"],
   install: "npm install -g @openai/codex",
   permissions: "edit files and run commands, in Codex's workspace sandbox",
-  can: { resume: true, steer: false, usage: true, cost: "estimated", budget: false, text: false, heartbeat: true },
+  can: { resume: true, cost: "estimated", budget: false, text: false, heartbeat: true },
   stopSignal: "SIGTERM",
+  chat: {
+    home: ".codex",
+    settings: [".codex/config.toml"],
+    serversKey: "mcp_servers",
+    server: (command, args, seconds) => ({ command, args, tool_timeout_sec: seconds }),
+    next: "Start Codex here, trust the project, and ask for a ralph loop. Codex has no project commands.",
+  },
   refuse,
   launch,
 };

@@ -9,7 +9,7 @@ export function commandAgent(command: string): Agent {
     commands: ["/bin/sh"],
     install: "--agent-command needs a POSIX shell at /bin/sh.",
     permissions: "whatever the command allows",
-    can: { resume: false, steer: false, usage: false, cost: "unknown", budget: false, text: true, heartbeat: false },
+    can: { resume: false, cost: "unknown", budget: false, text: true, heartbeat: false },
     stopSignal: "SIGTERM",
     refuse: (options) => refuseUnsupported("--agent-command", options, []),
     launch({ prompt }) {

@@ -29,8 +29,17 @@ export const cursor: Agent = {
   commands: ["cursor-agent"],
   install: "see https://cursor.com/docs/cli",
   permissions: "edit files and run commands",
-  can: { resume: true, steer: false, usage: false, cost: "estimated", budget: false, text: false, heartbeat: true },
+  can: { resume: true, cost: "estimated", budget: false, text: false, heartbeat: true },
   stopSignal: "SIGTERM",
+  modelSetting: "defaultModel",
+  chat: {
+    home: ".cursor",
+    settings: [".cursor/mcp.json"],
+    serversKey: "mcpServers",
+    server: (command, args) => ({ command, args: [...args, "${workspaceFolder}"] }),
+    commands: { folder: "commands", format: "plain", words: "(and the words that follow this text)" },
+    next: "Open this folder in Cursor, enable the ralph server, and type /ralph.",
+  },
   refuse: (options) => refuseUnsupported("cursor", options, ["model"]),
   launch(request) {
     const stream = new CursorStream(request);

@@ -29,8 +29,16 @@ export const gemini: Agent = {
   commands: ["gemini"],
   install: "npm install -g @google/gemini-cli",
   permissions: "edit files and run commands",
-  can: { resume: true, steer: false, usage: true, cost: "estimated", budget: false, text: false, heartbeat: true },
+  can: { resume: true, cost: "estimated", budget: false, text: false, heartbeat: true },
   stopSignal: "SIGTERM",
+  chat: {
+    home: ".gemini",
+    settings: [".gemini/settings.json"],
+    serversKey: "mcpServers",
+    server: (command, args, seconds) => ({ command, args, timeout: seconds * 1000 }),
+    commands: { folder: "commands", format: "toml", words: "{{args}}" },
+    next: "Start Gemini CLI here, trust the folder, and type /ralph.",
+  },
   // Its approval modes restrict nothing: by entering and leaving plan mode, the model gets every tool back.
   refuse: (options) => refuseUnsupported("gemini", options, ["model"]),
   launch,

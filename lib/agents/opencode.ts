@@ -44,8 +44,16 @@ export const opencode: Agent = {
   install: "npm install -g opencode-ai",
   permissions: "edit files and run commands",
   // It reports a tool, or a whole subagent, only once that has finished.
-  can: { resume: true, steer: false, usage: true, cost: "reported", budget: false, text: false, heartbeat: false },
+  can: { resume: true, cost: "reported", budget: false, text: false, heartbeat: false },
   stopSignal: "SIGTERM",
+  chat: {
+    home: ".opencode",
+    settings: ["opencode.jsonc", "opencode.json"],
+    serversKey: "mcp",
+    server: (command, args, seconds) => ({ type: "local", command: [command, ...args], timeout: seconds * 1000 }),
+    commands: { folder: "commands", format: "markdown", words: "$ARGUMENTS" },
+    next: "Start OpenCode here, and type /ralph.",
+  },
   refuse,
   subagents,
   launch,

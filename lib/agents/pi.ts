@@ -13,6 +13,7 @@ import {
   skip,
 } from "./json.ts";
 import { refuseUnknown, refuseUnsupported } from "./options.ts";
+import extension from "./pi_extension.txt" with { type: "text" };
 import { classify, failed, failedOnExit, keyVariables, type Login } from "./provider_error.ts";
 import { Spending } from "./spending.ts";
 import { otherCall, RunningCalls, type ToolCall, toolCall, toolEvent, type ToolResult } from "./tool_calls.ts";
@@ -41,8 +42,17 @@ export const pi: Agent = {
   commands: ["pi"],
   install: "npm install -g @earendil-works/pi-coding-agent (needs Node.js 22)",
   permissions: "edit files and run commands",
-  can: { resume: true, steer: true, usage: true, cost: "reported", budget: false, text: false, heartbeat: true },
+  can: { resume: true, cost: "reported", budget: false, text: false, heartbeat: true },
   stopSignal: "SIGTERM",
+  chat: {
+    home: ".pi",
+    settings: [".pi/mcp.json"],
+    serversKey: "mcpServers",
+    server: (command, args, seconds) => ({ command, args, exposure: "direct", timeout: seconds }),
+    commands: { folder: "prompts", format: "markdown", words: "$ARGUMENTS" },
+    extension: { path: "extensions/ralph.js", template: extension },
+    next: "Start pi here, trust the project, and type /ralph.",
+  },
   refuse,
   launch,
 };

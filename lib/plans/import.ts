@@ -41,8 +41,7 @@ export function importKind(dir: string, source: string, text: string): WorkKind 
   return {
     title: "import",
     defaults: {},
-    // The document may come from anyone, and converting it takes no commands.
-    defaultTools: () => ({ claude: ["read", "write", "edit"] }),
+    defaultTools: (agent) => agent.defaultTools?.import,
     traits: () => ({ claimsToFinish: 0, attempts: 2, runsCheck: false }),
     plan: () => ({
       next: ({ iteration }) => ({ kind: "work", prompt: prompt(iteration) }),

@@ -1,3 +1,4 @@
+import type { Agent } from "../agents/agent.ts";
 import { ORDINARY, type Traits } from "../core/loop/policy.ts";
 import type { Plan, Work } from "../engine/loop/plan.ts";
 import type { WorkspaceSpec } from "../engine/workspace/spec.ts";
@@ -10,8 +11,8 @@ export interface WorkKind extends Pick<WorkspaceSpec, "taskFile" | "promptFile" 
   /** Status, log and session are also kept in the project's root. */
   atRoot?: boolean;
   defaults: Partial<Settings>;
-  /** By agent, the tools that it gets when the user names none. */
-  defaultTools?(check: string | undefined): Record<string, string[]>;
+  /** The tools that an agent gets when the user names none. */
+  defaultTools?(agent: Agent, check: string | undefined): string[] | undefined;
   traits?(settings: Settings): Partial<Traits>;
   /** Creates the files that the plan needs. A dry run leaves this out. */
   createFiles?(): void;

@@ -7,14 +7,6 @@ import { readBytes } from "../system/files.ts";
 import type { WorkKind } from "./kind.ts";
 import { closingRules } from "./prompt_text.ts";
 
-const CLAUDE_TOOLS = ["Write", "Edit", "Bash(git *)", "Read"];
-
-/** Claude judges each part of a compound command alone. A bracket or a comma would end its rule early. */
-function checkRules(check = ""): string[] {
-  const parts = check.split(/&&|\|\||[;|\n]/).map((part) => part.trim()).filter((part) => /^[^(),]+$/.test(part));
-  return parts.flatMap((part) => [`Bash(${part})`, `Bash(${part} *)`]);
-}
-
 /** A project that is driven by the user's own prompt. */
 export function promptKind(dir: string, work: Required<FoundWork>): WorkKind {
   const { promptFile, taskFile } = work;
@@ -30,7 +22,7 @@ export function promptKind(dir: string, work: Required<FoundWork>): WorkKind {
     optionalSections: true,
     atRoot: isAtRoot(dir, work),
     defaults: PROMPT_DEFAULTS,
-    defaultTools: (check) => ({ claude: [...CLAUDE_TOOLS, ...checkRules(check)] }),
+    defaultTools: (agent, check) => agent.defaultTools?.prompt(check),
     traits: ({ maxDoneSignals }) => ({ lastingCircuit: true, claimsToFinish: maxDoneSignals }),
     plan: () => ({ next: () => ({ kind: "work", prompt: readPrompt() }) }),
   };

@@ -1,6 +1,6 @@
 import type { Agent, AgentOptions } from "../agents/agent.ts";
 import { commandAgent } from "../agents/command.ts";
-import { AGENTS } from "../agents/registry.ts";
+import { AGENT_NAMES, AGENTS } from "../agents/registry.ts";
 import { didYouMean } from "../core/text/suggest.ts";
 import { UsageError, UserError } from "../core/user_error.ts";
 import { which } from "../system/which.ts";
@@ -20,8 +20,9 @@ export interface InstalledAgent {
 
 function installed(agent: Agent, settings: Settings): InstalledAgent | undefined {
   const path = agent.commands.map(which).find((found) => found !== undefined);
-  const models: Record<string, string | undefined> = { claude: settings.claudeModel, cursor: settings.defaultModel };
-  return path ? { agent, command: [path], defaultModel: models[agent.name] } : undefined;
+  return path
+    ? { agent, command: [path], defaultModel: agent.modelSetting && settings[agent.modelSetting] }
+    : undefined;
 }
 
 function required(agent: Agent, settings: Settings): InstalledAgent {
@@ -35,8 +36,8 @@ function required(agent: Agent, settings: Settings): InstalledAgent {
 export function agentNamed(name: string): Agent {
   const agent = AGENTS.find((agent) => agent.name === name);
   if (agent) return agent;
-  const names = AGENTS.map((agent) => agent.name);
-  throw new UsageError(`There is no agent "${name}".${didYouMean(name, names)} The agents are ${names.join(", ")}.`);
+  const hint = didYouMean(name, AGENT_NAMES);
+  throw new UsageError(`There is no agent "${name}".${hint} The agents are ${AGENT_NAMES.join(", ")}.`);
 }
 
 export function chooseAgent(settings: Settings): InstalledAgent {

@@ -1,9 +1,7 @@
+import { AGENT_NAMES } from "../agents/registry.ts";
 import { DEFAULT_CALLS_PER_HOUR } from "../core/loop/hourly_calls.ts";
 import { HOUR, MINUTE, SECOND } from "../core/text/duration.ts";
 import { command, dollars, duration, list, oneOf, type SettingType, text, toggle, whole } from "./setting_types.ts";
-
-const AGENT_NAMES = ["claude", "cursor", "codex", "pi", "opencode", "gemini"] as const;
-export type AgentName = typeof AGENT_NAMES[number];
 
 export type Topic = "Work" | "Agent" | "Done" | "Limits" | "Git" | "Output" | "Tuning" | "Parallel" | "Named loops";
 

@@ -49,6 +49,6 @@ Deno.test("the prompt goes on standard input, and the agents that steer can take
   for (const agent of ALL) {
     const { args, input, message } = launch(agent, { prompt: "Secret plan" });
     assert.ok(input.includes("Secret plan") && !args.join().includes("Secret plan"), agent.name);
-    assert.equal(message !== undefined, agent.can.steer, agent.name);
+    assert.equal(message !== undefined, ["claude", "pi"].includes(agent.name), agent.name);
   }
 });

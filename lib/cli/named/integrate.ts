@@ -1,10 +1,10 @@
 import { realpathSync } from "node:fs";
 import process from "node:process";
+import { UserError } from "../../core/user_error.ts";
 import { applyChange, planChanges } from "../../project/integrate/apply.ts";
-import { setupsFor } from "../../project/integrate/setups.ts";
+import { partsFor } from "../../project/integrate/parts.ts";
 import { agentNamed } from "../../store/agent_choice.ts";
 import { projectDir } from "../../store/project.ts";
-import type { AgentName } from "../../store/settings_table.ts";
 import { selfCommand } from "../../system/self.ts";
 import { which } from "../../system/which.ts";
 import { print } from "../../ui/terminal.ts";
@@ -17,15 +17,15 @@ function ralphCommand(): string[] {
 }
 
 export function integrate({ args: [word], options }: Call): number {
-  const agent = agentNamed(word!).name as AgentName;
+  const { name, chat } = agentNamed(word!);
+  if (!chat) throw new UserError(`${name} has no chat that ralph can be added to.`);
   const dir = projectDir();
-  const { parts, next } = setupsFor(dir, ralphCommand())[agent];
-  const changes = planChanges(dir, parts, Boolean(options.remove));
+  const changes = planChanges(dir, partsFor(chat, dir, ralphCommand()), Boolean(options.remove));
   for (const change of changes) {
     applyChange(dir, change);
     print(change.report);
   }
-  if (!options.remove) print(`\n${next}`);
-  else if (changes.length === 0) print(`Nothing of ralph's is set up for ${agent} here.`);
+  if (!options.remove) print(`\n${chat.next}`);
+  else if (changes.length === 0) print(`Nothing of ralph's is set up for ${name} here.`);
   return 0;
 }

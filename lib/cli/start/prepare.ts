@@ -111,8 +111,7 @@ export async function prepare(
   const agents = given ?? chooseAgents(config.settings);
   const preview = await Workspace.open(place);
   for (const command of [preview.check, setup, notify, agentCommand]) maskValuesIn(command);
-  const tools = kind.defaultTools?.(preview.check) ?? {};
-  const equipped = agents.map((installed) => ({ ...installed, defaultTools: tools[installed.agent.name] }));
+  const equipped = agents.map((one) => ({ ...one, defaultTools: kind.defaultTools?.(one.agent, preview.check) }));
   const warnings = [
     ...config.warnings,
     ...task.warnings.slice(0, 10).map((warning) => describeProblem(taskFile!, warning)),

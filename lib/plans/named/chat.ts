@@ -19,7 +19,7 @@ const chatAgent: Agent = {
   commands: [],
   install: "",
   permissions: "its own",
-  can: { resume: false, steer: false, usage: false, cost: "unknown", budget: false, text: true, heartbeat: false },
+  can: { resume: false, cost: "unknown", budget: false, text: true, heartbeat: false },
   stopSignal: "SIGTERM",
   refuse: () => undefined,
   launch() {

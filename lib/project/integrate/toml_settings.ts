@@ -2,13 +2,13 @@ import { parse, stringify, TomlError } from "smol-toml";
 import { UserError } from "../../core/user_error.ts";
 import { type Entry, SERVER, type SettingsFormat } from "./server_entry.ts";
 
-const tableOf = (entry: Entry): string => `[mcp_servers.${SERVER}]\n${stringify(entry).trimEnd()}\n`;
+/** The entry is a table of its own at the end, so that nothing else is written anew. */
+export function tomlSettings(path: string, key: string): SettingsFormat {
+  const tableOf = (entry: Entry): string => `[${key}.${SERVER}]\n${stringify(entry).trimEnd()}\n`;
 
-/** Codex's settings. The entry is a table of its own at the end, so that nothing else is written anew. */
-export function tomlSettings(path: string): SettingsFormat {
   function find(text: string, trouble = "is not valid TOML"): unknown {
     try {
-      const servers = parse(text.replace(/^\ufeff/, ""), { integersAsBigInt: "asNeeded" }).mcp_servers;
+      const servers = parse(text.replace(/^\ufeff/, ""), { integersAsBigInt: "asNeeded" })[key];
       return structuredClone((servers as Entry | undefined)?.[SERVER]);
     } catch (error) {
       if (!(error instanceof TomlError)) throw error;
@@ -20,7 +20,7 @@ export function tomlSettings(path: string): SettingsFormat {
     find,
     insert(text, entry) {
       const result = text ? `${text}\n${tableOf(entry)}` : tableOf(entry);
-      find(result, "cannot take another server, since mcp_servers is written inline");
+      find(result, `cannot take another server, since ${key} is written inline`);
       return result;
     },
     delete(text, entry) {
