@@ -3,6 +3,7 @@ import { isOpen } from "../core/tasks/box.ts";
 import { describeProblem, readTaskFile } from "../store/task_file.ts";
 import { isUntouched, TEMPLATES } from "../store/templates.ts";
 import type { WorkKind } from "./kind.ts";
+import { SAY_BLOCKED } from "./markers.ts";
 import { fill } from "./prompt_text.ts";
 import instructions from "./prompts/import.md" with { type: "text" };
 
@@ -33,7 +34,7 @@ export function importKind(dir: string, source: string, text: string): WorkKind 
   const prompt = (iteration: number): string => {
     const lacking = iteration > 1 && whatIsLacking(dir);
     return [
-      fill(instructions, { source, outline: TEMPLATES.prompt.trimEnd() }),
+      fill(instructions, { source, outline: TEMPLATES.prompt.trimEnd(), blocked: SAY_BLOCKED }),
       text.length <= MOST_QUOTED_CHARACTERS && `This is the whole document:\n\n<document>\n${text}\n</document>`,
       lacking && `The last attempt fell short: ${lacking}.`,
     ].filter(Boolean).join("\n\n");

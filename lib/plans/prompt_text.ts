@@ -1,3 +1,5 @@
+import { markerRules } from "./markers.ts";
+import chatRules from "./prompts/named_chat.md" with { type: "text" };
 import rules from "./prompts/rules.md" with { type: "text" };
 
 /** Fills each `{{name}}` once, so that a value which looks like one stays as it is. */
@@ -10,8 +12,11 @@ export function closingRules(taskFile: string): string {
   const tick = taskFile.endsWith(".json")
     ? `A box is a user story in \`${taskFile}\`; tick it by setting its \`passes\` to true.`
     : `Tick a finished box in \`${taskFile}\` by changing its \`[ ]\` to \`[x]\`.`;
-  return fill(rules, { tick });
+  return fill(rules, { tick, markers: markerRules() });
 }
+
+/** In place of `closingRules`, for an agent that calls ralph's tools. */
+export const CHAT_RULES = fill(chatRules, { markers: markerRules(undefined, "in the `message` of `ralph_done`") });
 
 export const verifyStep = (check: string | undefined): string =>
   check ? `Run the check, \`${check}\`, and mend what your change broke.` : "Test what you changed.";

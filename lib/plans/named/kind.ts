@@ -8,9 +8,8 @@ import type { Project } from "../../store/project.ts";
 import type { Settings } from "../../store/settings_table.ts";
 import { createMemoryFiles } from "../../store/templates.ts";
 import type { WorkKind } from "../kind.ts";
-import { closingRules, COMMIT_STEP, fill, verifyStep } from "../prompt_text.ts";
+import { CHAT_RULES, closingRules, COMMIT_STEP, fill, verifyStep } from "../prompt_text.ts";
 import template from "../prompts/named.md" with { type: "text" };
-import chatRules from "../prompts/named_chat.md" with { type: "text" };
 import reflectionTemplate from "../prompts/named_reflection.md" with { type: "text" };
 
 const FRESH_AGENT = "You have no memory of the iterations before, and the next will have none of you: only\n" +
@@ -49,7 +48,7 @@ export function namedKind({ dir, repo }: Project, loop: NamedLoop, inChat = fals
       focus: focus(state.boxes, settings),
       verify: verifyStep(state.check),
       finish: repo ? COMMIT_STEP : "Leave your work in the files: there is no git repository here.",
-      rules: inChat ? chatRules : closingRules(taskFile),
+      rules: inChat ? CHAT_RULES : closingRules(taskFile),
     });
   }
 

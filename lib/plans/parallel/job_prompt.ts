@@ -3,6 +3,7 @@ import { oneLine } from "../../core/text/plain_text.ts";
 import { decodeText } from "../../core/text/text_file.ts";
 import { GUARDRAILS } from "../../store/paths.ts";
 import { readBytes } from "../../system/files.ts";
+import { markerRules } from "../markers.ts";
 import { COMMIT_STEP, fill, verifyStep } from "../prompt_text.ts";
 import template from "../prompts/job.md" with { type: "text" };
 import { type Job, reportPath } from "./job.ts";
@@ -39,5 +40,6 @@ export function jobPrompt(job: Job, { dir, runName, taskPath, check, refusal }: 
     verify: verifyStep(check),
     report: reportPath(runName, job),
     commit: COMMIT_STEP,
+    markers: markerRules("the job is done and committed"),
   });
 }

@@ -1,6 +1,8 @@
+import { SAY_BLOCKED } from "../../markers.ts";
+
 const ALONE = `You are one of a series of agents. Only files and git carry over from one to the next, and nobody is
-watching, so decide for yourself rather than ask. If only a person can unblock you, put
-\`<ralph>BLOCKED: the reason</ralph>\` on a line of its own, without the backticks, and stop.`;
+watching, so decide for yourself rather than ask. If only a person can unblock you,
+${SAY_BLOCKED}, and stop.`;
 
 const paragraphs = (...texts: (string | null)[]): string => texts.filter(Boolean).join("\n\n");
 

@@ -1,0 +1,13 @@
+// What agents are told of the markers that core/stream/claims.ts reads.
+
+const BLOCKED = "put `<ralph>BLOCKED: the reason</ralph>`";
+const ON_ITS_OWN_LINE = "on a line of its own, without the backticks";
+
+/** The end of a sentence, for a prompt that has no use for the other markers. */
+export const SAY_BLOCKED = `${BLOCKED} ${ON_ITS_OWN_LINE}`;
+
+/** `done` says when to claim, and `where` says where a marker goes. */
+export const markerRules = (done = "all the work is done", where = ON_ITS_OWN_LINE): string =>
+  `- When ${done}, put \`<ralph>COMPLETE</ralph>\` ${where}.
+- If only a person can unblock you, ${BLOCKED} there instead.
+- If you keep failing in the same way and have no new idea, put \`<ralph>GUTTER</ralph>\` there instead.`;
