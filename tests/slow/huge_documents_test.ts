@@ -1,17 +1,15 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import fs from "node:fs";
-import { deflated, docx, inAscii85, inHex, MB, paragraph, pdf, textPage } from "../support/documents.ts";
+import { docx, MB, paragraph, pdf } from "../support/documents.ts";
 import { scenario } from "../support/project.ts";
 
 scenario("a document that is too large, packed or not, is refused before any agent starts", async (project) => {
   const padding = " ".repeat(51 * MB);
-  const third = deflated(padding.slice(0, 17 * MB));
   const refusals: Record<string, [string | Uint8Array, RegExp]> = {
     "huge.txt": [padding, /larger than 50 MB/],
-    "lying.docx": [docx(paragraph("Tea") + padding, 100), /unpacks to more than 50 MB/],
-    "nested.pdf": [pdf([deflated(padding, 2)]), /unpacks to more than 50 MB/],
-    "many.pdf": [pdf([textPage("Tea"), third, inHex(third), inAscii85(third)]), /unpacks to more than 50 MB/],
+    "lying.docx": [docx(paragraph("Tea") + padding, 100), /damaged/],
+    "packed.docx": [docx(paragraph(`Tea${padding}time`)), /its text is larger than 50 MB/],
   };
   project.claude([]);
   for (const [file, [content, message]] of Object.entries(refusals)) {
@@ -23,7 +21,7 @@ scenario("a document that is too large, packed or not, is refused before any age
   assert.equal(project.launches, 0);
 });
 
-scenario("a stream that cannot be measured beforehand is stopped as it unpacks", async (project) => {
+scenario("a small file that unpacks to gigabytes is stopped as it unpacks", async (project) => {
   // One endless comment: after the "%", each pair of bytes stands for 128, three times over.
   const data = Buffer.concat([Buffer.from("\x02\x01\x00%"), Buffer.alloc(8 * 1024, 0x81)]);
   project.write({ "runs.pdf": pdf([{ data, filters: "/RunLengthDecode".repeat(3) }]) });

@@ -58,15 +58,9 @@ export interface PdfStream {
   filters: string;
 }
 
-export function deflated(content: string | Buffer, times = 1): PdfStream {
-  const data = deflateSync(content, { level: 1 });
-  const outer = times > 1 ? deflated(data, times - 1) : { data, filters: "" };
-  return { data: outer.data, filters: `${outer.filters}/FlateDecode` };
-}
-
-export const inHex = ({ data, filters }: PdfStream): PdfStream => ({
-  data: Buffer.from(`${data.toString("hex")}>`),
-  filters: `/ASCIIHexDecode${filters}`,
+export const deflated = (content: string | Buffer): PdfStream => ({
+  data: deflateSync(content, { level: 1 }),
+  filters: "/FlateDecode",
 });
 
 export function inAscii85({ data, filters }: PdfStream): PdfStream {

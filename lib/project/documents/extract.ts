@@ -1,10 +1,13 @@
-import type { Buffer } from "node:buffer";
+import { Buffer } from "node:buffer";
 import { extname } from "node:path";
 import { decodeText } from "../../core/text/text_file.ts";
 import { UserError } from "../../core/user_error.ts";
 import { readBytes, statOf } from "../../system/files.ts";
 import type { DocumentText } from "./document.ts";
-import { LARGEST_DOCUMENT, SHORTEN } from "./limits.ts";
+
+const LARGEST_DOCUMENT = 50 * 1024 * 1024;
+
+export const SHORTEN = "Import a shorter document, or its text alone.";
 
 /** Word wraps both its old format and an encrypted docx in this container. */
 const OFFICE_CONTAINER = "\xd0\xcf\x11\xe0";
@@ -30,8 +33,8 @@ function readPlainText(bytes: Buffer, extension: string): DocumentText {
   return { text, extension: /^\.\w+$/.test(extension) ? extension : ".txt" };
 }
 
-/** Reads a document by what it holds, and failing that by its name. An error's message goes on from "Cannot import it:". */
-export async function extract(path: string): Promise<DocumentText> {
+/** Reads a document by what it holds, and failing that by its name. */
+async function readByKind(path: string): Promise<DocumentText> {
   const bytes = bytesOf(path);
   const extension = extname(path).toLowerCase();
   const start = bytes.toString("latin1", 0, 8);
@@ -44,4 +47,11 @@ export async function extract(path: string): Promise<DocumentText> {
   }
   if (isZip || extension === ".docx") return await (await import("./docx.ts")).readDocx(bytes);
   return readPlainText(bytes, extension);
+}
+
+/** An error's message goes on from "Cannot import it:". */
+export async function extract(path: string): Promise<DocumentText> {
+  const document = await readByKind(path);
+  if (Buffer.byteLength(document.text) <= LARGEST_DOCUMENT) return document;
+  throw new UserError(`its text is larger than 50 MB. ${SHORTEN}`);
 }

@@ -3,7 +3,6 @@ import { extractText, getDocumentProxy } from "unpdf";
 import { listSome } from "../../core/text/format.ts";
 import { UserError } from "../../core/user_error.ts";
 import type { DocumentText } from "./document.ts";
-import { measureStreams } from "./pdf_streams.ts";
 
 async function textOfPages(pdf: Buffer): Promise<string[]> {
   try {
@@ -18,7 +17,6 @@ async function textOfPages(pdf: Buffer): Promise<string[]> {
 }
 
 export async function readPdf(pdf: Buffer): Promise<DocumentText> {
-  measureStreams(pdf);
   const pages = await textOfPages(pdf);
   const blank = pages.flatMap((text, index) => text.trim() ? [] : `page ${index + 1}`);
   if (blank.length === pages.length) {

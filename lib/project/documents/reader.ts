@@ -8,8 +8,7 @@ import { messageOf, UserError } from "../../core/user_error.ts";
 import { runCommand } from "../../system/command.ts";
 import { selfCommand } from "../../system/self.ts";
 import type { DocumentText } from "./document.ts";
-import { extract } from "./extract.ts";
-import { SHORTEN } from "./limits.ts";
+import { extract, SHORTEN } from "./extract.ts";
 
 const TIME_LIMIT = MINUTE;
 const MEMORY_LIMIT = 1024 * 1024 * 1024;
