@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { decodeText } from "../../../lib/core/text/text_file.ts";
+import { decodeText, editText } from "../../../lib/core/text/text_file.ts";
 import { ENCODINGS, LINE_ENDS } from "../../support/encodings.ts";
 
 for (const [name, encode] of Object.entries(ENCODINGS)) {
@@ -14,6 +14,19 @@ for (const [name, encode] of Object.entries(ENCODINGS)) {
 Deno.test("decodes UTF-8 that was appended to a Windows-1252 file", () => {
   const bytes = Buffer.concat([ENCODINGS["Windows-1252"]("café\r\n"), Buffer.from("- [✓] naïve\n")]);
   assert.equal(decodeText(bytes), "café\n- [✓] naïve\n");
+});
+
+Deno.test("an edit changes no other byte of a file that mixes Windows-1252 and UTF-8", () => {
+  const file = (first: string, second: string) =>
+    Buffer.concat([
+      Buffer.from("\ufeff"),
+      ENCODINGS["Windows-1252"](`5 € [${first}] café\r\n`),
+      Buffer.from(`naïve [${second}]\n`),
+    ]);
+  const edited = (line: number, column: number) =>
+    Buffer.from(editText(file(" ", "✓"), { line, column, length: 1, text: "x" }));
+  assert.deepEqual(edited(1, 5), file("x", "✓"));
+  assert.deepEqual(edited(2, 7), file(" ", "x"));
 });
 
 Deno.test("decodes mostly Chinese UTF-16 without a BOM", () => {
