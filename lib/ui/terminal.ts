@@ -1,4 +1,5 @@
 import process from "node:process";
+import { wrapAnsi } from "fast-wrap-ansi";
 import picocolors from "picocolors";
 import { oneLine, plainText } from "../core/text/plain_text.ts";
 import { atExit } from "../system/at_exit.ts";
@@ -37,19 +38,16 @@ export function complain(text: string): void {
 /** Any narrower, and wrapped text would be harder to read than the terminal's own breaks. */
 const LEAST_ROOM = 20;
 
-function breakBetweenWords(line: string, room: number): string[] {
-  const space = line.length > room ? line.lastIndexOf(" ", room) : -1;
-  return space > 0 ? [line.slice(0, space), ...breakBetweenWords(line.slice(space + 1), room)] : [line];
-}
-
 /**
  * Text that starts at a column, and stays right of it. On a terminal, long lines break between words. `reserved` cells
  * are for what the caller puts before every line.
  */
 export function hanging(text: string, column: number, reserved = 0): string {
   const room = process.stdout.isTTY ? process.stdout.columns - column - reserved : 0;
-  const lines = text.split("\n").flatMap((line) => room < LEAST_ROOM ? line : breakBetweenWords(line, room));
-  return lines.join(`\n${" ".repeat(column)}`);
+  // The library would drop a line's indent, so it gets only what follows that.
+  const wrap = (_line: string, indent: string, words: string): string => indent + wrapAnsi(words, room - indent.length);
+  const wrapped = room < LEAST_ROOM ? text : text.replace(/^( *)(.+)/gm, wrap);
+  return wrapped.replaceAll("\n", `\n${" ".repeat(column)}`);
 }
 
 /** Rows of a name and a value, with the values lined up. */
