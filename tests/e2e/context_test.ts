@@ -37,6 +37,7 @@ scenario("a first reading of 75,000 shifts the thresholds, and says so once", as
 scenario("a warning that lands as the agent finishes does not get its second turn cut off", async (project) => {
   project.task(undefined, "First thing");
   const secondTurn = agent.emit({ type: "system", subtype: "init", session_id: "session-1" });
+  // The second turn must outlast --exit-grace.
   project.claude([context(1_000), context(71_000), result(), secondTurn, receive, "sleep 1", tick(), result(0.03)]);
   await project.ralph(0, ["-n", "1", "--exit-grace", "300ms"]);
   assert.equal((await project.status()).cost_usd, 0.03);
@@ -53,8 +54,9 @@ scenario(
   async (project) => {
     project.task(undefined, "First thing");
     const [start, end] = toolCall("Bash", { command: "git commit" });
+    const noticed = `until grep -qs '"context_tokens": 81000' .ralph/status.json; do sleep 0.05; done`;
     project.claude(
-      [context(1_000), start, context(81_000), "sleep 1.5", change, end, hang],
+      [context(1_000), start, context(81_000), noticed, change, end, hang],
       [`kill -0 "$(cat "$AGENT/launches/1/pid")" 2>/dev/null || ${tick()}`],
     );
     await project.ralph(0, ["-n", "2"]);

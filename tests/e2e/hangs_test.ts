@@ -31,6 +31,7 @@ scenario("an agent that stays alive after its result is ended, and has succeeded
 
 scenario("--exit-grace sets how long it may stay", async (project) => {
   project.task(undefined, "First thing");
+  // The sleep is cut short, unless the default of 3s applies.
   project.claude([result(), "sleep 2.5 & wait", change]);
   await project.ralph(0, ["once", "--exit-grace", "0"]);
   assert.equal(project.exists("work.txt"), false);

@@ -74,6 +74,7 @@ scenario("the user's own processes are left alone", async (project) => {
 
 scenario("an agent that ignores signals is killed after --kill-grace", async (project) => {
   setUp(project);
+  // The sleep is cut short, unless the default of 5s applies.
   project.claude(["trap '' INT TERM", reach("ready"), waitFor("asked"), "sleep 3", change, hang]);
   const run = project.start(["--kill-grace", "200ms"]);
   const pid = await project.reached("ready");
