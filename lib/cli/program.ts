@@ -12,6 +12,9 @@ import { BARE, VERBS } from "./verbs.ts";
 
 const SCRIPT_FILE = /\.(m?ts|m?js)$/;
 
+/** Commander adds these to a usage. The list of commands is narrower without them. */
+const PLACEHOLDERS = /\[(options|command)\] ?/g;
+
 /** What the other installed names stand for. */
 const ALIASES: Record<string, string> = {
   "ralph-monitor": "monitor",
@@ -96,7 +99,7 @@ function buildProgram(argv: string[], chosen: (parsed: Parsed) => void): Command
     .enablePositionalOptions()
     .exitOverride()
     .configureOutput(OUTPUT)
-    .configureHelp({ subcommandTerm: (command) => `${command.name()} ${command.usage().replace(/\[options\] ?/, "")}` })
+    .configureHelp({ subcommandTerm: (command) => `${command.name()} ${command.usage().replace(PLACEHOLDERS, "")}` })
     .addHelpText("after", MORE_HELP);
 
   function addVerb(parent: Command, verb: Verb): Command {
