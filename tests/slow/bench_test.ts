@@ -30,7 +30,7 @@ scenario("the benchmark gives no figure for a ralph that skimps", async (project
   const ralph = shellQuote(RALPH);
   const cases = [
     [gap, "exit 0", /exited 0/],
-    [gap, `[ "$1" = report ] || set -- "$@" -n 2; exec ${ralph} "$@"`, /iterations: 2/],
+    [gap, `[ "$1" = report ] || set -- --agent=claude -n 2; exec ${ralph} "$@"`, /iterations: 2/],
     [longLine, `: > "$SIDE/line"; exec ${ralph} "$@"`, /read:19531KB/],
     [boxes, `${ralph} "$@" | sed 500q`, /500 !== 1000/],
   ] as const;
