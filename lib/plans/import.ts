@@ -4,6 +4,7 @@ import { blockedBy } from "../engine/verifiers/verifier.ts";
 import { describeProblem, readTaskFile } from "../store/task_file.ts";
 import { isUntouched, TEMPLATES } from "../store/templates.ts";
 import type { WorkKind } from "./kind.ts";
+import { SAY_BLOCKED } from "./markers.ts";
 import { fill } from "./prompt_text.ts";
 import instructions from "./prompts/import.md" with { type: "text" };
 
@@ -34,7 +35,7 @@ export function importKind(dir: string, source: string, text: string): WorkKind 
   const prompt = (iteration: number): string => {
     const lacking = iteration > 1 && whatIsLacking(dir);
     return [
-      fill(instructions, { source, outline: TEMPLATES.prompt.trimEnd() }),
+      fill(instructions, { source, outline: TEMPLATES.prompt.trimEnd(), blocked: SAY_BLOCKED }),
       text.length <= MOST_QUOTED_CHARACTERS && `This is the whole document:\n\n<document>\n${text}\n</document>`,
       lacking && `The last attempt fell short: ${lacking}.`,
     ].filter(Boolean).join("\n\n");
@@ -42,8 +43,7 @@ export function importKind(dir: string, source: string, text: string): WorkKind 
   return {
     title: "import",
     defaults: {},
-    // The document may come from anyone, and converting it takes no commands.
-    defaultTools: () => ({ claude: ["read", "write", "edit"] }),
+    defaultTools: (agent) => agent.defaultTools?.import,
     traits: () => ({ claimsToFinish: 0, attempts: 2, runsCheck: false }),
     plan: () => ({ iteration }) => ({ kind: "work", prompt: prompt(iteration) }),
     verifiers: [blockedBy("import", () => whatIsLacking(dir))],

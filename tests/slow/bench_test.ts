@@ -19,8 +19,10 @@ scenario(
   async (project) => {
     const rows = await gap(benchOf(project, RALPH));
     assert.match(rows[0].result, /^[\d.,]+ ms$/);
-    const targets = rows.filter(({ target }) => target).map(({ result, met }) => [result, met]);
-    assert.deepEqual(targets, [["needs --peer", undefined], ["needs --peer", undefined]]);
+    const ratios = rows.filter(({ measure }) => measure.endsWith("to ralphy's")).map((
+      { result, met },
+    ) => [result, met]);
+    assert.deepEqual(ratios, [["needs --peer", undefined], ["needs --peer", undefined]]);
   },
 );
 
@@ -28,7 +30,7 @@ scenario("the benchmark gives no figure for a ralph that skimps", async (project
   const ralph = shellQuote(RALPH);
   const cases = [
     [gap, "exit 0", /exited 0/],
-    [gap, `[ "$1" = report ] || set -- "$1" "$3" -n 2; exec ${ralph} "$@"`, /iterations: 2/],
+    [gap, `[ "$1" = report ] || set -- --agent=claude -n 2; exec ${ralph} "$@"`, /iterations: 2/],
     [longLine, `: > "$SIDE/line"; exec ${ralph} "$@"`, /read:19531KB/],
     [boxes, `${ralph} "$@" | sed 500q`, /500 !== 1000/],
   ] as const;

@@ -14,7 +14,8 @@ const PRD = {
 };
 
 Deno.test("stories are boxes in order of priority, on the line of their passes", () => {
-  assert.deepEqual(parse(JSON.stringify(PRD, null, 2)), {
+  const { boxes, ...rest } = parse(JSON.stringify(PRD, null, 2));
+  assert.deepEqual({ ...rest, boxes: boxes.map(({ key: _, ...box }) => box) }, {
     frontMatter: { test_command: "npm test" },
     warnings: [],
     boxes: [
