@@ -1,6 +1,6 @@
 import type { AgentEvent, FailureKind } from "../core/stream/agent_event.ts";
 import type { AgentRequest, Exit } from "./agent.ts";
-import { denial, describeCall, describeResult } from "./claude_tools.ts";
+import { denial, describeResult, TOOL_CALLS } from "./claude_tools.ts";
 import {
   asAmount,
   asList,
@@ -15,7 +15,7 @@ import {
 } from "./json.ts";
 import { PlainText } from "./plain_text.ts";
 import { classify, failed, failedOnExit, type Login, type ProviderError } from "./provider_error.ts";
-import { otherCall, RunningCalls, toolEvent } from "./tool_calls.ts";
+import { describeCall, otherCall, RunningCalls, toolEvent } from "./tool_calls.ts";
 
 const LOGIN: Login = {
   fix: "Run `claude` and log in with /login, or set a valid ANTHROPIC_API_KEY.",
@@ -45,7 +45,6 @@ const WINDOWS = [["five_hour", "five_hour"], ["seven_day", "weekly"]] as const;
 
 /** Decodes Claude Code's stream-json, or its plain text when that is all it prints. */
 export class ClaudeStream {
-  private readonly request: AgentRequest;
   private readonly calls = new RunningCalls();
   private readonly plain: PlainText;
   private readonly undelivered: string[] = [];
@@ -55,8 +54,7 @@ export class ClaudeStream {
   private context = 0;
   private resetsAt: number | undefined;
 
-  constructor(request: AgentRequest) {
-    this.request = request;
+  constructor(private readonly request: AgentRequest) {
     this.plain = new PlainText(request.prompt);
   }
 
@@ -111,7 +109,7 @@ export class ClaudeStream {
     for (const item of asList(message.content)) {
       const block = asObject(item);
       if (block.type === "tool_use") {
-        events.push(this.calls.start(block.id, describeCall(asString(block.name), asObject(block.input))));
+        events.push(this.calls.start(block.id, describeCall(TOOL_CALLS, asString(block.name), asObject(block.input))));
       } else if (own && block.type === "text" && asString(block.text)) {
         events.push({ type: "text", text: asString(block.text) });
       }

@@ -1,23 +1,14 @@
 import type { AgentEvent } from "../core/stream/agent_event.ts";
 import { contentText, type Json } from "./json.ts";
-import { otherCall, type ToolCall, toolCall, type ToolResult } from "./tool_calls.ts";
+import { type ToolCall, type ToolResult, type ToolTable } from "./tool_calls.ts";
 
-export function describeCall(name: string, input: Json): ToolCall {
-  switch (name) {
-    case "Bash":
-      return toolCall("shell", name, input.command);
-    case "Read":
-      return toolCall("read", name, input.file_path);
-    case "Write":
-      return toolCall("write", name, input.file_path, input.content);
-    case "Edit":
-      return toolCall("edit", name, input.file_path, input.new_string);
-    case "NotebookEdit":
-      return toolCall("edit", name, input.notebook_path, input.new_source);
-    default:
-      return otherCall(name, input);
-  }
-}
+export const TOOL_CALLS: ToolTable = {
+  Bash: ["shell", "command"],
+  Read: ["read", "file_path"],
+  Write: ["write", "file_path", "content"],
+  Edit: ["edit", "file_path", "new_string"],
+  NotebookEdit: ["edit", "notebook_path", "new_source"],
+};
 
 export function describeResult(call: ToolCall, block: Json, details: Json): ToolResult {
   const output = contentText(block.content);

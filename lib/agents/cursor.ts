@@ -15,13 +15,19 @@ import {
 import { flag, refuseUnsupported } from "./options.ts";
 import { failedOnExit, type Login } from "./provider_error.ts";
 import { Spending } from "./spending.ts";
-import { otherCall, RunningCalls, type ToolCall, toolCall, toolEvent, type ToolResult } from "./tool_calls.ts";
+import { describeCall, RunningCalls, type ToolCall, toolEvent, type ToolResult, type ToolTable } from "./tool_calls.ts";
 
 const LOGIN: Login = {
   fix: "Run `cursor-agent login`, or set CURSOR_API_KEY.",
   variables: ["CURSOR_API_KEY"],
 };
 const IRRELEVANT = new Set(["user", "thinking", "interaction_query", "connection", "retry"]);
+const TOOL_CALLS: ToolTable = {
+  shell: ["shell", "command"],
+  read: ["read", "path"],
+  write: ["write", "path", "fileText"],
+  edit: ["edit", "path", "streamContent"],
+};
 
 export const cursor: Agent = {
   name: "cursor",
@@ -92,7 +98,8 @@ class CursorStream {
     const wrapper = asObject(record.tool_call);
     const key = Object.keys(wrapper).find((name) => name.endsWith("ToolCall")) ?? "function";
     const body = asObject(wrapper[key]);
-    const described = describeCall(asString(body.name) || key.replace(/ToolCall$/, ""), asObject(body.args));
+    const args = { pattern: asObject(body.args).globPattern, ...asObject(body.args) };
+    const described = describeCall(TOOL_CALLS, asString(body.name) || key.replace(/ToolCall$/, ""), args);
     if (record.subtype === "started") return [this.calls.start(record.call_id, described)];
     if (record.subtype !== "completed") return [];
     // The completion may lack the arguments.
@@ -111,21 +118,6 @@ class CursorStream {
     // The text of a failed result is the model's prose. The error itself follows on standard error.
     this.ended = !record.is_error;
     return this.ended ? [...cost, { type: "end" }] : cost;
-  }
-}
-
-function describeCall(name: string, args: Json): ToolCall {
-  switch (name) {
-    case "shell":
-      return toolCall("shell", name, args.command);
-    case "read":
-      return toolCall("read", name, args.path);
-    case "write":
-      return toolCall("write", name, args.path, args.fileText);
-    case "edit":
-      return toolCall("edit", name, args.path, args.streamContent);
-    default:
-      return otherCall(name, { pattern: args.globPattern, ...args });
   }
 }
 

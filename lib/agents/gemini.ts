@@ -17,11 +17,17 @@ import { flag, refuseUnsupported } from "./options.ts";
 import type { Tokens } from "./prices.ts";
 import { classify, failed, failedOnExit, type Login } from "./provider_error.ts";
 import { Spending, splitInput } from "./spending.ts";
-import { otherCall, RunningCalls, type ToolCall, toolCall, toolEvent } from "./tool_calls.ts";
+import { describeCall, RunningCalls, toolEvent, type ToolTable } from "./tool_calls.ts";
 
 const LOGIN: Login = {
   fix: "Run `gemini` and log in, or set a valid GEMINI_API_KEY.",
   variables: ["GEMINI_API_KEY", "GOOGLE_API_KEY"],
+};
+const TOOL_CALLS: ToolTable = {
+  run_shell_command: ["shell", "command"],
+  read_file: ["read", "file_path"],
+  write_file: ["write", "file_path", "content"],
+  replace: ["edit", "file_path", "new_string"],
 };
 
 export const gemini: Agent = {
@@ -142,10 +148,10 @@ class GeminiStream {
       case "init":
         this.session = optionalString(record.session_id);
         return [{ type: "session", id: this.session, model: optionalString(record.model) }];
-      case "tool_use":
-        return [
-          this.calls.start(record.tool_id, describeCall(asString(record.tool_name), asObject(record.parameters))),
-        ];
+      case "tool_use": {
+        const call = describeCall(TOOL_CALLS, asString(record.tool_name), asObject(record.parameters));
+        return [this.calls.start(record.tool_id, call)];
+      }
       case "tool_result": {
         // A command that failed is a "success" too, and has no exit code.
         const result = { happened: record.status === "success", output: asString(record.output) };
@@ -180,21 +186,6 @@ class GeminiStream {
 /** After an API error it exits with the HTTP status, of which the system keeps one byte. */
 function httpStatus({ code }: Exit): number | undefined {
   return code !== null && code + 256 >= 400 ? code + 256 : undefined;
-}
-
-function describeCall(name: string, parameters: Json): ToolCall {
-  switch (name) {
-    case "run_shell_command":
-      return toolCall("shell", name, parameters.command);
-    case "read_file":
-      return toolCall("read", name, parameters.file_path);
-    case "write_file":
-      return toolCall("write", name, parameters.file_path, parameters.content);
-    case "replace":
-      return toolCall("edit", name, parameters.file_path, parameters.new_string);
-    default:
-      return otherCall(name, parameters);
-  }
 }
 
 /** Its count of output leaves out the thinking, which is charged as output too. */

@@ -1,4 +1,5 @@
 import type { AgentEvent } from "../core/stream/agent_event.ts";
+import { parseJson } from "../core/text/json_text.ts";
 
 // A stream may hold any shape at all, so fields are read through these, which give an empty value for a wrong type.
 
@@ -42,12 +43,8 @@ export function contentText(content: unknown): string {
 }
 
 export function parseObject(line: string): Json | undefined {
-  try {
-    const value: unknown = JSON.parse(line);
-    return isObject(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = parseJson(line);
+  return isObject(value) ? value : undefined;
 }
 
 /** Decodes a stream of one JSON object per line. Any other line is plain output. */

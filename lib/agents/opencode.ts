@@ -19,7 +19,7 @@ import {
 import { flag, refuseUnknown, refuseUnsupported, timeoutVariable } from "./options.ts";
 import { classify, failed, failedOnExit, keyVariables, type Login, type ProviderError } from "./provider_error.ts";
 import { Spending } from "./spending.ts";
-import { otherCall, type ToolCall, toolCall, toolEvent } from "./tool_calls.ts";
+import { describeCall, otherCall, type ToolCall, toolEvent, type ToolTable } from "./tool_calls.ts";
 
 const LOGIN_FIX = "Run `opencode auth login`, or set a valid API key for its provider.";
 const IRRELEVANT = new Set(["step_start", "reasoning"]);
@@ -37,6 +37,13 @@ const PERMISSIONS: Record<string, string[]> = {
   bash: ["bash"],
 };
 const TOOLS = [...Object.keys(PERMISSIONS), "glob", "grep", "webfetch", "websearch", "todowrite", "skill"];
+const TOOL_CALLS: ToolTable = {
+  bash: ["shell", "command"],
+  read: ["read", "filePath"],
+  write: ["write", "filePath", "content"],
+  edit: ["edit", "filePath", "newString"],
+  apply_patch: ["edit", "patched", "patchText"],
+};
 
 export const opencode: Agent = {
   name: "opencode",
@@ -248,7 +255,7 @@ class OpenCodeStream {
 }
 
 function describeTool(name: string, state: Json): AgentEvent {
-  const call = describeCall(name, asObject(state.input));
+  const call = callOf(name, asObject(state.input));
   const metadata = asObject(state.metadata);
   const exitCode = optionalNumber(metadata.exit);
   const happened = state.status === "completed" && (call.kind !== "shell" || exitCode !== undefined);
@@ -256,21 +263,8 @@ function describeTool(name: string, state: Json): AgentEvent {
   return toolEvent(call, { happened, exitCode, lines, output: asString(state.output ?? state.error) });
 }
 
-function describeCall(name: string, input: Json): ToolCall {
-  switch (name) {
-    case "bash":
-      return toolCall("shell", name, input.command);
-    case "read":
-      return toolCall("read", name, input.filePath);
-    case "write":
-      return toolCall("write", name, input.filePath, input.content);
-    case "edit":
-      return toolCall("edit", name, input.filePath, input.newString);
-    case "apply_patch":
-      return toolCall("edit", name, /^\*\*\* \w+ File: (.*)/m.exec(asString(input.patchText))?.[1], input.patchText);
-    case "invalid":
-      return otherCall(asString(input.tool), { description: input.error });
-    default:
-      return otherCall(name, input);
-  }
+function callOf(name: string, input: Json): ToolCall {
+  if (name === "invalid") return otherCall(asString(input.tool), { description: input.error });
+  const patched = /^\*\*\* \w+ File: (.*)/m.exec(asString(input.patchText))?.[1];
+  return describeCall(TOOL_CALLS, name, { ...input, patched });
 }

@@ -16,7 +16,7 @@ import { refuseUnknown, refuseUnsupported } from "./options.ts";
 import extension from "./pi_extension.txt" with { type: "text" };
 import { classify, failed, failedOnExit, keyVariables, type Login } from "./provider_error.ts";
 import { Spending } from "./spending.ts";
-import { otherCall, RunningCalls, type ToolCall, toolCall, toolEvent, type ToolResult } from "./tool_calls.ts";
+import { describeCall, RunningCalls, type ToolCall, toolEvent, type ToolResult, type ToolTable } from "./tool_calls.ts";
 
 const LOGIN_FIX = "Run `pi` and log in with /login, or set a valid API key for its provider.";
 const LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh", "max"];
@@ -36,6 +36,12 @@ const IRRELEVANT = new Set([
   "compaction_start",
   "compaction_end",
 ]);
+const TOOL_CALLS: ToolTable = {
+  bash: ["shell", "command"],
+  read: ["read", "path"],
+  write: ["write", "path", "content"],
+  edit: ["edit", "path", "content"],
+};
 
 export const pi: Agent = {
   name: "pi",
@@ -133,7 +139,7 @@ class PiStream {
       case "message_end":
         return this.message(asObject(record.message));
       case "tool_execution_start":
-        return [this.calls.start(record.toolCallId, describeCall(asString(record.toolName), asObject(record.args)))];
+        return [this.calls.start(record.toolCallId, callOf(record))];
       case "tool_execution_end": {
         const call = this.calls.take(record.toolCallId);
         return [toolEvent(call, describeResult(call, record)), this.calls.busy()];
@@ -227,24 +233,9 @@ function cancelDialog({ id, title }: Json): AgentEvent[] {
   ];
 }
 
-function describeCall(name: string, args: Json): ToolCall {
-  switch (name) {
-    case "bash":
-      return toolCall("shell", name, args.command);
-    case "read":
-      return toolCall("read", name, args.path);
-    case "write":
-      return toolCall("write", name, args.path, args.content);
-    case "edit":
-      return toolCall(
-        "edit",
-        name,
-        args.path,
-        asList(args.edits).map((edit) => asString(asObject(edit).newText)).join("\n"),
-      );
-    default:
-      return otherCall(name, args);
-  }
+function callOf({ toolName, args }: Json): ToolCall {
+  const content = asList(asObject(args).edits).map((edit) => asString(asObject(edit).newText)).join("\n");
+  return describeCall(TOOL_CALLS, asString(toolName), { content, ...asObject(args) });
 }
 
 function describeResult({ kind }: ToolCall, record: Json): ToolResult {

@@ -42,6 +42,15 @@ export function otherCall(name: string, input: Json): ToolCall {
   return toolCall("other", name || "unknown", field && input[field]);
 }
 
+/** An agent's own tools by name: the kind of each, and the fields of its input that hold the target and what it writes. */
+export type ToolTable = Record<string, [kind: ToolCall["kind"], target: string, content?: string]>;
+
+export function describeCall(tools: ToolTable, name: string, input: Json): ToolCall {
+  if (!Object.hasOwn(tools, name)) return otherCall(name, input);
+  const [kind, target, content] = tools[name];
+  return toolCall(kind, name, input[target], content && input[content]);
+}
+
 export function toolEvent(call: ToolCall, result: ToolResult): ToolEvent {
   const { kind, name, target } = call;
   const { output, exitCode } = result;

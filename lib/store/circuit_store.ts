@@ -34,10 +34,10 @@ export class CircuitStore {
   }
 
   /** `why` explains a closing, for the history. */
-  save(circuit: Circuit, now: number, why = "progress"): void {
+  save(circuit: Circuit, why = "progress"): void {
     const { state, reason, withoutProgress, sameErrors, lastError } = circuit;
     if (state !== this.circuit.state) {
-      const change = { timestamp: isoTime(now), from: this.circuit.state, to: state, reason: reason || why };
+      const change = { timestamp: isoTime(Date.now()), from: this.circuit.state, to: state, reason: reason || why };
       this.history = [...this.history, change].slice(-HISTORY_LENGTH);
     }
     this.circuit = circuit;

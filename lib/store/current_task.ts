@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { isActive, type Status } from "../core/record/status.ts";
-import { type Box, countedBoxes, type Tally, tally } from "../core/tasks/box.ts";
+import { type Box, countedBoxes } from "../core/tasks/box.ts";
 import { UserError } from "../core/user_error.ts";
 import { isFile } from "../system/files.ts";
 import { findWork, type FoundWork, isTemplate } from "./find_work.ts";
@@ -31,5 +31,3 @@ export function requiredBoxesOf(work: FoundWork | undefined): Box[] {
   const { boxes } = readTaskFile(work && !isTemplate(work) ? work.taskFile : undefined);
   return countedBoxes(boxes, work?.promptFile !== undefined);
 }
-
-export const currentTally = (dir: string, status: Status): Tally => tally(requiredBoxesOf(currentWork(dir, status)));

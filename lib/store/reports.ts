@@ -1,11 +1,12 @@
 import { resolve } from "node:path";
 import { buildReport, type Report } from "../core/record/report.ts";
 import { isActive } from "../core/record/status.ts";
+import { parseJson } from "../core/text/json_text.ts";
 import { readText } from "../system/files.ts";
 import { writePrivate } from "../system/private_files.ts";
 import { maskAll } from "../system/secrets.ts";
 import { listRuns, readJournal, REPORT, runFile } from "./runs.ts";
-import { parseJson, versioned } from "./state_file.ts";
+import { versioned } from "./state_file.ts";
 import { readStatus } from "./status_file.ts";
 import { readTaskFile } from "./task_file.ts";
 

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import type { JournalEntry } from "../core/record/report.ts";
 import { withKeys } from "../core/tasks/box.ts";
 import { isoTime } from "../core/text/format.ts";
+import { parseJson } from "../core/text/json_text.ts";
 import { listFolder, readText, remove } from "../system/files.ts";
 import { RUNS } from "./paths.ts";
-import { parseJson } from "./state_file.ts";
 
 export const JOURNAL = "journal.jsonl";
 export const REPORT = "report.json";

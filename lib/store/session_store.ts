@@ -1,9 +1,10 @@
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { isoTime } from "../core/text/format.ts";
+import { parseJson } from "../core/text/json_text.ts";
 import { readText } from "../system/files.ts";
 import { AT_ROOT, SESSION, SESSION_HISTORY } from "./paths.ts";
-import { parseJson, StateFile, type Warn } from "./state_file.ts";
+import { StateFile, type Warn } from "./state_file.ts";
 
 const HISTORY_LENGTH = 50;
 
@@ -44,25 +45,25 @@ export class SessionStore {
   }
 
   /** The session for this agent and work in this folder, unless it has expired. */
-  resumable(agent: string, work: string, now: number, expiry: number): Session | undefined {
+  resumable(agent: string, work: string, expiry: number): Session | undefined {
     if (!this.session) return undefined;
-    if (this.session.agent !== agent || this.session.folder !== this.dir) this.reset("another agent or folder", now);
-    else if ((this.session.work ?? work) !== work) this.reset("other work", now);
-    else if (!(now - Date.parse(this.session.created_at) < expiry)) this.reset("expired", now);
+    if (this.session.agent !== agent || this.session.folder !== this.dir) this.reset("another agent or folder");
+    else if ((this.session.work ?? work) !== work) this.reset("other work");
+    else if (!(Date.now() - Date.parse(this.session.created_at) < expiry)) this.reset("expired");
     return this.session;
   }
 
-  save(session: Omit<Session, "folder" | "created_at">, now: number): void {
-    const createdAt = this.session?.created_at ?? isoTime(now);
-    if (session.session_id !== this.session?.session_id) this.record(session.session_id, "active", "started", now);
+  save(session: Omit<Session, "folder" | "created_at">): void {
+    const createdAt = this.session?.created_at ?? isoTime(Date.now());
+    if (session.session_id !== this.session?.session_id) this.record(session.session_id, "active", "started");
     this.session = { ...session, folder: this.dir, created_at: createdAt };
     this.file.write(this.session);
   }
 
   /** True when there was a session to forget. */
-  reset(reason: string, now: number): boolean {
+  reset(reason: string): boolean {
     if (!this.session) return false;
-    this.record(this.session.session_id, "reset", reason, now);
+    this.record(this.session.session_id, "reset", reason);
     this.session = undefined;
     this.file.remove();
     return true;
@@ -73,9 +74,9 @@ export class SessionStore {
     this.historyFile.restore();
   }
 
-  private record(id: string, state: "active" | "reset", reason: string, now: number): void {
+  private record(id: string, state: "active" | "reset", reason: string): void {
     const from = this.session ? "active" : "none";
-    const transition = { timestamp: isoTime(now), session_id: id, from_state: from, to_state: state, reason };
+    const transition = { timestamp: isoTime(Date.now()), session_id: id, from_state: from, to_state: state, reason };
     this.transitions = [...this.transitions, transition].slice(-HISTORY_LENGTH);
     this.historyFile.write({ transitions: this.transitions });
   }

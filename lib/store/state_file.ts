@@ -1,5 +1,6 @@
 import { existsSync, renameSync } from "node:fs";
 import type * as z from "zod/mini";
+import { parseJson } from "../core/text/json_text.ts";
 import { UserError } from "../core/user_error.ts";
 import { readText, remove, writing } from "../system/files.ts";
 import { writePrivate } from "../system/private_files.ts";
@@ -10,14 +11,6 @@ export type Warn = (text: string) => void;
 
 export const versioned = (value: object): string =>
   `${JSON.stringify({ format_version: FORMAT_VERSION, ...value }, null, 2)}\n`;
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 export function setAside(path: string, warn: Warn): void {
   const aside = `${path}.corrupt-${Date.now()}`;

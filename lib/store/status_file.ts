@@ -2,10 +2,11 @@ import { join } from "node:path";
 import { isActive, notStarted, type Status, withCurrentCalls } from "../core/record/status.ts";
 import { statusSchema } from "../core/record/status_schema.ts";
 import { isoTime } from "../core/text/format.ts";
+import { parseJson } from "../core/text/json_text.ts";
 import { readText } from "../system/files.ts";
 import { isAlive } from "../system/process_table.ts";
 import { STATUS } from "./paths.ts";
-import { parseJson, StateFile, versioned, type Warn } from "./state_file.ts";
+import { StateFile, versioned, type Warn } from "./state_file.ts";
 
 export const statusFile = (dir: string): StateFile<Status> => new StateFile(join(dir, STATUS), statusSchema);
 

@@ -1,5 +1,4 @@
-import type { SpawnOptions } from "node:child_process";
-import process from "node:process";
+import { type SpawnOptions, spawnSync } from "node:child_process";
 import { SECOND } from "../core/text/duration.ts";
 import { errorCode } from "./files.ts";
 
@@ -16,8 +15,6 @@ export interface BriefResult {
 
 /** Runs a program that should answer at once, and kills it if it does not. */
 export function runBriefly(program: string, args: string[], options: SpawnOptions = {}): BriefResult {
-  // Loaded here, since --status on Linux would pay for it and never use it.
-  const { spawnSync } = process.getBuiltinModule("node:child_process");
   const limits = { timeout: BRIEF_TIMEOUT, killSignal: "SIGKILL", maxBuffer: 256 * 1024 * 1024 } as const;
   const { status, stdout, stderr, error } = spawnSync(program, args, { ...options, ...limits, encoding: "utf8" });
   const timedOut = errorCode(error) === "ETIMEDOUT";

@@ -1,7 +1,7 @@
 import type { Buffer } from "node:buffer";
 import { spawn } from "node:child_process";
 import process from "node:process";
-import { systemClock } from "./clock.ts";
+import { sleep } from "./clock.ts";
 import { countGarbage } from "./garbage.ts";
 import { countForks } from "./process_table.ts";
 import { endTree, marked, nextMark, sendSignal } from "./process_tree.ts";
@@ -69,7 +69,7 @@ export function startChild(command: string[], options: ChildOptions): Child {
     release();
     const drained = new AbortController();
     closed.then(() => drained.abort());
-    await systemClock.sleep(DRAIN_MS, drained.signal);
+    await sleep(DRAIN_MS, drained.signal);
     for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
     return code;
   }
@@ -79,7 +79,7 @@ export function startChild(command: string[], options: ChildOptions): Child {
     killAt = performance.now() + options.killGrace;
     // Only the leader is asked: agents end their own tools more cleanly than a signal to the group would.
     sendSignal(child.pid, signal);
-    await systemClock.sleep(options.killGrace, running.signal);
+    await sleep(options.killGrace, running.signal);
     if (!running.signal.aborted) await endTree(tree, 0);
   }
 

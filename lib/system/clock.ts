@@ -1,26 +1,13 @@
+import { setTimeout } from "node:timers/promises";
 import { SECOND } from "../core/text/duration.ts";
 
-export interface Clock {
-  /** The wall clock, in Unix milliseconds. */
-  now(): number;
-  /** Resolves early, without an error, when `signal` aborts. */
-  sleep(ms: number, signal?: AbortSignal): Promise<void>;
-}
+/** Resolves early, without an error, when `signal` aborts. */
+export const sleep = (ms: number, signal?: AbortSignal): Promise<void> =>
+  setTimeout(ms, undefined, { signal }).catch(() => {});
 
-export const systemClock: Clock = {
-  now: () => Date.now(),
-  sleep: (ms, signal) =>
-    new Promise((resolve) => {
-      if (signal?.aborted) return resolve();
-      const wake = (): void => {
-        clearTimeout(timer);
-        signal?.removeEventListener("abort", wake);
-        resolve();
-      };
-      const timer = setTimeout(wake, ms);
-      signal?.addEventListener("abort", wake);
-    }),
-};
+export const systemClock = { now: Date.now, sleep };
+
+export type Clock = typeof systemClock;
 
 /** Waits by the wall clock. Timers stand still while a laptop sleeps, so one long timer would overshoot. */
 export async function sleepUntil(clock: Clock, until: number, signal: AbortSignal): Promise<void> {

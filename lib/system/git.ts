@@ -84,15 +84,13 @@ export async function askGit(cwd: string, args: string[]): Promise<string | unde
   return ok ? stdout.toString().replace(/\n$/, "") : undefined;
 }
 
+/** The entries of a listing that was asked for with -z. */
+export const entriesOf = (listing = ""): string[] => listing.split("\0").filter(Boolean);
+
 export async function findRepository(dir: string): Promise<Repository | undefined> {
   if (!which("git")) return undefined;
-  const { ok, stdout, stderr } = await tryGit(dir, [
-    "rev-parse",
-    "--show-toplevel",
-    "--git-dir",
-    "--git-common-dir",
-    "--show-prefix",
-  ]);
+  const places = ["--show-toplevel", "--git-dir", "--git-common-dir", "--show-prefix"];
+  const { ok, stdout, stderr } = await tryGit(dir, ["rev-parse", ...places]);
   if (stderr.includes("safe.directory")) throw new UserError(`git refuses to work here:\n${stderr}`);
   if (!ok) return undefined;
   const [root, gitDir, commonDir, prefix] = stdout.toString().split("\n");

@@ -3,12 +3,12 @@ import { join, posix } from "node:path";
 import process from "node:process";
 import { type CommandResult, runCommand } from "./command.ts";
 import { isFolder, remove, writing } from "./files.ts";
-import { git, type Repository, resolveCommit, SLOW_GIT_TIMEOUT } from "./git.ts";
+import { entriesOf, git, type Repository, resolveCommit, SLOW_GIT_TIMEOUT } from "./git.ts";
 
 // `git commit PATH...` would be shorter. But it commits the working tree's version, which undoes `git rm --cached`,
 // and it leaves what a hook has formatted out of the index.
 
-const names = (listing: string): string[] => listing.split("\0").filter(Boolean).map((name) => name.replace(/\/$/, ""));
+const names = (listing: string): string[] => entriesOf(listing).map((name) => name.replace(/\/$/, ""));
 
 const stagedNames = async (root: string): Promise<string[]> =>
   names(await git(root, ["diff", "--cached", "--name-only", "-z", "--no-renames", "--ignore-submodules=none"]));

@@ -2,7 +2,7 @@ import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join, posix } from "node:path";
 import { readText, remove, writeAtomic } from "./files.ts";
-import { git, type Repository, tryGit } from "./git.ts";
+import { entriesOf, git, type Repository, tryGit } from "./git.ts";
 import { fromProject } from "./git_snapshot.ts";
 
 /** What git ignored at one moment, in the whole repository. Paths start at the project. */
@@ -17,15 +17,13 @@ export interface Ignored {
 
 export const NOTHING_IGNORED: Ignored = { paths: [], rules: {}, tracked: [] };
 
-const names = (listing: string): string[] => listing.split("\0").filter(Boolean);
-
 /** Also gives the uncommitted files outside the project, which the same look at the repository shows. */
 export async function surveyRepository({ root, prefix }: Repository): Promise<{ ignored: Ignored; outside: string[] }> {
   const status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching"];
-  const entries = names(await git(root, status));
-  const tracked = names(await git(root, ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]));
+  const entries = entriesOf(await git(root, status));
+  const tracked = entriesOf(await git(root, ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]));
   const ruleFiles = [
-    ...names(await git(root, ["ls-files", "-z", "--", ".gitignore", "*/.gitignore"])),
+    ...entriesOf(await git(root, ["ls-files", "-z", "--", ".gitignore", "*/.gitignore"])),
     ...entries.map((entry) => entry.slice(3)).filter((name) => basename(name) === ".gitignore"),
   ];
   const pathsOf = (ignored: boolean): string[] =>
@@ -44,7 +42,7 @@ async function matchOldRules({ gitDir, prefix }: Repository, { rules }: Ignored,
     for (const [name, text] of Object.entries(rules)) writeAtomic(join(tree, name), text);
     const args = [`--git-dir=${gitDir}`, `--work-tree=${tree}`, "check-ignore", "--no-index", "-z", "--stdin"];
     const { stdout } = await tryGit(tree, args, paths.map((path) => `./${posix.join(prefix, path)}\0`).join(""));
-    return names(stdout.toString()).map((name) => fromProject(prefix, name));
+    return entriesOf(stdout.toString()).map((name) => fromProject(prefix, name));
   } finally {
     remove(tree);
   }

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { listFolder } from "./files.ts";
-import { askGit, git } from "./git.ts";
+import { askGit, entriesOf, git } from "./git.ts";
 
 // Repositories inside a worktree. Git records at most a gitlink for each: the id of a commit, and none of its files.
 // Paths start at the worktree's root.
@@ -20,15 +20,8 @@ export async function gitlinks(root: string): Promise<Map<string, string>> {
 /** The paths that `.gitmodules` names. */
 export async function submodulePaths(root: string): Promise<string[]> {
   if (!fs.existsSync(join(root, ".gitmodules"))) return [];
-  const entries = await askGit(root, [
-    "config",
-    "-z",
-    "--file",
-    ".gitmodules",
-    "--get-regexp",
-    "^submodule\\..*\\.path$",
-  ]);
-  return (entries ?? "").split("\0").filter(Boolean).map((entry) => entry.slice(entry.indexOf("\n") + 1));
+  const query = ["config", "-z", "--file", ".gitmodules", "--get-regexp", "^submodule\\..*\\.path$"];
+  return entriesOf(await askGit(root, query)).map((entry) => entry.slice(entry.indexOf("\n") + 1));
 }
 
 /** Whether a repository has uncommitted files, or commits that no remote is known to have. In doubt, it has. */

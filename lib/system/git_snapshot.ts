@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { join, posix } from "node:path";
-import { askGit, git, since } from "./git.ts";
+import { askGit, entriesOf, git, since } from "./git.ts";
 import { BARE_CONFLICT, type Operation } from "./git_operation.ts";
 
 /** Where HEAD is. */
@@ -85,8 +85,8 @@ export async function committedPaths(
   to: string,
 ): Promise<string[]> {
   const range = from ? ["diff-tree", "-r", from, to] : ["ls-tree", "-r", "--full-tree", to];
-  const names = await askGit(dir, [range[0], "-z", "--name-only", ...range.slice(1)]) ?? "";
-  return names.split("\0").filter(Boolean).map((name) => fromProject(prefix, name));
+  const names = await askGit(dir, [range[0], "-z", "--name-only", ...range.slice(1)]);
+  return entriesOf(names).map((name) => fromProject(prefix, name));
 }
 
 /** For each line of a file that a commit after `base` wrote, that commit. */
@@ -99,6 +99,6 @@ export async function commitsByLine(dir: string, path: string, base: string | un
 /** Every file that a commit after `base` changed, also where a later commit undid that. */
 export async function pathsInCommits(dir: string, prefix: string, base: string | undefined): Promise<string[]> {
   const flags = ["-c", "-z", "--name-only", "--format=", "--no-renames", "--no-show-signature"];
-  const names = await askGit(dir, ["-c", "diff.relative=false", "log", "--root", ...flags, since(base), "--"]) ?? "";
-  return [...new Set(names.split("\0"))].filter(Boolean).map((name) => fromProject(prefix, name));
+  const names = await askGit(dir, ["-c", "diff.relative=false", "log", "--root", ...flags, since(base), "--"]);
+  return [...new Set(entriesOf(names))].map((name) => fromProject(prefix, name));
 }

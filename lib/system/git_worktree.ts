@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
 import { isFolder } from "./files.ts";
-import { askGit, git, type GitResult, isAncestor, tryGit } from "./git.ts";
-import { oneAtATime } from "./one_at_a_time.ts";
+import { askGit, entriesOf, git, type GitResult, isAncestor, tryGit } from "./git.ts";
 
 /**
  * Options for ralph's own merges and checkouts. A hook could hang them, housekeeping would slow each one, and ralph
@@ -13,7 +13,7 @@ export const MECHANICAL = [
 ];
 
 /** Git fails when it lists worktrees while another git is halfway through adding or removing one. */
-const inTurn = oneAtATime();
+const inTurn = pLimit(1);
 
 /** Where a branch is checked out, if anywhere. The folder itself may have been deleted. */
 export async function checkoutOf(dir: string, branch: string): Promise<string | undefined> {
@@ -80,15 +80,13 @@ export function moveForward(dir: string, branch: string, commit: string): Promis
 
 /** The files that a merge has left in conflict, by their paths from the repository's root. */
 export async function conflictedPaths(dir: string): Promise<string[]> {
-  const names = await git(dir, ["diff", "--name-only", "--no-relative", "--diff-filter=U", "-z"]);
-  return names.split("\0").filter(Boolean);
+  return entriesOf(await git(dir, ["diff", "--name-only", "--no-relative", "--diff-filter=U", "-z"]));
 }
 
 /** The files that have gained, since `base`, the marker that ends a conflict from merging a commit by its id. */
 export async function pathsWithMarkers(dir: string, base: string): Promise<string[]> {
   const marker = "-G^>{7} [0-9a-f]{40}";
-  const names = await git(dir, ["diff-tree", "-r", "-z", "--name-only", "--diff-filter=AM", marker, base, "HEAD"]);
-  return names.split("\0").filter(Boolean);
+  return entriesOf(await git(dir, ["diff-tree", "-r", "-z", "--name-only", "--diff-filter=AM", marker, base, "HEAD"]));
 }
 
 /** The values of one trailer, in the commits of a revision range that were made on its own line of history. */

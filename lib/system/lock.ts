@@ -1,4 +1,5 @@
 import process from "node:process";
+import { parseJson } from "../core/text/json_text.ts";
 import { createFile, readText, remove, writeAtomic } from "./files.ts";
 import { isAlive, processStart } from "./process_table.ts";
 import { endOrphans, OWNER } from "./process_tree.ts";
@@ -12,12 +13,8 @@ export interface LockHolder {
 const NOBODY: LockHolder = { pid: 0, start: "", owner: 0 };
 
 function parseHolder(text: string): LockHolder {
-  try {
-    const { pid, start, owner } = JSON.parse(text);
-    return Number.isInteger(pid) && Number.isInteger(owner) ? { pid, start, owner } : NOBODY;
-  } catch {
-    return NOBODY;
-  }
+  const { pid, start, owner } = (parseJson(text) ?? NOBODY) as LockHolder;
+  return Number.isInteger(pid) && Number.isInteger(owner) ? { pid, start, owner } : NOBODY;
 }
 
 const ownText = (): string =>

@@ -1,5 +1,5 @@
 import process from "node:process";
-import { systemClock } from "./clock.ts";
+import { sleep } from "./clock.ts";
 import { type Birth, listProcesses, MARK_VARIABLE, type ProcessEntry } from "./process_table.ts";
 
 // A descendant can leave its session and lose its parent, but it keeps what it inherited. So each child gets a
@@ -51,7 +51,7 @@ async function endAll(find: () => number[], graceMs: number): Promise<void> {
       else if (!asked.has(pid)) sendSignal(pid, "SIGTERM");
       asked.add(pid);
     }
-    await systemClock.sleep(pause);
+    await sleep(pause);
   }
 }
 

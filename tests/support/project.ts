@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import type { StopReason } from "../../lib/core/loop/stop.ts";
 import type { Status } from "../../lib/core/record/status.ts";
-import { parseJson } from "../../lib/store/state_file.ts";
+import { parseJson } from "../../lib/core/text/json_text.ts";
 import { lockHolder } from "../../lib/system/lock.ts";
 import { processStart } from "../../lib/system/process_table.ts";
 import { sendSignal } from "../../lib/system/process_tree.ts";

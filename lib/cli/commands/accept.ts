@@ -4,7 +4,7 @@ import type { WorkspaceSpec } from "../../engine/workspace/spec.ts";
 import { Workspace } from "../../engine/workspace/workspace.ts";
 import { postRequest, readRequests, removeRequest } from "../../store/inbox.ts";
 import { isInsideLoop, runningLoop, withRunLock } from "../../store/run_lock.ts";
-import { systemClock } from "../../system/clock.ts";
+import { sleep } from "../../system/clock.ts";
 import { complain, print } from "../../ui/terminal.ts";
 
 /** `ralph task accept`. A running loop holds the record, so it is asked to change it. */
@@ -16,7 +16,7 @@ export async function acceptChanges(spec: WorkspaceSpec, signal: AbortSignal): P
   if (runningLoop(project)) {
     const id = postRequest(project, "accept");
     const waits = (): boolean => readRequests(project).some((request) => request.id === id);
-    while (waits() && runningLoop(project) && !signal.aborted) await systemClock.sleep(50, signal);
+    while (waits() && runningLoop(project) && !signal.aborted) await sleep(50, signal);
     if (!waits()) return print("The running loop has accepted the task as it stands.");
     removeRequest(project, id);
   }

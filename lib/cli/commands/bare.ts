@@ -1,7 +1,5 @@
-import { resolve } from "node:path";
 import { UsageError } from "../../core/user_error.ts";
 import { type Call, exitCodeOf } from "../command.ts";
-import { printStatusJson } from "./status_json.ts";
 
 /** `ralph` with no command. */
 export async function bare(call: Call): Promise<number> {
@@ -9,7 +7,7 @@ export async function bare(call: Call): Promise<number> {
   if ([status, circuitStatus || resetCircuit || resetSession, dryRun || monitor].filter(Boolean).length > 1) {
     throw new UsageError("Give only one of: --status; --circuit-status or a reset; --dry-run or --monitor.");
   }
-  if (status) return await printStatusJson(resolve("."));
+  if (status) return (await import("./status.ts")).status({ ...call, options: { json: true } });
   if (circuitStatus || resetCircuit || resetSession) return await (await import("./circuit.ts")).circuit(call);
   if (monitor && Object.keys(call.flags).length === 0) {
     const joined = await (await import("../tmux/with_monitor.ts")).joinAnyLoop(call);

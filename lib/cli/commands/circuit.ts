@@ -29,7 +29,7 @@ function show(dir: string): void {
 
 function closeCircuit(dir: string): void {
   if (existsSync(join(dir, CIRCUIT))) {
-    new CircuitStore(dir, complain).save(CLOSED_CIRCUIT, Date.now(), "reset by the user");
+    new CircuitStore(dir, complain).save(CLOSED_CIRCUIT, "reset by the user");
   }
   const status = statusFile(dir).read();
   if (status) statusFile(dir).write({ ...status, circuit: "CLOSED" });
@@ -38,7 +38,7 @@ function closeCircuit(dir: string): void {
 
 function forgetSession(dir: string, reason: string): void {
   const places = existsSync(join(dir, AT_ROOT.session)) ? [true, false] : [false];
-  const forgotten = places.filter((atRoot) => new SessionStore(dir, atRoot, complain).reset(reason, Date.now()));
+  const forgotten = places.filter((atRoot) => new SessionStore(dir, atRoot, complain).reset(reason));
   print(
     forgotten.length > 0 ? "The session is reset: the next iteration starts fresh." : "There is no session to reset.",
   );

@@ -6,7 +6,7 @@ import { UsageError, UserError } from "../../core/user_error.ts";
 import { ACTIVITY_LOG, ERRORS_LOG, RALPH_DIR } from "../../store/paths.ts";
 import { projectDir } from "../../store/project.ts";
 import { whole } from "../../store/setting_types.ts";
-import { systemClock } from "../../system/clock.ts";
+import { sleep } from "../../system/clock.ts";
 import { FileFollower, readLastLines } from "../../system/file_tail.ts";
 import { isFolder, statOf } from "../../system/files.ts";
 import { print } from "../../ui/terminal.ts";
@@ -33,7 +33,7 @@ export async function logs({ args: [folder], options, signal }: Call): Promise<n
   process.stdout.once("error", () => readerLeft = true);
   while (!signal.aborted && !readerLeft) {
     lines.push(follower.readNew());
-    await systemClock.sleep(POLL_MS, signal);
+    await sleep(POLL_MS, signal);
   }
   return exitCodeOf(signal.reason);
 }

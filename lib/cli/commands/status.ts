@@ -1,4 +1,4 @@
-import { join, relative } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { isActive, type Status } from "../../core/record/status.ts";
 import { tally } from "../../core/tasks/box.ts";
 import { selectBox } from "../../core/tasks/select_box.ts";
@@ -8,13 +8,12 @@ import { readIteration } from "../../store/counters.ts";
 import { currentWork, requiredBoxesOf } from "../../store/current_task.ts";
 import { RALPH_DIR } from "../../store/paths.ts";
 import { projectDir } from "../../store/project.ts";
-import { readStatus } from "../../store/status_file.ts";
-import { isFolder } from "../../system/files.ts";
+import { readStatus, statusJson } from "../../store/status_file.ts";
+import { isFolder, statOf } from "../../system/files.ts";
 import { crashAdvice, crashedLoop } from "../../ui/crash.ts";
 import { factTable, print, table } from "../../ui/terminal.ts";
 import { type Call, NOT_SET_UP } from "../command.ts";
 import { loopRows } from "../named/list.ts";
-import { printStatusJson } from "./status_json.ts";
 
 function stateOf(dir: string, status: Status): string {
   if (isActive(status)) return `${status.status} (pid ${status.pid}): ${status.last_action}`;
@@ -45,9 +44,21 @@ export function describeStatus(dir: string): string {
   return factTable(rows, 600) + (loops.length > 0 ? `\n\nNamed loops\n${table(loops)}` : "");
 }
 
-export async function status({ args: [path], options }: Call): Promise<number> {
+/** Whether the boxes that a status counted are those of the task file as it is now. */
+function countsAreCurrent(dir: string, { live, timestamp }: Status): boolean {
+  if (!live?.task_file) return live !== null;
+  return (statOf(resolve(dir, live.task_file))?.mtimeMs ?? Infinity) <= Date.parse(timestamp) || live.ended_at === null;
+}
+
+function currentStatus(dir: string): Status {
+  const status = readStatus(dir, Date.now());
+  return countsAreCurrent(dir, status)
+    ? status
+    : { ...status, tasks: tally(requiredBoxesOf(currentWork(dir, status))) };
+}
+
+export function status({ args: [path], options }: Call): number {
   const dir = projectDir(path, NOT_SET_UP);
-  if (options.json) return await printStatusJson(dir);
-  print(describeStatus(dir));
+  print(options.json ? statusJson(currentStatus(dir)).trimEnd() : describeStatus(dir));
   return 0;
 }

@@ -4,7 +4,7 @@ import { postRequest } from "../../store/inbox.ts";
 import { liveLoop, readLoop } from "../../store/named/loops.ts";
 import { openProject, type Project, projectDir } from "../../store/project.ts";
 import { runningLoop } from "../../store/run_lock.ts";
-import { systemClock } from "../../system/clock.ts";
+import { sleep } from "../../system/clock.ts";
 import { errorCode, isFolder } from "../../system/files.ts";
 import { print } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
@@ -27,7 +27,7 @@ export function requestPause(project: Project): string {
 /** Waits for the loop that is running now, if any. */
 export async function loopEnded(project: Project, signal: AbortSignal): Promise<void> {
   const pid = runningLoop(project)?.pid;
-  while (pid && runningLoop(project)?.pid === pid && !signal.aborted) await systemClock.sleep(POLL_MS, signal);
+  while (pid && runningLoop(project)?.pid === pid && !signal.aborted) await sleep(POLL_MS, signal);
 }
 
 const isInChat = ({ dir }: Project): boolean => liveLoop(dir)?.inChatSince !== undefined;

@@ -9,7 +9,7 @@ import type { Project } from "../../store/project.ts";
 import type { Flags } from "../../store/setting_sources.ts";
 import { readStatus } from "../../store/status_file.ts";
 import { runBriefly } from "../../system/brief_command.ts";
-import { systemClock } from "../../system/clock.ts";
+import { sleep } from "../../system/clock.ts";
 import { readText, writeAtomic } from "../../system/files.ts";
 import { processStart } from "../../system/process_table.ts";
 import { selfCommand } from "../../system/self.ts";
@@ -60,6 +60,6 @@ export async function detach(
       const message = `The loop goes on in the background (pid ${pid}). End it with \`ralph stop --now\`.`;
       return { message, exitCode: signal.reason.exitCode };
     }
-    await systemClock.sleep(POLL_MS);
+    await sleep(POLL_MS);
   }
 }

@@ -1,4 +1,5 @@
 import { Buffer } from "node:buffer";
+import pLimit from "p-limit";
 import { isOpen } from "../../core/tasks/box.ts";
 import { parseTaskFile } from "../../core/tasks/task_file.ts";
 import { UserError } from "../../core/user_error.ts";
@@ -14,7 +15,6 @@ import { assertNoLoop } from "../../store/run_lock.ts";
 import type { Flags } from "../../store/setting_sources.ts";
 import { describeProblem, readTaskFile } from "../../store/task_file.ts";
 import { remove, writeAtomic } from "../../system/files.ts";
-import { oneAtATime } from "../../system/one_at_a_time.ts";
 import { renderReport } from "../../ui/report.ts";
 import { colors, complain } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
@@ -58,7 +58,7 @@ function writeTask(dir: string, name: string, content: string): NamedLoop {
 /** The loop of one chat. Its calls are served one at a time. */
 export class McpSession {
   private chat?: ChatLoop;
-  private readonly inTurn = oneAtATime();
+  private readonly inTurn = pLimit(1);
 
   /** `call.signal` aborts when the chat is gone. */
   constructor(private readonly call: Call, private readonly dir: string) {}

@@ -7,7 +7,7 @@ import type { Run } from "../../engine/run/run.ts";
 import type { Workspace } from "../../engine/workspace/workspace.ts";
 import { openPullRequest } from "../../project/pull_request.ts";
 import { readTaskFile } from "../../store/task_file.ts";
-import { git } from "../../system/git.ts";
+import { entriesOf, git } from "../../system/git.ts";
 import { pushCommand } from "../../system/git_push.ts";
 import { fromProject, takeSnapshot } from "../../system/git_snapshot.ts";
 import { mask } from "../../system/secrets.ts";
@@ -54,15 +54,8 @@ async function uncommittedPaths({ workspace, spec: { project: { repo } } }: Run)
 /** The check would see the user's changes and the pull request would lack them, and any agent could commit them. */
 export async function refuseUsersChanges(workspace: Workspace): Promise<void> {
   const { root, prefix } = workspace.spec.project.repo!;
-  const status = await git(root, [
-    "status",
-    "--porcelain",
-    "-z",
-    "--no-renames",
-    "--untracked-files=no",
-    "--ignore-submodules=dirty",
-  ]);
-  const changed = status.split("\0").filter(Boolean).map((entry) => fromProject(prefix, entry.slice(3)))
+  const status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=dirty"];
+  const changed = entriesOf(await git(root, status)).map((entry) => fromProject(prefix, entry.slice(3)))
     .filter((path) => path.startsWith("../") || workspace.isUsers(path));
   if (changed.length === 0) return;
   throw new UserError(

@@ -11,7 +11,6 @@ import { workOf } from "../../plans/kind.ts";
 import { switchToBranch } from "../../project/branch.ts";
 import { readRequests } from "../../store/inbox.ts";
 import { assertNoLoop, withRunLock } from "../../store/run_lock.ts";
-import { systemClock } from "../../system/clock.ts";
 import { localBranches } from "../../system/git.ts";
 import type { RunView } from "../../ui/monitor/run_dashboard.ts";
 import { renderReport } from "../../ui/report.ts";
@@ -66,8 +65,6 @@ export function watchRun(
   view: RunView = new RunConsole(spec.config.settings.verbose),
 ): Promise<RunEnd> {
   const world: World = {
-    clock: systemClock,
-    random: Math.random,
     signal,
     askToWait: (...question) =>
       view.suspend(async () => (await import("../../ui/limit_question.ts")).askToWait(...question)),

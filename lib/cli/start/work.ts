@@ -9,7 +9,7 @@ import { type Config, loadConfig } from "../../store/settings.ts";
 import { flagOf } from "../../store/settings_table.ts";
 import { type Call, exitCodeOf } from "../command.ts";
 import { negationOf } from "../setting_options.ts";
-import { settingsOn } from "../verbs/run_options.ts";
+import { settingsOn } from "../verb_options.ts";
 import { openForRun, prepare, type Prepared } from "./prepare.ts";
 import { type StartOptions, startRun } from "./start_run.ts";
 

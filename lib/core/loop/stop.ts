@@ -24,15 +24,11 @@ const RUN_AGAIN = "Run the same command again to carry on.";
 const REVIEW = "Review the changes.";
 
 /** Every way for a run to end. The keys are the `exit_reason` of the status. */
+// deno-fmt-ignore
 export const STOPS = {
   plan_complete: job(0, "completed", "Done", REVIEW),
   project_complete: job(0, "completed", "Done", REVIEW),
-  test_saturation: job(
-    1,
-    "halted",
-    "Only tests are being run",
-    "Add work to the plan, or name a check with --check.",
-  ),
+  test_saturation: job(1, "halted", "Only tests are being run", "Add work to the plan, or name a check with --check."),
   script_halted: job(0, "halted", "Halted by the script"),
   review: job(0, "paused", "Waiting for your review", `Read the task file. ${RUN_AGAIN}`),
   paused: run(0, "paused", "Paused on request", RUN_AGAIN),
@@ -40,53 +36,18 @@ export const STOPS = {
   iteration_failed: job(1, "stopped", "The iteration failed", "See `ralph logs --errors`."),
   max_iterations: job(1, "stopped", "Out of iterations", "Run it again, or raise the cap with -n."),
   budget: run(1, "stopped", "Out of budget", "Run it again, or raise --max-cost or --max-time."),
-  api_5hour_limit: run(
-    1,
-    "stopped",
-    "Usage limit reached",
-    "Run it again after the reset. With --on-limit wait, ralph waits by itself.",
-  ),
+  api_5hour_limit: run(1, "stopped", "Usage limit reached", "Run it again after the reset. With --on-limit wait, ralph waits by itself."),
   interrupted: run(130, "stopped", "Interrupted", RUN_AGAIN),
-  completion_signals: job(
-    1,
-    "halted",
-    "The agent keeps claiming to be done",
-    "Look at the open boxes: tick those that are done, and make the others clearer.",
-  ),
-  criteria_dropped: folder(
-    1,
-    "halted",
-    "Boxes were dropped",
-    "Put them back, or run `ralph task accept` if they may go.",
-  ),
-  tests_weakened: folder(
-    1,
-    "halted",
-    "Tests were weakened",
-    "Restore them, or run `ralph task accept` if that is fine.",
-  ),
+  completion_signals: job(1, "halted", "The agent keeps claiming to be done", "Look at the open boxes: tick those that are done, and make the others clearer."),
+  criteria_dropped: folder(1, "halted", "Boxes were dropped", "Put them back, or run `ralph task accept` if they may go."),
+  tests_weakened: folder(1, "halted", "Tests were weakened", "Restore them, or run `ralph task accept` if that is fine."),
   branch_changed: folder(1, "halted", "The branch changed", "Switch to the branch that you want, and run it again."),
   needs_person: job(1, "halted", "The agent needs you", `Give it what it needs. ${RUN_AGAIN}`),
   gutter: job(1, "halted", "The agent is stuck", "See `ralph logs --errors`, add a guardrail, and run it again."),
-  stagnation_detected: job(
-    1,
-    "halted",
-    "No progress",
-    "See in `ralph logs` what the agent tried, and make the task clearer.",
-  ),
-  check_timed_out: job(
-    1,
-    "halted",
-    "The check takes too long",
-    "Raise --check-timeout, or fix the test that hangs, and run it again.",
-  ),
+  stagnation_detected: job(1, "halted", "No progress", "See in `ralph logs` what the agent tried, and make the task clearer."),
+  check_timed_out: job(1, "halted", "The check takes too long", "Raise --check-timeout, or fix the test that hangs, and run it again."),
   push_held: job(1, "halted", "The push is held", RUN_AGAIN),
-  no_tasks: job(
-    1,
-    "halted",
-    "No work was found",
-    "Say what to look for with --context, or write the boxes yourself.",
-  ),
+  no_tasks: job(1, "halted", "No work was found", "Say what to look for with --context, or write the boxes yourself."),
   jobs_failed: job(1, "halted", "Some jobs did not finish", "See the logs of those jobs, and run it again."),
   api_unavailable: run(1, "error", "The agent's service stayed unavailable", RUN_AGAIN),
   agent_error: run(1, "error", "The agent cannot work", "Mend that, and run it again."),

@@ -15,6 +15,15 @@ const EXPLANATIONS: Record<string, string> = {
   UnexpectedEndOfComment: "a comment is never closed",
 };
 
+/** Nothing for text that is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
 /** Reads JSON as people write it: comments and trailing commas are fine. */
 export function parseLooseJson(text: string): { value: unknown } | { problem: Problem } {
   const parsed = parseJsonTree(text);

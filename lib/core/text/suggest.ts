@@ -1,14 +1,4 @@
-function editDistance(from: string, to: string): number {
-  let row = Array.from({ length: to.length + 1 }, (_, index) => index);
-  for (let i = 0; i < from.length; i++) {
-    const next = [i + 1];
-    for (let j = 0; j < to.length; j++) {
-      next.push(Math.min(next[j] + 1, row[j + 1] + 1, row[j] + (from[i] === to[j] ? 0 : 1)));
-    }
-    row = next;
-  }
-  return row[to.length];
-}
+import { distance as editDistance } from "fastest-levenshtein";
 
 /** ` Did you mean "x"?` for the nearest of `known`, or nothing when none is near. */
 export function didYouMean(word: string, known: readonly string[]): string {

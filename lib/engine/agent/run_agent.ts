@@ -38,13 +38,11 @@ export async function runAgent(run: Run, call: AgentCall, emit: Emit): Promise<I
   const { role, agent: installed, prompt, workspace, settings } = call;
   const { timeout = settings.timeout, ...options } = call.options;
   const { agent } = installed;
-  const { clock, budget } = run;
+  const { budget } = run;
   const { repo } = workspace.spec.project;
-  const format = run.pool.usesText(installed) ? "text" : settings.outputFormat;
+  const format = run.pool.textOnly.has(installed) ? "text" : settings.outputFormat;
   const keepsSession = settings.continue && agent.can.resume;
-  const session = keepsSession
-    ? run.sessions.resumable(agent.name, run.spec.title, clock.now(), settings.sessionExpiry)
-    : undefined;
+  const session = keepsSession ? run.sessions.resumable(agent.name, run.spec.title, settings.sessionExpiry) : undefined;
   const idleTimeout = settings.idleTimeout ?? (agent.can.heartbeat && format === "json" ? IDLE_TIMEOUT : 0);
   const limits = { ...settings, timeout, idleTimeout, quietTools: settings.idleTimeout === undefined };
 
@@ -61,7 +59,7 @@ export async function runAgent(run: Run, call: AgentCall, emit: Emit): Promise<I
         session: session && { id: session.session_id, usd: session.cost_usd, tokens: session.tokens },
         budgetUsd: agent.can.budget ? share : undefined,
         commandTimeout: settings.checkTimeout,
-        now: clock.now,
+        now: Date.now,
       },
       limits,
       shift: session?.threshold_shift,
@@ -73,7 +71,7 @@ export async function runAgent(run: Run, call: AgentCall, emit: Emit): Promise<I
         emit(event);
       },
       isOwn: workspace.isOwn,
-      overBudget: () => budget.exceeded(clock.now()) !== undefined,
+      overBudget: () => budget.exceeded(Date.now()) !== undefined,
       recordStream: (chunk) => run.events.recorder.recordStream(role, chunk),
     });
     if (!finished.priced && (endedWell(finished) || finished.failure?.kind === "budget")) budget.loseCount(agent.name);
@@ -82,7 +80,7 @@ export async function runAgent(run: Run, call: AgentCall, emit: Emit): Promise<I
 
   result.failure &&= actionable(result, result.failure, session !== undefined, format === "json" && agent.can.text);
   if (keepsSession) keepSession(run, agent.name, session, result);
-  adapt(run, installed, result.failure, settings);
+  updatePool(run, installed, result.failure, settings.backoffBase);
   for (const event of endingEvents(run, result, limits)) emit(event);
   return result;
 }
@@ -94,32 +92,23 @@ function actionable({ acted }: FinishedIteration, failure: Failure, resumed: boo
   return futile ? { ...failure, kind: "other" } : failure;
 }
 
-function keepSession(
-  { sessions, clock, spec: { title: work } }: Run,
-  agent: string,
-  before: Session | undefined,
-  result: FinishedIteration,
-): void {
+function keepSession(run: Run, agent: string, before: Session | undefined, result: FinishedIteration): void {
+  const { sessions, spec: { title: work } } = run;
   const { sessionId, spent, shift, failure, contextFull, acted } = result;
-  if (failure?.kind === "lost_session") sessions.reset("resuming failed", clock.now());
-  else if (contextFull) sessions.reset("its context is full", clock.now());
+  if (failure?.kind === "lost_session") sessions.reset("resuming failed");
+  else if (contextFull) sessions.reset("its context is full");
   else if (sessionId && (acted || before || !failure)) {
     const totals = { cost_usd: (before?.cost_usd ?? 0) + spent.usd, tokens: (before?.tokens ?? 0) + spent.tokens };
-    sessions.save({ session_id: sessionId, agent, work, ...totals, threshold_shift: shift }, clock.now());
+    sessions.save({ session_id: sessionId, agent, work, ...totals, threshold_shift: shift });
   }
 }
 
-function adapt(
-  { pool, clock }: Run,
-  installed: InstalledAgent,
-  failure: Failure | undefined,
-  { backoffBase }: Settings,
-): void {
-  if (failure?.kind === "no_json") pool.useText(installed);
+function updatePool({ pool }: Run, installed: InstalledAgent, failure: Failure | undefined, leastWait: number): void {
+  if (failure?.kind === "no_json") pool.textOnly.add(installed);
   if (failure?.kind !== "usage_limit") return;
-  const resetsAt = failure.resetsAt ?? clock.now() + UNKNOWN_RESET;
+  const resetsAt = failure.resetsAt ?? Date.now() + UNKNOWN_RESET;
   // A reset that has passed already must not turn into a storm of launches.
-  pool.suspendUntil(installed, resetsAt > clock.now() ? resetsAt : clock.now() + backoffBase);
+  pool.suspendUntil(installed, resetsAt > Date.now() ? resetsAt : Date.now() + leastWait);
 }
 
 const toldOfShift = new WeakSet<Run>();

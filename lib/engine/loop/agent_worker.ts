@@ -6,8 +6,8 @@ import type { Worker } from "./work.ts";
 
 /** Gives each step to the pool's agent. The model is the one setting that follows the files from step to step. */
 export const agentWorker: Worker = (run, { policy, workspace, job }, step) => {
-  const agent = run.pool.current(run.clock.now());
-  const model = isFromUser(run.spec.config, "model") ? policy.model : workspace.modelInFiles;
+  const agent = run.pool.current(Date.now());
+  const model = isFromUser(run.spec.config, "model") ? policy.model : workspace.tampering.fileSettings.model;
   const { timeout, ...asked } = step.options ?? {};
   const options = { ...optionsFor(agent, agent === run.pool.agents[0], { ...policy, model }, asked), timeout };
   const refusal = agent.agent.refuse(options);

@@ -23,9 +23,9 @@ const EFFECTS: Record<Effect, (run: Run, work: Work, attempt: Attempt) => unknow
   credit,
   push: (run, { workspace, policy, job }) => pushIfDue(run, workspace, policy.pushEvery, run.events.emitter(job)),
   // The next agent must not carry on in the context that this one got stuck in.
-  switchAgent({ pool, sessions, clock }, _work, { agent }) {
+  switchAgent({ pool, sessions }, _work, { agent }) {
     pool.suspendUntil(agent!, Infinity);
-    sessions.reset("the agent was stuck", clock.now());
+    sessions.reset("the agent was stuck");
   },
 };
 
@@ -34,6 +34,6 @@ export async function apply(run: Run, work: Work, attempt: Attempt, decision: De
   for (const effect of decision.effects) await EFFECTS[effect](run, work, attempt);
   if (decision.next === "stop") return run.signal.reason ?? decision.stop;
   if (decision.next !== "ask") return void run.gate.backOff(decision.waitMs);
-  const waits = await run.askToWait(decision.otherwise.detail, run.pool.freeAt(run.clock.now()), run.signal);
+  const waits = await run.askToWait(decision.otherwise.detail, run.pool.freeAt(Date.now()), run.signal);
   return waits ? undefined : run.signal.reason ?? decision.otherwise;
 }

@@ -7,10 +7,10 @@ import type { Run } from "../run/run.ts";
 import type { Work } from "./work.ts";
 
 /** The circuit that a loop begins with. */
-export function initialCircuit({ circuits, clock, emit }: Run, { policy }: Work): Circuit {
+export function initialCircuit({ circuits, emit }: Run, { policy }: Work): Circuit {
   if (!policy.keepsCircuit) return CLOSED_CIRCUIT;
   if (!policy.lastingCircuit || circuits.circuit.state !== "OPEN") {
-    circuits.save(CLOSED_CIRCUIT, clock.now(), "a new run");
+    circuits.save(CLOSED_CIRCUIT, "a new run");
   }
   emit({ type: "circuit", state: circuits.circuit.state, reason: "" });
   return circuits.circuit;
@@ -23,7 +23,7 @@ export function recordIteration(run: Run, work: Work, outcome: Outcome, before: 
   const emit = run.events.emitter(job);
   if (workspace === run.workspace) run.emit(boxesEvent(workspace.countedBoxes()));
   if (state !== before.state) emit({ type: "circuit", state, reason: circuit.reason || "progress again" });
-  if (policy.keepsCircuit) run.circuits.save(circuit, run.clock.now());
+  if (policy.keepsCircuit) run.circuits.save(circuit);
 
   const reason = outcome.markers.claim && claimBlocker(outcome);
   if (reason) emit({ type: "claim_rejected", reason });

@@ -43,9 +43,9 @@ export function workStatus(work: Work, findings: Finding[]): WorkStatus {
 
 /** `agent` is the one that has just been at work. */
 export function runStatus(run: Run, { workspace: { branchChanged } }: Work, agent?: InstalledAgent): RunStatus {
-  const now = run.clock.now();
+  const now = Date.now();
   const [overBudget, hasFallback] = [run.budget.exceeded(now), run.pool.hasOtherThan(agent, now)];
-  return { branchChanged, interrupt: run.signal.reason, overBudget, hasFallback, now, jitter: run.random() };
+  return { branchChanged, interrupt: run.signal.reason, overBudget, hasFallback, now, jitter: Math.random() };
 }
 
 /** ralph's notes for the next prompt. */

@@ -9,7 +9,8 @@ export class AgentPool {
   private brokenOff = 0;
   private last?: InstalledAgent;
   private readonly suspended = new Map<InstalledAgent, number>();
-  private readonly textOnly = new Set<InstalledAgent>();
+  /** Those that have refused to print JSON. */
+  readonly textOnly = new Set<InstalledAgent>();
 
   constructor(readonly agents: InstalledAgent[]) {}
 
@@ -45,13 +46,5 @@ export class AgentPool {
     this.hasWorked ||= didSomething || endedWell(result);
     this.brokenOff = endedWell(result) ? 0 : brokenOff + Number(didSomething && result.failure !== undefined);
     return result.failure && judgeFailure(result.failure, { didSomething, hasWorked, brokenOff });
-  }
-
-  useText(installed: InstalledAgent): void {
-    this.textOnly.add(installed);
-  }
-
-  usesText(installed: InstalledAgent): boolean {
-    return this.textOnly.has(installed);
   }
 }

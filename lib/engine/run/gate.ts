@@ -40,24 +40,20 @@ export class Gate {
     return this.longestHold(now).until > now;
   }
 
-  /** Waits until a launch is allowed, or returns why there will be none. */
-  wait(emit: Emit): Promise<Stop | undefined> {
-    return this.waitThen(emit, () => {});
-  }
-
   /** Like `wait`, and counts the launch before another loop can take its place. */
   pass(emit: Emit): Promise<Stop | undefined> {
-    return this.waitThen(emit, (now) => emit({ type: "calls", ...this.parts.counters.countCall(now) }));
+    return this.wait(emit, (now) => emit({ type: "calls", ...this.parts.counters.countCall(now) }));
   }
 
-  private async waitThen(emit: Emit, enter: (now: number) => void): Promise<Stop | undefined> {
+  /** Waits until a launch is allowed, or returns why there will be none. */
+  async wait(emit: Emit, enter?: (now: number) => void): Promise<Stop | undefined> {
     const { clock, budget } = this.parts;
     while (true) {
       const now = clock.now();
       const hold = this.longestHold(now);
       const refusal = this.closed ?? budget.exceeded(Math.max(now, hold.until));
       if (refusal) return refusal;
-      if (hold.until <= now) return void enter(now);
+      if (hold.until <= now) return void enter?.(now);
       emit({ type: "waiting", ...hold });
       await sleepUntil(clock, hold.until, this.closing.signal);
     }

@@ -15,7 +15,7 @@ import { mayWriteRootStatus } from "../../store/recorder.ts";
 import { saveReport } from "../../store/reports.ts";
 import { restoreRunLock, withRunLock } from "../../store/run_lock.ts";
 import { SessionStore } from "../../store/session_store.ts";
-import type { Clock } from "../../system/clock.ts";
+import { systemClock } from "../../system/clock.ts";
 import { StoppedError, stopProgramsWhen } from "../../system/deadline.ts";
 import { processStart } from "../../system/process_table.ts";
 import { maskAll } from "../../system/secrets.ts";
@@ -29,10 +29,8 @@ import { notifying } from "./notify.ts";
 import { Requests } from "./requests.ts";
 import { type Listener, RunEvents } from "./run_events.ts";
 
-/** What the engine needs of the world outside. Tests replace these. */
+/** What the engine needs of the world outside. */
 export interface World {
-  clock: Clock;
-  random(): number;
   /** Aborts, with a Stop as its reason, when a signal asks ralph to end. */
   signal: AbortSignal;
   /** Asks whether to wait for a usage limit. Silence is a no. */
@@ -81,7 +79,6 @@ export function errorStop(error: unknown): Stop {
 
 async function openRun(spec: RunSpec, world: World, listener: Listener): Promise<Run> {
   const { project, project: { dir }, config: { settings }, title, atRoot } = spec;
-  const { clock } = world;
   const aborter = new AbortController();
   const abort = (reason: Stop): void => aborter.abort(reason);
   const failed = (error: unknown): void => abort(errorStop(error));
@@ -89,8 +86,8 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
   const warnings: string[] = [];
   const warn = (text: string): void => void warnings.push(text);
 
-  const outOfTime = timeLimit(settings.maxTime, clock.now());
-  stopProgramsWhen(() => signal.reason ?? outOfTime(clock.now()));
+  const outOfTime = timeLimit(settings.maxTime, Date.now());
+  stopProgramsWhen(() => signal.reason ?? outOfTime(Date.now()));
 
   const rootFiles = atRoot
     ? Object.values(AT_ROOT).filter((path) => path !== AT_ROOT.status || mayWriteRootStatus(dir))
@@ -101,8 +98,8 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
   const sessions = new SessionStore(dir, atRoot, warn);
   const workspace = await Workspace.open(spec, warn);
   const limitBytes = settings.logLimit * 1024;
-  const { hasNewTask } = workspace;
-  const events = new RunEvents({ dir, title, hasNewTask, atRoot, limitBytes, clock, warn, onError: failed });
+  const { hasNewTask } = workspace.tampering;
+  const events = new RunEvents({ dir, title, hasNewTask, atRoot, limitBytes, warn, onError: failed });
   events.listeners.add(listener);
   workspace.ignoreOutput(rootFiles, runHeading(events.runId));
   const emit = events.emitter();
@@ -110,7 +107,7 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
   const pool = new AgentPool(spec.agents);
   const budget = new Budget(settings.maxCost, outOfTime);
   budget.charge(events.status.cost_usd ?? 0, events.status.cost_estimated);
-  const gate = new Gate({ clock, counters, budget, pool, callsPerHour: settings.calls });
+  const gate = new Gate({ clock: systemClock, counters, budget, pool, callsPerHour: settings.calls });
   if (signal.aborted) gate.close(signal.reason);
   signal.addEventListener("abort", () => gate.close(signal.reason));
   const pause = (): void => {
@@ -126,15 +123,15 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
 }
 
 /** Jobs meet a limit together, and a limit may lift a little late. One answer does for all that. */
-function askingOnce({ askToWait, clock }: World): World["askToWait"] {
+function askingOnce({ askToWait }: World): World["askToWait"] {
   let last: { until: number; answer: Promise<boolean> } | undefined;
   return (message, until, signal) => {
-    if (!last || clock.now() >= last.until + 5 * MINUTE) last = { until, answer: askToWait(message, until, signal) };
+    if (!last || Date.now() >= last.until + 5 * MINUTE) last = { until, answer: askToWait(message, until, signal) };
     return last.answer;
   };
 }
 
-async function announce({ spec, events, counters, workspace, clock, emit }: Run, warnings: string[]): Promise<void> {
+async function announce({ spec, events, counters, workspace, emit }: Run, warnings: string[]): Promise<void> {
   const { project, config: { settings }, taskFile, worker } = spec;
   emit({
     type: "run_started",
@@ -152,7 +149,7 @@ async function announce({ spec, events, counters, workspace, clock, emit }: Run,
     maxCost: settings.maxCost,
     maxCalls: settings.calls,
   });
-  emit({ type: "calls", ...counters.callsAt(clock.now()) });
+  emit({ type: "calls", ...counters.callsAt(Date.now()) });
   for (const text of warnings) emit(notice("warn", "STATE", text));
   if (events.afterCrash) emit(notice("warn", "RESUME", "The last run crashed. This one carries on from there."));
   await workspace.reportRecovery(emit, counters.iteration);
@@ -167,10 +164,10 @@ export async function restoreState({ spec, events, counters, sessions }: Run): P
 }
 
 /** Saves what outlasts the run. A failure here must not hide why the run ended. */
-function tidy({ sessions, workspace, requests, clock, emit, spec }: Run, end: Stop, report: Report): void {
+function saveEnd({ sessions, workspace, requests, emit, spec }: Run, end: Stop, report: Report): void {
   try {
     if (isDone(end) || end.reason === "interrupted" || end.reason === "stagnation_detected") {
-      sessions.reset(end.reason, clock.now());
+      sessions.reset(end.reason);
     }
     for (const { text } of isDone(end) ? requests.withdrawSteering() : []) {
       emit(notice("warn", "STEER", `not delivered, since the work is done: ${text}`));
@@ -196,7 +193,7 @@ export function withRun(
     run.requests.close();
     run.events.recorder.restore();
     const report = run.events.report(end, run.workspace.boxes);
-    tidy(run, end, report);
+    saveEnd(run, end, report);
     run.emit({ type: "run_finished", stop: end });
     run.events.recorder.flush();
     await notifyEnd(end);

@@ -7,25 +7,19 @@ import { notStarted, type Status } from "../../core/record/status.ts";
 import { updateStatus } from "../../core/record/update_status.ts";
 import type { Box } from "../../core/tasks/box.ts";
 import { isoTime } from "../../core/text/format.ts";
-import { Recorder } from "../../store/recorder.ts";
+import { Recorder, type RecorderOptions } from "../../store/recorder.ts";
 import { newRunId, pruneRuns, readJournal } from "../../store/runs.ts";
 import type { Warn } from "../../store/state_file.ts";
 import { readStatus } from "../../store/status_file.ts";
-import type { Clock } from "../../system/clock.ts";
 import { maskAll } from "../../system/secrets.ts";
 
 /** `line` is the event as the activity log has it, and `status` already holds the event. */
 export type Listener = (event: RunEvent, origin: Origin, line: string | undefined, status: Status) => void;
 
-export interface RunEventsOptions {
-  dir: string;
+export interface RunEventsOptions extends Omit<RecorderOptions, "runId" | "status"> {
   title: string;
   hasNewTask: boolean;
-  atRoot: boolean;
-  limitBytes: number;
-  clock: Clock;
   warn: Warn;
-  onError(error: unknown): void;
 }
 
 /** Takes a run's events to its status, its files and its listeners. After a crash it carries on the same record. */
@@ -37,8 +31,8 @@ export class RunEvents {
   readonly listeners = new Set<Listener>();
 
   constructor(private readonly options: RunEventsOptions) {
-    const { dir, title, clock, warn } = options;
-    const now = clock.now();
+    const { dir, title, warn } = options;
+    const now = Date.now();
     const last = readStatus(dir, now, warn);
     this.afterCrash = last.status === "crashed" && last.live?.title === title && !options.hasNewTask;
     this.runId = this.afterCrash ? last.live!.run_id : newRunId(now);
@@ -51,7 +45,7 @@ export class RunEvents {
     return (unmasked) => {
       // What an agent does is masked as it is read, and comes too fast to be searched twice.
       const event = unmasked.type === "activity" || unmasked.type === "context" ? unmasked : maskAll(unmasked);
-      const origin = { at: this.options.clock.now(), job };
+      const origin = { at: Date.now(), job };
       const line = logLine(event, origin.at);
       updateStatus(this.status, event, origin, line);
       this.recorder.record(event, origin, line);
@@ -68,7 +62,7 @@ export class RunEvents {
 
   /** The report as it would read if the run ended now with `stop`. */
   report(stop: Stop, boxes: Box[]): Report {
-    const end: JournalEntry = { type: "run_finished", stop, at: this.options.clock.now() };
+    const end: JournalEntry = { type: "run_finished", stop, at: Date.now() };
     return buildReport([...readJournal(this.options.dir, this.runId), maskAll(end)], maskAll(boxes));
   }
 }

@@ -20,7 +20,7 @@ function tell(emit: Emit, label: string, texts: string[]): string[] {
 
 /** Puts back what it can of the files that an agent destroys, and tells of the rest. What it says, it also returns. */
 export class FileRestorer {
-  private readonly controls: ControlFiles;
+  readonly controls: ControlFiles;
   private readonly draftsRestored = new Set<string>();
 
   constructor(
@@ -36,11 +36,6 @@ export class FileRestorer {
     const isUncommitted = (path: string): boolean => dirty.has(path);
     const isAsTheUserLeftIt = (path: string): boolean => usersFiles[path] === dirty.get(path);
     this.controls.backUp({ taskFile, promptFile, branch, head, isUncommitted, isAsTheUserLeftIt });
-  }
-
-  /** Takes up the copies that an earlier run made. */
-  recall(): void {
-    this.controls.recall();
   }
 
   restore(emit: Emit): string[] {
@@ -72,9 +67,5 @@ export class FileRestorer {
     // `git stash pop` refuses once a task file has been put back.
     const advice = "If a stash has them, bring them back with `git restore --source=stash FILE`.";
     return tell(emit, "REVERTED", [`The user's uncommitted changes to ${listSome(reverted)} were reverted. ${advice}`]);
-  }
-
-  discard(): void {
-    this.controls.discard();
   }
 }

@@ -16,8 +16,6 @@ import { snapshotOf, type WorkingTree } from "./working_tree.ts";
 
 /** Says whose each change is: an agent's, the check's or the user's. It repairs what the first two destroy. */
 export class Observer {
-  /** What ralph repaired or refused after the last iteration, for the next agent to hear. */
-  notesForAgent: string[] = [];
   readonly tamperCheck: TamperCheck;
   readonly usersWork: UsersWork;
   private readonly restorer: FileRestorer;
@@ -34,23 +32,28 @@ export class Observer {
     this.usersWork = new UsersWork(spec, tree, state);
   }
 
-  /** Takes up where the last run left off. After a crash, what has changed is its agent's doing. */
-  async atStart(emit: Emit): Promise<void> {
+  /** Takes up where the last run left off. After a crash, what has changed is its agent's doing, and notes for the next come back. */
+  async atStart(emit: Emit): Promise<string[]> {
+    let notes: string[] = [];
     const { state, tamperCheck, tree: { snapshot }, spec: { config } } = this;
     const usersFiles = Object.keys(state.usersFiles);
     divideAtStart(state, snapshot);
     if (state.inFlight) {
       tamperCheck.check = chooseCheck({ ...state }, config);
-      if (isMidRebase(state)) return this.restorer.recall();
+      if (isMidRebase(state)) {
+        this.restorer.controls.recall();
+        return notes;
+      }
       const paths = await this.changedSince(state.head, snapshot);
       await this.usersWork.afterAgent(usersFiles, state.head, paths);
       state.cutOff = true;
-      this.notesForAgent = (await tamperCheck.afterAgent(paths, emit)).notesForAgent;
+      notes = (await tamperCheck.afterAgent(paths, emit)).notesForAgent;
     }
     await this.usersWork.atStart();
     tamperCheck.acceptUserEdits();
     tamperCheck.check = chooseCheck(state, config);
     await tamperCheck.recheckWeakened();
+    return notes;
   }
 
   /** Takes in what changed while no agent was at work. True if anything did. */
@@ -92,7 +95,7 @@ export class Observer {
   }
 
   /** Repairs what the agent broke, and finds what it changed. */
-  async afterAgent(result: IterationResult, emit: Emit): Promise<FileChanges> {
+  async afterAgent(result: IterationResult, emit: Emit): Promise<FileChanges & { notes?: string[] }> {
     const { state, state: { boxes: was }, tree, restorer } = this;
     const wasMidRebase = isMidRebase(state);
     const usersFiles = Object.entries(state.usersFiles);
@@ -123,10 +126,10 @@ export class Observer {
     }
     const audited = wasMidRebase ? await this.changedSince(state.head, tree.snapshot) : paths;
     const { ticked, notesForAgent } = await this.tamperCheck.afterAgent(audited, emit);
-    this.notesForAgent = [...restored, ...reverted, ...notesForAgent];
+    const notes = [...restored, ...reverted, ...notesForAgent];
     const wrote = !this.spec.project.repo && result.written.some((path) => !tree.isOwn(path));
     const { closed, planned } = advance(was, state.boxes, ticked);
-    return { ticked: closed, committed, progress: closed > 0 || committed || edited || wrote || planned, base };
+    return { ticked: closed, committed, progress: closed > 0 || committed || edited || wrote || planned, base, notes };
   }
 
   /** The user agrees to the task, the tests and the check as they stand now. */
@@ -136,7 +139,7 @@ export class Observer {
   }
 
   atEnd(): void {
-    if (!isMidRebase(this.state)) this.restorer.discard();
+    if (!isMidRebase(this.state)) this.restorer.controls.discard();
   }
 
   /** Looks at the files without saying whose the changes are. Returns the snapshot from before. */

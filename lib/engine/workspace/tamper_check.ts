@@ -31,7 +31,7 @@ const quoted = (check: string | undefined): string => check === undefined ? "no 
 /** What stands against the agents now. */
 export type Tampering = Readonly<
   & Pick<TaskState, "dropped" | "weakened" | "onlyDiary" | "checkChange" | "fileCheck">
-  & Pick<TamperCheck, "refusal" | "refusedCheck">
+  & Pick<TamperCheck, "refusal" | "refusedCheck" | "hasNewTask" | "fileSettings">
 >;
 
 /** Holds agents to the boxes, the tests and the check, and keeps the record of what stands against them. */
@@ -65,7 +65,8 @@ export class TamperCheck {
   }
 
   standing(): Tampering {
-    return { ...this.state, refusal: this.refusal, refusedCheck: this.refusedCheck };
+    const { state, refusal, refusedCheck, hasNewTask, fileSettings } = this;
+    return { ...state, refusal, refusedCheck, hasNewTask, fileSettings };
   }
 
   /** Takes the task file and the check as they are, since no agent has been at them. */
@@ -134,16 +135,8 @@ export class TamperCheck {
     const boxes = state.inFlight ? state.boxes.filter((box) => !gone.has(box)) : now;
     const fileCheck = this.fileSettings.check;
     this.refusedCheck = undefined;
-    Object.assign(state, {
-      boxes,
-      onlyDiary: false,
-      dropped: [],
-      weakened: [],
-      tests: {},
-      definition: {},
-      fileCheck,
-      checkChange: undefined,
-    });
+    Object.assign(state, { boxes, onlyDiary: false, dropped: [], weakened: [], tests: {}, definition: {} });
+    Object.assign(state, { fileCheck, checkChange: undefined });
     if (!isFromUser(config, "check")) this.check = fileCheck;
     this.tests = new TestWatch(project.dir, state);
     this.tests.noteOriginals(paths, this.check);

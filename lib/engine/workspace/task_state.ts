@@ -29,8 +29,8 @@ const schema = z.object({
   weakened: z.array(z.string()),
   /** The fingerprints of uncommitted files: the user's, those that agents left, and the user's that an agent undid. */
   usersFiles: texts,
-  agentsFiles: z._default(texts, {}),
-  reverted: z._default(texts, {}),
+  agentsFiles: texts,
+  reverted: texts,
   /** Those that the check left. They are nobody's work until an agent changes them. */
   checksFiles: z.optional(texts),
   /** When the run began: what git ignored, and what was uncommitted outside the project. */
@@ -55,19 +55,8 @@ const schema = z.object({
 export type TaskState = z.infer<typeof schema>;
 
 export function emptyTaskState(): TaskState {
-  return {
-    inFlight: false,
-    boxes: [],
-    dropped: [],
-    tests: {},
-    definition: {},
-    weakened: [],
-    usersFiles: {},
-    agentsFiles: {},
-    reverted: {},
-    unpushed: 0,
-    unsupervised: 0,
-  };
+  const held = { boxes: [], dropped: [], tests: {}, definition: {}, weakened: [] };
+  return { inFlight: false, ...held, usersFiles: {}, agentsFiles: {}, reverted: {}, unpushed: 0, unsupervised: 0 };
 }
 
 /** Release 0.1.0 stored no keys. */

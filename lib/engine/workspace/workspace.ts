@@ -25,6 +25,8 @@ export class Workspace {
   readonly pusher: Pusher;
   /** The commits since a script's supervisor last had its turn. */
   readonly unsupervised: CommitCount;
+  /** What ralph repaired or refused after the last iteration, for the next agent to hear. */
+  notesForAgent: string[] = [];
   /** The check's last result, unless an agent has been at work since. */
   lastCheck?: CheckResult;
   /** How often the files have been looked at between agents. */
@@ -58,7 +60,7 @@ export class Workspace {
     const snapshot = await snapshotOf(project);
     const store = new TaskStateStore(project, taskFile, await branchOfTaskState(project, taskFile, snapshot));
     const workspace = new Workspace(spec, new WorkingTree(project, taskFile, snapshot), store, store.read(warn));
-    await workspace.observer.atStart((event) => workspace.recovered.push(event));
+    workspace.notesForAgent = await workspace.observer.atStart((event) => workspace.recovered.push(event));
     return workspace;
   }
 
@@ -100,24 +102,8 @@ export class Workspace {
     return this.observer.tamperCheck.check;
   }
 
-  get modelInFiles(): string | undefined {
-    return this.observer.tamperCheck.fileSettings.model;
-  }
-
-  get hasNewTask(): boolean {
-    return this.observer.tamperCheck.hasNewTask;
-  }
-
   get tampering(): Tampering {
     return this.observer.tamperCheck.standing();
-  }
-
-  get notesForAgent(): string[] {
-    return this.observer.notesForAgent;
-  }
-
-  set notesForAgent(notes: string[]) {
-    this.observer.notesForAgent = notes;
   }
 
   /** The name of the git operation that an agent has left under way. One of the user's is not ralph's concern. */
@@ -151,7 +137,7 @@ export class Workspace {
 
   /** Tells what an agent did just before a crash, in the iteration of that number. */
   async reportRecovery(emit: Emit, iteration: number): Promise<void> {
-    await this.creditTicks(iteration, this.snapshot.head, emit);
+    await this.creditTicks(iteration, this.state.head, emit);
     for (const event of this.recovered) emit(event);
     this.observer.tamperCheck.report(emit);
   }
@@ -171,7 +157,8 @@ export class Workspace {
     this.save();
     const result = await act();
     this.lastCheck = this.checked = undefined;
-    const changes = await this.observer.afterAgent(result, emit);
+    const { notes, ...changes } = await this.observer.afterAgent(result, emit);
+    this.notesForAgent = notes ?? this.notesForAgent;
     this.save();
     return { ...result, ...changes };
   }
@@ -207,11 +194,8 @@ export class Workspace {
     const keys = new Set(this.state.uncredited);
     const ticked = this.state.boxes.filter((box) => keys.has(box.key) && isTicked(box));
     if (ticked.length > 0) {
-      emit({
-        type: "ticked",
-        iteration,
-        boxes: await withCommits(this.dir, this.spec.taskFile!, ticked, base, this.snapshot.head),
-      });
+      const boxes = await withCommits(this.dir, this.spec.taskFile!, ticked, base, this.snapshot.head);
+      emit({ type: "ticked", iteration, boxes });
     }
     this.state.uncredited = [];
     this.save();

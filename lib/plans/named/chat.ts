@@ -7,7 +7,6 @@ import { formatClock } from "../../core/text/format.ts";
 import { runLoop } from "../../engine/loop/loop.ts";
 import { type Run, type RunEnd, type RunSpec, withRun } from "../../engine/run/run.ts";
 import { type NamedLoop, readLoops, saveLoop } from "../../store/named/loops.ts";
-import { systemClock } from "../../system/clock.ts";
 import { workOf } from "../kind.ts";
 import { namedKind } from "./kind.ts";
 import { keepingState } from "./state.ts";
@@ -40,7 +39,7 @@ export class ChatLoop {
   private hasNews = false;
 
   constructor(spec: RunSpec, readonly loop: NamedLoop, private readonly signal: AbortSignal) {
-    const world = { clock: systemClock, random: Math.random, signal, askToWait: () => Promise.resolve(false) };
+    const world = { signal, askToWait: () => Promise.resolve(false) };
     this.ended = withRun(spec, world, () => {}, (run) => this.work(run))
       .finally(() => this.isOver = true)
       .then((end) => this.turn.resolve(end), (error) => this.turn.reject(error));

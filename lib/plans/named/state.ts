@@ -11,14 +11,14 @@ export async function keepingState(run: Run, loop: NamedLoop, body: () => Promis
   const update = (changes: Partial<NamedLoop>): void => saveLoop(dir, Object.assign(loop, changes));
 
   Object.assign(loop, recordOf(run.spec.config.settings));
-  update({ status: "active", startedAt: loop.startedAt ?? isoTime(run.clock.now()), completedAt: undefined });
+  update({ status: "active", startedAt: loop.startedAt ?? isoTime(Date.now()), completedAt: undefined });
   run.events.listeners.add((event) => {
     if (event.type === "iteration_started") update({ iteration: loop.iteration + 1 });
     if (event.type === "iteration_finished") update({ iteration: loop.iteration - (event.counted ? 0 : 1) });
   });
 
   const end = await body().catch(errorStop);
-  if (isDone(end)) completeLoop(dir, loop, run.clock.now());
+  if (isDone(end)) completeLoop(dir, loop, Date.now());
   else update({ status: "paused" });
   // Another loop may have run by the time the user takes this advice.
   const accept = `ralph task accept --task ${shellQuote(loop.taskFile)}`;

@@ -1,8 +1,8 @@
+import pLimit from "p-limit";
 import { endsTheRun, type Stop, stopLine } from "../../core/loop/stop.ts";
 import { notice } from "../../core/record/run_event.ts";
 import { messageOf } from "../../core/user_error.ts";
 import { errorStop } from "../../engine/run/run.ts";
-import { oneAtATime } from "../../system/one_at_a_time.ts";
 import type { Job } from "./job.ts";
 import { JobLoop } from "./job_loop.ts";
 import type { JobTree } from "./job_tree.ts";
@@ -36,7 +36,7 @@ async function guarded(parallel: ParallelRun, job: Job, step: () => Promise<void
 
 /** Lands finished jobs one at a time, while others still run. */
 export class MergeQueue {
-  private readonly inTurn = oneAtATime();
+  private readonly inTurn = pLimit(1);
   private readonly refused: { job: Job; tip: string; refusal: Refusal }[] = [];
 
   constructor(

@@ -36,15 +36,8 @@ export class MergeTree {
     const tests = new TestWatch(dir, { tests: {}, definition: {} });
     tests.noteOriginals([], check);
 
-    const merging = await tryGit(dir, [
-      ...MECHANICAL,
-      "merge",
-      "--no-ff",
-      "--no-commit",
-      "--no-verify-signatures",
-      "--no-rerere-autoupdate",
-      tip,
-    ]);
+    const flags = ["--no-ff", "--no-commit", "--no-verify-signatures", "--no-rerere-autoupdate"];
+    const merging = await tryGit(dir, [...MECHANICAL, "merge", ...flags, tip]);
     if (!merging.ok && (await conflictedPaths(dir)).length === 0) throw new UserError(merging.stderr);
     await git(dir, [...MECHANICAL, "reset", "--quiet", atCommit.commit, "--", ...tasks.guarded]);
     const conflicts = merging.ok ? [] : await conflictedPaths(dir);

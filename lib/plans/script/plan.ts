@@ -66,7 +66,7 @@ class ScriptPlan {
   private async supervise(supervisor: SupervisorConfig): Promise<void> {
     const { script: { host }, run, run: { workspace: { unsupervised } }, work } = this;
     const commits = await unsupervised.count();
-    if (commits < supervisor.every || run.gate.closed || run.budget.exceeded(run.clock.now())) return;
+    if (commits < supervisor.every || run.gate.closed || run.budget.exceeded(Date.now())) return;
 
     run.emit(notice("info", "SUPERVISOR", `after ${plural(commits, "commit")}`));
     const state = await this.state();

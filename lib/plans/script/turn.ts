@@ -49,8 +49,8 @@ export class Turn {
 
   /** An agent is held to the budget by the engine. */
   private holdToBudget(): void {
-    const { budget, clock, gate } = this.run;
-    const over = budget.exceeded(clock.now());
+    const { budget, gate } = this.run;
+    const over = budget.exceeded(Date.now());
     if (over && !this.agentIsRunning && gate.closed?.reason !== "budget") this.host.end(over);
   }
 

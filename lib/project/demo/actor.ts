@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import process from "node:process";
 import { createInterface } from "node:readline";
 import { HOUR, MINUTE, SECOND } from "../../core/text/duration.ts";
-import { systemClock } from "../../system/clock.ts";
+import { sleep } from "../../system/clock.ts";
 
 // The demo calls no model, so these figures are part of its script.
 const FRESH_CONTEXT = 9_000;
@@ -65,7 +65,7 @@ export class Actor {
   }
 
   waitToBeStopped(): Promise<void> {
-    return systemClock.sleep(MINUTE, this.signal);
+    return sleep(MINUTE, this.signal);
   }
 
   private async useTool(name: string, input: object, act: () => object | void, tokens?: number): Promise<void> {
@@ -75,7 +75,7 @@ export class Actor {
   }
 
   private async step(block: object, tokens = this.tokens + TOKENS_PER_STEP): Promise<void> {
-    await systemClock.sleep(this.pace, this.signal);
+    await sleep(this.pace, this.signal);
     this.signal.throwIfAborted();
     this.tokens = tokens;
     emit({ type: "assistant", message: { model: DEMO_MODEL, content: [block], usage: { input_tokens: tokens } } });
