@@ -9,7 +9,7 @@ import { findRepository, type Repository } from "../system/git.ts";
 export interface Project {
   dir: string;
   repo?: Repository;
-  /** Holds the lock, requests, ledgers and restore copies. With git it is out of `git clean`'s reach. */
+  /** Holds the lock, requests, the state of each task and restore copies. With git it is out of `git clean`'s reach. */
   privateDir: string;
 }
 

@@ -14,7 +14,7 @@ export function saveReport(dir: string, report: Report): void {
   writePrivate(runFile(dir, report.run_id, REPORT), versioned(report));
 }
 
-/** A run's receipt, by default the latest's: as saved at its end, or else made now from its journal. */
+/** A run's report, by default the latest's: as saved at its end, or else made now from its journal. */
 export function readReport(dir: string, now: number, runId?: string): Report | undefined {
   const status = readStatus(dir, now);
   const id = runId ?? status.live?.run_id ?? listRuns(dir).at(-1);

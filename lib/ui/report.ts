@@ -73,7 +73,7 @@ function boxLines(boxes: ReportBox[], { green, dim }: Colors): string[] {
   });
 }
 
-/** The receipt for a terminal. Its last line is the verdict. A summary leaves out old ticks and cuts a long list. */
+/** The report for a terminal. Its last line is the verdict. A summary leaves out old ticks and cuts a long list. */
 export function renderReport(report: Report, length: "summary" | "full", paint = colors()): string {
   const news = report.boxes.filter(({ status, iteration }) => status === "pending" || iteration !== null);
   const shown = length === "full" ? report.boxes : news.slice(0, BOXES_IN_SUMMARY);
@@ -98,7 +98,7 @@ export function renderReport(report: Report, length: "summary" | "full", paint =
 /** GitHub refuses a body over 65,536 characters. */
 const BOXES_IN_MARKDOWN = 200;
 
-/** The receipt as the body of a pull request. */
+/** The report as the body of a pull request. */
 export function renderMarkdown(report: Report): string {
   const marks = { completed: "x", pending: " ", skipped: "-" };
   const boxes = report.boxes.slice(0, BOXES_IN_MARKDOWN).map((box) =>

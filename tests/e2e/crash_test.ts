@@ -4,7 +4,7 @@ import process from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { scenario, taskText } from "../support/project.ts";
-import { result } from "../support/scripted_agent.ts";
+import { commit, result, tick } from "../support/scripted_agent.ts";
 import { until } from "../support/until.ts";
 
 const TASK = "RALPH_TASK.md";
@@ -65,3 +65,19 @@ for (const [index, { launches, thenMs, drops }] of moments.entries()) {
     },
   );
 }
+
+scenario("a tick whose check a crash cut short is credited by the next run", async (project) => {
+  project.task('test -e "$HOME/again" || { touch "$HOME/again"; sleep 600; }', "Write the parser");
+  project.claude([tick(), commit]);
+  const run = project.start();
+  await until(() => project.exists(`${project.home}/again`));
+  run.kill("SIGKILL");
+  await run.finished;
+  assert.equal((await project.report()).boxes[0].iteration, null);
+
+  await project.ralph(0);
+  assert.partialDeepStrictEqual((await project.report()).boxes, [
+    { iteration: 1, commit: project.git("rev-parse", "HEAD") },
+  ]);
+  assert.equal(project.launches, 1);
+});

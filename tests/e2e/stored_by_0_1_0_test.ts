@@ -39,7 +39,7 @@ stored("crashed_run", "a crashed run carries on, with its id, cost, counts and c
   assert.partialDeepStrictEqual(report, { ...counts, iterations: 3, cost_usd: 0.75, verified: true });
   const [beforeCrash, inCrash, afterCrash] = credits(report);
   assert.deepEqual(beforeCrash, ["Write the parser", 1, commitOf(project, 1)]);
-  assert.deepEqual(inCrash.slice(0, 2), ["Handle unicode names", 3]);
+  assert.deepEqual(inCrash, ["Handle unicode names", 3, commitOf(project, 3)]);
   assert.deepEqual(afterCrash, ["Document the flags", 4, project.git("rev-parse", "HEAD")]);
 });
 

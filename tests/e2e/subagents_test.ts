@@ -71,6 +71,14 @@ scenario("the cap counts all subagents together, and --check-each checks after e
   assert.equal(project.launches, 4);
 });
 
+scenario("a red check after one box reaches the next box's agent", async (project) => {
+  project.write({ [TASK]: taskText('test -e fixed || { echo "the parser is broken"; false; }', "Alpha", "Bravo") });
+  project.claude([tickBox("Alpha")], [tickBox("Bravo"), "touch fixed"]);
+  await project.ralph(0, [...START, "--check-each"]);
+  assert.doesNotMatch(project.prompt(1), /End of its output/i);
+  assert.match(project.prompt(2), /this one box.*Bravo[^]*end of its output:\s+the parser is broken/);
+});
+
 scenario("what a check between two boxes deletes is put back", async (project) => {
   project.write({ [TASK]: taskText("rm -rf .ralph", "Alpha", "Bravo") });
   project.claude([tickBox("Alpha")], [tickBox("Bravo")]);

@@ -68,7 +68,7 @@ export function withBoxKeys(state: TaskState): TaskState {
 
 const lastBranch = z.object({ branch: z.optional(z.string()) });
 
-/** Names the branch whose ledger for this task file was written last. */
+/** Names the branch whose state for this task file was written last. */
 export function lastBranchFile(project: Project, taskFile: string | undefined): StateFile<z.infer<typeof lastBranch>> {
   const key = shortHash(taskFile ? relative(project.dir, taskFile) : "");
   return new StateFile(join(project.privateDir, `branch-${key}.json`), lastBranch);

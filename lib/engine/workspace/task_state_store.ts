@@ -2,12 +2,12 @@ import type { Project } from "../../store/project.ts";
 import type { StateFile, Warn } from "../../store/state_file.ts";
 import { emptyTaskState, lastBranchFile, type TaskState, taskStateFile, withBoxKeys } from "./task_state.ts";
 
-/** Keeps one task file's ledger, and takes it along when HEAD moves to a branch that carries the task on. */
+/** Keeps one task file's state, and takes it along when HEAD moves to a branch that carries the task on. */
 export class TaskStateStore {
   private readonly lastBranch: StateFile<{ branch?: string }>;
   private file: StateFile<TaskState>;
 
-  /** `branch` is the one that has the ledger now. */
+  /** `branch` is the one that has the state now. */
   constructor(
     private readonly project: Project,
     private readonly taskFile: string | undefined,

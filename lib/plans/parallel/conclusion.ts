@@ -55,7 +55,7 @@ export async function conclude({ run, target, tasks }: ParallelRun, tree: MergeT
   return { ...done, advice: `Review the commits on ${target.name}.` };
 }
 
-/** The frame round work that merges: it leaves a true receipt, and publishes what is done. `base` is where it began. */
+/** The frame round work that merges: it leaves a true report, and publishes what is done. `base` is where it began. */
 export async function withMerges(
   parallel: ParallelRun,
   base: string,

@@ -65,7 +65,7 @@ export class MergeTree {
     return this.latest = result;
   }
 
-  /** The receipt shows the last check, which must not be that of a merge which was thrown away. */
+  /** The report shows the last check, which must not be that of a merge which was thrown away. */
   restate(commit: string): void {
     const check = this.verdicts.get(commit);
     if (check && check !== this.latest) this.parallel.run.emit({ type: "check_finished", check: this.latest = check });
