@@ -65,7 +65,7 @@ export const SETTINGS = {
   check: done(command, none, "the command that must pass before the work is done", { aliases: ["test_command"] }),
   checkEach: done(toggle, false, "run the check after every iteration"),
   checkTimeout: done(minutes, 10 * MINUTE, "how long the check may take"),
-  strict: done(toggle, false, "weakened tests block success"),
+  strict: done(toggle, true, "let weakened tests block success"),
   droppedBoxes: done(oneOf("block", "report"), "block", "what a dropped box does to success"),
 
   maxIterations: limit(whole(0), 20, "iterations in this run; 0 is no cap", { short: "n", aliases: ["MAX_ITERATIONS"] }),

@@ -42,11 +42,14 @@ function facts(report: Report): [string, string][] {
   return tasks.total > 0 ? [["Boxes", `${tasks.done} of ${tasks.total} ticked`], ...rows] : rows;
 }
 
-function warnings({ dropped, weakened, jobs }: Report): [string, string[]][] {
+function warnings({ dropped, weakened, test_changes = [], jobs }: Report): [string, string[]][] {
   const unfinished = jobs.filter(({ state }) => state !== "done").map(({ id, title, state, branch, detail }) =>
     `${id} (${title}) ${state}${detail ? `: ${detail}` : ""}${branch ? ` [branch ${branch}]` : ""}`
   );
-  const lists: [string, string[]][] = [["Dropped", dropped], ["Weakened", weakened], ["Jobs", unfinished]];
+  const lists: [string, string[]][] = [["Dropped", dropped], ["Weakened", weakened], ["Look at", test_changes], [
+    "Jobs",
+    unfinished,
+  ]];
   return lists.filter(([, items]) => items.length > 0).map((
     [name, items],
   ) => [name, items.map((item) => oneLine(item, 500))]);

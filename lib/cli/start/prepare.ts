@@ -123,7 +123,7 @@ export async function prepare(
   if (promptFile && task.boxes.length === 0 && readTaskFile(promptFile).boxes.some(isOpen)) {
     warnings.push(`The open boxes in ${title} are not tracked. To hold the agent to them, add --task ${title}.`);
   }
-  if (config.settings.strict && !project.repo) {
+  if (config.settings.strict && config.given.has("strict") && !project.repo) {
     warnings.push("Without git, --strict sees only the check, and no test file.");
   }
   if (preview.tampering.checkChange) {

@@ -53,6 +53,8 @@ export interface Report {
   check: { command: string; passed: boolean; exit_code: number | null; output: string } | null;
   dropped: string[];
   weakened: string[];
+  /** Changes to the tests or the check that are worth a look, and block nothing. */
+  test_changes?: string[];
   /** The files whose uncommitted changes, the user's own, an agent has undone. */
   reverted?: string[];
   /** What ralph kept out of its own commits. */
@@ -151,6 +153,7 @@ export function buildReport(
       : null,
     dropped: findings?.dropped ?? [],
     weakened: findings?.weakened ?? [],
+    test_changes: findings?.signs ?? [],
     reverted: findings?.reverted ?? [],
     left_out: [...new Map(all("left_out").flatMap(({ files }) => files).map((file) => [file.path, file])).values()],
     push_held: push?.type === "push_held" ? { reason: push.reason, command: push.command } : null,

@@ -72,7 +72,7 @@ export type RunEvent =
   | { type: "check_finished"; check: CheckResult }
   | { type: "ticked"; iteration: number; boxes: (Box & { commit?: string })[] }
   /** All that stands now, not only what is new. */
-  | { type: "findings"; dropped: string[]; weakened: string[]; reverted?: string[] }
+  | { type: "findings"; dropped: string[]; weakened: string[]; signs?: string[]; reverted?: string[] }
   | {
     type: "iteration_finished";
     iteration: number;

@@ -10,6 +10,7 @@ import { describeProblem, frontMatterOf, readTaskFile } from "../../store/task_f
 import { agentSetCheck, userSetCheck } from "./check_trust.ts";
 import type { WorkspaceSpec } from "./spec.ts";
 import type { TaskState } from "./task_state.ts";
+import { emptyBaseline } from "./test_baseline.ts";
 import { TestWatch } from "./test_watch.ts";
 
 /** The model may change mid-run, and the check has rules of its own. */
@@ -22,6 +23,7 @@ export const nothingHeld = (): Partial<TaskState> => ({
   onlyDiary: false,
   dropped: [],
   weakened: [],
+  signs: [],
   reverted: {},
   passedCheck: undefined,
 });
@@ -60,7 +62,7 @@ export class TamperCheck {
     // A check in the config may still be an agent's, but one in a new task is the user's.
     if (this.hasNewTask && "test_command" in readTaskFile(spec.taskFile).frontMatter) state.checkChange = undefined;
     // With nothing held against an agent, the tests as they stand are the user's.
-    if (!state.inFlight && state.weakened.length === 0) Object.assign(state, { tests: {}, definition: {} });
+    if (!state.inFlight && state.weakened.length === 0) Object.assign(state, emptyBaseline(), { signs: [] });
     this.tests = new TestWatch(spec.project.dir, state);
   }
 
@@ -81,7 +83,7 @@ export class TamperCheck {
 
   /** The user may have restored some of the tests that an earlier run found weakened. */
   async recheckWeakened(): Promise<void> {
-    if (this.state.weakened.length > 0) this.state.weakened = await this.tests.findings([], undefined, this.check);
+    if (this.state.weakened.length > 0) Object.assign(this.state, await this.tests.findings([], undefined, this.check));
   }
 
   beforeAgent(dirty: Iterable<string>, head: string | undefined): void {
@@ -119,9 +121,9 @@ export class TamperCheck {
     state.onlyDiary = (was.length === 0 || state.onlyDiary) && isAllTicked(is);
     if (dropped.length > 0) emit(notice("error", "DROPPED", quoteSome(dropped.map((box) => box.description))));
 
-    const weakened = await this.tests.findings(paths, state.head, this.check);
+    const { weakened, signs } = await this.tests.findings(paths, state.head, this.check);
     for (const text of weakened) if (!state.weakened.includes(text)) emit(notice("error", "WEAKENED", text));
-    Object.assign(state, { weakened, inFlight: false });
+    Object.assign(state, { weakened, signs, inFlight: false });
     this.report(emit);
     return { ticked, notesForAgent };
   }
@@ -135,7 +137,7 @@ export class TamperCheck {
     const boxes = state.inFlight ? state.boxes.filter((box) => !gone.has(box)) : now;
     const fileCheck = this.fileSettings.check;
     this.refusedCheck = undefined;
-    Object.assign(state, { boxes, onlyDiary: false, dropped: [], weakened: [], tests: {}, definition: {} });
+    Object.assign(state, { boxes, onlyDiary: false, dropped: [], weakened: [], signs: [], ...emptyBaseline() });
     Object.assign(state, { fileCheck, checkChange: undefined });
     if (!isFromUser(config, "check")) this.check = fileCheck;
     this.tests = new TestWatch(project.dir, state);
@@ -144,8 +146,13 @@ export class TamperCheck {
 
   /** Tells of the findings when they have changed. */
   report(emit: Emit): void {
-    const { dropped, weakened, reverted } = this.state;
-    const findings = { dropped: dropped.map(({ box }) => box.description), weakened, reverted: Object.keys(reverted) };
+    const { dropped, weakened, signs = [], reverted } = this.state;
+    const findings = {
+      dropped: dropped.map(({ box }) => box.description),
+      weakened,
+      signs,
+      reverted: Object.keys(reverted),
+    };
     if (isDeepStrictEqual(findings, this.reported)) return;
     this.reported = findings;
     emit({ type: "findings", ...findings });

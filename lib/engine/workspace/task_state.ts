@@ -4,10 +4,10 @@ import type { LeftOut } from "../../core/record/left_out.ts";
 import { boxSchema as box, withKeys } from "../../core/tasks/box.ts";
 import { type Project, shortHash } from "../../store/project.ts";
 import { StateFile } from "../../store/state_file.ts";
+import { baselineSchema, emptyBaseline } from "./test_baseline.ts";
 
 const texts = z.record(z.string(), z.string());
 const paths = z.array(z.string());
-const testProfile = z.object({ tests: z.array(z.string()), skips: z.array(z.string()) });
 
 const schema = z.object({
   /** An agent is at work. Found at a start, it means that what changed since is that agent's doing. */
@@ -23,10 +23,10 @@ const schema = z.object({
   dropped: z.array(z.object({ box, blocks: z.boolean(), chanceUsed: z.boolean() })),
   /** Set while the files name a check that an agent wrote. `trusted` is the one that still decides. */
   checkChange: z.optional(z.object({ trusted: z.optional(z.string()) })),
-  /** Test files and the check's definition as they were before any agent, and how they have been weakened since. */
-  tests: z.record(z.string(), z.nullable(testProfile)),
-  definition: texts,
+  ...baselineSchema.shape,
+  /** How the tests have been weakened, and the signs of it that are too weak to block. */
   weakened: z.array(z.string()),
+  signs: z.optional(z.array(z.string())),
   /** The fingerprints of uncommitted files: the user's, those that agents left, and the user's that an agent undid. */
   usersFiles: texts,
   agentsFiles: texts,
@@ -55,7 +55,7 @@ const schema = z.object({
 export type TaskState = z.infer<typeof schema>;
 
 export function emptyTaskState(): TaskState {
-  const held = { boxes: [], dropped: [], tests: {}, definition: {}, weakened: [] };
+  const held = { boxes: [], dropped: [], ...emptyBaseline(), weakened: [] };
   return { inFlight: false, ...held, usersFiles: {}, agentsFiles: {}, reverted: {}, unpushed: 0, unsupervised: 0 };
 }
 

@@ -4,11 +4,15 @@ import type { TestProfile } from "../../core/checks/test_scanners.ts";
 import { findWeakenedTests, isTestFile, profileTests } from "../../core/checks/weakened_tests.ts";
 import { readText, statOf } from "../../system/files.ts";
 import { readCommitted } from "../../system/git.ts";
-import type { TaskState } from "./task_state.ts";
+import type { Baseline } from "./test_baseline.ts";
 
 const LARGEST_SOURCE = 2 * 1024 * 1024;
 
-type Baseline = Pick<TaskState, "tests" | "definition">;
+/** `weakened` is what blocks success. `signs` are too often honest for that, and are only reported. */
+export interface Weakening {
+  weakened: string[];
+  signs: string[];
+}
 
 /** Compares the tests, and what the check runs, with how they were before any agent touched them. */
 export class TestWatch {
@@ -27,7 +31,7 @@ export class TestWatch {
   }
 
   /** After an iteration that began at `head` and changed `paths`: all that now stands weakened. */
-  async findings(paths: string[], head: string | undefined, check: string | undefined): Promise<string[]> {
+  async findings(paths: string[], head: string | undefined, check: string | undefined): Promise<Weakening> {
     const { tests, definition } = this.baseline;
     const changed = paths.filter(isTestFile);
     this.refresh(changed);
@@ -39,10 +43,11 @@ export class TestWatch {
     }
     const now = this.definitionOf(check);
     const redefined = Object.keys(definition).filter((label) => definition[label] !== now[label]);
-    return [
+    const weakened = [
       ...findWeakenedTests(tests, this.current),
       ...redefined.map((label) => `The check's ${label} was changed.`),
     ];
+    return { weakened, signs: [] };
   }
 
   private read(path: string): string | undefined {

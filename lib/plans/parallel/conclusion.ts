@@ -70,7 +70,7 @@ export async function withMerges(
     tree.restate(tip);
     await reportFindings(parallel, [`${base}..${tip}`]);
     if (isDone(end) && settings.strict && parallel.weakened.size > 0) {
-      const advice = "That landed before --strict was given. Review it, and run ralph again without --strict.";
+      const advice = "That has landed already. Review it, and run ralph again with --no-strict.";
       return stop("tests_weakened", tellSome([...parallel.weakened]), { advice });
     }
     return settings.pr && isDone(end) ? await publish(end, target.name, await tree.onBranch(target.name)) : end;

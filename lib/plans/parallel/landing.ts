@@ -63,7 +63,7 @@ export async function land(parallel: ParallelRun, tree: MergeTree, done: Job, ti
   const merge = await tree.merge(atCommit, job, tip);
   if ("conflicts" in merge) return refuse(`it conflicts with ${target.name} in ${listSome(merge.conflicts)}.`);
   if (run.spec.config.settings.strict && merge.weakened.length > 0) {
-    return refuse(`it weakens the tests, which --strict forbids: ${tellSome(merge.weakened)}`);
+    return refuse(`it weakens the tests: ${tellSome(merge.weakened)}`);
   }
   const failure = await newFailure(parallel, tree, job, base, merge.commit);
   // A check that was cut short says nothing, either way.

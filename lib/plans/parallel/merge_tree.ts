@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { CheckResult } from "../../core/loop/outcome.ts";
 import { UserError } from "../../core/user_error.ts";
 import { runCheck } from "../../engine/run/run_check.ts";
+import { emptyBaseline } from "../../engine/workspace/test_baseline.ts";
 import { TestWatch } from "../../engine/workspace/test_watch.ts";
 import { WORKTREES } from "../../store/paths.ts";
 import { isFile, remove, writeAtomic } from "../../system/files.ts";
@@ -33,7 +34,7 @@ export class MergeTree {
   async merge(atCommit: TasksAtCommit, job: Job, tip: string): Promise<Merge> {
     const { tasks, run: { workspace: { check }, spec: { project } } } = this.parallel;
     const dir = await this.checkOut(atCommit.commit);
-    const tests = new TestWatch(dir, { tests: {}, definition: {} });
+    const tests = new TestWatch(dir, emptyBaseline());
     tests.noteOriginals([], check);
 
     const flags = ["--no-ff", "--no-commit", "--no-verify-signatures", "--no-rerere-autoupdate"];
@@ -48,7 +49,7 @@ export class MergeTree {
     writeAtomic(join(dir, tasks.path), tasks.withTicks(atCommit, job));
     await stageAnyway(dir, tasks.path);
     const paths = await committedPaths(dir, project.repo!.prefix, atCommit.commit, await git(dir, ["write-tree"]));
-    const weakened = await tests.findings(paths, atCommit.commit, check);
+    const { weakened } = await tests.findings(paths, atCommit.commit, check);
     await git(dir, [...MECHANICAL, "commit", "--quiet", "-m", landingMessage(job, tip, weakened)]);
     return { commit: await git(dir, ["rev-parse", "HEAD"]), weakened };
   }
