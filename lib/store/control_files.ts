@@ -1,13 +1,12 @@
 import { Buffer } from "node:buffer";
 import { existsSync, lstatSync, readlinkSync, symlinkSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
+import { basename, join, relative, resolve } from "node:path";
 import * as z from "zod/mini";
 import { listSome, plural } from "../core/text/format.ts";
 import { decodeText } from "../core/text/text_file.ts";
 import { listFolder, readBytes, statOf, writeAtomic, writing } from "../system/files.ts";
 import type { Position } from "../system/git_snapshot.ts";
-import { type Draft, draftSchema, wasUndone } from "./drafts.ts";
-import { GUARDRAILS, matches, OWN_FILES, RALPH_DIR } from "./paths.ts";
+import { GUARDRAILS, matches, OWN_FILES, PROGRESS, RALPH_DIR } from "./paths.ts";
 import type { Project } from "./project.ts";
 import { removedSigns } from "./signs.ts";
 import { StateFile } from "./state_file.ts";
@@ -21,7 +20,8 @@ const schema = z.object({
   task: z.optional(z.string()),
   files: texts,
   links: z.optional(texts),
-  drafts: z.optional(z.array(draftSchema)),
+  /** Release 0.1.0 had no checkpoints, and kept the user's uncommitted task and prompt here. */
+  drafts: z.optional(z.array(z.object({ path: z.string(), text: z.string() }))),
   modes: z.optional(z.record(z.string(), z.number())),
 });
 
@@ -31,8 +31,6 @@ type Copies = z.infer<typeof schema>;
 export interface BackupContext extends Position {
   taskFile?: string;
   promptFile?: string;
-  isUncommitted(path: string): boolean;
-  isAsTheUserLeftIt(path: string): boolean;
 }
 
 const MOST_FILES = 200;
@@ -90,14 +88,14 @@ export class ControlFiles {
     return this.copies = this.file.read();
   }
 
-  backUp({ taskFile, promptFile, branch, head, isUncommitted, isAsTheUserLeftIt }: BackupContext): void {
+  backUp({ taskFile, promptFile, branch, head }: BackupContext): void {
     const { dir } = this.project;
     const [task, prompt] = [taskFile, promptFile].map((path) => path && relative(dir, path));
     const workFiles = [task ?? [], prompt ?? []].flat();
     const kept = keptFiles(dir, RALPH_DIR).slice(0, MOST_FILES);
     const [files, links]: Record<string, string>[] = [{}, {}];
     const modes: Record<string, number> = {};
-    for (const path of [...workFiles, ...BESIDE_RALPH_DIR, ...kept]) {
+    for (const path of new Set([...workFiles, ...BESIDE_RALPH_DIR, PROGRESS, GUARDRAILS, ...kept])) {
       const place = resolve(dir, path);
       if (statOf(place, lstatSync)?.isSymbolicLink()) links[path] = readlinkSync(place);
       const bytes = readBytes(place);
@@ -106,20 +104,25 @@ export class ControlFiles {
       files[path] = bytes.toString("base64");
       modes[path] = stats.mode;
     }
-    const drafts = workFiles.filter(isUncommitted).flatMap((path) =>
-      head && path in files && isAsTheUserLeftIt(path)
-        ? { path, text: files[path], base: head }
-        : this.copies?.drafts?.find((draft) => draft.path === path) ?? []
-    );
-    this.copies = { branch, head, task, files, modes, links, drafts };
+    this.copies = { branch, head, task, files, modes, links };
     this.file.write(this.copies);
   }
 
-  /** The drafts that have been undone since the copies were taken. */
-  async undoneDrafts(): Promise<Draft[]> {
-    const { head, drafts = [] } = this.copies ?? {};
-    const undone = await Promise.all(drafts.map((draft) => wasUndone(this.project, draft, head ?? draft.base)));
-    return drafts.filter((_, index) => undone[index]);
+  /** Writes out the drafts that differ from their files now, and says where. */
+  setDraftsAside(): string[] {
+    const { dir, privateDir } = this.project;
+    return (this.copies?.drafts ?? []).flatMap(({ path, text }) => {
+      const [bytes, aside] = [Buffer.from(text, "base64"), join(privateDir, `uncommitted-${basename(path)}`)];
+      if (readBytes(resolve(dir, path))?.equals(bytes)) return [];
+      writeAtomic(aside, bytes);
+      return `Your uncommitted version of ${path} is kept in ${aside}.`;
+    });
+  }
+
+  /** For a file that has been moved, and must not come back. */
+  forget(path: string): void {
+    for (const copies of [this.copies?.files, this.copies?.links]) delete copies?.[relative(this.project.dir, path)];
+    if (this.copies) this.file.write(this.copies);
   }
 
   /** Puts back deleted files and Signs, and says what it did. */

@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import fs from "node:fs";
 import { errorCode, explainFileError, statOf } from "./files.ts";
 
-function readRange(path: string, start: number, end: number): Buffer {
+export function readRange(path: string, start: number, end: number): Buffer {
   let fd: number | undefined;
   try {
     fd = fs.openSync(path, "r");

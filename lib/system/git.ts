@@ -29,6 +29,7 @@ export interface GitResult {
 /** Any git command may hang: in a hook, a signer, a filter or the network. */
 export const SLOW_GIT_TIMEOUT = 5 * MINUTE;
 
+type Input = string | Buffer;
 type Variables = Record<string, string>;
 
 const verbOf = (args: string[]): string | undefined => args.find((arg) => !arg.startsWith("-") && !arg.includes("="));
@@ -42,7 +43,7 @@ function overdueError(cwd: string, args: string[], stop: Stop | undefined): User
 }
 
 /** Runs git for a local job. Its failure is a value, but one that had to be ended throws: that is no answer. */
-export function tryGit(cwd: string, args: string[], input?: string, variables?: Variables): Promise<GitResult> {
+export function tryGit(cwd: string, args: string[], input?: Input, variables?: Variables): Promise<GitResult> {
   // Without optional locks, `git status` never competes with the agent for the index.
   const env = { ...process.env, ...UNATTENDED, GIT_OPTIONAL_LOCKS: "0", ...variables };
   // In its own session, a Ctrl-C cannot cut it off halfway through a change.
@@ -72,7 +73,7 @@ export function tryGit(cwd: string, args: string[], input?: string, variables?: 
 }
 
 /** What git printed, without the last newline. */
-export async function git(cwd: string, args: string[], input?: string, variables?: Variables): Promise<string> {
+export async function git(cwd: string, args: string[], input?: Input, variables?: Variables): Promise<string> {
   const { ok, stdout, stderr } = await tryGit(cwd, args, input, variables);
   if (!ok) throw new UserError(`git ${verbOf(args)} failed in ${cwd}: ${stderr || stdout.toString().trim()}`);
   return stdout.toString().replace(/\n$/, "");

@@ -10,14 +10,27 @@ export interface Position {
   branch?: string;
 }
 
-/** A working tree at one moment, as far as it differs from HEAD. Paths start at the project. */
-export interface Snapshot extends Position {
-  operation?: Operation;
-  /** A fingerprint for each uncommitted file. */
-  dirty: Map<string, string>;
+/** What git holds of a file that has uncommitted changes. An entry is a mode and a blob's id, as in "100644 1a2b…". */
+export interface Tracked {
+  /** Its blob in HEAD. */
+  base?: string;
+  /** Its entry in the index, where that differs from HEAD's. A mode of zeros is a deletion. */
+  staged?: string;
+  /** What is staged is not what is in the file. */
+  isPartlyStaged: boolean;
 }
 
-export const NO_GIT: Snapshot = { dirty: new Map() };
+/** A working tree at one moment, as far as it differs from HEAD. */
+export interface Snapshot extends Position {
+  operation?: Operation;
+  /** A fingerprint for each of the project's uncommitted files, by its path from the project. */
+  dirty: Map<string, string>;
+  /** The same for the whole repository. These two have paths from its root. */
+  inRepo: Map<string, string>;
+  tracked: Map<string, Tracked>;
+}
+
+export const NO_GIT: Snapshot = { dirty: new Map(), inRepo: new Map(), tracked: new Map() };
 
 /** Past these, size and time stand in for the content. */
 const LARGEST_HASHED = 1024 * 1024;
@@ -26,12 +39,12 @@ const MOST_HASHED = 1000;
 /** How many fields come before the path, for each kind of entry in git's porcelain v2 format. */
 const FIELDS_BEFORE_PATH: Record<string, number> = { "1": 8, u: 10, "?": 1 };
 
-async function fingerprint(path: string, mayHash: boolean): Promise<string> {
+/** A repository within the tree has its fingerprint only once git has been asked. */
+function fingerprint(path: string, mayHash: boolean): string | Promise<string> {
   try {
     const stats = fs.lstatSync(path);
     if (stats.isDirectory() && fs.existsSync(join(path, ".git"))) {
-      const { head, dirty } = await takeSnapshot(path, "");
-      return `${head} ${[...dirty]}`;
+      return takeSnapshot(path, "").then(({ head, dirty }) => `${head} ${[...dirty]}`, () => "gone");
     }
     if (!mayHash || !stats.isFile() || stats.size > LARGEST_HASHED) return `${stats.size} ${stats.mtimeMs}`;
     return createHash("sha1").update(fs.readFileSync(path)).digest("base64");
@@ -41,40 +54,58 @@ async function fingerprint(path: string, mayHash: boolean): Promise<string> {
 }
 
 /** A path from the repository's root, as one from the project at `prefix`. */
-export const fromProject = (prefix: string, path: string): string => posix.relative(`/${prefix}`, `/${path}`);
+export const fromProject = (prefix: string, path: string): string =>
+  prefix ? posix.relative(`/${prefix}`, `/${path}`) : path.replace(/\/$/, "");
+
+export const fromRoot = (prefix: string, path: string): string => prefix ? posix.join(prefix, path) : path;
 
 const isHash = (print: string): boolean => !print.includes(" ");
 
-export const stillHas = async (path: string, print: string): Promise<boolean> =>
-  await fingerprint(path, isHash(print)) === print;
+function trackedOf([, [inIndex, inTree], , headMode, indexMode, , headBlob, indexBlob]: string[]): Tracked {
+  return {
+    base: headMode === "000000" ? undefined : headBlob,
+    staged: inIndex === "." ? undefined : `${indexMode} ${indexBlob}`,
+    isPartlyStaged: inIndex !== "." && inTree !== ".",
+  };
+}
 
 /**
- * One run of `git status`, limited to `dir`, which lies at `prefix` in its repository. A file that `earlier` has is
+ * One run of `git status` for `dir`, which lies at `prefix` in its repository. A file that `earlier` has is
  * fingerprinted in the same way again, or it would seem to have changed.
  */
 export async function takeSnapshot(dir: string, prefix: string, earlier = NO_GIT): Promise<Snapshot> {
   const flags = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all"];
-  const entries = (await git(dir, ["status", ...flags, ...prefix ? ["--", "."] : []])).split("\0");
+  const entries = (await git(dir, ["status", ...flags])).split("\0");
   const header = (name: string): string | undefined => {
     const value = entries.find((entry) => entry.startsWith(`# branch.${name} `))?.split(" ")[2];
     return value === "(initial)" || value === "(detached)" ? undefined : value;
   };
-  const dirty = new Map<string, string>();
+  const root = join(dir, prefix.replace(/[^/]+/g, ".."));
+  const [inRepo, tracked] = [new Map<string, string>(), new Map<string, Tracked>()];
   for (const entry of entries) {
     if (!(entry[0] in FIELDS_BEFORE_PATH)) continue;
-    const fromRoot = entry.split(" ").slice(FIELDS_BEFORE_PATH[entry[0]]).join(" ");
-    const path = fromProject(prefix, fromRoot) || ".";
-    const print = earlier.dirty.get(path);
-    dirty.set(path, await fingerprint(join(dir, path), print ? isHash(print) : entries.length <= MOST_HASHED));
+    const fields = entry.split(" ");
+    const path = fromProject("", fields.slice(FIELDS_BEFORE_PATH[entry[0]]).join(" "));
+    const known = earlier.inRepo.get(path);
+    const print = fingerprint(`${root}/${path}`, known ? isHash(known) : entries.length <= MOST_HASHED);
+    inRepo.set(path, typeof print === "string" ? print : await print);
+    if (entry[0] === "1") tracked.set(path, trackedOf(fields));
   }
+  const inProject = (): [string, string][] =>
+    [...inRepo].flatMap(([path, print]) =>
+      `${path}/`.startsWith(prefix) ? [[fromProject(prefix, path) || ".", print]] : []
+    );
   const operation = entries.some((entry) => entry.startsWith("u ")) ? BARE_CONFLICT : undefined;
-  return { head: header("oid"), branch: header("head"), operation, dirty };
+  const dirty = prefix ? new Map(inProject()) : inRepo;
+  return { head: header("oid"), branch: header("head"), operation, dirty, inRepo, tracked };
 }
 
-/** The uncommitted files that differ between two snapshots. */
-export function editedPaths(before: Snapshot, after: Snapshot): string[] {
-  const paths = new Set([...before.dirty.keys(), ...after.dirty.keys()]);
-  return [...paths].filter((path) => before.dirty.get(path) !== after.dirty.get(path));
+/** The uncommitted files that differ between two snapshots: the project's, or those of the whole repository. */
+export function editedPaths(before: Snapshot, after: Snapshot, of: "dirty" | "inRepo" = "dirty"): string[] {
+  const paths: string[] = [];
+  for (const [path, print] of before[of]) if (after[of].get(path) !== print) paths.push(path);
+  for (const path of after[of].keys()) if (!before[of].has(path)) paths.push(path);
+  return paths;
 }
 
 /** The files that differ between two commits, by their paths from the project. Those outside it start with `..`. */

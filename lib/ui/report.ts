@@ -1,3 +1,4 @@
+import { describeThings } from "../core/record/kept.ts";
 import { describeLeftOut } from "../core/record/left_out.ts";
 import { checkVerdict } from "../core/record/log_line.ts";
 import type { Report, ReportBox } from "../core/record/report.ts";
@@ -42,11 +43,14 @@ function facts(report: Report): [string, string][] {
   return tasks.total > 0 ? [["Boxes", `${tasks.done} of ${tasks.total} ticked`], ...rows] : rows;
 }
 
-function warnings({ dropped, weakened, test_changes = [], jobs }: Report): [string, string[]][] {
+function warnings({ dropped, weakened, test_changes = [], accepted = [], jobs }: Report): [string, string[]][] {
   const unfinished = jobs.filter(({ state }) => state !== "done").map(({ id, title, state, branch, detail }) =>
     `${id} (${title}) ${state}${detail ? `: ${detail}` : ""}${branch ? ` [branch ${branch}]` : ""}`
   );
   const lists: [string, string[]][] = [["Dropped", dropped], ["Weakened", weakened], ["Look at", test_changes], [
+    "Accepted",
+    accepted,
+  ], [
     "Jobs",
     unfinished,
   ]];
@@ -56,14 +60,24 @@ function warnings({ dropped, weakened, test_changes = [], jobs }: Report): [stri
 }
 
 /** Only the terminal gets these rows: the user's own files are no matter for a pull request. */
-function localRows({ reverted = [], left_out = [], push_held }: Report): [string, string][] {
+function localRows({ put_back = [], not_kept = [], left_out = [], push_held }: Report): [string, string][] {
   const rows = {
-    "Reverted": reverted.length > 0 &&
-      `your uncommitted changes to ${listSome(reverted)}. If they are not back, try \`git stash list\`.`,
+    "Put back": [...new Set(put_back.map((swept) => `your ${describeThings(swept)}`))].join("; "),
+    "No copy": listSome(not_kept.map(({ path, reason }) => `${path} (${reason})`)),
     "Left out": left_out.length > 0 && `ralph did not commit ${describeLeftOut(left_out)}`,
     "Not pushed": push_held && `${push_held.reason}. To push all the same: ${push_held.command}`,
   };
   return Object.entries(rows).flatMap(([name, text]) => text ? [[name, oneLine(text, 1000)]] : []);
+}
+
+/** A command has a line to itself and is never wrapped, so that it can be copied. */
+function keptLines({ kept = [] }: Report, { yellow }: Colors): string {
+  return kept.map((copy) =>
+    `  ${
+      yellow(hanging(oneLine(`An agent changed or removed your ${describeThings(copy)}. To restore:`, 1000), 2))
+    }\n` +
+    `    ${oneLine(copy.command, Infinity)}`
+  ).join("\n");
 }
 
 function boxLines(boxes: ReportBox[], { green, dim }: Colors): string[] {
@@ -94,6 +108,7 @@ export function renderReport(report: Report, length: "summary" | "full", paint =
     length === "full" && paint.bold(`${oneLine(report.title)}, run ${report.run_id}`),
     [...boxLines(shown, paint), ...more].join("\n"),
     table(rows, paint),
+    keptLines(report, paint),
     paint.bold(tint(hanging(plainText(report.last_line), 0))),
   ].filter(Boolean).join("\n\n");
 }

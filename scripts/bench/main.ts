@@ -7,7 +7,8 @@ import { messageOf } from "../../lib/core/user_error.ts";
 import type { Bench, Measure } from "./bench.ts";
 import { boxes } from "./measures/boxes.ts";
 import { endurance } from "./measures/endurance.ts";
-import { gap, largeGap } from "./measures/gap.ts";
+import { gap } from "./measures/gap.ts";
+import { largeRepository } from "./measures/large_repository.ts";
 import { longLine } from "./measures/long_line.ts";
 import { monitor } from "./measures/monitor.ts";
 import { crowd, schedule } from "./measures/parallel.ts";
@@ -21,7 +22,7 @@ const MEASURES: Record<string, Measure> = {
   memory,
   "long-line": longLine,
   gap,
-  "large-gap": largeGap,
+  "large-gap": largeRepository,
   startup,
   endurance,
   boxes,

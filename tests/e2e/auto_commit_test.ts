@@ -51,7 +51,7 @@ scenario("the user's changes are theirs again when they come back from a stash",
   project.write({ "mine": "private\n" });
   project.claude(["git stash -q", tick()], ["git stash pop -q", tick()]);
   await project.ralph(0, ["--auto-commit"]);
-  assert.match(project.prompt(2), /uncommitted changes to mine were reverted/);
+  assert.match(project.prompt(2), /Changed or removed: the user's uncommitted changes to mine/);
   assert.deepEqual([project.git("status", "--short"), (await project.report()).reverted], ["M mine", []]);
 });
 
@@ -67,7 +67,7 @@ scenario(
       "git add -A; git commit -qm work",
       tick(),
     ]);
-    assert.match((await project.ralph(0)).stdout, /Reverted +your uncommitted changes to stashed/);
+    assert.match((await project.ralph(0)).stdout, /removed your uncommitted changes to stashed/);
     assert.deepEqual((await project.report()).reverted, ["stashed"]);
   },
 );
@@ -99,7 +99,7 @@ scenario("reverted files are named also in .ralph/, and when they share a name",
   project.write(all("old\n"));
   project.task(undefined, "First thing");
   project.write(all("new\n"));
-  project.claude(["git reset -q --hard", tick()]);
+  project.claude(["git stash -q", tick()]);
   await project.ralph(0);
   assert.deepEqual((await project.report()).reverted, Object.keys(all("")));
 });

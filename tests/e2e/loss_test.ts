@@ -165,7 +165,7 @@ function withDraft(project: TestProject) {
 }
 
 const keptAside = (project: TestProject, output: string) =>
-  project.read(/That version is kept in (.*)\./.exec(output)![1]);
+  `${project.git("show", `${/--source=(\S+)/.exec(output)![1]}:RALPH_TASK.md`)}\n`;
 
 scenario(
   "the user's uncommitted task is back after `git reset --hard`, and kept aside after a second",
@@ -176,7 +176,7 @@ scenario(
       "git reset -q --hard",
     ]);
     const { stdout, lastLine } = await project.ralph("criteria_dropped", ["-n", "3"]);
-    assert.match(stdout, /reverted, and are back: RALPH_TASK\.md/);
+    assert.match(stdout, /RESTORED your uncommitted changes to RALPH_TASK\.md/);
     // The first tick went with the work that it stood for.
     assert.deepEqual([project.read(`${project.agentDir}/seen`), keptAside(project, stdout)], [DRAFT, DRAFT]);
     assert.match(lastLine, /^Boxes were dropped/);
@@ -188,7 +188,7 @@ scenario("after a crash, a reverted task is kept aside and not put back", async 
   project.claude([reach("ready"), hang], [change]);
   await project.cutShort("SIGKILL");
   project.git("restore", "RALPH_TASK.md");
-  assert.equal(keptAside(project, (await project.ralph("criteria_dropped")).stderr), DRAFT);
+  assert.equal(keptAside(project, (await project.ralph("criteria_dropped")).stdout), DRAFT);
   assert.match(project.read("RALPH_TASK.md"), /^# Last week/);
 });
 

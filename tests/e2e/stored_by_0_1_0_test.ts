@@ -119,3 +119,11 @@ stored("finished_run", "a finished run's report reads, and its journal gives the
   await project.ralph(0);
   assert.equal(project.launches, 0);
 });
+
+stored("crashed_run", "a draft that its agent had reverted is kept aside", async (project) => {
+  const [path, draft] = [".git/ralph/root/copies.json", "An hour's thought.\n"];
+  const drafts = [{ path: "RALPH_TASK.md", text: btoa(draft), base: project.git("rev-parse", "HEAD") }];
+  project.write({ [path]: JSON.stringify({ ...project.json(path), drafts }) });
+  project.claude([tick(), commit]);
+  assert.equal(project.read(/is kept in (.*)\./.exec((await project.ralph(0)).stderr)![1]), draft);
+});

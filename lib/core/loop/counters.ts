@@ -37,9 +37,9 @@ const inARow = (count: number, again: unknown): number => again ? count + 1 : 0;
 const wasCutShort = ({ contextFull, failure }: Outcome): boolean => contextFull || failure?.kind === "budget";
 
 function errorOf(outcome: Outcome): ErrorDigest | undefined {
-  const { failure, check, boxes } = outcome;
+  const { failure, check } = outcome;
   if (hasFailed(outcome)) return digestError(failure!.message);
-  if (!check || check.passed || boxes.open > 0) return undefined;
+  if (!check || check.passed) return undefined;
   return check.digest ?? digestError(check.output.trim() || `exit ${check.exitCode}`);
 }
 

@@ -6,7 +6,7 @@ import { type Circuit, CLOSED_CIRCUIT } from "./circuit.ts";
 import { advanceCounters, type LoopCounters } from "./counters.ts";
 import { nothingStandsInTheWay, success } from "./done.ts";
 import { blocking, type Finding, itemsOf } from "./finding.ts";
-import { endedWell, hasFailed, type IterationResult, type Outcome, usesIteration, type WorkStatus } from "./outcome.ts";
+import { type Changes, endedWell, hasFailed, type Outcome, usesIteration, type WorkStatus } from "./outcome.ts";
 import type { Policy } from "./policy.ts";
 import { isDone, type Stop, stop, type StopReason } from "./stop.ts";
 
@@ -241,8 +241,9 @@ export function decideAtStart(status: WorkStatus, counters: LoopCounters, policy
   return (counters.earlier > 0 && outOfIterations(status, counters, policy)) || undefined;
 }
 
-/** The check can take minutes, so it runs only when its result could matter. */
-export function needsCheck(boxes: Tally, { markers }: IterationResult, policy: Policy): boolean {
-  if (markers.claim) return true;
+/** The check can take minutes, so it runs only when the work may be done, or may be stuck. */
+export function needsCheck(boxes: Tally, changes: Changes, policy: Policy): boolean {
+  const { markers, ticked, progress } = changes;
+  if (markers.claim || (progress && ticked === 0 && usesIteration(changes))) return true;
   return boxes.open === 0 && (boxes.total > 0 || policy.claimsToFinish === 0 || markers.testOnly === true);
 }

@@ -63,7 +63,7 @@ export interface FileChanges {
   /** The open boxes that it closed. */
   ticked: number;
   committed: boolean;
-  /** A tick, a commit or changed content, ralph's own files aside. */
+  /** A tick, a new open box, or content that the run has not seen before, outside notes and ralph's own files. */
   progress: boolean;
   /** Where HEAD was before it. */
   base?: string;

@@ -28,6 +28,7 @@ export interface Policy extends Traits, BackoffLimits, CircuitLimits {
   /** 0 is no cap. */
   maxIterations: number;
   checkEach: boolean;
+  autoCommit: boolean;
   strict: boolean;
   /** Claims in a row, with boxes open and none ticked, that stop the run. */
   maxDoneSignals: number;

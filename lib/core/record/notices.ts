@@ -1,6 +1,7 @@
 import type { FailureKind } from "../stream/agent_event.ts";
 import { formatDuration } from "../text/duration.ts";
-import { formatCount } from "../text/format.ts";
+import { formatCount, listSome } from "../text/format.ts";
+import { describeThings } from "./kept.ts";
 import { describeLeftOut } from "./left_out.ts";
 import { type Notice, notice, type RunEvent } from "./run_event.ts";
 
@@ -40,6 +41,14 @@ export function asNotice(event: RunEvent): Notice | undefined {
       return notice("warn", "FALLBACK", `${[event.agent, event.model ?? []].flat().join(":")} takes over`);
     case "claim_rejected":
       return notice("warn", "REJECTED", `the claim to be complete: ${event.reason}`);
+    case "not_kept": {
+      const files = listSome(event.files.map(({ path, reason }) => `${path} (${reason})`), 10);
+      return notice("warn", "CHECKPOINT", `has no copy of ${files}`);
+    }
+    case "put_back":
+      return notice("error", "RESTORED", `your ${describeThings(event)}, which the agent swept away`);
+    case "kept":
+      return notice("warn", "KEPT", `a copy of your ${describeThings(event, 3)}. To restore: ${event.command}`);
     case "left_out":
       return notice("warn", "COMMIT", `leaves out ${describeLeftOut(event.files)}`);
     case "push_held":

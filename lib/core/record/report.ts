@@ -2,6 +2,7 @@ import { stopLine } from "../loop/stop.ts";
 import { type Box, type BoxStatus, countedBoxes, isTicked, type Tally, tally } from "../tasks/box.ts";
 import { matchBoxes } from "../tasks/box_changes.ts";
 import { isoTime } from "../text/format.ts";
+import type { Kept, NotKept, UsersThings } from "./kept.ts";
 import type { LeftOut } from "./left_out.ts";
 import type { JobState, Origin, RunEvent } from "./run_event.ts";
 import { addCost } from "./update_status.ts";
@@ -57,6 +58,12 @@ export interface Report {
   test_changes?: string[];
   /** The files whose uncommitted changes, the user's own, an agent has undone. */
   reverted?: string[];
+  /** What `ralph task accept` has agreed to on this task. */
+  accepted?: string[];
+  /** The user's work that an agent destroyed: what is back, what a command restores, and what had no copy. */
+  put_back?: UsersThings[];
+  kept?: Omit<Kept, "id">[];
+  not_kept?: NotKept[];
   /** What ralph kept out of its own commits. */
   left_out?: LeftOut[];
   /** Why the last push that was due has not been made, and how to make it. */
@@ -78,6 +85,15 @@ function creditBoxes(ticks: Entry<"ticked">[], boxes: readonly Box[]): ReportBox
   }
   const uncredited = { iteration: null, commit: null };
   return boxes.map((box) => ({ description: box.description, status: box.status, ...credits.get(box) ?? uncredited }));
+}
+
+function stillKept(journal: readonly JournalEntry[]): Omit<Kept, "id">[] {
+  const kept = new Map<string, Kept>();
+  for (const entry of journal) {
+    if (entry.type === "kept") kept.set(entry.id, entry);
+    if (entry.type === "returned") kept.delete(entry.id);
+  }
+  return [...kept.values()].map(({ kind, names, count, command }) => ({ kind, names, count, command }));
 }
 
 /** Time spent running: the gap between a crash and the restart does not count. */
@@ -155,6 +171,10 @@ export function buildReport(
     weakened: findings?.weakened ?? [],
     test_changes: findings?.signs ?? [],
     reverted: findings?.reverted ?? [],
+    accepted: findings?.accepted ?? [],
+    put_back: all("put_back").map(({ kind, names, count }) => ({ kind, names, count })),
+    kept: stillKept(journal),
+    not_kept: [...new Map(all("not_kept").flatMap(({ files }) => files).map((file) => [file.path, file])).values()],
     left_out: [...new Map(all("left_out").flatMap(({ files }) => files).map((file) => [file.path, file])).values()],
     push_held: push?.type === "push_held" ? { reason: push.reason, command: push.command } : null,
     jobs: [...jobs.values()],

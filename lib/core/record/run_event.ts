@@ -6,6 +6,7 @@ import type { ContextReading } from "../stream/context_meter.ts";
 import type { Ending } from "../stream/deadlines.ts";
 import { type Box, type Tally, tally } from "../tasks/box.ts";
 import { selectBox } from "../tasks/select_box.ts";
+import type { Kept, NotKept, UsersThings } from "./kept.ts";
 import type { LeftOut } from "./left_out.ts";
 
 export const JOB_STATES = ["queued", "running", "merging", "done", "failed"] as const;
@@ -72,7 +73,14 @@ export type RunEvent =
   | { type: "check_finished"; check: CheckResult }
   | { type: "ticked"; iteration: number; boxes: (Box & { commit?: string })[] }
   /** All that stands now, not only what is new. */
-  | { type: "findings"; dropped: string[]; weakened: string[]; signs?: string[]; reverted?: string[] }
+  | {
+    type: "findings";
+    dropped: string[];
+    weakened: string[];
+    signs?: string[];
+    accepted?: string[];
+    reverted?: string[];
+  }
   | {
     type: "iteration_finished";
     iteration: number;
@@ -84,6 +92,11 @@ export type RunEvent =
     commit?: string;
     ms: number;
   }
+  | { type: "not_kept"; files: NotKept[] }
+  | ({ type: "put_back" } & UsersThings)
+  | ({ type: "kept" } & Kept)
+  /** All that was kept under this id is in its place again. */
+  | { type: "returned"; id: string }
   /** Only those that have not been named in this run. */
   | { type: "left_out"; files: LeftOut[] }
   /** `command` is how the user can push all the same. */

@@ -63,7 +63,7 @@ export async function runAgent(run: Run, call: AgentCall, emit: Emit): Promise<I
       },
       limits,
       shift: session?.threshold_shift,
-      env: { [TREE_VARIABLE]: treeOf(run.spec.project) },
+      env: { [TREE_VARIABLE]: treeOf(run.spec.project), ...workspace.agentEnvironment },
       signal: run.signal,
       steering: run.requests.steeringFor(workspace.deliveredSteering),
       emit: (event) => {

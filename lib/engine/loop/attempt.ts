@@ -1,5 +1,6 @@
 import type { Finding } from "../../core/loop/finding.ts";
 import { type Changes, gotToWork, type IterationResult, usesIteration } from "../../core/loop/outcome.ts";
+import type { Stop } from "../../core/loop/stop.ts";
 import { type Emit, notice } from "../../core/record/run_event.ts";
 import type { Box } from "../../core/tasks/box.ts";
 import type { InstalledAgent } from "../../store/agent_choice.ts";
@@ -42,6 +43,14 @@ async function withSteering(
   return result;
 }
 
+/** Counts a launch, or says why there will be none. What the user changes during a wait must not be taken for the agent's. */
+export async function passGate({ gate, events }: Run, { workspace, job }: Work): Promise<Stop | undefined> {
+  const waits = gate.isHeld;
+  const closed = await gate.pass(events.emitter(job));
+  if (waits && !closed) await workspace.look();
+  return closed;
+}
+
 /** Gives a step to the worker, with ralph's notes and the user's steering, and observes what comes of it. */
 export async function attempt(run: Run, work: Work, step: AgentStep, background: Background): Promise<Attempt> {
   const { workspace } = work;
@@ -49,10 +58,9 @@ export async function attempt(run: Run, work: Work, step: AgentStep, background:
   const emit = run.events.emitter(work.job);
   const { name, model, agent, run: launch } = work.worker(run, work, step);
   const [box, start] = [focus?.description, performance.now()];
-  let iteration = 0;
+  const iteration = run.counters.takeIteration();
 
-  const changes = await workspace.duringAgent(async () => {
-    iteration = run.counters.takeIteration();
+  const changes = await workspace.duringAgent(iteration, async () => {
     if (agent && run.pool.takesOver(agent)) emit({ type: "fallback", agent: name, model });
     emit({ type: "iteration_started", iteration, agent: name, model, box });
     const result = await withSteering(

@@ -7,7 +7,7 @@ import { selectBox } from "../../core/tasks/select_box.ts";
 import type { Run } from "../run/run.ts";
 import { checkInPlace } from "../run/run_check.ts";
 import { verify } from "../verifiers/verifier.ts";
-import { type Attempt, attempt } from "./attempt.ts";
+import { type Attempt, attempt, passGate } from "./attempt.ts";
 import { apply } from "./effects.ts";
 import { initialCircuit, recordIteration } from "./loop_record.ts";
 import type { Work } from "./work.ts";
@@ -26,7 +26,7 @@ async function iterate(run: Run, work: Work, state: LoopState, standing: Finding
   const step = await work.plan(planState(work, before.iterations + 1, focus));
   if (step.kind === "halt") return run.signal.reason ?? run.gate.closed ?? stop("script_halted", step.reason);
   // The plan may have taken long, and launched agents of its own.
-  const closed = await run.gate.pass(run.events.emitter(work.job));
+  const closed = await passGate(run, work);
   if (closed) return closed;
 
   const changes = await attempt(run, work, step, { focus, findings: standing, last });

@@ -4,7 +4,7 @@ import type { Stop } from "../../core/loop/stop.ts";
 import type { Run } from "../run/run.ts";
 import { RECORDED } from "../verifiers/tampering.ts";
 import { verify } from "../verifiers/verifier.ts";
-import { attempt } from "./attempt.ts";
+import { attempt, passGate } from "./attempt.ts";
 import { apply } from "./effects.ts";
 import type { AgentStep, Work } from "./work.ts";
 import { runStatus, workStatus } from "./work_status.ts";
@@ -13,7 +13,7 @@ import { runStatus, workStatus } from "./work_status.ts";
 export async function runSideAgent(run: Run, loop: Work, role: string, step: AgentStep): Promise<Stop> {
   const work = { ...loop, job: role, policy: { ...loop.policy, once: true, continue: false, pushEvery: 0 } };
   for (let counters = freshCounters();;) {
-    const closed = await run.gate.pass(run.events.emitter(role));
+    const closed = await passGate(run, work);
     if (closed) return closed;
     const findings = await verify(RECORDED, work);
     const changes = await attempt(run, work, step, { findings });

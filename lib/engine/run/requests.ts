@@ -3,7 +3,7 @@ import type { Project } from "../../store/project.ts";
 
 export interface RequestHandlers {
   pause(): void;
-  accept(): Promise<void>;
+  accept(): Promise<unknown>;
   failed(error: unknown): void;
 }
 

@@ -1,3 +1,4 @@
+import { shellQuote } from "../../core/text/plain_text.ts";
 import { blockedBy, type Recorded, type Verifier } from "./verifier.ts";
 
 // The workspace records these as it observes an iteration, so that they outlast a crash and a restart.
@@ -12,6 +13,19 @@ const unfinishedGit: Verifier<Recorded> = {
         blocks: true,
         text: `a ${unfinished} is under way`,
         lead: `A ${unfinished} is under way in git. Finish or abort it before all else.`,
+      }]
+      : [],
+};
+
+const detachedHead: Verifier<Recorded> = {
+  name: "detached",
+  verify: ({ workspace: { tampering: { detachedFrom: branch }, snapshot: { head } } }) =>
+    branch
+      ? [{
+        blocks: true,
+        text: `HEAD is detached, and ${branch} lacks the work`,
+        lead: `HEAD is detached, so the branch lacks your work. Commit, then go back with all of it: ` +
+          `\`git switch ${shellQuote(branch)}\`, and merge the commit that you were on (${head?.slice(0, 7)} now).`,
       }]
       : [],
 };
@@ -65,6 +79,7 @@ const writtenTicked: Verifier<Recorded> = {
 export const RECORDED: Verifier<Recorded>[] = [
   blockedBy("task_file", ({ workspace }) => workspace.tampering.refusal),
   unfinishedGit,
+  detachedHead,
   droppedBoxes,
   weakenedTests,
   changedCheck,

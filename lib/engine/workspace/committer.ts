@@ -19,10 +19,12 @@ function withFiles(subject: string, files: string[]): string {
   return [subject, "", ...lines, ...more].join("\n");
 }
 
-/** ralph's own commits. Their failure is a warning: the work is still in the tree. */
+/** ralph's own commits. When one fails, the work is still in the tree. */
 export class Committer {
   /** The files that have been kept out of a commit. No agent is to be asked to finish them. */
   readonly leftOut = new Set<string>();
+  /** Git's or a hook's words, when the last commit was refused. */
+  failure?: string;
   private readonly named = new Set<string>();
 
   constructor(
@@ -43,6 +45,7 @@ export class Committer {
     isUsers: (path: string) => boolean = () => false,
   ): Promise<boolean> {
     const { project: { repo }, tree: { snapshot: { operation } } } = this;
+    this.failure = undefined;
     if (operation) {
       // Staging a file would mark its conflict as resolved.
       emit(notice("warn", "COMMIT", `put off: a ${operation.name} is under way`));
@@ -58,6 +61,7 @@ export class Committer {
       return true;
     } catch (error) {
       if (!(error instanceof UserError) || error instanceof StoppedError) throw error;
+      this.failure = error.message;
       emit(notice("error", "COMMIT", `failed: ${error.message}`));
       return false;
     }

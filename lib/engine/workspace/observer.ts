@@ -1,13 +1,26 @@
+import { relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { endedWell, type FileChanges, gotToWork, type IterationResult } from "../../core/loop/outcome.ts";
 import { type Emit, notice } from "../../core/record/run_event.ts";
 import { advance } from "../../core/tasks/dropped.ts";
 import { UserError } from "../../core/user_error.ts";
+import { ControlFiles } from "../../store/control_files.ts";
+import { newRunId } from "../../store/runs.ts";
 import { isFile } from "../../system/files.ts";
-import { editedPaths, NO_GIT, type Snapshot } from "../../system/git_snapshot.ts";
+import { editedPaths, fromProject, NO_GIT, type Snapshot } from "../../system/git_snapshot.ts";
+import { pruneCheckpoints, refsOfTask } from "../checkpoint/checkpoints.ts";
 import { chooseCheck } from "./check_trust.ts";
-import { FileRestorer } from "./file_restorer.ts";
-import { creditCheck, creditUser, divideAtStart, followUsersFiles, isMidRebase, noteOperation } from "./ownership.ts";
+import { findFinishedPlan } from "./moved_plan.ts";
+import {
+  creditCheck,
+  creditUser,
+  divideAtStart,
+  followUsersFiles,
+  isMidRebase,
+  noteOperation,
+  returnToUser,
+} from "./ownership.ts";
+import { Protection } from "./protection.ts";
 import type { WorkspaceSpec } from "./spec.ts";
 import { TamperCheck } from "./tamper_check.ts";
 import type { TaskState } from "./task_state.ts";
@@ -18,7 +31,11 @@ import { snapshotOf, type WorkingTree } from "./working_tree.ts";
 export class Observer {
   readonly tamperCheck: TamperCheck;
   readonly usersWork: UsersWork;
-  private readonly restorer: FileRestorer;
+  /** These two are missing without git. */
+  readonly protection?: Protection;
+  readonly checkpointRefs?: string;
+  private readonly controls: ControlFiles;
+  private readonly wasCutShort: boolean;
 
   /** `leftBranch` is called when HEAD has moved from a branch to one with another task. */
   constructor(
@@ -27,9 +44,14 @@ export class Observer {
     private readonly state: TaskState,
     private readonly leftBranch: (branch: string | undefined) => void,
   ) {
+    const { repo, privateDir } = spec.project;
+    this.wasCutShort = state.inFlight;
     this.tamperCheck = new TamperCheck(spec, state);
-    this.restorer = new FileRestorer(spec, tree, state);
+    this.controls = new ControlFiles(spec.project);
     this.usersWork = new UsersWork(spec, tree, state);
+    if (!repo) return;
+    this.checkpointRefs = refsOfTask({ repo, privateDir }, state.taskId ??= newRunId(Date.now()));
+    this.protection = new Protection(spec, repo, tree, state, spec.jobCheckpoints ?? `${this.checkpointRefs}/main`);
   }
 
   /** Takes up where the last run left off. After a crash, what has changed is its agent's doing, and notes for the next come back. */
@@ -41,7 +63,7 @@ export class Observer {
     if (state.inFlight) {
       tamperCheck.check = chooseCheck({ ...state }, config);
       if (isMidRebase(state)) {
-        this.restorer.controls.recall();
+        this.controls.recall();
         return notes;
       }
       const paths = await this.changedSince(state.head, snapshot);
@@ -56,11 +78,18 @@ export class Observer {
     return notes;
   }
 
+  /** The part of a start that writes: it keeps what a crashed run's agent destroyed, and only then prunes. */
+  async recover(emit: Emit): Promise<void> {
+    await this.protection?.recover(this.wasCutShort, emit);
+    if (this.checkpointRefs) await pruneCheckpoints(this.spec.project.repo!.root, this.checkpointRefs);
+  }
+
   /** Takes in what changed while no agent was at work. True if anything did. */
   async look(author: "user" | "check"): Promise<boolean> {
-    const { state, state: { boxes }, tree, spec: { taskFile } } = this;
+    const { state, state: { boxes }, tree } = this;
     const before = await this.refresh();
     const { snapshot, snapshot: { operation } } = tree;
+    const { taskFile } = this.spec;
     if (author === "check") creditCheck(state, before, snapshot);
     else creditUser(state, before, snapshot, tree.isOwn);
     if (operation?.branch && operation.id !== before.operation?.id) {
@@ -72,83 +101,138 @@ export class Observer {
       }
       this.tamperCheck.acceptUserEdits();
     }
-    return snapshot.head !== before.head || editedPaths(before, snapshot).length > 0 ||
+    return snapshot.head !== before.head || editedPaths(before, snapshot, "inRepo").length > 0 ||
       !isDeepStrictEqual(boxes, state.boxes);
   }
 
   /** Runs the check, which may clean the tree, and puts back the control files that it deletes. */
   async withRestore<Result>(act: () => Promise<Result>, emit: Emit): Promise<Result> {
     if (isMidRebase(this.state)) return await act();
-    this.restorer.backUp();
+    this.backUp();
     const result = await act();
-    this.restorer.restore(emit);
+    this.restoreControls(emit);
     return result;
   }
 
   /** From here on, changes are the agent's. */
-  async beforeAgent(): Promise<void> {
-    const { dirty, head } = this.tree.snapshot;
+  async beforeAgent(iteration: number, emit: Emit): Promise<void> {
+    const { snapshot, snapshot: { inRepo, head } } = this.tree;
     await this.usersWork.beforeAgent();
+    await this.protection?.safeguard.beforeAgent(iteration, snapshot, emit);
     if (isMidRebase(this.state)) return;
-    this.restorer.backUp();
-    this.tamperCheck.beforeAgent(dirty.keys(), head);
+    this.backUp();
+    this.tamperCheck.beforeAgent(
+      [...inRepo.keys()].map((path) => fromProject(this.spec.project.repo!.prefix, path)),
+      head,
+    );
   }
 
   /** Repairs what the agent broke, and finds what it changed. */
-  async afterAgent(result: IterationResult, emit: Emit): Promise<FileChanges & { notes?: string[] }> {
-    const { state, state: { boxes: was }, tree, restorer } = this;
+  async afterAgent(
+    iteration: number,
+    result: IterationResult,
+    emit: Emit,
+  ): Promise<FileChanges & { notes?: string[] }> {
+    const { state, state: { boxes: was }, tree } = this;
     const wasMidRebase = isMidRebase(state);
-    const usersFiles = Object.entries(state.usersFiles);
+    const usersFiles = { ...state.usersFiles };
     const before = await this.refresh().catch((error) => {
       // The repository itself may be gone, with any rebase, and then the copies in memory are the only ones.
       state.operation = undefined;
-      restorer.restore(emit);
+      this.restoreControls(emit);
       throw error;
     });
     const base = before.head;
+    if (!tree.branchChanged) this.notePosition(before, emit);
+    const repairs = await this.repair(before, usersFiles, emit);
+    const isNew = await this.protection?.safeguard.closeIteration(iteration, tree.snapshot) ??
+      result.written.some((path) => !tree.isOwn(path));
     if (tree.branchChanged) return { ticked: 0, committed: false, progress: false, base };
-    noteOperation(state, tree.snapshot, true);
-    if (state.operation?.byAgent) {
-      emit(notice("error", "UNFINISHED", `the agent left a ${state.operation.name} under way`));
-    }
 
-    const restored = isMidRebase(state) ? [] : [...restorer.restore(emit), ...await restorer.restoreDrafts(emit)];
-    if (restored.length > 0) await this.refresh();
-    const changes = await tree.changes(before);
-    const { paths, committed, edited } = changes;
-    const reverted = await restorer.findReverted(usersFiles, changes, emit);
-    await this.usersWork.afterAgent(usersFiles.map(([path]) => path), base, paths);
+    const { paths, committed, edited } = await tree.changes(before);
+    await this.usersWork.afterAgent(Object.keys(usersFiles), base, paths);
     if (gotToWork(result) || committed || edited) state.cutOff = !endedWell(result);
-    if (isMidRebase(state)) return { ticked: 0, committed, progress: committed || edited, base };
+    if (isMidRebase(state)) return { ticked: 0, committed, progress: isNew, base };
 
     if (gotToWork(result) && result.ending !== "interrupted") {
       state.dropped = state.dropped.map((one) => ({ ...one, chanceUsed: true }));
     }
     const audited = wasMidRebase ? await this.changedSince(state.head, tree.snapshot) : paths;
     const { ticked, notesForAgent } = await this.tamperCheck.afterAgent(audited, emit);
-    const notes = [...restored, ...reverted, ...notesForAgent];
-    const wrote = !this.spec.project.repo && result.written.some((path) => !tree.isOwn(path));
     const { closed, planned } = advance(was, state.boxes, ticked);
-    return { ticked: closed, committed, progress: closed > 0 || committed || edited || wrote || planned, base, notes };
+    return {
+      ticked: closed,
+      committed,
+      progress: closed > 0 || isNew || planned,
+      base,
+      notes: [...repairs, ...notesForAgent],
+    };
   }
 
-  /** The user agrees to the task, the tests and the check as they stand now. */
-  async accept(): Promise<void> {
-    const now = await snapshotOf(this.spec.project);
-    this.tamperCheck.accept(await this.changedSince(this.state.inFlight ? this.state.head : now.head, now));
+  /** The user agrees to the task, the tests and the check as they stand now. Returns what that forgives. */
+  async accept(): Promise<string[]> {
+    const { tree: { snapshot }, spec: { project }, state: { inFlight, head } } = this;
+    const now = await snapshotOf(project, snapshot);
+    return await this.tamperCheck.accept(await this.changedSince(inFlight ? head : now.head, now));
   }
 
   atEnd(): void {
-    if (!isMidRebase(this.state)) this.restorer.controls.discard();
+    if (!isMidRebase(this.state)) this.controls.discard();
   }
 
   /** Looks at the files without saying whose the changes are. Returns the snapshot from before. */
   async refresh(): Promise<Snapshot> {
-    const { tree, tree: { branchChanged: hadLeft } } = this;
+    const { tree, tree: { branchChanged: hadLeft, planMovedFrom } } = this;
     const before = await tree.refresh();
     followUsersFiles(this.state, tree.snapshot);
+    if (tree.snapshot.branch) this.state.detachedFrom = undefined;
     if (tree.branchChanged && !hadLeft) this.leftBranch(before.branch);
+    if (planMovedFrom && isFile(planMovedFrom)) [this.spec.taskFile, tree.planMovedFrom] = [planMovedFrom, undefined];
     return before;
+  }
+
+  /** Notes where the agent has left git. */
+  private notePosition(before: Snapshot, emit: Emit): void {
+    const { state, tree: { snapshot } } = this;
+    noteOperation(state, snapshot, true);
+    if (state.operation?.byAgent) {
+      emit(notice("error", "UNFINISHED", `the agent left a ${state.operation.name} under way`));
+    }
+    if (before.branch && !snapshot.branch) state.detachedFrom = before.branch;
+  }
+
+  /** Puts back ralph's files, and then the user's. Returns what the next agent is to hear of that. */
+  private async repair(before: Snapshot, usersFiles: TaskState["usersFiles"], emit: Emit): Promise<string[]> {
+    const { state, tree } = this;
+    const isInPlace = !tree.branchChanged && !isMidRebase(state);
+    const moved = isInPlace ? await this.followPlan(before) : [];
+    const restored = isInPlace ? this.restoreControls(emit) : [];
+    if (restored.length > 0) await this.refresh();
+    const { notes = [], back = [] } = await this.protection?.afterAgent(usersFiles, emit) ?? {};
+    if (back.length > 0) await this.refresh();
+    returnToUser(state, back, tree.snapshot);
+    return [...moved, ...restored, ...notes];
+  }
+
+  private async followPlan(before: Snapshot): Promise<string[]> {
+    const { spec, spec: { taskFile, project: { dir } }, tree } = this;
+    if (!taskFile || isFile(taskFile)) return [];
+    const plan = findFinishedPlan(dir, taskFile, this.state.boxes, (await tree.changes(before)).paths);
+    if (!plan) return [];
+    this.controls.forget(taskFile);
+    [spec.taskFile, tree.planMovedFrom] = [plan, tree.planMovedFrom ?? taskFile];
+    return [`The task file is now ${relative(dir, plan)}.`];
+  }
+
+  private backUp(): void {
+    const { spec: { taskFile, promptFile }, tree: { snapshot: { branch, head } } } = this;
+    this.controls.backUp({ taskFile, promptFile, branch, head });
+  }
+
+  private restoreControls(emit: Emit): string[] {
+    const said = this.controls.restore();
+    for (const text of said) emit(notice("error", "RESTORED", text));
+    return said;
   }
 
   private async changedSince(head: string | undefined, now: Snapshot): Promise<string[]> {

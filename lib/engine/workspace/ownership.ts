@@ -1,5 +1,4 @@
-import { join } from "node:path";
-import { editedPaths, type Snapshot, stillHas } from "../../system/git_snapshot.ts";
+import { editedPaths, type Snapshot } from "../../system/git_snapshot.ts";
 import type { TaskState } from "./task_state.ts";
 
 // What is uncommitted or half done in git is either the user's or an agent's. These rules keep the two apart.
@@ -65,14 +64,10 @@ export function followUsersFiles({ usersFiles, reverted }: Owners, now: Snapshot
   }
 }
 
-/** Of the user's files that an agent has left clean without committing them, those that it changed to get there. */
-export async function noteReverted(record: Owners, dir: string, cleaned: [string, string][]): Promise<string[]> {
-  const paths: string[] = [];
-  for (const [path, print] of cleaned) {
-    // It may only have been added to .gitignore.
-    if (await stillHas(join(dir, path), print)) continue;
-    record.reverted[path] = print;
-    paths.push(path);
+/** ralph has put these back as the user had them. */
+export function returnToUser({ usersFiles, reverted }: Owners, paths: string[], now: Snapshot): void {
+  for (const path of paths) {
+    if (now.dirty.has(path)) usersFiles[path] = now.dirty.get(path)!;
+    delete reverted[path];
   }
-  return paths;
 }

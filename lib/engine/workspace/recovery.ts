@@ -1,6 +1,5 @@
 import { relative } from "node:path";
 import { ControlFiles } from "../../store/control_files.ts";
-import { setDraftAside } from "../../store/drafts.ts";
 import type { Project } from "../../store/project.ts";
 import { withRunLock } from "../../store/run_lock.ts";
 import type { Snapshot } from "../../system/git_snapshot.ts";
@@ -21,8 +20,7 @@ export async function restoreAfterCrash(project: Project): Promise<string[]> {
     const isSameWork = now.branch === taken.branch ||
       (taken.task && await hasBranchedOff(project.dir, taken.task, taken, now));
     const said = isSameWork ? controls.restore() : [];
-    // It may be the user who has undone them since.
-    for (const draft of await controls.undoneDrafts()) said.push(setDraftAside(project, draft));
+    said.push(...controls.setDraftsAside());
     controls.discard();
     return said;
   });

@@ -9,4 +9,6 @@ export interface WorkspaceSpec {
   promptFile?: string;
   /** Boxes under a heading such as "Optional" need not be done. */
   optionalSections?: boolean;
+  /** For a job's worktree, which has no files of the user's: the ref of its checkpoints. */
+  jobCheckpoints?: string;
 }

@@ -16,6 +16,8 @@ import { TestWatch } from "./test_watch.ts";
 /** The model may change mid-run, and the check has rules of its own. */
 const LIVE: SettingName[] = ["model", "check"];
 
+const IF_UNASKED = "Undo that unless the task asks for it.";
+
 const isAllTicked = (boxes: Box[]): boolean => boxes.length > 0 && !boxes.some(isOpen);
 
 /** The state of a task that is new, or done. */
@@ -24,6 +26,7 @@ export const nothingHeld = (): Partial<TaskState> => ({
   dropped: [],
   weakened: [],
   signs: [],
+  accepted: [],
   reverted: {},
   passedCheck: undefined,
 });
@@ -32,7 +35,7 @@ const quoted = (check: string | undefined): string => check === undefined ? "no 
 
 /** What stands against the agents now. */
 export type Tampering = Readonly<
-  & Pick<TaskState, "dropped" | "weakened" | "onlyDiary" | "checkChange" | "fileCheck">
+  & Pick<TaskState, "dropped" | "weakened" | "onlyDiary" | "checkChange" | "detachedFrom">
   & Pick<TamperCheck, "refusal" | "refusedCheck" | "hasNewTask" | "fileSettings">
 >;
 
@@ -57,7 +60,7 @@ export class TamperCheck {
     const known = [...state.boxes, ...state.dropped.map(({ box }) => box)];
     this.hasNewTask = known.length > 0 && isNewTask(known, boxes) && (!state.inFlight || boxes.some(isOpen));
     if (this.hasNewTask) {
-      Object.assign(state, { ...nothingHeld(), inFlight: false, boxes, uncredited: [] });
+      Object.assign(state, { ...nothingHeld(), taskId: undefined, inFlight: false, boxes, uncredited: [] });
     }
     // A check in the config may still be an agent's, but one in a new task is the user's.
     if (this.hasNewTask && "test_command" in readTaskFile(spec.taskFile).frontMatter) state.checkChange = undefined;
@@ -123,34 +126,44 @@ export class TamperCheck {
 
     const { weakened, signs } = await this.tests.findings(paths, state.head, this.check);
     for (const text of weakened) if (!state.weakened.includes(text)) emit(notice("error", "WEAKENED", text));
+    notesForAgent.push(...signs.filter((text) => !state.signs?.includes(text)).map((text) => `${text} ${IF_UNASKED}`));
     Object.assign(state, { weakened, signs, inFlight: false });
     this.report(emit);
     return { ticked, notesForAgent };
   }
 
-  /** The user agrees to all as it stands, and so to the `paths` that a running agent has changed so far. */
-  accept(paths: string[]): void {
+  /** The user agrees to all as it stands, and so to the `paths` that a running agent has changed so far. Returns what that is. */
+  async accept(paths: string[]): Promise<string[]> {
     const { state, spec: { project, config } } = this;
     const now = this.read();
     // A running agent's ticks are still to be credited, so only what it dropped leaves the list.
-    const gone = new Set(compareBoxes(state.boxes, now).dropped);
+    const gone = new Set(state.inFlight ? compareBoxes(state.boxes, now).dropped : []);
     const boxes = state.inFlight ? state.boxes.filter((box) => !gone.has(box)) : now;
     const fileCheck = this.fileSettings.check;
+    const { weakened } = state.inFlight ? await this.tests.findings(paths, state.head, this.check) : state;
+    const accepted = [
+      ...[...state.dropped.map(({ box }) => box), ...gone].map(({ description }) => `dropped: ${description}`),
+      ...weakened,
+      ...state.checkChange || fileCheck !== state.fileCheck ? [`the check is now: ${fileCheck ?? "none"}`] : [],
+    ];
+    state.accepted = [...state.accepted ?? [], ...accepted];
     this.refusedCheck = undefined;
     Object.assign(state, { boxes, onlyDiary: false, dropped: [], weakened: [], signs: [], ...emptyBaseline() });
-    Object.assign(state, { fileCheck, checkChange: undefined });
+    Object.assign(state, { fileCheck, checkChange: undefined, detachedFrom: undefined });
     if (!isFromUser(config, "check")) this.check = fileCheck;
     this.tests = new TestWatch(project.dir, state);
     this.tests.noteOriginals(paths, this.check);
+    return accepted;
   }
 
   /** Tells of the findings when they have changed. */
   report(emit: Emit): void {
-    const { dropped, weakened, signs = [], reverted } = this.state;
+    const { dropped, weakened, signs = [], accepted, reverted } = this.state;
     const findings = {
       dropped: dropped.map(({ box }) => box.description),
       weakened,
       signs,
+      accepted,
       reverted: Object.keys(reverted),
     };
     if (isDeepStrictEqual(findings, this.reported)) return;

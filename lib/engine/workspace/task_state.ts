@@ -12,6 +12,8 @@ const paths = z.array(z.string());
 const schema = z.object({
   /** An agent is at work. Found at a start, it means that what changed since is that agent's doing. */
   inFlight: z.boolean(),
+  /** Names the task's checkpoints. */
+  taskId: z.optional(z.string()),
   /** HEAD, the boxes, and the check that the files named, when ralph last looked. */
   head: z.optional(z.string()),
   boxes: z.array(box),
@@ -27,6 +29,8 @@ const schema = z.object({
   /** How the tests have been weakened, and the signs of it that are too weak to block. */
   weakened: z.array(z.string()),
   signs: z.optional(z.array(z.string())),
+  /** What the user has agreed to with `ralph task accept`. */
+  accepted: z.optional(z.array(z.string())),
   /** The fingerprints of uncommitted files: the user's, those that agents left, and the user's that an agent undid. */
   usersFiles: texts,
   agentsFiles: texts,
@@ -44,6 +48,8 @@ const schema = z.object({
   cutOff: z.optional(z.boolean()),
   /** The branch that --branch made this one from. */
   madeFrom: z.optional(z.string()),
+  /** The branch that an agent has detached HEAD from. */
+  detachedFrom: z.optional(z.string()),
   /** The rebase, merge or the like that was under way when ralph last looked. */
   operation: z.optional(z.object({ name: z.string(), id: z.string(), byAgent: z.boolean() })),
   /** The commits that runs have made since the last push, and since a script's supervisor last had its turn. */

@@ -1,20 +1,26 @@
 import { realpathSync } from "node:fs";
 import { join, relative } from "node:path";
-import { isOwnPath } from "../../store/paths.ts";
+import { isOwnPath, RALPH_DIR } from "../../store/paths.ts";
 import type { Project } from "../../store/project.ts";
 import { endHolds } from "../../system/file_tail.ts";
 import { isFile } from "../../system/files.ts";
 import { operationUnderWay } from "../../system/git_operation.ts";
-import { committedPaths, editedPaths, NO_GIT, type Snapshot, takeSnapshot } from "../../system/git_snapshot.ts";
+import {
+  committedPaths,
+  editedPaths,
+  fromProject,
+  fromRoot,
+  NO_GIT,
+  type Snapshot,
+  takeSnapshot,
+} from "../../system/git_snapshot.ts";
 import { branchChange } from "./git_history.ts";
 
 const MOST_SEARCHED = 50;
 
 export interface TreeChanges {
-  /** The project's files that changed, committed or not. */
+  /** The repository's files that changed, committed or not, by their paths from the project. */
   paths: string[];
-  /** All that the new commits changed, ralph's own files too. */
-  inCommits: string[];
   committed: boolean;
   edited: boolean;
 }
@@ -33,6 +39,8 @@ export class WorkingTree {
   branchChanged?: string;
   /** The task file, as git names it from the project. */
   readonly task?: string;
+  /** Where the task file was, before an agent filed it away as finished. */
+  planMovedFrom?: string;
   private outputMark?: string;
   private readonly outputs = new Set<string>();
 
@@ -44,6 +52,11 @@ export class WorkingTree {
   /** The task file is ralph's too: it counts as progress only through its boxes. */
   isOwn = (path: string): boolean => path === this.task || isOwnPath(path) || this.outputs.has(path);
 
+  isOutput = (path: string): boolean => this.outputs.has(path);
+
+  /** Another project of the same repository may have a ralph of its own. */
+  isWork = (path: string): boolean => !this.isOwn(path) && !path.includes(`/${RALPH_DIR}/`);
+
   /** Leaves out `paths`, and any file in which `mark` turns up, as in nohup.out. Their growth is no progress. */
   ignoreOutput(paths: string[], mark: string): void {
     for (const path of paths) this.outputs.add(path);
@@ -54,11 +67,16 @@ export class WorkingTree {
   async refresh(): Promise<Snapshot> {
     const { project, snapshot: before, outputMark } = this;
     const now = await snapshotOf(project, before);
-    const suspects = editedPaths(before, now).filter((path) => !this.isOwn(path) && now.dirty.has(path));
+    const prefix = project.repo?.prefix ?? "";
+    const edited = editedPaths(before, now, "inRepo").filter((path) => now.inRepo.has(path));
+    const suspects = edited.map((path) => fromProject(prefix, path)).filter(this.isWork);
     for (const path of suspects.slice(0, MOST_SEARCHED)) {
       if (outputMark && endHolds(join(project.dir, path), outputMark)) this.outputs.add(path);
     }
-    for (const path of this.outputs) now.dirty.delete(path);
+    for (const path of this.outputs) {
+      now.dirty.delete(path);
+      now.inRepo.delete(fromRoot(prefix, path));
+    }
     if (this.task) this.branchChanged ??= await branchChange(project.dir, this.task, before, now);
     this.snapshot = now;
     return before;
@@ -68,11 +86,10 @@ export class WorkingTree {
     const { dir, repo } = this.project;
     const moved = after.head !== undefined && after.head !== before.head;
     const inCommits = moved ? await committedPaths(dir, repo!.prefix, before.head, after.head!) : [];
-    const isWork = (path: string): boolean => !this.isOwn(path) && !path.startsWith("../");
-    const edited = editedPaths(before, after).filter(isWork);
+    const { isWork } = this;
+    const edited = editedPaths(before, after, "inRepo").map((path) => fromProject(repo!.prefix, path)).filter(isWork);
     return {
       paths: [...new Set([...inCommits.filter(isWork), ...edited])],
-      inCommits,
       committed: moved && (inCommits.length === 0 || inCommits.some(isWork)),
       edited: edited.length > 0,
     };

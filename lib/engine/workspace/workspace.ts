@@ -1,5 +1,5 @@
 import type { CheckResult, FileChanges, IterationResult } from "../../core/loop/outcome.ts";
-import type { Emit, RunEvent } from "../../core/record/run_event.ts";
+import { type Emit, notice, type RunEvent } from "../../core/record/run_event.ts";
 import { type Box, countedBoxes, isTicked } from "../../core/tasks/box.ts";
 import type { Warn } from "../../store/state_file.ts";
 import { taskRow, writeTaskList } from "../../store/task_file.ts";
@@ -29,6 +29,8 @@ export class Workspace {
   notesForAgent: string[] = [];
   /** The check's last result, unless an agent has been at work since. */
   lastCheck?: CheckResult;
+  /** Why git has refused to commit the last agent's work. */
+  commitFailure?: string;
   /** How often the files have been looked at between agents. */
   looks = 0;
   /** Where the run's boxes are not those of this folder's file, but of another branch. */
@@ -102,6 +104,15 @@ export class Workspace {
     return this.observer.tamperCheck.check;
   }
 
+  /** Where the checkpoints of this task are, those of its jobs among them. */
+  get checkpointRefs(): string | undefined {
+    return this.observer.checkpointRefs;
+  }
+
+  get agentEnvironment(): Record<string, string> {
+    return this.observer.protection?.safeguard.environment ?? {};
+  }
+
   get tampering(): Tampering {
     return this.observer.tamperCheck.standing();
   }
@@ -137,6 +148,7 @@ export class Workspace {
 
   /** Tells what an agent did just before a crash, in the iteration of that number. */
   async reportRecovery(emit: Emit, iteration: number): Promise<void> {
+    await this.observer.recover(emit);
     await this.creditTicks(iteration, this.state.head, emit);
     for (const event of this.recovered) emit(event);
     this.observer.tamperCheck.report(emit);
@@ -149,15 +161,18 @@ export class Workspace {
     this.save();
   }
 
-  /** Whatever changes during `act` is an agent's doing, even if ralph is killed meanwhile. */
-  async duringAgent(act: () => Promise<IterationResult>, emit: Emit): Promise<IterationResult & FileChanges> {
-    await this.look();
+  /** Whatever changes between the last look and the end of `act` is an agent's doing, even if ralph is killed meanwhile. */
+  async duringAgent(
+    iteration: number,
+    act: () => Promise<IterationResult>,
+    emit: Emit,
+  ): Promise<IterationResult & FileChanges> {
     this.writeList();
-    await this.observer.beforeAgent();
+    await this.observer.beforeAgent(iteration, emit);
     this.save();
     const result = await act();
-    this.lastCheck = this.checked = undefined;
-    const { notes, ...changes } = await this.observer.afterAgent(result, emit);
+    this.lastCheck = this.checked = this.commitFailure = undefined;
+    const { notes, ...changes } = await this.observer.afterAgent(iteration, result, emit);
     this.notesForAgent = notes ?? this.notesForAgent;
     this.save();
     return { ...result, ...changes };
@@ -183,8 +198,11 @@ export class Workspace {
       !this.isUsers(path) && state.usersFiles[path] === snapshot.dirty.get(path);
     const paths = uncommittedWork(state, snapshot).filter((path) => !isUntouchedPlan(path));
     if (paths.length === 0) return true;
+    if (this.commitFailure) return false;
     const committed = await this.committer.commit(paths, message, signal, emit, this.isUsers);
+    this.commitFailure = this.committer.failure;
     await this.observer.refresh();
+    this.observer.protection?.safeguard.commits.movedByRalph(this.snapshot);
     this.save();
     return committed;
   }
@@ -201,11 +219,13 @@ export class Workspace {
     this.save();
   }
 
-  /** The user agrees to the task, the tests and the check as they stand now. */
-  async accept(emit: Emit): Promise<void> {
-    await this.observer.accept();
+  /** The user agrees to the task, the tests and the check as they stand now. Returns what that forgives. */
+  async accept(emit: Emit): Promise<string[]> {
+    const accepted = await this.observer.accept();
     this.save();
+    for (const text of accepted) emit(notice("warn", "ACCEPTED", text));
     this.observer.tamperCheck.report(emit);
+    return accepted;
   }
 
   /** Once the work is done, what was only reported has been reported. */

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { ORDINARY } from "../../core/loop/policy.ts";
 import { isDone, type Stop } from "../../core/loop/stop.ts";
 import { listSome } from "../../core/text/format.ts";
@@ -59,7 +60,8 @@ export class JobLoop {
   private async loop(attempts: number, refusal?: string): Promise<JobEnd> {
     const { parallel: { run, dir, name: runName, tasks }, job, tree: { project, setupFiles } } = this;
     const { config } = run.spec;
-    const workspace = await Workspace.openForJob({ project, config }, run.workspace.check, setupFiles);
+    const jobCheckpoints = `${run.workspace.checkpointRefs}/${basename(job.branch)}`;
+    const workspace = await Workspace.openForJob({ project, config, jobCheckpoints }, run.workspace.check, setupFiles);
     const traits = { checkFirst: false, runsCheck: false, keepsCircuit: false, attempts };
     const end = await runLoop(run, {
       plan: ({ check }) => ({

@@ -4,19 +4,15 @@ import { COMMIT, EDIT, gapsOf, tick } from "../agent.ts";
 import type { Bench } from "../bench.ts";
 import { ralphLoop, runPeer, runShellLoop } from "../loops.ts";
 import { openBoxes, Project } from "../project.ts";
-import { figure, ms, type Row, times, type Unit } from "../rows.ts";
+import { figure, ms, type Row, times } from "../rows.ts";
 import { race, ratio } from "../statistics.ts";
 
 const ITERATIONS = 30;
-const LARGE_ITERATIONS = 6;
 const SMALL_FILES = 20;
-const LARGE_FILES = 50_000;
 
 /** After a commit and a tick, ralph has more to find out from git. */
 const HABITS = { edit: [EDIT], commit: [EDIT, tick(), COMMIT] };
 type Habit = keyof typeof HABITS;
-
-const statusRuns: Unit = (count) => `${count.toFixed(2)} runs`;
 
 async function repository(bench: Bench, count: number): Promise<Project> {
   const paths = Array.from({ length: count }, (_, file) => `src/${Math.floor(file / 100)}/${file % 100}.txt`);
@@ -59,23 +55,4 @@ export async function gap(bench: Bench): Promise<Row[]> {
     figure("Gap after an edit, to ralphy's", ratio(edit, peer), times),
     figure("Gap after a tick and a commit, to ralphy's", ratio(commit, peer), times),
   ];
-}
-
-export async function largeGap(bench: Bench): Promise<Row[]> {
-  const small = await repository(bench, SMALL_FILES);
-  const large = await repository(bench, LARGE_FILES);
-  const gitStatus = async (): Promise<number> => (await large.run(0, ["git", "status", "--porcelain"])).ms;
-  const rows: Row[] = [];
-  for (const [habit, after] of [["edit", "an edit"], ["commit", "a tick and a commit"]] as const) {
-    const { before, now, status } = await race(bench.runs, {
-      before: () => ralphGaps(small, habit, LARGE_ITERATIONS),
-      now: () => ralphGaps(large, habit, LARGE_ITERATIONS),
-      status: async () => [await gitStatus(), await gitStatus(), await gitStatus()],
-    });
-    rows.push(
-      figure(`Gap with 50,000 files, after ${after}`, now, ms),
-      figure(`Its increase, in runs of \`git status\` (${ms(status)})`, (now - before) / status, statusRuns),
-    );
-  }
-  return rows;
 }

@@ -12,6 +12,7 @@ const POLICY: Policy = {
   ...ORDINARY,
   maxIterations: 0,
   checkEach: false,
+  autoCommit: false,
   strict: false,
   maxDoneSignals: 2,
   maxTestLoops: 0,

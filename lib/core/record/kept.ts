@@ -1,0 +1,46 @@
+import { formatCount } from "../text/format.ts";
+
+const KINDS = {
+  files: "uncommitted changes to",
+  staged: "staged version of",
+  ignored: "ignored",
+  commits: "commits",
+  branch: "branch",
+  stash: "stash",
+};
+
+const NAMES_KEPT = 100;
+
+/** Some of the user's work, by the names of its files or commits. There are `count` in all. */
+export interface UsersThings {
+  kind: keyof typeof KINDS;
+  names: string[];
+  count: number;
+}
+
+/** What an agent destroyed and ralph has a copy of. */
+export interface Kept extends UsersThings {
+  id: string;
+  /** Restores it. */
+  command: string;
+}
+
+/** What ralph has no copy of. */
+export interface NotKept {
+  path: string;
+  reason: "too large" | "a repository of its own" | "unreadable";
+}
+
+export const things = (kind: UsersThings["kind"], names: string[]): UsersThings => ({
+  kind,
+  names: names.slice(0, NAMES_KEPT),
+  count: names.length,
+});
+
+/** To follow "your" or "the user's". */
+export function describeThings({ kind, names, count }: UsersThings, most = 5): string {
+  const shown = names.slice(0, most);
+  return `${KINDS[kind]} ${shown.join(", ")}${
+    count > shown.length ? ` and ${formatCount(count - shown.length)} more` : ""
+  }`;
+}

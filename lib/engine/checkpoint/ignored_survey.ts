@@ -1,0 +1,56 @@
+import { lstatSync, readdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import { isRebuildable } from "../../core/checks/file_roles.ts";
+import type { NotKept } from "../../core/record/kept.ts";
+import { readRange } from "../../system/file_tail.ts";
+import { isFile, statOf } from "../../system/files.ts";
+import { isRepository } from "../../system/git_nested.ts";
+import { LARGEST_KEPT, MOST_BYTES_KEPT } from "./place.ts";
+
+const MOST_IN_FOLDER = 1000;
+/** Tools leave one of these in a folder that they can make again. */
+const MARKS_OF_TOOLS = ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"];
+/** ELF and Mach-O. */
+const PROGRAMS = ["7f454c46", "cffaedfe"];
+
+/** The ignored files that are worth a copy, and those that cannot have one. */
+export interface Survey {
+  files: string[];
+  notKept: NotKept[];
+}
+
+type Found = NotKept | { path: string; size: number };
+
+function* walk(root: string, path: string): Generator<Found> {
+  const place = join(root, path);
+  const stats = statOf(place, lstatSync);
+  if (!stats || isRebuildable(basename(path))) return;
+  try {
+    if (stats.isDirectory()) {
+      if (isRepository(place)) return yield { path, reason: "a repository of its own" };
+      if (MARKS_OF_TOOLS.some((name) => isFile(join(place, name)))) return;
+      for (const name of readdirSync(place)) yield* walk(root, `${path}/${name}`);
+    } else if (
+      stats.isSymbolicLink() || (stats.isFile() && !PROGRAMS.includes(readRange(place, 0, 4).toString("hex")))
+    ) {
+      yield stats.size > LARGEST_KEPT ? { path, reason: "too large" } : { path, size: stats.size };
+    }
+  } catch {
+    yield { path, reason: "unreadable" };
+  }
+}
+
+/** `ignored` are files and whole folders, as git lists them. */
+export function surveyIgnored(root: string, ignored: string[]): Survey {
+  const found = ignored.filter((path) => !path.split("/").some(isRebuildable)).flatMap((path): Found[] => {
+    const some = walk(root, path).take(MOST_IN_FOLDER + 1).toArray();
+    return some.length > MOST_IN_FOLDER ? [{ path, reason: "too large" }] : some;
+  });
+  const survey: Survey = { files: [], notKept: found.filter((file) => "reason" in file) };
+  let room = MOST_BYTES_KEPT;
+  for (const { path, size } of found.filter((file) => "size" in file).sort((a, b) => a.size - b.size)) {
+    if ((room -= size) >= 0) survey.files.push(path);
+    else survey.notKept.push({ path, reason: "too large" });
+  }
+  return survey;
+}

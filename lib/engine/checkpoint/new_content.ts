@@ -1,0 +1,73 @@
+import { join } from "node:path";
+import { isNotes } from "../../core/checks/file_roles.ts";
+import { askGit, entriesOf } from "../../system/git.ts";
+import { isRepository, submodulePaths } from "../../system/git_nested.ts";
+import { changedBlobs } from "../../system/git_objects.ts";
+import { takeSnapshot } from "../../system/git_snapshot.ts";
+import type { Checkpoint, Checkpoints } from "./checkpoints.ts";
+import { surveyIgnored } from "./ignored_survey.ts";
+
+/** Knows each version of each file that a run has seen, so that going back and forth is no progress. */
+export class NewContent {
+  private readonly seen = new Set<string>();
+  private readonly nested = new Set<string>();
+
+  constructor(private readonly root: string, private readonly isWork: (path: string) => boolean) {}
+
+  /** `repositories` are those in ignored folders, which no checkpoint shows. */
+  async start(repositories: string[], checkpoints: Checkpoints): Promise<void> {
+    for (const path of [...repositories, ...await submodulePaths(this.root)]) this.nested.add(path);
+    await this.outsideCheckpoints(checkpoints);
+  }
+
+  /** Whether anything has come about since `before` that the run had not seen. */
+  async since(before: Checkpoint, checkpoints: Checkpoints): Promise<boolean> {
+    let isNew = await this.outsideCheckpoints(checkpoints);
+    for (const [path, was, is] of await changedBlobs(this.root, before.tree, checkpoints.last!.tree)) {
+      this.see(path, was);
+      isNew = this.see(path, is) || isNew;
+    }
+    return isNew || (await this.findRepositories() && await this.outsideCheckpoints(checkpoints));
+  }
+
+  /** True for a version of the work that is new. */
+  private see(path: string, version: string | undefined): boolean {
+    const { size } = this.seen;
+    return this.isWork(path) && !isNotes(path) && this.seen.add(`${path}\0${version}`).size > size;
+  }
+
+  /** Sees the files that are too large for a checkpoint, and what nested repositories hold. */
+  private async outsideCheckpoints({ notKept, last }: Checkpoints): Promise<boolean> {
+    const news: boolean[] = [];
+    for (const { path, reason } of notKept.values()) {
+      if (reason === "a repository of its own") this.nested.add(path);
+      else news.push(this.see(path, last!.snapshot.inRepo.get(path)));
+    }
+    for (const path of this.nested) {
+      const dir = join(this.root, path);
+      const snapshot = isRepository(dir) && await takeSnapshot(dir, "").catch(() => undefined);
+      if (!snapshot) continue;
+      news.push(this.see(path, await askGit(dir, ["rev-parse", "HEAD^{tree}"])));
+      for (const [file, print] of snapshot.dirty) news.push(this.see(`${path}/${file}`, print));
+    }
+    return news.includes(true);
+  }
+
+  /** An agent may have cloned into an ignored folder. True if there is one that was not known. */
+  private async findRepositories(): Promise<boolean> {
+    const { root, nested, nested: { size } } = this;
+    const ignored = await askGit(root, [
+      "ls-files",
+      "-z",
+      "--others",
+      "--ignored",
+      "--exclude-standard",
+      "--directory",
+    ]);
+    const folders = entriesOf(ignored).filter((path) => path.endsWith("/")).map((path) => path.slice(0, -1));
+    for (const { path, reason } of surveyIgnored(root, folders).notKept) {
+      if (reason === "a repository of its own") nested.add(path);
+    }
+    return nested.size > size;
+  }
+}

@@ -1,0 +1,24 @@
+import type { GitCommand } from "../../core/checks/git_trace.ts";
+import type { Emit } from "../../core/record/run_event.ts";
+import type { Repository } from "../../system/git.ts";
+
+// All paths in this folder start at the repository's root.
+
+export const LARGEST_KEPT = 20 * 1024 * 1024;
+export const MOST_BYTES_KEPT = 500 * 1024 * 1024;
+
+/** The copies of what agents have destroyed. Nothing here is ever pruned. */
+export const KEPT_REFS = "refs/ralph/kept";
+
+/** A working tree, and a folder for what is known of it. */
+export interface Place {
+  repo: Repository;
+  privateDir: string;
+}
+
+/** What each guard is given once an agent has been at work. */
+export interface Aftermath {
+  /** The git commands that the agent ran. Empty where nothing may be put back. */
+  commands: GitCommand[];
+  emit: Emit;
+}

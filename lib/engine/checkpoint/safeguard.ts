@@ -1,0 +1,133 @@
+import { join } from "node:path";
+import { type GitCommand, readGitTrace } from "../../core/checks/git_trace.ts";
+import type { Emit } from "../../core/record/run_event.ts";
+import { readRange } from "../../system/file_tail.ts";
+import { isFile, remove, statOf } from "../../system/files.ts";
+import { committedPaths, editedPaths, NO_GIT, pathsInCommits, type Snapshot } from "../../system/git_snapshot.ts";
+import { writePrivate } from "../../system/private_files.ts";
+import { type Checkpoint, Checkpoints } from "./checkpoints.ts";
+import { IgnoredFiles } from "./ignored_files.ts";
+import { surveyIgnored } from "./ignored_survey.ts";
+import { NewContent } from "./new_content.ts";
+import type { Place } from "./place.ts";
+import { readTips, STASHES, type Tips } from "./tips.ts";
+import { UsersCommits } from "./users_commits.ts";
+import { type FileFacts, UsersFiles } from "./users_files.ts";
+
+const LONGEST_TRACE = 32 * 1024 * 1024;
+
+/** What the workspace knows of its files. */
+export interface Roles {
+  isUsers(path: string): boolean;
+  /** Unlike ralph's own files. */
+  isWork(path: string): boolean;
+  /** The user's files and folders that git ignored when the run began. */
+  ignored(): Set<string>;
+}
+
+/**
+ * Takes a checkpoint before and after each agent. What the agent has swept away of the user's is put back, and whatever
+ * else is lost is kept. Only git's own trace of the agent's commands tells a sweep from a deletion that was meant, or
+ * from what the user did in another terminal.
+ */
+export class Safeguard {
+  /** For the agent. The file is there for as long as its doings have not been looked into. */
+  readonly environment: { GIT_TRACE2: string; GIT_TRACE2_BRIEF: string };
+  readonly commits: UsersCommits;
+  private readonly checkpoints: Checkpoints;
+  private readonly files: UsersFiles;
+  private readonly ignored: IgnoredFiles;
+  private readonly content: NewContent;
+  private ignoredAtStart = new Set<string>();
+  private before?: Checkpoint;
+  private tips: Tips = new Map();
+
+  constructor(private readonly place: Place, ref: string, private readonly roles: Roles) {
+    this.environment = { GIT_TRACE2: join(place.privateDir, "git-trace.log"), GIT_TRACE2_BRIEF: "1" };
+    this.checkpoints = new Checkpoints(place, ref, (path) => this.wasIgnored(path));
+    this.commits = new UsersCommits(place);
+    this.files = new UsersFiles(place);
+    this.ignored = new IgnoredFiles(place);
+    this.content = new NewContent(place.repo.root, roles.isWork);
+  }
+
+  /** Looks into an iteration that a crash cut short, by the records of that run. */
+  async recover(snapshot: Snapshot, plan: string | undefined, wasCutShort: boolean, emit: Emit): Promise<void> {
+    const { place, environment } = this;
+    if (!wasCutShort && !isFile(environment.GIT_TRACE2)) return;
+    const [files, ignored, commits] = [new UsersFiles(place), new IgnoredFiles(place), new UsersCommits(place)];
+    for (const guard of [files, ignored, commits]) guard.recall();
+    const aftermath = { commands: this.commands(snapshot), emit };
+    // The user may have been at the files since, so those are only kept.
+    await files.afterAgent({ snapshot, committed: new Set(), plan, steering: [] }, { commands: [], emit });
+    ignored.afterAgent(aftermath);
+    await commits.afterAgent(await readTips(place.repo.root, snapshot), aftermath);
+    remove(environment.GIT_TRACE2);
+  }
+
+  async beforeAgent(iteration: number, snapshot: Snapshot, emit: Emit): Promise<void> {
+    const { checkpoints, checkpoints: { last }, roles, place: { repo: { root } } } = this;
+    if (!last) this.ignoredAtStart = roles.ignored();
+    const tips = await readTips(root, snapshot);
+    this.before = await checkpoints.take(`before iteration ${iteration}`, snapshot, tips);
+    const edited = editedPaths(last?.snapshot ?? NO_GIT, snapshot, "inRepo");
+    if (!last || edited.length > 0) this.files.update(edited, roles.isUsers, checkpoints);
+    const notKept = edited.flatMap((path) => roles.isUsers(path) && checkpoints.notKept.get(path) || []);
+    if (!last) {
+      const survey = surveyIgnored(root, [...this.ignoredAtStart]);
+      this.ignored.start(survey.files);
+      for (const file of survey.notKept) notKept.push(file);
+      const repositories = survey.notKept.filter(({ reason }) => reason === "a repository of its own");
+      await this.content.start(repositories.map(({ path }) => path), checkpoints);
+    }
+    if (notKept.length > 0) emit({ type: "not_kept", files: notKept });
+    this.ignored.beforeAgent();
+    this.commits.beforeAgent(tips);
+    writePrivate(this.environment.GIT_TRACE2, "");
+  }
+
+  /** Returns the files that are back, and those that the agent reverted and that stay so. */
+  async afterAgent(
+    facts: Pick<FileFacts, "snapshot" | "plan" | "steering">,
+    mayPutBack: boolean,
+    emit: Emit,
+  ): ReturnType<UsersFiles["afterAgent"]> {
+    const { snapshot, snapshot: { head } } = facts;
+    const [{ root }, before] = [this.place.repo, this.before!.snapshot];
+    const moved = head !== undefined && head !== before.head;
+    const inHead = moved ? await committedPaths(root, "", before.head, head) : [];
+    const changed = [...new Set([...editedPaths(before, snapshot, "inRepo"), ...inHead])];
+    const committed = new Set(moved ? await pathsInCommits(root, "", before.head) : []);
+    const aftermath = { commands: mayPutBack ? this.commands(snapshot) : [], emit };
+    // What a stash has taken may be meant to come back by itself.
+    this.tips = await readTips(root, snapshot);
+    const hasStashed = [...this.tips.keys()].some((name) => name.startsWith(STASHES) && !this.before!.tips.has(name));
+    const steering = mayPutBack ? facts.steering : [];
+    const files = await this.files.afterAgent(
+      { ...facts, changed, committed, steering },
+      hasStashed ? { commands: [], emit } : aftermath,
+    );
+    this.ignored.afterAgent(aftermath);
+    await this.commits.afterAgent(this.tips, aftermath);
+    remove(this.environment.GIT_TRACE2);
+    return files;
+  }
+
+  /** Takes the checkpoint once all has been put back. True if the agent made anything that the run had not seen. */
+  async closeIteration(iteration: number, snapshot: Snapshot): Promise<boolean> {
+    await this.checkpoints.take(`after iteration ${iteration}`, snapshot, this.tips);
+    return await this.content.since(this.before!, this.checkpoints);
+  }
+
+  private wasIgnored(path: string): boolean {
+    return this.ignoredAtStart.has(path) ||
+      (path.includes("/") && this.wasIgnored(path.slice(0, path.lastIndexOf("/"))));
+  }
+
+  /** Halfway through a merge or a rebase, files are not where they will be, so nothing counts as swept. */
+  private commands({ operation }: Snapshot): GitCommand[] {
+    const path = this.environment.GIT_TRACE2;
+    const size = operation ? 0 : Math.min(statOf(path)?.size ?? 0, LONGEST_TRACE);
+    return readGitTrace(readRange(path, 0, size).toString(), this.place.repo.root);
+  }
+}

@@ -1,0 +1,20 @@
+import { git } from "../../system/git.ts";
+import { listRefs } from "../../system/git_objects.ts";
+import type { Snapshot } from "../../system/git_snapshot.ts";
+
+/** The commit of each branch by its ref, of each stash as `stash/ID`, and of a detached HEAD as `detached`. */
+export type Tips = Map<string, string>;
+
+export const BRANCHES = "refs/heads/";
+export const STASHES = "stash/";
+export const DETACHED = "detached";
+
+export async function readTips(root: string, { head, branch }: Snapshot): Promise<Tips> {
+  const tips = await listRefs(root, BRANCHES, "refs/stash");
+  if (head && !branch) tips.set(DETACHED, head);
+  const latest = tips.get("refs/stash");
+  if (!tips.delete("refs/stash")) return tips;
+  const stashes = await git(root, ["rev-list", "--walk-reflogs", "refs/stash", "--"]);
+  for (const commit of [latest!, ...stashes.split("\n").filter(Boolean)]) tips.set(STASHES + commit, commit);
+  return tips;
+}

@@ -1,0 +1,82 @@
+import { relative } from "node:path";
+import { describeThings } from "../../core/record/kept.ts";
+import type { Emit, RunEvent } from "../../core/record/run_event.ts";
+import { GUARDRAILS, PROGRESS } from "../../store/paths.ts";
+import type { Repository } from "../../system/git.ts";
+import { fromProject, fromRoot } from "../../system/git_snapshot.ts";
+import { Safeguard } from "../checkpoint/safeguard.ts";
+import { isUsersFile } from "./ownership.ts";
+import type { WorkspaceSpec } from "./spec.ts";
+import type { TaskState } from "./task_state.ts";
+import type { WorkingTree } from "./working_tree.ts";
+
+/** These go by themselves when the user closes a file. */
+const EDITORS_SCRATCH = /\.sw[a-p]$|[~#]$|(^|\/)\.#/;
+
+function noteOn(event: RunEvent): string | undefined {
+  if (event.type === "put_back") {
+    return `A git command swept away the user's ${describeThings(event)}. ralph has put that back: leave it be.`;
+  }
+  if (event.type !== "kept") return undefined;
+  return `Changed or removed: the user's ${
+    describeThings(event, 3)
+  }. Unless the task needs that, run: ${event.command}`;
+}
+
+/** Gives the safeguard the workspace's view of whose each file is, and brings that up to date with what it did. */
+export class Protection {
+  readonly safeguard: Safeguard;
+
+  /** `ref` is where the checkpoints go. */
+  constructor(
+    private readonly spec: WorkspaceSpec,
+    private readonly repo: Repository,
+    private readonly tree: WorkingTree,
+    private readonly state: TaskState,
+    ref: string,
+  ) {
+    const inProject = (path: string): string => fromProject(repo.prefix, path);
+    const isGuarded = (path: string): boolean =>
+      !spec.jobCheckpoints && path !== PROGRESS && path !== GUARDRAILS && !EDITORS_SCRATCH.test(path) &&
+      !tree.isOutput(path);
+    this.safeguard = new Safeguard({ repo, privateDir: spec.project.privateDir }, ref, {
+      isUsers: (path) =>
+        [inProject(path)].some((it) => isGuarded(it) && (it.startsWith("../") || isUsersFile(state, it))),
+      isWork: (path) => tree.isWork(inProject(path)),
+      ignored: () =>
+        new Set(state.ignored?.paths.filter((path) => isGuarded(path) && !tree.isOwn(path)).map(this.inRepo)),
+    });
+  }
+
+  recover(wasCutShort: boolean, emit: Emit): Promise<void> {
+    return this.safeguard.recover(this.tree.snapshot, this.planAndPrompt()[0], wasCutShort, emit);
+  }
+
+  /** `usersFiles` were the user's before it. Returns notes for the next agent, and the files that are back. */
+  async afterAgent(
+    usersFiles: TaskState["usersFiles"],
+    emit: Emit,
+  ): Promise<{ notes: string[]; back: string[] }> {
+    const { tree: { snapshot, branchChanged }, repo: { prefix }, state } = this;
+    const notes: string[] = [];
+    const [plan, prompt] = this.planAndPrompt();
+    const facts = { snapshot, plan, steering: [plan ?? [], prompt ?? []].flat() };
+    const { back, reverted } = await this.safeguard.afterAgent(facts, !branchChanged, (event) => {
+      emit(event);
+      notes.push(...[noteOn(event) ?? []].flat());
+    });
+    for (const path of reverted.filter((path) => path !== plan).map((path) => fromProject(prefix, path))) {
+      if (usersFiles[path]) state.reverted[path] = usersFiles[path];
+    }
+    return { notes, back: back.map((path) => fromProject(prefix, path)) };
+  }
+
+  private inRepo = (path: string): string => fromRoot(this.repo.prefix, path);
+
+  private planAndPrompt(): (string | undefined)[] {
+    const { spec: { project: { dir }, promptFile }, tree: { task, planMovedFrom } } = this;
+    return [planMovedFrom ? undefined : task, promptFile && relative(dir, promptFile)].map((path) =>
+      path && this.inRepo(path)
+    );
+  }
+}
