@@ -1,6 +1,6 @@
-import { type Box, isOpen } from "./box.ts";
+import { type Box, isOpen, isTicked } from "./box.ts";
 import { BoxIndex, entriesOf, type Entry } from "./box_index.ts";
-import { hasNewDetails, hasSameHeadline, shareKept } from "./box_wording.ts";
+import { hasNewDetails, hasSameHeadline, retells, shareKept, wordingOf } from "./box_wording.ts";
 
 export interface Pairing {
   /** From old box to new, one to one. */
@@ -11,8 +11,10 @@ export interface Pairing {
 
 /** How much of a box's essence a rewording has to keep. */
 const REWORDED = 0.6;
+/** A report of finished work drops more of the instructions. It may keep less, if that is still several words. */
+const REPORTED = { share: 0.5, words: 4 };
 /** Several boxes share words with an old one more easily, so they have to keep more. */
-const SPLIT = 0.75;
+const SPLIT = 0.7;
 const MAX_PARTS = 8;
 const MAX_ROUNDS = 16;
 
@@ -33,10 +35,14 @@ export function pairBoxes(before: readonly Box[], after: readonly Box[]): Pairin
   const index = new BoxIndex(fresh);
   const spare = new Set(fresh.filter((entry) => !origins.has(entry)));
   const successors = new Map(fresh.map((entry, at) => [entry, fresh[at + 1]]));
+  const heirs = heirsByName(before, fresh);
   const merged = new Map<Box, Box>();
   for (const entry of missing) {
     const candidates = index.candidatesFor(entry);
-    const parts = candidates.map((first) => partsFrom(first, entry, spare, successors)).find((found) => found);
+    const namesakes = (heirs.get(entry.name) ?? []).filter((heir) => spare.has(heir));
+    const parts = retells(entry, wordsIn(namesakes))
+      ? namesakes
+      : candidates.map((first) => partsFrom(first, entry, spare, successors)).find((found) => found);
     if (parts) {
       // The old box is done only when all of its parts are.
       const weakest = parts.find(({ box }) => box.status === "skipped") ?? parts.find(({ box }) => isOpen(box));
@@ -98,12 +104,25 @@ function rankRewordings(old: readonly Entry[], index: BoxIndex): { from: Entry; 
   for (const from of old) {
     for (const to of index.candidatesFor(from)) {
       const kept = shareKept(from.essence, to.words);
-      if (kept < REWORDED && !hasNewDetails(from, to)) continue;
+      if (kept < REWORDED && !hasNewDetails(from, to) && !isReport(from, to, kept)) continue;
       ranked.push({ from, to, score: kept + tieBreaker(from, to), distance: Math.abs(from.position - to.position) });
     }
   }
   return ranked.sort((a, b) => b.score - a.score || a.distance - b.distance);
 }
+
+function isReport(from: Entry, to: Entry, kept: number): boolean {
+  const keepsEnough = kept >= REPORTED.share && kept * from.essence.length >= REPORTED.words;
+  return keepsEnough && isOpen(from.box) && isTicked(to.box) && retells(from, to.words);
+}
+
+/** The new boxes under each name that one old box had. A name that several had is a category, and identifies none. */
+function heirsByName(before: readonly Box[], fresh: readonly Entry[]): Map<string, Entry[]> {
+  const bearers = Map.groupBy(before, ({ description }) => wordingOf(description).name);
+  return Map.groupBy(fresh.filter(({ name }) => name && bearers.get(name)?.length === 1), ({ name }) => name);
+}
+
+const wordsIn = (entries: readonly Entry[]): Set<string> => new Set(entries.flatMap(({ words }) => [...words]));
 
 /** In order of weight: the same headline, a finished box that stays finished, a similar length. */
 function tieBreaker(from: Entry, to: Entry): number {
@@ -121,13 +140,12 @@ function partsFrom(
 ): Entry[] | undefined {
   const parts: Entry[] = [];
   let next: Entry | undefined = first;
-  for (let seen = 0; next && spare.has(next) && seen < MAX_PARTS; seen++) {
+  for (let seen = 0; next && seen < MAX_PARTS; seen++) {
     const { words } = next;
-    if (whole.essence.some((word) => words.has(word))) parts.push(next);
+    if (spare.has(next) && whole.essence.some((word) => words.has(word))) parts.push(next);
     next = successors.get(next);
   }
-  const together = new Set(parts.flatMap(({ words }) => [...words]));
-  return parts.length > 1 && shareKept(whole.essence, together) >= SPLIT ? parts : undefined;
+  return parts.length > 1 && shareKept(whole.essence, wordsIn(parts)) >= SPLIT ? parts : undefined;
 }
 
 /** Whether `host`, once the open box `origin`, has gained all that `guest` asked for. */

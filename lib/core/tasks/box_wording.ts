@@ -6,6 +6,10 @@ export interface Wording {
   essence: readonly string[];
   /** The words before the first parenthesis, dash or colon. */
   headline: readonly string[];
+  /** What the box is called: its bold opening, or a headline of several words. Empty if it has neither. */
+  name: string;
+  /** The numbers that set a bar, as in `90%` or `under 10 MB`. */
+  bars: readonly string[];
 }
 
 const FILLER = new Set(
@@ -25,8 +29,12 @@ const BRACKETED_NOTE = new RegExp(
 );
 const HEADLINE_END = /\s\(|\s[-–]{1,2}\s|—|:\s/;
 const TRAILING_NOTE = new RegExp(`(?:\\s[-–—]{1,2}|[—;.])\\s?\\W{0,4}${NOTE_WORD}\\s?(?:[-:,]|on |by |for |$).*`, "s");
-/** Numbers that move as work goes on: `3/10`, `7 left`, `api.ts:42`. */
-const RUNNING_NUMBER = /\b\d+(?:\/| of )\d+|\b\d+(?= (?:remaining|left|so far))|(?<=\.[a-z]{1,4}):\d+/g;
+/** Numbers that move as work goes on: `3/10`, `7 left`, `api.ts:42-57`, `003_users.sql`. */
+const RUNNING_NUMBER =
+  /\b\d+(?:\/| of )\d+|\b\d+(?= (?:remaining|left|so far))|(?<=\.[a-z]{1,4}):\d+(?:-\d+)?|\b\d+(?=_\w+\.[a-z])/g;
+const BOLD_OPENING = /^[^\p{L}\d*_]*(\*\*|__)(.+?)\1/u;
+const BAR =
+  /(?<=(?:[<>≤≥]=?|\b(?:at least|at most|under|below|above|within|m(?:in|ax)(?:imum)?)) ?)\d+(?:\.\d+)*|\b\d+(?:\.\d+)*(?= ?%)/g;
 
 const UNSPACED = "\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}\\p{sc=Thai}ー";
 const WORD = new RegExp(`([${UNSPACED}]+)|\\d+(?:\\.\\d+)*|(?:(?![${UNSPACED}])[\\p{L}\\p{M}])+`, "gu");
@@ -38,10 +46,14 @@ export function wordingOf(description: string): Wording {
   const words = wordsOf(text);
   const essence = bare === text ? words : wordsOf(bare);
   const [opening] = bare.split(HEADLINE_END, 1);
+  const headline = opening === bare ? essence : wordsOf(opening);
+  const bold = BOLD_OPENING.exec(bare)?.[2];
   return {
     words: new Set(words),
     essence: [...new Set(essence.length > 0 ? essence : words)],
-    headline: opening === bare ? essence : wordsOf(opening),
+    headline,
+    name: (bold ? wordsOf(bold) : headline.length > 1 ? headline : []).join(" "),
+    bars: bare.match(BAR) ?? [],
   };
 }
 
@@ -61,8 +73,17 @@ export function hasSameHeadline(a: Wording, b: Wording): boolean {
 /** A telling headline was kept, and the details after it were replaced by others of some substance. */
 export function hasNewDetails(old: Wording, now: Wording): boolean {
   if (old.headline.length < 3 || !hasSameHeadline(old, now)) return false;
-  const changedOnlyNumbers = old.essence.every((word) => now.words.has(word) || isNumber(word));
-  return !changedOnlyNumbers && now.words.size >= now.headline.length + 2;
+  return !movesTheBar(old, now.words) && now.words.size >= now.headline.length + 2;
+}
+
+/** Whether `words` tell something new in place of what `old` asked, rather than only cut it short or ask for less. */
+export function retells(old: Wording, words: ReadonlySet<string>): boolean {
+  return !movesTheBar(old, words) && [...words].some((word) => !old.words.has(word));
+}
+
+function movesTheBar(old: Wording, words: ReadonlySet<string>): boolean {
+  const changedOnlyNumbers = old.essence.every((word) => words.has(word) || isNumber(word));
+  return changedOnlyNumbers || old.bars.some((bar) => !words.has(bar));
 }
 
 function wordsOf(text: string): string[] {
