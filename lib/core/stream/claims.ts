@@ -7,18 +7,14 @@ export interface Markers {
   testOnly?: boolean;
 }
 
-const MARKER = /<(ralph|promise)>\s*(COMPLETE|GUTTER|BLOCKED)\b:?([^\n]{0,2000}?)<\/\1>[*_.!]*$/;
+const MARKER = /<(ralph|promise)>\s*(COMPLETE|GUTTER|BLOCKED)\b:?([^\n]{0,2000}?)<\/\1>/g;
 const FENCE = /^\s*(`{3,}|~{3,})/;
 const BLOCK_START = "---RALPH_STATUS---";
 const BLOCK_END = "---END_RALPH_STATUS---";
 
-/** A sentence that ends on a marker but only talks about it: "when done, I will print …". */
-const TALKS_ABOUT_IT =
-  /\b(will|would|must|should|shall|to|not|never|cannot|\w+n't|\w+'ll)\s+(\w+\s+){0,2}(print|output|say|emit|write|send|signal|claim|use|(reply|respond|end|finish) with)\b[^.!?]*$/i;
-
-/** Words that deny the marker that follows them: "I am not emitting …", "it is too early for …". */
-const DENIES_IT =
-  /(\b(not?|never|without|too (early|soon)|premature|withholding|omitting)|n['’]t)(\s+(yet|ready|time|for|in|the|an?|(emitt|outputt|print|say|send|signall?|claim|writ|us|includ)ing))*\s+$/i;
+/** The start of the line, or the end of a sentence. The dots of "e.g.", "1." and "..." end none. */
+const SENTENCE_BEFORE = /(?:^#*|(?:[!?。！？]|(?<!\.|\b\w\.[a-z]|^\d+)\.)[*_)"”]*)\s*[*_]*$/;
+const SENTENCE_AFTER = /^[*_]*(?:[*_.!。！]*$|[.!][*_]*\s|[。！])/;
 const REASON_ON_MANY_LINES = /<(ralph|promise)>\s*BLOCKED\b(?:(?!<\/?\1>)[^]){0,2000}<\/\1>/g;
 
 /** The lines outside code and quotations. */
@@ -35,17 +31,15 @@ function ownLines(message: string): string[] {
   });
 }
 
-function readMarker(line: string, endsMessage: boolean): Markers {
-  const match = MARKER.exec(line);
-  if (!match) return {};
-  const [, , word, rest] = match;
-  const before = line.slice(0, match.index);
-  const standsAlone = /^[*_]*$/.test(before);
+/** A marker counts only as a sentence of its own. Within one, no list of words can tell saying it from denying it. */
+function readMarker({ 0: marker, 2: word, 3: rest, index, input: line }: RegExpExecArray): Markers {
+  const before = line.slice(0, index);
   const inCode = before.split("`").length % 2 === 0;
-  const quoted = /["'“‘]$/.test(before) || TALKS_ABOUT_IT.test(before.slice(-200));
-  if (!standsAlone && (!endsMessage || inCode || quoted)) return {};
+  const standsAlone = SENTENCE_BEFORE.test(before.slice(-200)) &&
+    SENTENCE_AFTER.test(line.slice(index + marker.length));
+  if (inCode || !standsAlone) return {};
   if (word === "BLOCKED") return { claim: false, blocked: rest.trim() || "The agent gave no reason." };
-  if (rest.trim() || DENIES_IT.test(before.slice(-200))) return {};
+  if (rest.trim()) return {};
   return word === "COMPLETE" ? { claim: true, blocked: undefined } : { claim: false, gutter: true };
 }
 
@@ -71,6 +65,6 @@ export function readMarkers(message: string): Markers {
   if (!/<\/ralph>|<\/promise>|RALPH_STATUS/.test(message)) return {};
   const own = ownLines(message).join("\n");
   const lines = own.replace(REASON_ON_MANY_LINES, (marker) => marker.replace(/\n+/g, " ")).split("\n");
-  const markers = lines.map((line, index) => readMarker(line, index === lines.length - 1));
+  const markers = lines.flatMap((line) => [...line.matchAll(MARKER)].map(readMarker));
   return markers.reduce((all, marker) => Object.assign(all, marker), readStatusBlock(lines));
 }
