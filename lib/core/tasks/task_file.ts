@@ -2,6 +2,7 @@ import { lineAt } from "../text/problem.ts";
 import { decodeText, editText } from "../text/text_file.ts";
 import { UserError } from "../user_error.ts";
 import { type Box, withKeys } from "./box.ts";
+import { refuseIfForeign } from "./foreign_plans.ts";
 import { markdownMarkEdit, parseMarkdownTasks } from "./markdown_tasks.ts";
 import type { TaskFile } from "./parsed_tasks.ts";
 import { parsePrdTasks, prdMarkEdit } from "./prd_tasks.ts";
@@ -22,6 +23,8 @@ export function parseTaskFile(name: string, bytes: Uint8Array): TaskFile {
   if (refused) return refused;
   const text = decodeText(bytes);
   const file = isJson(name) ? parsePrdTasks(text) : parseMarkdownTasks(text);
+  const foreign = isJson(name) ? undefined : refuseIfForeign(name, text, file);
+  if (foreign) file.refusal = foreign;
   if (file.boxes.length > 0 || !text.includes("\0")) return { ...file, boxes: withKeys(file.boxes) };
   const message = "this is not a text file. Save it as plain text in UTF-8";
   return { ...file, refusal: { line: lineAt(text, text.indexOf("\0")), message } };
