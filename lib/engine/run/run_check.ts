@@ -1,5 +1,6 @@
 import { digestError, SEARCHED_OUTPUT } from "../../core/checks/error_signature.ts";
 import { excerpt } from "../../core/checks/failure_lines.ts";
+import { withHonestPipelines } from "../../core/checks/pipelines.ts";
 import type { CheckResult } from "../../core/loop/outcome.ts";
 import type { Emit } from "../../core/record/run_event.ts";
 import { formatDuration } from "../../core/text/duration.ts";
@@ -28,7 +29,8 @@ export async function runCheck(run: Run, command: string, cwd: string, emit: Emi
   emit({ type: "check_started", command });
   const start = performance.now();
   const env = { [TREE_VARIABLE]: treeOf(project) };
-  const result = await runCommand(shell(command), { cwd, env, timeout, killGrace, signal, keep: SEARCHED_OUTPUT });
+  const argv = shell(withHonestPipelines(command));
+  const result = await runCommand(argv, { cwd, env, timeout, killGrace, signal, keep: SEARCHED_OUTPUT });
   // A check that was cut short says nothing of the work, so nothing may act on it.
   if (result.stoppedBy) run.abort(result.stoppedBy);
   const remark = result.timedOut ? `\nThe check timed out after ${formatDuration(timeout)} (--check-timeout).` : "";
