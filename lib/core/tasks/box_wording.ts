@@ -32,7 +32,7 @@ const TRAILING_NOTE = new RegExp(`(?:\\s[-–—]{1,2}|[—;.])\\s?\\W{0,4}${NOT
 /** Numbers that move as work goes on: `3/10`, `7 left`, `api.ts:42-57`, `003_users.sql`. */
 const RUNNING_NUMBER =
   /\b\d+(?:\/| of )\d+|\b\d+(?= (?:remaining|left|so far))|(?<=\.[a-z]{1,4}):\d+(?:-\d+)?|\b\d+(?=_\w+\.[a-z])/g;
-const BOLD_OPENING = /^[^\p{L}\d*_]*(\*\*|__)(.+?)\1/u;
+const BOLD_OPENING = /^[^\p{L}*_]*(\*\*|__)(.+?)\1/u;
 const BAR =
   /(?<=(?:[<>≤≥]=?|\b(?:at least|at most|under|below|above|within|m(?:in|ax)(?:imum)?)) ?)\d+(?:\.\d+)*|\b\d+(?:\.\d+)*(?= ?%)/g;
 
@@ -47,7 +47,8 @@ export function wordingOf(description: string): Wording {
   const essence = bare === text ? words : wordsOf(bare);
   const [opening] = bare.split(HEADLINE_END, 1);
   const headline = opening === bare ? essence : wordsOf(opening);
-  const bold = BOLD_OPENING.exec(bare)?.[2];
+  // Boxes get renumbered, so a number is no part of a name.
+  const bold = `${BOLD_OPENING.exec(text)?.[2] ?? ""} `.replace(LABEL, "").trim();
   return {
     words: new Set(words),
     essence: [...new Set(essence.length > 0 ? essence : words)],
