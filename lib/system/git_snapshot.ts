@@ -12,7 +12,7 @@ export interface Position {
 
 /** What git holds of a file that has uncommitted changes. An entry is a mode and a blob's id, as in "100644 1a2b…". */
 export interface Tracked {
-  /** Its blob in HEAD. */
+  /** Its entry in HEAD. */
   base?: string;
   /** Its entry in the index, where that differs from HEAD's. A mode of zeros is a deletion. */
   staged?: string;
@@ -63,7 +63,7 @@ const isHash = (print: string): boolean => !print.includes(" ");
 
 function trackedOf([, [inIndex, inTree], , headMode, indexMode, , headBlob, indexBlob]: string[]): Tracked {
   return {
-    base: headMode === "000000" ? undefined : headBlob,
+    base: headMode === "000000" ? undefined : `${headMode} ${headBlob}`,
     staged: inIndex === "." ? undefined : `${indexMode} ${indexBlob}`,
     isPartlyStaged: inIndex !== "." && inTree !== ".",
   };
@@ -103,9 +103,10 @@ export async function takeSnapshot(dir: string, prefix: string, earlier = NO_GIT
 /** The uncommitted files that differ between two snapshots: the project's, or those of the whole repository. */
 export function editedPaths(before: Snapshot, after: Snapshot, of: "dirty" | "inRepo" = "dirty"): string[] {
   const paths: string[] = [];
-  for (const [path, print] of before[of]) if (after[of].get(path) !== print) paths.push(path);
-  for (const path of after[of].keys()) if (!before[of].has(path)) paths.push(path);
-  return paths;
+  after[of].forEach((print, path) => before[of].get(path) !== print && paths.push(path));
+  const added = paths.filter((path) => !before[of].has(path)).length;
+  const noneIsGone = before[of].size + added === after[of].size;
+  return noneIsGone ? paths : [...before[of].keys().filter((path) => !after[of].has(path)), ...paths];
 }
 
 /** The files that differ between two commits, by their paths from the project. Those outside it start with `..`. */

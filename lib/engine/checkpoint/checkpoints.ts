@@ -7,6 +7,7 @@ import { isFile, makeFolder, statOf } from "../../system/files.ts";
 import { resolveCommit } from "../../system/git.ts";
 import { isRepository } from "../../system/git_nested.ts";
 import {
+  changedBlobs,
   type Entry,
   listRefs,
   setRefs,
@@ -71,7 +72,7 @@ export class Checkpoints {
     if (isSameIndex && edited.length === 0 && isDeepStrictEqual(last.tips, tips)) return last;
 
     makeFolder(privateDir);
-    const tree = isSameHead && edited.length === 0 ? last.tree : await this.writeFiles(edited, snapshot, isSameHead);
+    const tree = isSameHead && edited.length === 0 ? last.tree : await this.writeFiles(edited, snapshot);
     const known = new Set(last?.tips.values());
     const parents = [
       last?.commit ?? await resolveCommit(root, this.ref),
@@ -85,8 +86,9 @@ export class Checkpoints {
     return this.last = { commit, tree, snapshot, tips };
   }
 
-  private async writeFiles(edited: string[], { head, inRepo }: Snapshot, isSameHead: boolean): Promise<string> {
+  private async writeFiles(edited: string[], now: Snapshot): Promise<string> {
     const { files, builder } = this;
+    const { head, inRepo } = now;
     for (const path of edited) for (const known of [files, this.notKept]) known.delete(path);
     const present = this.sortOut(edited.filter((path) => inRepo.has(path) && !this.wasIgnored(path)));
     const written = await writeBlobs(this.place.repo.root, present);
@@ -94,10 +96,20 @@ export class Checkpoints {
       if (written.has(path)) files.set(path, written.get(path));
       else this.notKept.set(path, { path, reason: "unreadable" });
     }
-    // Only HEAD knows what a file is like once it is no longer among these.
-    const goesOn = isSameHead && isFile(builder.index) && edited.every((path) => files.has(path));
-    if (!goesOn) await builder.reset(head);
-    return await builder.write(goesOn ? edited.map((path) => [path, files.get(path)]) : files, head);
+    const before = this.last?.snapshot;
+    // In a conflict, git's status does not say what HEAD has.
+    if (!before?.head || !head || before.operation || now.operation || !isFile(builder.index)) {
+      await builder.reset(head);
+      return await builder.write(files, head);
+    }
+    const inHead = new Map(edited.map((path) => [path, (now.tracked.get(path) ?? before.tracked.get(path))?.base]));
+    for (const [path, , entry] of await changedBlobs(this.place.repo.root, before.head, head)) {
+      inHead.set(path, entry.startsWith("000000") ? undefined : entry);
+    }
+    return await builder.write(
+      [...inHead].map(([path, entry]) => [path, files.has(path) ? files.get(path) : entry]),
+      head,
+    );
   }
 
   /** Notes the files that are gone or cannot be kept, and returns the rest. */

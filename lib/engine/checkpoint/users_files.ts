@@ -103,14 +103,17 @@ export class UsersFiles {
 
   private async fates(paths: string[], plan: string | undefined): Promise<[string, Fate, Content | undefined][]> {
     const { versions, place: { repo: { root } } } = this;
-    const ids = paths.map((path) => versions.get(path)!).flatMap(({ entry, base }) => [entry && blobOf(entry), base]);
-    const blobs = await readObjects(root, [...new Set(ids)].filter((id) => id !== undefined));
+    const ids = paths.map((path) => versions.get(path)!).flatMap(({ entry, base }) => [entry, base]);
+    const blobs = await readObjects(root, [...new Set(ids)].flatMap((entry) => entry ? blobOf(entry) : []));
     return paths.flatMap((path) => {
       const { entry, base = "", permissions } = versions.get(path)!;
       const users = entry ? blobs.get(blobOf(entry)) : undefined;
       // The agent has deleted the checkpoints too.
       if (entry && !users) return [];
-      const fate = fateOf({ users, base: blobs.get(base), now: readAsBlob(join(root, path))?.bytes }, path === plan);
+      const fate = fateOf(
+        { users, base: blobs.get(blobOf(base)), now: readAsBlob(join(root, path))?.bytes },
+        path === plan,
+      );
       return [[path, fate, users && { bytes: users, isLink: isLink(entry!), permissions }]];
     });
   }
