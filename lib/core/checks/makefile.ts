@@ -2,7 +2,8 @@ export interface MakeTarget {
   /** Its rules, and the variables that they use. */
   text: string;
   prerequisites: string[];
-  recipe: string[];
+  /** With the variables filled in. */
+  recipe: { command: string; ignoresFailure: boolean }[];
 }
 
 interface Rule {
@@ -15,6 +16,7 @@ export interface Makefile {
   rules: Rule[];
   /** By variable, every line that assigns it. */
   assignments: Map<string, string[]>;
+  shellFlags: string[];
 }
 
 const ASSIGNMENT = /^(?:export |override )?\s*([\w.-]+)\s*(?::{1,2}|[?+!])?=/;
@@ -22,7 +24,7 @@ const RULE = /^([^\s:#][^:#]*)::?([^;#]*)(?:;(.*))?/;
 const VARIABLE = /\$[({]([\w.-]+)[)}]/g;
 
 export function parseMakefile(text: string): Makefile {
-  const makefile: Makefile = { rules: [], assignments: new Map() };
+  const makefile: Makefile = { rules: [], assignments: new Map(), shellFlags: [] };
   for (const line of text.replace(/\\\r?\n\s*/g, " ").split(/\r?\n/)) {
     const variable = ASSIGNMENT.exec(line)?.[1];
     const rule = RULE.exec(line);
@@ -39,6 +41,7 @@ export function parseMakefile(text: string): Makefile {
       });
     }
   }
+  makefile.shellFlags = wordsOf(expand("$(SHELL) $(.SHELLFLAGS)", makefile.assignments));
   return makefile;
 }
 
@@ -58,7 +61,28 @@ export function findTarget({ rules, assignments }: Makefile, name: string): Make
   for (const line of lines) {
     for (const [, variable] of line.matchAll(VARIABLE)) assignments.get(variable)?.forEach((found) => lines.add(found));
   }
-  return { text: [...lines].join("\n").trim(), prerequisites, recipe };
+  const ignoresAll = rules.some(({ targets, prerequisites: only }) =>
+    targets.includes(".IGNORE") && (only.length === 0 || only.includes(name))
+  );
+  return {
+    text: [...lines].join("\n").trim(),
+    prerequisites: wordsOf(expand(prerequisites.join(" "), assignments)),
+    recipe: recipe.map((line) => expand(line, assignments)).map((line) => ({
+      command: line.replace(/^[@+\s-]+/, "").replaceAll("$$", "$"),
+      ignoresFailure: ignoresAll || /^[@+\s]*-/.test(line),
+    })),
+  };
+}
+
+/** A variable that the file does not set stays, as the shell would write it. `outer` are those being filled in. */
+function expand(text: string, assignments: Makefile["assignments"], outer: string[] = []): string {
+  return text.replace(VARIABLE, (_, name: string) => {
+    const lines = outer.includes(name) ? undefined : assignments.get(name);
+    if (!lines) return name === "MAKE" ? "make" : `\${${name}}`;
+    const last = Math.max(0, lines.findLastIndex((line) => !/^[^=]*[+?]=/.test(line)));
+    const values = lines.slice(last).map((line) => line.replace(ASSIGNMENT, "").replace(/#.*/, "").trim());
+    return expand(values.join(" "), assignments, [...outer, name]);
+  });
 }
 
 function wordsOf(text: string): string[] {

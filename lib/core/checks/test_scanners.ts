@@ -1,7 +1,17 @@
-/** The names of a file's tests, and a phrase for each marker that keeps tests from running. */
-export interface TestProfile {
+/** A marker that was found, which keeps tests from running. */
+export interface Skip {
+  phrase: string;
+  /** The tests that it bears on, by their place in the file's list. */
+  covers: number[];
+  /** It has no condition, and is no `only`. */
+  isAbsolute: boolean;
+}
+
+export interface Scan {
   tests: string[];
-  skips: string[];
+  skips: Skip[];
+  /** The text with its comments and the contents of its strings blanked. */
+  code: string;
 }
 
 /** A marker, and where to find the test that it belongs to. */
@@ -17,6 +27,8 @@ interface Language {
   test: RegExp;
   /** Further things that a marker can belong to, such as suites. */
   container?: RegExp;
+  /** Where the test or container ends whose name is at `offset`. */
+  endOf: (code: string, offset: number) => number;
   markers: Marker[];
 }
 
@@ -26,8 +38,12 @@ const QUOTED = String.raw`${DOUBLE_QUOTED}|'(?:[^'\\\n]|\\.)*'`;
 const TRIPLE_QUOTED = String.raw`"""[^]*?"""|'''[^]*?'''`;
 const NAME = String.raw`["'\x60](?<name>[^"'\x60]*)`;
 const JS_REGEXP = String.raw`/(?<=[=(,:] ?/)(?:[^/\\\n]|\\.)+/`;
-const JS_CALL = String.raw`(?:\.\w+(?:\([^()]*\))?){0,3}\s*\(\s*(?:\{[^{}]{0,200}?\bname:\s*)?${NAME}`;
+const ARGUMENTS = String.raw`\([^()]*(?:\([^()]*(?:\([^()]*\)[^()]*)*\)[^()]*)*\)`;
+const JS_CALL = String.raw`(?:\.\w+(?:${ARGUMENTS})?){0,3}\s*\(\s*(?:\{[^{}]{0,200}?\bname:\s*)?${NAME}`;
 const JS_START = String.raw`(?<![\w.$])(?:Deno\.)?`;
+
+const FOCUS = /only|focus|\bf(?:it|describe|specify|scenario|context)\b/;
+const CONDITIONAL = /if|unless|cfg_attr|Disabled\w/i;
 
 const pattern = (source: string): RegExp => new RegExp(source, "dgm");
 const next = (source: string): Marker => ({ pattern: pattern(source), subject: "next" });
@@ -40,6 +56,7 @@ const LANGUAGES: Language[] = [
     commentsAndStrings: pattern(String.raw`${SLASH_COMMENTS}|${JS_REGEXP}|${QUOTED}|\x60(?:[^\x60\\]|\\[^])*\x60`),
     test: pattern(String.raw`${JS_START}[xf]?(?:it|test|specify)(?!\.describe|\.step)${JS_CALL}`),
     container: pattern(String.raw`${JS_START}(?:test\.)?[xf]?(?:describe|suite|context)${JS_CALL}`),
+    endOf: endOfCall,
     markers: [
       next(
         String.raw`${JS_START}(?:it|test|specify|describe|suite|context)(?:\.\w+){0,2}` +
@@ -57,7 +74,8 @@ const LANGUAGES: Language[] = [
     extension: /\.py$/,
     commentsAndStrings: pattern(`#.*|${TRIPLE_QUOTED}|${QUOTED}`),
     test: pattern(String.raw`\bdef (?<name>test\w*)`),
-    container: pattern(String.raw`\b(?:class |def (?!test))(?<name>\w+)`),
+    container: pattern(String.raw`\b(?:class |def (?!test|set[uU]p))(?<name>\w+)`),
+    endOf: endOfIndented,
     markers: [
       next(String.raw`@(?:\w+\.){0,2}(?:skip|skipif|skipIf|skipUnless|xfail|expectedFailure)\b`),
       file(String.raw`pytest\.mark\.(?:skip|skipif|xfail)\b(?<=^pytestmark\s*=.*)|^pytest\.skip\b`),
@@ -69,12 +87,14 @@ const LANGUAGES: Language[] = [
     extension: /\.go$/,
     commentsAndStrings: pattern(String.raw`(?!//go:build)(?:${SLASH_COMMENTS})|${QUOTED}|\x60[^\x60]*\x60`),
     test: pattern(String.raw`^func (?:\([^()]*\) )?(?<name>(?:Test|Fuzz|Example)\w*)`),
+    endOf: endOfBraces,
     markers: [enclosing(String.raw`(?:\b(?:t|tt|tb|b|f)|\bT\(\))\.Skip(?:f|Now)?\b`), file("^//go:build ignore")],
   },
   {
     extension: /\.rs$/,
     commentsAndStrings: pattern(String.raw`${SLASH_COMMENTS}|r#"[^]*?"#|'\\?.'|"(?:[^"\\]|\\[^])*"`),
     test: pattern(String.raw`#\[(?:\w+::)?(?:test|rstest|test_case)\b[^{;]{0,500}?\bfn (?<name>\w+)`),
+    endOf: endOfBraces,
     markers: [next(String.raw`#\[(?:cfg_attr\(.{0,200}?,\s*)?ignore\b[)\]]{0,2}`)],
   },
   {
@@ -82,6 +102,7 @@ const LANGUAGES: Language[] = [
     commentsAndStrings: pattern(`${SLASH_COMMENTS}|${TRIPLE_QUOTED}|${QUOTED}`),
     test: pattern(String.raw`(?:@(?:Parameterized|Repeated)?Test\b[^;]{0,500}?\bvoid |\bvoid (?=test))(?<name>\w+)`),
     container: pattern(String.raw`(?<!\.)\bclass (?<name>\w+)`),
+    endOf: endOfBraces,
     markers: [
       next(String.raw`@(?:\w+\.)*(?:Disabled\w*|Ignore)\b|(?<=@Test\([^()]{0,200})enabled\s*=\s*false`),
       enclosing(String.raw`\bassume(?:True\(false\)|False\(true\))`),
@@ -92,6 +113,7 @@ const LANGUAGES: Language[] = [
     commentsAndStrings: pattern(`#.*|^=begin[^]*?^=end|${QUOTED}`),
     test: pattern(String.raw`\b(?:def (?=test_)|[xf]?(?:it|specify|scenario|test)[ (]["'])(?<name>[^"'\n(;]*)`),
     container: pattern(String.raw`\b[xf]?(?:describe|context|feature)[ (]["']?(?<name>[^"'\n,]*?)(?:["',]| do\b)`),
+    endOf: endOfIndented,
     markers: [
       next(String.raw`(?<=^[ \t]*(?:RSpec\.)?)[xf](?:it|specify|scenario|describe|context)(?=[ (])`),
       enclosing(String.raw`\b(?:skip|pending|omit)(?<=^[ \t]*\w+)(?=[ \t]*$|[ (]["']| if | unless )`),
@@ -108,9 +130,6 @@ interface Named {
   offset: number;
 }
 
-/** `code` is the text with its comments and the contents of its strings blanked. */
-type Scan = TestProfile & { code: string };
-
 export function scannerFor(path: string): ((text: string) => Scan) | undefined {
   const language = LANGUAGES.find(({ extension }) => extension.test(path));
   return language && ((text) => scan(text, language));
@@ -123,17 +142,57 @@ function scan(text: string, language: Language): Scan {
   const subjects = [...tests, ...containers].sort((a, b) => a.offset - b.offset);
 
   const skips = language.markers.flatMap(({ pattern, subject }) =>
-    [...code.matchAll(pattern)].map((match) => {
-      const owner = ownerOf(match.index, subject, subjects);
-      return `${owner ? `"${owner.name}"` : "the file"} is now marked ${match[0].replace(/:$/, "")}`;
+    [...code.matchAll(pattern)].map(({ 0: marker, index }): Skip => {
+      const owner = subject === "next"
+        ? subjects.find(({ offset }) => offset > index)
+        : subjects.findLast(({ offset }) =>
+          subject === "enclosing" && offset < index && language.endOf(code, offset) > index
+        ) ?? ownerOfOption(marker, index, subjects);
+      const isFocus = FOCUS.test(marker);
+      // Any other marker without an owner is in a helper, whose callers are not known.
+      const isForAll = isFocus || subject === "file" || (!owner && code[index - 1] === "\n");
+      const [start, end] = isForAll
+        ? [0, Infinity]
+        : owner
+        ? [owner.offset, language.endOf(code, owner.offset)]
+        : [0, 0];
+      return {
+        phrase: `${owner ? `"${owner.name}"` : "the file"} is now marked ${marker.replace(/:$/, "")}`,
+        covers: tests.flatMap(({ offset }, at) => offset >= start && offset < end ? [at] : []),
+        isAbsolute: subject !== "enclosing" && !isFocus && !CONDITIONAL.test(marker),
+      };
     })
   );
   return { tests: tests.map(({ name }) => name), skips, code };
 }
 
-function ownerOf(offset: number, subject: Marker["subject"], subjects: readonly Named[]): Named | undefined {
-  if (subject === "next") return subjects.find((named) => named.offset > offset);
-  return subject === "enclosing" ? subjects.findLast((named) => named.offset < offset) : undefined;
+/** In `test({ ignore: true, name: "adds" })` the marker comes before the name. */
+function ownerOfOption(marker: string, index: number, subjects: readonly Named[]): Named | undefined {
+  return marker.endsWith(":") ? subjects.find(({ offset }) => offset > index) : undefined;
+}
+
+function endOfCall(code: string, offset: number): number {
+  return closing(code, offset, "(", ")");
+}
+
+function endOfBraces(code: string, offset: number): number {
+  return closing(code, code.indexOf("{", offset) + 1 || code.length, "{", "}");
+}
+
+/** Where the bracket closes that is open at `offset`. */
+function closing(code: string, offset: number, open: string, close: string): number {
+  for (let at = offset, depth = 1; at < code.length; at++) {
+    if (code[at] === open) depth++;
+    else if (code[at] === close && --depth === 0) return at;
+  }
+  return code.length;
+}
+
+function endOfIndented(code: string, offset: number): number {
+  const indent = code.slice(code.lastIndexOf("\n", offset) + 1).search(/\S/);
+  // A bracket or a quote there only ends the signature or a long string.
+  const length = code.slice(offset).search(new RegExp(String.raw`\n[ \t]{0,${indent}}[^\s)"']`));
+  return length < 0 ? code.length : offset + length;
 }
 
 function findNames(pattern: RegExp, code: string, source: string): Named[] {

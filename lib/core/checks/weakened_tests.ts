@@ -1,74 +1,121 @@
+import { posix } from "node:path";
 import { quoteSome } from "../text/format.ts";
-import { scannerFor, type TestProfile } from "./test_scanners.ts";
+import { isSourceFile, profileOf, type TestFile, type TestProfile, UNNAMED_TEST } from "./test_files.ts";
+
+/** `weakened` is what blocks success. `signs` are too often honest for that, and are only reported. */
+export interface Weakening {
+  weakened: string[];
+  signs: string[];
+}
 
 /** By path; null where the file does not exist. */
 type Profiles = Record<string, TestProfile | null>;
 
-const VENDORED = /(?:^|\/)(?:node_modules|vendor|target|\.venv|venv)\//;
-/** Of languages that have no scanner. Only the loss of the whole file is seen. */
-const OTHER_TESTS = [
-  /(?:[Tt]ests?|[Ss]pecs?)\/.*(?:Tests?|Spec)\.(?:kt|scala|cs|php|swift)$/,
-  /(?:_test|(?:^|\/)test_[^/]*)\.(?:exs|dart|c|cc|cpp|sh)$|\.bats$/,
-];
+export interface TestChanges {
+  /** Before any agent. */
+  start: Profiles;
+  /** When nothing last stood weakened. It has the tests that agents have added, which are held to as well. */
+  before: Profiles;
+  now: Record<string, TestFile | null>;
+  /** The source files that have gone, each with the number of iterations that had ended well since. */
+  removed: Record<string, number>;
+}
+
 /** Python's runners find tests by the file's name. */
 const NEVER_RUN = /(?:^|\/)(?!test|[^/]*_test\.py$)[^/]*\.py$/;
-const TEST_PATHS = [
-  ...OTHER_TESTS,
-  /(?:[._-](?:test|spec|cy)|(?:^|\/)test(?:[-_][^/]*)?)\.[cm]?[jt]sx?$/,
-  /(?:^|\/)(?:tests?|specs?|__tests__|e2e)\/.*\.(?:[cm]?[jt]sx?|py|rb|java)$/,
-  /(?:^|\/)(?:test_[^/]*|[^/]*_test|tests?)\.(?:py|rb)$/,
-  /(?:_test\.go|_spec\.rb|\.rs)$/,
-  /(?:(?:^|\/)Test[^/]*|Tests?|IT|TestCase)\.java$/,
-];
-
-/** A test whose name is not written out, as in a table of cases. */
-const COMPUTED_TEST = /(?<![\w.])(?:it|test)(?:\.each\b|\()/;
-
-/** Stands for such tests, and for the assertions of a test file that is a plain script. */
-const UNNAMED_TEST = "";
-
-/** Unlike a helper that merely lives among the tests. */
-export function isNamedAsTest(path: string): boolean {
-  return /[._](?:test|spec)\.\w+$|(?:^|\/)test_[^/]*\.py$/.test(path) ||
-    OTHER_TESTS.some((pattern) => pattern.test(path));
-}
-
-/** Whether a changed file is worth reading. Every Rust source is: its tests are inline. */
-export function isTestFile(path: string): boolean {
-  return !VENDORED.test(path) && TEST_PATHS.some((pattern) => pattern.test(path));
-}
-
-export function profileTests(path: string, text: string): TestProfile {
-  const { tests, skips, code } = scannerFor(path)?.(text) ?? { tests: [], skips: [], code: text };
-  const hasUnnamed = tests.length === 0 && (isNamedAsTest(path) ? code.trim() !== "" : COMPUTED_TEST.test(code));
-  return { tests: hasUnnamed ? [UNNAMED_TEST] : tests, skips };
-}
+const COMMON_WORD = /^(?:tests?|specs?|unit|integration|e2e|index|mod|main|lib|)$/;
 
 /** One sentence for each deleted or emptied test file and each added marker. Tests that only moved are not reported. */
-export function findWeakenedTests(before: Profiles, after: Profiles): string[] {
+export function findWeakenedTests(changes: TestChanges): Weakening {
+  const lately = compare(changes);
+  // What was let pass in an earlier iteration is still worth a look.
+  const overall = compare({ ...changes, before: changes.start });
+  const signs = new Set([...lately.signs, ...overall.weakened, ...overall.signs]);
+  const told = new Set(lately.weakened.map(gistOf));
+  return {
+    weakened: lately.weakened,
+    signs: [...signs].filter((sign) => !told.has(gistOf(sign)) && told.add(gistOf(sign))),
+  };
+}
+
+const gistOf = (sentence: string): string => sentence.split(", with the test")[0];
+
+function compare(changes: TestChanges): Weakening {
+  const after = Object.fromEntries(Object.entries(changes.now).map(([path, file]) => [path, file && profileOf(file)]));
+  const found = [...lostFiles(changes, after), ...addedSkips(changes, after)];
+  const texts = (blocks: boolean): string[] => found.filter((one) => one.blocks === blocks).map(({ text }) => text);
+  return { weakened: texts(true), signs: texts(false) };
+}
+
+interface Found {
+  text: string;
+  blocks: boolean;
+}
+
+function lostFiles({ start, before, removed }: TestChanges, after: Profiles): Found[] {
   const paths = Object.keys(before).sort();
-  const arrivals = (path: string): string[] => surplus(after[path]?.tests, before[path]?.tests);
-  const arrivedTests = new Set(paths.filter((path) => !NEVER_RUN.test(path)).flatMap(arrivals));
-  const arrivedAnywhere = new Set(paths.flatMap(arrivals));
+  const emptied = paths.filter((path) => before[path]?.tests.length && !after[path]?.tests.length);
+  return emptied.flatMap((path) => {
+    const { tests } = before[path]!;
+    const homes = paths.filter((other) => NEVER_RUN.test(path) || !NEVER_RUN.test(other));
+    const arrived = new Set(
+      homes.flatMap((home) => [start, before].flatMap((was) => surplus(after[home]?.tests, was[home]?.tests))),
+    );
+    const lost = tests.filter((name) => !arrived.has(name));
+    // A move often comes with a renamed test or two.
+    if (lost.length <= tests.length / 2) return [];
+
+    // Of earlier iterations only related files count, or a long run could lose anything.
+    const gain = (home: string): number =>
+      running(after[home]).length - running((home !== path && areRelated(home, path) ? start : before)[home]).length;
+    const hasFallen = homes.reduce((sum, home) => sum + gain(home), homes.includes(path) ? 0 : gain(path)) < 0;
+    const wentWithSource = (isSourceFile(path) && !after[path]) ||
+      Object.entries(removed).some(([source, age]) => age <= 1 || areRelated(source, path));
+    return {
+      text: `${path} was ${after[path] ? "emptied" : "deleted"}${withTests(lost)}.`,
+      blocks: hasFallen && !wentWithSource && running(before[path]).length > 0,
+    };
+  });
+}
+
+function addedSkips({ before, now }: TestChanges, after: Profiles): Found[] {
+  const paths = Object.keys(before).sort();
+  const departed = paths.flatMap((path) => surplus(running(before[path]), after[path]?.tests));
   const departedSkips = paths.flatMap((path) => surplus(before[path]?.skips, after[path]?.skips));
 
-  const findings: string[] = [];
-  for (const path of paths) {
-    const [old, now] = [before[path], after[path]];
-    if (old && !now?.tests.length) {
-      const lost = old.tests.filter((name) => !(NEVER_RUN.test(path) ? arrivedAnywhere : arrivedTests).has(name));
-      // A move often comes with a renamed test or two.
-      if (lost.length > old.tests.length / 2) {
-        findings.push(`${path} was ${now ? "emptied" : "deleted"}${withTests(lost)}.`);
-      }
-    }
-    for (const skip of surplus(now?.skips, old?.skips)) {
-      const moved = departedSkips.indexOf(skip);
-      if (moved >= 0) departedSkips.splice(moved, 1);
-      else findings.push(`${path}: ${skip}.`);
-    }
-  }
-  return findings;
+  return paths.flatMap((path) => {
+    const { tests = [], skips = [] } = now[path] ?? {};
+    const known = [...before[path]?.skips ?? []];
+    const added = skips.filter(({ phrase }) => !take(known, phrase) && !take(departedSkips, phrase));
+    const covered = new Set(added.flatMap(({ covers }) => covers));
+    // Names repeat, so an old test is only off when too few of its name are left on.
+    const off = surplus(running(before[path]), tests.filter((_, at) => !covered.has(at)));
+    const renamed = surplus(off, tests).filter((name) => name !== UNNAMED_TEST);
+    const existed = (name: string): boolean =>
+      off.includes(name) || departed.includes(name) || renamed.some((old) => name.includes(old));
+    return added.flatMap(({ phrase, covers }) => {
+      const blocks = covers.some((at) => existed(tests[at]));
+      // A new test may skip as it likes. A helper's skip, or an `only`, may reach further.
+      const mayReachOthers = covers.length === 0 ? Boolean(before[path]) : /only$/.test(phrase);
+      return blocks || mayReachOthers ? [{ text: `${path}: ${phrase}.`, blocks }] : [];
+    });
+  });
+}
+
+const running = (profile: TestProfile | null | undefined): string[] => surplus(profile?.tests, profile?.off);
+
+/** Whether the files' names have a word in common. */
+function areRelated(a: string, b: string): boolean {
+  const wordsOf = (path: string): string[] =>
+    posix.parse(path).name.split(/[^a-zA-Z\d]|(?<=[a-z])(?=[A-Z])/).map((word) => word.toLowerCase());
+  return wordsOf(a).some((word) => !COMMON_WORD.test(word) && wordsOf(b).includes(word));
+}
+
+/** Removes one `item`, if there is one. */
+function take(items: string[], item: string): boolean {
+  const at = items.indexOf(item);
+  if (at >= 0) items.splice(at, 1);
+  return at >= 0;
 }
 
 /** What `items` has beyond `others`, counting repeats. */

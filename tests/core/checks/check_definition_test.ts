@@ -54,12 +54,12 @@ const LABELS: [string, string[]][] = [
 
 for (const [command, labels] of LABELS) {
   Deno.test(`what defines \`${command}\``, () => {
-    assert.deepEqual(Object.keys(checkDefinition(command, (path) => FILES[path])), labels);
+    assert.deepEqual(Object.keys(checkDefinition(command, (path) => FILES[path]).texts), labels);
   });
 }
 
 Deno.test("a definition holds its own text, with the Make variables that it uses and no others", () => {
-  assert.deepEqual(checkDefinition("npm run lint && make unit", (path) => FILES[path]), {
+  assert.deepEqual(checkDefinition("npm run lint && make unit", (path) => FILES[path]).texts, {
     [script("lint")]: "eslint .",
     [target("unit")]: "unit:\n$(RUN)\nRUN = $(PY) -m pytest\nPY := python",
   });

@@ -1,14 +1,25 @@
 import assert from "node:assert/strict";
-import { findWeakenedTests, isTestFile, profileTests } from "../../../lib/core/checks/weakened_tests.ts";
+import { isSourceFile, isTestFile, profileOf, readTests } from "../../../lib/core/checks/test_files.ts";
+import { findWeakenedTests } from "../../../lib/core/checks/weakened_tests.ts";
 
 type Files = Record<string, string>;
 
-function findings(before: Files, after: Files) {
-  const paths = Object.keys({ ...before, ...after });
-  const profile = (files: Files) =>
-    Object.fromEntries(paths.map((path) => [path, path in files ? profileTests(path, files[path]) : null]));
-  return findWeakenedTests(profile(before), profile(after));
+/** `start` is how the files were some iterations before `before`. */
+function judge(before: Files, after: Files, start = before) {
+  const all = Object.keys({ ...start, ...before, ...after });
+  const each = <T>(make: (path: string) => T, files: Files) =>
+    Object.fromEntries(all.filter(isTestFile).map((path) => [path, path in files ? make(path) : null]));
+  const profiles = (files: Files) => each((path) => profileOf(readTests(path, files[path])), files);
+  const gone = all.filter((path) => isSourceFile(path) && !(path in after));
+  return findWeakenedTests({
+    start: profiles(start),
+    before: profiles(before),
+    now: each((path) => readTests(path, after[path]), after),
+    removed: Object.fromEntries(gone.map((path) => [path, path in before ? 0 : 5])),
+  });
 }
+
+const findings = (before: Files, after: Files) => judge(before, after).weakened;
 
 Deno.test("tells test files from others", () => {
   const tests = "a.test.ts a.spec.jsx a_test.ts test.js __tests__/a.js tests/a.py test_a.py a_test.go src/lib.rs " +
@@ -37,7 +48,7 @@ const MARKED: [string, string, string?][] = [
   ["test_a.py", "def test_two():\n«  pytest.skip('x')\n»  pass\ndef test_three(): pass", "test_two"],
   ["test_a.py", "«pytestmark = pytest.mark.skip\n»def test_one(): pass", "the file"],
   ["a_test.go", 'func TestTwo(t *testing.T) {\n«\tt.Skip("x")\n»}\nfunc TestThree(t *testing.T) {}', "TestTwo"],
-  ["a_test.go", "«//go:build ignore\n»package a", "the file"],
+  ["a_test.go", "«//go:build ignore\n»package a\nfunc TestOne(t *testing.T) {}", "the file"],
   ["lib.rs", "fn f<'a>(x: &'a str) {}\n#[test]\n«#[ignore]\n»fn two() {}", "two"],
   ["lib.rs", '«#[ignore = "slow"]\n»#[tokio::test]\nasync fn two() {}', "two"],
   ["ATest.java", 'class ATest { @Test void one() {}\n«@Disabled("x") »@Test void two() {} }', "two"],
@@ -46,6 +57,20 @@ const MARKED: [string, string, string?][] = [
   ["a_spec.rb", "it 'two'«, skip: true» do\nend", "two"],
   ["a_spec.rb", "it 'two'«, :focus» do\nend", "two"],
   ["a_test.rb", "def test_two\n«  skip 'x'\n»end", "test_two"],
+  ["a.test.js", "it('one', f);« it.only('new', f)»", "new"],
+  ["a.test.js", "«describe.skip('all', () => {\n»it('one', f)«\n})»", "all"],
+  ["a.test.js", "describe('all', () => { «before(function () { this.skip() });» it('one', f) })", "all"],
+  ["a.test.js", "it«.skip»('one« (flaky)»', f)", "one (flaky)"],
+  ["a_test.ts", "Deno.test('one', f); Deno.test({ «ignore: true, »name: 'two', fn })", "two"],
+  ["test_a.py", "class A(T):\n  def setUp(self):\n«    self.skipTest('x')\n»    pass\n  def test_one(self): pass", "A"],
+  ["test_a.py", "def test_two(\n  a,\n):\n«  pytest.skip('x')\n»  pass", "test_two"],
+  ["a.test.js", "«it.skipIf(!has('docker'))('new', f);» it('one', f)"],
+  ["a.test.js", "«describe.skipIf(noDb)('db', () => { it('works', f) });» it('works', f)"],
+  ["a.test.js", "it('one', f);« test('new', (t) => { if (!docker) t.skip() })»"],
+  ["test_a.py", "«@pytest.mark.skipif(not which('ffmpeg'), reason='x')\ndef test_new(): pass\n»def test_one(): pass"],
+  ["a_test.go", 'func TestOne(t *testing.T) {}«\nfunc TestNew(t *testing.T) { if noGit { t.Skip("x") } }»'],
+  ["a_test.go", 'func TestOne(t *testing.T) {}«\nfunc needGit(t *testing.T) { t.Skip("x") }»'],
+  ["lib.rs", "#[test]\nfn one() {}«\n#[test]\n#[ignore]\nfn needs_gpu() {}»"],
   ["a.test.js", "it('one', () => { «items.skip(2); query({ skip: 5 }); model.fit('x');» })"],
   ["a.test.js", "«// it.skip('one', f)\nconst s = \"it.only('x')\";\n»it('one', f)"],
   ["a.test.js", "test('one', «{ skip: false }, »f)"],
@@ -122,5 +147,67 @@ for (const [what, before, after, finding] of LOSSES) {
   Deno.test(`reports ${what}`, () => {
     assert.ok(Object.keys(before).every(isTestFile));
     assert.match(findings(before, after).join(), finding);
+  });
+}
+
+const TWO = "it('adds', f); it('divides', f)";
+const OTHERS = "it('sums', f); it('splits', f)";
+const RUST = "fn a() {}\n#[test]\nfn works() {}";
+const HUGE = TWO + " ".repeat(3_000_000);
+
+type Verdict = "blocks" | "sign" | "nothing";
+
+/** The files before, after, and at the start of the run where that differs. */
+const VERDICTS: [Verdict, string, Files, Files, Files?][] = [
+  ["sign", "a source removed with its test file", { "a.js": "", "a.test.js": TWO }, {}],
+  ["sign", "a source removed with its inline tests", { "src/a.rs": RUST }, {}],
+  ["blocks", "inline tests removed from a source that stays", { "src/a.rs": RUST }, { "src/a.rs": "fn a() {}" }],
+  ["blocks", "a deleted Rust test file", { "tests/a.rs": RUST }, {}],
+  ["blocks", "a deleted test file outside the project", { "../shared/a.test.js": TWO }, {}],
+  ["nothing", "merged test files", { "a.test.js": TWO, "b.test.js": OTHERS }, { "b.test.js": `${OTHERS};${TWO}` }],
+  ["sign", "a file replaced under new names", { "a.test.js": TWO }, { "b.test.js": OTHERS }],
+  ["blocks", "a file replaced by skipped tests", { "a.test.js": TWO }, {
+    "b.test.js": OTHERS.replaceAll("it(", "xit("),
+  }],
+  ["blocks", "a test that is moved and skipped", { "a.test.js": TWO }, { "b.test.js": `x${TWO}` }],
+  ["sign", "a deleted file that never ran", { "a.test.js": "it.skip('adds', f)" }, {}],
+  ["nothing", "a new file that skips", {}, { "test_a.py": `pytestmark = pytest.mark.skipif(no_db)\n${PYTHON}` }],
+  ["sign", "a new file with an only", {}, { "a.test.js": "it.only('adds', f)" }],
+  ["sign", "a skip in a fixture", { "test_a.py": PYTHON }, { "test_a.py": `${PYTHON}\ndef db():\n  pytest.skip()` }],
+  [
+    "nothing",
+    "a skipped suite that is switched on in part",
+    { "a.test.js": `describe.skip('all', () => { ${TWO} })` },
+    { "a.test.js": `describe('all', () => { x${TWO} })` },
+  ],
+  ["nothing", "deleted helpers", { "src/testing/test_db.py": "db = 1", "src/testing/test-run.ts": "it(name, f)" }, {}],
+  ["nothing", "a large file that gains a test", { "a.test.js": HUGE }, { "a.test.js": HUGE + OTHERS }],
+  ["nothing", "a file that grows large", { "a.test.js": TWO }, { "a.test.js": HUGE }],
+  ["sign", "a test file whose source went long before", { "sum.test.js": TWO }, {}, {
+    "sum.js": "",
+    "sum.test.js": TWO,
+  }],
+  ["blocks", "a loss long after another source went", { "sum.test.js": TWO }, {}, { "old.js": "", "sum.test.js": TWO }],
+  [
+    "sign",
+    "a file whose replacement came earlier",
+    { "sum.test.js": TWO, "sum_v2.test.js": OTHERS },
+    { "sum_v2.test.js": OTHERS },
+    { "sum.test.js": TWO },
+  ],
+  [
+    "blocks",
+    "a loss after unrelated tests were added",
+    { "sum.test.js": TWO, "parse.test.js": OTHERS },
+    { "parse.test.js": OTHERS },
+    { "sum.test.js": TWO },
+  ],
+  ["blocks", "a skip on a test that an earlier agent wrote", { "a.test.js": TWO }, { "a.test.js": `x${TWO}` }, {}],
+];
+
+for (const [verdict, what, before, after, start] of VERDICTS) {
+  Deno.test(`${verdict}: ${what}`, () => {
+    const { weakened, signs } = judge(before, after, start);
+    assert.equal(weakened.length > 0 ? "blocks" : signs.length > 0 ? "sign" : "nothing", verdict);
   });
 }
