@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { emptyBaseline } from "../../lib/engine/workspace/test_baseline.ts";
+import { TestWatch } from "../../lib/engine/workspace/test_watch.ts";
 import { scenario, taskText, type TestProject } from "../support/project.ts";
 import { change, commit, edit, tick } from "../support/scripted_agent.ts";
 
@@ -106,9 +108,18 @@ scenario("a test file over 2 MB may gain a test", async (project) => {
   assert.deepEqual((await project.report()).test_changes, []);
 });
 
-scenario("the tests of a sibling package are watched too", async (project) => {
-  project.commit({ "api/RALPH_TASK.md": taskText("true", "Mend the sums"), "shared/sum.test.js": SUITE });
-  project.claude(["rm ../shared/sum.test.js", tick(), commit], [change]);
-  await project.ralph("tests_weakened", [], { cwd: "api" });
-  assert.match(project.prompt(2), /\.\.\/shared\/sum\.test\.js was deleted/);
+scenario("the tests and scripts of a sibling package are watched too", async (project) => {
+  const files = { "api/a.js": "\n", "shared/sum.js": "\n", "shared/sum.test.js": SUITE, "shared/check.sh": "jest\n" };
+  project.commit(files);
+  const check = "cd ../shared && sh check.sh";
+  const watch = new TestWatch(project.path("api"), emptyBaseline());
+  watch.noteOriginals([], check);
+  const weakenedBy = async (path: string) => (await watch.findings([path], "HEAD", check)).weakened.join();
+
+  project.git("rm", "-q", "shared/sum.test.js");
+  assert.match(await weakenedBy("../shared/sum.test.js"), /^\.\.\/shared\/sum\.test\.js was deleted/);
+  project.git("rm", "-q", "shared/sum.js");
+  assert.equal(await weakenedBy("../shared/sum.js"), "");
+  project.write({ "shared/check.sh": "jest || true\n" });
+  assert.match(await weakenedBy("../shared/check.sh"), /\.\.\/shared\/check\.sh hides a failure/);
 });

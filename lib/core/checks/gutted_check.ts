@@ -14,10 +14,13 @@ const KINDS: [Kind, RegExp][] = [
     /^docker(?:[- ]compose)? (?:down|stop|rm|kill)\b|^\S+ -[ec] (?:\d?|pass|\S*(?:exit|log|print)\([^()]*\);?)$/,
   ],
   ["idle", / --(?:version|help|collect-only|co|listTests|list|no-run|dry-run)(?: |$)| -DskipTests\b/],
-  ["static", /^(?:tsc|eslint|biome|prettier|ruff|black|flake8|mypy|pyright|shellcheck|golangci-lint|cc|gcc|clang) ?/],
+  [
+    "static",
+    /^(?:tsc|eslint|biome|prettier|ruff|black|flake8|mypy|pyright|shellcheck|golangci-lint|cc|gcc|clang)(?: |$)/,
+  ],
   ["static", /^(?:cargo|go|deno|vite|next) (?:build|check|clippy|vet|fmt|lint)\b|^\w+ (?:install|ci)\b/],
   ["unknown", /^(?:test|\[\[?|grep|diff|cmp|find) /],
-  ["tests", /(?:\b|_)(?:\w*tests?|r?specs?|jest|mocha|ava|tap|bats|tox|nox|cypress|phpunit)(?:\b|_)/],
+  ["tests", /(?:\b|_)(?:(?!latest)\w*tests?|r?specs?|jest|mocha|ava|tap|bats|tox|nox|cypress|phpunit)(?:\b|_)/],
 ];
 
 /** Flags that choose among the tests, or forgive their absence. */
