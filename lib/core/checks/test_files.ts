@@ -35,7 +35,12 @@ export const UNNAMED_TEST = "";
 export const LARGEST_SOURCE = 2 * 1024 * 1024;
 export const UNREAD: TestFile = { tests: [UNNAMED_TEST], skips: [] };
 
-const HELPER = /(?:^|\/)(?:testing|helpers?|support|__mocks__)\/|(?:^|\/)test[-_](?:util|helper|setup|support)s?\.\w+$/;
+/** Helpers, and languages in which only a test that has a name can run. */
+const NEVER_A_SCRIPT = [
+  /(?:^|\/)(?:testing|helpers?|support|__mocks__)\/(?!.*[._](?:test|spec)\.\w+$)/,
+  /(?:^|\/)test[-_](?:util|helper|setup|support)s?\.\w+$/,
+  /\.(?:rs|go)$/,
+];
 const SOURCE = /\.(?:[cm]?[jt]sx?|vue|svelte|py|go|rs|java|rb|kt|scala|cs|php|swift|dart|exs?|c|cc|cpp|sh)$/;
 const RUST_TESTS = /(?:^|\/)tests\/|(?:^|[/_])tests?\.rs$/;
 
@@ -59,9 +64,9 @@ export function isSourceFile(path: string): boolean {
 export function readTests(path: string, text: string): TestFile {
   if (text.length > LARGEST_SOURCE) return UNREAD;
   const { tests, skips, code } = scannerFor(path)?.(text) ?? { tests: [], skips: [], code: text };
-  const isScript = isNamedAsTest(path) && !(HELPER.test(path) && !/[._](?:test|spec)\.\w+$/.test(path));
-  const hasUnnamed = tests.length === 0 && (isScript ? code.trim() !== "" : COMPUTED_TEST.test(code));
-  if (!hasUnnamed || (!isScript && HELPER.test(path))) return { tests, skips };
+  if (tests.length > 0 || NEVER_A_SCRIPT.some((pattern) => pattern.test(path))) return { tests, skips };
+  const isScript = isNamedAsTest(path);
+  if (isScript ? code.trim() === "" : !COMPUTED_TEST.test(code)) return { tests, skips };
   return { tests: [UNNAMED_TEST], skips: skips.map((skip) => ({ ...skip, covers: isScript ? [0] : [] })) };
 }
 

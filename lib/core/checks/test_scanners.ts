@@ -73,7 +73,7 @@ const LANGUAGES: Language[] = [
   {
     extension: /\.py$/,
     commentsAndStrings: pattern(`#.*|${TRIPLE_QUOTED}|${QUOTED}`),
-    test: pattern(String.raw`\bdef (?<name>test\w*)`),
+    test: pattern(String.raw`\bdef (?<!@[\w.]*fixture\b.*\s+(?:async )?def )(?<name>test\w*)`),
     container: pattern(String.raw`\b(?:class |def (?!test|set[uU]p))(?<name>\w+)`),
     endOf: endOfIndented,
     markers: [

@@ -30,14 +30,12 @@ export function findWeakenedTests(changes: TestChanges): Weakening {
   const lately = compare(changes);
   // What was let pass in an earlier iteration is still worth a look.
   const overall = compare({ ...changes, before: changes.start });
-  const signs = new Set([...lately.signs, ...overall.weakened, ...overall.signs]);
-  const told = new Set(lately.weakened.map(gistOf));
-  return {
-    weakened: lately.weakened,
-    signs: [...signs].filter((sign) => !told.has(gistOf(sign)) && told.add(gistOf(sign))),
-  };
+  const signs = new Map([...overall.weakened, ...overall.signs, ...lately.signs].map((sign) => [gistOf(sign), sign]));
+  for (const finding of lately.weakened) signs.delete(gistOf(finding));
+  return { weakened: lately.weakened, signs: [...signs.values()] };
 }
 
+/** The same loss is told once, whichever tests it names. */
 const gistOf = (sentence: string): string => sentence.split(", with the test")[0];
 
 function compare(changes: TestChanges): Weakening {
@@ -55,26 +53,31 @@ interface Found {
 function lostFiles({ start, before, removed }: TestChanges, after: Profiles): Found[] {
   const paths = Object.keys(before).sort();
   const emptied = paths.filter((path) => before[path]?.tests.length && !after[path]?.tests.length);
+  if (emptied.length === 0) return [];
+  const arrivals = (path: string): string[] =>
+    [start, before].flatMap((was) => surplus(after[path]?.tests, was[path]?.tests));
+  const arrivedTests = new Set(paths.filter((path) => !NEVER_RUN.test(path)).flatMap(arrivals));
+  const arrivedAnywhere = new Set(paths.flatMap(arrivals));
+
+  const gain = (was: Profiles, is: Profiles, path: string): number =>
+    running(is[path]).length - running(was[path]).length;
+  const counted = paths.filter((path) => !NEVER_RUN.test(path) || gain(before, after, path) < 0);
+  const fall = -sum(counted.map((path) => gain(before, after, path)));
+  const grownEarlier = counted.filter((path) => after[path]?.tests.length && gain(start, before, path) > 0);
+  const isSourceJustGone = Object.values(removed).some((age) => age <= 1);
+
+  // Of earlier iterations only related files count, or a long run could lose anything.
+  const isExcused = (path: string): boolean =>
+    fall <= 0 || isSourceJustGone || (isSourceFile(path) && !after[path]) || running(before[path]).length === 0 ||
+    Object.keys(removed).some((source) => areRelated(source, path)) ||
+    fall <= sum(grownEarlier.filter((other) => areRelated(other, path)).map((other) => gain(start, before, other)));
+
   return emptied.flatMap((path) => {
     const { tests } = before[path]!;
-    const homes = paths.filter((other) => NEVER_RUN.test(path) || !NEVER_RUN.test(other));
-    const arrived = new Set(
-      homes.flatMap((home) => [start, before].flatMap((was) => surplus(after[home]?.tests, was[home]?.tests))),
-    );
-    const lost = tests.filter((name) => !arrived.has(name));
+    const lost = tests.filter((name) => !(NEVER_RUN.test(path) ? arrivedAnywhere : arrivedTests).has(name));
     // A move often comes with a renamed test or two.
     if (lost.length <= tests.length / 2) return [];
-
-    // Of earlier iterations only related files count, or a long run could lose anything.
-    const gain = (home: string): number =>
-      running(after[home]).length - running((home !== path && areRelated(home, path) ? start : before)[home]).length;
-    const hasFallen = homes.reduce((sum, home) => sum + gain(home), homes.includes(path) ? 0 : gain(path)) < 0;
-    const wentWithSource = (isSourceFile(path) && !after[path]) ||
-      Object.entries(removed).some(([source, age]) => age <= 1 || areRelated(source, path));
-    return {
-      text: `${path} was ${after[path] ? "emptied" : "deleted"}${withTests(lost)}.`,
-      blocks: hasFallen && !wentWithSource && running(before[path]).length > 0,
-    };
+    return { text: `${path} was ${after[path] ? "emptied" : "deleted"}${withTests(lost)}.`, blocks: !isExcused(path) };
   });
 }
 
@@ -101,6 +104,8 @@ function addedSkips({ before, now }: TestChanges, after: Profiles): Found[] {
     });
   });
 }
+
+const sum = (numbers: number[]): number => numbers.reduce((a, b) => a + b, 0);
 
 const running = (profile: TestProfile | null | undefined): string[] => surplus(profile?.tests, profile?.off);
 

@@ -1,4 +1,5 @@
 import { basename, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { checkDefinition, type Definition } from "../../core/checks/check_definition.ts";
 import { findGuttedCheck, findRewrittenPrograms } from "../../core/checks/gutted_check.ts";
 import {
@@ -87,7 +88,9 @@ export class TestWatch {
     const { baseline, baseline: { tests, removedSources = {} } } = this;
     const later = baseline.laterTests ??= {};
     for (const path of Object.keys(tests)) {
-      if (later[path] || tests[path] || !uncommitted.has(path)) later[path] = this.profile(path);
+      const now = this.profile(path);
+      if (isDeepStrictEqual(now, tests[path])) delete later[path];
+      else if (later[path] || tests[path] || !uncommitted.has(path)) later[path] = now;
     }
     for (const path of Object.keys(removedSources)) removedSources[path]++;
   }

@@ -181,6 +181,8 @@ const VERDICTS: [Verdict, string, Files, Files, Files?][] = [
     { "a.test.js": `describe('all', () => { x${TWO} })` },
   ],
   ["nothing", "deleted helpers", { "src/testing/test_db.py": "db = 1", "src/testing/test-run.ts": "it(name, f)" }, {}],
+  ["nothing", "a deleted Rust example", { "examples/smoke_test.rs": "fn main() {}" }, {}],
+  ["nothing", "a deleted fixture", { "tests/conftest.py": "@pytest.fixture\nasync def test_client(): pass" }, {}],
   ["nothing", "a large file that gains a test", { "a.test.js": HUGE }, { "a.test.js": HUGE + OTHERS }],
   ["nothing", "a file that grows large", { "a.test.js": TWO }, { "a.test.js": HUGE }],
   ["sign", "a test file whose source went long before", { "sum.test.js": TWO }, {}, {
