@@ -32,7 +32,7 @@ scenario("a test that one agent commits and another deletes is reported", async 
   project.task("true", "First thing", "Second thing");
   const write = (file: string) => `echo "test('${file}', f)" > ${file}`;
   project.claude([write("a.test.js"), tick(), commit, write("scratch.test.js")], ["rm *.test.js", tick(), commit]);
-  await project.ralph(0);
+  await project.ralph(0, ["--no-strict"]);
   assert.match(
     (await project.report()).weakened.join(),
     /^a\.test\.js was deleted[^,]*, with the test "a\.test\.js"\.$/,

@@ -99,14 +99,14 @@ scenario("a branch that only says it is finished is held to the same rules", asy
 
   assert.match(
     (await project.ralph("jobs_failed", [...PARALLEL, "--strict"])).stdout,
-    /weakens the tests, which --strict forbids/,
+    /it weakens the tests/,
   );
   assert.equal(marks(project), "  ");
-  await project.ralph("jobs_failed", PARALLEL);
+  await project.ralph("jobs_failed", [...PARALLEL, "--no-strict"]);
   assert.deepEqual([marks(project), project.exists(".ralphrc")], ["x ", false]);
 });
 
-scenario("tests that a job weakens reach the summary, and block with --strict", async (project) => {
+scenario("tests that a job weakens reach the summary, and block unless --no-strict", async (project) => {
   const files = { "a.test.js": "test('one', f);\n", "check.sh": "test -e a.test.js\n" };
   project.commit({ ...files, "RALPH_TASK.md": taskText("sh check.sh", "a", "b <!-- group: 1000000 -->") });
   jobAgent(project, {
@@ -119,9 +119,9 @@ scenario("tests that a job weakens reach the summary, and block with --strict", 
   );
   assert.equal(marks(project), "  ");
 
-  await project.ralph("jobs_failed", PARALLEL);
+  await project.ralph("jobs_failed", [...PARALLEL, "--no-strict"]);
   assert.match((await project.ralph("tests_weakened", [...PARALLEL, "--strict"])).lastLine, /^Tests were weakened/);
-  const { stdout } = await project.ralph(0, PARALLEL);
+  const { stdout } = await project.ralph(0, [...PARALLEL, "--no-strict"]);
   assert.match(stdout, /Weakened +.*a\.test\.js.*\n.*check\.sh/);
 });
 

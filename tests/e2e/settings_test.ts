@@ -92,7 +92,7 @@ for (const [env, scripts, launches, said, reason = "stagnation_detected"] of THR
 scenario("a slip in the config keeps the model, and changed settings are named", async (project) => {
   project.commit({
     "RALPH_TASK.md": "- [ ] First thing\n",
-    ".ralph/config.json": '{"model": "haiku", "strict": true}',
+    ".ralph/config.json": '{"model": "haiku", "strict": false}',
   });
   project.claude([change, "echo '{' > .ralph/config.json"], [tick()]);
   assert.match((await project.ralph(0)).stdout, /for later runs: strict\n.*config\.json, line/);
