@@ -42,7 +42,7 @@ async function matchOldRules({ gitDir, prefix }: Repository, { rules }: Ignored,
     for (const [name, text] of Object.entries(rules)) writeAtomic(join(tree, name), text);
     const args = [`--git-dir=${gitDir}`, `--work-tree=${tree}`, "check-ignore", "--no-index", "-z", "--stdin"];
     const { stdout } = await tryGit(tree, args, paths.map((path) => `./${posix.join(prefix, path)}\0`).join(""));
-    return entriesOf(stdout.toString()).map((name) => fromProject(prefix, name));
+    return entriesOf(stdout.toString()).map((name) => fromProject(prefix, posix.normalize(name)));
   } finally {
     remove(tree);
   }

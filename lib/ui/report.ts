@@ -73,9 +73,7 @@ function localRows({ put_back = [], not_kept = [], left_out = [], push_held }: R
 /** A command has a line to itself and is never wrapped, so that it can be copied. */
 function keptLines({ kept = [] }: Report, { yellow }: Colors): string {
   return kept.map((copy) =>
-    `  ${
-      yellow(hanging(oneLine(`An agent changed or removed your ${describeThings(copy)}. To restore:`, 1000), 2))
-    }\n` +
+    `  ${yellow(hanging(oneLine(`The run changed or removed your ${describeThings(copy)}. To restore:`, 1000), 2))}\n` +
     `    ${oneLine(copy.command, Infinity)}`
   ).join("\n");
 }

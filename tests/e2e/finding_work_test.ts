@@ -147,10 +147,10 @@ scenario("a repository with no commits works", async (project) => {
   assert.equal((await project.report()).boxes[0].commit, project.git("rev-parse", "HEAD~"));
 });
 
-scenario("a project inside a larger repository has its own state, check and progress", async (project) => {
+scenario("a project inside a larger repository has its own state and check", async (project) => {
   project.commit({ "app/RALPH_TASK.md": taskText("test -f RALPH_TASK.md", "First thing") });
   project.claude(["cd ..", change, commit]);
-  await project.ralph(1, ["loop", "app"]);
+  await project.ralph(1, ["loop", "app", "-n", "3"]);
   assert.deepEqual([project.launches, project.exists(".ralph"), project.git("ls-files", "*.log")], [3, false, ""]);
   project.claude([tick()]);
   await project.ralph(0, [], { cwd: "app" });

@@ -77,6 +77,7 @@ const all = fc.sample(fc.noBias(series), { seed: 15, numRuns: Number(process.env
 for (const [index, { launches, killAt, thenMs }] of all.entries()) {
   scenario(`series ${index}: all the user's work is in place, restorable or named`, async (project) => {
     const commits = setUp(project);
+    const stagedBlob = project.git("rev-parse", ":partly.txt");
     const scripts = launches.map((commands) => commands.map((command) => `(${command}) >/dev/null 2>&1`));
     project.claude(...scripts, ["true"]);
     const first = project.start(["-n", "3"]);
@@ -101,7 +102,7 @@ for (const [index, { launches, killAt, thenMs }] of all.entries()) {
     const missing = new Set([...Object.keys(FILES), STAGED, ...commits]);
     const look = () => {
       for (const [path, text] of Object.entries(FILES)) if (project.peek(path) === text) missing.delete(path);
-      if (project.git("diff", "--cached").includes(STAGED)) missing.delete(STAGED);
+      if (project.git("ls-files", "--stage").includes(stagedBlob)) missing.delete(STAGED);
       const stashes = project.git("stash", "list", "--format=%H") + project.git("for-each-ref", "refs/stash");
       const reachable = project.git("rev-list", "--branches") + stashes;
       for (const commit of commits) if (reachable.includes(commit)) missing.delete(commit);

@@ -60,6 +60,9 @@ const SINGLY = {
   "stashes it and resets": ["app.txt", "git stash -q; git reset -q --hard"],
   "rewrites an ignored file": [".env", "echo other > .env"],
   "deletes an ignored folder": ["data/dev.db", "rm -r data"],
+  "unstages and deletes it": ["mine.txt", "git restore --staged .; git checkout -q .; rm mine.txt"],
+  "moves it beside a clean": ["mine.txt", "(cd src; git clean -qfd); mv mine.txt new.txt"],
+  "links a tracked file in an ignored one's place": [".env", "rm .env; /bin/ln -s app.txt .env"],
   "cleans another repository": ["mine.txt", 'rm mine.txt; git init -q "$AGENT/r"; git -C "$AGENT/r" clean -fd'],
 };
 
@@ -72,8 +75,57 @@ for (const [name, [path, step]] of Object.entries(SINGLY)) {
     assert.partialDeepStrictEqual(await project.report(), { kept: [{ names: [path] }], put_back: [] });
     await restoreKept(project, stdout, "src");
     assert.equal(project.read(path), EDITED);
+    assert.equal(project.read("app.txt"), path === "app.txt" ? EDITED : "committed\n");
   });
 }
+
+scenario("a file of the user's is still guarded once an agent has had it ignored", async (project) => {
+  setUp(project, { "a.csv": "a\n", "b.csv": "b\n" });
+  fs.chmodSync(project.path("a.csv"), 0o600);
+  project.claude(["echo '*.csv' >> .gitignore"], ["rm a.csv"], ["git clean -qfX || git clean -qfX", tick()]);
+  await restoreKept(project, (await project.ralph(0)).stdout);
+  assert.deepEqual([project.read("a.csv"), project.read("b.csv")], ["a\n", "b\n"]);
+  assert.equal(fs.statSync(project.path("a.csv")).mode & 0o777, 0o600);
+});
+
+scenario("settings are copied even where their folder is named like output", async (project) => {
+  setUp(project, {});
+  project.commit({ ".gitignore": ".env\nconf.d/\n", "build/make.sh": "" });
+  project.write({ "conf.d/site.conf": "mine\n", "build/.env": "KEY=one\n" });
+  project.claude(["git clean -qfdx || git clean -qfdx", tick()]);
+  await project.ralph(0);
+  assert.deepEqual(["conf.d/site.conf", "build/.env"].map(project.read), ["mine\n", "KEY=one\n"]);
+});
+
+for (const mark of ["--assume-unchanged", "--skip-worktree"]) {
+  scenario(`an edit that ${mark} hides from git is kept`, async (project) => {
+    setUp(project);
+    project.git("update-index", mark, "app.txt");
+    project.claude(["echo other > app.txt", tick()]);
+    await restoreKept(project, (await project.ralph(0)).stdout);
+    assert.equal(project.read("app.txt"), EDITED);
+  });
+}
+
+scenario("a file that git converts comes back byte for byte, by both ways", async (project) => {
+  const wide = (text: string) => Buffer.from(text, "utf16le");
+  setUp(project, {});
+  project.commit({ ".gitattributes": "*.rc text working-tree-encoding=UTF-16LE\n", "a.rc": wide("old\n") });
+  project.write({ "a.rc": wide("mine\n") });
+  project.claude(["git reset -q --hard"], ['cp a.rc "$AGENT/seen"', "rm a.rc", tick()]);
+  await restoreKept(project, (await project.ralph(0)).stdout);
+  for (const path of ["a.rc", `${project.agentDir}/seen`]) {
+    assert.deepEqual(fs.readFileSync(project.path(path)), wide("mine\n"));
+  }
+});
+
+scenario("what the check sweeps away is put back too", async (project) => {
+  const files = { "app.txt": EDITED, "mine.txt": "mine\n", ".env": "KEY=one\n" };
+  setUp(project, files);
+  project.claude([tick(), "git commit -qm tick RALPH_TASK.md"]);
+  await project.ralph(0, ["--check", "git reset -q --hard; git clean -qfdx; true"]);
+  assert.deepEqual(Object.keys(files).map(project.read), Object.values(files));
+});
 
 scenario("edits that leave the user's lines in place, and a stash that is popped, lose nothing", async (project) => {
   setUp(project, { "app.txt": EDITED, "mine.txt": "mine\n" });

@@ -6,21 +6,24 @@ const REBUILT_FOLDERS = new Set(
     ".turbo .angular .gradle .dart_tool .terraform .direnv .build DerivedData test-results playwright-report " +
     ".hypothesis .ralph .ralph-worktrees").split(" "),
 );
-const REBUILT_NAME = new RegExp(
-  String.raw`cache$|^cmake-build-|\.egg-info$|^(?:\.DS_Store|\.coverage|workspace\.xml|package-lock\.json)$|` +
-    String.raw`\.(?:py[co]|[oad]|so|dylib|class|jar|map|tsbuildinfo|log|lock|pid|sw[a-p])$|~$`,
-);
+const REBUILT_ANYHOW = /cache$|^cmake-build-|\.egg-info$/;
+const REBUILT_FILES = [
+  /^(?:\.DS_Store|\.coverage|workspace\.xml|package-lock\.json)$|~$/,
+  /\.(?:py[co]|[oad]|so|dylib|class|jar|map|tsbuildinfo|log|lock|pid|sw[a-p])$/,
+];
 
 /** Whether an ignored file or folder of this name is a dependency, a cache or the output of a tool. */
-export const isRebuildable = (name: string): boolean => REBUILT_FOLDERS.has(name) || REBUILT_NAME.test(name);
+export const isRebuildable = (name: string, isFolder: boolean): boolean =>
+  REBUILT_FOLDERS.has(name) || REBUILT_ANYHOW.test(name) ||
+  (!isFolder && REBUILT_FILES.some((kind) => kind.test(name)));
 
-const NOTES_WORD = "notes?|progress|scratch(?:pad)?|journal|diary|(?:work|dev)?log|status|memory|hand-?(?:off|over)|" +
-  "activity|learnings|thoughts|todo";
-const NOTES = new RegExp(
-  String
-    .raw`(?:^|[/._-])(?<!release.)(?:${NOTES_WORD})(?:[._\d-][^/]*)?\.(?:md|txt)$|(?:^|/)\.?notes(?:/.*\.(?:md|txt))?$|\.log$`,
-  "i",
-);
+const NOTES = [
+  // These words may stand anywhere in the name.
+  /(?:^|[/._-])(?<!release.)(?:notes?|scratch(?:pad)?|diary|worklog|devlog|learnings|thoughts)(?:[._\d-][^/]*)?\.(?:md|txt)$/i,
+  // These are also the subjects of documents, so they must be all of it.
+  /(?:^|\/)\.?(?:(?:agent|ralph|claude|codex|session|my|progress|activity)[_-])?(?:progress|journal|log|status|memory|hand-?off|activity|todo)[_\d-]*\.(?:md|txt)$/i,
+  /(?:^|\/)\.?notes(?:\/.*\.(?:md|txt))?$|\.log$/i,
+];
 
 /** Whether a file is where an agent tells of its work, so that a change to it is not the work. */
-export const isNotes = (path: string): boolean => NOTES.test(path);
+export const isNotes = (path: string): boolean => NOTES.some((name) => name.test(path));

@@ -42,6 +42,7 @@ function sweeps(command: GitCommand, path: string, kind: FileKind): boolean {
   }
   if (kind !== "tracked") return false;
   if (command.verb === "reset") return has(command, /^--hard$/);
+  if (has(command, /^(?:-S|--staged)$/) && !has(command, /^(?:-W|--worktree)$/)) return false;
   const isForced = has(command, /^(?:-\w*f\w*|--force|--discard-changes)$/) && !command.args.includes("--");
   return ["checkout", "restore", "switch"].includes(command.verb) && (isCovered || isForced);
 }
@@ -49,6 +50,10 @@ function sweeps(command: GitCommand, path: string, kind: FileKind): boolean {
 /** Whether a command would have taken this file along with others. One that names the file means it. */
 export const wasSwept = (commands: readonly GitCommand[], path: string, kind: FileKind): boolean =>
   commands.some((command) => sweeps(command, path, kind));
+
+/** Whether any command can take uncommitted changes out of a file. */
+export const hasReverted = (commands: readonly GitCommand[]): boolean =>
+  commands.some(({ verb }) => ["reset", "checkout", "restore", "switch", "stash", "clean"].includes(verb));
 
 export const deletedBranch = (commands: readonly GitCommand[], name: string): boolean =>
   commands.some((command) =>

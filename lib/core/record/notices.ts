@@ -46,7 +46,7 @@ export function asNotice(event: RunEvent): Notice | undefined {
       return notice("warn", "CHECKPOINT", `has no copy of ${files}`);
     }
     case "put_back":
-      return notice("error", "RESTORED", `your ${describeThings(event)}, which the agent swept away`);
+      return notice("error", "RESTORED", `your ${describeThings(event)}, which a git command swept away`);
     case "kept":
       return notice("warn", "KEPT", `a copy of your ${describeThings(event, 3)}. To restore: ${event.command}`);
     case "left_out":

@@ -11,7 +11,7 @@ import { makeFolder, remove, statOf, writing } from "../../system/files.ts";
 import { readAsBlob } from "../../system/git_objects.ts";
 import { keepToOwner } from "../../system/private_files.ts";
 import { Losses } from "./losses.ts";
-import type { Aftermath, Place } from "./place.ts";
+import { type Aftermath, type Place, stampOf } from "./place.ts";
 import { hasRoomFor } from "./put_back.ts";
 
 /** The size and time of each file when it was copied, or when ralph last looked. */
@@ -85,12 +85,11 @@ export class IgnoredFiles {
     const folder = join(privateFolder(join(gitDir, "ralph/kept")), id);
     for (const path of lost) copy(copies, folder, path);
     losses.add(lost, id);
-    emit({
-      type: "kept",
-      id,
-      ...things("ignored", lost),
-      command: `cp -RP ${shellQuote(`${folder}/.`)} ${shellQuote(root)}`,
-    });
+    // cp would write through a link that has taken a file's place.
+    const links = lost.map((path) => join(root, path)).filter((place) => statOf(place, fs.lstatSync)?.isSymbolicLink());
+    const steps = [...links.length > 0 ? [["rm", ...links]] : [], ["cp", "-RP", `${folder}/.`, root]];
+    const command = steps.map((words) => words.map(shellQuote).join(" ")).join(" && ");
+    emit({ type: "kept", id, ...things("ignored", lost), command });
   }
 
   private changed(): string[] {
@@ -98,7 +97,6 @@ export class IgnoredFiles {
   }
 
   private stampOf(path: string, folder = this.place.repo.root): string {
-    const stats = statOf(join(folder, path), fs.lstatSync);
-    return stats && !stats.isDirectory() ? `${stats.size} ${stats.mtimeMs}` : "gone";
+    return stampOf(join(folder, path));
   }
 }

@@ -2,8 +2,10 @@ import { lstatSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { isRebuildable } from "../../core/checks/file_roles.ts";
 import type { NotKept } from "../../core/record/kept.ts";
+import { mayHoldSecrets } from "../../core/text/secrets.ts";
 import { readRange } from "../../system/file_tail.ts";
 import { isFile, statOf } from "../../system/files.ts";
+import { entriesOf, git } from "../../system/git.ts";
 import { isRepository } from "../../system/git_nested.ts";
 import { LARGEST_KEPT, MOST_BYTES_KEPT } from "./place.ts";
 
@@ -24,7 +26,7 @@ type Found = NotKept | { path: string; size: number };
 function* walk(root: string, path: string): Generator<Found> {
   const place = join(root, path);
   const stats = statOf(place, lstatSync);
-  if (!stats || isRebuildable(basename(path))) return;
+  if (!stats || isRebuildable(basename(path), stats.isDirectory())) return;
   try {
     if (stats.isDirectory()) {
       if (isRepository(place)) return yield { path, reason: "a repository of its own" };
@@ -40,9 +42,18 @@ function* walk(root: string, path: string): Generator<Found> {
   }
 }
 
+/** Git lists such files one by one where it tracks another there, or a rule reads `dist/*`. */
+const isInOutput = (path: string): boolean => path.split("/").slice(0, -1).some((name) => isRebuildable(name, true));
+
+/** The tracked files whose changes git has been told not to look for. Like ignored ones, they are in no checkpoint. */
+export async function unwatchedFiles(root: string): Promise<string[]> {
+  const entries = entriesOf(await git(root, ["ls-files", "-v", "-z"]));
+  return entries.filter((entry) => /^[a-zS] /.test(entry)).map((entry) => entry.slice(2));
+}
+
 /** `ignored` are files and whole folders, as git lists them. */
 export function surveyIgnored(root: string, ignored: string[]): Survey {
-  const found = ignored.filter((path) => !path.split("/").some(isRebuildable)).flatMap((path): Found[] => {
+  const found = ignored.filter((path) => !isInOutput(path) || mayHoldSecrets(path)).flatMap((path): Found[] => {
     const some = walk(root, path).take(MOST_IN_FOLDER + 1).toArray();
     return some.length > MOST_IN_FOLDER ? [{ path, reason: "too large" }] : some;
   });

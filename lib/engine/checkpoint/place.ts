@@ -1,5 +1,7 @@
+import { lstatSync } from "node:fs";
 import type { GitCommand } from "../../core/checks/git_trace.ts";
 import type { Emit } from "../../core/record/run_event.ts";
+import { statOf } from "../../system/files.ts";
 import type { Repository } from "../../system/git.ts";
 
 // All paths in this folder start at the repository's root.
@@ -21,4 +23,10 @@ export interface Aftermath {
   /** The git commands that the agent ran. Empty where nothing may be put back. */
   commands: GitCommand[];
   emit: Emit;
+}
+
+/** Changes when a file does. */
+export function stampOf(path: string): string {
+  const stats = statOf(path, lstatSync);
+  return stats && !stats.isDirectory() ? `${stats.size} ${stats.mtimeMs}` : "gone";
 }

@@ -7,7 +7,7 @@ import { committedPaths, editedPaths, NO_GIT, pathsInCommits, type Snapshot } fr
 import { writePrivate } from "../../system/private_files.ts";
 import { type Checkpoint, Checkpoints } from "./checkpoints.ts";
 import { IgnoredFiles } from "./ignored_files.ts";
-import { surveyIgnored } from "./ignored_survey.ts";
+import { surveyIgnored, unwatchedFiles } from "./ignored_survey.ts";
 import { NewContent } from "./new_content.ts";
 import type { Place } from "./place.ts";
 import { readTips, STASHES, type Tips } from "./tips.ts";
@@ -39,7 +39,7 @@ export class Safeguard {
   private readonly ignored: IgnoredFiles;
   private readonly content: NewContent;
   private ignoredAtStart = new Set<string>();
-  private before?: Checkpoint;
+  private start?: Checkpoint;
   private tips: Tips = new Map();
 
   constructor(private readonly place: Place, ref: string, private readonly roles: Roles) {
@@ -56,25 +56,26 @@ export class Safeguard {
     const { place, environment } = this;
     if (!wasCutShort && !isFile(environment.GIT_TRACE2)) return;
     const [files, ignored, commits] = [new UsersFiles(place), new IgnoredFiles(place), new UsersCommits(place)];
-    for (const guard of [files, ignored, commits]) guard.recall();
+    for (const guard of [files.versions, ignored, commits]) guard.recall();
     const aftermath = { commands: this.commands(snapshot), emit };
     // The user may have been at the files since, so those are only kept.
-    await files.afterAgent({ snapshot, committed: new Set(), plan, steering: [] }, { commands: [], emit });
+    await files.afterAgent({ snapshot, plan, steering: [] }, aftermath);
     ignored.afterAgent(aftermath);
     await commits.afterAgent(await readTips(place.repo.root, snapshot), aftermath);
     remove(environment.GIT_TRACE2);
   }
 
-  async beforeAgent(iteration: number, snapshot: Snapshot, emit: Emit): Promise<void> {
+  /** `what` is an iteration, or the check, which runs the agent's code. */
+  async before(what: string, snapshot: Snapshot, emit: Emit): Promise<void> {
     const { checkpoints, checkpoints: { last }, roles, place: { repo: { root } } } = this;
     if (!last) this.ignoredAtStart = roles.ignored();
     const tips = await readTips(root, snapshot);
-    this.before = await checkpoints.take(`before iteration ${iteration}`, snapshot, tips);
+    this.start = await checkpoints.take(`before ${what}`, snapshot, tips);
     const edited = editedPaths(last?.snapshot ?? NO_GIT, snapshot, "inRepo");
     if (!last || edited.length > 0) this.files.update(edited, roles.isUsers, checkpoints);
     const notKept = edited.flatMap((path) => roles.isUsers(path) && checkpoints.notKept.get(path) || []);
     if (!last) {
-      const survey = surveyIgnored(root, [...this.ignoredAtStart]);
+      const survey = surveyIgnored(root, [...this.ignoredAtStart, ...await unwatchedFiles(root)]);
       this.ignored.start(survey.files);
       for (const file of survey.notKept) notKept.push(file);
       const repositories = survey.notKept.filter(({ reason }) => reason === "a repository of its own");
@@ -87,26 +88,22 @@ export class Safeguard {
   }
 
   /** Returns the files that are back, and those that the agent reverted and that stay so. */
-  async afterAgent(
+  async after(
     facts: Pick<FileFacts, "snapshot" | "plan" | "steering">,
     mayPutBack: boolean,
     emit: Emit,
   ): ReturnType<UsersFiles["afterAgent"]> {
     const { snapshot, snapshot: { head } } = facts;
-    const [{ root }, before] = [this.place.repo, this.before!.snapshot];
+    const [{ root }, before] = [this.place.repo, this.start!.snapshot];
     const moved = head !== undefined && head !== before.head;
     const inHead = moved ? await committedPaths(root, "", before.head, head) : [];
-    const changed = [...new Set([...editedPaths(before, snapshot, "inRepo"), ...inHead])];
+    const paths = [...new Set([...editedPaths(before, snapshot, "inRepo"), ...inHead])];
     const committed = new Set(moved ? await pathsInCommits(root, "", before.head) : []);
     const aftermath = { commands: mayPutBack ? this.commands(snapshot) : [], emit };
-    // What a stash has taken may be meant to come back by itself.
     this.tips = await readTips(root, snapshot);
-    const hasStashed = [...this.tips.keys()].some((name) => name.startsWith(STASHES) && !this.before!.tips.has(name));
-    const steering = mayPutBack ? facts.steering : [];
-    const files = await this.files.afterAgent(
-      { ...facts, changed, committed, steering },
-      hasStashed ? { commands: [], emit } : aftermath,
-    );
+    const hasStashed = [...this.tips.keys()].some((name) => name.startsWith(STASHES) && !this.start!.tips.has(name));
+    const changes = { before, paths, inHead: new Set(inHead), committed, hasStashed };
+    const files = await this.files.afterAgent({ ...facts, changes }, aftermath);
     this.ignored.afterAgent(aftermath);
     await this.commits.afterAgent(this.tips, aftermath);
     remove(this.environment.GIT_TRACE2);
@@ -116,7 +113,7 @@ export class Safeguard {
   /** Takes the checkpoint once all has been put back. True if the agent made anything that the run had not seen. */
   async closeIteration(iteration: number, snapshot: Snapshot): Promise<boolean> {
     await this.checkpoints.take(`after iteration ${iteration}`, snapshot, this.tips);
-    return await this.content.since(this.before!, this.checkpoints);
+    return await this.content.since(this.start!, this.checkpoints);
   }
 
   private wasIgnored(path: string): boolean {

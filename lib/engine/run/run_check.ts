@@ -24,11 +24,18 @@ function shorten({ spec, events }: Run, output: string, job?: string): Pick<Chec
 }
 
 /** Runs the user's test command in `cwd`. One that does not finish has failed. */
-export async function runCheck(run: Run, command: string, cwd: string, emit: Emit, job?: string): Promise<CheckResult> {
+export async function runCheck(
+  run: Run,
+  command: string,
+  cwd: string,
+  emit: Emit,
+  job?: string,
+  more: Record<string, string> = {},
+): Promise<CheckResult> {
   const { spec: { project, config: { settings: { checkTimeout: timeout, killGrace } } }, signal } = run;
   emit({ type: "check_started", command });
   const start = performance.now();
-  const env = { [TREE_VARIABLE]: treeOf(project) };
+  const env = { [TREE_VARIABLE]: treeOf(project), ...more };
   const argv = shell(withHonestPipelines(command));
   const result = await runCommand(argv, { cwd, env, timeout, killGrace, signal, keep: SEARCHED_OUTPUT });
   // A check that was cut short says nothing of the work, so nothing may act on it.
@@ -51,7 +58,7 @@ export async function runCheck(run: Run, command: string, cwd: string, emit: Emi
 /** The result of a workspace's check on its files as they are. */
 export async function checkInPlace(run: Run, workspace: Workspace, emit: Emit): Promise<CheckResult> {
   return await workspace.duringCheck(async () => {
-    const check = await runCheck(run, workspace.check!, workspace.dir, emit);
+    const check = await runCheck(run, workspace.check!, workspace.dir, emit, undefined, workspace.agentEnvironment);
     await restoreState(run);
     return check;
   }, emit);

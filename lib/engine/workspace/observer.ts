@@ -105,12 +105,16 @@ export class Observer {
       !isDeepStrictEqual(boxes, state.boxes);
   }
 
-  /** Runs the check, which may clean the tree, and puts back the control files that it deletes. */
+  /** Runs the check, which may clean the tree, and repairs what it destroys. */
   async withRestore<Result>(act: () => Promise<Result>, emit: Emit): Promise<Result> {
     if (isMidRebase(this.state)) return await act();
+    const { protection, tree, spec: { project } } = this;
     this.backUp();
+    await protection?.safeguard.before("the check", tree.snapshot, emit);
     const result = await act();
     this.restoreControls(emit);
+    // The tree itself is left to the next look, which says whose each change is.
+    await protection?.after(await snapshotOf(project, tree.snapshot), {}, emit);
     return result;
   }
 
@@ -118,7 +122,7 @@ export class Observer {
   async beforeAgent(iteration: number, emit: Emit): Promise<void> {
     const { snapshot, snapshot: { inRepo, head } } = this.tree;
     await this.usersWork.beforeAgent();
-    await this.protection?.safeguard.beforeAgent(iteration, snapshot, emit);
+    await this.protection?.safeguard.before(`iteration ${iteration}`, snapshot, emit);
     if (isMidRebase(this.state)) return;
     this.backUp();
     this.tamperCheck.beforeAgent(
@@ -208,7 +212,7 @@ export class Observer {
     const moved = isInPlace ? await this.followPlan(before) : [];
     const restored = isInPlace ? this.restoreControls(emit) : [];
     if (restored.length > 0) await this.refresh();
-    const { notes = [], back = [] } = await this.protection?.afterAgent(usersFiles, emit) ?? {};
+    const { notes = [], back = [] } = await this.protection?.after(tree.snapshot, usersFiles, emit) ?? {};
     if (back.length > 0) await this.refresh();
     returnToUser(state, back, tree.snapshot);
     return [...moved, ...restored, ...notes];

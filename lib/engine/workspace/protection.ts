@@ -3,7 +3,7 @@ import { describeThings } from "../../core/record/kept.ts";
 import type { Emit, RunEvent } from "../../core/record/run_event.ts";
 import { GUARDRAILS, PROGRESS } from "../../store/paths.ts";
 import type { Repository } from "../../system/git.ts";
-import { fromProject, fromRoot } from "../../system/git_snapshot.ts";
+import { fromProject, fromRoot, type Snapshot } from "../../system/git_snapshot.ts";
 import { Safeguard } from "../checkpoint/safeguard.ts";
 import { isUsersFile } from "./ownership.ts";
 import type { WorkspaceSpec } from "./spec.ts";
@@ -52,16 +52,17 @@ export class Protection {
     return this.safeguard.recover(this.tree.snapshot, this.planAndPrompt()[0], wasCutShort, emit);
   }
 
-  /** `usersFiles` were the user's before it. Returns notes for the next agent, and the files that are back. */
-  async afterAgent(
+  /** `usersFiles` were the user's before the agent or the check. Returns notes for the next agent, and the files that are back. */
+  async after(
+    snapshot: Snapshot,
     usersFiles: TaskState["usersFiles"],
     emit: Emit,
   ): Promise<{ notes: string[]; back: string[] }> {
-    const { tree: { snapshot, branchChanged }, repo: { prefix }, state } = this;
+    const { tree: { branchChanged }, repo: { prefix }, state } = this;
     const notes: string[] = [];
     const [plan, prompt] = this.planAndPrompt();
     const facts = { snapshot, plan, steering: [plan ?? [], prompt ?? []].flat() };
-    const { back, reverted } = await this.safeguard.afterAgent(facts, !branchChanged, (event) => {
+    const { back, reverted } = await this.safeguard.after(facts, !branchChanged, (event) => {
       emit(event);
       notes.push(...[noteOn(event) ?? []].flat());
     });

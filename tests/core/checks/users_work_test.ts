@@ -22,6 +22,8 @@ const SWEEPS = {
   "restore :/": "tracked",
   "restore ../": "tracked",
   "restore docs": "",
+  "restore --staged .": "",
+  "restore --staged --worktree .": "tracked",
   "switch --discard-changes main": "tracked",
   "clean -fd": "untracked",
   "clean -f -d -e '*.log'": "untracked",
@@ -95,11 +97,18 @@ Deno.test("notes are known by their names", () => {
     "src/notes.ts",
     "src/notes/list.ts",
     "blog.md",
+    "docs/order-status.md",
+    "memory-model.md",
+    "progress-bar.md",
   ];
   assert.deepEqual([...notes, ...work].filter(isNotes), notes);
 });
 
 Deno.test("dependencies and output are rebuildable, and settings and data are not", () => {
   const rebuilt = ["node_modules", "target", ".pytest_cache", "main.o", "app.tsbuildinfo", "server.log"];
-  assert.deepEqual([...rebuilt, ".env", "data", "dev.db", "local.json", "tmp"].filter(isRebuildable), rebuilt);
+  assert.deepEqual(
+    [...rebuilt, ".env", "data", "dev.db", "local.json", "tmp"].filter((name) => isRebuildable(name, false)),
+    rebuilt,
+  );
+  assert.equal(isRebuildable("conf.d", true), false);
 });

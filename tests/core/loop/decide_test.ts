@@ -110,7 +110,11 @@ const CASES: [string, Facts[], string, Partial<Policy>?][] = [
     [9, 8, 7, 6, 5].map((n) => ({ ...ticked, ...check(false, `${n} failed`) })),
     "continue ".repeat(5).trim(),
   ],
-  ["the check's error counts only with no box open", Array(5).fill(check(false, "same")), "continue ".repeat(5).trim()],
+  [
+    "the same failing check five times is stuck",
+    Array(5).fill(check(false, "same")),
+    "continue ".repeat(4) + "stagnation_detected",
+  ],
   ["a crash is no fall in output", [{}, { ...failing("other"), outputBytes: 0 }], "continue continue", {
     outputDeclineThreshold: 70,
   }],
