@@ -65,7 +65,7 @@ export class UsersFiles {
     const [back, lost, reverted]: string[][] = [[], [], []];
     for (let at = 0; at < paths.length; at += READ_AT_ONCE) {
       for (const [path, fate, content] of await this.fates(paths.slice(at, at + READ_AT_ONCE), facts)) {
-        const isUndone = fate === "reverted" && !changes?.committed.has(path) && !wasMoved(content);
+        const isUndone = fate === "reverted" && !changes?.committed.has(path) && !wasMoved(path, content);
         const returns = isUndone && this.mayPutBack(path, facts, aftermath);
         if (returns) putBack(place.repo.root, path, content);
         if (isUndone) (returns ? back : reverted).push(path);
@@ -81,12 +81,13 @@ export class UsersFiles {
     return { back, reverted };
   }
 
-  /** Tells whether one of `arrivals` has these very bytes. */
-  private moveFinder(arrivals: string[]): (content?: Content) => boolean {
+  /** Tells whether a file is gone, and one of `arrivals` has its very bytes. */
+  private moveFinder(arrivals: string[]): (path: string, content?: Content) => boolean {
     const places = arrivals.map((path) => join(this.place.repo.root, path));
     const bySize = Map.groupBy(places, (place) => statOf(place, lstatSync)?.size);
-    return (content) =>
-      Boolean(content?.bytes.length) && (bySize.get(content!.bytes.length) ?? []).slice(0, MOST_OF_ONE_SIZE)
+    return (path, content) =>
+      Boolean(content?.bytes.length) && !statOf(join(this.place.repo.root, path), lstatSync) &&
+      (bySize.get(content!.bytes.length) ?? []).slice(0, MOST_OF_ONE_SIZE)
         .some((place) => readAsBlob(place)?.bytes.equals(content!.bytes));
   }
 
