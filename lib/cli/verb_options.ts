@@ -16,6 +16,7 @@ const without = (settings: SettingName[], ...names: SettingName[]): SettingName[
 export const AS_JSON: Option = ["--json", "print JSON"];
 export const MONITOR: Option = ["--monitor", "open the dashboard beside the loop"];
 const DRY_RUN: Option = ["--dry-run", "only print the settings and the prompt"];
+const DETACH: Option = ["--detach", "run in the background, and outlive this terminal"];
 const RUN_OPTIONS: Option[] = [MONITOR, DRY_RUN, ["-y, --yes", "ask nothing"]];
 
 /** The settings of every loop, whatever its kind of work. */
@@ -27,6 +28,7 @@ const JOBS_LOOP = without(
   ...settingsOn("Git"),
   "continue",
   "checkEach",
+  "itemsPerIteration",
   "droppedBoxes",
   "sessionExpiry",
 );
@@ -36,6 +38,7 @@ export const TAKES = {
   bare: {
     options: [
       ["-m, --monitor", MONITOR[1]],
+      DETACH,
       DRY_RUN,
       ["-y, --yes", "ask nothing (the default with no command)"],
       ["-s, --status", "print the status as JSON"],
@@ -45,7 +48,7 @@ export const TAKES = {
     ],
     settings: [...ONE_LOOP, ...settingsOn("Parallel")],
   },
-  loop: { options: RUN_OPTIONS, settings: [...ONE_LOOP, ...settingsOn("Parallel")] },
+  loop: { options: [DETACH, ...RUN_OPTIONS], settings: [...ONE_LOOP, ...settingsOn("Parallel")] },
   once: { options: RUN_OPTIONS, settings: without(ONE_LOOP, "maxIterations") },
   jobList: { options: [AS_JSON], settings: WHICH_JOBS },
   jobRun: { settings: FOR_A_JOB },
@@ -55,7 +58,7 @@ export const TAKES = {
   groups: { settings: [...settingsOn("Work"), "defaultGroup"] },
   doctor: { settings: [...settingsOn("Work"), "agent", "agentCommand", "check"] },
   // One short run in a new folder has no session to resume, and no earlier calls to count.
-  import: { settings: without(settingsOn("Agent", "Limits"), "continue", "calls") },
+  import: { settings: without(settingsOn("Agent", "Limits"), "continue", "calls", "itemsPerIteration") },
   logs: options(
     ["--errors", "the error log instead"],
     ["-n, --lines <n>", "start with this many lines (default: 20)"],
@@ -63,17 +66,18 @@ export const TAKES = {
   ),
   report: options(AS_JSON, ["--run <id>", "that of an earlier run, by its folder in .ralph/runs"]),
   named: {
-    options: [["--detach", "run in the background, and outlive this terminal"], ...RUN_OPTIONS],
+    options: [DETACH, ...RUN_OPTIONS],
     settings: [...settingsOn("Named loops"), ...LOOP_SETTINGS],
     defaults: NAMED_DEFAULTS,
   },
+  resume: { options: [DETACH, ...RUN_OPTIONS], settings: [...ONE_LOOP, ...settingsOn("Parallel", "Named loops")] },
   script: {
     options: [
       ["-c, --context <text>", "a goal or a hint, which the script gets as state.context"],
       ["--once", "run one iteration"],
       ...RUN_OPTIONS,
     ],
-    settings: LOOP_SETTINGS,
+    settings: without(LOOP_SETTINGS, "itemsPerIteration"),
     defaults: SCRIPT_DEFAULTS,
   },
 } satisfies Record<string, Partial<Verb>>;

@@ -34,17 +34,20 @@ export const VERBS: Record<string, Verb[]> = {
     verb("run [dir]", "ask a few questions, then loop", () => import("./commands/run.ts"), "run", TAKES.loop),
     verb("loop [dir]", "loop, by flags alone", () => import("./commands/loop.ts"), "loop", TAKES.loop),
     verb("once [dir]", "run one iteration", () => import("./commands/loop.ts"), "once", TAKES.once),
+    verb("resume [name]", "carry on the last run with its flags, or a named loop", () => import("./commands/resume.ts"), "resume", TAKES.resume),
     { usage: "job", summary: "share jobs among machines, through a git remote", subcommands: [
-      verb("list", "name the jobs of the next group", job, "list", TAKES.jobList),
+      verb("list", "name the jobs that are ready", job, "list", TAKES.jobList),
       verb("run <id>", "do one job in this clone, and push its branch", job, "run", TAKES.jobRun),
       verb("merge", "check and land the jobs that are finished", job, "merge", TAKES.jobMerge),
     ] },
   ],
   "Set up": [
     verb("init [dir]", "create .ralph/ and a task template", () => import("./commands/init.ts"), "init"),
-    { usage: "task", summary: "list, tick and accept the task's boxes", subcommands: [
+    { usage: "task", summary: "list and change the task's boxes", subcommands: [
       verb("list", "list every box", task, "list", { ...TAKES.groups, ...options(AS_JSON) }),
       verb("next", "print the next open box as id|status|description", task, "next", TAKES.task),
+      verb("add <text...>", "add a box at the end, also while a loop runs", task, "add", TAKES.task),
+      verb("skip <id>", "mark a box as not to be done", task, "skip", TAKES.task),
       verb("complete <id>", "tick a box", task, "complete", TAKES.task),
       verb("incomplete <id>", "untick a box", task, "incomplete", TAKES.task),
       verb("parse", "write .ralph/tasks.yaml", task, "parse", TAKES.groups),
@@ -61,7 +64,8 @@ export const VERBS: Record<string, Verb[]> = {
     verb("logs [dir]", "follow the activity log", () => import("./commands/logs.ts"), "logs", TAKES.logs),
     verb("report [dir]", "print the last run's receipt", () => import("./commands/report.ts"), "report", TAKES.report),
     verb("monitor [dir]", "show the live dashboard", () => import("./commands/monitor.ts"), "monitor"),
-    verb("steer <text...>", "send the agent a message", () => import("./commands/steer.ts"), "steer"),
+    verb("steer <text...>", "tell every agent of this run something", () => import("./commands/steer.ts"), "steer", options(["--once", "only the next agent"])),
+    verb("answer <id> <text...>", "answer a box's question, and unpark it", task, "answer", TAKES.task),
     verb("stop [dir]", "pause after this iteration", () => import("./commands/stop.ts"), "stop", options(["--now", "interrupt the agent, and wait until it is gone"])),
     verb("demo", "watch a scripted agent go through the real loop", () => import("./commands/demo.ts"), "demo", options(MONITOR)),
     verb("completions <shell>", "print completions for bash, zsh or fish", () => import("./commands/completions.ts"), "completions"),
@@ -72,7 +76,6 @@ export const VERBS: Record<string, Verb[]> = {
   ],
   "Named loops": [
     verb("start <name|path>", "run a named loop; a new name gets a template", () => import("./named/start.ts"), "start", TAKES.named),
-    verb("resume <name>", "carry on with a paused loop", () => import("./named/start.ts"), "resume", TAKES.named),
     verb("ralph-stop [name]", "end the loop now, and mark it completed", () => import("./named/end.ts"), "endLoop"),
     verb("list", "show the named loops", () => import("./named/list.ts"), "list", options(["--archived", "those in the archive instead"])),
     verb("archive <name>", "move a loop to .ralph/archive/", deleting, "archive"),

@@ -9,7 +9,7 @@ import type { Workspace } from "../engine/workspace/workspace.ts";
 import type { Settings } from "../store/settings_table.ts";
 
 /** A kind of work, in one project: a plan, and the few defaults and traits in which it differs. */
-export interface WorkKind extends Pick<WorkspaceSpec, "taskFile" | "promptFile" | "optionalSections"> {
+export interface WorkKind extends Pick<WorkspaceSpec, "taskFile" | "promptFile" | "optionalSections" | "byBox"> {
   title: string;
   /** Status, log and session are also kept in the project's root. */
   atRoot?: boolean;
@@ -30,7 +30,8 @@ export function workOf(kind: WorkKind, workspace: Workspace, traits: Partial<Tra
     plan: kind.plan(settings),
     worker: agentWorker,
     verifiers: [...VERIFIERS, ...kind.verifiers ?? []],
-    policy: { ...settings, ...ORDINARY, ...kind.traits?.(settings), ...traits },
+    policy: { ...settings, ...ORDINARY, byBox: kind.byBox ?? false, ...kind.traits?.(settings), ...traits },
     workspace,
+    history: workspace.history,
   };
 }

@@ -11,3 +11,7 @@ export const markerRules = (done = "all the work is done", where = ON_ITS_OWN_LI
   `- When ${done}, put \`<ralph>COMPLETE</ralph>\` ${where}.
 - If only a person can unblock you, ${BLOCKED} there instead.
 - If you keep failing in the same way and have no new idea, put \`<ralph>GUTTER</ralph>\` there instead.`;
+
+/** For work that goes box by box, where a question is kept with its box. */
+export const QUESTION_RULE =
+  "- To ask the user something, or to record what you assumed, put `<ralph>QUESTION: the question</ralph>` there, and go on.";

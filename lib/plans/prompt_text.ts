@@ -1,4 +1,4 @@
-import { markerRules } from "./markers.ts";
+import { markerRules, QUESTION_RULE } from "./markers.ts";
 import chatRules from "./prompts/named_chat.md" with { type: "text" };
 import rules from "./prompts/rules.md" with { type: "text" };
 
@@ -7,18 +7,25 @@ export function fill(template: string, values: Record<string, string>): string {
   return template.replace(/\{\{(\w+)\}\}/g, (_whole, name) => values[name]).trimEnd();
 }
 
+const BOX_RULES = [
+  QUESTION_RULE,
+  "- Keep the `<!-- -->` comments on boxes, and leave a box that is marked `human` to the user.",
+];
+
 /** The closing lines of every prompt: how to tick, claim and give up. `taskFile` is the path as the agent sees it. */
-export function closingRules(taskFile: string): string {
+export function closingRules(taskFile: string, byBox = false): string {
   const tick = taskFile.endsWith(".json")
     ? `A box is a user story in \`${taskFile}\`; tick it by setting its \`passes\` to true.`
     : `Tick a finished box in \`${taskFile}\` by changing its \`[ ]\` to \`[x]\`.`;
-  return fill(rules, { tick, markers: markerRules() });
+  return fill(rules, { tick, markers: [markerRules(), ...byBox ? BOX_RULES : []].join("\n") });
 }
 
 /** In place of `closingRules`, for an agent that calls ralph's tools. */
-export const CHAT_RULES = fill(chatRules, { markers: markerRules(undefined, "in the `message` of `ralph_done`") });
+export const CHAT_RULES = fill(chatRules, {
+  markers: [markerRules(undefined, "in the `message` of `ralph_done`"), ...BOX_RULES].join("\n"),
+});
 
 export const verifyStep = (check: string | undefined): string =>
-  check ? `Run the check, \`${check}\`, and mend what your change broke.` : "Test what you changed.";
+  check ? `Run the check, \`${check}\`, and fix what your change broke.` : "Test what you changed.";
 
 export const COMMIT_STEP = "Commit your work, with a message that starts with `ralph: `.";

@@ -1,34 +1,70 @@
-import { relative } from "node:path";
+import { relative, resolve } from "node:path";
+import type { Box } from "../core/tasks/box.ts";
 import { oneLine } from "../core/text/plain_text.ts";
-import type { PlanState } from "../engine/loop/work.ts";
+import type { AgentStep, PlanState } from "../engine/loop/work.ts";
+import { PROGRESS } from "../store/paths.ts";
 import { createMemoryFiles } from "../store/templates.ts";
+import { readBytes } from "../system/files.ts";
+import { brief } from "./brief.ts";
 import type { WorkKind } from "./kind.ts";
 import { closingRules, COMMIT_STEP, fill, verifyStep } from "./prompt_text.ts";
 import template from "./prompts/task.md" with { type: "text" };
 
-function focus({ boxes, focus: next }: PlanState): string {
-  if (next) return `Work on the next open box (line ${next.line}): ${oneLine(next.description, 1000)}`;
+export const FRESH_AGENT =
+  "You are one of a series of agents that work on the same task. You have no memory of those before you, and the next\n" +
+  "will have none of you: only files and git carry over. Nobody is watching, so decide for yourself rather than wait.";
+
+/** Where the prompt for a task file differs from one kind of work to another. */
+export interface TaskWording {
+  setting: string;
+  /** Where notes go, as in "in `notes.md`". */
+  notes: string;
+  finish: string;
+  rules: string;
+  state?: string[];
+}
+
+const MOST_NAMED = 10;
+
+function order({ boxes, given }: PlanState): string {
+  const cite = ({ line, description }: Box): string =>
+    `(line ${line}): ${oneLine(description, given.length > 1 ? 60 : 300)}`;
+  if (given.length === 1) {
+    return `Do this one box, with all that is nested in it, and end the iteration ${cite(given[0])}`;
+  }
+  if (given.length > 1) {
+    const rest = given.length > MOST_NAMED ? `\n- and the others below, up to line ${given.at(-1)!.line}` : "";
+    const list = given.slice(0, MOST_NAMED).map((box) => `\n- ${cite(box)}`).join("");
+    return `Do these ${given.length} boxes and no more, and end the iteration:${list}${rest}`;
+  }
   return boxes.length > 0
-    ? "Every box is ticked, yet the work is not done: mend what ralph's notes name."
+    ? "No box is for you, yet the work is not done: fix what ralph's notes name."
     : "Work on the task.";
+}
+
+/** The brief for the boxes of the file at `path` from the project's folder. */
+export function taskBrief(dir: string, path: string, now: PlanState, wording: TaskWording): Promise<AgentStep> {
+  const { state, ...words } = wording;
+  const rules = fill(template, { ...words, taskFile: path, verify: verifyStep(now.check) });
+  const bytes = readBytes(resolve(dir, path)) ?? new Uint8Array();
+  return brief(now, { dir, task: { path, bytes }, rules, state, order: order(now) });
 }
 
 /** A task file, worked through with the built-in prompt. */
 export function taskKind(dir: string, taskFile: string): WorkKind {
   const name = relative(dir, taskFile);
-  const promptFor = (state: PlanState): string =>
-    fill(template, {
-      taskFile: name,
-      focus: focus(state),
-      verify: verifyStep(state.check),
-      commit: COMMIT_STEP,
-      rules: closingRules(name),
-    });
+  const wording = {
+    setting: FRESH_AGENT,
+    notes: `in \`${PROGRESS}\``,
+    finish: COMMIT_STEP,
+    rules: closingRules(name, true),
+  };
   return {
     title: name,
     taskFile,
+    byBox: true,
     defaults: {},
     createFiles: () => createMemoryFiles(dir),
-    plan: () => (state) => ({ kind: "work", prompt: promptFor(state) }),
+    plan: () => (now) => taskBrief(dir, name, now, wording),
   };
 }

@@ -5,19 +5,32 @@ import { listFolder, remove } from "../system/files.ts";
 import type { Project } from "./project.ts";
 import { StateFile } from "./state_file.ts";
 
-const schema = z.object({ kind: z.enum(["steer", "pause", "accept"]), text: z.string() });
+const schema = z.object({
+  kind: z.enum(["steer", "pause", "accept", "answer", "add", "skip", "complete", "incomplete"]),
+  text: z.string(),
+  /** For an answer. */
+  box: z.optional(z.string()),
+  /** For steering that only one agent is to hear. */
+  once: z.optional(z.boolean()),
+  /** The loop's, once it has carried the request out or failed to. */
+  reply: z.optional(z.object({ ok: z.boolean(), text: z.string() })),
+});
 
 /** Something that the user asks of the loop from another process. */
-export type Request = z.infer<typeof schema> & { id: string };
+export type Asked = z.infer<typeof schema>;
+export type Request = Asked & { id: string };
 
 const folder = ({ privateDir }: Project): string => join(privateDir, "inbox");
 
 let posted = 0;
 
 /** One file a request, so that writers never meet. Names sort by time. */
-export function postRequest(project: Project, kind: Request["kind"], text = ""): string {
-  const id = `${Date.now()}-${process.pid}-${posted++}.json`;
-  new StateFile(join(folder(project), id), schema).write({ kind, text });
+export function postRequest(
+  project: Project,
+  asked: Asked,
+  id = `${Date.now()}-${process.pid}-${posted++}.json`,
+): string {
+  new StateFile(join(folder(project), id), schema).write(asked);
   return id;
 }
 

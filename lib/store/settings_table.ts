@@ -68,7 +68,8 @@ export const SETTINGS = {
   strict: done(toggle, true, "let weakened tests block success"),
   droppedBoxes: done(oneOf("block", "report"), "block", "what a dropped box does to success"),
 
-  maxIterations: limit(whole(0), 20, "iterations in this run; 0 is no cap", { short: "n", aliases: ["MAX_ITERATIONS"] }),
+  maxIterations: limit(whole(0), 20, "iterations in this run; 0 is no cap; a task's open boxes add to the default", { short: "n", aliases: ["MAX_ITERATIONS"] }),
+  itemsPerIteration: limit(whole(0), 0, "boxes to give in one iteration; 0 is the usual one"),
   maxCost: limit(dollars, none, "stop when the run has cost this much"),
   maxTime: limit(minutes, none, "stop when the run has lasted this long"),
   calls: limit(whole(1), DEFAULT_CALLS_PER_HOUR, "agent launches an hour", { short: "c", rc: "MAX_CALLS_PER_HOUR" }),
@@ -83,7 +84,7 @@ export const SETTINGS = {
   push: git(toggle, none, "push after each iteration that commits"),
   requireGit: git(toggle, true, "refuse to run outside a git repository"),
 
-  notify: output(command, none, 'run this at each stop and limit, with the status on stdin; or "desktop"'),
+  notify: output(command, none, 'run this at each stop, limit, question and parking, with the status on stdin; or "desktop"'),
   verbose: output(toggle, false, "show all progress, and each raw stream line on stderr", { short: "v" }),
 
   warnThreshold: tuning(whole(1), 70_000, "context tokens at which the agent is told to wrap up", { aliases: ["WARN_THRESHOLD"] }),
@@ -109,7 +110,6 @@ export const SETTINGS = {
   setup: parallel(command, none, "prepare each worktree with this command"),
   defaultGroup: parallel(whole(0), 999_999, "the group of boxes that name none", { aliases: ["DEFAULT_GROUP"] }),
 
-  itemsPerIteration: named(whole(0), 0, "boxes to ask for in one iteration; 0 leaves it to the agent"),
   reflectEvery: named(whole(0), 0, "have the agent take stock every this many iterations; 0 is never"),
   useSubagents: named(toggle, false, "give each open box its own fresh agent, one at a time"),
   subagentAgent: named(text("name"), "default", "the agent definition that each of those runs as"),

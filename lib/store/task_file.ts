@@ -1,7 +1,8 @@
 import { basename, join, relative } from "node:path";
 import { type Box, boxId, type BoxStatus } from "../core/tasks/box.ts";
 import type { TaskFile } from "../core/tasks/parsed_tasks.ts";
-import { NO_TASK_FILE, parseTaskFile, refuseIfLarge, setMark } from "../core/tasks/task_file.ts";
+import { editPlan, type PlanEdit } from "../core/tasks/plan_edit.ts";
+import { NO_TASK_FILE, parseTaskFile, refuseIfLarge } from "../core/tasks/task_file.ts";
 import type { Problem } from "../core/text/problem.ts";
 import { UserError } from "../core/user_error.ts";
 import { readBytes, statOf, writeAtomic } from "../system/files.ts";
@@ -43,10 +44,13 @@ export function loadTaskFile(path: string | undefined): TaskFile {
   return file;
 }
 
-export function markBox(path: string, box: Box, done: boolean): void {
+/** Returns the boxes that it changed. */
+export function editTaskFile(path: string, edit: PlanEdit): Box[] {
   const bytes = readBytes(path);
-  if (!bytes) throw new UserError(`${path} is gone, so its box cannot be marked.`);
-  writeAtomic(path, setMark(basename(path), bytes, box, done));
+  if (!bytes) throw new UserError(`${path} is gone, so it cannot be changed.`);
+  const [edited, boxes] = editPlan(basename(path), bytes, edit);
+  writeAtomic(path, edited);
+  return boxes;
 }
 
 export interface TaskRow {
@@ -65,9 +69,9 @@ export function taskRow(box: Box, defaultGroup: number): TaskRow {
 /** A JSON string is a YAML string too, and writing it so is many times faster for a long list. */
 export function tasksYaml(source: string, rows: TaskRow[]): string {
   const tasks = rows.map(({ id, line, status, description, group }) =>
-    `\n  - id: ${id}\n    line: ${line}\n    status: ${status}\n    description: ${
-      JSON.stringify(description)
-    }\n    group: ${group}`
+    `\n  - id: ${
+      /^line_\d+$/.test(id) ? id : JSON.stringify(id)
+    }\n    line: ${line}\n    status: ${status}\n    description: ${JSON.stringify(description)}\n    group: ${group}`
   );
   return `format_version: ${FORMAT_VERSION}\nsource: ${JSON.stringify(source)}\ntasks:${tasks.join("") || " []"}\n`;
 }

@@ -8,7 +8,7 @@ import progress from "./templates/progress.md" with { type: "text" };
 import prompt from "./templates/prompt.md" with { type: "text" };
 import task from "./templates/task.md" with { type: "text" };
 
-export const TEMPLATES = { task, prompt, fixPlan };
+export const TEMPLATES = { task, prompt, fixPlan, guardrails };
 
 const words = (text: string): string => text.replace(/\s+/g, " ").trim();
 

@@ -1,3 +1,4 @@
+import type { Question } from "../core/loop/box_record.ts";
 import { describeThings } from "../core/record/kept.ts";
 import { describeLeftOut } from "../core/record/left_out.ts";
 import { checkVerdict } from "../core/record/log_line.ts";
@@ -43,11 +44,24 @@ function facts(report: Report): [string, string][] {
   return tasks.total > 0 ? [["Boxes", `${tasks.done} of ${tasks.total} ticked`], ...rows] : rows;
 }
 
-function warnings({ dropped, weakened, test_changes = [], accepted = [], jobs }: Report): [string, string[]][] {
+function needsYou({ parked = [], questions = [], yours = [] }: Report): [string, string[]][] {
+  const lines = (items: Question[]): string[] => items.map(({ id, text }) => `${id}: ${text}`);
+  return [
+    ["Parked", lines(questions.slice(0, parked.length))],
+    ["Questions", lines(questions.slice(parked.length))],
+    ["Yours", lines(yours)],
+  ];
+}
+
+function warnings(report: Report): [string, string[]][] {
+  const { dropped, weakened, test_changes = [], accepted = [], jobs } = report;
   const unfinished = jobs.filter(({ state }) => state !== "done").map(({ id, title, state, branch, detail }) =>
     `${id} (${title}) ${state}${detail ? `: ${detail}` : ""}${branch ? ` [branch ${branch}]` : ""}`
   );
-  const lists: [string, string[]][] = [["Dropped", dropped], ["Weakened", weakened], ["Look at", test_changes], [
+  const lists: [string, string[]][] = [...needsYou(report), ["Dropped", dropped], ["Weakened", weakened], [
+    "Look at",
+    test_changes,
+  ], [
     "Accepted",
     accepted,
   ], [

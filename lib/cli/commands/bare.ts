@@ -3,13 +3,13 @@ import { type Call, exitCodeOf } from "../command.ts";
 
 /** `ralph` with no command. */
 export async function bare(call: Call): Promise<number> {
-  const { status, circuitStatus, resetCircuit, resetSession, dryRun, monitor } = call.options;
-  if ([status, circuitStatus || resetCircuit || resetSession, dryRun || monitor].filter(Boolean).length > 1) {
-    throw new UsageError("Give only one of: --status; --circuit-status or a reset; --dry-run or --monitor.");
+  const { status, circuitStatus, resetCircuit, resetSession, dryRun, monitor, detach } = call.options;
+  if ([status, circuitStatus || resetCircuit || resetSession, dryRun || monitor || detach].filter(Boolean).length > 1) {
+    throw new UsageError("Give only one of: --status; --circuit-status or a reset; --dry-run, --monitor or --detach.");
   }
   if (status) return (await import("./status.ts")).status({ ...call, options: { json: true } });
   if (circuitStatus || resetCircuit || resetSession) return await (await import("./circuit.ts")).circuit(call);
-  if (monitor && Object.keys(call.flags).length === 0) {
+  if (monitor && !detach && Object.keys(call.flags).length === 0) {
     const joined = await (await import("../tmux/with_monitor.ts")).joinAnyLoop(call);
     if (joined) return exitCodeOf(joined.end);
   }

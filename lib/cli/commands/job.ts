@@ -1,10 +1,11 @@
 import type { Stop } from "../../core/loop/stop.ts";
+import { findBox } from "../../core/tasks/box.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import { UsageError, UserError } from "../../core/user_error.ts";
 import type { Run } from "../../engine/run/run.ts";
 import { CommittedTasks, type TasksAtCommit } from "../../plans/parallel/committed_tasks.ts";
 import { withMerges } from "../../plans/parallel/conclusion.ts";
-import { jobIds, nextGroup } from "../../plans/parallel/job.ts";
+import { jobIds, readyJobs } from "../../plans/parallel/job.ts";
 import { branchState } from "../../plans/parallel/job_branch.ts";
 import { type ParallelRun, withParallelRun } from "../../plans/parallel/parallel_run.ts";
 import { Remote } from "../../plans/parallel/remote.ts";
@@ -69,7 +70,7 @@ export async function list(call: Call): Promise<number> {
   const project = await openProject();
   const { atCommit } = await openShared(call, project, NO_PR, "nobody");
   const rows = [];
-  for (const job of nextGroup(atCommit.jobs)) {
+  for (const job of readyJobs(atCommit)) {
     const { id, group, branch, box: { line, description } } = job;
     const finished = (await branchState(project.dir, job, FETCHED, atCommit.commit)).is === "finished";
     rows.push({ id, state: finished ? "finished" : "open", group, line, description, branch });
@@ -80,14 +81,19 @@ export async function list(call: Call): Promise<number> {
 }
 
 export async function run(call: Call): Promise<number> {
-  const id = call.args[0]!;
   const shared = await openShared(call, await openForRun(call), NO_PR);
   const { boxes, jobs } = shared.atCommit;
+  const named = findBox(boxes, call.args[0]!);
+  const id = named ? jobIds(boxes.slice(0, boxes.indexOf(named) + 1)).at(-1)! : call.args[0]!;
   if (!jobIds(boxes).includes(id)) {
     throw new UserError(`There is no job ${JSON.stringify(id)}. \`ralph job list\` has the ids.`);
   }
-  if (jobs.some((job) => job.id === id && job.group !== jobs[0].group)) {
-    throw new UserError(`${id} must wait until group ${jobs[0].group} has landed. See \`ralph job list\`.`);
+  const job = jobs.find((job) => job.id === id);
+  if (job && !readyJobs(shared.atCommit).includes(job)) {
+    const why = job.group === jobs[0].group
+      ? "is for a person, or needs a box that has not landed"
+      : `must wait until group ${jobs[0].group} has landed`;
+    throw new UserError(`${id} ${why}. See \`ralph job list\`.`);
   }
   return await launchOnRemote(call, shared, (parallel) => runRemoteJob(parallel, shared.remote, id));
 }

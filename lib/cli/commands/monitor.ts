@@ -5,10 +5,16 @@ import { print } from "../../ui/terminal.ts";
 import { type Call, exitCodeOf } from "../command.ts";
 import { sendSteering } from "./steer.ts";
 import { requestPause } from "./stop.ts";
+import { answerOf, change } from "./task.ts";
 
 export const controlsOf = (project: Project): Omit<Controls, "quit"> => ({
   pause: () => requestPause(project),
   steer: (text) => sendSteering(project, text),
+  answer(text): Promise<string> {
+    const [, box, words] = /^\s*(\S*)(.*)/s.exec(text)!;
+    return change(project, {}, answerOf(box, words), new AbortController().signal);
+  },
+  skip: (text) => change(project, {}, { kind: "skip", text: text.trim() }, new AbortController().signal),
 });
 
 /** Shows the dashboard in this terminal, until the user quits it. */

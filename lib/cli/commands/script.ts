@@ -28,12 +28,15 @@ async function launchLoop(call: Call, project: Project, host: Host, loop: Loop):
   await host.guard(() => host.vetWith((options) => first.agent.refuse(optionsFor(first, true, settings, options))));
   if (host.signal.aborted) return undefined;
 
+  const [path] = call.args;
+  const [name, args] = path === undefined ? [host.options.source, []] : ["script", [path]];
+  const command = { command: name, args, flags: call.flags, options: { context: script.context } };
   const traits = { once: Boolean(call.options.once) };
   const body = (run: Run): Promise<Stop> => {
     kind.createFiles?.();
     return runScriptLoop(script, run, workOf(kind, run.workspace, traits));
   };
-  return await startRun({ ...call, signal: host.signal }, prepared, { again, body, traits });
+  return await startRun({ ...call, signal: host.signal }, prepared, { again, body, traits, command });
 }
 
 /** Takes a script from its first line to its last. Returns how its loop ended, if that ran. */

@@ -1,13 +1,17 @@
 import { join, relative, resolve } from "node:path";
+import { boxesEvent } from "../../core/record/run_event.ts";
+import { showBoxes } from "../../core/record/update_status.ts";
 import { isActive, type Status } from "../../core/record/status.ts";
-import { tally } from "../../core/tasks/box.ts";
+import { boxId, tally } from "../../core/tasks/box.ts";
+import { carryKeys } from "../../core/tasks/box_changes.ts";
 import { selectBox } from "../../core/tasks/select_box.ts";
 import { formatCost } from "../../core/text/format.ts";
+import { oneLine } from "../../core/text/plain_text.ts";
 import { UserError } from "../../core/user_error.ts";
 import { readIteration } from "../../store/counters.ts";
 import { currentWork, requiredBoxesOf } from "../../store/current_task.ts";
 import { RALPH_DIR } from "../../store/paths.ts";
-import { projectDir } from "../../store/project.ts";
+import { openProject, projectDir } from "../../store/project.ts";
 import { readStatus, statusJson } from "../../store/status_file.ts";
 import { isFolder, statOf } from "../../system/files.ts";
 import { crashAdvice, crashedLoop } from "../../ui/crash.ts";
@@ -23,8 +27,8 @@ function stateOf(dir: string, status: Status): string {
   return status.live?.last_line ? `${status.status}. ${status.live.last_line}` : "not started";
 }
 
-export function describeStatus(dir: string): string {
-  const status = readStatus(dir, Date.now());
+export async function describeStatus(dir: string): Promise<string> {
+  const status = await currentStatus(dir);
   const work = currentWork(dir, status);
   const taskFile = work?.taskFile;
   if (!taskFile && !isFolder(join(dir, RALPH_DIR))) {
@@ -32,16 +36,20 @@ export function describeStatus(dir: string): string {
   }
   const boxes = requiredBoxesOf(work);
   const { done, total } = tally(boxes);
+  const parked = status.live?.parked ?? [];
+  const asked = status.questions.map(({ id, text }) => [oneLine(id), oneLine(text, 600)] as const);
   const rows = {
     Task: taskFile && `${relative(dir, taskFile)}: ${done}/${total} done`,
-    Next: selectBox(boxes)?.description,
+    Next: selectBox(boxes, (box) => parked.includes(boxId(box)))?.description,
     Iteration: String(readIteration(dir)),
     State: stateOf(dir, status),
     Circuit: status.circuit === "CLOSED" ? undefined : status.circuit,
     Cost: status.live && formatCost(status.cost_usd, status.cost_estimated),
   };
   const loops = loopRows(dir);
-  return factTable(rows, 600) + (loops.length > 0 ? `\n\nNamed loops\n${table(loops)}` : "");
+  return factTable(rows, 600) +
+    (asked.length > 0 ? `\n\nQuestions, for \`ralph answer ID TEXT\`\n${table(asked)}` : "") +
+    (loops.length > 0 ? `\n\nNamed loops\n${table(loops)}` : "");
 }
 
 /** Whether the boxes that a status counted are those of the task file as it is now. */
@@ -50,15 +58,20 @@ function countsAreCurrent(dir: string, { live, timestamp }: Status): boolean {
   return (statOf(resolve(dir, live.task_file))?.mtimeMs ?? Infinity) <= Date.parse(timestamp) || live.ended_at === null;
 }
 
-function currentStatus(dir: string): Status {
+async function currentStatus(dir: string): Promise<Status> {
   const status = readStatus(dir, Date.now());
-  return countsAreCurrent(dir, status)
-    ? status
-    : { ...status, tasks: tally(requiredBoxesOf(currentWork(dir, status))) };
+  if (countsAreCurrent(dir, status)) return status;
+  const work = currentWork(dir, status);
+  const boxes = requiredBoxesOf(work);
+  // The record outlasts a `git clean`, which the status file does not.
+  const state = work &&
+    (await import("../../engine/workspace/task_state.ts")).lastTaskState(await openProject(dir), work.taskFile);
+  showBoxes(status, boxesEvent(state?.records ? carryKeys(state.boxes, boxes, []) : boxes, state?.records ?? {}));
+  return status;
 }
 
-export function status({ args: [path], options }: Call): number {
+export async function status({ args: [path], options }: Call): Promise<number> {
   const dir = projectDir(path, NOT_SET_UP);
-  print(options.json ? statusJson(currentStatus(dir)).trimEnd() : describeStatus(dir));
+  print(options.json ? statusJson(await currentStatus(dir)).trimEnd() : await describeStatus(dir));
   return 0;
 }

@@ -20,14 +20,16 @@ function assertFits(project: Project, text: string): void {
     const sizes = `${formatCount(bytes)} bytes, and ${formatCount(MOST_BYTES)} fit`;
     throw new UsageError(`The message is too long: ${sizes}. Put it in a file, and tell the agent to read that.`);
   }
-  const waiting = readRequests(project).map((request) => request.text).join("");
+  const waiting = readRequests(project).filter(({ kind }) => kind === "steer").map((request) => request.text).join("");
   if (Buffer.byteLength(waiting) + bytes > MOST_BYTES) {
-    throw new UserError("Earlier messages already fill the next prompt. Send this one once they are delivered.");
+    throw new UserError(
+      "Earlier messages already fill the prompt. Put this one in the task file, or in .ralph/guardrails.md.",
+    );
   }
 }
 
 /** Leaves a message for the agent, and says when it will arrive. */
-export function sendSteering(project: Project, message: string): string {
+export function sendSteering(project: Project, message: string, once = false): string {
   const text = message.trim();
   if (text === "") throw new UsageError('The message is empty. Try: ralph steer "use the existing parser"');
   const running = runningLoop(project);
@@ -35,13 +37,14 @@ export function sendSteering(project: Project, message: string): string {
     throw new UserError(`There is no loop or task in ${project.dir}. Go to the project's folder.`);
   }
   assertFits(project, text);
-  postRequest(project, "steer", text);
-  return running
-    ? "Sent. The agent gets it now if it can, or else in the next prompt."
-    : "No loop is running, so the next run's first prompt will have it.";
+  postRequest(project, { kind: "steer", text, once });
+  if (!running) return `No loop is running, so the next run's ${once ? "first prompt" : "prompts"} will have it.`;
+  return `Sent. The agent gets it now if it can, ${
+    once ? "or else in the next prompt" : "and so does every later one in this run"
+  }.`;
 }
 
-export async function steer({ args }: Call): Promise<number> {
-  print(sendSteering(await openProject(), args.join(" ")));
+export async function steer({ args, options }: Call): Promise<number> {
+  print(sendSteering(await openProject(), args.join(" "), Boolean(options.once)));
   return 0;
 }

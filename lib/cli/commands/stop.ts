@@ -10,6 +10,7 @@ import { print } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
 
 const POLL_MS = 50;
+const PAUSE = { kind: "pause", text: "" } as const;
 
 function loopPid(project: Project): number {
   const holder = runningLoop(project);
@@ -20,7 +21,7 @@ function loopPid(project: Project): number {
 /** Asks the loop to stop after its iteration, and says so. */
 export function requestPause(project: Project): string {
   const pid = loopPid(project);
-  postRequest(project, "pause");
+  postRequest(project, PAUSE);
   return `The loop (pid ${pid}) will pause after this iteration.`;
 }
 
@@ -44,7 +45,7 @@ function sendInterrupt(pid: number): void {
 export async function interrupt(project: Project, signal: AbortSignal): Promise<string> {
   const pid = loopPid(project);
   // A signal would take the chat's tool server down with the loop.
-  if (isInChat(project)) postRequest(project, "pause");
+  if (isInChat(project)) postRequest(project, PAUSE);
   else sendInterrupt(pid);
   await loopEnded(project, signal);
   if (signal.aborted) throw new UserError("The loop was asked to end, and has not yet.", signal.reason.exitCode);

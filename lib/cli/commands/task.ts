@@ -1,22 +1,23 @@
-import { relative } from "node:path";
+import { join, relative } from "node:path";
 import type { Status } from "../../core/record/status.ts";
 import { type Box, boxId } from "../../core/tasks/box.ts";
+import { orderProblem } from "../../core/tasks/order_problem.ts";
 import { selectBox } from "../../core/tasks/select_box.ts";
 import { plural } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
-import { UserError } from "../../core/user_error.ts";
+import { UsageError, UserError } from "../../core/user_error.ts";
 import { currentWork, lastWork } from "../../store/current_task.ts";
 import { findWork, type FoundWork, NoWorkError } from "../../store/find_work.ts";
 import { ensureIgnoreRules } from "../../store/ignore_rules.ts";
+import type { Asked } from "../../store/inbox.ts";
 import { TASKS_YAML } from "../../store/paths.ts";
-import { openProject, projectDir } from "../../store/project.ts";
+import { openProject, type Project, projectDir } from "../../store/project.ts";
 import type { Flags } from "../../store/setting_sources.ts";
 import { type Config, isFromUser, loadConfig } from "../../store/settings.ts";
 import { readStatus } from "../../store/status_file.ts";
 import {
   describeProblem,
   loadTaskFile,
-  markBox,
   readTaskFile,
   type TaskRow,
   taskRow,
@@ -25,7 +26,7 @@ import {
 } from "../../store/task_file.ts";
 import { isFile } from "../../system/files.ts";
 import { complain, print } from "../../ui/terminal.ts";
-import { type Call, NOT_SET_UP } from "../command.ts";
+import { type Call, type Handler, NOT_SET_UP } from "../command.ts";
 
 type Guess = (dir: string, status: Status) => FoundWork | undefined;
 
@@ -36,8 +37,11 @@ function chooseWork(dir: string, flags: Flags, guess: Guess): FoundWork {
   return (isNamed ? undefined : guess(dir, readStatus(dir, Date.now()))) ?? findWork(config);
 }
 
-function locate({ flags }: Call, guess: Guess = currentWork): FoundWork & { dir: string; config: Config } {
-  const dir = projectDir();
+function locate(
+  flags: Flags,
+  guess: Guess = currentWork,
+  dir = projectDir(),
+): FoundWork & { dir: string; config: Config } {
   try {
     const work = chooseWork(dir, flags, guess);
     if (!isFile(work.taskFile)) {
@@ -49,16 +53,18 @@ function locate({ flags }: Call, guess: Guess = currentWork): FoundWork & { dir:
   }
 }
 
-function open(call: Call): { dir: string; path: string; boxes: Box[]; rows(): TaskRow[] } {
-  const { dir, taskFile: path, config } = locate(call);
+const rowsOf = (boxes: Box[], { settings }: Config): TaskRow[] =>
+  boxes.map((box) => taskRow(box, settings.defaultGroup));
+
+function open({ flags }: Call): { dir: string; path: string; boxes: Box[]; rows: TaskRow[] } {
+  const { dir, taskFile: path, config } = locate(flags);
   const { boxes, warnings } = loadTaskFile(path);
-  for (const warning of warnings) complain(describeProblem(path, warning));
-  const rows = (): TaskRow[] => loadTaskFile(path).boxes.map((box) => taskRow(box, config.settings.defaultGroup));
-  return { dir, path, boxes, rows };
+  for (const warning of [...warnings, orderProblem(boxes) ?? []].flat()) complain(describeProblem(path, warning));
+  return { dir, path, boxes, rows: rowsOf(boxes, config) };
 }
 
 export function list(call: Call): number {
-  const rows = open(call).rows();
+  const { rows } = open(call);
   const width = rows.reduce((widest, { id }) => Math.max(widest, id.length), 0);
   const line = ({ id, status, description }: TaskRow): string =>
     `${id.padEnd(width)}  ${status.padEnd(9)}  ${oneLine(description, Infinity)}`;
@@ -72,38 +78,49 @@ export function next(call: Call): number {
   return 0;
 }
 
-function mark(call: Call, done: boolean): number {
-  const { dir, path, boxes, rows } = open(call);
-  const [id] = call.args;
-  const box = boxes.find((box) => boxId(box) === id);
-  if (!box) throw new UserError(`${relative(dir, path)} has no box "${id}". \`ralph task list\` shows the ids.`);
-  markBox(path, box, done);
-  if (isFile(`${dir}/${TASKS_YAML}`)) writeTaskList(dir, path, rows());
-  print(`${done ? "Ticked" : "Unticked"} ${id}: ${oneLine(box.description)}`);
+/** Changes the plan or its record for the user, and says what came of it. */
+export async function change(project: Project, flags: Flags, asked: Asked, signal: AbortSignal): Promise<string> {
+  // It is the last run that asked for these two, whichever file that worked on.
+  const guess = asked.kind === "accept" || asked.kind === "answer" ? lastWork : currentWork;
+  const { dir, taskFile, promptFile, config } = locate(flags, guess, project.dir);
+  if (asked.kind !== "accept") loadTaskFile(taskFile);
+  const byBox = !promptFile && (guess === currentWork || readStatus(dir, Date.now()).live?.by_box !== false);
+  const { changeAsUser } = await import("./users_change.ts");
+  const told = await changeAsUser({ project, config, taskFile, byBox }, asked, signal);
+  if (isFile(join(dir, TASKS_YAML))) writeTaskList(dir, taskFile, rowsOf(readTaskFile(taskFile).boxes, config));
+  return told;
+}
+
+async function tellChange({ flags, signal }: Call, asked: Asked): Promise<number> {
+  print(await change(await openProject(), flags, asked, signal));
   return 0;
 }
 
-export const complete = (call: Call): number => mark(call, true);
+const changing = (kind: Asked["kind"]): Handler => (call) => tellChange(call, { kind, text: call.args.join(" ") });
 
-export const incomplete = (call: Call): number => mark(call, false);
+export const add = changing("add");
+export const skip = changing("skip");
+export const complete = changing("complete");
+export const incomplete = changing("incomplete");
+export const accept = changing("accept");
+
+export function answerOf(box: string | undefined, words: string): Asked {
+  if (words.trim() === "") throw new UsageError(`The answer is empty. Try: ralph answer ${box} "use the test account"`);
+  return { kind: "answer", box, text: words.trim() };
+}
+
+export const answer: Handler = (call) => tellChange(call, answerOf(call.args[0], call.args.slice(1).join(" ")));
 
 export async function parse(call: Call): Promise<number> {
   const { dir, path, boxes, rows } = open(call);
   ensureIgnoreRules(await openProject(dir));
-  writeTaskList(dir, path, rows());
+  writeTaskList(dir, path, rows);
   print(`Wrote ${plural(boxes.length, "box", "boxes")} to ${TASKS_YAML}.`);
   return 0;
 }
 
 export function exportYaml(call: Call): number {
   const { dir, path, rows } = open(call);
-  print(tasksYaml(relative(dir, path), rows()).trimEnd());
-  return 0;
-}
-
-export async function accept(call: Call): Promise<number> {
-  // It is the last run that advised this, whichever file that worked on.
-  const { dir, taskFile, config } = locate(call, lastWork);
-  await (await import("./accept.ts")).acceptChanges({ project: await openProject(dir), config, taskFile }, call.signal);
+  print(tasksYaml(relative(dir, path), rows).trimEnd());
   return 0;
 }

@@ -73,7 +73,7 @@ function addTools(server: McpServer, session: McpSession, dir: string): void {
   server.registerTool(
     "ralph_status",
     STATUS,
-    () => answer(isFolder(join(dir, RALPH_DIR)) ? describeStatus(dir) : "No loop has run here yet."),
+    async () => answer(isFolder(join(dir, RALPH_DIR)) ? await describeStatus(dir) : "No loop has run here yet."),
   );
 }
 

@@ -5,6 +5,7 @@ import { parseTaskFile } from "../../core/tasks/task_file.ts";
 import { UserError } from "../../core/user_error.ts";
 import { reopenIteration } from "../../engine/workspace/task_state.ts";
 import { ChatLoop, type HandIn, type Turn } from "../../plans/named/chat.ts";
+import { lastRunFile } from "../../store/last_run.ts";
 import { archiveLoop } from "../../store/named/cleanup.ts";
 import { keeping, keptFlags } from "../../store/named/kept_flags.ts";
 import { type NamedLoop, newLoop, readLoop, readLoops, taskFileOf } from "../../store/named/loops.ts";
@@ -18,8 +19,8 @@ import { remove, writeAtomic } from "../../system/files.ts";
 import { renderReport } from "../../ui/report.ts";
 import { colors, complain } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
+import { detach } from "../start/detach.ts";
 import { openForRun, type Prepared } from "../start/prepare.ts";
-import { detach } from "./detach.ts";
 import { prepareNamed } from "./prepare.ts";
 
 export interface StartRequest extends Flags {
@@ -110,8 +111,8 @@ export class McpSession {
     const prepared = await this.prepare(project, loop, flags);
     const { warnings, preview, spec: { config: { settings } } } = prepared;
     if (settings.useSubagents) {
-      const { message, exitCode } = await detach(project, target, flags);
-      if (exitCode !== 0) throw new UserError(message);
+      const { message, end } = await detach(project, { command: "start", args: [target], flags });
+      if (end?.exitCode) throw new UserError(message);
       return [...warnings, message, "Its own agents do the work: do not call ralph_done. ralph_status shows progress."]
         .join("\n");
     }
@@ -137,6 +138,7 @@ export class McpSession {
   }
 
   private open({ spec }: Prepared, loop: NamedLoop): Promise<Turn> {
+    lastRunFile(spec.project).write({ command: "start", args: [loop.name], flags: {} });
     this.chat = new ChatLoop(spec, loop, this.call.signal);
     return this.chat.current();
   }

@@ -1,13 +1,14 @@
 import type { Stop } from "../../core/loop/stop.ts";
+import { withComments } from "../../core/tasks/box_comments.ts";
 import { listSome, plural } from "../../core/text/format.ts";
 import { oneLine, plainText } from "../../core/text/plain_text.ts";
 import { UsageError, UserError } from "../../core/user_error.ts";
 import type { Run } from "../../engine/run/run.ts";
-import { CommittedTasks, taskPath } from "../../plans/parallel/committed_tasks.ts";
+import { CommittedTasks, taskPath, type TasksAtCommit } from "../../plans/parallel/committed_tasks.ts";
 import type { Publish } from "../../plans/parallel/conclusion.ts";
-import type { Job } from "../../plans/parallel/job.ts";
+import { readyJobs } from "../../plans/parallel/job.ts";
 import { ATTEMPTS } from "../../plans/parallel/job_loop.ts";
-import { jobPrompt } from "../../plans/parallel/job_prompt.ts";
+import { jobBrief } from "../../plans/parallel/job_prompt.ts";
 import { runParallel } from "../../plans/parallel/local_run.ts";
 import { resumptionFile, targetName } from "../../plans/parallel/resumption.ts";
 import { startOf } from "../../plans/parallel/target.ts";
@@ -27,6 +28,7 @@ export const JOB_TERMS = `each has ${ATTEMPTS} attempts, and the cap on iteratio
 const NOT_FOR_JOBS: Partial<Record<SettingName, string>> = {
   continue: "each job's agent starts fresh",
   checkEach: "the check runs on each merge",
+  itemsPerIteration: "each job is one box",
   pushEvery: "only finished work is pushed",
   push: "only --pr pushes",
 };
@@ -73,13 +75,17 @@ export async function assertTaskShared({ spec }: Prepared, tip: string, lacking:
 }
 
 /** What --dry-run shows of jobs: their groups, and the first one's prompt. */
-function printJobs({ spec: { project, taskFile }, preview }: Prepared, jobs: Job[], runName: string): void {
-  if (jobs.length === 0) return print("\nNo box is open, so no job would run.");
-  for (const [group, members] of Map.groupBy(jobs, ({ group }) => group)) {
-    print(`\nGroup ${group}\n${table(members.map(({ id, box }) => [id, oneLine(box.description)]))}`);
+async function printJobs({ spec, preview }: Prepared, atCommit: TasksAtCommit, runName: string): Promise<void> {
+  const [first] = readyJobs(atCommit);
+  if (!first) return print(`\nNo box is ${atCommit.jobs.length > 0 ? "ready" : "open"}, so no job would run.`);
+  for (const [group, members] of Map.groupBy(atCommit.jobs, ({ group }) => group)) {
+    print(`\nGroup ${group}\n${table(members.map(({ id, box }) => [id, oneLine(withComments(box))]))}`);
   }
-  const facts = { dir: project.dir, runName, taskPath: taskPath(project, taskFile!), check: preview.check };
-  print(`\nThe prompt of ${jobs[0].id}:\n\n${plainText(jobPrompt(jobs[0], facts))}`);
+  const { dir, history, check } = preview;
+  const now = { iteration: 1, boxes: [], given: [first.box], history, check, hasUncommittedChanges: false };
+  const task = { ...atCommit, path: taskPath(spec.project, spec.taskFile!) };
+  const { prompt, closing } = await jobBrief(first, now, { dir, worktree: dir, runName, task });
+  print(`\nThe prompt of ${first.id}:\n\n${plainText(`${prompt}\n\n${closing}`)}`);
 }
 
 /** The pull request goes to the branch that the run began on. */
@@ -111,7 +117,14 @@ export async function launchParallel(
   const branch = targetName(spec, startedOn, runName);
   const tip = await startOf(project.dir, branch);
   await assertTaskShared(prepared, tip, `${branch} lacks. Merge this branch into that one, or name a new --branch.`);
-  const { jobs } = await new CommittedTasks(project, taskFile!, branch, settings.defaultGroup).at(tip);
+  const atCommit = await new CommittedTasks(
+    project,
+    taskFile!,
+    branch,
+    settings.defaultGroup,
+    prepared.preview.withOwnKeys,
+  ).at(tip);
+  const jobs = atCommit.jobs.filter(({ box }) => !box.human);
 
   const terms = {
     Branch: settings.merge ? `jobs land on ${branch}` : "each job is left on a branch of its own",
@@ -121,7 +134,7 @@ export async function launchParallel(
   };
   if (call.options.dryRun) {
     printBanner({ ...prepared, terms });
-    return void printJobs(prepared, jobs, runName);
+    return void await printJobs(prepared, atCommit, runName);
   }
   const body = (run: Run): Promise<Stop> => runParallel(run, publisher(run, startedOn));
   return await startRun(call, { ...prepared, terms }, { ...options, body, ownsBranch: true });

@@ -1,4 +1,5 @@
-import { isOpen } from "../../core/tasks/box.ts";
+import { type Box, isOpen, tally } from "../../core/tasks/box.ts";
+import { orderProblem } from "../../core/tasks/order_problem.ts";
 import { UsageError, UserError } from "../../core/user_error.ts";
 import { timeLimit } from "../../engine/run/budget.ts";
 import { desktopNotifier } from "../../engine/run/notify.ts";
@@ -92,6 +93,13 @@ function vetAgents(agents: InstalledAgent[], { settings, given }: Config): strin
   });
 }
 
+/** Refuses boxes that cannot be put in order. With no cap named, each open box adds an iteration to the usual one. */
+function fitToBoxes({ settings, given }: Config, taskFile: string, boxes: Box[]): void {
+  const problem = orderProblem(boxes);
+  if (problem) throw new UserError(describeProblem(taskFile, problem));
+  if (!given.has("maxIterations") && !settings.parallel) settings.maxIterations += tally(boxes).open;
+}
+
 /**
  * Reads the settings for a kind of work, and checks every prerequisite.
  * `workers` replaces the installed agents, or names who does the work where ralph launches none.
@@ -102,14 +110,18 @@ export async function prepare(
   kind: WorkKind,
   workers?: InstalledAgent[] | string,
 ): Promise<Prepared> {
-  const { title, taskFile, promptFile, optionalSections, atRoot = false, defaults } = kind;
+  const { title, taskFile, promptFile, optionalSections, byBox, atRoot = false, defaults } = kind;
   const task = loadTaskFile(taskFile);
   const config = loadConfig({ dir: project.dir, flags, defaults, frontMatter: frontMatterOf(kind) });
+  if (byBox) fitToBoxes(config, taskFile!, task.boxes);
+  else if ("itemsPerIteration" in flags) {
+    throw new UsageError(`${title} chooses its own work. Leave out --items-per-iteration.`);
+  }
   const { maxTime, setup, notify, agentCommand } = config.settings;
   const outOfTime = timeLimit(maxTime, Date.now());
   stopProgramsWhen(() => outOfTime(Date.now()));
   await assertGitReady(project, config);
-  const place = { project, config, taskFile, promptFile, optionalSections };
+  const place = { project, config, taskFile, promptFile, optionalSections, byBox };
   const agents = typeof workers === "string" ? [] : workers ?? chooseAgents(config.settings);
   const preview = await Workspace.open(place);
   for (const command of [preview.check, setup, notify, agentCommand]) maskValuesIn(command);

@@ -1,15 +1,16 @@
 import type { Traits } from "../../core/loop/policy.ts";
 import { isDone, type Stop } from "../../core/loop/stop.ts";
 import { plainText } from "../../core/text/plain_text.ts";
-import { UserError } from "../../core/user_error.ts";
+import { UsageError, UserError } from "../../core/user_error.ts";
 import { runLoop } from "../../engine/loop/loop.ts";
-import { notesFor, planState } from "../../engine/loop/work_status.ts";
+import { planState, promptFor } from "../../engine/loop/work_status.ts";
 import { type Run, type RunEnd, withRun, type World } from "../../engine/run/run.ts";
 import { RECORDED } from "../../engine/verifiers/tampering.ts";
 import { verify } from "../../engine/verifiers/verifier.ts";
 import { workOf } from "../../plans/kind.ts";
 import { switchToBranch } from "../../project/branch.ts";
 import { readRequests } from "../../store/inbox.ts";
+import { lastRunFile, type RunCommand } from "../../store/last_run.ts";
 import { assertNoLoop, withRunLock } from "../../store/run_lock.ts";
 import { localBranches } from "../../system/git.ts";
 import type { RunView } from "../../ui/monitor/run_dashboard.ts";
@@ -30,6 +31,8 @@ export interface StartOptions {
   /** What runs, in place of `runKind`. It deals with --branch and --pr itself when `ownsBranch` is set. */
   body?(run: Run): Promise<Stop>;
   ownsBranch?: boolean;
+  /** What `ralph resume` and --detach run. */
+  command?: RunCommand;
 }
 
 /** The ordinary run: one loop over the kind's plan. */
@@ -47,7 +50,7 @@ async function printPrompt({ kind, spec, preview }: Prepared): Promise<void> {
     plainText(
       step.kind === "halt"
         ? `\nIt would halt: ${step.reason}`
-        : `\n${step.prompt.trimEnd()}${notesFor(work, findings, steering)}`,
+        : `\n${promptFor(work, step, findings, steering).trimEnd()}`,
     ),
   );
 }
@@ -75,6 +78,9 @@ export function watchRun(
 /** Takes prepared work from the banner to the summary. No stop comes back when no run has ended. */
 export async function startRun(call: Call, first: Prepared, options: StartOptions = {}): Promise<Stop | undefined> {
   const { project, config: { settings } } = first.spec;
+  if (call.options.detach && call.options.monitor) {
+    throw new UsageError("--detach cannot go with --monitor. Run `ralph monitor` afterwards.");
+  }
   const monitor = call.options.monitor && !call.options.dryRun ? await import("../tmux/with_monitor.ts") : undefined;
   const elsewhere = await monitor?.runElsewhere(call, first);
   if (elsewhere) return elsewhere.end;
@@ -91,11 +97,18 @@ export async function startRun(call: Call, first: Prepared, options: StartOption
   if (call.options.dryRun) return void await printPrompt(first);
   if (options.confirm && !await confirmed(call)) throw new UserError("Nothing was started.");
 
+  if (call.options.detach) {
+    const { message, end } = await (await import("./detach.ts")).detach(project, options.command!, call.signal);
+    print(`\n${message}`);
+    return end;
+  }
+
   const switches = branch !== undefined && branch !== startedOn;
   if (switches) await withRunLock(project, () => switchToBranch(project, first.kind.taskFile, branch, call.signal));
   const prepared = switches && options.again ? await options.again() : first;
 
   const body = async (run: Run): Promise<Stop> => {
+    if (options.command) lastRunFile(project).write(options.command);
     const known = branch && settings.pr ? await localBranches(project.dir) : [];
     const end = await (options.body?.(run) ?? runKind(run, prepared, options.traits));
     return branch && settings.pr && isDone(end) ? await publish(run, end, branch, known, startedOn) : end;

@@ -1,3 +1,4 @@
+import { relative } from "node:path";
 import type { Stop } from "../../core/loop/stop.ts";
 import { UsageError } from "../../core/user_error.ts";
 import type { WorkKind } from "../../plans/kind.ts";
@@ -35,10 +36,17 @@ export async function launchFoundWork(call: Call, options: StartOptions = {}): P
   const asked = once ? { ...call, flags: { ...call.flags, parallel: false } } : call;
   const again = (): Promise<Prepared> => prepare(asked, project, foundKind(asked, project));
   const prepared = await again();
-  const { config } = prepared.spec;
-  if (config.settings.parallel) return await (await import("./parallel.ts")).launchParallel(call, prepared, options);
+  const { config, taskFile, promptFile } = prepared.spec;
+  // The files are named, since a later search might find others.
+  const named = (path: string | undefined): string | undefined => path && relative(project.dir, path);
+  const isPromptsPlan = promptFile && !config.given.has("taskFile");
+  const files = { taskFile: isPromptsPlan ? undefined : named(taskFile), promptFile: named(promptFile) };
+  const command = { command: "loop", args: [], flags: { ...call.flags, ...files } };
+  if (config.settings.parallel) {
+    return await (await import("./parallel.ts")).launchParallel(call, prepared, { ...options, command });
+  }
   if (!once) refuseParallelFlags(config);
-  return await startRun(call, prepared, { ...options, again });
+  return await startRun(call, prepared, { ...options, again, command });
 }
 
 export const runFoundWork = async (call: Call, options?: StartOptions): Promise<number> =>

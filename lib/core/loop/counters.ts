@@ -1,17 +1,22 @@
 import { digestError, type ErrorDigest } from "../checks/error_signature.ts";
+import type { BoxKey } from "../tasks/box.ts";
 import { advanceCircuit, type Circuit, CLOSED_CIRCUIT } from "./circuit.ts";
 import { nothingStandsInTheWay } from "./done.ts";
 import { blocking } from "./finding.ts";
 import { hasFailed, type Outcome, usesIteration } from "./outcome.ts";
 import type { Policy } from "./policy.ts";
+import type { Stop } from "./stop.ts";
 
 /** What a loop remembers from one launch to the next. All but the totals count runs of the same thing in a row. */
 export interface LoopCounters {
   iterations: number;
-  /** Those that the loop spent on earlier boxes, where each box has counters of its own. */
-  earlier: number;
   testOnly: number;
+  /** At the box with this key. */
   attempts: number;
+  box?: BoxKey;
+  parkedInARow: number;
+  /** What the last iteration's box was parked with. */
+  parked?: Stop;
   claims: number;
   idleClaims: number;
   testLoops: number;
@@ -26,9 +31,15 @@ export interface LoopCounters {
   circuit: Circuit;
 }
 
-export function freshCounters(circuit = CLOSED_CIRCUIT, earlier = 0): LoopCounters {
+export function freshCounters(circuit = CLOSED_CIRCUIT): LoopCounters {
   const runs = { claims: 0, idleClaims: 0, testLoops: 0, gutters: 0, weakenings: 0, failures: 0 };
-  return { iterations: 0, earlier, testOnly: 0, attempts: 0, ...runs, checkTimeouts: 0, denials: 0, circuit };
+  return { iterations: 0, testOnly: 0, attempts: 0, parkedInARow: 0, ...runs, checkTimeouts: 0, denials: 0, circuit };
+}
+
+/** What went wrong with a parked box is not held against the next. */
+export function forNextBox(counters: LoopCounters): LoopCounters {
+  const { iterations, testOnly, parkedInARow, parked } = counters;
+  return parked ? { ...freshCounters(), iterations, testOnly, parkedInARow } : counters;
 }
 
 const inARow = (count: number, again: unknown): number => again ? count + 1 : 0;
@@ -63,9 +74,10 @@ export function advanceCounters(counters: LoopCounters, outcome: Outcome, policy
   const reading = { progress, ticked: ticked > 0, error: errorOf(outcome), outputBytes };
   return {
     iterations: counters.iterations + 1,
-    earlier: counters.earlier,
     testOnly: counters.testOnly + Number(markers.testOnly === true),
-    attempts: counters.attempts + (wasCutShort(outcome) ? 0 : 1),
+    attempts: (outcome.focus?.key === counters.box ? counters.attempts : 0) + (wasCutShort(outcome) ? 0 : 1),
+    box: outcome.focus?.key,
+    parkedInARow: progress ? 0 : counters.parkedInARow,
     claims: inARow(counters.claims, markers.claim),
     idleClaims: inARow(counters.idleClaims, markers.claim && boxes.open > 0 && !ticked),
     testLoops: inARow(counters.testLoops, markers.testOnly && !ticked),

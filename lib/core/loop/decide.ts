@@ -1,12 +1,13 @@
-import type { Tally } from "../tasks/box.ts";
+import { isOpen, type Tally } from "../tasks/box.ts";
 import { formatDuration, MINUTE } from "../text/duration.ts";
 import { plural, quoteSome, tellSome } from "../text/format.ts";
 import { backoff } from "./backoff.ts";
 import { type Circuit, CLOSED_CIRCUIT } from "./circuit.ts";
-import { advanceCounters, type LoopCounters } from "./counters.ts";
+import { advanceCounters, forNextBox, type LoopCounters } from "./counters.ts";
 import { nothingStandsInTheWay, success } from "./done.ts";
 import { blocking, type Finding, itemsOf } from "./finding.ts";
 import { type Changes, endedWell, hasFailed, type Outcome, usesIteration, type WorkStatus } from "./outcome.ts";
+import { MOST_PARKED_IN_A_ROW, parkingFor, tooManyParked } from "./parking.ts";
 import type { Policy } from "./policy.ts";
 import { isDone, type Stop, stop, type StopReason } from "./stop.ts";
 
@@ -18,10 +19,10 @@ type Move =
   | { next: "stop"; stop: Stop };
 
 /** `credit` records the ticks and commits the work. */
-export type Effect = "credit" | "push" | "switchAgent";
+export type Effect = "credit" | "park" | "push" | "switchAgent";
 
 /** The effects come first, in their order. */
-export type Decision = Move & { effects: Effect[] };
+export type Decision = Move & { effects: Effect[]; parked?: Stop };
 
 /** With another agent at hand, an outage is not waited out for the whole of `retryFor`. */
 const RETRY_BEFORE_FALLBACK = 10 * MINUTE;
@@ -29,7 +30,7 @@ const RETRY_BEFORE_FALLBACK = 10 * MINUTE;
 type Rule = (outcome: Outcome, counters: LoopCounters, policy: Policy) => Move | Stop | false | undefined;
 
 const isLastIteration = (counters: LoopCounters, { once, maxIterations }: Policy): boolean =>
-  once || (maxIterations > 0 && counters.earlier + counters.iterations >= maxIterations);
+  once || (maxIterations > 0 && counters.iterations >= maxIterations);
 
 export const droppedStop = (dropped: Finding[]): Stop => stop("criteria_dropped", quoteSome(itemsOf(dropped), 10));
 
@@ -160,7 +161,7 @@ const outOfAttempts: Rule = (outcome, { attempts, iterations }, policy) =>
 
 /** The cap is on the whole loop, whichever box it is at. */
 function outOfIterations(status: WorkStatus, counters: LoopCounters, policy: Policy): Stop | false {
-  const detail = `after ${plural(counters.earlier + counters.iterations, "iteration")}, ${whatIsLeft(status)}.`;
+  const detail = `after ${plural(counters.iterations, "iteration")}, ${whatIsLeft(status)}.`;
   return isLastIteration(counters, policy) && stop("max_iterations", detail, { scope: "folder" });
 }
 
@@ -207,7 +208,11 @@ function effectsOf(outcome: Outcome, move: Move): Effect[] {
 function firstMove(rules: Rule[], outcome: Outcome, counters: LoopCounters, policy: Policy): Move {
   for (const rule of rules) {
     const verdict = rule(outcome, counters, policy);
-    if (verdict) return "next" in verdict ? verdict : { next: "stop", stop: namingDenial(verdict, outcome, counters) };
+    if (!verdict) continue;
+    if ("next" in verdict) return verdict;
+    // An agent that has closed its box was stuck on something that it was not given.
+    if (outcome.focus && !isOpen(outcome.focus) && parkingFor(verdict)) continue;
+    return { next: "stop", stop: namingDenial(verdict, outcome, counters) };
   }
   return { next: "continue", waitMs: counters.failures > 0 ? backoff(counters.failures, outcome.jitter, policy) : 0 };
 }
@@ -218,8 +223,14 @@ export function decide(
   policy: Policy,
   rules = RULES,
 ): [LoopCounters, Decision] {
-  const counters = advanceCounters(before, outcome, policy);
+  const counters = advanceCounters(forNextBox(before), outcome, policy);
   const move = firstMove(rules, outcome, counters, policy);
+  const parked = move.next === "stop" && outcome.focus && parkingFor(move.stop);
+  if (parked) {
+    const effects: Effect[] = ["park", ...effectsOf(outcome, move)];
+    const next = policy.once ? move : { next: "continue" as const, waitMs: 0 };
+    return [{ ...counters, parked, parkedInARow: counters.parkedInARow + 1 }, { ...next, effects, parked }];
+  }
   if ("switchAgent" in move) Object.assign(counters, { gutters: 0, failures: 0, failingSince: undefined });
   const startsAfresh = "switchAgent" in move || (move.next === "stop" && isDone(move.stop));
   return [startsAfresh ? { ...counters, circuit: CLOSED_CIRCUIT } : counters, {
@@ -235,10 +246,15 @@ export function decideAtStart(status: WorkStatus, counters: LoopCounters, policy
   }
   const lost = blocking(status.findings, "dropped").filter(({ chanceUsed }) => chanceUsed);
   if (lost.length > 0) return droppedStop(lost);
-  if (counters.circuit.state === "OPEN") {
-    return { ...circuitStop(counters.circuit, policy), headline: "No progress in an earlier run" };
-  }
-  return (counters.earlier > 0 && outOfIterations(status, counters, policy)) || undefined;
+  if (counters.parked || counters.circuit.state !== "OPEN") return undefined;
+  return { ...circuitStop(counters.circuit, policy), headline: "No progress in an earlier run" };
+}
+
+/** Whether a loop that has just parked a box, and has another that is ready, is over all the same. */
+export function decideAfterParking(status: WorkStatus, counters: LoopCounters, policy: Policy): Stop | undefined {
+  if (!counters.parked) return undefined;
+  if (counters.parkedInARow >= MOST_PARKED_IN_A_ROW) return tooManyParked(counters.parked);
+  return outOfIterations(status, counters, policy) || undefined;
 }
 
 /** The check can take minutes, so it runs only when the work may be done, or may be stuck. */

@@ -4,7 +4,7 @@ import { indent, oneLine, plainText } from "../text/plain_text.ts";
 import { blocking, type Finding, itemsOf } from "./finding.ts";
 import type { IterationResult, WorkStatus } from "./outcome.ts";
 
-const MOST_BYTES = 4000;
+export const MOST_NOTE_BYTES = 4000;
 /** Enough for any lead, and a line of its body. */
 const LEAST_BYTES = 300;
 const HEADING = "\n\n## Notes from ralph\n\n";
@@ -86,7 +86,7 @@ export function composeNotes(facts: NoteFacts): string {
   if (notes.length === 0) return "";
   const size = (note: Note): number => Buffer.byteLength(render(note));
   const fitted = new Map<Note, string>();
-  let room = MOST_BYTES - HEADING.length - 2 * notes.length;
+  let room = MOST_NOTE_BYTES - HEADING.length - 2 * notes.length;
   const rank = (note: Note): number => note.first ? 0 : size(note);
   for (const note of notes.toSorted((a, b) => rank(a) - rank(b))) {
     const others = notes.length - fitted.size - 1;

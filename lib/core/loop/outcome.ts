@@ -2,7 +2,7 @@ import type { ErrorDigest } from "../checks/error_signature.ts";
 import type { Failure } from "../stream/agent_event.ts";
 import type { Markers } from "../stream/claims.ts";
 import type { Ending } from "../stream/deadlines.ts";
-import type { Tally } from "../tasks/box.ts";
+import type { Box, Tally } from "../tasks/box.ts";
 import type { Finding } from "./finding.ts";
 import type { Stop } from "./stop.ts";
 
@@ -91,7 +91,10 @@ export interface RunStatus {
 }
 
 /** All the facts after one launch. */
-export interface Outcome extends Changes, WorkStatus, RunStatus {}
+export interface Outcome extends Changes, WorkStatus, RunStatus {
+  /** Where it was given boxes: the first of them that is still open, or else the first. */
+  focus?: Box;
+}
 
 /** A launch that failed for reasons outside the work uses no iteration. */
 export const usesIteration = ({ failure }: Pick<IterationResult, "failure">): boolean =>

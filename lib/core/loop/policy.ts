@@ -1,7 +1,8 @@
+import type { Unit } from "../tasks/select_box.ts";
 import type { BackoffLimits } from "./backoff.ts";
 import type { CircuitLimits } from "./circuit.ts";
 
-/** What sets one kind of work apart from another, beyond the defaults of its settings. These are a task file's. */
+/** What sets one kind of work apart from another, beyond the defaults of its settings. */
 export const ORDINARY = {
   /** Work that is already finished is checked, and ends without an agent. */
   checkFirst: true,
@@ -9,8 +10,12 @@ export const ORDINARY = {
   continuous: false,
   /** The run ends after one iteration. */
   once: false,
-  /** How many iterations may end of their own accord, short of done. 0 is no limit. */
+  /** How many iterations at one box may end of their own accord, short of done. 0 is no limit. */
   attempts: 0,
+  /** Each iteration is given boxes, and one that is stuck is parked. Otherwise the plan chooses the work. */
+  byBox: false,
+  /** What is given, where boxes are nested. */
+  unit: "box" as Unit,
   /** An open circuit outlasts the run. */
   lastingCircuit: false,
   /** The loop's circuit is the project's, and is kept on disk. */
@@ -27,6 +32,7 @@ export type Traits = typeof ORDINARY;
 export interface Policy extends Traits, BackoffLimits, CircuitLimits {
   /** 0 is no cap. */
   maxIterations: number;
+  itemsPerIteration: number;
   checkEach: boolean;
   autoCommit: boolean;
   strict: boolean;

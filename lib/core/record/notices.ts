@@ -41,6 +41,14 @@ export function asNotice(event: RunEvent): Notice | undefined {
       return notice("warn", "FALLBACK", `${[event.agent, event.model ?? []].flat().join(":")} takes over`);
     case "claim_rejected":
       return notice("warn", "REJECTED", `the claim to be complete: ${event.reason}`);
+    case "parked":
+    case "question":
+    case "answered":
+      return notice(
+        event.type === "answered" ? "info" : "warn",
+        event.type.toUpperCase(),
+        `${event.id}: ${event.text}`,
+      );
     case "not_kept": {
       const files = listSome(event.files.map(({ path, reason }) => `${path} (${reason})`), 10);
       return notice("warn", "CHECKPOINT", `has no copy of ${files}`);

@@ -1,3 +1,4 @@
+import type { Question } from "../loop/box_record.ts";
 import { stopLine } from "../loop/stop.ts";
 import { type Box, type BoxStatus, countedBoxes, isTicked, type Tally, tally } from "../tasks/box.ts";
 import { matchBoxes } from "../tasks/box_changes.ts";
@@ -52,6 +53,10 @@ export interface Report {
   tasks: Tally;
   boxes: ReportBox[];
   check: { command: string; passed: boolean; exit_code: number | null; output: string } | null;
+  /** The ids of the parked boxes; their reasons, and all else that agents asked; and the boxes that are for a person. */
+  parked?: string[];
+  questions?: Question[];
+  yours?: Question[];
   dropped: string[];
   weakened: string[];
   /** Changes to the tests or the check that are worth a look, and block nothing. */
@@ -135,6 +140,7 @@ export function buildReport(
   const stop = all("run_finished").at(-1)?.stop;
   const check = all("check_finished").at(-1)?.check;
   const findings = all("findings").at(-1);
+  const { parked = [], questions = [], yours = [] } = all("boxes").at(-1) ?? {};
   const iterations = all("iteration_finished").filter(({ counted }) => counted);
   const tokens = all("spent").flatMap(({ tokens }) => tokens ?? []);
   const jobs = new Map<string, ReportJob>();
@@ -167,6 +173,9 @@ export function buildReport(
     check: check
       ? { command: check.command, passed: check.passed, exit_code: check.exitCode, output: check.output }
       : null,
+    parked,
+    questions,
+    yours,
     dropped: findings?.dropped ?? [],
     weakened: findings?.weakened ?? [],
     test_changes: findings?.signs ?? [],

@@ -1,6 +1,7 @@
+import { type BoxRecords, type Question, type Waiting, waitingOn } from "../loop/box_record.ts";
 import type { CircuitState } from "../loop/circuit.ts";
 import type { CheckResult, Denial } from "../loop/outcome.ts";
-import type { Stop } from "../loop/stop.ts";
+import type { Stop, StopReason } from "../loop/stop.ts";
 import type { AgentEvent, Failure, ToolEvent } from "../stream/agent_event.ts";
 import type { ContextReading } from "../stream/context_meter.ts";
 import type { Ending } from "../stream/deadlines.ts";
@@ -26,6 +27,7 @@ export interface RunFacts {
   taskFile?: string;
   /** Boxes under a heading such as "Optional" do not count. */
   optionalSections?: boolean;
+  byBox?: boolean;
   check?: string;
   maxIterations: number;
   maxCost?: number;
@@ -45,7 +47,9 @@ export type Activity = ToolEvent | Extract<AgentEvent, { type: "text" | "output"
 /** The engine's only output. Console, logs, status, journal and report are all made from these. */
 export type RunEvent =
   | ({ type: "run_started"; pid: number; processStart: string; lastIteration: number } & RunFacts)
-  | { type: "boxes"; tally: Tally; next?: string }
+  | ({ type: "boxes"; tally: Tally; next?: string } & Partial<Waiting>)
+  | ({ type: "parked"; reason: StopReason } & Question)
+  | ({ type: "question" | "answered" } & Question)
   | { type: "iteration_started"; iteration: number; agent: string; model?: string; box?: string }
   /** The model that the agent says it runs. */
   | { type: "model"; model: string }
@@ -114,10 +118,11 @@ export interface Origin {
 
 export type Emit = (event: RunEvent) => void;
 
-export const boxesEvent = (boxes: readonly Box[]): Extract<RunEvent, { type: "boxes" }> => ({
+export const boxesEvent = (boxes: readonly Box[], records: BoxRecords): Extract<RunEvent, { type: "boxes" }> => ({
   type: "boxes",
   tally: tally(boxes),
-  next: selectBox(boxes)?.description,
+  next: selectBox(boxes, ({ key }) => records[key]?.parked !== undefined)?.description,
+  ...waitingOn(boxes, records),
 });
 
 export const notice = (level: Notice["level"], label: string, text: string): Notice => ({

@@ -29,6 +29,7 @@ function start(status: Status, event: Extract<RunEvent, { type: "run_started" }>
     max_iterations: event.maxIterations,
     max_cost: event.maxCost ?? null,
     task_file: event.taskFile ?? null,
+    by_box: event.byBox ?? false,
     next_box: null,
     check: event.check ?? null,
     last_check: null,
@@ -57,13 +58,17 @@ function updateJob(jobs: JobStatus[], id: string, event: RunEvent, action: strin
   if (event.type === "activity" && action) job.last_action = action;
 }
 
+export function showBoxes(status: Status, event: Extract<RunEvent, { type: "boxes" }>): void {
+  const { tally, next = null, parked = [], questions = [] } = event;
+  Object.assign(status, { tasks: { ...tally, parked: parked.length }, questions });
+  if (status.live) Object.assign(status.live, { next_box: next, parked });
+}
+
 function update(status: Status, live: LiveStatus, event: RunEvent, { at, job }: Origin): void {
   switch (event.type) {
     case "boxes":
       if (job) return;
-      status.tasks = event.tally;
-      live.next_box = event.next ?? null;
-      return;
+      return showBoxes(status, event);
     case "iteration_started":
       live.iterations++;
       status.loop_count = Math.max(status.loop_count, event.iteration);

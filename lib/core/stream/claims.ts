@@ -5,9 +5,11 @@ export interface Markers {
   blocked?: string;
   gutter?: boolean;
   testOnly?: boolean;
+  /** What it asked or assumed, without stopping. */
+  questions?: string[];
 }
 
-const MARKER = /<(ralph|promise)>\s*(COMPLETE|GUTTER|BLOCKED)\b:?([^\n]{0,2000}?)<\/\1>/g;
+const MARKER = /<(ralph|promise)>\s*(COMPLETE|GUTTER|BLOCKED|QUESTION)\b:?([^\n]{0,2000}?)<\/\1>/g;
 const FENCE = /^\s*(`{3,}|~{3,})/;
 const BLOCK_START = "---RALPH_STATUS---";
 const BLOCK_END = "---END_RALPH_STATUS---";
@@ -15,7 +17,7 @@ const BLOCK_END = "---END_RALPH_STATUS---";
 /** The start of the line, or the end of a sentence. The dots of "e.g.", "1." and "..." end none. */
 const SENTENCE_BEFORE = /(?:^#*|(?:[!?。！？]|(?<!\.|\b\w\.[a-z]|^\d+)\.)[*_)"”]*)\s*[*_]*$/;
 const SENTENCE_AFTER = /^[*_]*(?:[*_.!。！]*$|[.!][*_]*\s|[。！])/;
-const REASON_ON_MANY_LINES = /<(ralph|promise)>\s*BLOCKED\b(?:(?!<\/?\1>)[^]){0,2000}<\/\1>/g;
+const REASON_ON_MANY_LINES = /<(ralph|promise)>\s*(?:BLOCKED|QUESTION)\b(?:(?!<\/?\1>)[^]){0,2000}<\/\1>/g;
 
 /** The lines outside code and quotations. */
 function ownLines(message: string): string[] {
@@ -39,6 +41,7 @@ function readMarker({ 0: marker, 2: word, 3: rest, index, input: line }: RegExpE
     SENTENCE_AFTER.test(line.slice(index + marker.length));
   if (inCode || !standsAlone) return {};
   if (word === "BLOCKED") return { claim: false, blocked: rest.trim() || "The agent gave no reason." };
+  if (word === "QUESTION") return rest.trim() ? { questions: [rest.trim()] } : {};
   if (rest.trim()) return {};
   return word === "COMPLETE" ? { claim: true, blocked: undefined } : { claim: false, gutter: true };
 }
@@ -60,11 +63,19 @@ function readStatusBlock(lines: string[]): Markers {
   };
 }
 
+const MOST_QUESTIONS = 10;
+
+/** Later markers overrule earlier ones, but questions add up. */
+export function addMarkers(earlier: Markers, later: Markers): Markers {
+  const questions = [...new Set([...earlier.questions ?? [], ...later.questions ?? []])].slice(0, MOST_QUESTIONS);
+  return { ...earlier, ...later, ...questions.length > 0 && { questions } };
+}
+
 /** Reads one whole message. A key is present only where the message speaks of it, so later messages can overrule. */
 export function readMarkers(message: string): Markers {
   if (!/<\/ralph>|<\/promise>|RALPH_STATUS/.test(message)) return {};
   const own = ownLines(message).join("\n");
   const lines = own.replace(REASON_ON_MANY_LINES, (marker) => marker.replace(/\n+/g, " ")).split("\n");
   const markers = lines.flatMap((line) => [...line.matchAll(MARKER)].map(readMarker));
-  return markers.reduce((all, marker) => Object.assign(all, marker), readStatusBlock(lines));
+  return markers.reduce(addMarkers, readStatusBlock(lines));
 }

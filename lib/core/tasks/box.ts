@@ -14,6 +14,10 @@ export const boxSchema = z.object({
   depth: z.number(),
   /** From `<!-- group: N -->`. */
   group: z.optional(z.number()),
+  /** From `<!-- id: NAME -->`, `<!-- needs: NAME, NAME -->` and `<!-- human -->`. */
+  id: z.optional(z.string()),
+  needs: z.optional(z.array(z.string())),
+  human: z.optional(z.boolean()),
   /** It stands under a heading such as "Optional" or "Nice to Have". */
   optional: z.optional(z.boolean()),
 });
@@ -32,7 +36,10 @@ export const isOpen = (box: Box): boolean => box.status === "pending";
 
 export const isTicked = (box: Box): boolean => box.status === "completed";
 
-export const boxId = (box: Box): string => `line_${box.line}`;
+export const boxId = (box: Box): string => box.id ?? `line_${box.line}`;
+
+export const findBox = (boxes: readonly Box[], name: string): Box | undefined =>
+  boxes.find(({ id, line }) => name === id || name === `line_${line}`);
 
 /** The boxes that an agent is held to. Only some kinds of work have optional sections. */
 export const countedBoxes = (boxes: Box[], optionalSections = false): Box[] =>

@@ -1,4 +1,5 @@
 import { type Box, isOpen, isTicked, withKeys } from "./box.ts";
+import { losesComments } from "./box_comments.ts";
 import { pairBoxes } from "./box_pairing.ts";
 
 const STRUCK = /~~(.+?)~~|<(?:s|del|strike)>([^<]*)<\//gs;
@@ -25,7 +26,7 @@ export function compareBoxes(before: readonly Box[], after: readonly Box[]): { t
     const now = pairs.get(old) ?? merged.get(old);
     const waived = now !== undefined && isWaived(old, now);
     if (now && (waived || isTicked(old))) notNewlyDone.add(now);
-    if (isOpen(old) && (!now || waived || now.status === "skipped")) dropped.push(old);
+    if (isOpen(old) && (!now || waived || now.status === "skipped" || oversteps(old, now))) dropped.push(old);
   }
   return { ticked: after.filter((box) => isTicked(box) && !notNewlyDone.has(box)), dropped };
 }
@@ -44,6 +45,9 @@ export function carryKeys(before: readonly Box[], after: readonly Box[], lost: r
   for (const [old, now] of returned.pairs) keys.set(now, old.key);
   return withKeys(after.map((box) => ({ ...box, key: keys.get(box) ?? "" })), [...before, ...lost]);
 }
+
+/** Its comments are the user's terms, and a box that is for a person is not an agent's to tick. */
+const oversteps = (old: Box, now: Box): boolean => losesComments(old, now) || (old.human === true && isTicked(now));
 
 function isWaived(old: Box, now: Box): boolean {
   if (!isOpen(old) || old.description === now.description) return false;

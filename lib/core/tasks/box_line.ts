@@ -11,6 +11,8 @@ export interface BoxLine {
   unusual: boolean;
   description: string;
   group?: number;
+  /** All that follows the mark, comments included. */
+  rest: string;
 }
 
 // A bracket, parenthesis or colon straight after the mark makes it a link.
@@ -36,6 +38,7 @@ export function readBoxLine(line: string): BoxLine | undefined {
     markColumn: bracket + 1,
     unusual: UNUSUAL_MARK.test(mark.trim()),
     description: rest.replace(CODE_OR_COMMENT, "$1").replaceAll("\u00a0", " ").trim(),
+    rest,
     group: group ? Number(group[1]) : undefined,
   };
 }

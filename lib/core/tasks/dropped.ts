@@ -17,7 +17,10 @@ export function stillDropped(dropped: Dropped[], before: readonly Box[], after: 
   const survivors = new Set(matchBoxes(before.filter(counted), after.filter(counted)).values());
   const newcomers = after.filter((box) => counted(box) && !survivors.has(box));
   const missing = new Set(compareBoxes(dropped.map(({ box }) => box), newcomers).dropped);
-  return dropped.filter(({ box }) => missing.has(box));
+  // A box that only lost its comments has been there all along.
+  const isWhole = (box: Box): boolean =>
+    after.some((now) => now.key === box.key && compareBoxes([box], [now]).dropped.length === 0);
+  return dropped.filter(({ box }) => missing.has(box) && !isWhole(box));
 }
 
 /** Where drops are only reported, dropping the last open boxes still blocks: it is never a way to succeed. */

@@ -1,6 +1,7 @@
 import type { Problem } from "../text/problem.ts";
 import type { TextEdit } from "../text/text_file.ts";
 import { type Box, isOpen } from "./box.ts";
+import { readBoxComments } from "./box_comments.ts";
 import { type BoxLine, readBoxLine } from "./box_line.ts";
 import { misplacedSetting, readFrontMatter } from "./front_matter.ts";
 import { outline, type Place } from "./markdown_outline.ts";
@@ -44,7 +45,9 @@ export function parseMarkdownTasks(text: string): TaskFile {
     while (place.kind === "item" && (enclosingLevels.at(-1) ?? -1) >= place.level) enclosingLevels.pop();
 
     if (place.kind === "item" && written?.description) {
-      boxes.push(toBox(written, line, enclosingLevels.length, place.optional));
+      const { comments, warnings: nearMisses } = readBoxComments(written.rest);
+      boxes.push({ ...toBox(written, line, enclosingLevels.length, place.optional), ...comments });
+      for (const message of nearMisses) warnings.push({ line, message });
       enclosingLevels.push(place.level);
       if (written.unusual) warnings.push({ line, message: `[${written.mark}] counts as open. Write [ ], [x] or [-]` });
     } else if (written ? written.status === "pending" : looksLikeOpenCell(lines[index], place)) {

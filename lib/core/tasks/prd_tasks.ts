@@ -58,6 +58,35 @@ export function prdMarkEdit(text: string, box: Box, done: boolean): TextEdit | u
   return { ...place, length: 0, text: done ? '"passes": true,' : "" };
 }
 
+export function descriptionOf(text: string): string {
+  const parsed = parseJsonTree(text);
+  const description = "tree" in parsed ? field(parsed.tree, "description") : undefined;
+  return description?.type === "string" ? description.value : "";
+}
+
+/** A box's story, as it is written. */
+export function storyText(text: string, box: Box): string {
+  const parsed = parseJsonTree(text);
+  const story = "tree" in parsed ? storiesOf(parsed.tree, text).find(({ line }) => line === box.line) : undefined;
+  return story ? text.slice(story.node.offset, story.node.offset + story.node.length) : box.description;
+}
+
+/** Adds a story after the last. */
+export function prdAddEdit(text: string, title: string, newline: string): TextEdit | undefined {
+  const parsed = parseJsonTree(text);
+  const list = "tree" in parsed ? field(parsed.tree, "userStories") : undefined;
+  if (list?.type !== "array") return undefined;
+  const last = list.children?.at(-1);
+  const offset = last ? last.offset + last.length : list.offset + 1;
+  const story = `${last ? "," : ""}${newline}    { "title": ${JSON.stringify(title)}, "passes": false }`;
+  return {
+    line: lineAt(text, offset),
+    column: offset - text.lastIndexOf("\n", offset - 1) - 1,
+    length: 0,
+    text: story,
+  };
+}
+
 function storiesOf(tree: Node, text: string): Story[] {
   const stories: Story[] = [];
   let line = 1;

@@ -1,4 +1,7 @@
 import { type Box, isOpen } from "./box.ts";
+import { ancestorsOf, type BoxNode, boxTree, byId, holds } from "./box_tree.ts";
+
+export type IsParked = (box: Box) => boolean;
 
 /** The boxes that are nested in `box`. */
 export function partsOf(box: Box, boxes: readonly Box[], index = boxes.indexOf(box)): Box[] {
@@ -7,28 +10,45 @@ export function partsOf(box: Box, boxes: readonly Box[], index = boxes.indexOf(b
   return boxes.slice(index + 1, end);
 }
 
-function partsFirst(boxes: readonly Box[]): Box[] {
-  const ordered: Box[] = [];
-  const parents: Box[] = [];
-  for (const box of boxes) {
-    while (parents.length > 0 && parents.at(-1)!.depth >= box.depth) ordered.push(parents.pop()!);
-    parents.push(box);
-  }
-  return [...ordered, ...parents.reverse()];
-}
-
 /** What one agent is given, where a box has others nested in it. */
 const UNITS = {
-  /** The first open box, with its parts. */
-  box: (boxes: readonly Box[]): Box[] => boxes.filter(isOpen),
+  /** An open box, with its parts. */
+  box: ({ box }: BoxNode): boolean => isOpen(box),
   /** One box alone, and so after the parts that it rests on. */
-  part: (boxes: readonly Box[]): Box[] => partsFirst(boxes).filter(isOpen),
+  part: ({ box, index, end }: BoxNode, nodes: BoxNode[]): boolean =>
+    isOpen(box) && nodes.slice(index + 1, end).every(({ isDone }) => isDone),
   /** A top-level box, for as long as it or a part of it is open. */
-  family: (boxes: readonly Box[]): Box[] =>
-    boxes.filter((box, index) => box.depth === 0 && [box, ...partsOf(box, boxes, index)].some(isOpen)),
+  family: ({ parent, isDone }: BoxNode): boolean => !parent && !isDone,
 };
 
-/** The boxes that are still to be worked on, in the order in which they are taken. */
-export const selectBoxes = (boxes: readonly Box[], unit: keyof typeof UNITS = "box"): Box[] => UNITS[unit](boxes);
+export type Unit = keyof typeof UNITS;
 
-export const selectBox = (boxes: readonly Box[]): Box | undefined => selectBoxes(boxes)[0];
+/** The units that are still to be worked on, whether or not they could start now. */
+export function openBoxes(boxes: readonly Box[], unit: Unit = "box"): Box[] {
+  return boxTree(boxes).filter((node, _index, nodes) => UNITS[unit](node, nodes)).map(({ box }) => box);
+}
+
+/**
+ * The units that an agent could start on now, in order: nothing in one is for a person or parked, and all that it needs
+ * is done. Where a part holds its parent back, the other parts go alone.
+ */
+export function selectBoxes(boxes: readonly Box[], isParked: IsParked = () => false, unit: Unit = "box"): Box[] {
+  const nodes = boxTree(boxes);
+  const named = byId(nodes);
+  const holdsBack = ({ box }: BoxNode, within: BoxNode): boolean => {
+    const isMet = (need: BoxNode | undefined): boolean => need !== undefined && (need.isDone || holds(within, need));
+    return isParked(box) ||
+      (isOpen(box) && (box.human === true || !(box.needs ?? []).every((id) => isMet(named.get(id)))));
+  };
+  const ready: BoxNode[] = [];
+  for (const node of nodes) {
+    if (!UNITS[unit](node, nodes) || (ready.length > 0 && holds(ready.at(-1)!, node))) continue;
+    const isHeld = ancestorsOf(node).some((above) => holdsBack(above, above)) ||
+      nodes.slice(node.index, node.end).some((part) => !part.isDone && holdsBack(part, node));
+    if (!isHeld) ready.push(node);
+  }
+  return ready.map(({ box }) => box);
+}
+
+export const selectBox = (boxes: readonly Box[], isParked?: IsParked): Box | undefined =>
+  selectBoxes(boxes, isParked)[0];

@@ -38,6 +38,6 @@ export function setMark(name: string, bytes: Uint8Array, box: Box, done: boolean
   return editText(bytes, edit);
 }
 
-function isJson(name: string): boolean {
+export function isJson(name: string): boolean {
   return /\.json$/i.test(name);
 }

@@ -2,7 +2,7 @@ import { Buffer, isUtf8 } from "node:buffer";
 
 type Encoding = "utf-8" | "utf-16le" | "utf-16be" | "windows-1252";
 
-/** Replaces `length` characters of the decoded text, within one line, by ASCII text. */
+/** Replaces `length` characters of the decoded text, within one line. */
 export interface TextEdit {
   /** Counted from 1. */
   line: number;
@@ -75,7 +75,7 @@ function byteOffset(parts: Part[], characters: number): number {
   return offset;
 }
 
-/** For Windows-1252 the length is always right, the bytes only for ASCII: all that an edit needs. */
+/** For Windows-1252 the length is always right, and the bytes are for Latin-1. */
 function encode(text: string, encoding: Encoding): Uint8Array {
   if (encoding === "utf-16be") return Buffer.from(text, "utf16le").swap16();
   return Buffer.from(text, encoding === "windows-1252" ? "latin1" : encoding);

@@ -28,6 +28,8 @@ export interface AgentCall {
   prompt: string;
   /** Its model and tools, among others. */
   options: StepOptions;
+  /** The id of the box that it is given. */
+  box?: string;
   /** Where it works. */
   workspace: Workspace;
   settings: Settings;
@@ -63,7 +65,7 @@ export async function runAgent(run: Run, call: AgentCall, emit: Emit): Promise<I
       },
       limits,
       shift: session?.threshold_shift,
-      env: { [TREE_VARIABLE]: treeOf(run.spec.project), ...workspace.agentEnvironment },
+      env: { [TREE_VARIABLE]: treeOf(run.spec.project), ...workspace.agentEnvironment, RALPH_BOX: call.box ?? "" },
       signal: run.signal,
       steering: run.requests.steeringFor(workspace.deliveredSteering),
       emit: (event) => {

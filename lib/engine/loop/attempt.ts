@@ -2,11 +2,11 @@ import type { Finding } from "../../core/loop/finding.ts";
 import { type Changes, gotToWork, type IterationResult, usesIteration } from "../../core/loop/outcome.ts";
 import type { Stop } from "../../core/loop/stop.ts";
 import { type Emit, notice } from "../../core/record/run_event.ts";
-import type { Box } from "../../core/tasks/box.ts";
+import { type Box, isOpen } from "../../core/tasks/box.ts";
 import type { InstalledAgent } from "../../store/agent_choice.ts";
 import { restoreState, type Run } from "../run/run.ts";
 import type { AgentStep, Work } from "./work.ts";
-import { notesFor } from "./work_status.ts";
+import { promptFor } from "./work_status.ts";
 
 /** One launch, as it was observed. */
 export interface Attempt extends Changes {
@@ -17,12 +17,12 @@ export interface Attempt extends Changes {
 
 /** What the next agent is to hear of. */
 export interface Background {
-  focus?: Box;
+  given: Box[];
   findings: Finding[];
   last?: Attempt;
 }
 
-/** Hands `work` the steering that it has not heard. What a launch never got to read is kept for the next. */
+/** Hands `work` the steering that stands, or that it has not heard. What a launch never got to read is kept for the next. */
 async function withSteering(
   { requests }: Run,
   { workspace: { deliveredSteering } }: Work,
@@ -30,12 +30,12 @@ async function withSteering(
   launch: (steering: string[]) => Promise<IterationResult>,
 ): Promise<IterationResult> {
   const steering = requests.steeringFor(deliveredSteering);
-  const messages = steering.unheard();
+  const [standing, messages] = [steering.forPrompt(), steering.unheard()];
   for (const { id, text } of messages) {
     deliveredSteering.add(id);
     emit(notice("info", "STEER", `in the prompt: ${text}`));
   }
-  const result = await launch(messages.map(({ text }) => text));
+  const result = await launch(standing.map(({ text }) => text));
   for (const message of messages) {
     if (gotToWork(result)) steering.markHeard(message);
     else deliveredSteering.delete(message.id);
@@ -54,10 +54,10 @@ export async function passGate({ gate, events }: Run, { workspace, job }: Work):
 /** Gives a step to the worker, with ralph's notes and the user's steering, and observes what comes of it. */
 export async function attempt(run: Run, work: Work, step: AgentStep, background: Background): Promise<Attempt> {
   const { workspace } = work;
-  const { focus, findings, last } = background;
+  const { given, findings, last } = background;
   const emit = run.events.emitter(work.job);
-  const { name, model, agent, run: launch } = work.worker(run, work, step);
-  const [box, start] = [focus?.description, performance.now()];
+  const { name, model, agent, run: launch } = work.worker(run, work, step, given[0]);
+  const [box, start] = [(given[0] ?? workspace.countedBoxes().find(isOpen))?.description, performance.now()];
   const iteration = run.counters.takeIteration();
 
   const changes = await workspace.duringAgent(iteration, async () => {
@@ -67,7 +67,7 @@ export async function attempt(run: Run, work: Work, step: AgentStep, background:
       run,
       work,
       emit,
-      (steering) => launch(step.prompt.trimEnd() + (notesFor(work, findings, steering, last) || "\n")),
+      (steering) => launch(promptFor(work, step, findings, steering, last)),
     );
     await restoreState(run);
     return result;

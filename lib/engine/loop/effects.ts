@@ -1,9 +1,10 @@
 import type { Decision, Effect } from "../../core/loop/decide.ts";
-import type { Changes } from "../../core/loop/outcome.ts";
+import type { Changes, Outcome } from "../../core/loop/outcome.ts";
 import type { Stop } from "../../core/loop/stop.ts";
 import type { Run } from "../run/run.ts";
 import { pushIfDue } from "../run/run_check.ts";
 import type { Attempt } from "./attempt.ts";
+import { parkBox } from "./box_outcome.ts";
 import type { Work } from "./work.ts";
 
 /** Commits the work, where ralph is to, and records the ticks. */
@@ -19,8 +20,13 @@ export async function credit(
   await workspace.creditTicks(iteration, base, emit);
 }
 
-const EFFECTS: Record<Effect, (run: Run, work: Work, attempt: Attempt) => unknown> = {
+const EFFECTS: Record<Effect, (run: Run, work: Work, attempt: Attempt & Outcome, decision: Decision) => unknown> = {
   credit,
+  park(run, { job }, { focus }, { parked }) {
+    parkBox(run, focus!, parked!, job);
+    run.pool.recallReplaced();
+    run.sessions.reset("its box was parked");
+  },
   push: (run, { workspace, policy, job }) => pushIfDue(run, workspace, policy.pushEvery, run.events.emitter(job)),
   // The next agent must not carry on in the context that this one got stuck in.
   switchAgent({ pool, sessions }, _work, { agent }) {
@@ -30,8 +36,13 @@ const EFFECTS: Record<Effect, (run: Run, work: Work, attempt: Attempt) => unknow
 };
 
 /** Carries a decision out. Returns the stop, if it comes to one. */
-export async function apply(run: Run, work: Work, attempt: Attempt, decision: Decision): Promise<Stop | undefined> {
-  for (const effect of decision.effects) await EFFECTS[effect](run, work, attempt);
+export async function apply(
+  run: Run,
+  work: Work,
+  attempt: Attempt & Outcome,
+  decision: Decision,
+): Promise<Stop | undefined> {
+  for (const effect of decision.effects) await EFFECTS[effect](run, work, attempt, decision);
   if (decision.next === "stop") return run.signal.reason ?? decision.stop;
   if (decision.next !== "ask") return void run.gate.backOff(decision.waitMs);
   const waits = await run.askToWait(decision.otherwise.detail, run.pool.freeAt(Date.now()), run.signal);

@@ -1,17 +1,18 @@
 import { freshCounters, type LoopCounters } from "../../core/loop/counters.ts";
-import { decide, decideAtStart } from "../../core/loop/decide.ts";
-import type { Finding } from "../../core/loop/finding.ts";
+import { decide, decideAfterParking, decideAtStart } from "../../core/loop/decide.ts";
+import { blocking, type Finding } from "../../core/loop/finding.ts";
 import { usesIteration } from "../../core/loop/outcome.ts";
-import { type Stop, stop } from "../../core/loop/stop.ts";
-import { selectBox } from "../../core/tasks/select_box.ts";
-import type { Run } from "../run/run.ts";
+import { isDone, type Stop, stop } from "../../core/loop/stop.ts";
+import { isOpen } from "../../core/tasks/box.ts";
+import { type Run, showBoxes } from "../run/run.ts";
 import { checkInPlace } from "../run/run_check.ts";
 import { verify } from "../verifiers/verifier.ts";
 import { type Attempt, attempt, passGate } from "./attempt.ts";
+import { endWithOpenBoxes, recordAttempt } from "./box_outcome.ts";
 import { apply } from "./effects.ts";
 import { initialCircuit, recordIteration } from "./loop_record.ts";
 import type { Work } from "./work.ts";
-import { boxesOf, evidenceOf, planState, runStatus, workStatus } from "./work_status.ts";
+import { evidenceOf, focusAfter, nextBoxes, planState, runStatus, workStatus } from "./work_status.ts";
 
 /** What one iteration hands to the next. */
 interface LoopState {
@@ -20,25 +21,38 @@ interface LoopState {
 }
 
 /** Select, ask the plan, observe, verify, decide, apply. `standing` are the findings from before. */
-async function iterate(run: Run, work: Work, state: LoopState, standing: Finding[]): Promise<Stop | undefined> {
+async function iterate(run: Run, loop: Work, state: LoopState, standing: Finding[]): Promise<Stop | undefined> {
   const { counters: before, last } = state;
-  const focus = selectBox(boxesOf(work));
-  const step = await work.plan(planState(work, before.iterations + 1, focus));
+  const given = nextBoxes(loop);
+  const work = given[0] && loop.jobFor ? { ...loop, job: loop.jobFor(given[0]) } : loop;
+  work.history.noteBriefed(given);
+  const step = await work.plan(planState(work, before.iterations + 1, given));
   if (step.kind === "halt") return run.signal.reason ?? run.gate.closed ?? stop("script_halted", step.reason);
   // The plan may have taken long, and launched agents of its own.
   const closed = await passGate(run, work);
   if (closed) return closed;
 
-  const changes = await attempt(run, work, step, { focus, findings: standing, last });
+  const changes = await attempt(run, work, step, { given, findings: standing, last });
   const findings = await verify(work.verifiers, evidenceOf(run, work, changes));
-  const outcome = { ...changes, ...workStatus(work, findings), ...runStatus(run, work, changes.agent) };
+  const status = { ...workStatus(work, findings), ...runStatus(run, work, changes.agent) };
+  const outcome = { ...changes, ...status, focus: focusAfter(work, given) };
   const [counters, decision] = decide(before, outcome, work.policy);
-  const end = await apply(run, work, changes, decision);
+  recordAttempt(run, work, outcome, decision.next === "stop" && isDone(decision.stop));
+  const end = await apply(run, work, outcome, decision);
 
   recordIteration(run, work, outcome, before.circuit, counters);
-  Object.assign(state, { counters, last: usesIteration(changes) ? changes : last });
+  // Another box's hand-over would mislead.
+  Object.assign(state, { counters, last: decision.parked ? undefined : usesIteration(changes) ? changes : last });
   return end;
 }
+
+/** No agent can mend these while the boxes that they are about stay open. */
+const NO_WORK_OF_ITS_OWN = ["check", "task_file"];
+
+/** Whether boxes are open, and yet there is nothing to give an agent. */
+const hasNothingReady = (work: Work, findings: Finding[]): boolean =>
+  work.policy.byBox && work.workspace.countedBoxes().some(isOpen) && nextBoxes(work).length === 0 &&
+  blocking(findings).every(({ source }) => NO_WORK_OF_ITS_OWN.includes(source));
 
 /** Ends the work if nothing is left of it, waits if no agent may start yet, and else runs one iteration. */
 async function advance(run: Run, work: Work, state: LoopState): Promise<Stop | undefined> {
@@ -47,31 +61,31 @@ async function advance(run: Run, work: Work, state: LoopState): Promise<Stop | u
   const findings = await verify(work.verifiers, evidenceOf(run, work));
   if (run.signal.aborted) return run.signal.reason;
   if (workspace.branchChanged) return stop("branch_changed", workspace.branchChanged);
-  const over = decideAtStart(workStatus(work, findings), state.counters, policy);
+  const status = workStatus(work, findings);
+  const over = decideAtStart(status, state.counters, policy);
   if (over) return over;
+  await run.requests.poll();
+  const isOver = (): boolean => hasNothingReady(work, findings);
+  if (isOver()) return await endWithOpenBoxes(run, work, isOver, state.counters.parked);
+  const parked = decideAfterParking(status, state.counters, policy);
+  if (parked) return parked;
 
   if (policy.pushEvery > 0) await workspace.pusher.takeBaseline(() => checkInPlace(run, workspace, emit));
-  await run.requests.poll();
   const waits = run.gate.isHeld;
   const closed = await run.gate.wait(emit);
-  // After a wait, the files have to be looked at again.
-  return closed || waits ? closed : await iterate(run, work, state, findings);
+  // After a wait, or the user's change to the plan, all has to be looked at again.
+  const isStale = waits || workStatus(work, findings).boxes.open !== status.boxes.open;
+  return closed || isStale ? closed : await iterate(run, work, state, findings);
 }
 
 /** The one loop. */
-export async function runLoop(run: Run, whole: Work): Promise<Stop> {
-  const { workspace, parts } = whole;
-  let state: LoopState = { counters: freshCounters(initialCircuit(run, whole)) };
+export async function runLoop(run: Run, work: Work): Promise<Stop> {
+  const { workspace } = work;
+  const state: LoopState = { counters: freshCounters(initialCircuit(run, work)) };
   while (true) {
     await workspace.look();
-    if (workspace === run.workspace && !workspace.branchChanged) run.events.updateBoxes(workspace.countedBoxes());
-    const work = parts?.select() ?? whole;
-    if ("reason" in work) return work;
-
+    if (workspace === run.workspace && !workspace.branchChanged) showBoxes(run);
     const end = await advance(run, work, state);
-    if (!end) continue;
-    if (work !== whole) parts!.ended(end);
-    if (work === whole || end.scope !== "job") return end;
-    state = { counters: freshCounters(undefined, state.counters.earlier + state.counters.iterations) };
+    if (end) return end;
   }
 }

@@ -21,8 +21,10 @@ export function recordIteration(run: Run, work: Work, outcome: Outcome, before: 
   const { workspace, policy, job } = work;
   const { circuit, circuit: { state }, testOnly, iterations } = counters;
   const emit = run.events.emitter(job);
-  if (workspace === run.workspace) run.emit(boxesEvent(workspace.countedBoxes()));
-  if (state !== before.state) emit({ type: "circuit", state, reason: circuit.reason || "progress again" });
+  if (workspace === run.workspace) run.emit(boxesEvent(workspace.boxesAsPlanned(), work.history.records));
+  if (state !== before.state) {
+    emit({ type: "circuit", state, reason: circuit.reason || (outcome.progress ? "progress again" : "another box") });
+  }
   if (policy.keepsCircuit) run.circuits.save(circuit);
 
   const reason = outcome.markers.claim && claimBlocker(outcome);

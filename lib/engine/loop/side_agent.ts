@@ -16,10 +16,10 @@ export async function runSideAgent(run: Run, loop: Work, role: string, step: Age
     const closed = await passGate(run, work);
     if (closed) return closed;
     const findings = await verify(RECORDED, work);
-    const changes = await attempt(run, work, step, { findings });
+    const changes = await attempt(run, work, step, { given: [], findings });
     const outcome = { ...changes, ...workStatus(work, findings), ...runStatus(run, work, changes.agent) };
     const [after, decision] = decide(counters, outcome, work.policy, SIDE_RULES);
-    const end = await apply(run, work, changes, decision);
+    const end = await apply(run, work, outcome, decision);
     if (end) return end;
     counters = after;
   }

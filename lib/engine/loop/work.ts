@@ -1,18 +1,20 @@
 import type { IterationResult } from "../../core/loop/outcome.ts";
 import type { Policy } from "../../core/loop/policy.ts";
-import type { Stop } from "../../core/loop/stop.ts";
-import type { Box, BoxKey } from "../../core/tasks/box.ts";
+import type { Box } from "../../core/tasks/box.ts";
 import type { InstalledAgent } from "../../store/agent_choice.ts";
 import type { Settings } from "../../store/settings_table.ts";
 import type { StepOptions } from "../agent/run_agent.ts";
 import type { Run } from "../run/run.ts";
 import type { Verifier } from "../verifiers/verifier.ts";
+import type { BoxHistory } from "../workspace/box_history.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
 /** `work` is to close boxes, and `generate` to write them. */
 export interface AgentStep {
   kind: "work" | "generate";
   prompt: string;
+  /** The prompt's last part, which follows ralph's notes. */
+  closing?: string;
   options?: StepOptions;
 }
 
@@ -21,10 +23,12 @@ export type Step = AgentStep | { kind: "halt"; reason: string };
 export interface PlanState {
   /** The iteration about to run, counted from 1 in this loop. A retry has the same number. */
   iteration: number;
-  /** The boxes that count, as they stand, and the one that is next. */
+  /** The boxes that count, as they stand, and those that this iteration is given. */
   boxes: Box[];
-  focus?: Box;
+  given: Box[];
+  history: BoxHistory;
   check?: string;
+  checkPassed?: boolean;
   hasUncommittedChanges: boolean;
 }
 
@@ -40,7 +44,7 @@ export interface Launch {
   run(prompt: string): Promise<IterationResult>;
 }
 
-export type Worker = (run: Run, work: Work, step: AgentStep) => Launch;
+export type Worker = (run: Run, work: Work, step: AgentStep, box?: Box) => Launch;
 
 /** All that one loop is given. */
 export interface Work {
@@ -51,15 +55,10 @@ export interface Work {
   workspace: Workspace;
   /** Names its events, where they are not those of the run as a whole. */
   job?: string;
-  /** The one box that it answers for. Without it, that is all of them. */
-  only?: BoxKey;
-  /** For work that is done in parts. */
-  parts?: Parts;
-}
-
-/** Has the loop take its work one part at a time, each with counters of its own. */
-export interface Parts {
-  /** The same part until it has ended, then the next. Nothing once only the whole is left. */
-  select(): Work | Stop | undefined;
-  ended(end: Stop): void;
+  /** That of the run's boxes, wherever this loop works. */
+  history: BoxHistory;
+  /** For a job: the one box that it works on, which its own folder does not track. */
+  box?: Box;
+  /** Names the events of the iterations that work on a box. */
+  jobFor?(box: Box): string;
 }

@@ -39,6 +39,11 @@ export class AgentPool {
     this.suspended.set(installed, until);
   }
 
+  /** Those that were replaced on one box get their turn at the next. */
+  recallReplaced(): void {
+    for (const [installed, until] of this.suspended) if (until === Infinity) this.suspended.delete(installed);
+  }
+
   /** What a launch's failure means, if it had one, after those that came before it in this run. */
   judge(result: IterationResult, progress: boolean): Failure | undefined {
     const { hasWorked, brokenOff } = this;

@@ -15,7 +15,7 @@ export function desktopNotifier(message: string): string[] | undefined {
   return which("osascript") ? ["osascript", ...script.flatMap((line) => ["-e", line]), "--", message] : undefined;
 }
 
-/** Tells the user of a stop or a limit. A notifier that fails never harms the run. */
+/** Tells the user of something that may need them. A notifier that fails never harms the run. */
 async function notify(command: string, cwd: string, status: Status, message: string, emit: Emit): Promise<void> {
   const argv = command === "desktop" ? desktopNotifier(message) : shell(command);
   if (!argv) return;
@@ -28,7 +28,7 @@ async function notify(command: string, cwd: string, status: Status, message: str
   if (exitCode !== 0) emit(notice("warn", "NOTIFY", `\`${command}\` failed: ${output.trim() || `exit ${exitCode}`}`));
 }
 
-/** Sends the user's notification at each limit, and returns the way to send the last one. */
+/** Sends the user's notification at each limit, question and parking, and returns the way to send the last one. */
 export function notifying(
   command: string | undefined,
   cwd: string,
@@ -40,6 +40,8 @@ export function notifying(
   };
   let toldUntil = 0;
   events.listeners.add((event) => {
+    if (event.type === "parked") send(`${event.id} is parked: ${event.text}`);
+    if (event.type === "question") send(`A question on ${event.id}: ${event.text}`);
     if (event.type !== "waiting" || event.reason === "backoff" || event.until === toldUntil) return;
     toldUntil = event.until;
     send(`Waiting: ${WAIT_NAMES[event.reason]}.`);

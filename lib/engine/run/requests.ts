@@ -1,10 +1,20 @@
-import { readRequests, removeRequest, type Request } from "../../store/inbox.ts";
+import { messageOf, UserError } from "../../core/user_error.ts";
+import { type Asked, postRequest, readRequests, removeRequest, type Request } from "../../store/inbox.ts";
 import type { Project } from "../../store/project.ts";
 
 export interface RequestHandlers {
   pause(): void;
-  accept(): Promise<unknown>;
+  /** Returns what to tell the user. */
+  change(asked: Asked): Promise<string>;
   failed(error: unknown): void;
+}
+
+/** The steering, as one listener has heard it. */
+export interface Steering {
+  unheard(): Request[];
+  /** What its next prompt is to have: the unheard, and all that stands. */
+  forPrompt(): Request[];
+  markHeard(message: Request): void;
 }
 
 const POLL_MS = 200;
@@ -12,8 +22,9 @@ const POLL_MS = 200;
 /** Listens for what the user asks from other terminals. */
 export class Requests {
   /** Every steering message of this run, so that each of its loops can hear them all. */
-  readonly steering: Request[] = [];
+  private readonly steering: Request[] = [];
   private readonly seen = new Set<string>();
+  private readonly heard = new Set<string>();
   /** The steering that was waiting before this run began. */
   private readonly earlier = new Set<string>();
   private readonly timer: ReturnType<typeof setInterval>;
@@ -29,13 +40,14 @@ export class Requests {
 
   async poll(): Promise<void> {
     try {
-      for (const request of readRequests(this.project)) {
-        if (this.seen.has(request.id)) continue;
-        this.seen.add(request.id);
-        if (request.kind === "steer") this.steering.push(request);
+      for (const { id, ...asked } of readRequests(this.project)) {
+        if (this.seen.has(id)) continue;
+        this.seen.add(id);
+        if (asked.kind === "steer") this.steering.push({ id, ...asked });
+        else if (asked.kind !== "pause") postRequest(this.project, { ...asked, reply: await this.replyTo(asked) }, id);
         else {
-          await this.handlers[request.kind]();
-          removeRequest(this.project, request.id);
+          this.handlers.pause();
+          removeRequest(this.project, id);
         }
       }
     } catch (error) {
@@ -43,13 +55,15 @@ export class Requests {
     }
   }
 
-  /** The steering that one listener, which has `heard` these, is still to get. It stays on disk until then. */
-  steeringFor(deliveredSteering: Set<string>): Steering {
+  /** A message stays on disk for as long as a crash would have to bring it back. */
+  steeringFor(delivered: Set<string>): Steering {
     return {
-      unheard: () => this.steering.filter(({ id }) => !deliveredSteering.has(id)),
-      markHeard: ({ id }) => {
-        deliveredSteering.add(id);
-        removeRequest(this.project, id);
+      unheard: () => this.steering.filter(({ id }) => !delivered.has(id)),
+      forPrompt: () => this.steering.filter(({ id, once }) => !once || !delivered.has(id)),
+      markHeard: ({ id, once }) => {
+        delivered.add(id);
+        this.heard.add(id);
+        if (once) removeRequest(this.project, id);
       },
     };
   }
@@ -61,12 +75,19 @@ export class Requests {
     return unheard;
   }
 
+  /** The steering that was heard ends with the run. */
   close(): void {
     clearInterval(this.timer);
+    for (const id of this.heard) removeRequest(this.project, id);
   }
-}
 
-export interface Steering {
-  unheard(): Request[];
-  markHeard(message: Request): void;
+  /** A request that cannot be met is the sender's to hear of, and no reason to end the run. */
+  private async replyTo(asked: Asked): Promise<Asked["reply"]> {
+    try {
+      return { ok: true, text: await this.handlers.change(asked) };
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      return { ok: false, text: messageOf(error) };
+    }
+  }
 }

@@ -3,13 +3,14 @@ import process from "node:process";
 import { isDone, type Stop, stop } from "../../core/loop/stop.ts";
 import { runHeading } from "../../core/record/log_line.ts";
 import type { Report } from "../../core/record/report.ts";
-import { type Emit, notice } from "../../core/record/run_event.ts";
+import { boxesEvent, type Emit, notice } from "../../core/record/run_event.ts";
 import { MINUTE } from "../../core/text/duration.ts";
 import { messageOf, UserError } from "../../core/user_error.ts";
 import type { InstalledAgent } from "../../store/agent_choice.ts";
 import { CircuitStore } from "../../store/circuit_store.ts";
 import { Counters } from "../../store/counters.ts";
 import { ensureIgnoreRules } from "../../store/ignore_rules.ts";
+import type { Asked } from "../../store/inbox.ts";
 import { AT_ROOT } from "../../store/paths.ts";
 import { mayWriteRootStatus } from "../../store/recorder.ts";
 import { saveReport } from "../../store/reports.ts";
@@ -28,6 +29,7 @@ import { Gate } from "./gate.ts";
 import { notifying } from "./notify.ts";
 import { Requests } from "./requests.ts";
 import { type Listener, RunEvents } from "./run_events.ts";
+import { applyChange, type PlanEditor } from "./users_changes.ts";
 
 /** What the engine needs of the world outside. */
 export interface World {
@@ -62,6 +64,8 @@ export interface Run extends World {
   budget: Budget;
   gate: Gate;
   requests: Requests;
+  /** Set where the plan is not in the project's folder, but on the branch that jobs land on. */
+  planEditor?: PlanEditor;
   /** Ends the run at once, agents and all. */
   abort(reason: Stop): void;
 }
@@ -114,10 +118,16 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
     emit({ type: "pause_requested" });
     gate.close(stop("paused"));
   };
-  const requests = new Requests(project, { pause, accept: () => workspace.accept(emit), failed });
+  const change = async (asked: Asked): Promise<string> => {
+    const told = await applyChange(workspace, asked, emit, run.planEditor);
+    showBoxes(run);
+    return told;
+  };
+  const requests = new Requests(project, { pause, change, failed });
+  if (!events.afterCrash) workspace.history.unparkAll();
 
   const parts = { spec, workspace, events, emit, counters, circuits, sessions, pool, budget, gate, requests };
-  const run = { ...world, ...parts, signal, abort, askToWait: askingOnce(world) };
+  const run: Run = { ...world, ...parts, signal, abort, askToWait: askingOnce(world) };
   await announce(run, warnings);
   return run;
 }
@@ -144,6 +154,7 @@ async function announce({ spec, events, counters, workspace, emit }: Run, warnin
     model: worker.model,
     taskFile: taskFile && relative(project.dir, taskFile),
     optionalSections: spec.optionalSections,
+    byBox: spec.byBox,
     check: workspace.check,
     maxIterations: settings.maxIterations,
     maxCost: settings.maxCost,
@@ -153,6 +164,11 @@ async function announce({ spec, events, counters, workspace, emit }: Run, warnin
   for (const text of warnings) emit(notice("warn", "STATE", text));
   if (events.afterCrash) emit(notice("warn", "RESUME", "The last run crashed. This one carries on from there."));
   await workspace.reportRecovery(emit, counters.iteration);
+}
+
+/** Tells how the run's boxes stand, if that is news. */
+export function showBoxes({ events, workspace }: Run): void {
+  events.updateBoxes(boxesEvent(workspace.boxesAsPlanned(), workspace.history.records));
 }
 
 /** An agent or a check may have deleted `.ralph/`. */

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Stop } from "../../core/loop/stop.ts";
 import { logLine } from "../../core/record/log_line.ts";
 import { buildReport, journalCost, type JournalEntry, type Report } from "../../core/record/report.ts";
-import { boxesEvent, type Emit, type Origin, type RunEvent } from "../../core/record/run_event.ts";
+import { type Emit, type Origin, type RunEvent } from "../../core/record/run_event.ts";
 import { notStarted, type Status } from "../../core/record/status.ts";
 import { updateStatus } from "../../core/record/update_status.ts";
 import type { Box } from "../../core/tasks/box.ts";
@@ -29,6 +29,7 @@ export class RunEvents {
   readonly status: Status;
   readonly recorder: Recorder;
   readonly listeners = new Set<Listener>();
+  private lastBoxes?: RunEvent;
 
   constructor(private readonly options: RunEventsOptions) {
     const { dir, title, warn } = options;
@@ -53,11 +54,10 @@ export class RunEvents {
     };
   }
 
-  /** Tells how the run's boxes stand, if that is news. */
-  updateBoxes(boxes: Box[]): void {
-    const event = boxesEvent(boxes);
-    const { tasks, live } = this.status;
-    if (!isDeepStrictEqual([event.tally, event.next ?? null], [tasks, live?.next_box])) this.emitter()(event);
+  /** Leaves out an event that is no news. */
+  updateBoxes(event: RunEvent): void {
+    if (!isDeepStrictEqual(event, this.lastBoxes)) this.emitter()(event);
+    this.lastBoxes = event;
   }
 
   /** The report as it would read if the run ended now with `stop`. */

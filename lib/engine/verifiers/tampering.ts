@@ -1,3 +1,4 @@
+import { withComments } from "../../core/tasks/box_comments.ts";
 import { shellQuote } from "../../core/text/plain_text.ts";
 import { blockedBy, type Recorded, type Verifier } from "./verifier.ts";
 
@@ -37,8 +38,9 @@ const droppedBoxes: Verifier<Recorded> = {
       ...chance,
       box: box.key,
       text: "boxes were dropped",
-      lead: "These open boxes were dropped from the task file. Restore each with its wording, then do the work:",
-      item: box.description,
+      lead:
+        "These open boxes were dropped from the task file. Restore each with its wording and comments, then do the work:",
+      item: withComments(box),
     })),
 };
 

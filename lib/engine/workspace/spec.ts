@@ -9,6 +9,8 @@ export interface WorkspaceSpec {
   promptFile?: string;
   /** Boxes under a heading such as "Optional" need not be done. */
   optionalSections?: boolean;
+  /** Agents are given one box at a time, by its comments. */
+  byBox?: boolean;
   /** For a job's worktree, which has no files of the user's: the ref of its checkpoints. */
   jobCheckpoints?: string;
 }

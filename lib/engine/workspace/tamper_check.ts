@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Emit, notice } from "../../core/record/run_event.ts";
-import { type Box, countedBoxes, isOpen } from "../../core/tasks/box.ts";
+import { type Box, countedBoxes, isOpen, withKeys } from "../../core/tasks/box.ts";
 import { carryKeys, compareBoxes } from "../../core/tasks/box_changes.ts";
 import { isNewTask, newlyDropped, stillDropped } from "../../core/tasks/dropped.ts";
+import { orderProblem } from "../../core/tasks/order_problem.ts";
 import { quoteSome } from "../../core/text/format.ts";
 import { isFromUser, readFileConfig } from "../../store/settings.ts";
 import { keyOf, SETTING_NAMES, type SettingName, type Settings } from "../../store/settings_table.ts";
@@ -60,7 +61,15 @@ export class TamperCheck {
     const known = [...state.boxes, ...state.dropped.map(({ box }) => box)];
     this.hasNewTask = known.length > 0 && isNewTask(known, boxes) && (!state.inFlight || boxes.some(isOpen));
     if (this.hasNewTask) {
-      Object.assign(state, { ...nothingHeld(), taskId: undefined, inFlight: false, boxes, uncredited: [] });
+      Object.assign(state, {
+        ...nothingHeld(),
+        taskId: undefined,
+        records: {},
+        closingWords: undefined,
+        inFlight: false,
+        boxes,
+        uncredited: [],
+      });
     }
     // A check in the config may still be an agent's, but one in a new task is the user's.
     if (this.hasNewTask && "test_command" in readTaskFile(spec.taskFile).frontMatter) state.checkChange = undefined;
@@ -156,6 +165,23 @@ export class TamperCheck {
     return accepted;
   }
 
+  /** The user has changed these boxes by a command. They had the keys of `before`, the file as it was just then. */
+  acceptEdit(before: Box[], changed: Box[]): void {
+    const { state } = this;
+    if (!state.inFlight) return this.acceptUserEdits();
+    // All else in the file may be a running agent's doing, and is still to be judged.
+    const known = carryKeys(state.boxes, before, []);
+    const statuses = new Map(
+      changed.map(({ key, status }) => [known[before.findIndex((box) => box.key === key)]?.key, status]),
+    );
+    const added = changed.filter(({ key }) => !before.some((box) => box.key === key)).map((box) => ({
+      ...box,
+      key: "",
+    }));
+    const boxes = state.boxes.map((box) => ({ ...box, status: statuses.get(box.key) ?? box.status }));
+    state.boxes = withKeys([...boxes, ...added], state.dropped.map(({ box }) => box));
+  }
+
   /** Tells of the findings when they have changed. */
   report(emit: Emit): void {
     const { dropped, weakened, signs = [], accepted, reverted } = this.state;
@@ -183,7 +209,7 @@ export class TamperCheck {
   private readFiles(): Box[] {
     const { taskFile, promptFile, config: { input } } = this.spec;
     const task = readTaskFile(taskFile);
-    const { boxes, refusal } = task;
+    const { boxes, refusal = this.spec.byBox ? orderProblem(boxes) : undefined } = task;
     const frontMatter = frontMatterOf({ taskFile, promptFile }, task);
     // A job has no task file of its own, and goes by the run's.
     const { settings, errors } = readFileConfig(taskFile ? { ...input, frontMatter } : input);

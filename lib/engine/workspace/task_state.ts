@@ -1,5 +1,6 @@
 import { join, relative } from "node:path";
 import * as z from "zod/mini";
+import { boxRecordSchema } from "../../core/loop/box_record.ts";
 import type { LeftOut } from "../../core/record/left_out.ts";
 import { boxSchema as box, withKeys } from "../../core/tasks/box.ts";
 import { type Project, shortHash } from "../../store/project.ts";
@@ -19,6 +20,9 @@ const schema = z.object({
   boxes: z.array(box),
   /** The keys of those that agents have ticked, until the ticks are credited. */
   uncredited: z.optional(z.array(z.string())),
+  /** By the key of each box that has one. */
+  records: z.optional(z.record(z.string(), boxRecordSchema)),
+  closingWords: z.optional(z.string()),
   /** The task had no box, and agents have written only ticked ones. */
   onlyDiary: z.optional(z.boolean()),
   fileCheck: z.optional(z.string()),
@@ -98,6 +102,11 @@ export function inheritTaskState(
 ): void {
   const state = taskStateFile(project, taskFile, from).read() ?? emptyTaskState();
   taskStateFile(project, taskFile, to).write({ ...state, madeFrom: from });
+}
+
+/** The state as the last run on this task file left it, for showing. */
+export function lastTaskState(project: Project, taskFile: string): TaskState | undefined {
+  return taskStateFile(project, taskFile, lastBranchFile(project, taskFile).read()?.branch).read();
 }
 
 /** Has the next run take what has changed since the last for an agent's doing, as it would after a crash. */

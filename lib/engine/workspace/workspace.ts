@@ -1,9 +1,12 @@
 import type { CheckResult, FileChanges, IterationResult } from "../../core/loop/outcome.ts";
 import { type Emit, notice, type RunEvent } from "../../core/record/run_event.ts";
 import { type Box, countedBoxes, isTicked } from "../../core/tasks/box.ts";
+import { carryKeys } from "../../core/tasks/box_changes.ts";
+import type { PlanEdit } from "../../core/tasks/plan_edit.ts";
 import type { Warn } from "../../store/state_file.ts";
-import { taskRow, writeTaskList } from "../../store/task_file.ts";
+import { editTaskFile, loadTaskFile, taskRow, writeTaskList } from "../../store/task_file.ts";
 import type { Snapshot } from "../../system/git_snapshot.ts";
+import { BoxHistory } from "./box_history.ts";
 import { CommitCount } from "./commit_count.ts";
 import { Committer } from "./committer.ts";
 import { withCommits } from "./git_history.ts";
@@ -23,12 +26,15 @@ export class Workspace {
   readonly deliveredSteering = new Set<string>();
   readonly committer: Committer;
   readonly pusher: Pusher;
+  readonly history: BoxHistory;
   /** The commits since a script's supervisor last had its turn. */
   readonly unsupervised: CommitCount;
   /** What ralph repaired or refused after the last iteration, for the next agent to hear. */
   notesForAgent: string[] = [];
   /** The check's last result, unless an agent has been at work since. */
   lastCheck?: CheckResult;
+  /** Whether it passed when it last ran in this run. */
+  checkPassed?: boolean;
   /** Why git has refused to commit the last agent's work. */
   commitFailure?: string;
   /** How often the files have been looked at between agents. */
@@ -49,6 +55,7 @@ export class Workspace {
     // An iteration that leads to another task is over, and its record stays behind.
     this.observer = new Observer(spec, tree, state, (branch) => store.write({ ...state, inFlight: false }, branch));
     this.committer = new Committer(spec.project, tree, this.observer.usersWork);
+    this.history = new BoxHistory(state, () => this.save());
     this.pusher = new Pusher(tree, state, () => this.check, () => this.save());
     this.unsupervised = new CommitCount(tree, state.unsupervised, (count) => {
       state.unsupervised = count;
@@ -136,6 +143,26 @@ export class Workspace {
     return countedBoxes(this.boxes, this.spec.optionalSections);
   }
 
+  /** The boxes to choose from. One that has lost its comments goes by them all the same. */
+  boxesAsPlanned(): Box[] {
+    const dropped = new Map(
+      this.state.dropped.map(({ box: { key, id, needs, human } }) => [key, { id, needs, human }]),
+    );
+    return this.countedBoxes().map((box) => dropped.has(box.key) ? { ...box, ...dropped.get(box.key) } : box);
+  }
+
+  /** Gives boxes that were read elsewhere, or just now, the keys that they have here. */
+  withOwnKeys = (boxes: readonly Box[]): Box[] => carryKeys(this.state.boxes, boxes, []);
+
+  /** Changes the task file for the user, also while an agent is at work. Returns the boxes that it changed. */
+  editPlan(edit: PlanEdit): Box[] {
+    const { boxes } = loadTaskFile(this.spec.taskFile);
+    const changed = editTaskFile(this.spec.taskFile!, edit);
+    this.observer.tamperCheck.acceptEdit(boxes, changed);
+    this.save();
+    return changed;
+  }
+
   /** The uncommitted files that are not ralph's own: those for an agent to finish, and those for it to leave alone. */
   uncommitted(): { leftovers: string[]; usersFiles: string[] } {
     const paths = [...this.snapshot.dirty.keys()].filter((path) => !this.isOwn(path));
@@ -184,6 +211,7 @@ export class Workspace {
     if (this.lastCheck && this.checked === check) return this.lastCheck;
     await this.look();
     this.lastCheck = await this.observer.withRestore(act, emit);
+    this.checkPassed = this.lastCheck.passed;
     if (this.lastCheck.passed) this.state.passedCheck = check;
     // A check can take minutes, in which the user may also add a box or switch branches.
     await this.look("check");

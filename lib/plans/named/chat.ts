@@ -7,6 +7,7 @@ import { formatClock } from "../../core/text/format.ts";
 import { runLoop } from "../../engine/loop/loop.ts";
 import { type Run, type RunEnd, type RunSpec, withRun } from "../../engine/run/run.ts";
 import { type NamedLoop, readLoops, saveLoop } from "../../store/named/loops.ts";
+import { maskAll } from "../../system/secrets.ts";
 import { workOf } from "../kind.ts";
 import { namedKind } from "./kind.ts";
 import { keepingState } from "./state.ts";
@@ -21,7 +22,14 @@ export interface HandIn {
 export type Turn = { prompt: string } | RunEnd;
 
 function resultOf(ending: "exited" | "interrupted", { message = "", changedFiles = [] }: HandIn = {}): IterationResult {
-  return { ending, markers: readMarkers(message), contextFull: false, outputBytes: 0, written: changedFiles };
+  return {
+    ending,
+    text: maskAll(message),
+    markers: readMarkers(message),
+    contextFull: false,
+    outputBytes: 0,
+    written: changedFiles,
+  };
 }
 
 /**
@@ -75,6 +83,10 @@ export class ChatLoop {
     if (pickedUp) loop.iteration = Math.max(loop.inChatSince!, loop.iteration - 1);
     this.hasNews = pickedUp && run.workspace.tampering.dropped.length > 0;
     loop.inChatSince ??= loop.iteration;
+    // The cap grew with the boxes that were open when the chat began, and not with those that are left.
+    const { settings } = run.spec.config;
+    if (pickedUp) settings.maxIterations = loop.maxIterations ?? settings.maxIterations;
+
     const kind = namedKind(run.spec.project, loop, true);
     const work = workOf(kind, run.workspace, { checkFirst: !pickedUp });
     const cap = work.policy.maxIterations;

@@ -1,13 +1,14 @@
 import { realpathSync } from "node:fs";
 import { basename, posix, relative } from "node:path";
 import type { Box } from "../../core/tasks/box.ts";
+import { orderProblem } from "../../core/tasks/order_problem.ts";
 import { parseTaskFile, setMark } from "../../core/tasks/task_file.ts";
 import { UserError } from "../../core/user_error.ts";
 import { CONFIG, PROGRESS, RALPHRC } from "../../store/paths.ts";
 import type { Project } from "../../store/project.ts";
 import { describeProblem } from "../../store/task_file.ts";
 import { readCommitted } from "../../system/git.ts";
-import { type Job, jobsOf } from "./job.ts";
+import { groupProblem, type Job, jobsOf } from "./job.ts";
 
 /** The task as one commit has it. */
 export interface TasksAtCommit {
@@ -30,6 +31,7 @@ export class CommittedTasks {
     taskFile: string,
     private readonly branch: string,
     private readonly defaultGroup: number,
+    private readonly withKeys: (boxes: Box[]) => Box[] = (boxes) => boxes,
   ) {
     this.path = taskPath(project, taskFile);
   }
@@ -44,10 +46,12 @@ export class CommittedTasks {
     const { path, branch, project: { dir, repo } } = this;
     const bytes = (await readCommitted(dir, commit, [path])).get(path);
     if (!bytes) throw new UserError(`${path} is not on the branch ${branch}. Commit it there, and try again.`);
-    const { boxes, refusal } = parseTaskFile(basename(path), bytes);
+    const file = parseTaskFile(basename(path), bytes);
+    const boxes = this.withKeys(file.boxes);
+    const jobs = jobsOf(boxes, this.defaultGroup, `${branch}:${posix.join(repo!.prefix, path)}`);
+    const refusal = file.refusal ?? orderProblem(boxes) ?? groupProblem(boxes, jobs);
     if (refusal) throw new UserError(describeProblem(path, refusal));
     if (boxes.length === 0) throw new UserError(`${path} has no boxes to share out. Write one for each job.`);
-    const jobs = jobsOf(boxes, this.defaultGroup, `${branch}:${posix.join(repo!.prefix, path)}`);
     return this.last = { commit, bytes, boxes, jobs };
   }
 

@@ -5,6 +5,7 @@ import { ORDINARY } from "../../core/loop/policy.ts";
 import { isDone, type Stop, stop } from "../../core/loop/stop.ts";
 import { tally } from "../../core/tasks/box.ts";
 import { listSome, plural, tellSome } from "../../core/text/format.ts";
+import { openBoxesStop } from "../../engine/loop/box_outcome.ts";
 import { RECORDED } from "../../engine/verifiers/tampering.ts";
 import { verify } from "../../engine/verifiers/verifier.ts";
 import { type Job, runFolder } from "./job.ts";
@@ -30,7 +31,7 @@ export async function reportFindings({ run, dir, weakened }: ParallelRun, ranges
   run.emit({ type: "findings", dropped, weakened: [...weakened] });
 }
 
-/** `failed` are of one group, and `left` is all that is still open. */
+/** `failed` were ready together, and `left` is all that is still open. */
 export function jobsFailed({ name }: ParallelRun, failed: Job[], left: Job[]): Stop {
   const held = left.length - failed.length;
   const waiting = held > 0 ? `, which holds back ${plural(held, "other job")}` : "";
@@ -40,10 +41,13 @@ export function jobsFailed({ name }: ParallelRun, failed: Job[], left: Job[]): S
   });
 }
 
-/** How the run ends once no box is open at `tip`. */
-export async function conclude({ run, target, tasks }: ParallelRun, tree: MergeTree, tip: string): Promise<Stop> {
+/** How the run ends once no job is ready at `tip`. */
+export async function conclude({ run, name, target, tasks }: ParallelRun, tree: MergeTree, tip: string): Promise<Stop> {
   const check = await tree.verdict(tip);
   if (run.signal.aborted) return run.signal.reason;
+  const { boxes, jobs } = await tasks.at(tip);
+  const kept = `Unfinished jobs keep their branches and worktrees, and their logs are in ${runFolder(name)}.`;
+  if (jobs.length > 0) return openBoxesStop(run, check, stop("jobs_failed", "", { advice: kept }));
   if (check && !check.passed) {
     return stop("jobs_failed", `every box is ticked, but \`${check.command}\` fails on ${target.name}.`, {
       headline: "The check fails",
@@ -51,7 +55,7 @@ export async function conclude({ run, target, tasks }: ParallelRun, tree: MergeT
         "committed, make them with --setup.",
     });
   }
-  const done = success({ boxes: tally((await tasks.at(tip)).boxes), check });
+  const done = success({ boxes: tally(boxes), check });
   return { ...done, advice: `Review the commits on ${target.name}.` };
 }
 

@@ -4,7 +4,6 @@ import type { Job } from "./job.ts";
 import { branchState } from "./job_branch.ts";
 import { type JobEnd, JobLoop } from "./job_loop.ts";
 import { openJobTree, retireBranch } from "./job_tree.ts";
-import { tellUnfinished } from "./merge_queue.ts";
 import type { ParallelRun } from "./parallel_run.ts";
 
 const jobError = (end: Stop): Stop => end.reason === "error" ? { ...end, headline: "It cannot go on" } : end;
@@ -25,6 +24,6 @@ export async function doJob(parallel: ParallelRun, job: Job): Promise<JobEnd> {
   const result = await resume(parallel, job).catch((error): JobEnd => ({
     end: parallel.run.signal.reason ?? jobError(errorStop(error)),
   }));
-  if (!result.tip) tellUnfinished(parallel, job, result.end);
+  if (!result.tip) parallel.records.unfinished(job, result.end);
   return result;
 }

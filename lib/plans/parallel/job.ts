@@ -1,5 +1,6 @@
 import { type Box, isOpen } from "../../core/tasks/box.ts";
-import { partsOf, selectBoxes } from "../../core/tasks/select_box.ts";
+import { type IsParked, openBoxes, partsOf, selectBoxes } from "../../core/tasks/select_box.ts";
+import type { Problem } from "../../core/text/problem.ts";
 import { shortHash } from "../../store/project.ts";
 
 /** One agent's share of the task: a top-level box, with all that is nested in it. */
@@ -24,7 +25,7 @@ const slug = (text: string): string => (text.toLowerCase().match(/[a-z\d]+/g) ??
 /** The jobs that are left, in the order of their groups. `scope` keeps the branches of different tasks apart. */
 export function jobsOf(boxes: readonly Box[], defaultGroup: number, scope: string): Job[] {
   const tops = topLevel(boxes);
-  const jobs = selectBoxes(boxes, "family").map((box): Job => {
+  const jobs = openBoxes(boxes, "family").map((box): Job => {
     const index = tops.indexOf(box);
     const earlier = tops.slice(0, index).filter(({ description }) => description === box.description).length;
     const hash = shortHash(JSON.stringify([scope, box.description, earlier])).slice(0, 8);
@@ -35,8 +36,23 @@ export function jobsOf(boxes: readonly Box[], defaultGroup: number, scope: strin
   return jobs.sort((a, b) => a.group - b.group);
 }
 
-/** The jobs that may run now. */
-export const nextGroup = (jobs: readonly Job[]): Job[] => jobs.filter(({ group }) => group === jobs[0].group);
+/** The jobs that may start now. To be in a group is to need every box of the groups before it. */
+export function readyJobs({ boxes, jobs }: { boxes: Box[]; jobs: Job[] }, isParked?: IsParked): Job[] {
+  const ready = new Set(selectBoxes(boxes, isParked, "family"));
+  return jobs.filter(({ box, group }) => group === jobs[0].group && ready.has(box));
+}
+
+/** A job that needs one of a later group, which in turn waits for it. */
+export function groupProblem(boxes: readonly Box[], jobs: readonly Job[]): Problem | undefined {
+  const groups = new Map(jobs.flatMap(({ box, group }) => [box, ...partsOf(box, boxes)].map(({ id }) => [id, group])));
+  for (const { open, group } of jobs) {
+    for (const { line, needs } of open) {
+      const later = needs?.find((id) => (groups.get(id) ?? group) > group);
+      if (later) return { line, message: `this box needs "${later}", which is in a later group. Change its group` };
+    }
+  }
+  return undefined;
+}
 
 /** What an agent of this job writes in place of `progress.md`, by its path from the project. */
 export const reportPath = (runName: string, { id }: Job): string => `${runFolder(runName)}/agent-${id}.md`;

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { ORDINARY } from "../../core/loop/policy.ts";
 import { isDone, type Stop } from "../../core/loop/stop.ts";
+import { notice } from "../../core/record/run_event.ts";
 import { listSome } from "../../core/text/format.ts";
 import { UserError } from "../../core/user_error.ts";
 import { agentWorker } from "../../engine/loop/agent_worker.ts";
@@ -8,14 +9,14 @@ import { runLoop } from "../../engine/loop/loop.ts";
 import { blockedBy } from "../../engine/verifiers/verifier.ts";
 import { VERIFIERS } from "../../engine/verifiers/verifiers.ts";
 import { Workspace } from "../../engine/workspace/workspace.ts";
-import { git, tryGit } from "../../system/git.ts";
+import { git, isAncestor, tryGit } from "../../system/git.ts";
 import { strayRepositories } from "../../system/git_nested.ts";
 import { operationUnderWay } from "../../system/git_operation.ts";
 import { committedPaths, fromProject } from "../../system/git_snapshot.ts";
 import { conflictedPaths, MECHANICAL, pathsWithMarkers } from "../../system/git_worktree.ts";
 import { finishJobBranch } from "./finish_job_branch.ts";
 import type { Job } from "./job.ts";
-import { jobPrompt } from "./job_prompt.ts";
+import { jobBrief } from "./job_prompt.ts";
 import type { JobTree } from "./job_tree.ts";
 import type { ParallelRun } from "./parallel_run.ts";
 import { withoutSetupFiles } from "./setup.ts";
@@ -41,38 +42,62 @@ export class JobLoop {
     private readonly base: string,
   ) {}
 
-  work(): Promise<JobEnd> {
-    return this.loop(ATTEMPTS);
+  /** A job that an earlier run began goes on from today's base, which may have just what it lacked. */
+  async work(): Promise<JobEnd> {
+    const { parallel: { run }, job, tree: { project: { dir, repo } } } = this;
+    if (!await isAncestor(dir, this.base, "HEAD") && !await operationUnderWay(repo!)) {
+      // What a crashed agent did is judged first, so that it is not blamed for the merge.
+      const workspace = await this.openWorkspace();
+      await workspace.look();
+      const emit = run.events.emitter(job.id);
+      let obstacle = await this.mergeBase();
+      if (obstacle && await workspace.commitLeftovers(`ralph: what ${job.id} left uncommitted`, run.signal, emit)) {
+        obstacle = await this.mergeBase();
+      }
+      if (obstacle) emit(notice("warn", "BEHIND", obstacle));
+    }
+    return await this.loop(ATTEMPTS);
   }
 
-  /** Brings the branch up to the base, conflicts and all, for one more iteration. */
+  /** Brings the branch up to the base for one more iteration. */
   async repair(refusal: string): Promise<JobEnd> {
-    const { dir, repo } = this.tree.project;
-    const { ok, stderr } = await tryGit(dir, [...MECHANICAL, "merge", "--ff", "--no-edit", this.base]);
-    if (!ok && !await this.isMerging()) {
-      throw new UserError(`${this.parallel.target.name} could not be merged in: ${stderr}`);
-    }
-    // A submodule that stayed behind would be committed as a step back.
-    await fillSubmodules(this.parallel, repo!.root);
+    const obstacle = await this.mergeBase();
+    if (obstacle) throw new UserError(obstacle);
     return await this.loop(1, refusal);
   }
 
+  /** Conflicts are left to the agent. Says why, if git would not even begin. */
+  private async mergeBase(): Promise<string | undefined> {
+    const { dir, repo } = this.tree.project;
+    const { ok, stderr } = await tryGit(dir, [...MECHANICAL, "merge", "--ff", "--no-edit", this.base]);
+    if (!ok && !await this.isMerging()) return `${this.parallel.target.name} could not be merged in: ${stderr}`;
+    // A submodule that stayed behind would be committed as a step back.
+    await fillSubmodules(this.parallel, repo!.root);
+    return undefined;
+  }
+
+  private openWorkspace(): Promise<Workspace> {
+    const { parallel: { run: { workspace, spec: { config } } }, job, tree: { project, setupFiles } } = this;
+    const jobCheckpoints = `${workspace.checkpointRefs}/${basename(job.branch)}`;
+    return Workspace.openForJob({ project, config, jobCheckpoints }, workspace.check, setupFiles);
+  }
+
   private async loop(attempts: number, refusal?: string): Promise<JobEnd> {
-    const { parallel: { run, dir, name: runName, tasks }, job, tree: { project, setupFiles } } = this;
+    const { parallel: { run, dir, name: runName, tasks }, job, tree: { setupFiles } } = this;
     const { config } = run.spec;
-    const jobCheckpoints = `${run.workspace.checkpointRefs}/${basename(job.branch)}`;
-    const workspace = await Workspace.openForJob({ project, config, jobCheckpoints }, run.workspace.check, setupFiles);
+    const workspace = await this.openWorkspace();
+    const task = { ...await tasks.at(this.base), path: tasks.path };
+    const box = task.boxes.find(({ key }) => key === job.box.key) ?? job.box;
     const traits = { checkFirst: false, runsCheck: false, keepsCircuit: false, attempts };
     const end = await runLoop(run, {
-      plan: ({ check }) => ({
-        kind: "work",
-        prompt: jobPrompt(job, { dir, runName, taskPath: tasks.path, check, refusal }),
-      }),
+      plan: (now) => jobBrief({ ...job, box }, now, { dir, worktree: workspace.dir, runName, task, refusal }),
       worker: agentWorker,
       verifiers: [...VERIFIERS, blockedBy("job", () => this.blocker(workspace))],
       policy: { ...config.settings, ...ORDINARY, ...traits, continue: false, checkEach: false, pushEvery: 0 },
       workspace,
       job: job.id,
+      history: run.workspace.history,
+      box,
     });
     workspace.close(false);
     if (!isDone(end)) return { end: end.reason === "max_iterations" ? { ...end, headline: "Out of attempts" } : end };

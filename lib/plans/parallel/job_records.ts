@@ -1,9 +1,12 @@
 import { join } from "node:path";
+import { parkingFor } from "../../core/loop/parking.ts";
+import { endsTheRun, type Stop, stop, stopLine } from "../../core/loop/stop.ts";
 import { errorEntry } from "../../core/record/log_line.ts";
 import type { JobState } from "../../core/record/run_event.ts";
 import { formatClock } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
-import { errorStop, type Run } from "../../engine/run/run.ts";
+import { parkBox } from "../../engine/loop/box_outcome.ts";
+import { errorStop, type Run, showBoxes } from "../../engine/run/run.ts";
 import type { Listener } from "../../engine/run/run_events.ts";
 import { CappedLog } from "../../system/capped_log.ts";
 import { readText, writeAtomic } from "../../system/files.ts";
@@ -42,6 +45,18 @@ export class JobRecords {
     writeAtomic(join(this.folder, "manifest.tsv"), `${[COLUMNS.join("\t"), ...this.rows.values()].join("\n")}\n`);
   }
 
+  /** Tells why a job ended short of done, and parks its box. What stops the whole run is not the job's failure. */
+  unfinished(job: Job, end: Stop): void {
+    this.tell(job, endsTheRun(end) ? "queued" : "failed", stopLine(end));
+    if (endsTheRun(end)) return this.run.gate.close(end);
+    parkBox(this.run, job.box, parkingFor(end) === end ? end : stop("jobs_failed", stopLine(end)), job.id);
+  }
+
+  failed(job: Job, why: string): void {
+    this.tell(job, "failed", why);
+    parkBox(this.run, job.box, stop("jobs_failed", why), job.id);
+  }
+
   /** The job that was finished at `tip` is on the branch `target`, as `commit`. */
   async landed(job: Job, tip: string, target: string, commit: string): Promise<void> {
     const iteration = await finishedIn(this.run.workspace.dir, tip);
@@ -57,7 +72,7 @@ export class JobRecords {
   /** The run's boxes are the target branch's, which need not be the one that is checked out. */
   showBoxes({ boxes }: TasksAtCommit): void {
     this.run.workspace.boxesElsewhere = boxes;
-    this.run.events.updateBoxes(boxes);
+    showBoxes(this.run);
   }
 
   close(): void {

@@ -1,91 +1,77 @@
 import { isDone, type Stop, stop } from "../../core/loop/stop.ts";
 import { notice } from "../../core/record/run_event.ts";
 import { listSome, plural } from "../../core/text/format.ts";
-import { runJobs } from "../../engine/loop/jobs.ts";
+import { UserError } from "../../core/user_error.ts";
 import type { Run } from "../../engine/run/run.ts";
 import { resolveCommit } from "../../system/git.ts";
 import { conclude, jobsFailed, type Publish, reportFindings, withMerges } from "./conclusion.ts";
-import { doJob } from "./do_job.ts";
-import { type Job, nextGroup } from "./job.ts";
+import { type Job, readyJobs } from "./job.ts";
 import { branchState } from "./job_branch.ts";
 import { clearJob, openJobTree, removeJobTree } from "./job_tree.ts";
 import { MergeQueue } from "./merge_queue.ts";
 import type { MergeTree } from "./merge_tree.ts";
 import { type ParallelRun, withParallelRun } from "./parallel_run.ts";
 import { resumptionFile, targetName } from "./resumption.ts";
+import { Scheduler } from "./scheduler.ts";
 import { localTarget } from "./target.ts";
 
-/** Runs one group, and hands each job on as soon as its agent is done. */
-async function runGroup(
-  parallel: ParallelRun,
-  group: Job[],
-  handOn: (job: Job, tip: string) => unknown,
-): Promise<void> {
-  const { run, target } = parallel;
-  const { maxParallel, defaultGroup } = run.spec.config.settings;
-  const name = group[0].group === defaultGroup ? "" : `${group[0].group}: `;
-  const width = Math.min(maxParallel, group.length);
-  run.emit(notice("info", "GROUP", `${name}${plural(group.length, "job")} from ${target.name}, ${width} at once`));
-  await runJobs(run, group, width, async (job) => {
-    const { end, tip } = await doJob(parallel, job);
-    if (tip) handOn(job, tip);
-    return end;
-  });
-}
-
-async function landGroups(parallel: ParallelRun, tree: MergeTree): Promise<Stop> {
-  const { run, target, tasks, records } = parallel;
+async function landJobs(parallel: ParallelRun, tree: MergeTree): Promise<Stop> {
+  const { run, target, tasks } = parallel;
   const queue = new MergeQueue(parallel, tree, {
     open: (job) => openJobTree(parallel, job),
     clear: (job, landed) => clearJob(parallel, job, landed),
   });
-  const tried = new Set<string>();
+  const scheduler = new Scheduler(parallel, queue);
+  run.planEditor = queue.editPlan;
   while (true) {
-    const atCommit = await tasks.at(await target.tip());
-    records.showBoxes(atCommit);
-    if (run.signal.aborted) return run.signal.reason;
-    if (atCommit.jobs.length === 0) return await conclude(parallel, tree, atCommit.commit);
-    if (run.gate.closed) return run.gate.closed;
-    const failed = atCommit.jobs.filter(({ branch }) => tried.has(branch));
-    if (failed.length > 0) return jobsFailed(parallel, failed, atCommit.jobs);
-
-    const group = nextGroup(atCommit.jobs);
-    for (const { branch } of group) tried.add(branch);
-    records.tell(atCommit.jobs, "queued");
-    await runGroup(parallel, group, (job, tip) => queue.add(job, tip));
+    await scheduler.runUntilIdle();
     await queue.drain();
+    const atCommit = await tasks.at(await target.tip());
+    if (run.signal.aborted) return run.signal.reason;
+    const isOver = (): boolean => scheduler.ready(atCommit).length === 0;
+    if (atCommit.jobs.length > 0 && run.gate.closed) return run.gate.closed;
+    if (!isOver() && scheduler.gaveUp) return scheduler.gaveUp;
+    if (!isOver()) continue;
+    const end = await queue.inTurn(() => conclude(parallel, tree, atCommit.commit));
+    // The user may have answered, or added a box, while the check ran.
+    if (isOver() && await queue.inTurn(() => target.tip()) === atCommit.commit) return end;
   }
 }
 
-/** With --no-merge only one group can run, since the next would start from its merged result. */
+/** With --no-merge only the jobs that are ready now can run, since the others would start from their merged result. */
 async function leaveBranches(parallel: ParallelRun, tree: MergeTree): Promise<Stop> {
   const { run, target, tasks, records } = parallel;
-  const atCommit = await tasks.at(await target.tip());
-  records.showBoxes(atCommit);
-  if (atCommit.jobs.length === 0) return await conclude(parallel, tree, atCommit.commit);
-  const group = nextGroup(atCommit.jobs);
   const tips = new Map<Job, string>();
-  records.tell(atCommit.jobs, "queued");
-  await runGroup(parallel, group, (job, tip) => {
+  const waiting: string[] = [];
+  const add = (job: Job, tip: string): void => {
     tips.set(job, tip);
+    waiting.push(job.branch);
     records.tell(job, "done", `left on ${job.branch}`);
-  });
+  };
+  const scheduler = new Scheduler(parallel, { add, waiting });
+  run.planEditor = () => {
+    throw new UserError(`With --no-merge, nothing is committed to ${target.name}. Change the plan after this run.`);
+  };
+  await scheduler.runUntilIdle();
   for (const job of tips.keys()) await removeJobTree(parallel, job);
   await reportFindings(parallel, [...tips.values()].map((tip) => `${tip}^!`));
 
-  const failed = group.filter((job) => !tips.has(job));
+  const atCommit = await tasks.at(await target.tip());
+  const ready = readyJobs(atCommit);
+  if (ready.length === 0) return await conclude(parallel, tree, atCommit.commit);
+  const failed = ready.filter(({ branch }) => !waiting.includes(branch));
   if (failed.length > 0) {
-    return run.gate.closed ?? jobsFailed(parallel, failed, atCommit.jobs.filter((job) => !tips.has(job)));
+    return run.gate.closed ??
+      jobsFailed(parallel, failed, atCommit.jobs.filter(({ branch }) => !waiting.includes(branch)));
   }
-  const later = atCommit.jobs.length - group.length;
-  const waiting = later > 0 ? `; ${plural(later, "job")} of later groups did not run` : "";
-  return stop(
-    "review",
-    `${plural(group.length, "branch", "branches")} finished; nothing is merged, checked or ticked${waiting}.`,
-    {
-      advice: `Read ${listSome(group.map(({ branch }) => branch))}. Run it again without --no-merge to land them.`,
-    },
-  );
+  const later = atCommit.jobs.length - ready.length;
+  const notRun = later > 0 ? `; ${plural(later, "job")} could not start yet` : "";
+  const detail = `${
+    plural(ready.length, "branch", "branches")
+  } finished; nothing is merged, checked or ticked${notRun}.`;
+  return stop("review", detail, {
+    advice: `Read ${listSome(ready.map(({ branch }) => branch))}. Run it again without --no-merge to land them.`,
+  });
 }
 
 /** A crash just after a landing leaves it untold, and the job's worktree and branch behind. */
@@ -113,7 +99,7 @@ export async function runParallel(run: Run, publish: Publish): Promise<Stop> {
   const base = (earlier && await resolveCommit(dir, earlier.base)) ?? await target.tip();
   file.write({ name, base });
 
-  const work = settings.merge ? landGroups : leaveBranches;
+  const work = settings.merge ? landJobs : leaveBranches;
   const end = await withParallelRun(run, name, target, async (parallel) => {
     await clearLanded(parallel, base);
     return await withMerges(parallel, base, publish, (tree) => work(parallel, tree));

@@ -1,8 +1,11 @@
 import pLimit from "p-limit";
-import { endsTheRun, type Stop, stopLine } from "../../core/loop/stop.ts";
+import { endsTheRun } from "../../core/loop/stop.ts";
 import { notice } from "../../core/record/run_event.ts";
-import { messageOf } from "../../core/user_error.ts";
+import { editPlan } from "../../core/tasks/plan_edit.ts";
+import { oneLine } from "../../core/text/plain_text.ts";
+import { messageOf, UserError } from "../../core/user_error.ts";
 import { errorStop } from "../../engine/run/run.ts";
+import { describeEdit, type PlanEditor } from "../../engine/run/users_changes.ts";
 import type { Job } from "./job.ts";
 import { JobLoop } from "./job_loop.ts";
 import type { JobTree } from "./job_tree.ts";
@@ -18,25 +21,20 @@ export interface Branches {
   clear(job: Job, landed: string): Promise<unknown>;
 }
 
-/** Tells why a job's loop ended short of done. What stops the whole run is not the job's failure. */
-export function tellUnfinished({ run, records }: ParallelRun, job: Job, end: Stop): void {
-  if (endsTheRun(end)) run.gate.close(end);
-  records.tell(job, endsTheRun(end) ? "queued" : "failed", stopLine(end));
-}
-
 /** Runs one step of a job, so that an error in it ends that job alone. */
 async function guarded(parallel: ParallelRun, job: Job, step: () => Promise<void>): Promise<void> {
   try {
     await step();
   } catch (error) {
-    if (parallel.run.signal.aborted) tellUnfinished(parallel, job, parallel.run.signal.reason);
-    else parallel.records.tell(job, "failed", messageOf(error));
+    if (parallel.run.signal.aborted) parallel.records.unfinished(job, parallel.run.signal.reason);
+    else parallel.records.failed(job, messageOf(error));
   }
 }
 
 /** Lands finished jobs one at a time, while others still run. */
 export class MergeQueue {
-  private readonly inTurn = pLimit(1);
+  /** The merge tree serves one at a time. */
+  readonly inTurn = pLimit(1);
   private readonly refused: { job: Job; tip: string; refusal: Refusal }[] = [];
 
   constructor(
@@ -45,9 +43,15 @@ export class MergeQueue {
     private readonly branches: Branches,
   ) {}
 
-  add(job: Job, tip: string): void {
+  /** The branches of the jobs that wait for a repair. */
+  get waiting(): string[] {
+    return this.refused.map(({ job }) => job.branch);
+  }
+
+  /** Resolves once the job has landed, has failed, or waits for its repair. */
+  add(job: Job, tip: string): Promise<void> {
     this.parallel.records.tell(job, "merging");
-    this.enqueue(job, async () => {
+    return this.enqueue(job, async () => {
       const refusal = await this.tryToLand(job, tip);
       if (!refusal) return;
       this.refused.push({ job, tip, refusal });
@@ -62,6 +66,19 @@ export class MergeQueue {
       await this.enqueue(job, () => this.repair(job, tip, refusal));
     }
   }
+
+  /** Commits the user's change to the plan on the target, between two merges. */
+  editPlan: PlanEditor = (edit) =>
+    this.inTurn(async () => {
+      const { target, tasks, records } = this.parallel;
+      const { commit: base, bytes } = await tasks.at(await target.tip());
+      const [edited, boxes] = editPlan(tasks.path, bytes, edit);
+      const commit = await this.tree.commitTask(base, edited, `ralph: ${oneLine(describeEdit(edit, boxes), 65)}`);
+      const obstacle = await target.advance(base, commit);
+      if (obstacle) throw new UserError(`${target.name} could not take the change: ${obstacle}`);
+      records.showBoxes(await tasks.at(commit));
+      return boxes;
+    });
 
   private enqueue(job: Job, step: () => Promise<void>): Promise<void> {
     // Even the failure may not be recordable, as on a full disk.
@@ -84,17 +101,17 @@ export class MergeQueue {
     // What has landed since may be just what it lacked.
     const refusal = await target.tip() === earlier.base ? earlier : await this.tryToLand(job, tip);
     if (!refusal) return;
-    if (run.gate.closed) return tellUnfinished(parallel, job, run.gate.closed);
+    if (run.gate.closed) return records.unfinished(job, run.gate.closed);
 
     records.tell(job, "running", `repair: ${refusal.reason}`);
     const loop = new JobLoop(parallel, refusal.job, await this.branches.open(job, tip), refusal.base);
     const { end, tip: repaired } = await loop.repair(explain(refusal));
     if (!repaired) {
       const headline = endsTheRun(end) ? end.headline : `${refusal.reason} Its repair failed`;
-      return tellUnfinished(parallel, job, { ...end, headline });
+      return records.unfinished(job, { ...end, headline });
     }
     records.tell(job, "merging");
     const again = await this.tryToLand(refusal.job, repaired);
-    if (again) records.tell(job, "failed", `after its repair, ${again.reason}`);
+    if (again) records.failed(job, `after its repair, ${again.reason}`);
   }
 }

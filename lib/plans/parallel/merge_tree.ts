@@ -44,14 +44,19 @@ export class MergeTree {
     const conflicts = merging.ok ? [] : await conflictedPaths(dir);
     if (conflicts.length > 0) return { conflicts };
 
-    // The job may have put a link in its place.
-    remove(join(dir, tasks.path));
-    writeAtomic(join(dir, tasks.path), tasks.withTicks(atCommit, job));
-    await stageAnyway(dir, tasks.path);
+    await this.stageTask(dir, tasks.withTicks(atCommit, job));
     const paths = await committedPaths(dir, project.repo!.prefix, atCommit.commit, await git(dir, ["write-tree"]));
     const { weakened } = await tests.findings(paths, atCommit.commit, check);
     await git(dir, [...MECHANICAL, "commit", "--quiet", "-m", landingMessage(job, tip, weakened)]);
     return { commit: await git(dir, ["rev-parse", "HEAD"]), weakened };
+  }
+
+  /** Makes a commit on `base` that changes the task file alone. */
+  async commitTask(base: string, bytes: Uint8Array, message: string): Promise<string> {
+    const dir = await this.checkOut(base);
+    await this.stageTask(dir, bytes);
+    await git(dir, [...MECHANICAL, "commit", "--quiet", "--allow-empty", "-m", message]);
+    return await git(dir, ["rev-parse", "HEAD"]);
   }
 
   /** The check's result on a commit, which is asked for only once. Nothing when there is no check. */
@@ -82,6 +87,14 @@ export class MergeTree {
   async discard(): Promise<void> {
     if (!await discardWorktree(this.parallel.dir, this.root)) remove(this.root);
     this.made = false;
+  }
+
+  private async stageTask(dir: string, bytes: Uint8Array): Promise<void> {
+    const { path } = this.parallel.tasks;
+    // A job may have put a link in its place.
+    remove(join(dir, path));
+    writeAtomic(join(dir, path), bytes);
+    await stageAnyway(dir, path);
   }
 
   private async checkOut(commit: string): Promise<string> {

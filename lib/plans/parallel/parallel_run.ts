@@ -35,7 +35,7 @@ export async function withParallelRun(
   const { project, project: { dir }, taskFile, config: { settings } } = run.spec;
   const holder = await acquireLock(join(dir, LOCK));
   if (holder) throw new UserError(`A parallel run (pid ${holder.pid}) holds ${LOCK}. Wait for it to end.`);
-  const tasks = new CommittedTasks(project, taskFile!, target.name, settings.defaultGroup);
+  const tasks = new CommittedTasks(project, taskFile!, target.name, settings.defaultGroup, run.workspace.withOwnKeys);
   const records = new JobRecords(run, name);
   try {
     return await body({ run, dir, name, target, tasks, records, weakened: new Set(run.workspace.tampering.weakened) });

@@ -5,7 +5,7 @@ import { UserError } from "../../core/user_error.ts";
 import { isAncestor } from "../../system/git.ts";
 import { FETCHED } from "../../system/git_outgoing.ts";
 import { conclude, jobsFailed } from "./conclusion.ts";
-import { nextGroup } from "./job.ts";
+import { readyJobs } from "./job.ts";
 import { branchState } from "./job_branch.ts";
 import { clearJob, openJobTree } from "./job_tree.ts";
 import { MergeQueue } from "./merge_queue.ts";
@@ -24,12 +24,12 @@ async function catchUp({ run, dir }: ParallelRun, { name, remote }: Remote, tip:
   if (obstacle) run.emit(notice("warn", "BEHIND", `${name} in this clone lacks what landed on ${remote}: ${obstacle}`));
 }
 
-/** `ralph job merge`: lands the finished jobs of the next group on the remote. */
+/** `ralph job merge`: lands the finished jobs that were ready, on the remote. */
 export async function landRemoteGroup(parallel: ParallelRun, tree: MergeTree, remote: Remote): Promise<Stop> {
   const { run, dir, tasks, records } = parallel;
   const before = await tasks.at(await remote.tip());
   records.showBoxes(before);
-  const group = nextGroup(before.jobs);
+  const group = readyJobs(before);
   const pushedAt = new Map<string, string>();
   const queue = new MergeQueue(parallel, tree, {
     async open(job, tip): ReturnType<typeof openJobTree> {
@@ -56,7 +56,7 @@ export async function landRemoteGroup(parallel: ParallelRun, tree: MergeTree, re
   records.showBoxes(after);
   if (run.signal.aborted) return run.signal.reason;
   await catchUp(parallel, remote, after.commit);
-  if (after.jobs.length === 0) return await conclude(parallel, tree, after.commit);
+  if (readyJobs(after).length === 0) return await conclude(parallel, tree, after.commit);
   const left = after.jobs.filter((job) => group.some(({ branch }) => branch === job.branch));
   if (left.length === 0) {
     const detail = `${plural(group.length, "job")} on ${remote.name}; ${plural(after.jobs.length, "job")} to go.`;

@@ -1,6 +1,6 @@
 import { basename, resolve } from "node:path";
 import { stopLine } from "../../core/loop/stop.ts";
-import { selectBoxes } from "../../core/tasks/select_box.ts";
+import { openBoxes } from "../../core/tasks/select_box.ts";
 import { UserError } from "../../core/user_error.ts";
 import type { PlanState, Step } from "../../engine/loop/work.ts";
 import { SCRIPT_DEFAULTS } from "../../store/kind_defaults.ts";
@@ -19,7 +19,7 @@ export interface ScriptWork {
 
 export function stateOf({ context }: ScriptWork, now: PlanState, commits: number): State {
   const { iteration, boxes, hasUncommittedChanges } = now;
-  const todos = selectBoxes(boxes).map(({ description }) => description);
+  const todos = openBoxes(boxes).map(({ description }) => description);
   const nextTodo = todos[0] ?? null;
   return { iteration, commits, hasTodos: todos.length > 0, nextTodo, todos, context, hasUncommittedChanges };
 }

@@ -8,10 +8,12 @@ import { Screen, screenSize } from "./screen.ts";
 import { type Snapshot, SnapshotReader } from "./snapshot.ts";
 import { type Action, FIRST_VIEW, type Key, pressKey, type View, type Window } from "./view.ts";
 
-/** What the keys do to the loop. `pause` and `steer` answer with a sentence, or throw one. */
+/** What the keys do to the loop. All but `quit` answer with a sentence, or throw one. */
 export interface Controls {
   pause(): string;
   steer(text: string): string;
+  answer(text: string): Promise<string>;
+  skip(text: string): Promise<string>;
   quit(): void;
 }
 
@@ -67,8 +69,8 @@ export class Dashboard {
     this.draw();
   }
 
-  private press(key: Key): void {
-    const [view, action] = pressKey(this.view, key, this.windows);
+  private async press(key: Key): Promise<void> {
+    const [view, action] = pressKey(this.view, key, this.windows, this.snapshot.status.questions[0]?.id);
     const { activity, errors } = this.held ?? this.snapshot;
     this.held = view.top !== undefined && ["Activity", "Errors"].includes(view.focus)
       ? { activity, errors }
@@ -76,17 +78,20 @@ export class Dashboard {
     this.view = view;
     this.notedAt = Date.now();
     try {
-      if (action) this.act(action);
+      if (action) await this.act(action);
     } catch (error) {
-      view.note = messageOf(error);
+      this.view.note = messageOf(error);
       // A message that was refused comes back to be edited.
-      if (action?.kind === "steer") view.draft = action.text;
+      if (action && "text" in action) this.view.draft = action.text;
     }
     this.draw();
   }
 
-  private act(action: Action): void {
-    if (action.kind === "steer") this.view.note = this.controls.steer(action.text);
+  private async act(action: Action): Promise<void> {
+    if ("text" in action) {
+      const note = await this.controls[action.kind](action.text);
+      this.view.note = note;
+    }
     if (action.kind === "pause") this.view.note = this.controls.pause();
     if (action.kind === "redraw") this.screen.forget();
     if (action.kind === "quit") this.controls.quit();

@@ -1,12 +1,18 @@
+import { isActive } from "../../core/record/status.ts";
+import type { Status } from "../../core/record/status_schema.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import { type Line, spread, widthOf } from "./line.ts";
-import type { View } from "./view.ts";
+import type { TypedKind, View } from "./view.ts";
 
 const KEYS = [["p", "pause"], ["s", "steer"], ["↑↓", "scroll"], ["tab", "next list"], ["?", "help"], ["q", "quit"]];
 
+const BOX_KEYS = [["a", "answer"], ["x", "skip"]];
+
 const HELP = [
   ["p", "pause after this iteration"],
-  ["s", "steer: send the agent a message"],
+  ["s", "steer: tell every agent of this run"],
+  ["a", "answer a box: its id, then your words"],
+  ["x", "skip a box, by its id"],
   ["tab", "choose the list to scroll"],
   ["↑ ↓ k j", "scroll by a line"],
   ["PgUp PgDn", "scroll by a page"],
@@ -23,9 +29,11 @@ export const help = (): Line[] => [
 
 const hints = (keys: string[][]): Line => keys.flatMap(([key, what]): Line => [[key, "cyan"], [` ${what}  `, "dim"]]);
 
+const LEADS: Record<TypedKind, string> = { steer: "Steer: ", answer: "Answer (id, text): ", skip: "Skip box: " };
+
 /** The end of what is typed stays in sight. */
-function steering(draft: string, cells: number): Line {
-  const lead: Line = [["Steer: ", "cyan", "bold"]];
+function typing(draft: string, kind: TypedKind, cells: number): Line {
+  const lead: Line = [[LEADS[kind], "cyan", "bold"]];
   const cursor: Line = [["█"]];
   if (draft === "") return spread([...lead, ...cursor], [["enter sends, esc cancels", "dim"]], cells);
   const characters = [...draft].slice(-cells);
@@ -34,9 +42,9 @@ function steering(draft: string, cells: number): Line {
   return line();
 }
 
-export function footer({ draft, note }: View, cells: number, mayPause: boolean): Line {
+export function footer({ draft, draftFor = "steer", note }: View, cells: number, status: Status): Line {
   if (note) return [[oneLine(note), "yellow"]];
-  if (draft !== undefined) return steering(draft, cells);
-  const keys = KEYS.slice(mayPause ? 0 : 1);
+  if (draft !== undefined) return typing(draft, draftFor, cells);
+  const keys = [...status.questions.length > 0 ? BOX_KEYS : [], ...KEYS.slice(isActive(status) ? 0 : 1)];
   return widthOf(hints(keys)) <= cells ? hints(keys) : hints(keys.toSpliced(-4, 2));
 }

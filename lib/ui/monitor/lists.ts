@@ -1,12 +1,12 @@
 import type { JobStatus } from "../../core/record/status.ts";
-import type { Box } from "../../core/tasks/box.ts";
-import { selectBoxes } from "../../core/tasks/select_box.ts";
+import { type Box, boxId } from "../../core/tasks/box.ts";
+import { openBoxes, selectBoxes } from "../../core/tasks/select_box.ts";
 import { formatCost, formatThousands } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import { fit, gap, type Line, type Span, type Tone } from "./line.ts";
 import type { Snapshot } from "./snapshot.ts";
 
-export type ListName = "Boxes" | "Jobs" | "Activity" | "Errors";
+export type ListName = "Questions" | "Boxes" | "Jobs" | "Activity" | "Errors";
 
 /** Rows are made on demand, since a list can have thousands and the screen shows a few. */
 export interface List {
@@ -17,19 +17,35 @@ export interface List {
   row(index: number, cells: number): Line;
 }
 
-function boxRow({ status, description, depth, optional }: Box, isNext: boolean): Line {
+function boxRow({ status, description, depth, optional, human }: Box, isNext: boolean, isParked: boolean): Line {
   const indent = gap(2 * Math.min(depth, 4));
   const text = oneLine(description) + (optional ? " (optional)" : "");
+  if (status === "pending" && (isParked || human)) {
+    return [indent, [isParked ? "! " : "○ ", "yellow"], [isParked ? "parked: " : "yours: ", "yellow"], [text]];
+  }
   if (isNext) return [indent, ["▶ ", "cyan"], [text, "bold"]];
   if (status === "pending") return [indent, ["○ ", "dim"], [text]];
   return [indent, status === "completed" ? ["✓ ", "green"] : ["- ", "dim"], [text, "dim"]];
 }
 
 function boxList({ boxes, status: { live } }: Snapshot): List {
-  const open = selectBoxes(boxes);
+  const isParked = (box: Box): boolean => live?.parked?.includes(boxId(box)) ?? false;
+  const open = live?.by_box === false ? openBoxes(boxes) : selectBoxes(boxes, isParked);
   const next = boxes.indexOf(open.find(({ description }) => description === live?.next_box) ?? open[0]);
   const anchor = next >= 0 ? next : boxes.length;
-  return { name: "Boxes", length: boxes.length, anchor, row: (index) => boxRow(boxes[index], index === next) };
+  return {
+    name: "Boxes",
+    length: boxes.length,
+    anchor,
+    row: (index) => boxRow(boxes[index], index === next, isParked(boxes[index])),
+  };
+}
+
+function questionList({ status: { questions } }: Snapshot): List {
+  const row = (
+    index: number,
+  ): Line => [[`${oneLine(questions[index].id)} `, "yellow"], [oneLine(questions[index].text, 600)]];
+  return { name: "Questions", length: questions.length, anchor: 0, row };
 }
 
 /** Also the order of the rows, so that the jobs which matter now are the ones in sight. */
@@ -107,6 +123,7 @@ function logList(name: ListName, lines: readonly string[], tone?: Tone): List {
 /** The lists that have something to show. Activity always has its place. */
 export function listsOf(snapshot: Snapshot): List[] {
   const lists = [
+    questionList(snapshot),
     jobList(snapshot),
     boxList(snapshot),
     logList("Activity", snapshot.activity),

@@ -1,4 +1,3 @@
-import { isActive } from "../../core/record/status.ts";
 import { bars, chart } from "./chart.ts";
 import { footer, help } from "./footer.ts";
 import { gauges, labelled } from "./gauges.ts";
@@ -95,7 +94,7 @@ export function render(snapshot: Snapshot, view: View | undefined, { columns, ro
   // The margin also keeps text out of the last column, where terminals disagree about wrapping.
   const cells = Math.max(0, columns - 2);
   const top = [...headline(snapshot, cells), []];
-  const bottom = view ? [...rows > ROOMY_ABOVE ? [[]] : [], footer(view, cells, isActive(snapshot.status))] : [];
+  const bottom = view ? [...rows > ROOMY_ABOVE ? [[]] : [], footer(view, cells, snapshot.status)] : [];
   const { lines, windows } = body(snapshot, view, { columns: cells, rows: rows - top.length - bottom.length });
   const screen = [...fill([...top, ...lines], rows - bottom.length), ...bottom];
   return { lines: screen.map((line) => [gap(1), ...fit(line, cells)]), windows };

@@ -8,8 +8,9 @@ export interface View {
   /** Its first row, once it is scrolled. Until then it follows the run. */
   top?: number;
   help?: boolean;
-  /** A steering message that is being typed. */
+  /** What is being typed, and what for. */
   draft?: string;
+  draftFor?: TypedKind;
   /** An answer to the last key. */
   note?: string;
 }
@@ -31,7 +32,8 @@ export interface Key {
   pasted?: boolean;
 }
 
-export type Action = { kind: "pause" | "quit" | "interrupt" | "redraw" } | { kind: "steer"; text: string };
+export type TypedKind = "steer" | "answer" | "skip";
+export type Action = { kind: "pause" | "quit" | "interrupt" | "redraw" } | { kind: TypedKind; text: string };
 
 export const FIRST_VIEW: View = { focus: "Activity" };
 
@@ -41,7 +43,9 @@ function typed(view: View, draft: string, { name, text, ctrl, pasted }: Key): [V
   const closed = { ...view, draft: undefined };
   if (pasted) return [{ ...view, draft: draft + plainText(text.replace(/\s+/g, " ")) }];
   if (name === "escape" || (ctrl && name === "c")) return [closed];
-  if (name === "return" || name === "enter") return draft.trim() ? [closed, { kind: "steer", text: draft }] : [closed];
+  if (name === "return" || name === "enter") {
+    return draft.trim() ? [closed, { kind: view.draftFor ?? "steer", text: draft }] : [closed];
+  }
   if (ctrl && name === "u") return [{ ...view, draft: "" }];
   if (name === "backspace") {
     return [{ ...view, draft: draft.slice(0, graphemes.segment(draft).containing(draft.length - 1)?.index) }];
@@ -58,8 +62,8 @@ function scrolled(view: View, { top, rows, length, name: list }: Window, key: st
   return { ...view, top: followsAgain ? undefined : next };
 }
 
-/** What a key does, given the lists that are on the screen. */
-export function pressKey(before: View, key: Key, windows: Window[]): [View, Action?] {
+/** What a key does, given the lists that are on the screen and the id of the first box that asks. */
+export function pressKey(before: View, key: Key, windows: Window[], asking?: string): [View, Action?] {
   const view = { ...before, note: undefined };
   if (view.draft !== undefined) return typed(view, view.draft, key);
   if (key.pasted) return [view];
@@ -75,7 +79,11 @@ export function pressKey(before: View, key: Key, windows: Window[]): [View, Acti
     case "p":
       return [view, { kind: "pause" }];
     case "s":
-      return [{ ...view, draft: "" }];
+      return [{ ...view, draft: "", draftFor: "steer" }];
+    case "a":
+      return [{ ...view, draft: asking ? `${asking} ` : "", draftFor: "answer" }];
+    case "x":
+      return [{ ...view, draft: asking ?? "", draftFor: "skip" }];
     case "?":
     case "h":
       return [{ ...view, help: true }];

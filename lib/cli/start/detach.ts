@@ -1,12 +1,12 @@
 import { join } from "node:path";
-import { type StopReason, STOPS } from "../../core/loop/stop.ts";
+import { type Stop, stop, type StopReason } from "../../core/loop/stop.ts";
 import { isActive, type Status } from "../../core/record/status.ts";
 import { SECOND } from "../../core/text/duration.ts";
 import { lastLines, plainText } from "../../core/text/plain_text.ts";
 import { UserError } from "../../core/user_error.ts";
+import type { RunCommand } from "../../store/last_run.ts";
 import { DETACHED_LOG } from "../../store/paths.ts";
 import type { Project } from "../../store/project.ts";
-import type { Flags } from "../../store/setting_sources.ts";
 import { readStatus } from "../../store/status_file.ts";
 import { runBriefly } from "../../system/brief_command.ts";
 import { sleep } from "../../system/clock.ts";
@@ -33,24 +33,23 @@ function startOrphan(dir: string, args: string[]): number {
 const isUnderWay = ({ live, last_action }: Status): boolean =>
   Date.now() - live!.started_at > FIRST_WORDS_MS || /^(READ|WRITE|SHELL|TOOL) /.test(last_action);
 
-/** Runs `ralph start TARGET` in the background, and says how it began. */
+/** Runs a command in the background, and says how it began. */
 export async function detach(
   { dir }: Project,
-  target: string,
-  flags: Flags,
+  { command, args, flags }: RunCommand,
   signal?: AbortSignal,
-): Promise<{ message: string; exitCode: number }> {
-  const pid = startOrphan(dir, ["start", ...asArguments(flags), "--", target]);
+): Promise<{ message: string; end?: Stop }> {
+  const pid = startOrphan(dir, [command, ...asArguments(flags), "--", ...args]);
   while (true) {
     const isGone = processStart(pid) === undefined;
     const status = readStatus(dir, Date.now());
     const isIts = status.pid === pid;
     if (isIts && isActive(status) && isUnderWay(status)) {
       const next = "Watch it with `ralph monitor`, and pause it with `ralph stop`.";
-      return { message: `"${status.live!.title}" is running in the background (pid ${pid}). ${next}`, exitCode: 0 };
+      return { message: `"${status.live!.title}" is running in the background (pid ${pid}). ${next}` };
     }
     if (isGone && isIts && status.exit_reason) {
-      return { message: status.live!.last_line!, exitCode: STOPS[status.exit_reason as StopReason].exitCode };
+      return { message: status.live!.last_line!, end: stop(status.exit_reason as StopReason) };
     }
     if (isGone) {
       const said = lastLines(plainText(readText(join(dir, DETACHED_LOG)) ?? ""), 1).replace(/^ralph: /, "");
@@ -58,7 +57,7 @@ export async function detach(
     }
     if (signal?.aborted) {
       const message = `The loop goes on in the background (pid ${pid}). End it with \`ralph stop --now\`.`;
-      return { message, exitCode: signal.reason.exitCode };
+      return { message, end: signal.reason };
     }
     await sleep(POLL_MS);
   }

@@ -1,0 +1,79 @@
+import { resolve } from "node:path";
+import { waitingOn } from "../../core/loop/box_record.ts";
+import type { Status } from "../../core/record/status_schema.ts";
+import type { PlanEdit } from "../../core/tasks/plan_edit.ts";
+import { UserError } from "../../core/user_error.ts";
+import { applyChange, describeEdit } from "../../engine/run/users_changes.ts";
+import type { WorkspaceSpec } from "../../engine/workspace/spec.ts";
+import { lastTaskState } from "../../engine/workspace/task_state.ts";
+import { Workspace } from "../../engine/workspace/workspace.ts";
+import { type Asked, postRequest, readRequests, removeRequest } from "../../store/inbox.ts";
+import type { Project } from "../../store/project.ts";
+import { isInsideLoop, runningLoop, withRunLock } from "../../store/run_lock.ts";
+import { readStatus, statusFile } from "../../store/status_file.ts";
+import { editTaskFile } from "../../store/task_file.ts";
+import { sleep } from "../../system/clock.ts";
+import { complain } from "../../ui/terminal.ts";
+
+const POLL_MS = 50;
+
+/** The running loop's reply. Nothing if it ended first. */
+async function askLoop(project: Project, asked: Asked, signal: AbortSignal): Promise<Asked["reply"]> {
+  const id = postRequest(project, asked);
+  const current = (): Asked | undefined => readRequests(project).find((request) => request.id === id);
+  while (current() && !current()!.reply && runningLoop(project) && !signal.aborted) await sleep(POLL_MS, signal);
+  const reply = current()?.reply;
+  removeRequest(project, id);
+  if (!reply && signal.aborted) throw new UserError("The loop has not answered yet.", signal.reason.exitCode);
+  return reply;
+}
+
+/** The dashboard shows the last run's status, in which a box that is answered now would still ask. */
+function updateQuestions(workspace: Workspace): void {
+  const file = statusFile(workspace.dir);
+  const status = file.read();
+  if (!status || !isAbout(workspace.spec, status)) return;
+  const { parked, questions } = waitingOn(workspace.boxes, workspace.history.records);
+  file.write({
+    ...status,
+    tasks: { ...status.tasks, parked: parked.length },
+    questions,
+    live: { ...status.live!, parked },
+  });
+}
+
+const isAbout = ({ project, taskFile }: WorkspaceSpec, { live }: Status): boolean =>
+  Boolean(live?.task_file) && resolve(project.dir, live!.task_file!) === taskFile;
+
+/** Whether ralph holds a record that an edit of the file alone would contradict, or leave out of date. */
+function hasRecord(spec: WorkspaceSpec): boolean {
+  const { project, taskFile } = spec;
+  if (runningLoop(project)) return isAbout(spec, readStatus(project.dir, Date.now()));
+  const state = lastTaskState(project, taskFile!);
+  return state !== undefined && (state.inFlight || Object.keys(state.records ?? {}).length > 0);
+}
+
+/** Makes a change as the user's, and returns what to tell them. A running loop holds the record, so it is asked to. */
+export async function changeAsUser(spec: WorkspaceSpec, asked: Asked, signal: AbortSignal): Promise<string> {
+  const { project, taskFile } = spec;
+  const isEdit = asked.kind !== "accept" && asked.kind !== "answer";
+  // An agent's edit is judged like any other that it makes.
+  if (isEdit && (isInsideLoop(project) || !hasRecord(spec))) {
+    return describeEdit(asked as PlanEdit, editTaskFile(taskFile!, asked as PlanEdit));
+  }
+  if (isInsideLoop(project)) {
+    const what = asked.kind === "accept" ? "accept changes to the task" : "answer";
+    throw new UserError(`Only the user can ${what}, not an agent that ralph started.`);
+  }
+  while (runningLoop(project)) {
+    const reply = await askLoop(project, asked, signal);
+    if (reply?.ok) return reply.text;
+    if (reply) throw new UserError(reply.text);
+  }
+  return await withRunLock(project, async () => {
+    const workspace = await Workspace.open(spec, complain);
+    const told = await applyChange(workspace, asked, () => {});
+    updateQuestions(workspace);
+    return told;
+  });
+}

@@ -1,0 +1,65 @@
+import type { Box } from "./box.ts";
+import { readFrontMatter } from "./front_matter.ts";
+import { outline } from "./markdown_outline.ts";
+import { descriptionOf, storyText } from "./prd_tasks.ts";
+
+/** A task file's words, taken apart for a brief. */
+export interface TaskText {
+  /** All but the front matter and the boxes. */
+  prose: string;
+  /** A box as it is written, with all that is nested in it. */
+  textOf(box: Box): string;
+  /** The headings that it stands under, the outermost first. */
+  headingsOf(box: Box): string[];
+}
+
+const HEADING = /^(#{1,6})\s+(.*)/;
+const STARTS_A_BLOCK = /^[\s>]*(?:[-*+]\s|[-*+]\[|\d+[.)]\s|#{1,6}\s|```|~~~|---)/;
+
+const indentOf = (line: string): number => /^[\s>]*/.exec(line)![0].replaceAll("\t", "    ").length;
+
+/** The number of a box's last line. */
+export function lastLineOf(lines: readonly string[], { line }: Box): number {
+  let last = line;
+  for (let at = line; at < lines.length; at++) {
+    if (lines[at].trim() === "") continue;
+    const goesOn = at === last && !STARTS_A_BLOCK.test(lines[at]);
+    if (indentOf(lines[at]) <= indentOf(lines[line - 1]) && !goesOn) break;
+    last = at + 1;
+  }
+  return last;
+}
+
+function markdownText(text: string, boxes: readonly Box[]): TaskText {
+  const lines = text.split("\n");
+  lines.fill("", 0, readFrontMatter(lines).lineCount);
+  const places = outline(lines);
+  const rankOf = (at: number): number => places[at].kind === "text" ? HEADING.exec(lines[at])?.[1].length ?? 0 : 0;
+  const prose = [...lines];
+  for (const box of boxes.filter(({ depth }) => depth === 0)) prose.fill("", box.line - 1, lastLineOf(lines, box));
+  // A heading with nothing left below it said only what its boxes were about.
+  for (let at = prose.length - 1, below = 1; at >= 0; at--) {
+    if (prose[at].trim() === "") continue;
+    if (rankOf(at) > 1 && below > 0 && below <= rankOf(at)) prose[at] = "";
+    else below = rankOf(at);
+  }
+  return {
+    prose: prose.join("\n").replace(/\n{3,}/g, "\n\n").trim(),
+    textOf: (box) => lines.slice(box.line - 1, lastLineOf(lines, box)).join("\n"),
+    headingsOf({ line }) {
+      const headings: string[] = [];
+      for (let at = line - 2, within = 7; at >= 0; at--) {
+        if (rankOf(at) === 0 || rankOf(at) >= within) continue;
+        within = rankOf(at);
+        headings.unshift(HEADING.exec(lines[at])![2].trim());
+      }
+      return headings;
+    },
+  };
+}
+
+/** `boxes` were parsed from this very text. */
+export function taskText(name: string, text: string, boxes: readonly Box[]): TaskText {
+  if (!/\.json$/i.test(name)) return markdownText(text, boxes);
+  return { prose: descriptionOf(text), textOf: (box) => storyText(text, box), headingsOf: () => [] };
+}

@@ -1,0 +1,68 @@
+import { Buffer } from "node:buffer";
+import { basename } from "node:path";
+import { WHOLE_TASK } from "../../core/loop/box_record.ts";
+import { type Emit, notice } from "../../core/record/run_event.ts";
+import { type Box, boxId, findBox, isOpen } from "../../core/tasks/box.ts";
+import { namedBox, type PlanEdit } from "../../core/tasks/plan_edit.ts";
+import { formatCount } from "../../core/text/format.ts";
+import { oneLine } from "../../core/text/plain_text.ts";
+import { UserError } from "../../core/user_error.ts";
+import type { Asked } from "../../store/inbox.ts";
+import { loadTaskFile } from "../../store/task_file.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+
+/** All of a box's answers go whole into its prompts. */
+const MOST_ANSWER_BYTES = 2000;
+
+const DONE: Record<PlanEdit["kind"], string> = {
+  add: "Added",
+  skip: "Skipped",
+  complete: "Ticked",
+  incomplete: "Unticked",
+};
+
+/** Makes an edit where the run's plan is, and returns the boxes that it changed. */
+export type PlanEditor = (edit: PlanEdit) => Box[] | Promise<Box[]>;
+
+export const describeEdit = ({ kind }: PlanEdit, [box]: Box[]): string =>
+  `${DONE[kind]} ${boxId(box)}: ${oneLine(box.description)}`;
+
+function answer(workspace: Workspace, { box: name = "", text }: Asked, emit: Emit): string {
+  const { history, boxesElsewhere, spec: { taskFile, byBox } } = workspace;
+  if (!byBox) throw new UserError("Only task files and named loops keep answers. For this work, use `ralph steer`.");
+  const boxes = boxesElsewhere ?? workspace.withOwnKeys(loadTaskFile(taskFile).boxes);
+  const box = name === WHOLE_TASK ? findBox(boxes, name) : namedBox(basename(taskFile ?? ""), boxes, name);
+  const bytes = Buffer.byteLength([...history.of(box).answers.map(({ text }) => text), text].join(""));
+  if (bytes > MOST_ANSWER_BYTES) {
+    const sizes = `${formatCount(bytes)} bytes, and ${formatCount(MOST_ANSWER_BYTES)} fit`;
+    throw new UserError(
+      `The answers to ${name} would be too long: ${sizes}. Write the rest under the box, or in a file.`,
+    );
+  }
+  history.answer(box, text);
+  emit({ type: "answered", id: box ? boxId(box) : name, text });
+  if (box && !isOpen(box)) {
+    return `Noted, but ${name} is not open. To have it done again: ralph task incomplete ${name}`;
+  }
+  return `Answered ${name}. Every later prompt for it will have that.`;
+}
+
+async function accept(workspace: Workspace, emit: Emit): Promise<string> {
+  const list = (await workspace.accept(emit)).map((text) => `  ${oneLine(text)}`).join("\n");
+  return list ? `Accepted:\n${list}` : "There was nothing to accept.";
+}
+
+/** Carries out what the user has asked for, in a run or between two. Returns what to tell them. */
+export async function applyChange(
+  workspace: Workspace,
+  asked: Asked,
+  emit: Emit,
+  editor?: PlanEditor,
+): Promise<string> {
+  if (asked.kind === "accept") return await accept(workspace, emit);
+  if (asked.kind === "answer") return answer(workspace, asked, emit);
+  const edit = asked as PlanEdit;
+  const told = describeEdit(edit, editor ? await editor(edit) : workspace.editPlan(edit));
+  emit(notice("info", "PLAN", told));
+  return told;
+}

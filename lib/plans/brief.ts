@@ -1,0 +1,62 @@
+import { join } from "node:path";
+import { composeBrief } from "../core/loop/brief.ts";
+import type { Box } from "../core/tasks/box.ts";
+import { familyOf } from "../core/tasks/box_tree.ts";
+import { taskText } from "../core/tasks/task_text.ts";
+import { decodeText } from "../core/text/text_file.ts";
+import type { AgentStep, PlanState } from "../engine/loop/work.ts";
+import { GUARDRAILS } from "../store/paths.ts";
+import { isUntouched, TEMPLATES } from "../store/templates.ts";
+import { readBytes } from "../system/files.ts";
+import { askGit } from "../system/git.ts";
+import { maskAll } from "../system/secrets.ts";
+
+/** What a kind of work brings to a brief. */
+export interface BriefTerms {
+  /** The project's own folder, which has the Signs. */
+  dir: string;
+  /** Where the agent works, if that is elsewhere. */
+  worktree?: string;
+  /** By its path as the agent sees it. */
+  task: { path: string; bytes: Uint8Array; boxes?: Box[] };
+  rules: string;
+  /** More paragraphs on how the work stands. */
+  state?: string[];
+  order: string;
+}
+
+function checkState({ check, checkPassed }: PlanState): string {
+  if (check === undefined) return "There is no check.";
+  if (checkPassed === undefined) return "The check has not run yet in this run.";
+  return `The check ${checkPassed ? "passed" : "failed"} when it last ran.`;
+}
+
+function readSigns(dir: string): string {
+  const path = join(dir, GUARDRAILS);
+  return isUntouched(path, TEMPLATES.guardrails) ? "" : decodeText(readBytes(path)!);
+}
+
+/** The step that gives an agent its boxes, with all that it would otherwise have to read first. */
+export async function brief(now: PlanState, terms: BriefTerms): Promise<AgentStep> {
+  const { given, history } = now;
+  const boxes = terms.task.boxes ?? now.boxes;
+  const { dir, worktree, task: { path, bytes }, rules, state = [], order } = terms;
+  const { prose, headingsOf, textOf } = taskText(path, decodeText(bytes), boxes);
+  const text = composeBrief({
+    rules,
+    taskFile: path,
+    prose,
+    signs: { file: GUARDRAILS, text: readSigns(dir) },
+    state: [...state, checkState(now)],
+    commits: maskAll(await askGit(worktree ?? dir, ["log", "-5", "--no-show-signature", "--format=%h %<(80,trunc)%s"]))
+      ?.replace(/ +$/gm, ""),
+    // Those of another job would mislead.
+    closingWords: worktree ? undefined : history.closingWords,
+    order,
+    boxText: given.map((box) => [...headingsOf(box).map((heading) => `Under: ${heading}`), textOf(box)].join("\n"))
+      .join("\n\n"),
+    attempts: given.flatMap((box) => history.of(box).attempts),
+    answers: [undefined, ...given.flatMap((box) => familyOf(box, boxes))].flatMap((box) => history.of(box).answers),
+  });
+  return { kind: "work", ...text };
+}

@@ -1,0 +1,107 @@
+import { MOST_PARKED_IN_A_ROW, tooManyParked } from "../../core/loop/parking.ts";
+import { type Stop, stop } from "../../core/loop/stop.ts";
+import { notice } from "../../core/record/run_event.ts";
+import { plural } from "../../core/text/format.ts";
+import { errorStop } from "../../engine/run/run.ts";
+import type { TasksAtCommit } from "./committed_tasks.ts";
+import { doJob } from "./do_job.ts";
+import { type Job, readyJobs } from "./job.ts";
+import type { ParallelRun } from "./parallel_run.ts";
+
+/** What becomes of jobs once their agents are done. */
+export interface Receiver {
+  /** Resolves when no more will happen to the job for now. */
+  add(job: Job, tip: string): Promise<void> | void;
+  /** The branches of the jobs that it keeps, which must not start again. */
+  readonly waiting: string[];
+}
+
+/** Starts each job as soon as all that it needs has landed and a slot is free. */
+export class Scheduler {
+  /** By their branches: the jobs that have an agent, or are being handed on. */
+  private readonly busy = new Map<string, Promise<void>>();
+  private readonly announced = new Set<string | number>();
+  private agents = 0;
+  /** What jobs have been parked with since the last progress. */
+  private parkedInARow: Stop[] = [];
+  private wake = (): void => {};
+
+  constructor(private readonly parallel: ParallelRun, private readonly receiver: Receiver) {
+    parallel.run.events.listeners.add((event) => {
+      if (event.type === "ticked" || (event.type === "iteration_finished" && event.progress)) this.parkedInARow = [];
+      if (event.type === "parked") this.parkedInARow.push(stop(event.reason, event.text));
+      if (event.type === "boxes") this.wake();
+    });
+  }
+
+  /** Says so, once so many jobs have been parked that no more are started. */
+  get gaveUp(): Stop | undefined {
+    return this.parkedInARow.length >= MOST_PARKED_IN_A_ROW ? tooManyParked(this.parkedInARow.at(-1)!) : undefined;
+  }
+
+  /** The jobs that lack only a slot. */
+  ready(atCommit: TasksAtCommit, taken = this.taken()): Job[] {
+    return readyJobs(atCommit, this.parallel.run.workspace.history.isParked).filter(({ branch }) => !taken.has(branch));
+  }
+
+  /** Returns once no job is at work, and none can start. */
+  async runUntilIdle(): Promise<void> {
+    const { run, target, tasks, records } = this.parallel;
+    try {
+      while (true) {
+        const changed = new Promise<void>((resolve) => this.wake = resolve);
+        // Noted first, since a job that lands during the read is still open in what was read.
+        const [taken, wasIdle] = [this.taken(), this.busy.size === 0];
+        const atCommit = await tasks.at(await target.tip());
+        records.showBoxes(atCommit);
+        if (!run.gate.closed && !this.gaveUp) this.fillSlots(atCommit, this.ready(atCommit, taken));
+        if (wasIdle && this.busy.size === 0) return;
+        await changed;
+      }
+    } finally {
+      await Promise.all(this.busy.values());
+      run.budget.width = 1;
+    }
+  }
+
+  private taken(): Set<string> {
+    return new Set([...this.busy.keys(), ...this.receiver.waiting]);
+  }
+
+  private fillSlots({ jobs }: TasksAtCommit, ready: Job[]): void {
+    const { run, target, records } = this.parallel;
+    const { maxParallel, defaultGroup } = run.spec.config.settings;
+    const isNew = (name: string | number): boolean => !this.announced.has(name) && Boolean(this.announced.add(name));
+    // No money is kept back for a slot that stays empty.
+    run.budget.width = Math.max(1, Math.min(maxParallel, this.agents + ready.length));
+    records.tell(
+      jobs.filter(({ box, branch }) => !box.human && !run.workspace.history.isParked(box) && isNew(branch)),
+      "queued",
+    );
+    if (ready.length > 0 && isNew(ready[0].group)) {
+      const name = ready[0].group === defaultGroup ? "" : `${ready[0].group}: `;
+      run.emit(
+        notice(
+          "info",
+          "GROUP",
+          `${name}${plural(ready.length, "job")} from ${target.name}, ${run.budget.width} at once`,
+        ),
+      );
+    }
+    for (const job of ready.slice(0, maxParallel - this.agents)) this.busy.set(job.branch, this.work(job));
+  }
+
+  private async work(job: Job): Promise<void> {
+    this.agents++;
+    try {
+      const { tip } = await doJob(this.parallel, job).finally(() => this.agents--);
+      this.wake();
+      if (tip) await this.receiver.add(job, tip);
+    } catch (error) {
+      // Even a job's failure may not be recordable, as on a full disk.
+      this.parallel.run.abort(errorStop(error));
+    }
+    this.busy.delete(job.branch);
+    this.wake();
+  }
+}
