@@ -150,9 +150,9 @@ scenario("help and version print, and start nothing", async (project) => {
 
 scenario("--status counts the boxes as they are now, before and after a run", async (project) => {
   project.task(undefined, "First thing");
-  assert.deepEqual((await project.status()).tasks, { done: 0, open: 1, total: 1 });
+  assert.deepEqual((await project.status()).tasks, { done: 0, open: 1, total: 1, parked: 0 });
   project.claude([tick()]);
   await project.ralph(0);
   appendFileSync(project.path("RALPH_TASK.md"), "- [ ] One more\n");
-  assert.deepEqual((await project.status()).tasks, { done: 1, open: 1, total: 2 });
+  assert.deepEqual((await project.status()).tasks, { done: 1, open: 1, total: 2, parked: 0 });
 });

@@ -126,7 +126,10 @@ scenario("work finished on the last iteration, or by an agent that then fails, i
 scenario("BLOCKED stops the run and shows why", async (project) => {
   project.task(undefined, "Deploy it");
   project.claude([change, say("<ralph>BLOCKED: no password for the server</ralph>")]);
-  assert.equal((await project.ralph("needs_person")).lastLine, "The agent needs you: no password for the server");
+  assert.equal(
+    (await project.ralph("needs_person")).lastLine,
+    "The agent needs you: 0 of 1 done, 1 needs you. line_3: no password for the server",
+  );
   assert.equal((await project.status()).exit_reason, "needs_person");
 });
 

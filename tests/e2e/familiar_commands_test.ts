@@ -112,7 +112,7 @@ scenario("ralph-cursor's lines run a project", async (project) => {
   };
   const gh = `cat '${project.agentDir}/gh'`;
   await typeEach(project, [
-    ["ralph-cursor run", /20 iterations[^]*\nDone/],
+    ["ralph-cursor run", /21 iterations[^]*\nDone/],
     ["ralph-cursor -v loop -n 50 -m gpt-5.2-high", /50 iterations[^]*\[ralph\] \{[^]*agent: .*--model.gpt-5.2-high/],
     ["RALPH_MODEL=gpt-5.2-high MAX_ITERATIONS=50 ralph-cursor loop", /50 iterations[^]*agent: .*--model.gpt-5.2-high/],
     [`ralph-cursor loop --branch feature/api --pr -y && ${gh}`, /^pr create .*--head.feature\/api/m],

@@ -130,11 +130,11 @@ scenario("--dry-run prints the terms and the prompt, and changes nothing", async
   const { stdout } = await project.ralph(0, ["--dry-run", "--branch", "new"]);
   assert.match(
     stdout,
-    /Agent +claude \(the first one installed\)\n +Model.*\n +Task.*\n +Check +npm test\n +Caps +20 [^]*Permissions[^]*Push/,
+    /Agent +claude \(the first one installed\)\n +Model.*\n +Task.*\n +Check +npm test\n +Caps +21 [^]*Permissions[^]*Push/,
   );
   assert.match(
     stdout,
-    /guardrails\.md[^]*RALPH_TASK\.md[^]*progress\.md[^]*errors\.log[^]*First thing[^]*user's own[^]*mine\.txt/,
+    /RALPH_TASK\.md[^]*progress\.md[^]*errors\.log[^]*guardrails\.md[^]*user's own[^]*mine\.txt[^]*First thing/,
   );
   assert.deepEqual([project.launches, readdirSync(project.dir, { recursive: true }).sort()], [0, before]);
 });
@@ -170,5 +170,5 @@ scenario("prd.json is a task file", async (project) => {
   });
   project.claude([edit("prd.json", "s/false/true/")]);
   await project.ralph(0, ["--task", "prd.json"]);
-  assert.match(project.prompt(1), /Log in[^]*`passes` to true/);
+  assert.match(project.prompt(1), /`passes` to true[^]*Log in/);
 });

@@ -21,11 +21,14 @@ scenario("the calling agent is told to go on until the boxes and the check say d
 
   const taskContent = taskText("echo not yet; test -e work.txt", "Alpha", "Bravo");
   const first = await call("ralph_start", { name: "api", taskContent, itemsPerIteration: 1, reflectEvery: 2 });
-  assert.match(first, /iteration 1 of[^]*1 box and no more.*\n.*Alpha\n2\.[^]*calling `ralph_done`/);
+  assert.match(first, /calling `ralph_done`[^]*iteration 1 of[^]*this one box.*Alpha/);
   assert.equal(project.read(TASK), taskContent);
   tickOne(project);
   await project.ralph(0, ["steer", "Mind the tabs"]);
-  assert.match(await call("ralph_done", COMPLETE), /iteration 2 of[^]*Bravo[^]*Mind the tabs[^]*was rejected/);
+  assert.match(
+    await call("ralph_done", COMPLETE),
+    /iteration 2 of[^]*Mind the tabs[^]*was rejected[^]*this one box.*Bravo/,
+  );
   assert.match(await call("ralph_status"), /api +active, 1\/2 done, iteration 2/);
   assert.match(await refusal("ralph_start", { name: "other", taskContent }), /"api" is already active/);
   tickOne(project);
@@ -47,7 +50,7 @@ scenario("the cap pauses a chat's loop, whose task is never overwritten", async 
   assert.match(await refusal("ralph_start", { name: "api", taskContent: boxes("Other") }), /never overwritten/);
   assert.equal(project.read(TASK), THREE.taskContent);
   assert.match(await call("ralph_start", { name: "api" }), /iteration 2 of/);
-  assert.match(await call("ralph_done", { message: "<ralph>BLOCKED: no key</ralph>" }), /needs you: no key/);
+  assert.match(await call("ralph_done", { message: "<ralph>BLOCKED: no key</ralph>" }), /Parked +line_1: no key/);
 });
 
 scenario("bad calls are refused, and leave no file", async (project) => {

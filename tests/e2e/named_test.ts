@@ -20,7 +20,7 @@ scenario("a new name gets a template, which is not work until it is filled in", 
   assert.match((await project.ralph(0, ["start", "api", "--dry-run"])).stdout, /iteration 1 of the loop "api"/);
   assert.ok(project.launches === 0 && !project.exists(".ralph/api.state.json"));
   const { stdout, lastLine } = await project.ralph(0, ["start", "api"]);
-  assert.match(stdout, /50 iterations, 1h each/);
+  assert.match(stdout, /51 iterations, 1h each/);
   assert.match(lastLine, /^Done: 1 of 1 box ticked; `true` passed/);
   const { startedAt, completedAt, ...rest } = state(project);
   assert.ok(Date.parse(startedAt) <= Date.parse(completedAt));
@@ -28,7 +28,7 @@ scenario("a new name gets a template, which is not work until it is filled in", 
     name: "api",
     taskFile: TASK,
     iteration: 1,
-    maxIterations: 50,
+    maxIterations: 51,
     itemsPerIteration: 0,
     reflectEvery: 0,
     active: false,
@@ -52,7 +52,7 @@ scenario("the cap pauses, and resume keeps the count, the pacing and the reflect
     "2",
   ]);
   assert.partialDeepStrictEqual(state(project), { status: "paused", active: false, iteration: 2 });
-  assert.match(project.prompt(1), /2 boxes and no more.*\n.*Alpha\n.*Bravo\n2\./);
+  assert.match(project.prompt(1), /2 boxes and no more.*\n.*Alpha\n.*Bravo\n\n/);
 
   await project.ralph("max_iterations", ["resume", "api"]);
   assert.equal(project.launches, 4);
@@ -60,7 +60,7 @@ scenario("the cap pauses, and resume keeps the count, the pacing and the reflect
   for (const launch of [1, 2, 4]) assert.doesNotMatch(project.prompt(launch), /Reflect/);
 
   await project.ralph(0, ["resume", "api", "--reflect-every", "0", "--items-per-iteration", "0"]);
-  assert.doesNotMatch(project.prompt(5), /Reflect|no more/);
+  assert.doesNotMatch(project.prompt(5), /Reflect|boxes and no more/);
   assert.ok(!project.args(5).some((arg) => arg.startsWith("--resume")));
   assert.doesNotMatch(project.git("status", "--porcelain"), /state\.json/);
 });

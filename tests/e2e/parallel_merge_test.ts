@@ -233,8 +233,8 @@ scenario("a part that is added to a box is never ticked before an agent has been
   project.release("go");
 
   assert.deepEqual([(await run.finished).code, marks(project)], [0, "xxx"]);
-  assert.match(project.prompt(2), /- between runs/);
-  assert.match(project.prompt(3), /- meanwhile[^]*new parts/);
+  assert.match(project.prompt(2), /- \[ \] between runs/);
+  assert.match(project.prompt(3), /new parts[^]*- \[ \] meanwhile/);
 });
 
 scenario("nothing lands on a branch that the user is rebasing", async (project) => {

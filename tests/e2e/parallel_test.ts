@@ -26,7 +26,7 @@ scenario("groups run in order, each from the merged result of the last", async (
 
   assert.equal(lastLine, "Done: 5 of 5 boxes ticked; `test ! -e broken` passed.");
   assert.equal(project.read("copy.txt"), "one\nuno\n");
-  assert.match(promptsOf(project, "two")[0], /^Your job: two\n\nIt includes:\n\n- its part\n/);
+  assert.match(promptsOf(project, "two")[0], /Your job: two\n[^]*\n {2}- \[ \] its part\n/);
   assertTidy(project);
 
   const { run_id, boxes, jobs, verified } = await project.report();
@@ -74,7 +74,7 @@ scenario(
     });
     const { lastLine, stdout } = await project.ralph("jobs_failed", PARALLEL);
 
-    assert.equal(lastLine, "Some jobs did not finish: job1, job2, which holds back 1 other job.");
+    assert.equal(lastLine, "Some jobs did not finish: 1 of 4 done, 2 are stuck, 1 waits.");
     assert.match(stdout, /job1 \(idle\) failed: .*no commit beyond its report/);
     assert.match(promptsOf(project, "idle")[1], /rejected: the job has no commit beyond its report/);
     assert.equal(marks(project), "  x ");
@@ -92,7 +92,7 @@ scenario("--pr lands on one integration branch, and leaves the checkout alone", 
   recordingGh(project);
   jobAgent(project, { b: [[say("<ralph>BLOCKED: no key</ralph>")], finishJob] });
   const before = project.git("rev-parse", "main");
-  await project.ralph("jobs_failed", [...PARALLEL, "--pr"]);
+  await project.ralph("needs_person", [...PARALLEL, "--pr"]);
   const branch = `ralph/parallel-${(await project.report()).run_id}`;
   assert.equal(project.peek(`${project.agentDir}/gh`), "");
   await project.ralph(0, [...PARALLEL, "--pr"]);
@@ -132,7 +132,7 @@ scenario("--no-merge leaves branches and says so, and a later run lands them wit
   jobAgent(project);
   const { lastLine } = await project.ralph(0, [...PARALLEL, "--no-merge"]);
 
-  assert.match(lastLine, /^Waiting for your review: 2 branches finished; nothing is merged.*1 job of later groups/);
+  assert.match(lastLine, /^Waiting for your review: 2 branches finished; nothing is merged.*1 job could not start yet/);
   assert.deepEqual([marks(project), jobBranches(project).length, worktrees(project)], ["   ", 2, []]);
   project.git("merge", "-q", jobBranches(project)[0]);
   await project.ralph(0, PARALLEL);
@@ -176,7 +176,7 @@ scenario("--setup prepares every worktree, of a project that is a subfolder too"
 scenario("a job goes on in its worktree after the project is moved", async (project) => {
   project.task(undefined, "a");
   jobAgent(project, { a: [["touch draft.txt", say("<ralph>BLOCKED: no key</ralph>")], finishJob] });
-  await project.ralph("jobs_failed", PARALLEL);
+  await project.ralph("needs_person", PARALLEL);
   fs.renameSync(project.dir, project.dir += "-moved");
   await project.ralph(0, PARALLEL);
   assert.ok(project.exists("draft.txt"));
@@ -237,7 +237,7 @@ scenario("--dry-run shows the groups and a prompt, and changes nothing", async (
     "--default-group",
     "0",
   ]);
-  assert.match(stdout, /Group 0\n +job1 +a\n\nGroup 5\n +job2 +b\n[^]*Your job: a\n[^]*mind the gap/);
+  assert.match(stdout, /Group 0\n +job1 +a\n\nGroup 5\n +job2 +b\n[^]*mind the gap[^]*Your job: a\n/);
   assert.match(output, /Jobs will not see what is uncommitted here: draft\.txt\./);
   assert.deepEqual([project.git("branch"), project.launches, fs.readdirSync(project.path(".ralph"))], ["* main", 0, [
     "guardrails.md",

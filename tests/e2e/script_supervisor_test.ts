@@ -1,6 +1,4 @@
 import assert from "node:assert/strict";
-import { postRequest } from "../../lib/store/inbox.ts";
-import { openProject } from "../../lib/store/project.ts";
 import { isRunning, scenario } from "../support/project.ts";
 import { change, commit, reach, replay, result, say, usageLimit, waitFor } from "../support/scripted_agent.ts";
 import { addBox, doOne, loopWith, scripted, STUBBORN, stubbornPid, unpushed } from "../support/scripts.ts";
@@ -58,7 +56,7 @@ scenario("a supervisor is not shown as working on the next box, and is left out 
   project.claude(doOne(), [], [reach("second"), waitFor("paused"), ...doOne()]);
   const ralph = project.start(["x.ts"]);
   await project.reached("second");
-  postRequest(await openProject(project.dir), "pause");
+  await project.ralph(0, ["stop"]);
   await ralph.printed(/PAUSE requested/);
   project.release("paused");
   const { stdout, lastLine } = await ralph.finished;

@@ -8,7 +8,7 @@ scenario("a flag, the environment, front matter, config.json and .ralphrc win in
     /Caps +(\d+)/.exec((await project.ralph(0, ["--dry-run", ...args], { env })).stdout)![1];
   project.claude([":"]);
   project.task(undefined, "First thing");
-  assert.equal(await cap(), "20");
+  assert.equal(await cap(), "21");
   project.write({ ".ralphrc": "# Mine\r\nexport MAX_ITERATIONS='6' # six\r\n" });
   assert.equal(await cap(), "6");
   project.write({ ".ralph/config.json": '\ufeff{\n  // five\n  "max_iterations": 5,\n}' });

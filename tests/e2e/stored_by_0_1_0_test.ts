@@ -34,7 +34,7 @@ stored("crashed_run", "a crashed run carries on, with its id, cost, counts and c
   project.claude([tick(), commit, result(0.5)]);
   await project.ralph(0);
   assert.equal(project.launches, 1);
-  assert.match(project.prompt(1), /next open box.*Document the flags[^]*left uncommitted changes[^]*draft\.txt/);
+  assert.match(project.prompt(1), /left uncommitted changes[^]*draft\.txt[^]*this one box.*Document the flags/);
   const report = await project.report();
   assert.partialDeepStrictEqual(report, { ...counts, iterations: 3, cost_usd: 0.75, verified: true });
   const [beforeCrash, inCrash, afterCrash] = credits(report);

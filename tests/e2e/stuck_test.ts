@@ -68,11 +68,11 @@ for (
     ["a repeated failure without progress", failThrice, 1],
     ["a repeated failure twice in a row with only edits", [...failThrice, change], 2],
     ["one file rewritten five times", times(5, reportWrite("a.ts")), 1],
-    ["the agent's own marker", [tick(), commit, say("<ralph>GUTTER</ralph>")], 1],
+    ["the agent's own marker", [change, commit, say("<ralph>GUTTER</ralph>")], 1],
   ] as const
 ) {
   scenario(`${what} is the gutter, and a plain rerun works`, async (project) => {
-    project.task(undefined, "First thing", "Second thing");
+    project.task(undefined, "First thing");
     project.claude([...steps]);
     await project.ralph("gutter");
     assert.deepEqual([project.launches, (await project.status()).exit_reason], [launches, "gutter"]);
@@ -136,7 +136,7 @@ scenario("a box that is born ticked is no progress, and a new open one is", asyn
     'echo "- [x] Loop $N: all quiet" >> RALPH_TASK.md',
   ]);
   await project.ralph("stagnation_detected");
-  assert.equal(project.launches, 6);
+  assert.equal(project.launches, 9, "three for the new box too");
 });
 
 scenario("a note in a task file that is a link is no progress", async (project) => {

@@ -16,9 +16,9 @@ scenario("a box that fails twice stays open, the others finish, and the run name
   ]);
   const { stdout, lastLine } = await project.ralph("jobs_failed", START);
   assert.deepEqual(assigned(project), ["Alpha", "Bravo", "Bravo", "Charlie"]);
-  assert.match(lastLine, /1 box is still open: "Bravo"/);
+  assert.match(lastLine, /2 of 3 done, 1 is stuck. line_2: it is out of attempts/);
   assert.match(stdout, /\[box1\] JOB done[^]*1\/3[^]*\[box2\] JOB failed[^]*\[box3\] JOB done/);
-  assert.deepEqual((await project.status()).tasks, { done: 2, open: 1, total: 3 });
+  assert.deepEqual((await project.status()).tasks, { done: 2, open: 1, total: 3, parked: 1 });
 
   await project.ralph(0, ["resume", "api"]);
   assert.equal(assigned(project)[4], "Bravo");
@@ -35,13 +35,13 @@ scenario("jobs follow their boxes through edits, and the check has the last word
       tickBox("Spare"),
       edit(TASK, "s/Bravo too/& (see the notes)/; s/^# Task/&\\n\\n- [ ] Added box/"),
     ],
+    [tickBox("Added")],
     [tickBox("Parent")],
     [tickBox("Bravo")],
-    [tickBox("Added")],
     [change],
   );
   assert.match((await project.ralph(0, START)).lastLine, /^Done: 5 of 5 boxes ticked; .* passed/);
-  assert.deepEqual(assigned(project), ["Child", "Parent", "Bravo", "Added", undefined]);
+  assert.deepEqual(assigned(project), ["Child", "Added", "Parent", "Bravo", undefined]);
   assert.match(project.prompt(5), /the check .* failed/);
   assert.equal(project.read(`${project.home}/checks`), "ran\nran\n");
 });
@@ -76,7 +76,7 @@ scenario("a red check after one box reaches the next box's agent", async (projec
   project.claude([tickBox("Alpha")], [tickBox("Bravo"), "touch fixed"]);
   await project.ralph(0, [...START, "--check-each"]);
   assert.doesNotMatch(project.prompt(1), /End of its output/i);
-  assert.match(project.prompt(2), /this one box.*Bravo[^]*end of its output:\s+the parser is broken/);
+  assert.match(project.prompt(2), /end of its output:\s+the parser is broken[^]*this one box.*Bravo/);
 });
 
 scenario("what a check between two boxes deletes is put back", async (project) => {
@@ -123,11 +123,14 @@ scenario("--subagent-agent picks a definition, and an unknown name is an error",
   assert.match((await project.ralph(1, ["start", "prose", "--use-subagents"])).stderr, /has none/);
 });
 
-scenario("agents that change nothing stop the run after three boxes, not counting a parent", async (project) => {
+scenario("agents that change nothing stop the run after three boxes", async (project) => {
   project.commit({ [TASK]: `- [ ] Parent\n  ${boxes("Alpha", "Bravo", "Charlie", "Delta")}` });
   project.claude([]);
-  assert.match((await project.ralph("stagnation_detected", START)).lastLine, /^No progress: the agents of 3 boxes/);
-  assert.deepEqual([...new Set(assigned(project))], ["Alpha", "Parent", "Bravo", "Charlie"]);
+  assert.match(
+    (await project.ralph("stagnation_detected", START)).lastLine,
+    /^No progress: 3 boxes in a row were parked/,
+  );
+  assert.deepEqual([...new Set(assigned(project))], ["Alpha", "Bravo", "Charlie"]);
 });
 
 scenario("a box that its agent splits comes round again after its parts", async (project) => {
@@ -135,7 +138,7 @@ scenario("a box that its agent splits comes round again after its parts", async 
   const split = `printf '  - [ ] %s route\\n' users orders >> ${TASK}`;
   project.claude([split], [tickBox("users")], [tickBox("orders")], [tickBox("API")]);
   await project.ralph(0, START);
-  assert.deepEqual((await project.report()).jobs.map(({ state }) => state), ["done", "done"]);
+  assert.deepEqual((await project.report()).jobs.map(({ state }) => state), ["done", "done", "done"]);
 });
 
 scenario("a fallback runs as the same subagent", async (project) => {

@@ -172,7 +172,7 @@ scenario("a merge that the user begins in place of an agent's is the user's", as
   await project.ralph("max_iterations", ["-n", "1"]);
   await project.spawn(["sh", "-c", "git merge --abort; git merge other"]).finished;
   await project.ralph(0);
-  assert.doesNotMatch(project.prompt(2), /under way/);
+  assert.doesNotMatch(project.prompt(2), /under way in git/);
 });
 
 scenario("a rebase of the user's own is left to the user", async (project) => {

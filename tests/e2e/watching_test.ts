@@ -72,12 +72,12 @@ scenario("with no terminal, --monitor says so and runs the loop", async (project
   assert.match(lastLine, /^Done/);
 });
 
-scenario("steering reaches the running agent, once", async (project) => {
+scenario("steering with --once reaches the running agent, and no later one", async (project) => {
   project.task("true", "One", "Two");
   project.claude([reach("listening"), hear, tick()], [tick()]);
   const loop = project.start();
   await project.reached("listening");
-  assert.match((await project.ralph(0, ["steer", "use", "$(tabs)"])).stdout, /^Sent/);
+  assert.match((await project.ralph(0, ["steer", "--once", "use", "$(tabs)"])).stdout, /^Sent/);
   assert.match((await loop.finished).stdout, /STEER delivered/);
   assert.match(project.read(`${project.agentDir}/messages`), /use \$\(tabs\)/);
   assert.doesNotMatch(project.prompt(2), /tabs/);

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import process from "node:process";
 import { listProcesses } from "../../lib/system/process_table.ts";
 import { scenario } from "../support/project.ts";
-import { context, hang, reach, say, tick, usageLimit, waitFor } from "../support/scripted_agent.ts";
+import { change, context, hang, reach, say, tick, tickBox, usageLimit, waitFor } from "../support/scripted_agent.ts";
 import { hear } from "../support/steering.ts";
 import { Terminal } from "../support/terminal.ts";
 import { until } from "../support/until.ts";
@@ -40,6 +40,29 @@ scenario("the dashboard follows a run that starts later, steers it and pauses it
   assert.equal((await loop.finished).code, 0);
   terminal.press("q");
   await assertRestored(terminal, 0);
+});
+
+scenario("the dashboard shows parked boxes and questions, and answers and skips them", async (project) => {
+  project.task("true", "Publish <!-- id: publish -->", "Sign <!-- id: sign -->", "Print");
+  const blocked = (why: string) => [say(`<ralph>BLOCKED: ${why}</ralph>`)];
+  project.claude(blocked("no token"), blocked("no key"), [waitFor("go"), change, tickBox("Print")], [
+    change,
+    tickBox("Publish"),
+  ]);
+  const loop = project.start();
+  const terminal = new Terminal(project);
+  terminal.ralph("monitor");
+  await terminal.shows(/Questions[^]*publish.*no token[^]*sign.*no key/);
+  terminal.press("a");
+  terminal.type("it is in the vault");
+  await terminal.shows(/ANSWERED +publish: it is in the vault/);
+  terminal.press("x");
+  await terminal.shows(/Skip.*sign█/);
+  terminal.press("Enter");
+  await terminal.shows(/Skipped sign/);
+  project.release("go");
+  assert.equal((await loop.finished).code, 0);
+  assert.match(project.prompt(4), /it is in the vault/);
 });
 
 scenario(

@@ -58,6 +58,9 @@ export const tick = (file = "RALPH_TASK.md") =>
   `awk '!done && sub(/\\[ \\]/, "[x]") { done = 1 } 1' ${shellQuote(file)} > "$AGENT/edit.$$" && ` +
   `cat "$AGENT/edit.$$" > ${shellQuote(file)}`;
 
+/** Ticks the box whose line holds `word`. */
+export const tickBox = (word: string, file = "RALPH_TASK.md") => edit(file, `/${word}/s/\\[ \\]/[x]/`);
+
 export const tickAll = (file = "RALPH_TASK.md") => edit(file, "s/\\[ \\]/[x]/");
 
 /** A change that counts as progress. */

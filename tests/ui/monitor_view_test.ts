@@ -21,7 +21,7 @@ function press(...keys) {
 const ctrl = (name) => ({ name, text: "", ctrl: true });
 
 Deno.test("keys ask for what they say", () => {
-  const kinds = press("p", "x", ctrl("l"), ctrl("c"), "q").actions.map(({ kind }) => kind);
+  const kinds = press("p", "z", ctrl("l"), ctrl("c"), "q").actions.map(({ kind }) => kind);
   assert.deepEqual(kinds, ["pause", "redraw", "interrupt", "quit"]);
 });
 
@@ -31,6 +31,16 @@ Deno.test("while a message is typed, letters are not commands", () => {
   for (const end of ["escape", ctrl("c")]) assert.deepEqual(press("s", "a", end, "return").actions, []);
   assert.deepEqual(press("s", "backspace", " ", "return").actions, []);
   assert.match(press("s", ..."漢".repeat(100), "!").shown, /Steer: 漢+!█$/);
+});
+
+Deno.test("an answer and a skip begin with the box that asks", () => {
+  const [answering] = pressKey(FIRST_VIEW, { text: "a" }, [], "token");
+  assert.deepEqual(pressKey({ ...answering, draft: `${answering.draft}yes` }, { name: "return", text: "" }, [])[1], {
+    kind: "answer",
+    text: "token yes",
+  });
+  const [skipping] = pressKey(FIRST_VIEW, { text: "x" }, [], "token");
+  assert.deepEqual(pressKey(skipping, { name: "return", text: "" }, [])[1], { kind: "skip", text: "token" });
 });
 
 Deno.test("a paste is never a command", () => {

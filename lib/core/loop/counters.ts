@@ -1,5 +1,5 @@
 import { digestError, type ErrorDigest } from "../checks/error_signature.ts";
-import type { BoxKey } from "../tasks/box.ts";
+import type { Box, BoxKey } from "../tasks/box.ts";
 import { advanceCircuit, type Circuit, CLOSED_CIRCUIT } from "./circuit.ts";
 import { nothingStandsInTheWay } from "./done.ts";
 import { blocking } from "./finding.ts";
@@ -14,6 +14,8 @@ export interface LoopCounters {
   /** At the box with this key. */
   attempts: number;
   box?: BoxKey;
+  /** The boxes that have had a turn since the last progress. */
+  tried: BoxKey[];
   parkedInARow: number;
   /** What the last iteration's box was parked with. */
   parked?: Stop;
@@ -33,13 +35,15 @@ export interface LoopCounters {
 
 export function freshCounters(circuit = CLOSED_CIRCUIT): LoopCounters {
   const runs = { claims: 0, idleClaims: 0, testLoops: 0, gutters: 0, weakenings: 0, failures: 0 };
-  return { iterations: 0, testOnly: 0, attempts: 0, parkedInARow: 0, ...runs, checkTimeouts: 0, denials: 0, circuit };
+  const ofBoxes = { attempts: 0, tried: [], parkedInARow: 0 };
+  return { iterations: 0, testOnly: 0, ...ofBoxes, ...runs, checkTimeouts: 0, denials: 0, circuit };
 }
 
-/** What went wrong with a parked box is not held against the next. */
-export function forNextBox(counters: LoopCounters): LoopCounters {
-  const { iterations, testOnly, parkedInARow, parked } = counters;
-  return parked ? { ...freshCounters(), iterations, testOnly, parkedInARow } : counters;
+/** What went wrong with one box is not held against the next. To go back and forth between two gains nothing. */
+export function forNextBox(counters: LoopCounters, focus: Box | undefined): LoopCounters {
+  const { iterations, testOnly, parkedInARow, parked, tried } = counters;
+  if (parked) return { ...freshCounters(), iterations, testOnly, parkedInARow };
+  return focus && !tried.includes(focus.key) ? { ...counters, gutters: 0, circuit: CLOSED_CIRCUIT } : counters;
 }
 
 const inARow = (count: number, again: unknown): number => again ? count + 1 : 0;
@@ -77,6 +81,7 @@ export function advanceCounters(counters: LoopCounters, outcome: Outcome, policy
     testOnly: counters.testOnly + Number(markers.testOnly === true),
     attempts: (outcome.focus?.key === counters.box ? counters.attempts : 0) + (wasCutShort(outcome) ? 0 : 1),
     box: outcome.focus?.key,
+    tried: [...new Set([...progress ? [] : counters.tried, ...outcome.focus ? [outcome.focus.key] : []])],
     parkedInARow: progress ? 0 : counters.parkedInARow,
     claims: inARow(counters.claims, markers.claim),
     idleClaims: inARow(counters.idleClaims, markers.claim && boxes.open > 0 && !ticked),

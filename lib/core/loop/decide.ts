@@ -223,7 +223,7 @@ export function decide(
   policy: Policy,
   rules = RULES,
 ): [LoopCounters, Decision] {
-  const counters = advanceCounters(forNextBox(before), outcome, policy);
+  const counters = advanceCounters(forNextBox(before, outcome.focus), outcome, policy);
   const move = firstMove(rules, outcome, counters, policy);
   const parked = move.next === "stop" && outcome.focus && parkingFor(move.stop);
   if (parked) {

@@ -2,7 +2,7 @@ import type { Finding } from "../../core/loop/finding.ts";
 import { type Changes, gotToWork, type IterationResult, usesIteration } from "../../core/loop/outcome.ts";
 import type { Stop } from "../../core/loop/stop.ts";
 import { type Emit, notice } from "../../core/record/run_event.ts";
-import { type Box, isOpen } from "../../core/tasks/box.ts";
+import type { Box } from "../../core/tasks/box.ts";
 import type { InstalledAgent } from "../../store/agent_choice.ts";
 import { restoreState, type Run } from "../run/run.ts";
 import type { AgentStep, Work } from "./work.ts";
@@ -18,6 +18,8 @@ export interface Attempt extends Changes {
 /** What the next agent is to hear of. */
 export interface Background {
   given: Box[];
+  /** The box that it is shown as working on. */
+  shown?: Box;
   findings: Finding[];
   last?: Attempt;
 }
@@ -54,10 +56,10 @@ export async function passGate({ gate, events }: Run, { workspace, job }: Work):
 /** Gives a step to the worker, with ralph's notes and the user's steering, and observes what comes of it. */
 export async function attempt(run: Run, work: Work, step: AgentStep, background: Background): Promise<Attempt> {
   const { workspace } = work;
-  const { given, findings, last } = background;
+  const { given, shown, findings, last } = background;
   const emit = run.events.emitter(work.job);
   const { name, model, agent, run: launch } = work.worker(run, work, step, given[0]);
-  const [box, start] = [(given[0] ?? workspace.countedBoxes().find(isOpen))?.description, performance.now()];
+  const [box, start] = [shown?.description, performance.now()];
   const iteration = run.counters.takeIteration();
 
   const changes = await workspace.duringAgent(iteration, async () => {

@@ -32,7 +32,8 @@ async function iterate(run: Run, loop: Work, state: LoopState, standing: Finding
   const closed = await passGate(run, work);
   if (closed) return closed;
 
-  const changes = await attempt(run, work, step, { given, findings: standing, last });
+  const shown = given[0] ?? (work.policy.byBox ? undefined : work.workspace.countedBoxes().find(isOpen));
+  const changes = await attempt(run, work, step, { given, shown, findings: standing, last });
   const findings = await verify(work.verifiers, evidenceOf(run, work, changes));
   const status = { ...workStatus(work, findings), ...runStatus(run, work, changes.agent) };
   const outcome = { ...changes, ...status, focus: focusAfter(work, given) };
@@ -46,7 +47,7 @@ async function iterate(run: Run, loop: Work, state: LoopState, standing: Finding
   return end;
 }
 
-/** No agent can mend these while the boxes that they are about stay open. */
+/** No agent can fix these while the boxes that they are about stay open. */
 const NO_WORK_OF_ITS_OWN = ["check", "task_file"];
 
 /** Whether boxes are open, and yet there is nothing to give an agent. */

@@ -8,11 +8,11 @@ const POLICY = { unit: "part", attempts: 2, itemsPerIteration: 1, continue: fals
 
 /** Gives each open box its own fresh agent, one at a time, and shows each box as a job. */
 export function withSubagents({ events, workspace }: Run, work: Work): Work {
-  const jobs = new Map<BoxKey, { id: string; state?: JobState }>();
+  const jobs = new Map<BoxKey, { id: string; state?: JobState; description?: string }>();
 
-  function tell({ key, description }: Box, state: JobState, detail?: string): string {
+  function tell({ key, description }: Pick<Box, "key" | "description">, state: JobState, detail?: string): string {
     const { id, state: last } = jobs.get(key) ?? { id: `box${jobs.size + 1}` };
-    jobs.set(key, { id, state });
+    jobs.set(key, { id, state, description });
     if (state !== last) events.emitter(id)({ type: "job", title: description, state, detail });
     return id;
   }
@@ -20,6 +20,9 @@ export function withSubagents({ events, workspace }: Run, work: Work): Work {
   events.listeners.add(({ type }) => {
     if (type !== "boxes") return;
     const { boxes, history } = workspace;
+    for (const [key, { description = "" }] of jobs) {
+      if (!boxes.some((box) => box.key === key)) tell({ key, description }, "failed", "its box is gone.");
+    }
     for (const box of [...boxes.filter(({ key }) => jobs.has(key)), ...openBoxes(boxes, POLICY.unit)]) {
       const { parked } = history.of(box);
       if (!isOpen(box)) tell(box, "done");

@@ -5,44 +5,9 @@ import { CLOSED_CIRCUIT } from "../../../lib/core/loop/circuit.ts";
 import { freshCounters } from "../../../lib/core/loop/counters.ts";
 import { decide, decideAtStart } from "../../../lib/core/loop/decide.ts";
 import type { Outcome } from "../../../lib/core/loop/outcome.ts";
-import { ORDINARY, type Policy } from "../../../lib/core/loop/policy.ts";
+import type { Policy } from "../../../lib/core/loop/policy.ts";
 import { stop } from "../../../lib/core/loop/stop.ts";
-
-const POLICY: Policy = {
-  ...ORDINARY,
-  maxIterations: 0,
-  checkEach: false,
-  autoCommit: false,
-  strict: false,
-  maxDoneSignals: 2,
-  maxTestLoops: 0,
-  retryFor: 1000,
-  onLimit: "ask",
-  backoffBase: 15_000,
-  backoffMax: 120_000,
-  noProgressThreshold: 3,
-  sameErrorThreshold: 5,
-  outputDeclineThreshold: 100,
-};
-
-const WORKING: Outcome = {
-  step: "work",
-  ending: "exited",
-  markers: {},
-  contextFull: false,
-  outputBytes: 1000,
-  written: [],
-  boxes: { done: 1, open: 1, total: 2 },
-  iteration: 1,
-  findings: [],
-  hasCheck: false,
-  ticked: 0,
-  committed: false,
-  progress: true,
-  hasFallback: false,
-  now: 0,
-  jitter: 0,
-};
+import { POLICY, WORKING } from "../../support/outcomes.ts";
 
 type Facts = Partial<Outcome>;
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import fc from "fast-check";
 import { carryKeys } from "../../../lib/core/tasks/box_changes.ts";
-import { selectBoxes } from "../../../lib/core/tasks/select_box.ts";
+import { openBoxes } from "../../../lib/core/tasks/select_box.ts";
 import { parseTaskFile } from "../../../lib/core/tasks/task_file.ts";
 
 const parse = (...lines: string[]) => parseTaskFile("task.md", Buffer.from(lines.join("\n"))).boxes;
@@ -45,8 +45,8 @@ Deno.test("no two boxes share a key, through any series of edits", () => {
 
 const NESTED = parse("- [ ] A", "  - [x] A1", "  - [ ] A2", "- [x] B", "  - [ ] B1", "- [-] C", "- [ ] D");
 
-for (const [unit, order] of [["box", "A A2 B1 D"], ["part", "A2 A B1 D"], ["family", "A B D"]] as const) {
-  Deno.test(`by the ${unit}, boxes are taken in the order ${order}`, () => {
-    assert.equal(selectBoxes(NESTED, unit).map(({ description }) => description).join(" "), order);
+for (const [unit, order] of [["box", "A A2 B1 D"], ["part", "A2 B1 D"], ["family", "A B D"]] as const) {
+  Deno.test(`by the ${unit}, what is left to do is ${order}`, () => {
+    assert.equal(openBoxes(NESTED, unit).map(({ description }) => description).join(" "), order);
   });
 }

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fc from "fast-check";
 import type { Box } from "../../../lib/core/tasks/box.ts";
 import { parseMarkdownTasks } from "../../../lib/core/tasks/markdown_tasks.ts";
-import { jobsOf, nextGroup } from "../../../lib/plans/parallel/job.ts";
+import { jobsOf, readyJobs } from "../../../lib/plans/parallel/job.ts";
 
 const jobsIn = (text: string, defaultGroup = 999_999) => jobsOf(parseMarkdownTasks(text).boxes, defaultGroup, "main");
 
@@ -16,9 +16,11 @@ Deno.test("a job is a top-level box with anything open in it", () => {
 
 Deno.test("groups ascend as numbers, and the default group has its place among them", () => {
   const text = "- [ ] a\n- [ ] b <!-- group: 10 -->\n- [ ] c <!-- group: 9 -->\n- [ ] d <!-- group: 9 -->\n";
+  const { boxes } = parseMarkdownTasks(text);
+  const ready = (group: number) => readyJobs({ boxes, jobs: jobsOf(boxes, group, "main") }).map(({ id }) => id);
   assert.deepEqual(jobsIn(text).map(({ id }) => id), ["job3", "job4", "job2", "job1"]);
-  assert.deepEqual(nextGroup(jobsIn(text)).map(({ id }) => id), ["job3", "job4"]);
-  assert.deepEqual(nextGroup(jobsIn(text, 0)).map(({ id }) => id), ["job1"]);
+  assert.deepEqual(ready(999_999), ["job3", "job4"]);
+  assert.deepEqual(ready(0), ["job1"]);
 });
 
 Deno.test("every job has a plain branch name of its own, which a tick elsewhere does not change", () => {

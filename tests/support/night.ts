@@ -1,0 +1,45 @@
+// A scripted agent that goes by the id of the box that it is given, one at a time or in parallel.
+import type { TestProject } from "./project.ts";
+import { claim, commit, say, type Script } from "./scripted_agent.ts";
+
+/** In a worktree the tick is ralph's to make, and a claim is needed. */
+const handIn = [
+  `case $PWD in */.ralph-worktrees/*) JOB=1 ;; *) sed -i "/id: $RALPH_BOX /s/\\[ \\]/[x]/" RALPH_TASK.md ;; esac`,
+  commit,
+  `[ -z "$JOB" ] || ${claim}`,
+];
+
+export const finishWith = (...steps: string[]) => [...steps, ...handIn];
+export const finishBox = finishWith(`echo "$N" > "$RALPH_BOX.txt"`);
+export const blocked = (why: string) => say(`<ralph>BLOCKED: ${why}</ralph>`);
+
+/** A box for each id. One such as "b needs: a" or "c human" gets that comment too. */
+export const withIds = (...specs: string[]) =>
+  specs.map((spec) => {
+    const [id, ...rest] = spec.split(" ");
+    return `Build ${id} <!-- id: ${id} -->${rest.length > 0 ? ` <!-- ${rest.join(" ")} -->` : ""}`;
+  });
+
+/** Launch N at a box follows its Nth script, and the last one repeats. A box with no script is just finished. */
+export function boxAgent(project: TestProject, scripts: Record<string, Script[]> = {}) {
+  const cases = Object.entries(scripts).flatMap(([id, launches]) =>
+    launches.map((steps, index) => `${id}.${index + 1 === launches.length ? "*" : index + 1})\n${steps.join("\n")}\n;;`)
+  );
+  project.claude([
+    `echo "$RALPH_BOX" > "$AGENT/launches/$N/box"; echo "$N" >> "$AGENT/box-$RALPH_BOX"`,
+    `case $RALPH_BOX.$(grep -c . "$AGENT/box-$RALPH_BOX") in`,
+    ...cases,
+    `*)\n${finishBox.join("\n")}\n;;`,
+    "esac",
+  ]);
+}
+
+/** The id that each launch was given, in order. */
+export const given = (project: TestProject) =>
+  Array.from(
+    { length: project.launches },
+    (_, at) => project.read(`${project.agentDir}/launches/${at + 1}/box`).trim(),
+  );
+
+export const promptsFor = (project: TestProject, id: string) =>
+  given(project).flatMap((box, at) => box === id ? [project.prompt(at + 1)] : []);
