@@ -100,5 +100,5 @@ scenario("on a narrow terminal, the banner and doctor break their lines between 
   terminal.ralph("doctor");
   await terminal.shows(/Install it if you want\n {15}--pr\.[^]*exit=0/);
   terminal.ralph("loop");
-  await terminal.shows(/20 iterations, 1h each, 100 calls\n {15}an hour/);
+  await terminal.shows(/21 iterations, 1h each, 100 calls\n {15}an hour/);
 });
