@@ -36,12 +36,13 @@ export function optionsOf(name: SettingName, taken: string[], byDefault = settin
       new Option(negated, `do not ${help}`).hideHelp(byDefault === false && !BOTH_FORMS.includes(name)),
     ];
   }
-  const value = `<${type.placeholder}>`;
+  const value = type.isOptional ? `[${type.placeholder}]` : `<${type.placeholder}>`;
   const shown = defaultText(name, byDefault);
   const options = [new Option(`${flags} ${value}`, shown ? `${help} (default: ${shown})` : help)];
   // Commander would take --no-progress-threshold for the negation of a switch.
   options[0].negate = false;
   if (OTHER_FLAGS[name]) options.push(new Option(`${OTHER_FLAGS[name]} ${value}`).hideHelp());
   if (name === "check") options.push(new Option(negated, "run no check, so done is not verified"));
+  if (type.isOptional) options.push(new Option(negated).hideHelp());
   return options;
 }

@@ -27,7 +27,6 @@ const JOBS_LOOP = without(
   LOOP_SETTINGS,
   ...settingsOn("Git"),
   "continue",
-  "checkEach",
   "itemsPerIteration",
   "droppedBoxes",
   "sessionExpiry",
@@ -64,7 +63,11 @@ export const TAKES = {
     ["-n, --lines <n>", "start with this many lines (default: 20)"],
     ["--no-follow", "print them and exit"],
   ),
-  report: options(AS_JSON, ["--run <id>", "that of an earlier run, by its folder in .ralph/runs"]),
+  report: options(AS_JSON, ["--html [file]", "write it as one page, and print its path"], [
+    "--run <id>",
+    "that of one run, as `ralph runs` names it",
+  ]),
+  undo: { settings: [...settingsOn("Work"), "check"] },
   named: {
     options: [DETACH, ...RUN_OPTIONS],
     settings: [...settingsOn("Named loops"), ...LOOP_SETTINGS],

@@ -62,7 +62,10 @@ export const VERBS: Record<string, Verb[]> = {
   "Watch and steer": [
     verb("status [dir]", "say how the work stands", () => import("./commands/status.ts"), "status", options(AS_JSON)),
     verb("logs [dir]", "follow the activity log", () => import("./commands/logs.ts"), "logs", TAKES.logs),
-    verb("report [dir]", "print the last run's receipt", () => import("./commands/report.ts"), "report", TAKES.report),
+    verb("report [id|dir]", "say what all runs of the task did, or show one box", () => import("./commands/report.ts"), "report", TAKES.report),
+    verb("runs [dir]", "list the runs", () => import("./commands/report.ts"), "runs", options(AS_JSON)),
+    verb("undo <id...>", "take back a box's changes, and reopen it", () => import("./commands/undo.ts"), "undo", TAKES.undo),
+    verb("redo <id> <why...>", "reopen a box, and tell its next agent why", task, "redo", TAKES.task),
     verb("monitor [dir]", "show the live dashboard", () => import("./commands/monitor.ts"), "monitor"),
     verb("steer <text...>", "tell every agent of this run something", () => import("./commands/steer.ts"), "steer", options(["--once", "only the next agent"])),
     verb("answer <id> <text...>", "answer a box's question, and unpark it", task, "answer", TAKES.task),

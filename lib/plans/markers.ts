@@ -12,6 +12,7 @@ export const markerRules = (done = "all the work is done", where = ON_ITS_OWN_LI
 - If only a person can unblock you, ${BLOCKED} there instead.
 - If you keep failing in the same way and have no new idea, put \`<ralph>GUTTER</ralph>\` there instead.`;
 
-/** For work that goes box by box, where a question is kept with its box. */
-export const QUESTION_RULE =
-  "- To ask the user something, or to record what you assumed, put `<ralph>QUESTION: the question</ralph>` there, and go on.";
+/** For work that goes box by box. */
+export const BOX_MARKERS =
+  `- To ask the user something, or to record what you assumed, put \`<ralph>QUESTION: the question</ralph>\` there, and go on.
+- A box with no change is reopened. If yours needs none, say why with \`<ralph>ALREADY: the reason</ralph>\` there.`;

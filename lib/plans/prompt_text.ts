@@ -1,4 +1,4 @@
-import { markerRules, QUESTION_RULE } from "./markers.ts";
+import { BOX_MARKERS, markerRules } from "./markers.ts";
 import chatRules from "./prompts/named_chat.md" with { type: "text" };
 import rules from "./prompts/rules.md" with { type: "text" };
 
@@ -8,8 +8,8 @@ export function fill(template: string, values: Record<string, string>): string {
 }
 
 const BOX_RULES = [
-  QUESTION_RULE,
-  "- Keep the `<!-- -->` comments on boxes, and leave a box that is marked `human` to the user.",
+  BOX_MARKERS,
+  "- Keep the `<!-- -->` comments on boxes, and leave a box that is marked `human` to the user. A box's own `check` must pass.",
 ];
 
 /** The closing lines of every prompt: how to tick, claim and give up. `taskFile` is the path as the agent sees it. */

@@ -1,8 +1,11 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { join, relative } from "node:path";
+import { whyCannotStart } from "../core/checks/cannot_start.ts";
+import { gistOf } from "../core/checks/failure_lines.ts";
+import { withHonestPipelines } from "../core/checks/pipelines.ts";
 import { tally } from "../core/tasks/box.ts";
 import { SECOND } from "../core/text/duration.ts";
-import { oneLine } from "../core/text/plain_text.ts";
+import { oneLine, plainText } from "../core/text/plain_text.ts";
 import { UserError } from "../core/user_error.ts";
 import { chooseAgents } from "../store/agent_choice.ts";
 import { CircuitStore } from "../store/circuit_store.ts";
@@ -13,8 +16,9 @@ import type { Project } from "../store/project.ts";
 import type { Flags } from "../store/setting_sources.ts";
 import { type Config, readConfig } from "../store/settings.ts";
 import { describeProblem, frontMatterOf, loadTaskFile } from "../store/task_file.ts";
-import { runCommand } from "../system/command.ts";
+import { runCommand, shell } from "../system/command.ts";
 import { isFolder } from "../system/files.ts";
+import { mask } from "../system/secrets.ts";
 import { which } from "../system/which.ts";
 import { assertGitVersion } from "./git_version.ts";
 import { gitKnowsUser, NO_IDENTITY } from "./identity.ts";
@@ -28,8 +32,6 @@ export interface Finding {
 }
 
 type Verdict = Omit<Finding, "item">;
-
-const SHELL_WORDS = "cd exit test true false echo export set . source if for exec command".split(" ");
 
 const ok = (text: string): Verdict => ({ state: "ok", text });
 const warn = (text: string): Verdict => ({ state: "warn", text });
@@ -76,15 +78,21 @@ function task(config: Config): Verdict {
     : ok(found);
 }
 
-function check({ settings: { check }, input }: Config): Verdict {
+async function check(
+  { settings: { check, checkTimeout: timeout }, input }: Config,
+  signal: AbortSignal,
+): Promise<Verdict> {
   if (!check) {
     return warn("There is none, so done will not be verified. Add test_command to the front matter, or use --check.");
   }
-  const program = /^[\w.+/-]+(?=\s|$)/.exec(check)?.[0];
-  const missing = program && !SHELL_WORDS.includes(program) && !which(program) && !existsSync(join(input.dir, program));
-  return missing
-    ? warn(`\`${check}\` starts with ${program}, which was not found. Install it.`)
-    : ok(`\`${check}\`, not run here`);
+  const { exitCode, output } = await runCommand(shell(withHonestPipelines(check)), { cwd: input.dir, timeout, signal });
+  const text = mask(plainText(output));
+  const missing = whyCannotStart(exitCode, text);
+  if (missing) return warn(`\`${check}\` cannot start: ${missing}. Correct it, unless a box is to create it.`);
+  if (exitCode === null) return warn(`\`${check}\` did not finish. A run gives it as long as --check-timeout says.`);
+  return exitCode === 0
+    ? ok(`\`${check}\` passes already`)
+    : warn(`\`${check}\` fails already, so it will hold no tick. ${gistOf(text)}`.trim());
 }
 
 function config({ errors, warnings }: Config): Verdict {
@@ -116,8 +124,8 @@ function workIfAny(config: Config): FoundWork | undefined {
   }
 }
 
-/** Looks at all that a run needs. It never runs a command that the project's settings name. */
-export function diagnose(project: Project, flags: Flags): Promise<Finding[]> {
+/** Looks at all that a run needs. Of the commands that the project's settings name, it runs only the check. */
+export function diagnose(project: Project, flags: Flags, signal: AbortSignal): Promise<Finding[]> {
   const input = { dir: project.dir, flags };
   const work = workIfAny(readConfig(input));
   const defaults = work?.promptFile ? PROMPT_DEFAULTS : {};
@@ -126,7 +134,7 @@ export function diagnose(project: Project, flags: Flags): Promise<Finding[]> {
     examine("agent", () => agent(settings)),
     examine("git", () => git(project, settings.settings.requireGit)),
     examine("task", () => task(settings)),
-    examine("check", () => check(settings)),
+    examine("check", () => check(settings, signal)),
     examine("config", () => config(settings)),
     examine(`${RALPH_DIR}/`, () => stateFolder(project)),
     examine("tmux", () => tool("tmux", "--monitor's two panes")),

@@ -53,14 +53,21 @@ export function chooseAgent(settings: Settings): InstalledAgent {
   );
 }
 
+/** From `agent` or `agent:model`. */
+function agentWithModel(entry: string, settings: Settings): InstalledAgent {
+  const [name, ...model] = entry.split(":");
+  return { ...required(agentNamed(name), settings), model: model.join(":") || undefined };
+}
+
 /** The chosen agent, then its fallbacks. */
 export function chooseAgents(settings: Settings): InstalledAgent[] {
-  const fallbacks = (settings.fallback ?? []).map((entry) => {
-    const [name, ...model] = entry.split(":");
-    return { agent: agentNamed(name), model: model.join(":") || undefined };
-  });
-  return [chooseAgent(settings), ...fallbacks.map(({ agent, model }) => ({ ...required(agent, settings), model }))];
+  const fallbacks = (settings.fallback ?? []).map((entry) => agentWithModel(entry, settings));
+  return [chooseAgent(settings), ...fallbacks];
 }
+
+/** Nothing where the reviews are the working agent's to do, or there are none. */
+export const chooseReviewer = (settings: Settings): InstalledAgent | undefined =>
+  typeof settings.review === "string" ? agentWithModel(settings.review, settings) : undefined;
 
 /** Model, provider and thinking level are meant for the first agent. Tools and the subagent hold for every one. */
 export function optionsFor(

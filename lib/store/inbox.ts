@@ -6,9 +6,9 @@ import type { Project } from "./project.ts";
 import { StateFile } from "./state_file.ts";
 
 const schema = z.object({
-  kind: z.enum(["steer", "pause", "accept", "answer", "add", "skip", "complete", "incomplete"]),
+  kind: z.enum(["steer", "pause", "accept", "answer", "redo", "add", "skip", "complete", "incomplete"]),
   text: z.string(),
-  /** For an answer. */
+  /** For an answer, or a redo. */
   box: z.optional(z.string()),
   /** For steering that only one agent is to hear. */
   once: z.optional(z.boolean()),

@@ -13,6 +13,7 @@ export const RALPHRC = ".ralphrc";
 export const ACTIVITY_LOG = ".ralph/activity.log";
 export const ERRORS_LOG = ".ralph/errors.log";
 export const DETACHED_LOG = ".ralph/detached.log";
+export const REPORT_PAGE = ".ralph/report.html";
 export const STATUS = ".ralph/status.json";
 export const ITERATION = ".ralph/.iteration";
 export const TASKS_YAML = ".ralph/tasks.yaml";
@@ -51,7 +52,7 @@ export const OWN_FILES: OwnFile[] = [
   // A prompt project's files, and the stock loops'.
   ...inRalphDir("PROMPT.md", "fix_plan.md", "AGENT.md", "specs/", "TODO.md", "REFACTOR.md", "CLEANUP.md").map(steering),
   ...inRalphDir(".gitignore", "*.log", "*.log.1", "*.corrupt-*").map(runtime),
-  ...[ACTIVITY_LOG, ERRORS_LOG, DETACHED_LOG, STATUS, ITERATION, TASKS_YAML, TASKS_MTIME].map(runtime),
+  ...[ACTIVITY_LOG, ERRORS_LOG, DETACHED_LOG, REPORT_PAGE, STATUS, ITERATION, TASKS_YAML, TASKS_MTIME].map(runtime),
   ...[...inRalphDir("state/", "locks/"), `${RUNS}/`].map(runtime),
   { path: `${RALPH_DIR}/*.state.json`, ignored: true, restored: true },
   // Records steer no loop, and may be large.

@@ -11,6 +11,7 @@ import { ACTIVITY_LOG, AT_ROOT, ERRORS_LOG, RUNS } from "./paths.ts";
 import { JOURNAL, runFile } from "./runs.ts";
 import { FORMAT_VERSION, type StateFile } from "./state_file.ts";
 import { isOurKind, statusFile, statusJson } from "./status_file.ts";
+import { forTaskJournal } from "./task_journal.ts";
 
 const FLUSH_MS = 100;
 const FLUSH_CHARS = 32 * 1024;
@@ -25,6 +26,7 @@ export function mayWriteRootStatus(dir: string): boolean {
 export interface RecorderOptions {
   dir: string;
   runId: string;
+  taskJournal: string;
   atRoot: boolean;
   limitBytes: number;
   status: Status;
@@ -37,6 +39,7 @@ export class Recorder {
   private readonly activityLogs: CappedLog[];
   private readonly errorLog: CappedLog;
   private readonly journal: CappedLog;
+  private readonly taskJournal: CappedLog;
   private readonly streams = new Map<string | undefined, CappedLog>();
   private readonly statusFile: StateFile<Status>;
   private activity = "";
@@ -50,10 +53,13 @@ export class Recorder {
     this.activityLogs = (atRoot ? [ACTIVITY_LOG, AT_ROOT.log] : [ACTIVITY_LOG]).map(log);
     this.errorLog = log(ERRORS_LOG);
     this.journal = new CappedLog(runFile(dir, runId, JOURNAL));
+    this.taskJournal = new CappedLog(options.taskJournal);
     this.statusFile = statusFile(dir);
     // The prompt sends the agent to the error log, so it must exist. The newline ends a line that a crash cut short.
     this.errorLog.append("");
-    this.journal.append(`\n${JSON.stringify({ format_version: FORMAT_VERSION })}\n`);
+    for (const journal of [this.journal, this.taskJournal]) {
+      journal.append(`\n${JSON.stringify({ format_version: FORMAT_VERSION })}\n`);
+    }
     keepToOwner(join(dir, RUNS));
   }
 
@@ -61,6 +67,8 @@ export class Recorder {
     if (line !== undefined) this.log(event, origin, line);
     const frequent = event.type === "activity" || event.type === "context" || event.type === "raw";
     if (!frequent) this.attempt(() => this.journal.append(`${JSON.stringify({ ...event, ...origin })}\n`));
+    const lasting = !frequent && forTaskJournal(event);
+    if (lasting) this.attempt(() => this.taskJournal.append(`${JSON.stringify({ ...lasting, ...origin })}\n`));
     if (!frequent && FLUSHED_AT_ONCE.includes(event.type)) this.flush();
     else if (this.activity.length > FLUSH_CHARS) this.attempt(() => this.flushLogs());
     else this.timer ??= setTimeout(() => this.flush(), FLUSH_MS);
@@ -102,7 +110,7 @@ export class Recorder {
   }
 
   private logs(): CappedLog[] {
-    return [...this.activityLogs, this.errorLog, this.journal, ...this.streams.values()];
+    return [...this.activityLogs, this.errorLog, this.journal, this.taskJournal, ...this.streams.values()];
   }
 
   /** Jobs come and go, so theirs are reopened when needed. */

@@ -1,31 +1,50 @@
 import { resolve } from "node:path";
 import { buildReport, type Report } from "../core/record/report.ts";
+import type { JournalEntry } from "../core/record/run_event.ts";
 import { isActive } from "../core/record/status.ts";
+import type { Box } from "../core/tasks/box.ts";
 import { parseJson } from "../core/text/json_text.ts";
 import { readText } from "../system/files.ts";
 import { writePrivate } from "../system/private_files.ts";
 import { maskAll } from "../system/secrets.ts";
+import type { Project } from "./project.ts";
 import { listRuns, readJournal, REPORT, runFile } from "./runs.ts";
 import { versioned } from "./state_file.ts";
 import { readStatus } from "./status_file.ts";
 import { readTaskFile } from "./task_file.ts";
+import { readTaskJournal, runsOfLatestTask } from "./task_journal.ts";
 
 export function saveReport(dir: string, report: Report): void {
   writePrivate(runFile(dir, report.run_id, REPORT), versioned(report));
 }
 
+/** The oldest first. The task's journal still has those whose folders are gone. */
+export const knownRuns = (project: Project): string[] =>
+  [...new Set([...listRuns(project.dir), ...runsOfLatestTask(project).keys()])].sort();
+
+/** A run's journal, and that of its whole task. Release 0.1.0 kept only the first. */
+export function journalsOf(project: Project, id: string): { run: JournalEntry[]; task: JournalEntry[] } {
+  const own = readJournal(project.dir, id);
+  const run = maskAll(own.length > 0 ? own : runsOfLatestTask(project).get(id) ?? []);
+  const taskId = run.findLast((entry) => entry.type === "run_started")?.taskId;
+  const task = taskId ? maskAll(readTaskJournal(project, taskId)) : [];
+  return { run, task: task.length > 0 ? task : run };
+}
+
+/** `boxes` are by default those of the run's task file as it is now. */
+export function reportFromJournals(project: Project, id: string, boxes?: Box[], isRunning = false): Report | undefined {
+  const { run, task } = journalsOf(project, id);
+  const taskFile = run.findLast((entry) => entry.type === "run_started")?.taskFile;
+  boxes ??= readTaskFile(taskFile && resolve(project.dir, taskFile)).boxes;
+  return run.length > 0 ? buildReport(run, task, maskAll(boxes), isRunning ? "running" : "crashed") : undefined;
+}
+
 /** A run's report, by default the latest's: as saved at its end, or else made now from its journal. */
-export function readReport(dir: string, now: number, runId?: string): Report | undefined {
-  const status = readStatus(dir, now);
-  const id = runId ?? status.live?.run_id ?? listRuns(dir).at(-1);
+export function readReport(project: Project, now: number, runId?: string): Report | undefined {
+  const status = readStatus(project.dir, now);
+  const id = runId ?? status.live?.run_id ?? knownRuns(project).at(-1);
   if (id === undefined) return undefined;
-  const saved = parseJson(readText(runFile(dir, id, REPORT)) ?? "");
+  const saved = parseJson(readText(runFile(project.dir, id, REPORT)) ?? "");
   if (saved instanceof Object && "run_id" in saved && "boxes" in saved) return maskAll(saved as Report);
-  const journal = readJournal(dir, id);
-  const taskFile = journal.findLast((entry) => entry.type === "run_started")?.taskFile;
-  const { boxes } = readTaskFile(taskFile && resolve(dir, taskFile));
-  const isRunning = isActive(status) && id === status.live?.run_id;
-  return journal.length > 0
-    ? buildReport(maskAll(journal), maskAll(boxes), isRunning ? "running" : "crashed")
-    : undefined;
+  return reportFromJournals(project, id, undefined, isActive(status) && id === status.live?.run_id);
 }

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { join } from "node:path";
-import type { JournalEntry } from "../core/record/report.ts";
+import type { JournalEntry } from "../core/record/run_event.ts";
 import { withKeys } from "../core/tasks/box.ts";
 import { isoTime } from "../core/text/format.ts";
 import { parseJson } from "../core/text/json_text.ts";
@@ -33,11 +33,13 @@ function upToDate(entry: JournalEntry): JournalEntry {
 }
 
 /** A line that a crash cut short is left out. */
-export function readJournal(dir: string, id: string): JournalEntry[] {
-  const entries = (readText(runFile(dir, id, JOURNAL)) ?? "").split("\n").map(parseJson);
+export function readJournalAt(path: string): JournalEntry[] {
+  const entries = (readText(path) ?? "").split("\n").map(parseJson);
   return entries.filter((entry): entry is JournalEntry => entry instanceof Object && "type" in entry && "at" in entry)
     .map(upToDate);
 }
+
+export const readJournal = (dir: string, id: string): JournalEntry[] => readJournalAt(runFile(dir, id, JOURNAL));
 
 /** Makes room for a new run. Raw streams and the output of checks are the bulk, so they go first. */
 export function pruneRuns(dir: string): void {

@@ -6,6 +6,8 @@ export interface SettingType<Value> {
   expected: string;
   /** The value's name in the help. A switch has none. */
   placeholder?: string;
+  /** The flag may come without its value. */
+  isOptional?: boolean;
   choices?: readonly string[];
   parse(raw: unknown): Value | undefined;
   show?(value: Value): string;
@@ -34,6 +36,13 @@ export const toggle: SettingType<boolean> = {
   },
   show: (value) => value ? "on" : "off",
 };
+
+export const toggleOr = (placeholder: string): SettingType<boolean | string> => ({
+  expected: `true, false or ${placeholder}`,
+  placeholder,
+  isOptional: true,
+  parse: (raw) => toggle.parse(raw) ?? text(placeholder).parse(raw),
+});
 
 export const whole = (least: number, most = Infinity): SettingType<number> => ({
   expected: most === Infinity ? `a whole number, ${least} or more` : `a whole number from ${least} to ${most}`,

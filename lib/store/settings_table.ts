@@ -1,7 +1,18 @@
 import { AGENT_NAMES } from "../agents/registry.ts";
 import { DEFAULT_CALLS_PER_HOUR } from "../core/loop/hourly_calls.ts";
 import { HOUR, MINUTE, SECOND } from "../core/text/duration.ts";
-import { command, dollars, duration, list, oneOf, type SettingType, text, toggle, whole } from "./setting_types.ts";
+import {
+  command,
+  dollars,
+  duration,
+  list,
+  oneOf,
+  type SettingType,
+  text,
+  toggle,
+  toggleOr,
+  whole,
+} from "./setting_types.ts";
 
 export type Topic = "Work" | "Agent" | "Done" | "Limits" | "Git" | "Output" | "Tuning" | "Parallel" | "Named loops";
 
@@ -63,7 +74,8 @@ export const SETTINGS = {
   continue: agent(toggle, false, "resume the agent's session in each iteration", { rc: "SESSION_CONTINUITY" }),
 
   check: done(command, none, "the command that must pass before the work is done", { aliases: ["test_command"] }),
-  checkEach: done(toggle, false, "run the check after every iteration"),
+  checkEach: done(toggle, true, "check and prove each iteration's work"),
+  review: done(toggleOr("agent[:model]"), none, "have a fresh agent approve or reject each tick"),
   checkTimeout: done(minutes, 10 * MINUTE, "how long the check may take"),
   strict: done(toggle, true, "let weakened tests block success"),
   droppedBoxes: done(oneOf("block", "report"), "block", "what a dropped box does to success"),

@@ -2,7 +2,7 @@ import { basename, join, relative } from "node:path";
 import { type Box, boxId, type BoxStatus } from "../core/tasks/box.ts";
 import type { TaskFile } from "../core/tasks/parsed_tasks.ts";
 import { editPlan, type PlanEdit } from "../core/tasks/plan_edit.ts";
-import { NO_TASK_FILE, parseTaskFile, refuseIfLarge } from "../core/tasks/task_file.ts";
+import { NO_TASK_FILE, parseTaskFile, refuseIfLarge, setMark } from "../core/tasks/task_file.ts";
 import type { Problem } from "../core/text/problem.ts";
 import { UserError } from "../core/user_error.ts";
 import { readBytes, statOf, writeAtomic } from "../system/files.ts";
@@ -51,6 +51,13 @@ export function editTaskFile(path: string, edit: PlanEdit): Box[] {
   const [edited, boxes] = editPlan(basename(path), bytes, edit);
   writeAtomic(path, edited);
   return boxes;
+}
+
+/** `boxes` are as the file has them now. */
+export function markBoxes(path: string, boxes: Box[], ticked: boolean): void {
+  // From the last box up, since a tick in prd.json may add a line.
+  const mark = (bytes: Uint8Array, box: Box): Uint8Array => setMark(basename(path), bytes, box, ticked);
+  writeAtomic(path, boxes.toSorted((a, b) => b.line - a.line).reduce(mark, readBytes(path)!));
 }
 
 export interface TaskRow {

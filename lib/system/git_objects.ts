@@ -19,6 +19,9 @@ const PLAIN_INDEX = ["core.sparseCheckout", "index.sparse", "core.splitIndex", "
 
 export const blobOf = (entry: Entry): string => entry.slice(entry.indexOf(" ") + 1);
 
+/** How git writes the side of a change on which there is no file. */
+export const isMissing = (entry: Entry): boolean => entry.startsWith("000000");
+
 export const isLink = (entry: Entry): boolean => entry.startsWith("120000");
 
 /** A file as git would hold it, byte for byte. Nothing for what is neither a file nor a link, or cannot be read. */
@@ -61,7 +64,7 @@ export async function writeBlobs(root: string, paths: string[]): Promise<Map<str
 export function indexInfo(entries: Entries, idLength: number): string {
   const [deleted, added]: string[][] = [[], []];
   for (const [path, entry] of entries) {
-    if (entry) added.push(`${entry}\t${path}\0`);
+    if (entry && !isMissing(entry)) added.push(`${entry}\t${path}\0`);
     else deleted.push(`0 ${"0".repeat(idLength)}\t${path}\0`);
   }
   return deleted.join("") + added.join("");
@@ -79,9 +82,22 @@ export class TreeBuilder {
 
   /** `head` is the commit that it started from, which alone has files to delete. */
   async write(entries: Entries, head: string | undefined): Promise<string> {
-    const info = indexInfo(head ? entries : [...entries].filter(([, entry]) => entry), head?.length ?? 0);
+    const info = indexInfo(
+      head ? entries : [...entries].filter(([, entry]) => entry && !isMissing(entry)),
+      head?.length ?? 0,
+    );
     if (info) await this.git(["update-index", "-z", "--index-info"], info);
     return await this.git(["write-tree", "--missing-ok"]);
+  }
+
+  /** Writes every file of the index below `folder`, through git's filters. */
+  async checkOut(folder: string): Promise<void> {
+    await this.git(["checkout-index", "--all", "--force", `--prefix=${folder}/`]);
+  }
+
+  /** Commits the index on the branch, as the user, and without hooks. */
+  async commit(message: string): Promise<void> {
+    await this.git(["commit", "--quiet", "--allow-empty", "-m", message]);
   }
 
   private git(args: string[], input?: string): Promise<string> {

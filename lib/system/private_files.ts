@@ -14,7 +14,7 @@ export function keepToOwner(path: string): void {
 }
 
 /** Like `writeAtomic`, for a file that only its owner may read. */
-export function writePrivate(path: string, text: string): void {
+export function writePrivate(path: string, text: string | Uint8Array): void {
   keepToOwner(path);
   writeAtomic(path, text, OWNER_ONLY);
 }

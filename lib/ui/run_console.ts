@@ -1,12 +1,13 @@
 import process from "node:process";
+import { causeOf } from "../core/checks/failure_lines.ts";
 import { runHeading } from "../core/record/log_line.ts";
 import { asNotice } from "../core/record/notices.ts";
 import type { Origin, RunEvent } from "../core/record/run_event.ts";
 import type { Status } from "../core/record/status.ts";
 import { MINUTE } from "../core/text/duration.ts";
-import { indent, lastLines, oneLine, plainText } from "../core/text/plain_text.ts";
+import { indent, oneLine, plainText } from "../core/text/plain_text.ts";
 import { progressLine } from "./progress_line.ts";
-import { colors, hanging, isFancy } from "./terminal.ts";
+import { colors, hanging, isFancy, write } from "./terminal.ts";
 
 const FRAME_MS = 100;
 const FLUSH_CHARS = 32 * 1024;
@@ -30,8 +31,6 @@ export class RunConsole {
   private readonly paint = colors();
   private readonly showsActivity: boolean;
   private readonly timer = setInterval(() => this.frame(), FRAME_MS);
-  /** By job, what the agent said last, where activity is not shown as it comes. */
-  private readonly lastWords = new Map<string | undefined, string>();
   private status?: Status;
   private pending = "";
   private rawLines = "";
@@ -81,15 +80,14 @@ export class RunConsole {
         return `${job ? "" : "\n"}${bold(name)}${heading.slice(name.length)}`;
       }
       case "activity":
-        if (this.showsActivity) return item(dim, line, job);
-        if (line && (event.activity.type === "text" || event.activity.type === "output")) this.lastWords.set(job, line);
-        return undefined;
+        return this.showsActivity ? item(dim, line, job) : undefined;
       case "context":
         return this.verbose ? item(dim, line, job) : undefined;
       case "iteration_finished": {
-        const words = this.lastWords.get(job);
-        this.lastWords.delete(job);
-        return words && `  ${words}`;
+        const paragraph = oneLine(event.summary?.split(/\n\s*\n/).at(-1) ?? "", 1000);
+        // As it came, it was cut to one short line.
+        const isShown = this.showsActivity && paragraph === event.summary && paragraph === oneLine(paragraph);
+        return isShown ? undefined : item((text) => text, paragraph && `SAY ${paragraph}`, job);
       }
       case "boxes":
         return this.fancy || job || status.live?.iterations === 0 ? undefined : this.plainProgress(status);
@@ -99,7 +97,7 @@ export class RunConsole {
         const { passed, output } = event.check;
         return passed
           ? item(green, line, job)
-          : `${item(red, line, job)}${output ? `\n${dim(indent(lastLines(output, 8), "    "))}` : ""}`;
+          : `${item(red, line, job)}${output ? `\n${dim(indent(causeOf(output), "    "))}` : ""}`;
       }
       case "job":
         if (event.state === "queued") return undefined;
@@ -132,7 +130,7 @@ export class RunConsole {
     if (this.suspended) return;
     const clear = this.fancy ? CLEAR_LINE : "";
     if (this.rawLines) process.stderr.write((process.stderr.isTTY ? clear : "") + this.rawLines);
-    if (clear || this.pending) process.stdout.write(clear + this.pending + liveLine);
+    if (clear || this.pending) write(clear + this.pending + liveLine);
     this.pending = this.rawLines = "";
   }
 }

@@ -24,15 +24,19 @@ export const isFancy = (): boolean =>
 
 export const colors = (enabled = isFancy()): Colors => picocolors.createColors(enabled);
 
+/** GitHub Actions takes such lines for commands, and an agent or a check may have written them. */
+const inert = (text: string): string =>
+  process.env.GITHUB_ACTIONS === "true" ? text.replace(/^\s*:(?=:)|#(?=#\[)/gm, "$&\u200b") : text;
+
 export function write(text: string): void {
-  process.stdout.write(text);
+  process.stdout.write(inert(text));
 }
 
 export const print = (text = ""): void => write(`${text}\n`);
 
 /** For warnings and errors, which may quote text from files and agents. */
 export function complain(text: string): void {
-  process.stderr.write(`ralph: ${mask(plainText(text))}\n`);
+  process.stderr.write(inert(`ralph: ${mask(plainText(text))}\n`));
 }
 
 /** Any narrower, and wrapped text would be harder to read than the terminal's own breaks. */

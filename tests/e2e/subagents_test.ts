@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { boxes, scenario, taskText, type TestProject } from "../support/project.ts";
-import { change, claim, edit, reach, reportShell, usageLimit, waitFor } from "../support/scripted_agent.ts";
+import { already, change, claim, edit, reach, reportShell, usageLimit, waitFor } from "../support/scripted_agent.ts";
 
 const TASK = ".ralph/api.md";
 const START = ["start", "api", "--use-subagents"];
 
-const tickBox = (word: string) => edit(TASK, `/${word}/s/\\[ \\]/[x]/`);
+const tickBox = (word: string) => `${edit(TASK, `/${word}/s/\\[ \\]/[x]/`)} && ${already}`;
 const assigned = (project: TestProject) =>
   Array.from({ length: project.launches }, (_, index) => /this one box.*: (\w+)/.exec(project.prompt(index + 1))?.[1]);
 

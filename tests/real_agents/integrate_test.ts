@@ -40,7 +40,7 @@ for (const [name, { prefix, argv }] of Object.entries(CHATS)) {
     assert.match(requests[0].input, /The user typed: \/ralph start api/);
     assert.match(JSON.stringify(requests[0].body), /Work through a long, many-step task/);
     assert.match(requests[1].input, /iteration 1 of the loop/);
-    assert.match(requests[3].input, /iteration 2 of the loop[^]*Bravo[^]*was rejected/);
+    assert.match(requests[3].input, /iteration 2 of the loop[^]*was rejected[^]*Bravo/);
     assert.match(requests[5].input, /Done: 2 of 2 boxes ticked; `true` passed/);
     assert.equal(project.json(".ralph/api.state.json").status, "completed");
   });

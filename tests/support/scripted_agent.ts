@@ -53,15 +53,21 @@ export function usageLimit(resetsAt?: number) {
 export const edit = (file: string, script: string) =>
   `sed ${shellQuote(script)} ${shellQuote(file)} > "$AGENT/edit.$$" && cat "$AGENT/edit.$$" > ${shellQuote(file)}`;
 
-/** Ticks the first open box. */
-export const tick = (file = "RALPH_TASK.md") =>
+/** Lets a tick stand without a change. */
+export const already = `{ [ -z "$ALREADY" ] || printf '%s\\n' "$ALREADY"; }`;
+
+/** Ticks the first open box, and says nothing. */
+export const onlyTick = (file = "RALPH_TASK.md") =>
   `awk '!done && sub(/\\[ \\]/, "[x]") { done = 1 } 1' ${shellQuote(file)} > "$AGENT/edit.$$" && ` +
   `cat "$AGENT/edit.$$" > ${shellQuote(file)}`;
 
 /** Ticks the box whose line holds `word`. */
-export const tickBox = (word: string, file = "RALPH_TASK.md") => edit(file, `/${word}/s/\\[ \\]/[x]/`);
+export const tickBox = (word: string, file = "RALPH_TASK.md") =>
+  `${edit(file, `/${word}/s/\\[ \\]/[x]/`)} && ${already}`;
 
-export const tickAll = (file = "RALPH_TASK.md") => edit(file, "s/\\[ \\]/[x]/");
+export const tick = (file?: string) => `${onlyTick(file)} && ${already}`;
+
+export const tickAll = (file = "RALPH_TASK.md") => `${edit(file, "s/\\[ \\]/[x]/")} && ${already}`;
 
 /** A change that counts as progress. */
 export const change = `echo "$N" >> work.txt`;
@@ -90,9 +96,12 @@ export function agentProgram(folder: string, scripts: Script[], plain: boolean) 
     `${index + 1 === scripts.length ? "*" : index + 1})\n${steps.join("\n")}\n;;`
   );
   const init = `printf '{"type":"system","subtype":"init","session_id":"%s","model":"scripted"}\\n' "$session"`;
+  const text = "<ralph>ALREADY: it is a test</ralph>";
+  const said = plain ? text : JSON.stringify({ type: "assistant", message: { content: [{ type: "text", text }] } });
   return `#!/bin/sh
 [ "$1" != --version ] || { echo "0.0.0 (scripted)"; exit 0; }
 AGENT=${shellQuote(folder)}
+ALREADY=${shellQuote(said)}
 N=$(ls "$AGENT/launches" | wc -l); N=$((N + 1))
 until mkdir "$AGENT/launches/$N" 2>/dev/null; do N=$((N + 1)); done
 session="session-$N"

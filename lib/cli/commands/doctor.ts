@@ -6,8 +6,8 @@ import { type Call, NOT_SET_UP } from "../command.ts";
 
 const TEXT_COLUMN = 15;
 
-export async function doctor({ args: [dir], flags }: Call): Promise<number> {
-  const findings = await diagnose(await openProject(dir), flags);
+export async function doctor({ args: [dir], flags, signal }: Call): Promise<number> {
+  const findings = await diagnose(await openProject(dir), flags, signal);
   const { green, yellow, red } = colors();
   const marks = { ok: green("ok  "), warn: yellow("warn"), fail: red("FAIL") };
   for (const { state, item, text } of findings) {

@@ -1,25 +1,109 @@
+import { join, resolve } from "node:path";
+import type { Report } from "../../core/record/report.ts";
+import type { ReportBox } from "../../core/record/report_boxes.ts";
+import { timelineOf } from "../../core/record/timeline.ts";
+import { formatDuration } from "../../core/text/duration.ts";
+import { formatCost, plural } from "../../core/text/format.ts";
+import { oneLine } from "../../core/text/plain_text.ts";
+import { didYouMean } from "../../core/text/suggest.ts";
 import { UsageError, UserError } from "../../core/user_error.ts";
-import { projectDir } from "../../store/project.ts";
-import { readReport } from "../../store/reports.ts";
-import { listRuns } from "../../store/runs.ts";
+import { readBoxDetails } from "../../store/box_details.ts";
+import { ensureIgnoreRules } from "../../store/ignore_rules.ts";
+import { RALPH_DIR, REPORT_PAGE } from "../../store/paths.ts";
+import { openProject, type Project, projectDir } from "../../store/project.ts";
+import { journalsOf, knownRuns, readReport } from "../../store/reports.ts";
 import { versioned } from "../../store/state_file.ts";
-import { renderReport } from "../../ui/report.ts";
-import { complain, print } from "../../ui/terminal.ts";
+import { isFile, isFolder } from "../../system/files.ts";
+import { writePrivate } from "../../system/private_files.ts";
+import { renderBox, renderReport, renderTaskReport } from "../../ui/report/text.ts";
+import { print } from "../../ui/terminal.ts";
 import { type Call, NOT_SET_UP } from "../command.ts";
 
-export function report({ args: [path], options }: Call): number {
-  const dir = projectDir(path, NOT_SET_UP);
-  const runs = listRuns(dir).reverse();
-  const asked = options.run as string | undefined;
-  if (asked !== undefined && runs.length > 0 && !runs.includes(asked)) {
-    throw new UsageError(`There is no run "${asked}". The latest are ${runs.slice(0, 3).join(", ")}.`);
+const NOTHING = "Nothing has run here yet, so there is no report. Run `ralph`.";
+
+const boxNamed = (report: Report | undefined, name: string): ReportBox | undefined =>
+  report?.boxes.find(({ id, line }) => name === id || name === `line_${line}`);
+
+/** The word may name a box or a project's folder. A folder that ralph has run in wins. */
+async function locate(word: string | undefined): Promise<{ project: Project; name?: string }> {
+  const isPath = word !== undefined && (word.includes("/") || isFolder(join(word, RALPH_DIR)));
+  const project = await openProject(projectDir(isPath ? word : ".", NOT_SET_UP));
+  if (word === undefined || isPath) return { project };
+  const report = readReport(project, Date.now());
+  const isBox = report && (boxNamed(report, word) || !isFolder(word));
+  return isBox ? { project, name: word } : { project: await openProject(projectDir(word, NOT_SET_UP)) };
+}
+
+async function writePage(
+  project: Project,
+  report: Report,
+  scope: "run" | "task",
+  file: string | true,
+): Promise<string> {
+  const path = file === true ? join(project.dir, REPORT_PAGE) : resolve(file);
+  if (!/\.html?$/i.test(path) && isFile(path)) {
+    throw new UsageError(`${file} is there already. Name a file that ends in .html.`);
   }
-  const report = runs.length > 0 && readReport(dir, Date.now(), asked);
-  if (!report) throw new UserError("Nothing has run here yet, so there is no report. Run `ralph`.", NOT_SET_UP);
-  if (!options.json && !asked && report.agents.length === 0) {
-    const worked = runs.find((id) => readReport(dir, Date.now(), id)?.agents.length);
-    if (worked) complain(`This run started no agent. For the last that did: ralph report --run ${worked}`);
+  if (file === true) ensureIgnoreRules(project);
+  const journal = journalsOf(project, report.run_id)[scope];
+  const { renderPage } = await import("../../ui/report/page/page.ts");
+  writePrivate(
+    path,
+    renderPage(report, scope, timelineOf(journal), await readBoxDetails(project, journal, report.boxes)),
+  );
+  return path;
+}
+
+async function oneBox(
+  project: Project,
+  report: Report,
+  scope: "run" | "task",
+  name: string,
+  asJson: boolean,
+): Promise<string> {
+  const box = boxNamed(report, name);
+  if (!box) {
+    const hint = didYouMean(name, report.boxes.flatMap(({ id }) => id ?? []));
+    throw new UsageError(`There is no box or folder "${name}".${hint} \`ralph report\` shows the ids.`);
   }
-  print(options.json ? versioned(report).trimEnd() : renderReport(report, "full"));
+  const [{ launches, diff }] = await readBoxDetails(project, journalsOf(project, report.run_id)[scope], report.boxes, [
+    box,
+  ]);
+  return asJson ? versioned({ ...box, diff }).trimEnd() : renderBox(box, launches, diff);
+}
+
+export async function report({ args: [word], options }: Call): Promise<number> {
+  const { project, name } = await locate(word);
+  const { run, html, json } = options as { run?: string; html?: string | true; json?: true };
+  if (html && (json || name)) {
+    throw new UsageError(`--html writes the whole report, so it cannot go with ${name ?? "--json"}.`);
+  }
+  const runs = run === undefined ? [] : knownRuns(project).reverse();
+  if (runs.length > 0 && !runs.includes(run!)) {
+    throw new UsageError(`There is no run "${run}". The latest are ${runs.slice(0, 3).join(", ")}.`);
+  }
+  const report = readReport(project, Date.now(), run);
+  if (!report) throw new UserError(NOTHING, NOT_SET_UP);
+  const scope = run === undefined ? "task" : "run";
+  if (html) print(await writePage(project, report, scope, html));
+  else if (name) print(await oneBox(project, report, scope, name, json === true));
+  else if (json) print(versioned(report).trimEnd());
+  else print(scope === "run" ? renderReport(report, "full") : renderTaskReport(report));
+  return 0;
+}
+
+export async function runs({ args: [path], options }: Call): Promise<number> {
+  const project = await openProject(projectDir(path, NOT_SET_UP));
+  const rows = knownRuns(project).flatMap((id) => readReport(project, Date.now(), id) ?? []).map((
+    { run_id, title, started_at, iterations, seconds, cost_usd, cost_estimated, exit_reason, last_line },
+  ) => ({ run_id, title, started_at, iterations, seconds, cost_usd, cost_estimated, exit_reason, last_line }));
+  if (rows.length === 0 && !options.json) throw new UserError(NOTHING, NOT_SET_UP);
+  const tell = (
+    { run_id, title, iterations, seconds, cost_usd, cost_estimated, last_line }: typeof rows[number],
+  ): string =>
+    `${run_id}  ${oneLine(title)}: ${plural(iterations, "iteration")} in ${formatDuration(seconds * 1000)}, cost ${
+      formatCost(cost_usd, cost_estimated)
+    }. ${oneLine(last_line, 100)}`;
+  print(options.json ? JSON.stringify(rows, null, 2) : rows.map(tell).join("\n"));
   return 0;
 }

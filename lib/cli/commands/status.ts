@@ -1,7 +1,7 @@
 import { join, relative, resolve } from "node:path";
 import { boxesEvent } from "../../core/record/run_event.ts";
-import { showBoxes } from "../../core/record/update_status.ts";
 import { isActive, type Status } from "../../core/record/status.ts";
+import { showBoxes } from "../../core/record/update_status.ts";
 import { boxId, tally } from "../../core/tasks/box.ts";
 import { carryKeys } from "../../core/tasks/box_changes.ts";
 import { selectBox } from "../../core/tasks/select_box.ts";
@@ -10,6 +10,7 @@ import { oneLine } from "../../core/text/plain_text.ts";
 import { UserError } from "../../core/user_error.ts";
 import { readIteration } from "../../store/counters.ts";
 import { currentWork, requiredBoxesOf } from "../../store/current_task.ts";
+import { lastTaskFile } from "../../store/last_run.ts";
 import { RALPH_DIR } from "../../store/paths.ts";
 import { openProject, projectDir } from "../../store/project.ts";
 import { readStatus, statusJson } from "../../store/status_file.ts";
@@ -61,11 +62,13 @@ function countsAreCurrent(dir: string, { live, timestamp }: Status): boolean {
 async function currentStatus(dir: string): Promise<Status> {
   const status = readStatus(dir, Date.now());
   if (countsAreCurrent(dir, status)) return status;
-  const work = currentWork(dir, status);
+  const project = await openProject(dir);
+  const taskFile = status.live ? undefined : lastTaskFile(project);
+  const work = currentWork(dir, status) ?? (taskFile ? { taskFile } : undefined);
   const boxes = requiredBoxesOf(work);
   // The record outlasts a `git clean`, which the status file does not.
   const state = work &&
-    (await import("../../engine/workspace/task_state.ts")).lastTaskState(await openProject(dir), work.taskFile);
+    (await import("../../engine/workspace/task_state.ts")).lastTaskState(project, work.taskFile);
   showBoxes(status, boxesEvent(state?.records ? carryKeys(state.boxes, boxes, []) : boxes, state?.records ?? {}));
   return status;
 }

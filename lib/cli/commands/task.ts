@@ -6,10 +6,12 @@ import { selectBox } from "../../core/tasks/select_box.ts";
 import { plural } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import { UsageError, UserError } from "../../core/user_error.ts";
+import type { WorkspaceSpec } from "../../engine/workspace/spec.ts";
 import { currentWork, lastWork } from "../../store/current_task.ts";
 import { findWork, type FoundWork, NoWorkError } from "../../store/find_work.ts";
 import { ensureIgnoreRules } from "../../store/ignore_rules.ts";
 import type { Asked } from "../../store/inbox.ts";
+import { lastTaskFile } from "../../store/last_run.ts";
 import { TASKS_YAML } from "../../store/paths.ts";
 import { openProject, type Project, projectDir } from "../../store/project.ts";
 import type { Flags } from "../../store/setting_sources.ts";
@@ -78,16 +80,29 @@ export function next(call: Call): number {
   return 0;
 }
 
+function specOf(project: Project, flags: Flags, guess: Guess): WorkspaceSpec {
+  const { dir, taskFile, promptFile, config } = locate(flags, guess, project.dir);
+  const byBox = !promptFile && (guess === currentWork || readStatus(dir, Date.now()).live?.by_box !== false);
+  return { project, config, taskFile, byBox };
+}
+
+/** The work of the last run, whichever file that was in. */
+export function lastSpec(project: Project, flags: Flags): WorkspaceSpec {
+  const taskFile = lastTaskFile(project);
+  return specOf(project, flags, (dir, status) => lastWork(dir, status) ?? (taskFile ? { taskFile } : undefined));
+}
+
 /** Changes the plan or its record for the user, and says what came of it. */
 export async function change(project: Project, flags: Flags, asked: Asked, signal: AbortSignal): Promise<string> {
-  // It is the last run that asked for these two, whichever file that worked on.
-  const guess = asked.kind === "accept" || asked.kind === "answer" ? lastWork : currentWork;
-  const { dir, taskFile, promptFile, config } = locate(flags, guess, project.dir);
+  const spec = ["accept", "answer", "redo"].includes(asked.kind)
+    ? lastSpec(project, flags)
+    : specOf(project, flags, currentWork);
+  const { taskFile, config } = spec;
   if (asked.kind !== "accept") loadTaskFile(taskFile);
-  const byBox = !promptFile && (guess === currentWork || readStatus(dir, Date.now()).live?.by_box !== false);
-  const { changeAsUser } = await import("./users_change.ts");
-  const told = await changeAsUser({ project, config, taskFile, byBox }, asked, signal);
-  if (isFile(join(dir, TASKS_YAML))) writeTaskList(dir, taskFile, rowsOf(readTaskFile(taskFile).boxes, config));
+  const told = await (await import("./users_change.ts")).changeAsUser(spec, asked, signal);
+  if (isFile(join(project.dir, TASKS_YAML))) {
+    writeTaskList(project.dir, taskFile!, rowsOf(readTaskFile(taskFile).boxes, config));
+  }
   return told;
 }
 
@@ -110,6 +125,13 @@ export function answerOf(box: string | undefined, words: string): Asked {
 }
 
 export const answer: Handler = (call) => tellChange(call, answerOf(call.args[0], call.args.slice(1).join(" ")));
+
+export function redo(call: Call): Promise<number> {
+  const [box, ...words] = call.args;
+  const text = words.join(" ").trim();
+  if (text === "") throw new UsageError(`The reason is empty. Try: ralph redo ${box} "it misses empty input"`);
+  return tellChange(call, { kind: "redo", box, text });
+}
 
 export async function parse(call: Call): Promise<number> {
   const { dir, path, boxes, rows } = open(call);

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { waitingOn } from "../../core/loop/box_record.ts";
 import type { Status } from "../../core/record/status_schema.ts";
+import { tally } from "../../core/tasks/box.ts";
 import type { PlanEdit } from "../../core/tasks/plan_edit.ts";
 import { UserError } from "../../core/user_error.ts";
 import { applyChange, describeEdit } from "../../engine/run/users_changes.ts";
@@ -9,10 +10,12 @@ import { lastTaskState } from "../../engine/workspace/task_state.ts";
 import { Workspace } from "../../engine/workspace/workspace.ts";
 import { type Asked, postRequest, readRequests, removeRequest } from "../../store/inbox.ts";
 import type { Project } from "../../store/project.ts";
+import { readReport, reportFromJournals, saveReport } from "../../store/reports.ts";
 import { isInsideLoop, runningLoop, withRunLock } from "../../store/run_lock.ts";
 import { readStatus, statusFile } from "../../store/status_file.ts";
 import { editTaskFile } from "../../store/task_file.ts";
 import { sleep } from "../../system/clock.ts";
+import { maskAll } from "../../system/secrets.ts";
 import { complain } from "../../ui/terminal.ts";
 
 const POLL_MS = 50;
@@ -42,6 +45,22 @@ function updateQuestions(workspace: Workspace): void {
   });
 }
 
+/** The last run's report is of the whole task, so it follows what the user has changed since. */
+function updateReport({ spec: { project, taskFile }, boxes, history }: Workspace): void {
+  const report = readReport(project, Date.now());
+  if (!report?.exit_reason || resolve(project.dir, report.task_file ?? "") !== taskFile) return;
+  const waiting = maskAll(waitingOn(boxes, history.records));
+  // The boxes of jobs are those of the branch that they landed on.
+  const isHere = report.jobs.length === 0 || tally(boxes).done > 0;
+  const rebuilt = isHere && reportFromJournals(project, report.run_id, boxes);
+  saveReport(project.dir, { ...report, ...rebuilt && { tasks: rebuilt.tasks, boxes: rebuilt.boxes }, ...waiting });
+}
+
+export function updateRecords(workspace: Workspace): void {
+  updateQuestions(workspace);
+  updateReport(workspace);
+}
+
 const isAbout = ({ project, taskFile }: WorkspaceSpec, { live }: Status): boolean =>
   Boolean(live?.task_file) && resolve(project.dir, live!.task_file!) === taskFile;
 
@@ -56,13 +75,13 @@ function hasRecord(spec: WorkspaceSpec): boolean {
 /** Makes a change as the user's, and returns what to tell them. A running loop holds the record, so it is asked to. */
 export async function changeAsUser(spec: WorkspaceSpec, asked: Asked, signal: AbortSignal): Promise<string> {
   const { project, taskFile } = spec;
-  const isEdit = asked.kind !== "accept" && asked.kind !== "answer";
+  const isEdit = !["accept", "answer", "redo"].includes(asked.kind);
   // An agent's edit is judged like any other that it makes.
   if (isEdit && (isInsideLoop(project) || !hasRecord(spec))) {
     return describeEdit(asked as PlanEdit, editTaskFile(taskFile!, asked as PlanEdit));
   }
   if (isInsideLoop(project)) {
-    const what = asked.kind === "accept" ? "accept changes to the task" : "answer";
+    const what = asked.kind === "accept" ? "accept changes to the task" : asked.kind;
     throw new UserError(`Only the user can ${what}, not an agent that ralph started.`);
   }
   while (runningLoop(project)) {
@@ -73,7 +92,7 @@ export async function changeAsUser(spec: WorkspaceSpec, asked: Asked, signal: Ab
   return await withRunLock(project, async () => {
     const workspace = await Workspace.open(spec, complain);
     const told = await applyChange(workspace, asked, () => {});
-    updateQuestions(workspace);
+    updateRecords(workspace);
     return told;
   });
 }

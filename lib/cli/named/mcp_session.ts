@@ -16,7 +16,7 @@ import { assertNoLoop } from "../../store/run_lock.ts";
 import type { Flags } from "../../store/setting_sources.ts";
 import { describeProblem, readTaskFile } from "../../store/task_file.ts";
 import { remove, writeAtomic } from "../../system/files.ts";
-import { renderReport } from "../../ui/report.ts";
+import { renderReport } from "../../ui/report/text.ts";
 import { colors, complain } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
 import { detach } from "../start/detach.ts";

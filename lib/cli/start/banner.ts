@@ -45,6 +45,7 @@ export function printBanner({ spec, preview, warnings, terms }: Prepared, once =
     Task: taskFile &&
       `${relative(project.dir, taskFile)}, ${total > 0 ? `${open} of ${total} boxes open` : "no boxes"}`,
     Check: preview.check ?? "none, so done will not be verified",
+    Review: settings.review === true ? "by a fresh agent of the same kind" : settings.review || undefined,
     Caps: caps(settings, once),
     Cost: COSTS[settings.outputFormat === "json" ? first.agent.can.cost : "unknown"],
     Permissions: tools ? `only ${tools.join(", ")}` : first.agent.permissions,

@@ -27,7 +27,6 @@ export const JOB_TERMS = `each has ${ATTEMPTS} attempts, and the cap on iteratio
 /** Settings that jobs cannot honour, and why. */
 const NOT_FOR_JOBS: Partial<Record<SettingName, string>> = {
   continue: "each job's agent starts fresh",
-  checkEach: "the check runs on each merge",
   itemsPerIteration: "each job is one box",
   pushEvery: "only finished work is pushed",
   push: "only --pr pushes",

@@ -11,7 +11,7 @@ import { assertBranchName } from "../../project/branch.ts";
 import { assertGitVersion } from "../../project/git_version.ts";
 import { gitKnowsUser, NO_IDENTITY } from "../../project/identity.ts";
 import { assertCanOpenPullRequest } from "../../project/pull_request.ts";
-import { chooseAgents, type InstalledAgent, optionsFor } from "../../store/agent_choice.ts";
+import { chooseAgents, chooseReviewer, type InstalledAgent, optionsFor } from "../../store/agent_choice.ts";
 import { openProject, type Project } from "../../store/project.ts";
 import { runningLoop } from "../../store/run_lock.ts";
 import { type Config, loadConfig } from "../../store/settings.ts";
@@ -69,10 +69,14 @@ async function gitWarnings(
 }
 
 /** Refuses what an agent cannot honour, and warns of what it cannot do. */
-function vetAgents(agents: InstalledAgent[], { settings, given }: Config): string[] {
+function vetAgents(
+  agents: InstalledAgent[],
+  { settings, given }: Config,
+  role: "worker" | "reviewer" = "worker",
+): string[] {
   return agents.flatMap((installed, index) => {
     const { name, can, refuse } = installed.agent;
-    const refusal = refuse(optionsFor(installed, index === 0, settings));
+    const refusal = role === "worker" && refuse(optionsFor(installed, index === 0, settings));
     if (refusal) throw new UserError(refusal);
     const asText = settings.outputFormat === "text";
     if (asText && !can.text) {
@@ -86,7 +90,7 @@ function vetAgents(agents: InstalledAgent[], { settings, given }: Config): strin
       );
     }
     const warnings = [];
-    if (settings.continue && given.has("continue") && (!can.resume || asText)) {
+    if (role === "worker" && settings.continue && given.has("continue") && (!can.resume || asText)) {
       warnings.push(`${name} has no session that ralph could resume, so each iteration starts fresh.`);
     }
     return warnings;
@@ -130,6 +134,7 @@ export async function prepare(
     ...config.warnings,
     ...task.warnings.slice(0, 10).map((warning) => describeProblem(taskFile!, warning)),
     ...vetAgents(equipped, config),
+    ...vetAgents([chooseReviewer(config.settings) ?? []].flat(), config, "reviewer"),
     ...await gitWarnings(project, config),
   ];
   if (promptFile && task.boxes.length === 0 && readTaskFile(promptFile).boxes.some(isOpen)) {

@@ -11,7 +11,7 @@ import { entriesOf, git } from "../../system/git.ts";
 import { pushCommand } from "../../system/git_push.ts";
 import { fromProject, takeSnapshot } from "../../system/git_snapshot.ts";
 import { mask } from "../../system/secrets.ts";
-import { renderMarkdown } from "../../ui/report.ts";
+import { renderMarkdown } from "../../ui/report/markdown.ts";
 
 const INCOMPLETE = "\nThe working tree had uncommitted changes that this pull request does not hold.\n";
 

@@ -14,7 +14,8 @@ import { lastRunFile, type RunCommand } from "../../store/last_run.ts";
 import { assertNoLoop, withRunLock } from "../../store/run_lock.ts";
 import { localBranches } from "../../system/git.ts";
 import type { RunView } from "../../ui/monitor/run_dashboard.ts";
-import { renderReport } from "../../ui/report.ts";
+import { tellGitHubActions } from "../../ui/report/github_actions.ts";
+import { renderReport } from "../../ui/report/text.ts";
 import { RunConsole } from "../../ui/run_console.ts";
 import { hasTerminal, print } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
@@ -114,6 +115,7 @@ export async function startRun(call: Call, first: Prepared, options: StartOption
     return branch && settings.pr && isDone(end) ? await publish(run, end, branch, known, startedOn) : end;
   };
   const { stop, report } = await watchRun(call, prepared, body, monitor?.openDashboard(project, settings.verbose));
+  tellGitHubActions(report, project.repo?.prefix);
   print(`\n${renderReport(report, "summary")}`);
   return stop;
 }

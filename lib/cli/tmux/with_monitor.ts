@@ -13,7 +13,7 @@ import { attach, ownPane, tmux, TmuxError } from "../../system/tmux.ts";
 import { which } from "../../system/which.ts";
 import { RunDashboard, type RunView } from "../../ui/monitor/run_dashboard.ts";
 import { canTakeScreen } from "../../ui/monitor/screen.ts";
-import { renderReport } from "../../ui/report.ts";
+import { renderReport } from "../../ui/report/text.ts";
 import { complain, print } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
 import { controlsOf, watchProject } from "../commands/monitor.ts";
@@ -44,7 +44,7 @@ function tryTmux<Result>(use: () => Result): Result | undefined {
 
 /** Says how things stand now that the user is back. `earlierRun` was over before this command began. */
 function afterWatching(project: Project, earlierRun?: string): Elsewhere {
-  const report = readReport(project.dir, Date.now());
+  const report = readReport(project, Date.now());
   const isNew = report !== undefined && report.run_id !== earlierRun;
   if (runningLoop(project) || (!isNew && tryTmux(() => new ProjectPanes(project.dir).find("loop").length))) {
     print(`The loop goes on in ${project.dir}.`);
@@ -71,7 +71,7 @@ async function join(project: Project, pane: string | undefined, signal: AbortSig
 }
 
 async function startInTmux({ argv, signal }: Call, project: Project): Promise<Elsewhere | undefined> {
-  const earlierRun = readReport(project.dir, Date.now())?.run_id;
+  const earlierRun = readReport(project, Date.now())?.run_id;
   const handover = writeHandover(argv, project.dir);
   const pane = tryTmux(() => new ProjectPanes(project.dir).openLoop([...selfCommand(), PANE_COMMAND, handover]));
   if (!pane) return void takeHandover(handover);

@@ -21,6 +21,11 @@ export function failureLines(output: string): string[] {
 export const gistOf = (output: string): string =>
   oneLine(failureLines(output).find((line) => !BANNER.test(line)) ?? lastLines(output, 1).trim(), 160);
 
+/** The first few lines that tell why a command failed, or else its last. */
+export const causeOf = (output: string): string =>
+  failureLines(output).filter((line) => !BANNER.test(line) && !line.startsWith("[ralph]")).slice(0, EARLIER_LINES)
+    .map((line) => oneLine(line)).join("\n") || lastLines(output, EARLIER_LINES);
+
 /** The end of a long output, and then the first failures from before it. They come last, since readers keep the end. */
 export function excerpt(output: string, endLength: number): string {
   const cut = Math.max(0, output.length - endLength);

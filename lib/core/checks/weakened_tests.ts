@@ -35,6 +35,9 @@ export function findWeakenedTests(changes: TestChanges): Weakening {
   return { weakened: lately.weakened, signs: [...signs.values()] };
 }
 
+export const tellsLossOf = (sentence: string, path: string): boolean =>
+  ["deleted", "emptied"].some((how) => sentence.startsWith(`${path} was ${how}`));
+
 /** The same loss is told once, whichever tests it names. */
 const gistOf = (sentence: string): string => sentence.split(", with the test")[0];
 

@@ -5,6 +5,7 @@ import { listSome } from "../text/format.ts";
 import { oneLine } from "../text/plain_text.ts";
 import { blocking } from "./finding.ts";
 import type { Outcome } from "./outcome.ts";
+import { groundsSchema } from "./proof.ts";
 import type { StopReason } from "./stop.ts";
 
 /** What has happened to one box, over all runs. */
@@ -16,6 +17,14 @@ export const boxRecordSchema = z.object({
   answers: z.array(z.object({ question: z.string(), text: z.string() })),
   /** It is set aside for the rest of the run, or until it is answered. */
   parked: z.optional(z.object({ reason: z.custom<StopReason>(), text: z.string() })),
+  /** An earlier run parked it, and no answer has come since. To park it again says nothing of the other boxes. */
+  wasParked: z.optional(z.boolean()),
+  /** Whether its own check failed before any agent was given it. */
+  failedBefore: z.optional(z.boolean()),
+  /** By reviewers, since it was last parked. */
+  rejections: z.optional(z.number()),
+  /** Of its latest tick. */
+  grounds: z.optional(groundsSchema),
 });
 
 export type BoxRecord = z.infer<typeof boxRecordSchema>;
@@ -60,6 +69,8 @@ function whyItDidNotStand({ markers, gutter, ending, failure, check, findings, p
   if (ending === "timeout" || ending === "idle") return "it was stopped for taking too long";
   if (ending === "rotated") return "it ran out of context";
   if (failure) return `it failed: ${failure.message}`;
+  const reopened = findings.find(({ source }) => source === "tick");
+  if (reopened) return [reopened.text, reopened.output && gistOf(reopened.output)].filter(Boolean).join(": ");
   if (check && !check.passed) return `the check failed: ${gistOf(check.output)}`;
   return blocking(findings)[0]?.text ?? (progress ? "it left the box open" : "it changed nothing");
 }

@@ -35,7 +35,7 @@ const CUT = "\n[… cut: read the file for the rest …]\n";
 const bytesOf = (text: string): number => Buffer.byteLength(text);
 
 /** The start says what a text is for, and the newest notes are at its end. */
-function excerpt(text: string, most: number): string {
+export function excerpt(text: string, most: number): string {
   const bytes = Buffer.from(text);
   if (bytes.length <= most) return text;
   const half = Math.max(0, Math.floor((most - bytesOf(CUT)) / 2));
@@ -43,7 +43,7 @@ function excerpt(text: string, most: number): string {
 }
 
 /** In a fence, a quoted marker or heading is only text. */
-function fenced(text: string): string {
+export function fenced(text: string): string {
   const lines = text.replace(/`{10,}/g, "`".repeat(9));
   const fence = "`".repeat(Math.max(3, ...new Set(lines.match(/`+/g)?.map(({ length }) => length + 1))));
   return `${fence}\n${lines}\n${fence}`;

@@ -19,6 +19,8 @@ export interface LoopCounters {
   parkedInARow: number;
   /** What the last iteration's box was parked with. */
   parked?: Stop;
+  /** Boxes that were given together have got stuck, so they go one at a time until one is ticked or parked. */
+  singly?: boolean;
   claims: number;
   idleClaims: number;
   testLoops: number;
@@ -83,6 +85,7 @@ export function advanceCounters(counters: LoopCounters, outcome: Outcome, policy
     box: outcome.focus?.key,
     tried: [...new Set([...progress ? [] : counters.tried, ...outcome.focus ? [outcome.focus.key] : []])],
     parkedInARow: progress ? 0 : counters.parkedInARow,
+    singly: counters.singly && ticked === 0,
     claims: inARow(counters.claims, markers.claim),
     idleClaims: inARow(counters.idleClaims, markers.claim && boxes.open > 0 && !ticked),
     testLoops: inARow(counters.testLoops, markers.testOnly && !ticked),

@@ -102,6 +102,15 @@ const testsWeakened: Rule = (outcome, counters, policy) =>
   nothingStandsInTheWay({ ...outcome, findings: outcome.findings.filter(({ source }) => source !== "weakened") }) &&
   weakenedStop(blocking(outcome.findings, "weakened"));
 
+const MOST_REJECTIONS = 3;
+
+const keepsBeingRejected: Rule = ({ findings, focus }) => {
+  const last = findings.find(({ rejections = 0, box }) =>
+    rejections >= MOST_REJECTIONS && (!focus || box === focus.key)
+  );
+  return last && stop("gutter", `${plural(last.rejections!, "time")} over, ${last.text}`);
+};
+
 const blocked: Rule = ({ markers }) => markers.blocked !== undefined && stop("needs_person", markers.blocked);
 
 const generated: Rule = (outcome, _counters, { continuous }) => {
@@ -146,7 +155,25 @@ function circuitStop({ reason, sameErrors }: Circuit, { lastingCircuit, sameErro
 const checkTooSlow: Rule = ({ check }, { checkTimeouts }) =>
   checkTimeouts >= 2 && stop("check_timed_out", `twice in a row, \`${check!.command}\` ran past --check-timeout.`);
 
-const circuitOpen: Rule = (_outcome, { circuit }, policy) => circuit.state === "OPEN" && circuitStop(circuit, policy);
+/** A box may be about to create the check. With none left, one agent gets to. */
+const checkCannotStart: Rule = ({ check, boxes, ticked, step }, { claims }) =>
+  check?.cannotStart !== undefined && step === "work" && boxes.open === 0 && (boxes.total > 0 ? !ticked : claims > 1) &&
+  stop("stagnation_detected", `\`${check.command}\`: ${check.cannotStart}`, {
+    headline: "The check cannot start",
+    advice: "Correct test_command or --check, or install what it needs, and run it again.",
+  });
+
+const circuitOpen: Rule = (outcome, { circuit }, policy) => {
+  if (circuit.state !== "OPEN") return false;
+  const end = circuitStop(circuit, policy);
+  const isTimeout = outcome.ending === "timeout" || outcome.ending === "idle";
+  const cause = isTimeout
+    ? "was stopped for taking too long."
+    : hasFailed(outcome) && `failed: ${outcome.failure!.message}`;
+  return cause && circuit.sameErrors < policy.sameErrorThreshold
+    ? { ...end, detail: `${end.detail} The last ${cause}` }
+    : end;
+};
 
 const ranOnce: Rule = (outcome, _counters, { once }) => {
   if (!once) return false;
@@ -156,7 +183,7 @@ const ranOnce: Rule = (outcome, _counters, { once }) => {
 };
 
 const outOfAttempts: Rule = (outcome, { attempts, iterations }, policy) =>
-  policy.attempts > 0 && attempts >= policy.attempts &&
+  policy.attempts > 0 && attempts >= policy.attempts && !outcome.findings.some(({ rejections }) => rejections) &&
   stop("max_iterations", `after ${plural(iterations, "iteration")}, ${whatIsLeft(outcome)}.`);
 
 /** The cap is on the whole loop, whichever box it is at. */
@@ -176,11 +203,13 @@ const RULES: Rule[] = [
   boxesDropped,
   testsWeakened,
   blocked,
+  keepsBeingRejected,
   generated,
   inTheGutter,
   keepsClaiming,
   onlyTesting,
   checkTooSlow,
+  checkCannotStart,
   circuitOpen,
   ranOnce,
   outOfAttempts,
@@ -226,10 +255,18 @@ export function decide(
   const counters = advanceCounters(forNextBox(before, outcome.focus), outcome, policy);
   const move = firstMove(rules, outcome, counters, policy);
   const parked = move.next === "stop" && outcome.focus && parkingFor(move.stop);
+  if (parked && outcome.isBatch && !isLastIteration(counters, policy)) {
+    const fresh = forNextBox({ ...counters, parked }, undefined);
+    return [{ ...fresh, singly: true }, { next: "continue", waitMs: 0, effects: effectsOf(outcome, move) }];
+  }
   if (parked) {
     const effects: Effect[] = ["park", ...effectsOf(outcome, move)];
     const next = policy.once ? move : { next: "continue" as const, waitMs: 0 };
-    return [{ ...counters, parked, parkedInARow: counters.parkedInARow + 1 }, { ...next, effects, parked }];
+    return [{ ...counters, parked, parkedInARow: counters.parkedInARow + (outcome.wasParked ? 0 : 1) }, {
+      ...next,
+      effects,
+      parked,
+    }];
   }
   if ("switchAgent" in move) Object.assign(counters, { gutters: 0, failures: 0, failingSince: undefined });
   const startsAfresh = "switchAgent" in move || (move.next === "stop" && isDone(move.stop));
@@ -257,7 +294,7 @@ export function decideAfterParking(status: WorkStatus, counters: LoopCounters, p
   return outOfIterations(status, counters, policy) || undefined;
 }
 
-/** The check can take minutes, so it runs only when the work may be done, or may be stuck. */
+/** With --no-check-each, the check runs only when the work may be done, or may be stuck. */
 export function needsCheck(boxes: Tally, changes: Changes, policy: Policy): boolean {
   const { markers, ticked, progress } = changes;
   if (markers.claim || (progress && ticked === 0 && usesIteration(changes))) return true;

@@ -1,6 +1,7 @@
 import { plural } from "../text/format.ts";
 import { blocking } from "./finding.ts";
 import type { WorkStatus } from "./outcome.ts";
+import { countProofs } from "./proof.ts";
 import { type Stop, stop } from "./stop.ts";
 
 /** Whether ralph's own evidence allows success, whatever the agent says. */
@@ -11,8 +12,11 @@ export const nothingStandsInTheWay = ({ boxes, findings, hasCheck, check }: Work
 export const claimBlocker = ({ boxes, findings }: WorkStatus): string | undefined =>
   boxes.open > 0 ? `${boxes.open} of ${boxes.total} boxes open` : blocking(findings)[0]?.text;
 
-export function success({ boxes, check }: Pick<WorkStatus, "boxes" | "check">): Stop {
-  const proof = check ? `\`${check.command}\` passed` : "not verified (there is no check)";
-  if (boxes.total === 0) return stop("project_complete", `the agent finished; ${proof}.`);
-  return stop("plan_complete", `${boxes.done} of ${plural(boxes.total, "box", "boxes")} ticked; ${proof}.`);
+export function success({ boxes, check, proofs = [] }: Pick<WorkStatus, "boxes" | "check" | "proofs">): Stop {
+  const unchecked = check ? "" : "; not verified (there is no check)";
+  if (boxes.total === 0) {
+    return stop("project_complete", `the agent finished${check ? `; \`${check.command}\` passed` : unchecked}.`);
+  }
+  const counts = [plural(boxes.total, "box", "boxes"), countProofs(proofs)].filter(Boolean).join(", ");
+  return stop("plan_complete", `${counts}${unchecked}.`);
 }

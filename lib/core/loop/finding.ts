@@ -15,6 +15,8 @@ export interface Finding {
   output?: string;
   /** An agent has been told, and has had an iteration to put it right. */
   chanceUsed?: boolean;
+  /** Set where a reviewer has rejected the box: how often that has happened. */
+  rejections?: number;
 }
 
 export const blocking = (findings: readonly Finding[], source?: string): Finding[] =>

@@ -60,7 +60,8 @@ function* gather({ status: { boxes, findings }, last, steering, leftovers, users
   }
   if (leftovers.length > 0) {
     yield {
-      lead: "An earlier iteration left uncommitted changes. Review them and resume:",
+      lead:
+        "An earlier iteration left uncommitted changes. Review them, and resume those that belong to your work. Leave the others uncommitted:",
       body: listSome(leftovers, 20),
     };
   }

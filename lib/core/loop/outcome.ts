@@ -4,6 +4,7 @@ import type { Markers } from "../stream/claims.ts";
 import type { Ending } from "../stream/deadlines.ts";
 import type { Box, Tally } from "../tasks/box.ts";
 import type { Finding } from "./finding.ts";
+import type { Proof } from "./proof.ts";
 import type { Stop } from "./stop.ts";
 
 export interface CheckResult {
@@ -12,6 +13,10 @@ export interface CheckResult {
   /** Null when it was timed out or killed. */
   exitCode: number | null;
   timedOut?: boolean;
+  /** The line which says that there is no such command, script or target. */
+  cannotStart?: string;
+  /** It failed, and passed when it was run again on the same files. */
+  flaky?: boolean;
   /** What it printed, or an excerpt. */
   output: string;
   /** Of the whole output, where a failed check has only an excerpt. */
@@ -37,6 +42,9 @@ export interface IterationResult {
   outputBytes: number;
   /** Its last message in its own words. */
   text?: string;
+  /** The end of the last message that says more than a marker. */
+  summary?: string;
+  contextTokens?: number;
   /** The last files that it reported writing. */
   written: string[];
   lastFailedCommand?: string;
@@ -52,7 +60,9 @@ export interface WorkStatus {
   /** The task had no box, and agents have written only ticked ones. Those prove nothing. */
   onlyDiary?: boolean;
   findings: Finding[];
-  /** The check's last result, unless an agent has been at work since. */
+  /** What each ticked box stands on. */
+  proofs?: Proof[];
+  /** The check's result on the files as they are, if it has run on them. */
   check?: CheckResult;
   /** The work is not done until the check has passed. */
   hasCheck: boolean;
@@ -65,6 +75,8 @@ export interface FileChanges {
   committed: boolean;
   /** A tick, a new open box, or content that the run has not seen before, outside notes and ralph's own files. */
   progress: boolean;
+  /** Progress other than a tick, and so whether or not its ticks stand. */
+  advanced?: boolean;
   /** Where HEAD was before it. */
   base?: string;
 }
@@ -94,6 +106,10 @@ export interface RunStatus {
 export interface Outcome extends Changes, WorkStatus, RunStatus {
   /** Where it was given boxes: the first of them that is still open, or else the first. */
   focus?: Box;
+  /** An earlier run has parked the focus already. */
+  wasParked?: boolean;
+  /** More than one of the given boxes is open, so it is not known which is the stuck one. */
+  isBatch?: boolean;
 }
 
 /** A launch that failed for reasons outside the work uses no iteration. */

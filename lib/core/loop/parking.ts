@@ -9,7 +9,7 @@ import { type Stop, stop, type StopReason } from "./stop.ts";
 export const MOST_PARKED_IN_A_ROW = 3;
 
 /** The stops that say something of one box, and nothing of the next. The most telling is first. */
-const OF_ONE_BOX: StopReason[] = ["needs_person", "jobs_failed", "gutter", "stagnation_detected"];
+const OF_ONE_BOX: StopReason[] = ["needs_person", "jobs_failed", "gutter", "stagnation_detected", "completion_signals"];
 
 /** The stop that a box is parked with, if `end` is of that kind. To run out of attempts is. */
 export function parkingFor(end: Stop): Stop | undefined {

@@ -64,7 +64,9 @@ export function logLine(event: RunEvent, at: number): string | undefined {
     case "pause_requested":
       return "PAUSE requested: stopping after this iteration";
     case "check_finished":
-      return `CHECK ${oneLine(event.check.command)} → ${checkVerdict(event.check)}`;
+      return `CHECK ${oneLine(event.check.command)} → ${checkVerdict(event.check)}${
+        event.check.flaky ? " on a second run: it is flaky" : ""
+      }`;
     case "ticked": {
       const names = listSome(event.boxes.map(({ description }) => oneLine(description, 80)), 3);
       return `TICKED ${event.boxes.length > 1 ? `${plural(event.boxes.length, "box", "boxes")}: ` : ""}${names}`;

@@ -1,6 +1,6 @@
 import type { FailureKind } from "../stream/agent_event.ts";
 import { formatDuration } from "../text/duration.ts";
-import { formatCount, listSome } from "../text/format.ts";
+import { formatCount, listSome, quoteSome } from "../text/format.ts";
 import { describeThings } from "./kept.ts";
 import { describeLeftOut } from "./left_out.ts";
 import { type Notice, notice, type RunEvent } from "./run_event.ts";
@@ -48,6 +48,41 @@ export function asNotice(event: RunEvent): Notice | undefined {
         event.type === "answered" ? "info" : "warn",
         event.type.toUpperCase(),
         `${event.id}: ${event.text}`,
+      );
+    case "baseline": {
+      const { passed, cannotStart } = event.check;
+      if (cannotStart) {
+        return notice("warn", "BASELINE", `the check cannot start, unless a box creates it: ${cannotStart}`);
+      }
+      return notice(
+        "info",
+        "BASELINE",
+        passed ? "the check passes already" : "the check fails already, so it holds no tick",
+      );
+    }
+    case "trial_finished":
+      return notice("info", "TRIED", `${event.what} → ${event.passed ? "passed" : "failed"}`);
+    case "review_started":
+      return notice("info", "REVIEW", `by ${[event.agent, event.model ?? []].flat().join(":")}`);
+    case "review_finished":
+      if (!event.verdict) return notice("warn", "REVIEW", "gave no verdict, and so no approval");
+      return notice("info", "REVIEW", event.verdict.approved ? "approved" : "rejected");
+    case "reopened":
+      return notice(
+        "warn",
+        "REOPENED",
+        `${quoteSome(event.boxes.map(({ description }) => description), 2)}: ${event.text}`,
+      );
+    case "judged": {
+      const { proved, notProved, unchanged } = event.boxes[0].grounds;
+      if (unchanged) return notice("info", "UNCHANGED", unchanged);
+      return proved ? notice("info", "PROVED", proved) : notProved ? notice("info", "UNPROVED", notProved) : undefined;
+    }
+    case "taken_out":
+      return notice(
+        "warn",
+        "REVERTED",
+        `${listSome(event.files)}, which broke the check. To restore: ${event.command}`,
       );
     case "not_kept": {
       const files = listSome(event.files.map(({ path, reason }) => `${path} (${reason})`), 10);

@@ -1,22 +1,13 @@
 import type { Question } from "../loop/box_record.ts";
 import { stopLine } from "../loop/stop.ts";
-import { type Box, type BoxStatus, countedBoxes, isTicked, type Tally, tally } from "../tasks/box.ts";
-import { matchBoxes } from "../tasks/box_changes.ts";
+import { type Box, countedBoxes, type Tally, tally } from "../tasks/box.ts";
 import { isoTime } from "../text/format.ts";
+import { storiesOf } from "./box_stories.ts";
 import type { Kept, NotKept, UsersThings } from "./kept.ts";
 import type { LeftOut } from "./left_out.ts";
-import type { JobState, Origin, RunEvent } from "./run_event.ts";
+import { type ReportBox, reportBoxes } from "./report_boxes.ts";
+import type { EntryOf, JobState, JournalEntry, RunEvent, TakenOut } from "./run_event.ts";
 import { addCost } from "./update_status.ts";
-
-export type JournalEntry = RunEvent & Origin;
-
-export interface ReportBox {
-  description: string;
-  status: BoxStatus;
-  /** Null for a box that this run did not tick. */
-  iteration: number | null;
-  commit: string | null;
-}
 
 export interface ReportJob {
   id: string;
@@ -37,8 +28,23 @@ export interface Report {
   exit_code: number | null;
   last_line: string;
   next_step: string;
-  /** The run ended done, and ralph saw the check pass. */
+  /** The run ended done, and ralph saw the check pass after a change, or after it had failed. */
   verified: boolean;
+  /** The check before the run's first agent. */
+  baseline?: { passed: boolean; cannot_start: string | null } | null;
+  /** The check has failed, and then passed on the same files. */
+  flaky_check?: boolean;
+  /** Over all runs of the task. `diff` is the command that shows their work. */
+  task?: {
+    runs: number;
+    iterations: number;
+    seconds: number;
+    cost_usd: number | null;
+    cost_estimated: boolean;
+    diff: string | null;
+  };
+  /** The work of parked boxes that broke the check, and was taken out. */
+  taken_out?: TakenOut[];
   started_at: string;
   seconds: number;
   iterations: number;
@@ -76,22 +82,6 @@ export interface Report {
   jobs: ReportJob[];
 }
 
-type Entry<Type> = Extract<JournalEntry, { type: Type }>;
-
-/** Follows each tick to the box as it reads now, since agents add notes to boxes that they have finished. */
-function creditBoxes(ticks: Entry<"ticked">[], boxes: readonly Box[]): ReportBox[] {
-  const latest = new Map(
-    ticks.flatMap(({ iteration, boxes }) => boxes.map((box) => [box.key, { ...box, iteration }] as const)),
-  );
-  const credits = new Map<Box, Pick<ReportBox, "iteration" | "commit">>();
-  for (const [{ key }, now] of matchBoxes([...latest.values()], boxes.filter(isTicked))) {
-    const { iteration, commit = null } = latest.get(key)!;
-    credits.set(now, { iteration, commit });
-  }
-  const uncredited = { iteration: null, commit: null };
-  return boxes.map((box) => ({ description: box.description, status: box.status, ...credits.get(box) ?? uncredited }));
-}
-
 function stillKept(journal: readonly JournalEntry[]): Omit<Kept, "id">[] {
   const kept = new Map<string, Kept>();
   for (const entry of journal) {
@@ -102,9 +92,11 @@ function stillKept(journal: readonly JournalEntry[]): Omit<Kept, "id">[] {
 }
 
 /** Time spent running: the gap between a crash and the restart does not count. */
-function runningMs(journal: readonly JournalEntry[]): number {
-  const gaps = journal.map((entry, i) => i === 0 || entry.type === "run_started" ? 0 : entry.at - journal[i - 1].at);
-  return gaps.reduce((sum, gap) => sum + gap, 0);
+function secondsOf(journal: readonly JournalEntry[]): number {
+  const gaps = journal.map((entry, i) =>
+    i === 0 || entry.type === "run_started" || entry.type === "undone" ? 0 : entry.at - journal[i - 1].at
+  );
+  return Math.round(gaps.reduce((sum, gap) => sum + gap, 0) / 100) / 10;
 }
 
 export function journalCost(journal: readonly JournalEntry[]): { cost_usd: number | null; cost_estimated: boolean } {
@@ -127,14 +119,56 @@ function unpricedLaunches(journal: readonly JournalEntry[]): number {
   return unpriced;
 }
 
-/** `unfinished` says what became of a run whose journal has no end. */
+/** By commits where they hold it all, and else by the trees of the checkpoints. */
+function diffCommand(journal: readonly JournalEntry[], boxes: ReportBox[]): string | null {
+  const spans = journal.flatMap((entry) =>
+    entry.type === "judged" ? entry.spans : entry.type === "iteration_finished" && !entry.job ? entry.span ?? [] : []
+  );
+  const base = journal.find((entry) => entry.type === "run_started")?.head;
+  const last = journal.flatMap((entry) =>
+    entry.type === "ticked"
+      ? entry.boxes.flatMap(({ commit }) => commit ?? [])
+      : entry.type === "committed" && !entry.job
+      ? entry.commits
+      : []
+  ).at(-1);
+  if (spans.length === 0) return null;
+  const isCommitted = base && last && boxes.every(({ files, commits }) => !files?.length || commits?.length);
+  const ends = isCommitted ? [base, last] : [spans[0].from, spans.at(-1)!.to];
+  return `git diff ${ends.map((name) => name.slice(0, 10)).join(" ")}`;
+}
+
+function taskTotals(journal: readonly JournalEntry[], boxes: ReportBox[]): Report["task"] {
+  return {
+    runs: new Set(journal.flatMap((entry) => entry.type === "run_started" ? entry.runId : [])).size,
+    iterations: journal.filter((entry) => entry.type === "iteration_finished" && entry.counted).length,
+    seconds: secondsOf(journal),
+    ...journalCost(journal),
+    diff: diffCommand(journal, boxes),
+  };
+}
+
+/** A check that passed before, and passes on the same files, shows nothing. */
+const showsWork = (entry: JournalEntry): boolean =>
+  (entry.type === "baseline" && (entry.afterWork || !entry.check.passed)) ||
+  (entry.type === "iteration_finished" && entry.changed !== false) ||
+  (entry.type === "judged" && entry.files.length > 0);
+
+function stillTakenOut(journal: readonly JournalEntry[], boxes: ReportBox[]): TakenOut[] {
+  const open = new Set(boxes.filter(({ status }) => status === "pending").map(({ id }) => id));
+  return journal.filter((entry) => entry.type === "taken_out").filter(({ id }) => open.has(id))
+    .map(({ id, files, command }) => ({ id, files, command }));
+}
+
+/** `wholeTask` has this run and those before it. `unfinished` says what became of a run whose journal has no end. */
 export function buildReport(
   journal: readonly JournalEntry[],
+  wholeTask: readonly JournalEntry[],
   allBoxes: Box[],
   unfinished: "running" | "crashed" = "running",
 ): Report {
-  const all = <Type extends RunEvent["type"]>(type: Type): Entry<Type>[] =>
-    journal.filter((entry): entry is Entry<Type> => entry.type === type);
+  const all = <Type extends RunEvent["type"]>(type: Type): EntryOf<Type>[] =>
+    journal.filter((entry): entry is EntryOf<Type> => entry.type === type);
   const start = all("run_started").at(-1);
   const boxes = countedBoxes(allBoxes, start?.optionalSections);
   const stop = all("run_finished").at(-1)?.stop;
@@ -148,6 +182,8 @@ export function buildReport(
     jobs.set(id, { id, title, state, branch: branch ?? jobs.get(id)?.branch ?? null, detail });
   }
   const push = journal.findLast(({ type }) => type === "push_held" || type === "pushed");
+  const baseline = all("baseline").at(0)?.check;
+  const rows = reportBoxes(boxes, all("ticked"), storiesOf(wholeTask, boxes), check?.passed === true);
   const crashed = unfinished === "crashed";
   return {
     run_id: start?.runId ?? "",
@@ -159,9 +195,13 @@ export function buildReport(
     exit_code: stop?.exitCode ?? null,
     last_line: stop ? stopLine(stop) : crashed ? "Crashed: ralph was killed before the run ended." : "Still running.",
     next_step: stop?.advice ?? (crashed ? "Run the same command again to carry on." : "Watch it with `ralph monitor`."),
-    verified: stop?.status === "completed" && check?.passed === true,
+    verified: stop?.status === "completed" && check?.passed === true && (!baseline || journal.some(showsWork)),
+    baseline: baseline ? { passed: baseline.passed, cannot_start: baseline.cannotStart ?? null } : null,
+    flaky_check: all("check_finished").some(({ check }) => check.flaky),
+    task: taskTotals(wholeTask, rows),
+    taken_out: stillTakenOut(wholeTask, rows),
     started_at: isoTime(journal[0]?.at ?? 0),
-    seconds: Math.round(runningMs(journal) / 100) / 10,
+    seconds: secondsOf(journal),
     iterations: iterations.length,
     rotations: all("rotated").length,
     rejected_claims: all("claim_rejected").length,
@@ -169,7 +209,7 @@ export function buildReport(
     ...journalCost(journal),
     unpriced_launches: unpricedLaunches(journal),
     tasks: tally(boxes),
-    boxes: creditBoxes(all("ticked"), boxes),
+    boxes: rows,
     check: check
       ? { command: check.command, passed: check.passed, exit_code: check.exitCode, output: check.output }
       : null,

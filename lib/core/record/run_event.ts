@@ -1,8 +1,10 @@
 import { type BoxRecords, type Question, type Waiting, waitingOn } from "../loop/box_record.ts";
 import type { CircuitState } from "../loop/circuit.ts";
 import type { CheckResult, Denial } from "../loop/outcome.ts";
+import type { Grounds, Span } from "../loop/proof.ts";
 import type { Stop, StopReason } from "../loop/stop.ts";
 import type { AgentEvent, Failure, ToolEvent } from "../stream/agent_event.ts";
+import type { Markers } from "../stream/claims.ts";
 import type { ContextReading } from "../stream/context_meter.ts";
 import type { Ending } from "../stream/deadlines.ts";
 import { type Box, type Tally, tally } from "../tasks/box.ts";
@@ -19,6 +21,10 @@ export type WaitReason = typeof WAIT_REASONS[number];
 /** The facts that a run states before it starts. */
 export interface RunFacts {
   runId: string;
+  /** Names the record that all runs of one task share. Release 0.1.0 kept none. */
+  taskId?: string;
+  /** The commit that it starts from. */
+  head?: string;
   /** The kind of work, or the loop's name. */
   title: string;
   agent: string;
@@ -42,15 +48,25 @@ export interface Notice {
   text: string;
 }
 
+export type JournalEntry = RunEvent & Origin;
+
+export type EntryOf<Type> = Extract<JournalEntry, { type: Type }>;
+
+export interface TakenOut {
+  id: string;
+  files: string[];
+  command: string;
+}
+
 export type Activity = ToolEvent | Extract<AgentEvent, { type: "text" | "output" }>;
 
 /** The engine's only output. Console, logs, status, journal and report are all made from these. */
 export type RunEvent =
   | ({ type: "run_started"; pid: number; processStart: string; lastIteration: number } & RunFacts)
   | ({ type: "boxes"; tally: Tally; next?: string } & Partial<Waiting>)
-  | ({ type: "parked"; reason: StopReason } & Question)
+  | ({ type: "parked"; reason: StopReason; again?: boolean } & Question)
   | ({ type: "question" | "answered" } & Question)
-  | { type: "iteration_started"; iteration: number; agent: string; model?: string; box?: string }
+  | { type: "iteration_started"; iteration: number; agent: string; model?: string; box?: string; given?: Box[] }
   /** The model that the agent says it runs. */
   | { type: "model"; model: string }
   | { type: "activity"; activity: Activity }
@@ -75,6 +91,20 @@ export type RunEvent =
   | { type: "pause_requested" }
   | { type: "check_started"; command: string }
   | { type: "check_finished"; check: CheckResult }
+  /** The check before this run's first agent. `afterWork` where earlier runs have changed something, or found it red. */
+  | { type: "baseline"; check: CheckResult; afterWork: boolean }
+  /** A run of something that is not the check on the project's files, and may be meant to fail. */
+  | { type: "trial_finished"; what: string; passed: boolean; ms: number }
+  | { type: "review_started"; agent: string; model?: string; boxes: Box[] }
+  | { type: "review_finished"; verdict: Markers["review"]; ms: number }
+  | { type: "reopened"; boxes: Box[]; text: string; byReview?: boolean }
+  /** These ticks stand. `spans` hold their change, and `files` are its paths from the repository's root. */
+  | { type: "judged"; boxes: (Box & { grounds: Grounds })[]; spans: Span[]; files: string[] }
+  /** A parked box's work broke the check. `command` brings it back. */
+  | ({ type: "taken_out" } & TakenOut)
+  | { type: "committed"; iteration: number; commits: string[] }
+  /** The user has taken these boxes' work back. */
+  | { type: "undone"; boxes: Box[] }
   | { type: "ticked"; iteration: number; boxes: (Box & { commit?: string })[] }
   /** All that stands now, not only what is new. */
   | {
@@ -93,6 +123,13 @@ export type RunEvent =
     counted: boolean;
     claim: boolean;
     progress: boolean;
+    /** It changed the project, beyond the plan and notes. */
+    changed?: boolean;
+    /** Where that change lies, and its first files, by their paths from the repository's root. */
+    span?: Span;
+    files?: string[];
+    summary?: string;
+    contextTokens?: number;
     commit?: string;
     ms: number;
   }

@@ -7,9 +7,14 @@ export interface Markers {
   testOnly?: boolean;
   /** What it asked or assumed, without stopping. */
   questions?: string[];
+  /** Why its box needed no change. */
+  already?: string;
+  /** A reviewer's verdict. */
+  review?: { approved: boolean; reason: string };
 }
 
-const MARKER = /<(ralph|promise)>\s*(COMPLETE|GUTTER|BLOCKED|QUESTION)\b:?([^\n]{0,2000}?)<\/\1>/g;
+const MARKER =
+  /<(ralph|promise)>\s*(COMPLETE|GUTTER|BLOCKED|QUESTION|ALREADY|APPROVE|REJECT)\b:?([^\n]{0,2000}?)<\/\1>/g;
 const FENCE = /^\s*(`{3,}|~{3,})/;
 const BLOCK_START = "---RALPH_STATUS---";
 const BLOCK_END = "---END_RALPH_STATUS---";
@@ -17,7 +22,8 @@ const BLOCK_END = "---END_RALPH_STATUS---";
 /** The start of the line, or the end of a sentence. The dots of "e.g.", "1." and "..." end none. */
 const SENTENCE_BEFORE = /(?:^#*|(?:[!?。！？]|(?<!\.|\b\w\.[a-z]|^\d+)\.)[*_)"”]*)\s*[*_]*$/;
 const SENTENCE_AFTER = /^[*_]*(?:[*_.!。！]*$|[.!][*_]*\s|[。！])/;
-const REASON_ON_MANY_LINES = /<(ralph|promise)>\s*(?:BLOCKED|QUESTION)\b(?:(?!<\/?\1>)[^]){0,2000}<\/\1>/g;
+const REASON_ON_MANY_LINES =
+  /<(ralph|promise)>\s*(?:BLOCKED|QUESTION|ALREADY|REJECT)\b(?:(?!<\/?\1>)[^]){0,2000}<\/\1>/g;
 
 /** The lines outside code and quotations. */
 function ownLines(message: string): string[] {
@@ -42,7 +48,10 @@ function readMarker({ 0: marker, 2: word, 3: rest, index, input: line }: RegExpE
   if (inCode || !standsAlone) return {};
   if (word === "BLOCKED") return { claim: false, blocked: rest.trim() || "The agent gave no reason." };
   if (word === "QUESTION") return rest.trim() ? { questions: [rest.trim()] } : {};
+  if (word === "ALREADY") return rest.trim() ? { already: rest.trim() } : {};
+  if (word === "REJECT") return { review: { approved: false, reason: rest.trim() || "The reviewer gave no reason." } };
   if (rest.trim()) return {};
+  if (word === "APPROVE") return { review: { approved: true, reason: "" } };
   return word === "COMPLETE" ? { claim: true, blocked: undefined } : { claim: false, gutter: true };
 }
 
@@ -61,6 +70,15 @@ function readStatusBlock(lines: string[]): Markers {
     testOnly: is("WORK_TYPE", "TESTING"),
     blocked: is("STATUS", "BLOCKED") ? fields.get("RECOMMENDATION") || "The agent gave no reason." : undefined,
   };
+}
+
+const SUMMARY_LENGTH = 1000;
+
+/** The end of a message, without what is only for ralph to read. Whole paragraphs, where they fit. */
+export function summaryOf(message: string): string | undefined {
+  const words = message.slice(-5 * SUMMARY_LENGTH).replace(MARKER, "").split(BLOCK_START)[0].trim();
+  const end = words.slice(-SUMMARY_LENGTH).toWellFormed();
+  return (end === words ? end : end.split(/\n\s*\n/).slice(1).join("\n\n") || `…${end}`) || undefined;
 }
 
 const MOST_QUESTIONS = 10;

@@ -18,6 +18,8 @@ export const boxSchema = z.object({
   id: z.optional(z.string()),
   needs: z.optional(z.array(z.string())),
   human: z.optional(z.boolean()),
+  /** From `<!-- check: COMMAND -->`, as the file has it, whoever wrote that. */
+  check: z.optional(z.string()),
   /** It stands under a heading such as "Optional" or "Nice to Have". */
   optional: z.optional(z.boolean()),
 });

@@ -55,6 +55,9 @@ export function parseMarkdownTasks(text: string): TaskFile {
     } else if (place.kind === "text" || place.kind === "html") {
       refusal ??= misplacedSetting(lines[index], line, frontMatter.values);
     }
+    if (!written && boxes.at(-1)?.line === line - 1 && Object.keys(readBoxComments(lines[index]).comments).length > 0) {
+      warnings.push({ line, message: "this comment counts only on the box's own line. Move it up" });
+    }
   }
 
   refusal ??= refusalForStrays(strays, boxes);

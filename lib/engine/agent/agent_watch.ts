@@ -1,7 +1,7 @@
 import type { Denial } from "../../core/loop/outcome.ts";
 import { type Emit, notice, type RunEvent } from "../../core/record/run_event.ts";
 import { type AgentEvent, type Failure, maskAgentEvent, type ToolEvent } from "../../core/stream/agent_event.ts";
-import { addMarkers, type Markers, readMarkers } from "../../core/stream/claims.ts";
+import { addMarkers, type Markers, readMarkers, summaryOf } from "../../core/stream/claims.ts";
 import type { ContextMeter } from "../../core/stream/context_meter.ts";
 import type { Deadlines } from "../../core/stream/deadlines.ts";
 import { GutterWatch } from "../../core/stream/gutter.ts";
@@ -36,6 +36,7 @@ export class AgentWatch {
   markers: Markers = {};
   failure?: Failure;
   text?: string;
+  summary?: string;
   gutter?: string;
   sessionId?: string;
   warned = false;
@@ -71,6 +72,7 @@ export class AgentWatch {
         return deadlines.turnBegan();
       case "text":
         this.text = event.text;
+        this.summary = summaryOf(event.text) ?? this.summary;
         this.markers = addMarkers(this.markers, readMarkers(event.text));
         // Plain output has been shown and counted already, line by line.
         if (this.lastOutput.length > 0 && !this.sessionId) return;

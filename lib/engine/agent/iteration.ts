@@ -206,6 +206,7 @@ class Iteration {
       failure,
       markers: watch.markers,
       text: watch.text,
+      summary: watch.summary,
       gutter: watch.gutter,
       contextFull: watch.warned || overflowed,
       outputBytes: this.outputBytes,

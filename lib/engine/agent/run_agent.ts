@@ -9,12 +9,15 @@ import type { InstalledAgent } from "../../store/agent_choice.ts";
 import { TREE_VARIABLE, treeOf } from "../../store/run_lock.ts";
 import type { Session } from "../../store/session_store.ts";
 import type { Settings } from "../../store/settings_table.ts";
+import type { Steering } from "../run/requests.ts";
 import type { Run } from "../run/run.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type FinishedIteration, runIteration } from "./iteration.ts";
 
 const IDLE_TIMEOUT = 10 * MINUTE;
 const UNKNOWN_RESET = HOUR;
+
+const NO_STEERING: Steering = { unheard: () => [], forPrompt: () => [], markHeard: () => {} };
 
 export interface StepOptions extends AgentOptions {
   timeout?: number;
@@ -32,18 +35,20 @@ export interface AgentCall {
   box?: string;
   /** Where it works. */
   workspace: Workspace;
+  /** Set where it is to keep out of that: the folder that it gets instead. It has no session, and is not steered. */
+  apart?: string;
   settings: Settings;
 }
 
 /** Runs one agent within the run's budget, session and pool, and brings those up to date. */
 export async function runAgent(run: Run, call: AgentCall, emit: Emit): Promise<IterationResult> {
-  const { role, agent: installed, prompt, workspace, settings } = call;
+  const { role, agent: installed, prompt, workspace, apart, settings } = call;
   const { timeout = settings.timeout, ...options } = call.options;
   const { agent } = installed;
   const { budget } = run;
-  const { repo } = workspace.spec.project;
+  const repo = apart ? undefined : workspace.spec.project.repo;
   const format = run.pool.textOnly.has(installed) ? "text" : settings.outputFormat;
-  const keepsSession = settings.continue && agent.can.resume;
+  const keepsSession = !apart && settings.continue && agent.can.resume;
   const session = keepsSession ? run.sessions.resumable(agent.name, run.spec.title, settings.sessionExpiry) : undefined;
   const idleTimeout = settings.idleTimeout ?? (agent.can.heartbeat && format === "json" ? IDLE_TIMEOUT : 0);
   const limits = { ...settings, timeout, idleTimeout, quietTools: settings.idleTimeout === undefined };
@@ -55,7 +60,7 @@ export async function runAgent(run: Run, call: AgentCall, emit: Emit): Promise<I
         ...options,
         prompt,
         format,
-        cwd: workspace.dir,
+        cwd: apart ?? workspace.dir,
         env: process.env,
         gitDirs: repo ? [...new Set([repo.gitDir, repo.commonDir])] : [],
         session: session && { id: session.session_id, usd: session.cost_usd, tokens: session.tokens },
@@ -65,9 +70,13 @@ export async function runAgent(run: Run, call: AgentCall, emit: Emit): Promise<I
       },
       limits,
       shift: session?.threshold_shift,
-      env: { [TREE_VARIABLE]: treeOf(run.spec.project), ...workspace.agentEnvironment, RALPH_BOX: call.box ?? "" },
+      env: {
+        [TREE_VARIABLE]: treeOf(run.spec.project),
+        ...!apart && workspace.agentEnvironment,
+        RALPH_BOX: call.box ?? "",
+      },
       signal: run.signal,
-      steering: run.requests.steeringFor(workspace.deliveredSteering),
+      steering: apart ? NO_STEERING : run.requests.steeringFor(workspace.deliveredSteering),
       emit: (event) => {
         if (event.type === "spent") budget.charge(event.usd, event.estimated);
         emit(event);

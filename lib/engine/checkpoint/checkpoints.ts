@@ -9,6 +9,7 @@ import { isRepository } from "../../system/git_nested.ts";
 import {
   changedBlobs,
   type Entry,
+  isMissing,
   listRefs,
   setRefs,
   TreeBuilder,
@@ -104,7 +105,7 @@ export class Checkpoints {
     }
     const inHead = new Map(edited.map((path) => [path, (now.tracked.get(path) ?? before.tracked.get(path))?.base]));
     for (const [path, , entry] of await changedBlobs(this.place.repo.root, before.head, head)) {
-      inHead.set(path, entry.startsWith("000000") ? undefined : entry);
+      inHead.set(path, isMissing(entry) ? undefined : entry);
     }
     return await builder.write(
       [...inHead].map(([path, entry]) => [path, files.has(path) ? files.get(path) : entry]),

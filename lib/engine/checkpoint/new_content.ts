@@ -7,6 +7,16 @@ import { takeSnapshot } from "../../system/git_snapshot.ts";
 import type { Checkpoint, Checkpoints } from "./checkpoints.ts";
 import { surveyIgnored } from "./ignored_survey.ts";
 
+/** What has come about since a checkpoint. */
+export interface News {
+  /** The files that differ, but for ralph's own. */
+  paths: string[];
+  /** There is something that the run had not seen. */
+  isNew: boolean;
+  /** Some of that is in no checkpoint. */
+  isHidden: boolean;
+}
+
 /** Knows each version of each file that a run has seen, so that going back and forth is no progress. */
 export class NewContent {
   private readonly seen = new Set<string>();
@@ -20,14 +30,16 @@ export class NewContent {
     await this.outsideCheckpoints(checkpoints);
   }
 
-  /** Whether anything has come about since `before` that the run had not seen. */
-  async since(before: Checkpoint, checkpoints: Checkpoints): Promise<boolean> {
-    let isNew = await this.outsideCheckpoints(checkpoints);
-    for (const [path, was, is] of await changedBlobs(this.root, before.tree, checkpoints.last!.tree)) {
+  async since(before: Checkpoint, checkpoints: Checkpoints): Promise<News> {
+    let isHidden = await this.outsideCheckpoints(checkpoints);
+    let isNew = false;
+    const changed = await changedBlobs(this.root, before.tree, checkpoints.last!.tree);
+    for (const [path, was, is] of changed) {
       this.see(path, was);
       isNew = this.see(path, is) || isNew;
     }
-    return isNew || (await this.findRepositories() && await this.outsideCheckpoints(checkpoints));
+    isHidden ||= !isNew && await this.findRepositories() && await this.outsideCheckpoints(checkpoints);
+    return { paths: changed.map(([path]) => path).filter(this.isWork), isNew: isNew || isHidden, isHidden };
   }
 
   /** True for a version of the work that is new. */

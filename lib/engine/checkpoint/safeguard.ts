@@ -8,7 +8,7 @@ import { writePrivate } from "../../system/private_files.ts";
 import { type Checkpoint, Checkpoints } from "./checkpoints.ts";
 import { IgnoredFiles } from "./ignored_files.ts";
 import { surveyIgnored, unwatchedFiles } from "./ignored_survey.ts";
-import { NewContent } from "./new_content.ts";
+import { NewContent, type News } from "./new_content.ts";
 import type { Place } from "./place.ts";
 import { readTips, STASHES, type Tips } from "./tips.ts";
 import { UsersCommits } from "./users_commits.ts";
@@ -38,7 +38,9 @@ export class Safeguard {
   private readonly files: UsersFiles;
   private readonly ignored: IgnoredFiles;
   private readonly content: NewContent;
-  private ignoredAtStart = new Set<string>();
+  private ignoredAtStart?: Set<string>;
+  /** The files as the guards last took them in. */
+  private watched?: Snapshot;
   private start?: Checkpoint;
   private tips: Tips = new Map();
 
@@ -65,17 +67,25 @@ export class Safeguard {
     remove(environment.GIT_TRACE2);
   }
 
+  async checkpoint(title: string, snapshot: Snapshot): Promise<Checkpoint> {
+    this.ignoredAtStart ??= this.roles.ignored();
+    return await this.checkpoints.take(title, snapshot, await readTips(this.place.repo.root, snapshot));
+  }
+
+  /** The files, as the latest checkpoint has them. */
+  get tree(): string | undefined {
+    return this.checkpoints.last?.tree;
+  }
+
   /** `what` is an iteration, or the check, which runs the agent's code. */
   async before(what: string, snapshot: Snapshot, emit: Emit): Promise<void> {
-    const { checkpoints, checkpoints: { last }, roles, place: { repo: { root } } } = this;
-    if (!last) this.ignoredAtStart = roles.ignored();
-    const tips = await readTips(root, snapshot);
-    this.start = await checkpoints.take(`before ${what}`, snapshot, tips);
-    const edited = editedPaths(last?.snapshot ?? NO_GIT, snapshot, "inRepo");
+    const { checkpoints, watched: last, roles, place: { repo: { root } } } = this;
+    const { tips } = this.start = await this.checkpoint(`before ${what}`, this.watched = snapshot);
+    const edited = editedPaths(last ?? NO_GIT, snapshot, "inRepo");
     if (!last || edited.length > 0) this.files.update(edited, roles.isUsers, checkpoints);
     const notKept = edited.flatMap((path) => roles.isUsers(path) && checkpoints.notKept.get(path) || []);
     if (!last) {
-      const survey = surveyIgnored(root, [...this.ignoredAtStart, ...await unwatchedFiles(root)]);
+      const survey = surveyIgnored(root, [...this.ignoredAtStart!, ...await unwatchedFiles(root)]);
       this.ignored.start(survey.files);
       for (const file of survey.notKept) notKept.push(file);
       const repositories = survey.notKept.filter(({ reason }) => reason === "a repository of its own");
@@ -110,14 +120,14 @@ export class Safeguard {
     return files;
   }
 
-  /** Takes the checkpoint once all has been put back. True if the agent made anything that the run had not seen. */
-  async closeIteration(iteration: number, snapshot: Snapshot): Promise<boolean> {
-    await this.checkpoints.take(`after iteration ${iteration}`, snapshot, this.tips);
+  /** Takes the checkpoint once all has been put back. */
+  async closeIteration(iteration: number, snapshot: Snapshot): Promise<News> {
+    await this.checkpoints.take(`after iteration ${iteration}`, this.watched = snapshot, this.tips);
     return await this.content.since(this.start!, this.checkpoints);
   }
 
   private wasIgnored(path: string): boolean {
-    return this.ignoredAtStart.has(path) ||
+    return this.ignoredAtStart!.has(path) ||
       (path.includes("/") && this.wasIgnored(path.slice(0, path.lastIndexOf("/"))));
   }
 

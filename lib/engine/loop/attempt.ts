@@ -62,9 +62,9 @@ export async function attempt(run: Run, work: Work, step: AgentStep, background:
   const [box, start] = [shown?.description, performance.now()];
   const iteration = run.counters.takeIteration();
 
-  const changes = await workspace.duringAgent(iteration, async () => {
+  const changes = await workspace.duringAgent(iteration, given, async () => {
     if (agent && run.pool.takesOver(agent)) emit({ type: "fallback", agent: name, model });
-    emit({ type: "iteration_started", iteration, agent: name, model, box });
+    emit({ type: "iteration_started", iteration, agent: name, model, box, given });
     const result = await withSteering(
       run,
       work,
@@ -80,9 +80,11 @@ export async function attempt(run: Run, work: Work, step: AgentStep, background:
   if (failure) emit({ type: "agent_failed", failure });
   const counted = usesIteration({ failure });
   if (!counted) run.counters.returnIteration(iteration);
-  const { ending, progress, base, markers: { claim = false } } = changes;
+  const { ending, progress, changed, span, files, summary, contextTokens, base, markers: { claim = false } } = changes;
   const commit = workspace.snapshot.head === base ? undefined : workspace.snapshot.head;
   const ms = Math.round(performance.now() - start);
-  emit({ type: "iteration_finished", iteration, ending, counted, claim, progress, commit, ms });
+  await workspace.tellCommits(iteration, base, emit);
+  const seen = { changed, span, files, summary, contextTokens };
+  emit({ type: "iteration_finished", iteration, ending, counted, claim, progress, commit, ms, ...seen });
   return { ...changes, failure, iteration, step: step.kind, agent, box };
 }

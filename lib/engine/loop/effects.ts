@@ -4,7 +4,7 @@ import type { Stop } from "../../core/loop/stop.ts";
 import type { Run } from "../run/run.ts";
 import { pushIfDue } from "../run/run_check.ts";
 import type { Attempt } from "./attempt.ts";
-import { parkBox } from "./box_outcome.ts";
+import { parkBox, takeOutIfBroken } from "./box_outcome.ts";
 import type { Work } from "./work.ts";
 
 /** Commits the work, where ralph is to, and records the ticks. */
@@ -22,8 +22,9 @@ export async function credit(
 
 const EFFECTS: Record<Effect, (run: Run, work: Work, attempt: Attempt & Outcome, decision: Decision) => unknown> = {
   credit,
-  park(run, { job }, { focus }, { parked }) {
-    parkBox(run, focus!, parked!, job);
+  async park(run, work, { focus }, { parked }) {
+    parkBox(run, focus!, parked!, work.job);
+    if (work.history.isParked(focus!)) await takeOutIfBroken(run, work, focus!);
     run.pool.recallReplaced();
     run.sessions.reset("its box was parked");
   },

@@ -5,14 +5,24 @@ import { usesIteration } from "../../core/loop/outcome.ts";
 import { isDone, type Stop, stop } from "../../core/loop/stop.ts";
 import { isOpen } from "../../core/tasks/box.ts";
 import { type Run, showBoxes } from "../run/run.ts";
-import { checkInPlace } from "../run/run_check.ts";
+import { checkInPlace, noteBaseline } from "../run/run_check.ts";
+import { tryOwnChecks } from "../verifiers/ticks/own_check.ts";
 import { verify } from "../verifiers/verifier.ts";
 import { type Attempt, attempt, passGate } from "./attempt.ts";
 import { endWithOpenBoxes, recordAttempt } from "./box_outcome.ts";
 import { apply } from "./effects.ts";
 import { initialCircuit, recordIteration } from "./loop_record.ts";
 import type { Work } from "./work.ts";
-import { evidenceOf, focusAfter, nextBoxes, planState, runStatus, workStatus } from "./work_status.ts";
+import {
+  evidenceOf,
+  focusAfter,
+  nextBoxes,
+  planState,
+  runStatus,
+  standingProgress,
+  withParts,
+  workStatus,
+} from "./work_status.ts";
 
 /** What one iteration hands to the next. */
 interface LoopState {
@@ -23,9 +33,10 @@ interface LoopState {
 /** Select, ask the plan, observe, verify, decide, apply. `standing` are the findings from before. */
 async function iterate(run: Run, loop: Work, state: LoopState, standing: Finding[]): Promise<Stop | undefined> {
   const { counters: before, last } = state;
-  const given = nextBoxes(loop);
+  const given = nextBoxes(loop).slice(0, before.singly ? 1 : undefined);
   const work = given[0] && loop.jobFor ? { ...loop, job: loop.jobFor(given[0]) } : loop;
   work.history.noteBriefed(given);
+  await tryOwnChecks(evidenceOf(run, work), withParts(work, given));
   const step = await work.plan(planState(work, before.iterations + 1, given));
   if (step.kind === "halt") return run.signal.reason ?? run.gate.closed ?? stop("script_halted", step.reason);
   // The plan may have taken long, and launched agents of its own.
@@ -36,7 +47,7 @@ async function iterate(run: Run, loop: Work, state: LoopState, standing: Finding
   const changes = await attempt(run, work, step, { given, shown, findings: standing, last });
   const findings = await verify(work.verifiers, evidenceOf(run, work, changes));
   const status = { ...workStatus(work, findings), ...runStatus(run, work, changes.agent) };
-  const outcome = { ...changes, ...status, focus: focusAfter(work, given) };
+  const outcome = { ...changes, ...standingProgress(work, changes), ...status, ...focusAfter(work, given) };
   const [counters, decision] = decide(before, outcome, work.policy);
   recordAttempt(run, work, outcome, decision.next === "stop" && isDone(decision.stop));
   const end = await apply(run, work, outcome, decision);
@@ -48,7 +59,7 @@ async function iterate(run: Run, loop: Work, state: LoopState, standing: Finding
 }
 
 /** No agent can fix these while the boxes that they are about stay open. */
-const NO_WORK_OF_ITS_OWN = ["check", "task_file"];
+const NO_WORK_OF_ITS_OWN = ["check", "task_file", "tick"];
 
 /** Whether boxes are open, and yet there is nothing to give an agent. */
 const hasNothingReady = (work: Work, findings: Finding[]): boolean =>
@@ -62,6 +73,8 @@ async function advance(run: Run, work: Work, state: LoopState): Promise<Stop | u
   const findings = await verify(work.verifiers, evidenceOf(run, work));
   if (run.signal.aborted) return run.signal.reason;
   if (workspace.branchChanged) return stop("branch_changed", workspace.branchChanged);
+  // A tick may have come back, now that the user has fixed the check.
+  if (workspace.work.balance > 0) await workspace.creditTicks(run.counters.iteration, workspace.snapshot.head, emit);
   const status = workStatus(work, findings);
   const over = decideAtStart(status, state.counters, policy);
   if (over) return over;
@@ -71,7 +84,6 @@ async function advance(run: Run, work: Work, state: LoopState): Promise<Stop | u
   const parked = decideAfterParking(status, state.counters, policy);
   if (parked) return parked;
 
-  if (policy.pushEvery > 0) await workspace.pusher.takeBaseline(() => checkInPlace(run, workspace, emit));
   const waits = run.gate.isHeld;
   const closed = await run.gate.wait(emit);
   // After a wait, or the user's change to the plan, all has to be looked at again.
@@ -83,6 +95,11 @@ async function advance(run: Run, work: Work, state: LoopState): Promise<Stop | u
 export async function runLoop(run: Run, work: Work): Promise<Stop> {
   const { workspace } = work;
   const state: LoopState = { counters: freshCounters(initialCircuit(run, work)) };
+  await workspace.look();
+  if (work.policy.runsCheck && workspace.check !== undefined && !workspace.branchChanged) {
+    showBoxes(run);
+    noteBaseline(run, await checkInPlace(run, workspace, run.emit));
+  }
   while (true) {
     await workspace.look();
     if (workspace === run.workspace && !workspace.branchChanged) showBoxes(run);

@@ -29,6 +29,8 @@ export interface PlanState {
   history: BoxHistory;
   check?: string;
   checkPassed?: boolean;
+  /** The given box was ticked and broke the check, so the only job is to fix that. */
+  isHeld?: boolean;
   hasUncommittedChanges: boolean;
 }
 

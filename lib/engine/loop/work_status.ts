@@ -1,8 +1,8 @@
 import type { Finding } from "../../core/loop/finding.ts";
 import { composeNotes, type NoteFacts } from "../../core/loop/notes.ts";
-import type { Changes, RunStatus, WorkStatus } from "../../core/loop/outcome.ts";
+import type { Changes, Outcome, RunStatus, WorkStatus } from "../../core/loop/outcome.ts";
 import { type Box, isOpen, tally } from "../../core/tasks/box.ts";
-import { selectBoxes } from "../../core/tasks/select_box.ts";
+import { partsOf, selectBoxes } from "../../core/tasks/select_box.ts";
 import type { InstalledAgent } from "../../store/agent_choice.ts";
 import { maskAll } from "../../system/secrets.ts";
 import type { Run } from "../run/run.ts";
@@ -16,20 +16,37 @@ const boxesOf = ({ workspace }: Work): Box[] => workspace.countedBoxes();
 /** The boxes for the next iteration. None where the plan chooses its own work. */
 export function nextBoxes({ box, policy, workspace, history }: Work): Box[] {
   if (box || !policy.byBox) return box ? [box] : [];
+  const breaker = workspace.boxes.find(({ key }) => key === workspace.work.broken?.by);
+  if (breaker && isOpen(breaker) && !history.isParked(breaker)) return [breaker];
   return selectBoxes(workspace.boxesAsPlanned(), history.isParked, policy.unit).slice(0, policy.itemsPerIteration || 1);
 }
 
+export function withParts({ workspace: { spec, boxes } }: Work, given: Box[]): Box[] {
+  const partsOfGiven = (box: Box): Box[] => partsOf(box, boxes, boxes.findIndex(({ key }) => key === box.key));
+  return spec.job?.boxes ?? given.flatMap((box) => [box, ...partsOfGiven(box)]);
+}
+
+/** A tick that did not stand is no progress. */
+export function standingProgress({ workspace }: Work, changes: Changes): Pick<Changes, "ticked" | "progress"> {
+  const ticked = Math.max(0, changes.ticked + workspace.work.balance);
+  return { ticked, progress: ticked > 0 || changes.advanced === true };
+}
+
 /** Of the `given` boxes as they are now, the first that is still open, or else the first. */
-export function focusAfter({ workspace, policy }: Work, given: Box[]): Box | undefined {
-  if (!policy.byBox) return undefined;
-  const now = given.flatMap(({ key }) => workspace.boxes.find((box) => box.key === key) ?? []);
-  return now.find(isOpen) ?? now[0];
+export function focusAfter(
+  { workspace, policy, history }: Work,
+  given: Box[],
+): Pick<Outcome, "focus" | "wasParked" | "isBatch"> {
+  const now = policy.byBox ? given.flatMap(({ key }) => workspace.boxes.find((box) => box.key === key) ?? []) : [];
+  const focus = now.find(isOpen) ?? now.at(0);
+  return { focus, wasParked: focus && history.of(focus).wasParked, isBatch: now.filter(isOpen).length > 1 };
 }
 
 export function planState(work: Work, iteration: number, given = nextBoxes(work)): PlanState {
   const { workspace, workspace: { check, checkPassed }, history } = work;
   const hasUncommittedChanges = workspace.uncommitted().leftovers.length > 0;
-  return { iteration, boxes: boxesOf(work), given, history, check, checkPassed, hasUncommittedChanges };
+  const isHeld = Boolean(workspace.work.broken?.held.length);
+  return { iteration, boxes: boxesOf(work), given, history, check, checkPassed, isHeld, hasUncommittedChanges };
 }
 
 export function evidenceOf(run: Run, work: Work, changes?: Changes): Evidence {
@@ -43,6 +60,7 @@ export function workStatus(work: Work, findings: Finding[]): WorkStatus {
     boxes: tally(boxesOf(work)),
     onlyDiary: tampering.onlyDiary && policy.claimsToFinish > 0,
     findings,
+    proofs: work.history.proofsOf(boxesOf(work), lastCheck?.passed === true),
     hasCheck: policy.runsCheck && check !== undefined,
     check: lastCheck,
   };

@@ -16,6 +16,7 @@ import { mayWriteRootStatus } from "../../store/recorder.ts";
 import { saveReport } from "../../store/reports.ts";
 import { restoreRunLock, withRunLock } from "../../store/run_lock.ts";
 import { SessionStore } from "../../store/session_store.ts";
+import { pruneTaskJournals, taskJournal } from "../../store/task_journal.ts";
 import { systemClock } from "../../system/clock.ts";
 import { StoppedError, stopProgramsWhen } from "../../system/deadline.ts";
 import { processStart } from "../../system/process_table.ts";
@@ -29,6 +30,7 @@ import { Gate } from "./gate.ts";
 import { notifying } from "./notify.ts";
 import { Requests } from "./requests.ts";
 import { type Listener, RunEvents } from "./run_events.ts";
+import { Scratch } from "./scratch.ts";
 import { applyChange, type PlanEditor } from "./users_changes.ts";
 
 /** What the engine needs of the world outside. */
@@ -64,6 +66,9 @@ export interface Run extends World {
   budget: Budget;
   gate: Gate;
   requests: Requests;
+  scratch: Scratch;
+  /** The checks that have failed and then passed on the same files. */
+  flaky: Set<string>;
   /** Set where the plan is not in the project's folder, but on the branch that jobs land on. */
   planEditor?: PlanEditor;
   /** Ends the run at once, agents and all. */
@@ -101,9 +106,19 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
   const circuits = new CircuitStore(dir, warn);
   const sessions = new SessionStore(dir, atRoot, warn);
   const workspace = await Workspace.open(spec, warn);
+  pruneTaskJournals(project);
   const limitBytes = settings.logLimit * 1024;
   const { hasNewTask } = workspace.tampering;
-  const events = new RunEvents({ dir, title, hasNewTask, atRoot, limitBytes, warn, onError: failed });
+  const events = new RunEvents({
+    dir,
+    taskJournal: taskJournal(project, workspace.taskId),
+    title,
+    hasNewTask,
+    atRoot,
+    limitBytes,
+    warn,
+    onError: failed,
+  });
   events.listeners.add(listener);
   workspace.ignoreOutput(rootFiles, runHeading(events.runId));
   const emit = events.emitter();
@@ -126,7 +141,21 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
   const requests = new Requests(project, { pause, change, failed });
   if (!events.afterCrash) workspace.history.unparkAll();
 
-  const parts = { spec, workspace, events, emit, counters, circuits, sessions, pool, budget, gate, requests };
+  const parts = {
+    spec,
+    workspace,
+    events,
+    emit,
+    counters,
+    circuits,
+    sessions,
+    pool,
+    budget,
+    gate,
+    requests,
+    scratch: new Scratch(project),
+    flaky: new Set<string>(),
+  };
   const run: Run = { ...world, ...parts, signal, abort, askToWait: askingOnce(world) };
   await announce(run, warnings);
   return run;
@@ -146,6 +175,8 @@ async function announce({ spec, events, counters, workspace, emit }: Run, warnin
   emit({
     type: "run_started",
     runId: events.runId,
+    taskId: workspace.taskId,
+    head: workspace.snapshot.head,
     title: spec.title,
     pid: process.pid,
     processStart: processStart(process.pid) ?? "",
@@ -207,6 +238,7 @@ export function withRun(
     const notifyEnd = notifying(spec.config.settings.notify, spec.project.dir, run.events);
     const end = maskAll(await watchingFolder(body(run).catch(errorStop), run.abort));
     run.requests.close();
+    run.scratch.close();
     run.events.recorder.restore();
     const report = run.events.report(end, run.workspace.boxes);
     saveEnd(run, end, report);

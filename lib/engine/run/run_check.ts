@@ -1,3 +1,4 @@
+import { whyCannotStart } from "../../core/checks/cannot_start.ts";
 import { digestError, SEARCHED_OUTPUT } from "../../core/checks/error_signature.ts";
 import { excerpt } from "../../core/checks/failure_lines.ts";
 import { withHonestPipelines } from "../../core/checks/pipelines.ts";
@@ -48,6 +49,7 @@ export async function runCheck(
     passed,
     timedOut: result.timedOut,
     exitCode: result.exitCode,
+    cannotStart: whyCannotStart(result.exitCode, output),
     ...passed || output.length <= KEPT_OUTPUT ? { output: output.slice(-KEPT_OUTPUT) } : shorten(run, output, job),
     ms: Math.round(performance.now() - start),
   };
@@ -55,13 +57,43 @@ export async function runCheck(
   return check;
 }
 
-/** The result of a workspace's check on its files as they are. */
-export async function checkInPlace(run: Run, workspace: Workspace, emit: Emit): Promise<CheckResult> {
-  return await workspace.duringCheck(async () => {
-    const check = await runCheck(run, workspace.check!, workspace.dir, emit, undefined, workspace.agentEnvironment);
+/** Like `runCheck`, but a failure counts only if it comes twice. */
+export async function runCheckTwice(
+  ...[run, command, cwd, emit, ...rest]: Parameters<typeof runCheck>
+): Promise<CheckResult> {
+  const quietly: Emit = (event) => event.type === "check_finished" || emit(event);
+  const first = await runCheck(run, command, cwd, quietly, ...rest);
+  const isSettled = first.passed || first.exitCode === null || first.cannotStart || run.signal.aborted;
+  const second = isSettled ? undefined : await runCheck(run, command, cwd, () => {}, ...rest);
+  const check = second ? { ...second, flaky: second.passed, ms: first.ms + second.ms } : first;
+  if (check.flaky) run.flaky.add(command);
+  emit({ type: "check_finished", check });
+  return check;
+}
+
+/** Tells of a run that must not be taken for the check's. */
+export const asTrial = (what: string, emit: Emit): Emit => (event) => {
+  if (event.type !== "check_finished") return;
+  const { passed, flaky, ms } = event.check;
+  emit({ type: "trial_finished", what: flaky ? `${what}, which is flaky` : what, passed, ms });
+};
+
+/** The result of a workspace's check, or of a box's `own`, on its files as they are. */
+export async function checkInPlace(run: Run, workspace: Workspace, emit: Emit, own?: string): Promise<CheckResult> {
+  const command = own ?? workspace.check!;
+  const tell = command === workspace.check && !workspace.spec.job ? emit : asTrial(mask(command), emit);
+  return await workspace.duringCheck(command, async () => {
+    const check = await runCheckTwice(run, command, workspace.dir, tell, undefined, workspace.agentEnvironment);
     await restoreState(run);
     return check;
   }, emit);
+}
+
+/** Says how the check stands before any agent of this run. */
+export function noteBaseline({ workspace, emit, signal }: Run, check: CheckResult): void {
+  if (signal.aborted) return;
+  emit({ type: "baseline", check: { ...check, output: "" }, afterWork: workspace.work.hasWork });
+  if (!check.passed) workspace.work.noteWork();
 }
 
 /** Makes a regular push, if one is due and safe. */

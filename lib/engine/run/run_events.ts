@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Stop } from "../../core/loop/stop.ts";
 import { logLine } from "../../core/record/log_line.ts";
-import { buildReport, journalCost, type JournalEntry, type Report } from "../../core/record/report.ts";
-import { type Emit, type Origin, type RunEvent } from "../../core/record/run_event.ts";
+import { buildReport, journalCost, type Report } from "../../core/record/report.ts";
+import type { Emit, JournalEntry, Origin, RunEvent } from "../../core/record/run_event.ts";
 import { notStarted, type Status } from "../../core/record/status.ts";
 import { updateStatus } from "../../core/record/update_status.ts";
 import type { Box } from "../../core/tasks/box.ts";
 import { isoTime } from "../../core/text/format.ts";
 import { Recorder, type RecorderOptions } from "../../store/recorder.ts";
-import { newRunId, pruneRuns, readJournal } from "../../store/runs.ts";
+import { newRunId, pruneRuns, readJournal, readJournalAt } from "../../store/runs.ts";
 import type { Warn } from "../../store/state_file.ts";
 import { readStatus } from "../../store/status_file.ts";
 import { maskAll } from "../../system/secrets.ts";
@@ -63,6 +63,10 @@ export class RunEvents {
   /** The report as it would read if the run ended now with `stop`. */
   report(stop: Stop, boxes: Box[]): Report {
     const end: JournalEntry = { type: "run_finished", stop, at: Date.now() };
-    return buildReport([...readJournal(this.options.dir, this.runId), maskAll(end)], maskAll(boxes));
+    const { dir, taskJournal } = this.options;
+    const [run, task] = [readJournal(dir, this.runId), readJournalAt(taskJournal)].map((
+      journal,
+    ) => [...journal, maskAll(end)]);
+    return buildReport(run, task, maskAll(boxes));
   }
 }

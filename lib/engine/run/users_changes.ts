@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { WHOLE_TASK } from "../../core/loop/box_record.ts";
 import { type Emit, notice } from "../../core/record/run_event.ts";
 import { type Box, boxId, findBox, isOpen } from "../../core/tasks/box.ts";
+import { familyOf } from "../../core/tasks/box_tree.ts";
 import { namedBox, type PlanEdit } from "../../core/tasks/plan_edit.ts";
 import { formatCount } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
@@ -39,10 +40,10 @@ function answer(workspace: Workspace, { box: name = "", text }: Asked, emit: Emi
       `The answers to ${name} would be too long: ${sizes}. Write the rest under the box, or in a file.`,
     );
   }
-  history.answer(box, text);
+  history.answer(box, text, box ? familyOf(box, boxes) : []);
   emit({ type: "answered", id: box ? boxId(box) : name, text });
   if (box && !isOpen(box)) {
-    return `Noted, but ${name} is not open. To have it done again: ralph task incomplete ${name}`;
+    return `Noted, but ${name} is not open. To have it done again: ralph redo ${name} WHY`;
   }
   return `Answered ${name}. Every later prompt for it will have that.`;
 }
@@ -61,6 +62,11 @@ export async function applyChange(
 ): Promise<string> {
   if (asked.kind === "accept") return await accept(workspace, emit);
   if (asked.kind === "answer") return answer(workspace, asked, emit);
+  if (asked.kind === "redo") {
+    answer(workspace, { ...asked, text: `This was ticked once, and is to be done again: ${asked.text}` }, emit);
+    await applyChange(workspace, { kind: "incomplete", text: asked.box! }, emit, editor);
+    return `Reopened ${asked.box}. Its work stays, and its next agent is told why.`;
+  }
   const edit = asked as PlanEdit;
   const told = describeEdit(edit, editor ? await editor(edit) : workspace.editPlan(edit));
   emit(notice("info", "PLAN", told));

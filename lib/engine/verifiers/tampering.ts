@@ -39,7 +39,7 @@ const droppedBoxes: Verifier<Recorded> = {
       box: box.key,
       text: "boxes were dropped",
       lead:
-        "These open boxes were dropped from the task file. Restore each with its wording and comments, then do the work:",
+        "These open boxes were dropped from the task file. Restore each, open, with its wording and comments. Then do the work, unless it is for a human:",
       item: withComments(box),
     })),
 };

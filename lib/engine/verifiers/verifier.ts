@@ -3,6 +3,7 @@ import type { Changes } from "../../core/loop/outcome.ts";
 import type { Policy } from "../../core/loop/policy.ts";
 import type { Emit } from "../../core/record/run_event.ts";
 import type { Box } from "../../core/tasks/box.ts";
+import type { Settings } from "../../store/settings_table.ts";
 import type { Run } from "../run/run.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
@@ -14,6 +15,7 @@ export interface Recorded {
 
 /** What a verifier may look at. */
 export interface Evidence extends Recorded {
+  policy: Policy & Settings;
   run: Run;
   emit: Emit;
   /** The boxes that the iteration answers for, as they stand. */

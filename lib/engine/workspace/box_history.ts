@@ -1,6 +1,7 @@
 import { type BoxRecord, type BoxRecords, emptyRecord, WHOLE_TASK } from "../../core/loop/box_record.ts";
+import { type Grounds, type Proof, proofOf } from "../../core/loop/proof.ts";
 import type { Stop } from "../../core/loop/stop.ts";
-import type { Box, BoxKey } from "../../core/tasks/box.ts";
+import { type Box, type BoxKey, isTicked } from "../../core/tasks/box.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import type { TaskState } from "./task_state.ts";
 
@@ -54,25 +55,45 @@ export class BoxHistory {
   /** False if an answer has come while the agent worked: that may be just what it lacked. */
   park(box: Box, { reason, detail: text }: Stop): boolean {
     if (this.unheard.delete(box.key)) return false;
-    this.update(box, { parked: { reason, text } });
+    this.update(box, { parked: { reason, text }, rejections: undefined });
     return true;
   }
 
-  /** It answers all that is open, and unparks the box. */
-  answer(box: Box | undefined, text: string): void {
+  /** It answers all that is open, and unparks the box and its `family`. */
+  answer(box: Box | undefined, text: string, family: Box[]): void {
     const { questions, answers, parked } = this.of(box);
-    this.unheard.add(box?.key);
+    for (const relative of family) {
+      this.unheard.add(relative.key);
+      if (this.records[relative.key]) this.update(relative, { parked: undefined, wasParked: undefined });
+    }
     const question = oneLine([parked?.text ?? [], questions].flat().join(" "), 300);
-    this.update(box, { questions: [], answers: [...answers, { question, text }], parked: undefined });
+    this.update(box, { questions: [], answers: [...answers, { question, text }] });
   }
 
   /** A new run tries each box again. */
   unparkAll(): void {
-    for (const record of Object.values(this.records)) record!.parked = undefined;
+    for (const record of Object.values(this.records)) {
+      if (record!.parked) Object.assign(record!, { parked: undefined, wasParked: true });
+    }
   }
 
-  private update(box: Box | undefined, changes: Partial<BoxRecord>): void {
-    this.state.records = { ...this.state.records, [box?.key ?? WHOLE_TASK]: { ...this.of(box), ...changes } };
+  /** Adds to what is known of a tick. */
+  noteGrounds(boxes: Box[], grounds: Grounds): void {
+    const records = this.state.records ??= {};
+    for (const box of boxes) {
+      const known = this.of(box).grounds;
+      const remarks = [...new Set([...known?.remarks ?? [], ...grounds.remarks ?? []])];
+      records[box.key] = { ...this.of(box), grounds: { ...known, ...grounds, ...remarks.length > 0 && { remarks } } };
+    }
+    this.save();
+  }
+
+  proofsOf(boxes: Box[], checkPasses: boolean): Proof[] {
+    return boxes.filter(isTicked).map(({ key }) => proofOf(this.records[key]?.grounds, checkPasses));
+  }
+
+  update(box: Box | undefined, changes: Partial<BoxRecord>): void {
+    (this.state.records ??= {})[box?.key ?? WHOLE_TASK] = { ...this.of(box), ...changes };
     this.save();
   }
 }

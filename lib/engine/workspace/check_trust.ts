@@ -1,3 +1,4 @@
+import type { Box } from "../../core/tasks/box.ts";
 import { type Config, isFromUser } from "../../store/settings.ts";
 import type { TaskState } from "./task_state.ts";
 
@@ -26,4 +27,24 @@ export function chooseCheck(record: CheckRecord, config: Config): string | undef
   const { check } = config.settings;
   if (check && record.checkChange) record.checkChange = check === record.fileCheck ? undefined : { trusted: check };
   return check;
+}
+
+type OwnChecks = Pick<TaskState, "ownCheckChanges">;
+
+/** The check that decides for a box. Once the file no longer says what an agent wrote, the user has had a say. */
+export function ownCheckOf({ ownCheckChanges }: OwnChecks, { key, check }: Box): string | undefined {
+  const change = ownCheckChanges?.[key];
+  return change && change.fileCheck === check ? change.trusted : check;
+}
+
+/** Returns the boxes to which an agent has just given another check than the trusted one. */
+export function agentSetOwnChecks(record: OwnChecks, before: Box[], after: Box[]): Box[] {
+  const earlier = new Map(before.map((box) => [box.key, box]));
+  return after.filter(({ key, check }) => {
+    const old = earlier.get(key);
+    if (old?.check === check) return false;
+    const trusted = old && ownCheckOf(record, old);
+    (record.ownCheckChanges ??= {})[key] = { fileCheck: check, trusted };
+    return trusted !== check;
+  });
 }

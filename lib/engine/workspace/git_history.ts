@@ -1,5 +1,5 @@
 import type { Box } from "../../core/tasks/box.ts";
-import { askGit, isAncestor } from "../../system/git.ts";
+import { askGit, isAncestor, since } from "../../system/git.ts";
 import { commitsByLine, type Position } from "../../system/git_snapshot.ts";
 
 /** A reflog entry that takes HEAD from one name to another. A detached HEAD goes by its commit. */
@@ -63,4 +63,19 @@ export async function withCommits(
   const commit = head === base ? undefined : head;
   const byLine = commit && ticked.length > 1 ? await commitsByLine(dir, taskFile, base) : undefined;
   return ticked.map((box) => ({ ...box, commit: byLine?.get(box.line) ?? commit }));
+}
+
+const MOST_COMMITS = 100;
+
+/** The oldest first. */
+export async function commitsSince(dir: string, base: string | undefined): Promise<string[]> {
+  const list = await askGit(dir, [
+    "rev-list",
+    "--first-parent",
+    "--reverse",
+    `--max-count=${MOST_COMMITS}`,
+    since(base),
+    "--",
+  ]);
+  return list?.split("\n").filter(Boolean) ?? [];
 }

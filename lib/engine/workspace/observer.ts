@@ -9,6 +9,7 @@ import { newRunId } from "../../store/runs.ts";
 import { isFile } from "../../system/files.ts";
 import { editedPaths, fromProject, NO_GIT, type Snapshot } from "../../system/git_snapshot.ts";
 import { pruneCheckpoints, refsOfTask } from "../checkpoint/checkpoints.ts";
+import type { News } from "../checkpoint/new_content.ts";
 import { chooseCheck } from "./check_trust.ts";
 import { findFinishedPlan } from "./moved_plan.ts";
 import {
@@ -49,9 +50,10 @@ export class Observer {
     this.tamperCheck = new TamperCheck(spec, state);
     this.controls = new ControlFiles(spec.project);
     this.usersWork = new UsersWork(spec, tree, state);
+    state.taskId ??= newRunId(Date.now());
     if (!repo) return;
-    this.checkpointRefs = refsOfTask({ repo, privateDir }, state.taskId ??= newRunId(Date.now()));
-    this.protection = new Protection(spec, repo, tree, state, spec.jobCheckpoints ?? `${this.checkpointRefs}/main`);
+    this.checkpointRefs = refsOfTask({ repo, privateDir }, state.taskId);
+    this.protection = new Protection(spec, repo, tree, state, spec.job?.checkpoints ?? `${this.checkpointRefs}/main`);
   }
 
   /** Takes up where the last run left off. After a crash, what has changed is its agent's doing, and notes for the next come back. */
@@ -136,7 +138,7 @@ export class Observer {
     iteration: number,
     result: IterationResult,
     emit: Emit,
-  ): Promise<FileChanges & { notes?: string[] }> {
+  ): Promise<FileChanges & { notes?: string[]; news?: News }> {
     const { state, state: { boxes: was }, tree } = this;
     const wasMidRebase = isMidRebase(state);
     const usersFiles = { ...state.usersFiles };
@@ -149,14 +151,15 @@ export class Observer {
     const base = before.head;
     if (!tree.branchChanged) this.notePosition(before, emit);
     const repairs = await this.repair(before, usersFiles, emit);
-    const isNew = await this.protection?.safeguard.closeIteration(iteration, tree.snapshot) ??
-      result.written.some((path) => !tree.isOwn(path));
+    const news = await this.protection?.safeguard.closeIteration(iteration, tree.snapshot) ??
+      { paths: [], isNew: result.written.some((path) => !tree.isOwn(path)), isHidden: true };
+    const { isNew } = news;
     if (tree.branchChanged) return { ticked: 0, committed: false, progress: false, base };
 
     const { paths, committed, edited } = await tree.changes(before);
     await this.usersWork.afterAgent(Object.keys(usersFiles), base, paths);
     if (gotToWork(result) || committed || edited) state.cutOff = !endedWell(result);
-    if (isMidRebase(state)) return { ticked: 0, committed, progress: isNew, base };
+    if (isMidRebase(state)) return { ticked: 0, committed, progress: isNew, advanced: isNew, base };
 
     if (gotToWork(result) && result.ending !== "interrupted") {
       state.dropped = state.dropped.map((one) => ({ ...one, chanceUsed: true }));
@@ -168,7 +171,9 @@ export class Observer {
       ticked: closed,
       committed,
       progress: closed > 0 || isNew || planned,
+      advanced: isNew || planned,
       base,
+      news,
       notes: [...repairs, ...notesForAgent],
     };
   }

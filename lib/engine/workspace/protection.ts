@@ -37,7 +37,7 @@ export class Protection {
   ) {
     const inProject = (path: string): string => fromProject(repo.prefix, path);
     const isGuarded = (path: string): boolean =>
-      !spec.jobCheckpoints && path !== PROGRESS && path !== GUARDRAILS && !EDITORS_SCRATCH.test(path) &&
+      !spec.job && path !== PROGRESS && path !== GUARDRAILS && !EDITORS_SCRATCH.test(path) &&
       !tree.isOutput(path);
     this.safeguard = new Safeguard({ repo, privateDir: spec.project.privateDir }, ref, {
       isUsers: (path) =>

@@ -14,7 +14,6 @@ type RunCheck = () => Promise<CheckResult>;
 export class Pusher {
   private readonly unpushed: CommitCount;
   private failedAt?: string;
-  private hasBaseline = false;
   private told?: string;
 
   constructor(
@@ -32,13 +31,6 @@ export class Pusher {
   /** Says what a push of `tip` would send that must stay on this machine. */
   whyNot(tip: string): Promise<string | undefined> {
     return whyNotPush(this.tree.project, tip, this.state.usersCommitted);
-  }
-
-  /** Learns whether the check passes before any agent works. One that never has must not hold every push back. */
-  async takeBaseline(runCheck: RunCheck): Promise<void> {
-    const check = this.checkCommand();
-    if (!this.hasBaseline && check && this.state.passedCheck !== check) await runCheck();
-    this.hasBaseline = true;
   }
 
   async pushIfDue(every: number, runCheck: RunCheck, signal: AbortSignal, emit: Emit): Promise<void> {

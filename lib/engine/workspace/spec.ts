@@ -1,3 +1,4 @@
+import type { Box } from "../../core/tasks/box.ts";
 import type { Project } from "../../store/project.ts";
 import type { Config } from "../../store/settings.ts";
 
@@ -11,6 +12,12 @@ export interface WorkspaceSpec {
   optionalSections?: boolean;
   /** Agents are given one box at a time, by its comments. */
   byBox?: boolean;
-  /** For a job's worktree, which has no files of the user's: the ref of its checkpoints. */
-  jobCheckpoints?: string;
+  /** For a job's worktree, which has no task file and no files of the user's. */
+  job?: {
+    /** The ref of its checkpoints. */
+    checkpoints: string;
+    boxes: Box[];
+    /** The target's tip. All that the worktree has beyond it is the job's change. */
+    base: string;
+  };
 }

@@ -1,4 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
+import { isTestFile } from "../../core/checks/test_files.ts";
+import { tellsLossOf } from "../../core/checks/weakened_tests.ts";
 import { type Emit, notice } from "../../core/record/run_event.ts";
 import { type Box, countedBoxes, isOpen, withKeys } from "../../core/tasks/box.ts";
 import { carryKeys, compareBoxes } from "../../core/tasks/box_changes.ts";
@@ -8,9 +10,10 @@ import { quoteSome } from "../../core/text/format.ts";
 import { isFromUser, readFileConfig } from "../../store/settings.ts";
 import { keyOf, SETTING_NAMES, type SettingName, type Settings } from "../../store/settings_table.ts";
 import { describeProblem, frontMatterOf, readTaskFile } from "../../store/task_file.ts";
-import { agentSetCheck, userSetCheck } from "./check_trust.ts";
+import { noBoxWork } from "./box_work_schema.ts";
+import { agentSetCheck, agentSetOwnChecks, ownCheckOf, userSetCheck } from "./check_trust.ts";
 import type { WorkspaceSpec } from "./spec.ts";
-import type { TaskState } from "./task_state.ts";
+import type { FailingTests, TaskState } from "./task_state.ts";
 import { emptyBaseline } from "./test_baseline.ts";
 import { TestWatch } from "./test_watch.ts";
 
@@ -27,6 +30,8 @@ export const nothingHeld = (): Partial<TaskState> => ({
   dropped: [],
   weakened: [],
   signs: [],
+  failingTests: [],
+  ...noBoxWork(),
   accepted: [],
   reverted: {},
   passedCheck: undefined,
@@ -36,7 +41,7 @@ const quoted = (check: string | undefined): string => check === undefined ? "no 
 
 /** What stands against the agents now. */
 export type Tampering = Readonly<
-  & Pick<TaskState, "dropped" | "weakened" | "onlyDiary" | "checkChange" | "detachedFrom">
+  & Pick<TaskState, "dropped" | "weakened" | "failingTests" | "onlyDiary" | "checkChange" | "detachedFrom">
   & Pick<TamperCheck, "refusal" | "refusedCheck" | "hasNewTask" | "fileSettings">
 >;
 
@@ -65,6 +70,7 @@ export class TamperCheck {
         ...nothingHeld(),
         taskId: undefined,
         records: {},
+        ownCheckChanges: {},
         closingWords: undefined,
         inFlight: false,
         boxes,
@@ -80,7 +86,7 @@ export class TamperCheck {
 
   standing(): Tampering {
     const { state, refusal, refusedCheck, hasNewTask, fileSettings } = this;
-    return { ...state, refusal, refusedCheck, hasNewTask, fileSettings };
+    return { ...state, weakened: this.weakened, refusal, refusedCheck, hasNewTask, fileSettings };
   }
 
   /** Takes the task file and the check as they are, since no agent has been at them. */
@@ -95,11 +101,13 @@ export class TamperCheck {
 
   /** The user may have restored some of the tests that an earlier run found weakened. */
   async recheckWeakened(): Promise<void> {
-    if (this.state.weakened.length > 0) Object.assign(this.state, await this.tests.findings([], undefined, this.check));
+    if (this.state.weakened.length > 0) {
+      Object.assign(this.state, await this.tests.findings([], undefined, this.allChecks));
+    }
   }
 
   beforeAgent(dirty: Iterable<string>, head: string | undefined): void {
-    this.tests.noteOriginals(dirty, this.check);
+    this.tests.noteOriginals(dirty, this.allChecks);
     Object.assign(this.state, { inFlight: true, head });
   }
 
@@ -122,6 +130,13 @@ export class TamperCheck {
         quoted(this.check)
       } still decides.`
       : undefined;
+    const known = [...state.dropped.map(({ box }) => box), ...state.boxes];
+    for (const box of agentSetOwnChecks(state, known, boxes).slice(0, 5)) {
+      const trusted = quoted(ownCheckOf(state, box));
+      notesForAgent.push(
+        `The check of "${box.description}" was changed, which is not adopted: ${trusted} still decides.`,
+      );
+    }
     for (const text of notesForAgent.concat(this.refusedCheck ?? [])) emit(notice("error", "REFUSED", text));
 
     const [was, is] = [this.countedBoxes(state.boxes), this.countedBoxes(boxes)];
@@ -130,10 +145,14 @@ export class TamperCheck {
     state.dropped = [...stillDropped(state.dropped, was, is), ...newlyDropped(dropped, is, blocks)];
     state.boxes = boxes;
     state.uncredited = [...state.uncredited ?? [], ...ticked.map(({ key }) => key)];
+    const wereOpen = new Set(known.filter(isOpen).map(({ key }) => key));
+    const closed = ticked.filter(({ key, human }) => wereOpen.has(key) && !human).map(({ key }) => key);
+    state.unjudged = [...new Set([...state.unjudged ?? [], ...closed])];
+    for (const key of closed) delete state.records?.[key]?.grounds;
     state.onlyDiary = (was.length === 0 || state.onlyDiary) && isAllTicked(is);
     if (dropped.length > 0) emit(notice("error", "DROPPED", quoteSome(dropped.map((box) => box.description))));
 
-    const { weakened, signs } = await this.tests.findings(paths, state.head, this.check);
+    const { weakened, signs } = await this.tests.findings(paths, state.head, this.allChecks);
     for (const text of weakened) if (!state.weakened.includes(text)) emit(notice("error", "WEAKENED", text));
     notesForAgent.push(...signs.filter((text) => !state.signs?.includes(text)).map((text) => `${text} ${IF_UNASKED}`));
     Object.assign(state, { weakened, signs, inFlight: false });
@@ -149,19 +168,28 @@ export class TamperCheck {
     const gone = new Set(state.inFlight ? compareBoxes(state.boxes, now).dropped : []);
     const boxes = state.inFlight ? state.boxes.filter((box) => !gone.has(box)) : now;
     const fileCheck = this.fileSettings.check;
-    const { weakened } = state.inFlight ? await this.tests.findings(paths, state.head, this.check) : state;
+    const { weakened } = state.inFlight ? await this.tests.findings(paths, state.head, this.allChecks) : state;
     const accepted = [
       ...[...state.dropped.map(({ box }) => box), ...gone].map(({ description }) => `dropped: ${description}`),
       ...weakened,
+      ...(state.failingTests ?? []).map(({ text }) => text),
+      ...state.boxes.filter((box) => box.check !== ownCheckOf(state, box))
+        .map(({ description, check }) => `the check of "${description}" is now: ${check ?? "none"}`),
       ...state.checkChange || fileCheck !== state.fileCheck ? [`the check is now: ${fileCheck ?? "none"}`] : [],
     ];
     state.accepted = [...state.accepted ?? [], ...accepted];
     this.refusedCheck = undefined;
     Object.assign(state, { boxes, onlyDiary: false, dropped: [], weakened: [], signs: [], ...emptyBaseline() });
-    Object.assign(state, { fileCheck, checkChange: undefined, detachedFrom: undefined });
+    Object.assign(state, {
+      fileCheck,
+      checkChange: undefined,
+      ownCheckChanges: {},
+      failingTests: [],
+      detachedFrom: undefined,
+    });
     if (!isFromUser(config, "check")) this.check = fileCheck;
     this.tests = new TestWatch(project.dir, state);
-    this.tests.noteOriginals(paths, this.check);
+    this.tests.noteOriginals(paths, this.allChecks);
     return accepted;
   }
 
@@ -182,9 +210,33 @@ export class TamperCheck {
     state.boxes = withKeys([...boxes, ...added], state.dropped.map(({ box }) => box));
   }
 
+  /** The tests of these files still pass, and have only moved. Returns the files that an alarm was about. */
+  clearMoved(paths: string[], emit: Emit): string[] {
+    const moved = paths.filter((path) => this.state.weakened.some((text) => tellsLossOf(text, path)));
+    this.state.weakened = this.state.weakened.filter((text) => !moved.some((path) => tellsLossOf(text, path)));
+    this.tests.forget(moved);
+    this.report(emit);
+    return moved;
+  }
+
+  /** ralph has put these files back as they were, so the tests that went with them are not lost. */
+  async afterTakingOut(paths: string[], emit: Emit): Promise<void> {
+    this.tests.forget(paths.filter(isTestFile));
+    const { checkSteps } = this.state;
+    if (checkSteps) checkSteps.later = checkSteps.start;
+    Object.assign(this.state, await this.tests.findings([], undefined, this.allChecks));
+    this.report(emit);
+  }
+
+  setFailingTests(failing: FailingTests[], emit: Emit): void {
+    for (const { text } of failing) if (!this.weakened.includes(text)) emit(notice("error", "WEAKENED", text));
+    this.state.failingTests = failing;
+    this.report(emit);
+  }
+
   /** Tells of the findings when they have changed. */
   report(emit: Emit): void {
-    const { dropped, weakened, signs = [], accepted, reverted } = this.state;
+    const { weakened, state: { dropped, signs = [], accepted, reverted } } = this;
     const findings = {
       dropped: dropped.map(({ box }) => box.description),
       weakened,
@@ -195,6 +247,16 @@ export class TamperCheck {
     if (isDeepStrictEqual(findings, this.reported)) return;
     this.reported = findings;
     emit({ type: "findings", ...findings });
+  }
+
+  private get weakened(): string[] {
+    return [...this.state.weakened, ...(this.state.failingTests ?? []).map(({ text }) => text)];
+  }
+
+  /** What a box's own check runs is guarded as well. */
+  private get allChecks(): string | undefined {
+    const own = (this.spec.job?.boxes ?? this.state.boxes).map((box) => ownCheckOf(this.state, box));
+    return [...new Set([this.check, ...own])].filter(Boolean).join(" && ") || undefined;
   }
 
   private countedBoxes(boxes: Box[]): Box[] {

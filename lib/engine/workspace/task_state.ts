@@ -5,6 +5,7 @@ import type { LeftOut } from "../../core/record/left_out.ts";
 import { boxSchema as box, withKeys } from "../../core/tasks/box.ts";
 import { type Project, shortHash } from "../../store/project.ts";
 import { StateFile } from "../../store/state_file.ts";
+import { boxWorkSchema } from "./box_work_schema.ts";
 import { baselineSchema, emptyBaseline } from "./test_baseline.ts";
 
 const texts = z.record(z.string(), z.string());
@@ -13,13 +14,14 @@ const paths = z.array(z.string());
 const schema = z.object({
   /** An agent is at work. Found at a start, it means that what changed since is that agent's doing. */
   inFlight: z.boolean(),
-  /** Names the task's checkpoints. */
+  /** Names the task's checkpoints and its journal. */
   taskId: z.optional(z.string()),
   /** HEAD, the boxes, and the check that the files named, when ralph last looked. */
   head: z.optional(z.string()),
   boxes: z.array(box),
   /** The keys of those that agents have ticked, until the ticks are credited. */
   uncredited: z.optional(z.array(z.string())),
+  ...boxWorkSchema.shape,
   /** By the key of each box that has one. */
   records: z.optional(z.record(z.string(), boxRecordSchema)),
   closingWords: z.optional(z.string()),
@@ -29,10 +31,16 @@ const schema = z.object({
   dropped: z.array(z.object({ box, blocks: z.boolean(), chanceUsed: z.boolean() })),
   /** Set while the files name a check that an agent wrote. `trusted` is the one that still decides. */
   checkChange: z.optional(z.object({ trusted: z.optional(z.string()) })),
+  /** The like for boxes' own checks, by their keys. `fileCheck` is the one that an agent wrote. */
+  ownCheckChanges: z.optional(
+    z.record(z.string(), z.object({ fileCheck: z.optional(z.string()), trusted: z.optional(z.string()) })),
+  ),
   ...baselineSchema.shape,
   /** How the tests have been weakened, and the signs of it that are too weak to block. */
   weakened: z.array(z.string()),
   signs: z.optional(z.array(z.string())),
+  /** Old tests that fail when they are put back: each file's entry from before, and the tree that it was last tried on. */
+  failingTests: z.optional(z.array(z.object({ text: z.string(), entries: texts, triedOn: z.string() }))),
   /** What the user has agreed to with `ralph task accept`. */
   accepted: z.optional(z.array(z.string())),
   /** The fingerprints of uncommitted files: the user's, those that agents left, and the user's that an agent undid. */
@@ -63,6 +71,8 @@ const schema = z.object({
 
 /** What ralph holds agents to, from run to run. It belongs to one task file on one branch. */
 export type TaskState = z.infer<typeof schema>;
+
+export type FailingTests = NonNullable<TaskState["failingTests"]>[number];
 
 export function emptyTaskState(): TaskState {
   const held = { boxes: [], dropped: [], ...emptyBaseline(), weakened: [] };

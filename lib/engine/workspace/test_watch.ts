@@ -56,6 +56,15 @@ export class TestWatch {
     return { weakened: found.flatMap(({ weakened }) => weakened), signs: found.flatMap(({ signs }) => signs) };
   }
 
+  /** Takes these files as they are now. */
+  forget(paths: string[]): void {
+    this.refresh(paths);
+    for (const path of paths) {
+      this.baseline.tests[path] = this.profile(path);
+      delete this.baseline.laterTests?.[path];
+    }
+  }
+
   private judgeTests(): Weakening {
     const { tests, laterTests, removedSources = {} } = this.baseline;
     const before = { ...tests, ...laterTests };

@@ -1,24 +1,33 @@
-import type { CheckResult, FileChanges, IterationResult } from "../../core/loop/outcome.ts";
+import { type CheckResult, type FileChanges, gotToWork, type IterationResult } from "../../core/loop/outcome.ts";
+import type { Span } from "../../core/loop/proof.ts";
 import { type Emit, notice, type RunEvent } from "../../core/record/run_event.ts";
 import { type Box, countedBoxes, isTicked } from "../../core/tasks/box.ts";
 import { carryKeys } from "../../core/tasks/box_changes.ts";
 import type { PlanEdit } from "../../core/tasks/plan_edit.ts";
 import type { Warn } from "../../store/state_file.ts";
-import { editTaskFile, loadTaskFile, taskRow, writeTaskList } from "../../store/task_file.ts";
-import type { Snapshot } from "../../system/git_snapshot.ts";
+import { editTaskFile, loadTaskFile, markBoxes, taskRow, writeTaskList } from "../../store/task_file.ts";
+import { git } from "../../system/git.ts";
+import { changedBlobs } from "../../system/git_objects.ts";
+import { fromProject, type Snapshot } from "../../system/git_snapshot.ts";
+import { type BoxChange, BoxFiles } from "./box_files.ts";
 import { BoxHistory } from "./box_history.ts";
+import { BoxWork, countsFor } from "./box_work.ts";
+import { CheckResults } from "./check_results.ts";
+import { ownCheckOf } from "./check_trust.ts";
 import { CommitCount } from "./commit_count.ts";
 import { Committer } from "./committer.ts";
-import { withCommits } from "./git_history.ts";
+import { commitsSince, withCommits } from "./git_history.ts";
 import { Observer } from "./observer.ts";
-import { agentsWork, isUsersFile, uncommittedWork } from "./ownership.ts";
+import { agentsWork, isMidRebase, isUsersFile, uncommittedWork } from "./ownership.ts";
 import { Pusher } from "./pusher.ts";
 import { branchOfTaskState } from "./recovery.ts";
 import type { WorkspaceSpec } from "./spec.ts";
-import { nothingHeld, type Tampering } from "./tamper_check.ts";
+import { nothingHeld, TamperCheck, type Tampering } from "./tamper_check.ts";
 import type { TaskState } from "./task_state.ts";
 import { TaskStateStore } from "./task_state_store.ts";
 import { snapshotOf, WorkingTree } from "./working_tree.ts";
+
+const FILES_NAMED = 100;
 
 /** A folder under ralph's watch, and the only way to its task's state. Each operation saves what it changes. */
 export class Workspace {
@@ -27,13 +36,14 @@ export class Workspace {
   readonly committer: Committer;
   readonly pusher: Pusher;
   readonly history: BoxHistory;
+  readonly work: BoxWork;
+  /** Missing without git. */
+  readonly files?: BoxFiles;
   /** The commits since a script's supervisor last had its turn. */
   readonly unsupervised: CommitCount;
   /** What ralph repaired or refused after the last iteration, for the next agent to hear. */
   notesForAgent: string[] = [];
-  /** The check's last result, unless an agent has been at work since. */
-  lastCheck?: CheckResult;
-  /** Whether it passed when it last ran in this run. */
+  /** Whether the check passed when it last ran in this run. */
   checkPassed?: boolean;
   /** Why git has refused to commit the last agent's work. */
   commitFailure?: string;
@@ -43,8 +53,7 @@ export class Workspace {
   boxesElsewhere?: Box[];
   private readonly observer: Observer;
   private readonly recovered: RunEvent[] = [];
-  /** The check that has run on the files as they are. */
-  private checked?: string;
+  private readonly results = new CheckResults(() => this.state.boxes);
 
   private constructor(
     readonly spec: WorkspaceSpec,
@@ -56,6 +65,9 @@ export class Workspace {
     this.observer = new Observer(spec, tree, state, (branch) => store.write({ ...state, inFlight: false }, branch));
     this.committer = new Committer(spec.project, tree, this.observer.usersWork);
     this.history = new BoxHistory(state, () => this.save());
+    this.work = new BoxWork(spec, state);
+    const { project: { repo, privateDir } } = spec;
+    this.files = repo && new BoxFiles({ repo, privateDir }, tree, this.observer.protection!.safeguard);
     this.pusher = new Pusher(tree, state, () => this.check, () => this.save());
     this.unsupervised = new CommitCount(tree, state.unsupervised, (count) => {
       state.unsupervised = count;
@@ -111,6 +123,20 @@ export class Workspace {
     return this.observer.tamperCheck.check;
   }
 
+  /** Its result on the files as they are, if it has run on them. */
+  get lastCheck(): CheckResult | undefined {
+    return this.results.of(this.check);
+  }
+
+  get taskId(): string {
+    return this.state.taskId!;
+  }
+
+  /** The test guard, for what running the old tests has shown. */
+  get testGuard(): Pick<TamperCheck, "clearMoved" | "setFailingTests"> {
+    return this.observer.tamperCheck;
+  }
+
   /** Where the checkpoints of this task are, those of its jobs among them. */
   get checkpointRefs(): string | undefined {
     return this.observer.checkpointRefs;
@@ -129,6 +155,8 @@ export class Workspace {
     return this.state.operation?.byAgent ? this.state.operation.name : undefined;
   }
 
+  ownCheckOf = (box: Box): string | undefined => ownCheckOf(this.state, box);
+
   isOwn = (path: string): boolean => this.tree.isOwn(path);
 
   /** Whether a file, other than the plan and ralph's own, holds uncommitted changes of the user's. */
@@ -143,10 +171,12 @@ export class Workspace {
     return countedBoxes(this.boxes, this.spec.optionalSections);
   }
 
-  /** The boxes to choose from. One that has lost its comments goes by them all the same. */
+  /** The boxes to choose from. One that an agent has stripped of its comments, or closed unduly, is as it was. */
   boxesAsPlanned(): Box[] {
     const dropped = new Map(
-      this.state.dropped.map(({ box: { key, id, needs, human } }) => [key, { id, needs, human }]),
+      this.state.dropped.map((
+        { box: { key, id, needs, human } },
+      ) => [key, { id, needs, human, ...(id || human) && { status: "pending" as const } }]),
     );
     return this.countedBoxes().map((box) => dropped.has(box.key) ? { ...box, ...dropped.get(box.key) } : box);
   }
@@ -176,6 +206,14 @@ export class Workspace {
   /** Tells what an agent did just before a crash, in the iteration of that number. */
   async reportRecovery(emit: Emit, iteration: number): Promise<void> {
     await this.observer.recover(emit);
+    const { from } = this.state.latest ?? {};
+    if (from && this.files && !isMidRebase(this.state)) {
+      const to = await this.files.checkpoint("after a crash");
+      const changed = await changedBlobs(this.files.place.repo.root, from, to).catch(() => undefined);
+      const paths = changed?.map(([path]) => path) ?? [];
+      this.work.end(to, this.snapshot.head, { paths, isNew: true, isHidden: !changed });
+    }
+    if (from) await this.tellCommits(iteration, this.state.head, emit);
     await this.creditTicks(iteration, this.state.head, emit);
     for (const event of this.recovered) emit(event);
     this.observer.tamperCheck.report(emit);
@@ -183,7 +221,7 @@ export class Workspace {
 
   /** Takes in what changed outside any iteration, which is not an agent's doing. */
   async look(author: "user" | "check" = "user"): Promise<void> {
-    if (await this.observer.look(author)) this.checked = undefined;
+    if (await this.observer.look(author) && author === "user") this.results.forget("all");
     this.looks++;
     this.save();
   }
@@ -191,32 +229,85 @@ export class Workspace {
   /** Whatever changes between the last look and the end of `act` is an agent's doing, even if ralph is killed meanwhile. */
   async duringAgent(
     iteration: number,
+    given: Box[],
     act: () => Promise<IterationResult>,
     emit: Emit,
-  ): Promise<IterationResult & FileChanges> {
+  ): Promise<IterationResult & FileChanges & { changed: boolean; span?: Span; files?: string[] }> {
     this.writeList();
     await this.observer.beforeAgent(iteration, emit);
+    const { work, observer: { protection } } = this;
+    work.begin(iteration, given, this.lastCheck?.passed === true, protection?.safeguard.tree, this.snapshot.head);
     this.save();
     const result = await act();
-    this.lastCheck = this.checked = this.commitFailure = undefined;
-    const { notes, ...changes } = await this.observer.afterAgent(iteration, result, emit);
+    const { notes, news, ...changes } = await this.observer.afterAgent(iteration, result, emit);
+    const changed = news !== undefined &&
+      work.end(protection?.safeguard.tree, this.snapshot.head, news, result.markers);
+    if (changed || changes.committed || news?.paths.length !== 0) this.results.forget("all");
+    // It may have installed what the check lacked, which git does not see.
+    if (result.acted) this.results.forget("failures");
+    Object.assign(work, { balance: 0, objections: gotToWork(result) ? [] : work.objections });
+    this.commitFailure = undefined;
     this.notesForAgent = notes ?? this.notesForAgent;
     this.save();
-    return { ...result, ...changes };
+    const span = work.spansOf(given.length > 0 ? given : work.pending).findLast((span) =>
+      changed && span.iteration === iteration
+    );
+    return { ...result, ...changes, changed, span, files: news?.paths.filter(countsFor(given)).slice(0, FILES_NAMED) };
   }
 
-  /** Has `act` run the check, unless it has run on the files as they are. */
-  async duringCheck(act: () => Promise<CheckResult>, emit: Emit): Promise<CheckResult> {
-    const { check } = this;
-    if (this.lastCheck && this.checked === check) return this.lastCheck;
-    await this.look();
-    this.lastCheck = await this.observer.withRestore(act, emit);
-    this.checkPassed = this.lastCheck.passed;
-    if (this.lastCheck.passed) this.state.passedCheck = check;
-    // A check can take minutes, in which the user may also add a box or switch branches.
-    await this.look("check");
-    this.checked = check;
-    return this.lastCheck;
+  /** Has `act` run the check, or a box's own, unless it has run on the files as they are. */
+  async duringCheck(command: string, act: () => Promise<CheckResult>, emit: Emit): Promise<CheckResult> {
+    let result = this.results.of(command);
+    if (!result) {
+      await this.look();
+      result = await this.observer.withRestore(act, emit);
+      // A check can take minutes, in which the user may also add a box or switch branches.
+      await this.look("check");
+      this.results.note(command, result);
+    }
+    if (command === this.check) this.checkPassed = result.passed;
+    if (command === this.check && result.passed) this.state.passedCheck = command;
+    return result;
+  }
+
+  /** The change that has been made for these boxes and is not yet settled. Nothing without git. */
+  async changeOf(boxes: Box[]): Promise<BoxChange | undefined> {
+    const { files, spec: { job }, state, snapshot: { head, dirty } } = this;
+    if (!files || !job) return await files?.changeOf(boxes, this.work.spansOf(boxes));
+    const from = await git(this.dir, ["merge-base", job.base, "HEAD"]);
+    const span = { iteration: this.work.latest?.iteration ?? 0, from, to: await files.checkpoint(), base: from, head };
+    return await files.changeOf(boxes, [span], (path) => dirty.has(path) && dirty.get(path) === state.usersFiles[path]);
+  }
+
+  /** Ticks or clears boxes as ralph's own doing, which is neither the user's edit nor an agent's. */
+  async mark(boxes: Box[], ticked: boolean): Promise<void> {
+    const { spec: { taskFile }, work } = this;
+    if (taskFile) {
+      await this.look();
+      const keys = new Set(boxes.map(({ key }) => key));
+      this.results.despite(() => {
+        markBoxes(taskFile, this.state.boxes.filter(({ key }) => keys.has(key)), ticked);
+        this.observer.tamperCheck.acceptUserEdits();
+      });
+      work.balance += ticked ? boxes.length : -boxes.length;
+    }
+    if (ticked) this.state.uncredited = [...this.state.uncredited ?? [], ...boxes.map(({ key }) => key)];
+    work[ticked ? "expect" : "release"](boxes);
+    for (const { key } of boxes) delete this.state.records?.[key]?.grounds;
+    await this.afterOwnChange();
+  }
+
+  /** Takes a change out of the files and the branch. Returns the command that brings it back. */
+  async takeOut(change: BoxChange, message: string, emit: Emit): Promise<string> {
+    const command = await this.files!.takeOut(change, message);
+    this.results.forget("all");
+    await this.afterOwnChange();
+    await this.observer.tamperCheck.afterTakingOut(
+      change.files.map(({ path }) => fromProject(this.files!.place.repo.prefix, path)),
+      emit,
+    );
+    this.save();
+    return command;
   }
 
   /** Commits the agents' work. False when git refuses. */
@@ -229,10 +320,14 @@ export class Workspace {
     if (this.commitFailure) return false;
     const committed = await this.committer.commit(paths, message, signal, emit, this.isUsers);
     this.commitFailure = this.committer.failure;
-    await this.observer.refresh();
-    this.observer.protection?.safeguard.commits.movedByRalph(this.snapshot);
-    this.save();
+    await this.afterOwnChange();
+    await this.tellCommits(state.latest?.iteration ?? 0, snapshot.head, emit);
     return committed;
+  }
+
+  async tellCommits(iteration: number, base: string | undefined, emit: Emit): Promise<void> {
+    const commits = this.snapshot.head === base || this.branchChanged ? [] : await commitsSince(this.dir, base);
+    if (commits.length > 0) emit({ type: "committed", iteration, commits });
   }
 
   /** Records the ticks that have been observed, each with its commit since `base`. */
@@ -259,12 +354,20 @@ export class Workspace {
   /** Once the work is done, what was only reported has been reported. */
   close(done: boolean): void {
     if (done) Object.assign(this.state, nothingHeld());
+    // With no boxes, nothing else tells one task from the next.
+    if (done && this.state.boxes.length === 0) this.state.taskId = undefined;
     this.save();
     this.observer.atEnd();
     this.writeList();
   }
 
-  private save(): void {
+  private async afterOwnChange(): Promise<void> {
+    await this.observer.refresh();
+    this.observer.protection?.safeguard.commits.movedByRalph(this.snapshot);
+    this.save();
+  }
+
+  save(): void {
     const { state, snapshot } = this;
     if (this.branchChanged) return;
     state.agentsFiles = Object.fromEntries(

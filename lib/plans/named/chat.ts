@@ -1,7 +1,7 @@
 import type { IterationResult } from "../../core/loop/outcome.ts";
 import { isDone, type Stop, stop } from "../../core/loop/stop.ts";
 import type { RunEvent } from "../../core/record/run_event.ts";
-import { readMarkers } from "../../core/stream/claims.ts";
+import { readMarkers, summaryOf } from "../../core/stream/claims.ts";
 import { formatDuration } from "../../core/text/duration.ts";
 import { formatClock } from "../../core/text/format.ts";
 import { runLoop } from "../../engine/loop/loop.ts";
@@ -25,6 +25,7 @@ function resultOf(ending: "exited" | "interrupted", { message = "", changedFiles
   return {
     ending,
     text: maskAll(message),
+    summary: summaryOf(maskAll(message)),
     markers: readMarkers(message),
     contextFull: false,
     outputBytes: 0,

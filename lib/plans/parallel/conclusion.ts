@@ -48,14 +48,20 @@ export async function conclude({ run, name, target, tasks }: ParallelRun, tree: 
   const { boxes, jobs } = await tasks.at(tip);
   const kept = `Unfinished jobs keep their branches and worktrees, and their logs are in ${runFolder(name)}.`;
   if (jobs.length > 0) return openBoxesStop(run, check, stop("jobs_failed", "", { advice: kept }));
-  if (check && !check.passed) {
-    return stop("jobs_failed", `every box is ticked, but \`${check.command}\` fails on ${target.name}.`, {
+  const failure = check?.passed === false ? check : await tree.failingOwnCheck(await tasks.at(tip));
+  if (run.signal.aborted) return run.signal.reason;
+  if (failure) {
+    return stop("jobs_failed", `every box is ticked, but \`${failure.command}\` fails on ${target.name}.`, {
       headline: "The check fails",
       advice: `Run ralph on ${target.name} with --no-parallel to mend it. If the check needs files that are not ` +
         "committed, make them with --setup.",
     });
   }
-  const done = success({ boxes: tally(boxes), check });
+  const done = success({
+    boxes: tally(boxes),
+    check,
+    proofs: run.workspace.history.proofsOf(boxes, check !== undefined),
+  });
   return { ...done, advice: `Review the commits on ${target.name}.` };
 }
 

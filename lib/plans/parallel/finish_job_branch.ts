@@ -49,7 +49,12 @@ export async function finishJobBranch(
 
   createFile(join(dir, report), `# ${oneLine(job.box.description)}\n\nThe agent wrote no report.\n`);
   await stageAnyway(dir, report);
-  const message = finishMessage(job, records.lastIteration(job), workspace.tampering.weakened);
+  const message = finishMessage(
+    job,
+    records.lastIteration(job),
+    workspace.tampering.weakened,
+    workspace.history.of(job.open[0]).grounds,
+  );
   await git(dir, [...MECHANICAL, "commit", "--quiet", "--allow-empty", "-m", message]);
   return await git(dir, ["rev-parse", "HEAD"]);
 }

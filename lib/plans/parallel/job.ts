@@ -1,4 +1,5 @@
-import { type Box, isOpen } from "../../core/tasks/box.ts";
+import { type Box, boxId, isOpen } from "../../core/tasks/box.ts";
+import { orderProblem } from "../../core/tasks/order_problem.ts";
 import { type IsParked, openBoxes, partsOf, selectBoxes } from "../../core/tasks/select_box.ts";
 import type { Problem } from "../../core/text/problem.ts";
 import { shortHash } from "../../store/project.ts";
@@ -42,7 +43,7 @@ export function readyJobs({ boxes, jobs }: { boxes: Box[]; jobs: Job[] }, isPark
   return jobs.filter(({ box, group }) => group === jobs[0].group && ready.has(box));
 }
 
-/** A job that needs one of a later group, which in turn waits for it. */
+/** Why the jobs cannot be put in order, as when one needs a job of a later group. */
 export function groupProblem(boxes: readonly Box[], jobs: readonly Job[]): Problem | undefined {
   const groups = new Map(jobs.flatMap(({ box, group }) => [box, ...partsOf(box, boxes)].map(({ id }) => [id, group])));
   for (const { open, group } of jobs) {
@@ -51,7 +52,19 @@ export function groupProblem(boxes: readonly Box[], jobs: readonly Job[]): Probl
       if (later) return { line, message: `this box needs "${later}", which is in a later group. Change its group` };
     }
   }
-  return undefined;
+  return cycleAmong(boxes, jobs);
+}
+
+/** A job waits whole for what any part of it needs, so boxes that are in order may still make jobs wait for each other. */
+function cycleAmong(boxes: readonly Box[], jobs: readonly Job[]): Problem | undefined {
+  if (!boxes.some(({ needs }) => needs)) return undefined;
+  const jobOf = new Map(jobs.flatMap(({ box }) => [box, ...partsOf(box, boxes)].map(({ id }) => [id, boxId(box)])));
+  const problem = orderProblem(jobs.map(({ box, open }) => {
+    const needs = open.flatMap(({ needs = [] }) => needs).flatMap((id) => jobOf.get(id) ?? []);
+    return { ...box, id: boxId(box), needs: needs.filter((id) => id !== boxId(box)) };
+  }));
+  return problem &&
+    { ...problem, message: `as jobs with their nested boxes, ${problem.message}, or run without --parallel` };
 }
 
 /** What an agent of this job writes in place of `progress.md`, by its path from the project. */

@@ -1,4 +1,6 @@
+import { type Grounds, groundsSchema } from "../../core/loop/proof.ts";
 import { wordingHash } from "../../core/tasks/box.ts";
+import { parseJson } from "../../core/text/json_text.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import { git, isAncestor, resolveCommit } from "../../system/git.ts";
 import { trailerValues } from "../../system/git_worktree.ts";
@@ -8,6 +10,7 @@ import type { Job } from "./job.ts";
 
 const FINISHED = "Ralph-Finished";
 const ITERATION = "Ralph-Iteration";
+const GROUNDS = "Ralph-Grounds";
 const LANDED = "Ralph-Landed";
 const WEAKENED = "Ralph-Weakened";
 
@@ -21,10 +24,16 @@ const message = (subject: string, trailers: string[], weakened: string[]): strin
   [`ralph: ${subject}`, "", ...trailers, ...weakened.map((text) => `${WEAKENED}: ${oneLine(text, 500)}`)].join("\n");
 
 /** For the last commit of a job's branch. It names the boxes that the agent was given. */
-export function finishMessage({ id, branch, open }: Job, iteration: number, weakened: string[]): string {
+export function finishMessage(
+  { id, branch, open }: Job,
+  iteration: number,
+  weakened: string[],
+  grounds: Grounds = {},
+): string {
   const trailers = [
     `${FINISHED}: ${branch} ${open.map((box) => wordingHash(box.description)).join(" ")}`,
     `${ITERATION}: ${iteration}`,
+    `${GROUNDS}: ${JSON.stringify(grounds)}`,
   ];
   return message(`finish ${id}`, trailers, weakened);
 }
@@ -38,6 +47,12 @@ export const weakenedIn = (dir: string, range: string): Promise<string[]> => tra
 /** The iteration that finished a job at `tip`, in whichever run or clone that was. */
 export const finishedIn = async (dir: string, tip: string): Promise<number> =>
   Number((await trailerValues(dir, ITERATION, `${tip}^!`))[0]) || 0;
+
+/** What was found out about the job that was finished at `tip`. */
+export async function groundsAt(dir: string, tip: string): Promise<Grounds> {
+  const [json = ""] = await trailerValues(dir, GROUNDS, `${tip}^!`);
+  return groundsSchema.safeParse(parseJson(json)).data ?? {};
+}
 
 /** `refs` is where to look for the branch, such as `refs/heads`. `base` is the target's tip. */
 export async function branchState(dir: string, job: Job, refs: string, base: string): Promise<BranchState> {

@@ -78,8 +78,12 @@ export class JobLoop {
 
   private openWorkspace(): Promise<Workspace> {
     const { parallel: { run: { workspace, spec: { config } } }, job, tree: { project, setupFiles } } = this;
-    const jobCheckpoints = `${workspace.checkpointRefs}/${basename(job.branch)}`;
-    return Workspace.openForJob({ project, config, jobCheckpoints }, workspace.check, setupFiles);
+    const checkpoints = `${workspace.checkpointRefs}/${basename(job.branch)}`;
+    return Workspace.openForJob(
+      { project, config, job: { checkpoints, boxes: job.open, base: this.base } },
+      workspace.check,
+      setupFiles,
+    );
   }
 
   private async loop(attempts: number, refusal?: string): Promise<JobEnd> {
@@ -90,16 +94,25 @@ export class JobLoop {
     const box = task.boxes.find(({ key }) => key === job.box.key) ?? job.box;
     const traits = { checkFirst: false, runsCheck: false, keepsCircuit: false, attempts };
     const end = await runLoop(run, {
-      plan: (now) => jobBrief({ ...job, box }, now, { dir, worktree: workspace.dir, runName, task, refusal }),
+      plan: (now) =>
+        jobBrief({ ...job, box }, now, {
+          dir,
+          worktree: workspace.dir,
+          runName,
+          task,
+          refusal,
+          baseline: this.parallel.baseline,
+        }),
       worker: agentWorker,
       verifiers: [...VERIFIERS, blockedBy("job", () => this.blocker(workspace))],
-      policy: { ...config.settings, ...ORDINARY, ...traits, continue: false, checkEach: false, pushEvery: 0 },
+      policy: { ...config.settings, ...ORDINARY, ...traits, continue: false, pushEvery: 0 },
       workspace,
       job: job.id,
       history: run.workspace.history,
       box,
     });
     workspace.close(false);
+    run.scratch.discard(workspace.spec.project);
     if (!isDone(end)) return { end: end.reason === "max_iterations" ? { ...end, headline: "Out of attempts" } : end };
 
     // Even what came between two iterations is the job's: nobody else works here.
@@ -121,11 +134,12 @@ export class JobLoop {
       "(move its .git folder out of the worktree, `git rm --cached` it if it was added, and commit its files)";
   }
 
-  private async blocker({ dir, snapshot, isOwn }: Workspace): Promise<string | undefined> {
+  private async blocker({ dir, snapshot, isOwn, history }: Workspace): Promise<string | undefined> {
     const { parallel: { tasks }, job, base, tree: { project } } = this;
-    const nothing = "the job has no commit beyond its report";
+    const needsNone = history.of(job.open[0]).grounds?.unchanged !== undefined;
+    const nothing = needsNone ? undefined : "the job has no commit beyond its report";
     if (snapshot.branch !== job.branch) return `the worktree is no longer on the branch ${job.branch}`;
-    if (snapshot.head === base && snapshot.dirty.size === 0) return nothing;
+    if (snapshot.head === base && snapshot.dirty.size === 0 && nothing) return nothing;
     if (await this.isMerging()) {
       const conflicts = await conflictedPaths(dir);
       return conflicts.length > 0 ? `${listSome(conflicts)} is still in conflict` : "the merge is not committed";

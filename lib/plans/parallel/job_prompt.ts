@@ -1,7 +1,8 @@
+import type { CheckResult } from "../../core/loop/outcome.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import type { AgentStep, PlanState } from "../../engine/loop/work.ts";
 import { brief, type BriefTerms } from "../brief.ts";
-import { markerRules, QUESTION_RULE } from "../markers.ts";
+import { BOX_MARKERS, markerRules } from "../markers.ts";
 import { COMMIT_STEP, fill, verifyStep } from "../prompt_text.ts";
 import template from "../prompts/job.md" with { type: "text" };
 import { type Job, reportPath } from "./job.ts";
@@ -14,6 +15,7 @@ export interface JobFacts {
   task: BriefTerms["task"];
   /** Why the job's finished work could not land. */
   refusal?: string;
+  baseline?: CheckResult;
 }
 
 const repairText = (refusal: string): string =>
@@ -22,15 +24,23 @@ const repairText = (refusal: string): string =>
   "Resolve any conflict that `git status` shows, fix what went wrong, keep both sides working, and commit. " +
   `This is the last chance.\n\nWhat went wrong: ${refusal}`;
 
-export function jobBrief(job: Job, now: PlanState, { runName, refusal, ...place }: JobFacts): Promise<AgentStep> {
+export function jobBrief(
+  job: Job,
+  now: PlanState,
+  { runName, refusal, baseline, ...place }: JobFacts,
+): Promise<AgentStep> {
   const rules = fill(template, {
     taskFile: place.task.path,
     verify: verifyStep(now.check),
     commit: COMMIT_STEP,
-    markers: `${markerRules("the job is done and committed")}\n${QUESTION_RULE}`,
+    markers: `${markerRules("the job is done and committed")}\n${BOX_MARKERS}`,
   });
   const order = `Your job: ${oneLine(job.box.description, 1000)}\n\n` +
     `That is the box on line ${job.box.line}, with all that is nested in it. Your branch is \`${job.branch}\`. ` +
     `Write your report in \`${reportPath(runName, job)}\`.`;
-  return brief(now, { ...place, rules, state: refusal ? [repairText(refusal)] : [], order });
+  const state = [
+    ...baseline?.cannotStart ? [`The check could not start when this run began: ${baseline.cannotStart}`] : [],
+    ...refusal ? [repairText(refusal)] : [],
+  ];
+  return brief({ ...now, checkPassed: baseline?.passed }, { ...place, rules, state, order });
 }

@@ -3,6 +3,7 @@ import { notice } from "../../core/record/run_event.ts";
 import { listSome, plural } from "../../core/text/format.ts";
 import { UserError } from "../../core/user_error.ts";
 import type { Run } from "../../engine/run/run.ts";
+import { noteBaseline } from "../../engine/run/run_check.ts";
 import { resolveCommit } from "../../system/git.ts";
 import { conclude, jobsFailed, type Publish, reportFindings, withMerges } from "./conclusion.ts";
 import { type Job, readyJobs } from "./job.ts";
@@ -23,6 +24,9 @@ async function landJobs(parallel: ParallelRun, tree: MergeTree): Promise<Stop> {
   });
   const scheduler = new Scheduler(parallel, queue);
   run.planEditor = queue.editPlan;
+  parallel.records.showBoxes(await tasks.at(await target.tip()));
+  parallel.baseline = await queue.inTurn(async () => tree.verdict(await target.tip()));
+  if (parallel.baseline) noteBaseline(run, parallel.baseline);
   while (true) {
     await scheduler.runUntilIdle();
     await queue.drain();

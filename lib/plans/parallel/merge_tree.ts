@@ -1,7 +1,9 @@
 import { join } from "node:path";
+import { tellsLossOf } from "../../core/checks/weakened_tests.ts";
 import type { CheckResult } from "../../core/loop/outcome.ts";
+import { isTicked } from "../../core/tasks/box.ts";
 import { UserError } from "../../core/user_error.ts";
-import { runCheck } from "../../engine/run/run_check.ts";
+import { asTrial, runCheckTwice } from "../../engine/run/run_check.ts";
 import { emptyBaseline } from "../../engine/workspace/test_baseline.ts";
 import { TestWatch } from "../../engine/workspace/test_watch.ts";
 import { WORKTREES } from "../../store/paths.ts";
@@ -9,9 +11,10 @@ import { isFile, remove, writeAtomic } from "../../system/files.ts";
 import { git, tryGit } from "../../system/git.ts";
 import { committedPaths } from "../../system/git_snapshot.ts";
 import { addWorktree, conflictedPaths, discardWorktree, MECHANICAL, stageAnyway } from "../../system/git_worktree.ts";
+import { mask } from "../../system/secrets.ts";
 import type { TasksAtCommit } from "./committed_tasks.ts";
 import type { Job } from "./job.ts";
-import { landingMessage } from "./job_branch.ts";
+import { groundsAt, landingMessage } from "./job_branch.ts";
 import { projectIn } from "./job_tree.ts";
 import type { ParallelRun } from "./parallel_run.ts";
 import { setupFailure } from "./setup.ts";
@@ -46,7 +49,9 @@ export class MergeTree {
 
     await this.stageTask(dir, tasks.withTicks(atCommit, job));
     const paths = await committedPaths(dir, project.repo!.prefix, atCommit.commit, await git(dir, ["write-tree"]));
-    const { weakened } = await tests.findings(paths, atCommit.commit, check);
+    const { moved = [] } = await groundsAt(dir, tip);
+    const weakened = (await tests.findings(paths, atCommit.commit, check)).weakened
+      .filter((text) => !moved.some((path) => tellsLossOf(text, path)));
     await git(dir, [...MECHANICAL, "commit", "--quiet", "-m", landingMessage(job, tip, weakened)]);
     return { commit: await git(dir, ["rev-parse", "HEAD"]), weakened };
   }
@@ -66,9 +71,23 @@ export class MergeTree {
     const dir = await this.checkOut(commit);
     await fillSubmodules(this.parallel, this.root);
     const result = await setupFailure(run, dir, jobId) ??
-      await runCheck(run, check, dir, run.events.emitter(jobId), jobId);
+      await runCheckTwice(run, check, dir, run.events.emitter(jobId), jobId);
     if (!run.signal.aborted) this.verdicts.set(commit, result);
     return this.latest = result;
+  }
+
+  /** The first of the boxes' own checks that fails on a commit. */
+  async failingOwnCheck({ commit, boxes }: TasksAtCommit): Promise<CheckResult | undefined> {
+    const { run } = this.parallel;
+    const commands = new Set(boxes.filter(isTicked).flatMap((box) => run.workspace.ownCheckOf(box) ?? []));
+    if (commands.size === 0) return undefined;
+    const dir = await this.checkOut(commit);
+    await fillSubmodules(this.parallel, this.root);
+    let result = await setupFailure(run, dir);
+    for (const command of commands) {
+      if (result?.passed !== false) result = await runCheckTwice(run, command, dir, asTrial(mask(command), run.emit));
+    }
+    return result?.passed ? undefined : result;
   }
 
   /** The report shows the last check, which must not be that of a merge which was thrown away. */

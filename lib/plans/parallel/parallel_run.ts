@@ -1,5 +1,6 @@
 import { rmdirSync } from "node:fs";
 import { join } from "node:path";
+import type { CheckResult } from "../../core/loop/outcome.ts";
 import type { Stop } from "../../core/loop/stop.ts";
 import { UserError } from "../../core/user_error.ts";
 import type { Run } from "../../engine/run/run.ts";
@@ -22,6 +23,8 @@ export interface ParallelRun {
   target: Target;
   tasks: CommittedTasks;
   records: JobRecords;
+  /** The check on the target, before any job of this run. */
+  baseline?: CheckResult;
   /** How the tests stand weakened, by this run's jobs and by earlier loops. */
   weakened: Set<string>;
 }

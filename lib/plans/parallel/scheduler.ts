@@ -29,7 +29,7 @@ export class Scheduler {
   constructor(private readonly parallel: ParallelRun, private readonly receiver: Receiver) {
     parallel.run.events.listeners.add((event) => {
       if (event.type === "ticked" || (event.type === "iteration_finished" && event.progress)) this.parkedInARow = [];
-      if (event.type === "parked") this.parkedInARow.push(stop(event.reason, event.text));
+      if (event.type === "parked" && !event.again) this.parkedInARow.push(stop(event.reason, event.text));
       if (event.type === "boxes") this.wake();
     });
   }

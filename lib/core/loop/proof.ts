@@ -1,0 +1,57 @@
+import * as z from "zod/mini";
+
+/** What a tick stands on, the strongest first. */
+export const PROOFS = ["proved", "reviewed", "checked", "unchanged", "claimed"] as const;
+export type Proof = typeof PROOFS[number];
+
+/** What ralph has found out about one tick. */
+export const groundsSchema = z.object({
+  /** Why no change was needed, where there was none. */
+  unchanged: z.optional(z.string()),
+  /** The check, or the box's own, passed with it. */
+  checked: z.optional(z.boolean()),
+  /** How it was proved, or why it was not. */
+  proved: z.optional(z.string()),
+  notProved: z.optional(z.string()),
+  /** False where a reviewer gave no verdict. */
+  approved: z.optional(z.boolean()),
+  remarks: z.optional(z.array(z.string())),
+  /** The test files that are gone, and whose tests were found to have moved. */
+  moved: z.optional(z.array(z.string())),
+});
+export type Grounds = z.infer<typeof groundsSchema>;
+
+/** Where one iteration's change lies: between two trees of the checkpoints, and between two commits of the branch. */
+export const spanSchema = z.object({
+  iteration: z.number(),
+  from: z.string(),
+  to: z.string(),
+  base: z.optional(z.string()),
+  head: z.optional(z.string()),
+});
+export type Span = z.infer<typeof spanSchema>;
+
+/** A box that ralph did not see ticked has no grounds. */
+export function proofOf(grounds: Grounds | undefined, checkPasses: boolean): Proof {
+  if (!grounds) return "claimed";
+  if (grounds.proved) return "proved";
+  if (grounds.approved) return "reviewed";
+  if (grounds.unchanged) return "unchanged";
+  return grounds.checked || checkPasses ? "checked" : "claimed";
+}
+
+export const PROOF_WORDS: Record<Proof, string> = {
+  proved: "proved",
+  reviewed: "reviewed",
+  checked: "only checked",
+  unchanged: "unchanged",
+  claimed: "only claimed",
+};
+
+/** Such as "4 proved, 2 only checked". */
+export function countProofs(proofs: readonly Proof[]): string {
+  const alike = Map.groupBy(proofs, (proof) => proof);
+  return PROOFS.flatMap((proof) => alike.has(proof) ? `${alike.get(proof)!.length} ${PROOF_WORDS[proof]}` : []).join(
+    ", ",
+  );
+}

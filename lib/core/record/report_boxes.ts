@@ -1,0 +1,88 @@
+import { type Proof, proofOf } from "../loop/proof.ts";
+import { type Box, boxId, type BoxStatus, isTicked } from "../tasks/box.ts";
+import { matchBoxes } from "../tasks/box_changes.ts";
+import { plural } from "../text/format.ts";
+import { type BoxStory, workOfStory } from "./box_stories.ts";
+import type { EntryOf } from "./run_event.ts";
+import { addCost } from "./update_status.ts";
+
+const FILES_NAMED = 200;
+
+/** What a report of release 0.1.0 lacks: the box over all runs of its task. */
+interface OverTheTask {
+  id: string;
+  line: number;
+  /** Null while it is not ticked. */
+  proof: Proof | null;
+  /** How it was proved, why it was not, or why it needed no change. */
+  evidence: string | null;
+  remarks: string[];
+  commits: string[];
+  files: string[];
+  attempts: number;
+  seconds: number;
+  cost_usd: number | null;
+  summary: string | null;
+}
+
+export interface ReportBox extends Partial<OverTheTask> {
+  description: string;
+  status: BoxStatus;
+  /** Null for a box that this run did not tick. */
+  iteration: number | null;
+  commit: string | null;
+}
+
+/** Follows each tick to the box as it reads now, since agents add notes to boxes that they have finished. */
+function creditsOf(
+  ticks: EntryOf<"ticked">[],
+  boxes: readonly Box[],
+): Map<Box, Pick<ReportBox, "iteration" | "commit">> {
+  const latest = new Map(
+    ticks.flatMap(({ iteration, boxes }) => boxes.map((box) => [box.key, { ...box, iteration }] as const)),
+  );
+  return new Map([...matchBoxes([...latest.values()], boxes.filter(isTicked))].map(([{ key }, now]) => {
+    const { iteration, commit = null } = latest.get(key)!;
+    return [now, { iteration, commit }];
+  }));
+}
+
+/** A launch for several boxes is shared out equally, so that the boxes add up to the task. */
+function overTheTask(box: Box, story: BoxStory | undefined, checkPasses: boolean): OverTheTask {
+  const { launches = [], rejections = [], grounds } = story ?? {};
+  const work = launches.filter(({ kind }) => kind === "work");
+  const rejected = rejections.length > 0
+    ? [`it was rejected ${plural(rejections.length, "time")}; last, ${rejections.at(-1)}`]
+    : [];
+  return {
+    id: boxId(box),
+    line: box.line,
+    proof: isTicked(box) ? proofOf(grounds, checkPasses) : null,
+    evidence: grounds?.proved ?? grounds?.unchanged ?? grounds?.notProved ?? null,
+    remarks: [...rejected, ...grounds?.remarks ?? []],
+    commits: [...new Set(work.flatMap(({ commits }) => commits))],
+    files: story ? workOfStory(story).files.slice(0, FILES_NAMED) : [],
+    attempts: work.filter(({ counted }) => counted).length,
+    seconds: Math.round(launches.reduce((sum, { ms, boxes }) => sum + ms / boxes.length, 0) / 100) / 10,
+    cost_usd: launches.reduce<number | null>(
+      (sum, { cost, boxes }) => addCost(sum, cost === null ? undefined : cost / boxes.length),
+      null,
+    ),
+    summary: work.findLast(({ summary }) => summary)?.summary ?? null,
+  };
+}
+
+export function reportBoxes(
+  boxes: readonly Box[],
+  ticks: EntryOf<"ticked">[],
+  stories: Map<Box, BoxStory>,
+  checkPasses: boolean,
+): ReportBox[] {
+  const credits = creditsOf(ticks, boxes);
+  return boxes.map((box) => ({
+    description: box.description,
+    status: box.status,
+    ...credits.get(box) ?? { iteration: null, commit: null },
+    ...overTheTask(box, stories.get(box), checkPasses),
+  }));
+}

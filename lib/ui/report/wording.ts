@@ -1,0 +1,175 @@
+// What a report says, whichever form it is shown in.
+import { gistOf } from "../../core/checks/failure_lines.ts";
+import { countProofs, PROOF_WORDS } from "../../core/loop/proof.ts";
+import { describeThings } from "../../core/record/kept.ts";
+import type { LaunchRecord } from "../../core/record/launches.ts";
+import { describeLeftOut } from "../../core/record/left_out.ts";
+import { checkVerdict } from "../../core/record/log_line.ts";
+import type { Report } from "../../core/record/report.ts";
+import type { ReportBox } from "../../core/record/report_boxes.ts";
+import type { TakenOut } from "../../core/record/run_event.ts";
+import { formatDuration } from "../../core/text/duration.ts";
+import { formatCost, formatCount, listSome, plural } from "../../core/text/format.ts";
+import { oneLine, shellQuote } from "../../core/text/plain_text.ts";
+import { TASK_FILE } from "../../store/paths.ts";
+
+export type Row = [name: string, text: string];
+
+/** `command` is what the user can type for it. */
+export interface Item {
+  text: string;
+  command?: string;
+}
+
+const commitsOf = ({ commits = [], commit }: ReportBox): string[] => commits.length > 0 || !commit ? commits : [commit];
+
+/** Which of the last run's iterations ticked it. */
+export function credit({ iteration, commit }: ReportBox): string {
+  return iteration === null
+    ? ""
+    : `iteration ${iteration}, ${commit ? `commit ${commit.slice(0, 7)}` : "not committed"}`;
+}
+
+export const proofWords = ({ proof }: ReportBox): string => proof ? PROOF_WORDS[proof] : "";
+
+/** What the box has taken over all runs. */
+export function effort(box: ReportBox, estimated = false): string {
+  const { attempts, seconds = 0, cost_usd, status } = box;
+  if (!attempts) return credit(box) || (status === "completed" ? "ticked before" : "");
+  const commits = commitsOf(box).map((commit) => commit.slice(0, 7));
+  return [
+    plural(attempts, "attempt"),
+    formatDuration(seconds * 1000),
+    typeof cost_usd === "number" && formatCost(cost_usd, estimated),
+    commits.length > 0
+      ? `${commits.length > 1 ? "commits" : "commit"} ${listSome(commits, 3).replaceAll(",", "")}`
+      : "not committed",
+  ].filter(Boolean).join(", ");
+}
+
+function checkFact({ check, verified, status, baseline, flaky_check }: Report): string {
+  if (!check) return status === "completed" ? "none, so the work is only claimed" : "not run";
+  const verdict = checkVerdict({ passed: check.passed, exitCode: check.exit_code });
+  const before = baseline && (baseline.cannot_start ? "could not start" : baseline.passed ? "passed" : "failed");
+  const cause = !check.passed && gistOf(check.output);
+  return [
+    `\`${oneLine(check.command)}\` ${verdict}${verified ? ", run by ralph" : " when last run"}${
+      cause ? `: ${cause}` : ""
+    }`,
+    before && `it ${before} before this run`,
+    status === "completed" && check.passed && !verified && "nothing changed, so that verifies nothing",
+    flaky_check && "it is flaky",
+  ].filter(Boolean).join("; ");
+}
+
+function costFact({ cost_usd, cost_estimated, tokens, unpriced_launches, agents }: Report): string {
+  if (agents.length === 0 && cost_usd === null) return "none, as no agent was started";
+  const cost = formatCost(cost_usd, cost_estimated) + (tokens === null ? "" : ` for ${formatCount(tokens)} tokens`);
+  if (cost_usd === null || !unpriced_launches) return cost;
+  return `at least ${cost}; ${plural(unpriced_launches, "launch", "launches")} reported none`;
+}
+
+/** `scope` is whether the task's earlier runs count too. */
+export function facts(report: Report, scope: "run" | "task"): Row[] {
+  const { tasks, task, boxes, iterations, rotations, rejected_claims, seconds, agents } = report;
+  const counts = [
+    plural(iterations, "iteration"),
+    rotations > 0 && plural(rotations, "rotation"),
+    rejected_claims > 0 && plural(rejected_claims, "rejected claim"),
+  ];
+  const by = agents.length > 0 ? `, by ${oneLine(agents.join(" and "))}` : "";
+  const work = `${counts.filter(Boolean).join(", ")} in ${formatDuration(seconds * 1000)}${by}`;
+  const proofs = countProofs(boxes.flatMap(({ proof }) => proof ?? []));
+  const whole: Row[] | undefined = scope === "task" && task && task.runs > 1
+    ? [
+      [
+        "Work",
+        `${plural(task.iterations, "iteration")} in ${formatDuration(task.seconds * 1000)}, over ${task.runs} runs`,
+      ],
+      ["Cost", formatCost(task.cost_usd, task.cost_estimated)],
+      ["Last run", `${work}; cost ${costFact(report)}`],
+    ]
+    : undefined;
+  return [
+    ...tasks.total > 0 ? [["Boxes", `${tasks.done} of ${tasks.total} ticked${proofs && `: ${proofs}`}`] as Row] : [],
+    ["Check", checkFact(report)],
+    ...whole ?? [["Work", work], ["Cost", costFact(report)]],
+  ];
+}
+
+export function needsYou({ parked = [], questions = [], yours = [], taken_out = [], task_file }: Report): Item[] {
+  const task = !task_file || task_file === TASK_FILE ? "" : ` --task ${shellQuote(task_file)}`;
+  return [
+    ...questions.map(({ id, text }, index) => ({
+      text: `${id} ${index < parked.length ? "is parked" : "asks"}: ${text}`,
+      command: `ralph answer ${shellQuote(id)} "..."`,
+    })),
+    ...yours.map(({ id, text }) => ({
+      text: `${id} is yours: ${text}`,
+      command: `ralph task complete ${shellQuote(id)}${task}`,
+    })),
+    ...takenOut(taken_out),
+  ];
+}
+
+export const takenOut = (works: TakenOut[]): Item[] =>
+  works.map(({ id, files, command }) => ({
+    text: `The work on ${id} broke the check, so ${listSome(files, 10)} went back. To restore:`,
+    command,
+  }));
+
+export const keptCopies = ({ kept = [] }: Report): Item[] =>
+  kept.map((copy) => ({
+    text: `The run changed or removed your ${describeThings(copy)}. To restore:`,
+    command: copy.command,
+  }));
+
+/** What the guards hold against the work, each kind under its name. */
+export function warnings({ dropped, weakened, test_changes = [], accepted = [], jobs }: Report): [string, string[]][] {
+  const unfinished = jobs.filter(({ state }) => state !== "done").map(({ id, title, state, branch, detail }) =>
+    `${id} (${title}) ${state}${detail ? `: ${detail}` : ""}${branch ? ` [branch ${branch}]` : ""}`
+  );
+  const lists = { Dropped: dropped, Weakened: weakened, Tests: test_changes, Accepted: accepted, Jobs: unfinished };
+  return Object.entries(lists).filter(([, items]) => items.length > 0);
+}
+
+export const remarks = ({ boxes }: Report): string[] =>
+  boxes.flatMap(({ id, remarks = [] }) => remarks.map((remark) => `${id}: ${remark}`));
+
+export const reviewAdvice = ({ boxes }: Report): string[] =>
+  boxes.some(({ proof }) => proof === "checked")
+    ? ["--review has a fresh agent read the boxes that are only checked."]
+    : [];
+
+export function lookAt(report: Report): string[] {
+  const doubtful = report.boxes.filter(({ proof, attempts }) => attempts && proof && proof !== "proved");
+  const alike = Map.groupBy(doubtful, (box) => `${proofWords(box)}${box.evidence ? `: ${box.evidence}` : ""}`);
+  return [
+    ...warnings(report).flatMap(([name, items]) => items.map((item) => `${name}: ${item}`)),
+    ...remarks(report),
+    ...[...alike].map(([why, boxes]) =>
+      `${listSome(boxes.map(({ id }) => id!), 12)} ${boxes.length > 1 ? "are" : "is"} ${why}`
+    ),
+    ...reviewAdvice(report),
+  ];
+}
+
+/** The user's own files are no matter for a pull request. */
+export function localRows({ put_back = [], not_kept = [], left_out = [], push_held }: Report): Row[] {
+  const rows = {
+    "Put back": [...new Set(put_back.map((swept) => `your ${describeThings(swept)}`))].join("; "),
+    "No copy": listSome(not_kept.map(({ path, reason }) => `${path} (${reason})`)),
+    "Left out": left_out.length > 0 && `ralph did not commit ${describeLeftOut(left_out)}`,
+    "Not pushed": push_held && `${push_held.reason}. To push all the same: ${push_held.command}`,
+  };
+  return Object.entries(rows).flatMap(([name, text]) => text ? [[name, oneLine(text, 1000)]] : []);
+}
+
+/** One launch at a box, as its heading and then its lines. */
+export function tellLaunch(
+  { kind, iteration, ms, cost, commits, outcomes, summary }: LaunchRecord,
+): [string, string[]] {
+  const facts = [formatDuration(ms), cost !== null && formatCost(cost), ...commits.map((commit) => commit.slice(0, 7))];
+  const name = kind === "review" ? "Review" : `Iteration ${iteration}`;
+  return [`${name}: ${facts.filter(Boolean).join(", ")}`, [summary ?? [], outcomes.map((text) => `→ ${text}`)].flat()];
+}
