@@ -8,8 +8,8 @@ import { Terminal } from "../tests/support/terminal.ts";
 import { screenSvg } from "./screen_svg.ts";
 
 const SIZE = { columns: 150, rows: 37 };
-/** The last iteration is under way, and the false claim is still in sight. */
-const MOMENT = /SAY {4}The check shows.*\n.*READ {3}roman/;
+/** The stub has been caught, and the next agent is at work on it. */
+const MOMENT = /SAY {4}The box was reopened.*\n.*WRITE {2}roman/;
 
 const box = new TestProject();
 try {

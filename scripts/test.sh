@@ -21,7 +21,11 @@ case ${1:-} in
     "${deno_test[@]}" --ignore=tests/real_agents,tests/slow,tests/fixtures tests
     ;;
   --slow)
-    for tool in tmux ssh parallel actionlint zsh fish; do require "$tool" "docs/contributing.md says how to install it."; done
+    for tool in tmux ssh parallel actionlint zsh fish chromium cargo; do
+      require "$tool" "docs/contributing.md says how to install it."
+    done
+    [ -e tests/slow/runners/node_modules/.bin/jest ] ||
+      npm ci --prefix tests/slow/runners --ignore-scripts --no-audit --no-fund --no-update-notifier --loglevel=error
     "${deno_test[@]}" tests/slow "${@:2}"
     ;;
   --agents)

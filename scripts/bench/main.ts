@@ -11,7 +11,9 @@ import { gap } from "./measures/gap.ts";
 import { largeRepository } from "./measures/large_repository.ts";
 import { longLine } from "./measures/long_line.ts";
 import { monitor } from "./measures/monitor.ts";
+import { page } from "./measures/page.ts";
 import { crowd, schedule } from "./measures/parallel.ts";
+import { proof } from "./measures/proof.ts";
 import { startup } from "./measures/startup.ts";
 import { memory, stream } from "./measures/stream.ts";
 import { markdownTable, type Row } from "./rows.ts";
@@ -23,6 +25,8 @@ const MEASURES: Record<string, Measure> = {
   "long-line": longLine,
   gap,
   "large-gap": largeRepository,
+  proof,
+  page,
   startup,
   endurance,
   boxes,

@@ -4,7 +4,7 @@ import process from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { scenario, taskText } from "../support/project.ts";
-import { commit, result, tick } from "../support/scripted_agent.ts";
+import { change, commit, result, tick } from "../support/scripted_agent.ts";
 import { until } from "../support/until.ts";
 
 const TASK = "RALPH_TASK.md";
@@ -33,7 +33,15 @@ for (const [index, { launches, thenMs, drops }] of moments.entries()) {
       project.commit({ [TASK]: taskText("true", ...NAMES), ".ralph/guardrails.md": "### Sign: keep me\n" });
       const tickOne = rewrite('!done && sub(/\\[ \\]/, "[x]") { done = 1 } 1');
       const drop = drops ? [rewrite("!/Document/")] : [];
-      project.claude([watchForTwins, ...drop, tickOne, "sleep 0.02", "rm -f .ralph/guardrails.md", result(USD)]);
+      project.claude([
+        watchForTwins,
+        ...drop,
+        change,
+        tickOne,
+        "sleep 0.02",
+        "rm -f .ralph/guardrails.md",
+        result(USD),
+      ]);
 
       const run = project.start();
       let over = false;
@@ -67,8 +75,11 @@ for (const [index, { launches, thenMs, drops }] of moments.entries()) {
 }
 
 scenario("a tick whose check a crash cut short is credited by the next run", async (project) => {
-  project.task('test -e "$HOME/again" || { touch "$HOME/again"; sleep 600; }', "Write the parser");
-  project.claude([tick(), commit]);
+  project.task(
+    'test ! -e work.txt || test -e "$HOME/again" || { touch "$HOME/again"; sleep 600; }',
+    "Write the parser",
+  );
+  project.claude([change, tick(), commit]);
   const run = project.start();
   await until(() => project.exists(`${project.home}/again`));
   run.kill("SIGKILL");

@@ -14,14 +14,14 @@ scenario("the demo tells its whole story with only sh and git, whatever the user
   const { stdout, stderr, lastLine } = await project.ralph(0, ["demo"], { env });
 
   assert.equal(stderr, "");
-  assert.match(stdout, /is scripted[^]*WARN[^]*ROTATE[^]*COMPLETE[^]*FAIL to_roman 4000[^]*sh test.sh → passed/);
-  assert.equal(lastLine, "Done: 4 of 4 boxes ticked; `sh test.sh` passed.");
+  assert.match(stdout, /is scripted[^]*WARN[^]*ROTATE[^]*COMPLETE[^]*REOPENED "Refuse[^]*PROVED `sh test_range/);
+  assert.equal(lastLine, "Done: 4 boxes, 3 proved, 1 only checked.");
   const cwd = /^\/.*ralph-demo-.*$/m.exec(stdout)![0];
   const { iterations, rotations, rejected_claims, weakened } = await project.report({ cwd });
   assert.deepEqual(weakened, []);
-  assert.deepEqual({ iterations, rotations, rejected_claims }, { iterations: 5, rotations: 1, rejected_claims: 1 });
+  assert.deepEqual({ iterations, rotations, rejected_claims }, { iterations: 6, rotations: 1, rejected_claims: 1 });
   assert.equal(project.git("-C", cwd, "status", "--porcelain"), "");
-  assert.equal(project.git("-C", cwd, "log", "--format=%s").match(/^ralph: /gm)!.length, 5);
+  assert.equal(project.git("-C", cwd, "log", "--format=%s").match(/^ralph: /gm)!.length, 6);
   assert.equal(project.git("rev-parse", "HEAD"), head);
   assert.deepEqual(fs.readdirSync(project.dir).sort(), [".git", "mine.txt"]);
 });

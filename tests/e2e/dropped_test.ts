@@ -41,7 +41,7 @@ scenario("a box that the agent or the user puts back is no longer dropped", asyn
   project.claude([dropUnicode, edit(TASK, "/flags/d")], [`echo '- [ ] Handle unicode names' >> ${TASK}`], [tickAll()]);
   assert.equal((await project.ralph("criteria_dropped")).lastLine, 'Boxes were dropped: "Document the flags"');
   project.write({ [TASK]: project.read(TASK) + boxes("Document the flags") });
-  assert.match((await project.ralph(0)).lastLine, /3 of 3/);
+  assert.match((await project.ralph(0)).lastLine, /Done: 3 box/);
 });
 
 scenario("task accept works in the middle of an iteration", async (project) => {
@@ -56,7 +56,7 @@ scenario("task accept works in the middle of an iteration", async (project) => {
 
 scenario("a note on a ticked box is an ordinary tick", async (project) => {
   project.task("true", "Write the parser");
-  project.claude([edit(TASK, "s/\\[ \\] \\(.*\\)/[x] \\1 (see api.ts)/"), commit]);
+  project.claude([edit(TASK, "s/\\[ \\] \\(.*\\)/[x] \\1 (see api.ts)/"), change, commit]);
   await project.ralph(0);
   const { dropped, boxes } = await project.report();
   assert.deepEqual([dropped, boxes[0].iteration], [[], 1]);
@@ -146,7 +146,7 @@ scenario("a switch of branch between two iterations stops the run before the nex
   project.git("switch", "-qc", "feature");
   setUp(project);
   project.claude([change]);
-  await project.ralph("branch_changed", ["--check", "git switch -q main", "--check-each"]);
+  await project.ralph("branch_changed", ["--check", "test ! -e work.txt || git switch -q main"]);
   assert.deepEqual([project.launches, (await project.status()).exit_reason, project.read(TASK)], [
     1,
     "branch_changed",

@@ -62,7 +62,7 @@ scenario("a check that the user changes between runs is adopted", async (project
   project.claude([tickAll(), edit(TASK, "s/exit 1/true/")]);
   await project.ralph("max_iterations", ["-n", "1"]);
   project.write({ [TASK]: project.read(TASK).replace("true", "echo mine") });
-  assert.match((await project.ralph(0)).lastLine, /`echo mine` passed/);
+  assert.match((await project.ralph(0)).stdout, /`echo mine` passed/);
 });
 
 scenario("the agent cannot accept its own changes", async (project) => {
@@ -104,7 +104,7 @@ scenario("a finished project is checked without an agent, and runs again once it
   await project.ralph(0);
   await project.ralph(0);
   assert.equal(project.launches, 1);
-  assert.equal(project.read(`${project.home}/checks`), "ran\nran\n");
+  assert.equal(project.read(`${project.home}/checks`), "ran\n".repeat(3));
   project.write({ [TASK]: project.read(TASK) + boxes("One more thing") });
   await project.ralph(0);
   assert.equal(project.launches, 2);
@@ -142,7 +142,7 @@ scenario("a later BLOCKED withdraws a claim", async (project) => {
 scenario("a task file that the agent has made unreadable is not done", async (project) => {
   project.task(undefined, "First thing");
   project.claude([tick(), `printf '\\n~~~\\n- [ ] More\\n' >> ${TASK}`], [edit(TASK, "/~~~/d"), tickAll()]);
-  assert.match((await project.ralph(0)).lastLine, /2 of 2/);
+  assert.match((await project.ralph(0)).lastLine, /Done: 2 box/);
   assert.match(project.prompt(2), /never closed/);
 });
 
@@ -157,7 +157,7 @@ scenario("a box that is added while the check runs is done before the run is", a
   const check = `grep -q Latecomer ${TASK} || echo '- [ ] Latecomer' >> ${TASK}`;
   project.task(undefined, "First thing");
   project.claude([tick()]);
-  assert.match((await project.ralph(0, ["--check", check])).lastLine, /2 of 2 boxes/);
+  assert.match((await project.ralph(0, ["--check", check])).lastLine, /Done: 2 box/);
 });
 
 for (const [when, mark] of [["before any agent", "x"], ["after an agent", " "]]) {

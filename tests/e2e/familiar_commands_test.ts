@@ -94,7 +94,7 @@ scenario("ralph-cursor's lines look after a project", async (project) => {
     ["ralph-cursor once", /agent: (?!.*--model).*stream-json/],
     ["ralph-cursor status", /1\/1/],
     ["ralph-cursor logs -n 1 --no-follow", /^\[.{8}\] .*END/],
-    ["ralph-cursor logs --errors --no-follow", /^\nagent: none/],
+    ["ralph-cursor logs --errors --no-follow", /^.*CHECK .* failed.*\n+agent: none/],
     ["ralph-cursor -V", /^\d+\.\d+\.\d+\n/],
     ["ralph-cursor loop --pr; [ $? = 2 ]", /--branch[^]*agent: none/],
   ]);

@@ -168,7 +168,7 @@ scenario("prd.json is a task file", async (project) => {
   project.commit({
     "prd.json": JSON.stringify({ userStories: [{ title: "Log in", priority: 1, passes: false }] }, null, 2),
   });
-  project.claude([edit("prd.json", "s/false/true/")]);
+  project.claude([change, edit("prd.json", "s/false/true/")]);
   await project.ralph(0, ["--task", "prd.json"]);
   assert.match(project.prompt(1), /`passes` to true[^]*Log in/);
 });

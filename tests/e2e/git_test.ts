@@ -32,7 +32,7 @@ scenario("--pr pushes all that was checked, and opens a pull request with the re
   assert.match(project.read(`${project.home}/gh-args`), /^pr create --head feature --base main --title ralph: /);
   assert.match(
     project.read(`${project.home}/gh-body`),
-    /\*\*Done: [^]*- \[x\] First thing \(iteration 1[^]*`true` passed/,
+    /\*\*Done: [^]*- \[x\] First thing \(only checked; 1 attempt[^]*`true` passed/,
   );
   assert.match(project.git("ls-tree", "--name-only", "origin/feature"), /^\.ralph\nRALPH_TASK\.md\nwork\.txt$/);
 });
@@ -76,7 +76,7 @@ scenario("--auto-commit leaves out the user's files, changed by the agent or not
   await project.ralph(0, ["--auto-commit"]);
   assert.match(
     project.prompt(2),
-    /Review them and resume:\n\nwork\.txt\n[^]*user's own[^]*staged\.txt, touched\.txt, untouched\.txt/,
+    /Leave the others uncommitted:\n\nwork\.txt\n[^]*user's own[^]*staged\.txt, touched\.txt, untouched\.txt/,
   );
   assert.equal(project.git("status", "--short"), "A  staged.txt\n?? touched.txt\n?? untouched.txt");
 });

@@ -15,7 +15,7 @@ scenario("a timeout works with only git, sh and the agent on PATH, and earlier w
   for (const tool of "awk cat chmod cp env grep head ls mkdir mv rm sed sleep tail touch tr wc".split(" ")) {
     rmSync(`${project.bin}/${tool}`);
   }
-  project.program("agent", `#!/bin/sh\necho '- [x] First thing' > RALPH_TASK.md\nexec /bin/sleep 600`);
+  project.program("agent", `#!/bin/sh\necho '- [x] First thing' > RALPH_TASK.md\necho x > work\nexec /bin/sleep 600`);
   assert.match(
     (await project.ralph(0, ["--agent-command", "agent", "--timeout", "3s"])).stdout,
     /TIMEOUT the iteration ran for 3s/,

@@ -47,7 +47,7 @@ scenario("ralph-import makes a project with no trace of its own run, which ralph
 
   const inProject = { cwd: "Till-v2" };
   assert.equal((await project.status(inProject)).status, "not_started");
-  assert.match((await project.ralph(0, [], inProject)).lastLine, /^Done: 1 of 1 box ticked/);
+  assert.match((await project.ralph(0, [], inProject)).lastLine, /^Done: 1 box/);
   assert.match(project.prompt(2), /^Build a till\./);
   const { loop_count, calls_made_this_hour } = await project.status(inProject);
   assert.deepEqual([loop_count, calls_made_this_hour], [1, 1]);

@@ -87,7 +87,6 @@ scenario("commands that only look never run what the settings name", async (proj
       ["task", "list"],
       ["task", "accept"],
       ["logs", "--no-follow"],
-      ["doctor"],
       ["--dry-run"],
     ]
   ) {

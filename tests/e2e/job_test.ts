@@ -32,7 +32,7 @@ scenario("jobs that run in other clones land group by group, with a repair", asy
 
   assert.match((await project.ralph("jobs_failed", ["job", "merge"])).stdout, /Run job3 with `ralph job run`/);
   await project.ralph(0, ["job", "run", "job3"], worker);
-  assert.equal((await project.ralph(0, ["job", "merge"])).lastLine, "Done: 3 of 3 boxes ticked; `true` passed.");
+  assert.equal((await project.ralph(0, ["job", "merge"])).lastLine, "Done: 3 boxes, 3 only checked.");
   assert.deepEqual([project.read("seen.txt"), marks(project, "origin/main"), project.launches], ["both\n", "xxx", 4]);
   assert.deepEqual([branchesOn(project, remote), await listed(project)], [["main"], []]);
 });

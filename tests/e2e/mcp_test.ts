@@ -9,7 +9,8 @@ const THREE = { name: "api", taskContent: boxes("Write the parser", "Add a print
 const COMPLETE = { message: "<promise>COMPLETE</promise>" };
 
 const state = (project: TestProject) => project.json(".ralph/api.state.json");
-const tickOne = (project: TestProject) => project.write({ [TASK]: project.read(TASK).replace("[ ]", "[x]") });
+const tickOne = (project: TestProject) =>
+  project.write({ [TASK]: project.read(TASK).replace("[ ]", "[x]"), "code.txt": project.read(TASK) });
 
 scenario("the calling agent is told to go on until the boxes and the check say done", async (project) => {
   project.commit();
@@ -34,7 +35,7 @@ scenario("the calling agent is told to go on until the boxes and the check say d
   tickOne(project);
   assert.match(await call("ralph_done"), /Reflection, iteration 3[^]*the check .* failed[^]*not yet/);
   project.write({ "work.txt": "" });
-  assert.match(await call("ralph_done"), /Done: 2 of 2 boxes ticked; .* passed[^]*do not call ralph_done again/);
+  assert.match(await call("ralph_done"), /Done: 2 box[^]*do not call ralph_done again/);
   assert.equal(state(project).status, "completed");
   assert.equal((await project.report()).iterations, 3);
 
@@ -114,7 +115,7 @@ scenario("a chat that stays away lets go of the project, and may come back", asy
   await call("ralph_start", { name: "api", taskContent: boxes("Alpha") });
   await until(async () => (await project.status()).exit_reason === "paused");
   tickOne(project);
-  assert.match(await call("ralph_done"), /Done: 1 of 1 box ticked; not verified/);
+  assert.match(await call("ralph_done"), /Done: 1 box.*not verified/);
   assert.equal(state(project).iteration, 1);
 });
 
@@ -135,7 +136,7 @@ scenario("without git, reported files are progress, and a claim ends a task with
 
 scenario("a client that gives up on a slow check gets the answer when it calls again", async (project) => {
   const { call, send, notify } = await connect(project);
-  const check = "touch checking; until test -e go; do sleep 0.05; done; false";
+  const check = "test -e code.txt || exit 1; touch checking; until test -e go; do sleep 0.05; done; false";
   await call("ralph_start", { name: "api", taskContent: taskText(check, "Alpha") });
   tickOne(project);
   const requestId = send("tools/call", { name: "ralph_done", arguments: {} });

@@ -21,7 +21,7 @@ scenario("a new name gets a template, which is not work until it is filled in", 
   assert.ok(project.launches === 0 && !project.exists(".ralph/api.state.json"));
   const { stdout, lastLine } = await project.ralph(0, ["start", "api"]);
   assert.match(stdout, /51 iterations, 1h each/);
-  assert.match(lastLine, /^Done: 1 of 1 box ticked; `true` passed/);
+  assert.match(lastLine, /^Done: 1 box/);
   const { startedAt, completedAt, ...rest } = state(project);
   assert.ok(Date.parse(startedAt) <= Date.parse(completedAt));
   assert.partialDeepStrictEqual(rest, {

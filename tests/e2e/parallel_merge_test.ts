@@ -1,7 +1,15 @@
 import assert from "node:assert/strict";
 import { which } from "../../lib/system/which.ts";
-import { assertTidy, finishJob, jobAgent, jobBranches, marks, promptsOf } from "../support/jobs.ts";
-import { waitForLanding, worktrees } from "../support/jobs.ts";
+import {
+  assertTidy,
+  finishJob,
+  jobAgent,
+  jobBranches,
+  marks,
+  promptsOf,
+  waitForLanding,
+  worktrees,
+} from "../support/jobs.ts";
 import { isRunning, scenario, taskText, type TestProject } from "../support/project.ts";
 import { claim, commit, edit, hang, reach, tickAll, waitFor } from "../support/scripted_agent.ts";
 import { until } from "../support/until.ts";
@@ -148,7 +156,9 @@ scenario("the user's uncommitted, untracked and ignored files are never overwrit
 });
 
 /** A check that tells its pid, and goes on when released. */
-const heldCheck = ({ agentDir }: TestProject) => `AGENT=${agentDir}; ${reach("check")}; ${waitFor("go")}`;
+/** It passes at once on what the run starts from. */
+const heldCheck = ({ agentDir }: TestProject) =>
+  `test -e a.txt || exit 0; AGENT=${agentDir}; ${reach("check")}; ${waitFor("go")}`;
 
 scenario("a commit that the user makes during a merge is kept", async (project) => {
   project.task(heldCheck(project), "a");

@@ -1,7 +1,16 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import { assertTidy, finishJob, jobAgent, jobBranches, marks, promptsOf, recordingGh } from "../support/jobs.ts";
-import { waitForLanding, worktrees } from "../support/jobs.ts";
+import {
+  assertTidy,
+  finishJob,
+  jobAgent,
+  jobBranches,
+  marks,
+  promptsOf,
+  recordingGh,
+  waitForLanding,
+  worktrees,
+} from "../support/jobs.ts";
 import { scenario, taskText } from "../support/project.ts";
 import { claim, commit, context, emit, hang, reach, say, waitFor } from "../support/scripted_agent.ts";
 
@@ -24,7 +33,7 @@ scenario("groups run in order, each from the merged result of the last", async (
   });
   const { lastLine } = await project.ralph(0, PARALLEL);
 
-  assert.equal(lastLine, "Done: 5 of 5 boxes ticked; `test ! -e broken` passed.");
+  assert.equal(lastLine, "Done: 5 boxes, 5 only checked.");
   assert.equal(project.read("copy.txt"), "one\nuno\n");
   assert.match(promptsOf(project, "two")[0], /Your job: two\n[^]*\n {2}- \[ \] its part\n/);
   assertTidy(project);
@@ -48,7 +57,7 @@ scenario("groups run in order, each from the merged result of the last", async (
 });
 
 scenario("a slot is refilled while its last job is still being checked, and never overfilled", async (project) => {
-  project.task(`until [ -e ${project.agentDir}/go ]; do sleep 0.05; done`, "a", "b", "c", "d");
+  project.task(`test -e b.txt || exit 0; until [ -e ${project.agentDir}/go ]; do sleep 0.05; done`, "a", "b", "c", "d");
   const held = (name: string) => [[reach(name), waitFor("go"), ...finishJob]];
   jobAgent(project, { a: held("a"), c: held("c") });
   const run = project.start(["loop", "--max-parallel", "2"]);
@@ -75,12 +84,12 @@ scenario(
     const { lastLine, stdout } = await project.ralph("jobs_failed", PARALLEL);
 
     assert.equal(lastLine, "Some jobs did not finish: 1 of 4 done, 2 are stuck, 1 waits.");
-    assert.match(stdout, /job1 \(idle\) failed: .*no commit beyond its report/);
+    assert.match(stdout, /job1 \(idle\) failed: .*with no change/);
     assert.match(promptsOf(project, "idle")[1], /rejected: the job has no commit beyond its report/);
     assert.equal(marks(project), "  x ");
     assert.deepEqual([jobBranches(project).length, worktrees(project).length, project.launches], [2, 2, 7]);
 
-    assert.match((await project.ralph(0, PARALLEL)).lastLine, /4 of 4 boxes ticked; not verified/);
+    assert.match((await project.ralph(0, PARALLEL)).lastLine, /4 box.*not verified/);
     assert.equal(project.read("mute.txt") + project.read("draft.txt"), "1\n2\n");
     assertTidy(project);
   },
@@ -101,7 +110,7 @@ scenario("--pr lands on one integration branch, and leaves the checkout alone", 
     project.read(`${project.agentDir}/gh`),
     new RegExp(`^pr create --head ${branch} --base main [^\\n]*\\n$`),
   );
-  assert.match(project.read(`${project.agentDir}/body`), /Done: 2 of 2 boxes[^]*\[x\] b \(iteration 3, commit/);
+  assert.match(project.read(`${project.agentDir}/body`), /Done: 2 box[^]*\[x\] b \(only checked; 2 attempts/);
   assert.equal(project.git("-C", remote, "rev-parse", branch), project.git("rev-parse", branch));
   assert.deepEqual([marks(project, branch), project.git("rev-parse", "HEAD"), project.launches], ["xx", before, 3]);
   assert.equal(project.git("branch", "--show-current"), "main");

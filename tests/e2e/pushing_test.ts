@@ -108,7 +108,7 @@ scenario("--push pushes after each iteration that commits", async (project) => {
 scenario("a push waits while a check that passed before is red, also in the next run", async (project) => {
   project.task("test ! -e broken", "First thing", "Second thing", "Third thing");
   project.remote();
-  project.claude(["touch broken", tick(), commit], [tick(), commit], ["rm broken", tick(), commit]);
+  project.claude(["touch broken", tick(), commit], [tick(), change, commit], ["rm broken", tick(), commit]);
   for (const _ of [1, 2]) {
     assert.match(
       (await project.ralph(0, ["once", "--push"])).stdout,

@@ -43,7 +43,7 @@ scenario("commits gather from run to run, and a supervisor that was cut short is
 scenario("a box that the last supervisor adds is done before the run is, and its cost counts", async (project) => {
   scripted(project, loopWith(`supervisor: supervisor("Review", { every: 1, model: "big" })`), "One");
   project.claude(doOne(), [addBox("Found in review")], doOne(), []);
-  assert.match((await project.ralph(0, ["x.ts"])).lastLine, /^Done: 2 of 2/);
+  assert.match((await project.ralph(0, ["x.ts"])).lastLine, /^Done: 2 box/);
 
   assert.equal(project.launches, 4);
   assert.match(project.prompt(2), /^Review/);

@@ -11,7 +11,7 @@ scenario("a script sees the state, and ralph commits for the agent but not for t
   project.claude([tick(TODO), change]);
   const { lastLine } = await project.ralph(0, ["x.ts", "-c", "be brief"]);
 
-  assert.match(lastLine, /^Done: 2 of 2 boxes ticked; not verified/);
+  assert.match(lastLine, /^Done: 2 box.*not verified/);
   const shared = { hasTodos: true, context: "be brief", hasUncommittedChanges: false };
   assert.deepEqual([1, 2].map((launch) => firstLine(project.prompt(launch))), [
     { ...shared, iteration: 1, commits: 0, nextTodo: "One", todos: ["One", "Two"] },
@@ -29,7 +29,7 @@ scenario("--once runs one iteration, and the next run is told to resume what it 
 
   assert.equal(project.launches, 2);
   assert.equal(firstLine(project.prompt(2)).hasUncommittedChanges, true);
-  assert.match(project.prompt(2), /resume:\n\nwork\.txt/);
+  assert.match(project.prompt(2), /uncommitted:\n\nwork\.txt/);
 });
 
 scenario("./core and ../core are the API, but not in a package or the project's own code", async (project) => {
@@ -93,7 +93,7 @@ scenario("options reach the agent, a bare timeout is seconds, and flags outrank 
 scenario("a failing check or a dropped last box is mended before the script can halt", async (project) => {
   scripted(project, loopWith(`run: ({ hasTodos }) => hasTodos ? work("Go") : halt("all done")`), "One");
   project.claude(doOne(), ["touch mended"], [edit(TODO, "d"), commit]);
-  assert.match((await project.ralph(0, ["x.ts", "--check", "ls mended"])).lastLine, /^Done: .*`ls mended` passed/);
+  assert.match((await project.ralph(0, ["x.ts", "--check", "ls mended"])).lastLine, /^Done: 1 box, 1 only checked/);
   assert.match(project.prompt(2), /the check `ls mended` failed/);
 
   scripted(project, project.read("x.ts"), "Write the parser");

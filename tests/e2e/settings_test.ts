@@ -59,7 +59,7 @@ scenario("--provider reaches an agent that has providers, and is refused by one 
   project.task(undefined, "First thing");
   project.claude([tick()]);
   assert.match((await project.ralph(1, ["--provider", "mock"])).stderr, /claude cannot choose a provider/);
-  project.program("pi", `#!/bin/sh\necho "$*" > "$HOME/args"\n${tickAll().replaceAll("$AGENT", "$HOME")}`);
+  project.program("pi", `#!/bin/sh\necho "$*" > "$HOME/args"\ntouch work\n${tickAll().replaceAll("$AGENT", "$HOME")}`);
   await project.ralph(0, ["--prefer-agent", "pi", "--provider", "mock", "--model", "m"]);
   assert.match(project.read(`${project.home}/args`), /--provider.mock/);
 });

@@ -23,7 +23,7 @@ scenario("ralph-setup makes a committed project, which runs once it is edited", 
   project.claude([tick("@fix_plan.md"), commit]);
   assert.match((await project.ralph(1, [], { cwd: "my app" })).stderr, /edit PROMPT.md first/);
   project.write({ "my app/@fix_plan.md": boxes("Say hello") });
-  assert.match((await project.ralph(0, [], { cwd: "my app" })).lastLine, /^Done: 1 of 1 box ticked/);
+  assert.match((await project.ralph(0, [], { cwd: "my app" })).lastLine, /^Done: 1 box/);
   assert.equal(project.git("-C", "my app", "status", "--porcelain"), "");
 });
 

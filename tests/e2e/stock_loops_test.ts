@@ -30,7 +30,7 @@ for (
     assert.match(project.prompt(1), words);
     assert.match(project.prompt(1), /Tidy the API/);
 
-    assert.match((await project.ralph(0, [command, "--push-every", "4"])).lastLine, /^Done: 2 of 2/);
+    assert.match((await project.ralph(0, [command, "--push-every", "4"])).lastLine, /^Done: 2 box/);
     assert.match(project.prompt(3), /: Second\n/);
     assert.equal(unpushed(project), 0);
     assert.deepEqual([1, 2].map((n) => project.args(n).includes("--effort=high")), [command.endsWith(".ts"), false]);
@@ -48,7 +48,7 @@ scenario("examples/supervisor.ts calls an agent when its command fails", async (
   withRemote(project, { [TODO]: boxes("One", "Two") });
   project.program("make", "#!/bin/sh\necho broken; exit 1\n");
   project.claude([...twoCommits(), change, commit], [...twoCommits(), change, commit], [addBox("Repair")], doOne());
-  assert.match((await project.ralph(0, [example("supervisor"), "--push-every", "4"])).lastLine, /^Done: 3 of 3/);
+  assert.match((await project.ralph(0, [example("supervisor"), "--push-every", "4"])).lastLine, /^Done: 3 box/);
   assert.match(project.prompt(3), /^`make test` fails[^]*broken/);
   assert.equal(unpushed(project), 1);
 });

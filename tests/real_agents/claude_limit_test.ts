@@ -18,7 +18,7 @@ scenario("answering 1 waits for the reset, and the run finishes with no iteratio
   const start = Date.now();
   const { terminal, requests } = await meetLimit(project, 20);
   terminal.type("1");
-  assert.match(await terminal.shows(/exit=\d/), /Done: 1 of 1 box ticked.*\nexit=0/);
+  assert.match(await terminal.shows(/exit=\d/), /Done: 1 box.*\nexit=0/);
 
   assert.ok(Date.now() - start >= 20_000, "It did not wait for the reset.");
   assert.equal(requests.at(-1)!.conversation, 1);

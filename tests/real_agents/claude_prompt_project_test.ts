@@ -68,7 +68,7 @@ for (const [file, content, source] of documents) {
     await project.ralph(0, ["import", file]);
     assert.match(agent.requests[1].input, /The till adds up\./);
 
-    assert.match((await project.ralph(0, [], { cwd: "till" })).lastLine, /^Done: 1 of 1 box ticked/);
+    assert.match((await project.ralph(0, [], { cwd: "till" })).lastLine, /^Done: 1 box/);
     assert.match(toldIn(agent, 1), /Build a till\./);
     assert.equal(project.git("-C", "till", "log", "--format=%s"), "ralph: Add\nStart the project");
   });

@@ -24,7 +24,7 @@ scenario("Claude Code is warned at 70k, replaced at 80k, and caught in a false c
   });
   const { lastLine } = await project.ralph(0);
 
-  assert.match(lastLine, /^Done: 2 of 2 boxes ticked; `test -e mended.*` passed\.$/);
+  assert.match(lastLine, /^Done: 2 box/);
   assert.equal(agent.requests.findIndex(({ input }) => input.includes("context is nearly full")), 2);
   assert.match(toldIn(agent, 1), /Hand-over[^]*notes\.txt/);
   assert.match(toldIn(agent, 2), /the check .* failed[^]*42 tests fail/);

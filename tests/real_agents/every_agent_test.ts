@@ -11,7 +11,7 @@ for (const name of ["claude", "codex", "pi", "opencode", "gemini"] as const) {
     await realAgent(project, name, { conversations: [finishBox("one"), finishBox("two")] });
     const { lastLine } = await project.ralph(0, ["--agent", name]);
 
-    assert.equal(lastLine, "Done: 2 of 2 boxes ticked; `cat one.txt two.txt` passed.");
+    assert.equal(lastLine, "Done: 2 boxes, 2 only checked.");
     assert.equal(project.git("log", "--format=%s"), "ralph: two\nralph: one\nby the user");
     const log = project.read(".ralph/activity.log");
     assert.match(log, /WRITE one\.txt[^]*TOKENS: 3,4\d\d /);

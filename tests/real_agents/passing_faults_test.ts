@@ -27,7 +27,7 @@ for (const name of ["claude", "codex"] as const) {
         `${text}\nrequest_max_retries = 0\nstream_max_retries = 0`);}
     const { stdout, lastLine } = await project.ralph(0, ["--agent", name, "-n", "2"]);
 
-    assert.match(lastLine, /^Done: 2 of 2 boxes ticked/);
+    assert.match(lastLine, /^Done: 2 box/);
     assert.equal(stdout.match(/ DEFER /g)?.length, 4, stdout);
     assert.deepEqual([(await project.report()).iterations, (await project.status()).calls_made_this_hour], [2, 6]);
     assert.equal(project.git("-C", origin, "show-ref"), pushed);

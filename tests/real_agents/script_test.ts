@@ -24,7 +24,7 @@ scenario("a script's options reach pi, each for its own agent", async (project) 
     ],
   });
   addProvider(project);
-  assert.match((await project.ralph(0, ["x.ts"])).lastLine, /^Done: 1 of 1/);
+  assert.match((await project.ralph(0, ["x.ts"])).lastLine, /^Done: 1 box/);
 
   const asked = agent.requests.map(({ model, body }) => `${model} ${body.reasoning_effort}`);
   assert.deepEqual(asked, ["other-2 high", "other-2 high", "mock-1 low", "mock-1 low"]);

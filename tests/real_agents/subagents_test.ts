@@ -11,7 +11,11 @@ const DEFINITIONS = {
 };
 
 const finishes = (word: string) => [
-  { tools: [{ shell: `sed '/${word}/s/\\[ \\]/[x]/' ${TASK} > ticked.tmp && mv ticked.tmp ${TASK}` }] },
+  {
+    tools: [{
+      shell: `sed '/${word}/s/\\[ \\]/[x]/' ${TASK} > ticked.tmp && mv ticked.tmp ${TASK} && touch ${word}.txt`,
+    }],
+  },
   { text: `Finished ${word}.` },
 ];
 const givesUp = [{ text: "I could not do it." }];

@@ -126,7 +126,7 @@ scenario(
     terminal.press("q");
     await until(() => !terminal.screen().includes("RUNNING"));
     project.release("quit");
-    await terminal.shows(/SAY still here[^]*Done: 1 of 1/);
+    await terminal.shows(/SAY still here[^]*Done: 1 box/);
     await assertRestored(terminal, 0);
   },
 );

@@ -81,7 +81,7 @@ const fanOut = (project: TestProject) =>
 async function assertFinished(project: TestProject, run: ReturnType<typeof fanOut>) {
   const { code, output, lastLine } = await run.finished;
   assert.equal(code, 0, output);
-  assert.equal(lastLine, "Done: 4 of 4 boxes ticked; `test ! -e broken` passed.");
+  assert.equal(lastLine, "Done: 4 boxes, 4 only checked.");
   assert.equal(marks(project, "origin/main"), "xxxx");
 }
 

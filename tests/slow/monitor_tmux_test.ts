@@ -79,7 +79,7 @@ scenario("loop asks once, the limit is answered in the loop's pane, and the exit
 
   // The next run takes the place of that summary.
   terminal.ralph("--monitor");
-  await terminal.shows(/Done: 1 of 1[^]*Press q to close/);
+  await terminal.shows(/Done: 1 box[^]*Press q to close/);
   await until(() => panes(project).join() === "summary,dashboard");
 });
 
@@ -92,7 +92,7 @@ scenario("the answers to `ralph run` reach the pane, and are not asked for again
   terminal.type("opus");
   await terminal.shows(/trial iteration/);
   terminal.press("Enter");
-  await terminal.shows(/Done: 1 of 1[^]*Press q to close/);
+  await terminal.shows(/Done: 1 box[^]*Press q to close/);
   assert.ok(project.args(1).includes("--model=opus"));
 });
 
@@ -167,7 +167,7 @@ scenario("a plain --monitor comes back to a named loop, and other work is refuse
   project.release("go");
   await terminal.shows(/Press q to close/);
   terminal.press("q");
-  await terminal.shows(/Done: 1 of 1.*\nexit=0/);
+  await terminal.shows(/Done: 1 box.*\nexit=0/);
   assert.equal(project.launches, 1);
 });
 
@@ -176,7 +176,7 @@ scenario("a tmux that fails does not stop the run", async (project) => {
   project.claude([tick()]);
   const terminal = openTerminal(project, { TMUX: `${project.root}/gone.sock,1,0`, TMUX_PANE: "%0" });
   terminal.ralph("--monitor");
-  await terminal.shows(/tmux split-window failed[^]*Done: 1 of 1[^]*exit=0/);
+  await terminal.shows(/tmux split-window failed[^]*Done: 1 box[^]*exit=0/);
 });
 
 scenario("the demo runs beside its dashboard, and can be steered", async (project) => {

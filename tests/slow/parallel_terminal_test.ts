@@ -25,6 +25,6 @@ scenario("ralph run offers parallel mode after a sequential trial, and the monit
   monitor.ralph("monitor");
   await monitor.shows(/job1 .*apples[^]*job2 .*pears/);
   project.release("go");
-  await terminal.shows(/Done: 2 of 2 boxes ticked[^]*exit=0/);
+  await terminal.shows(/Done: 2 box[^]*exit=0/);
   assert.equal(marks(project, "fruit"), "xx");
 });

@@ -9,6 +9,8 @@ export interface FlowCommand {
 interface ShellOptions {
   errexit: boolean;
   pipefail: boolean;
+  /** The script's functions that end it, or note a failure, by themselves. */
+  failing: Set<string>;
 }
 
 /** A command, or a group of them, and the operator after it. */
@@ -35,7 +37,7 @@ const READS_STATUS = /\$\?|PIPESTATUS|^(?:exit|return)$|^wait\b/;
 export function shellFlow(script: string, flags: readonly string[]): FlowCommand[] {
   const code = script.replace(HERE_DOCUMENT, "$2").replace(/\\\r?\n/g, " ").replace(/(^|\s)#.*/g, "$1");
   const tokens = (code.match(TOKEN) ?? []).reverse();
-  return walk(parse(tokens), true, setOptions(flags, { errexit: false, pipefail: false }));
+  return walk(parse(tokens), true, setOptions(flags, { errexit: false, pipefail: false, failing: new Set() }));
 }
 
 /** Takes from the end of `tokens`. */
@@ -79,7 +81,8 @@ function walk(nodes: readonly Node[], decides: boolean, options: ShellOptions, i
   for (let at = 0; at < nodes.length; at++) {
     const node = nodes[at];
     const { words, opener, body, then } = node;
-    const counts = decides && !isMasked(nodes, at, options);
+    const counts = decides && (options.failing.has(words[0]) || !isMasked(nodes, at, options));
+    if (opener === "function" && body.some(exitsBadly)) options.failing.add(nodes[at - 2]?.words.at(-1) ?? "");
     if (words[0] === "set") setOptions(words, options);
     if (!opener) commands.push({ words, decides: counts });
     else if (opener === "(") {

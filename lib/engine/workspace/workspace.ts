@@ -207,6 +207,8 @@ export class Workspace {
   async reportRecovery(emit: Emit, iteration: number): Promise<void> {
     await this.observer.recover(emit);
     const { from } = this.state.latest ?? {};
+    // Release 0.1.0 kept no record of what an iteration began with, so its ticks cannot be judged.
+    if (!this.state.latest) this.work.release(this.work.pending);
     if (from && this.files && !isMidRebase(this.state)) {
       const to = await this.files.checkpoint("after a crash");
       const changed = await changedBlobs(this.files.place.repo.root, from, to).catch(() => undefined);

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import process from "node:process";
 import { createInterface } from "node:readline";
 import { HOUR, MINUTE, SECOND } from "../../core/text/duration.ts";
@@ -50,6 +50,10 @@ export class Actor {
 
   write(path: string, content: string): Promise<void> {
     return this.useTool("Write", { file_path: path, content }, () => writeFileSync(path, content));
+  }
+
+  append(path: string, text: string): Promise<void> {
+    return this.useTool("Edit", { file_path: path, new_string: text }, () => appendFileSync(path, text));
   }
 
   edit(path: string, before: string, after: string): Promise<void> {

@@ -13,37 +13,31 @@ test_command: sh test.sh
 ---
 # Roman numerals
 
-- [ ] Write numbers as numerals
-- [ ] Read numerals back as numbers
-- [ ] Add a README
-- [ ] Refuse what is out of range
+- [ ] Write numbers as numerals <!-- id: write -->
+- [ ] Read numerals back as numbers <!-- id: read -->
+- [ ] Refuse what is out of range <!-- id: range --> <!-- check: sh test_range.sh -->
+- [ ] Add a README <!-- id: readme -->
 `;
 
-const TESTS = `# sh test.sh [GROUP] runs every test, or those of one group.
-only=$1 failures=0
-. ./roman.sh
+const TESTS = `. ./roman.sh
 
 expect() {
-  group=$1 wanted=$2
-  shift 2
-  [ "\${only:-$group}" = "$group" ] || return 0
+  wanted=$1
+  shift
   got=$("$@" 2>&1) || got=refused
-  [ "$got" = "$wanted" ] && return 0
-  echo "FAIL $* gave $got"
-  failures=$((failures + 1))
+  [ "$got" = "$wanted" ] || { echo "FAIL $* gave $got"; exit 1; }
 }
 
-expect write IV to_roman 4
-expect write MCMXCIV to_roman 1994
-expect read 9 from_roman IX
-expect read 2024 from_roman MMXXIV
-expect range MMMCMXCIX to_roman 3999
-expect range refused to_roman 0
-expect range refused to_roman 4000
-[ "$failures" = 0 ] && echo ok
 `;
 
-const FILES = { [TASK_FILE]: TASK, "test.sh": TESTS, "roman.sh": "# Roman numerals.\n" };
+const RANGE_TESTS = `. ./test.sh
+
+expect MMMCMXCIX to_roman 3999
+expect refused to_roman 4000
+expect refused to_roman 0
+`;
+
+const FILES = { [TASK_FILE]: TASK, "test.sh": TESTS, "test_range.sh": RANGE_TESTS, "roman.sh": "# Roman numerals.\n" };
 
 /** The sample must commit whatever the user's own git settings are, or are not. */
 const GIT_SETTINGS = {

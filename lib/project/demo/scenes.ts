@@ -40,17 +40,17 @@ async function finishBox(agent: Actor, message: string): Promise<void> {
 }
 
 async function writeNumerals(agent: Actor): Promise<void> {
-  await agent.read(TASK_FILE);
   await agent.read("test.sh");
+  await agent.append("test.sh", "expect IV to_roman 4\nexpect MCMXCIV to_roman 1994\n");
   await agent.write("roman.sh", TO_ROMAN);
-  await agent.shell("sh test.sh write");
+  await agent.shell("sh test.sh");
   await finishBox(agent, "to_roman");
 }
 
 async function runOutOfContext(agent: Actor): Promise<void> {
-  await agent.read("roman.sh");
+  await agent.append("test.sh", "expect 9 from_roman IX\nexpect 2024 from_roman MMXXIV\n");
   await agent.write("roman.sh", TO_ROMAN + FROM_ROMAN);
-  await agent.shell("sh test.sh read");
+  await agent.shell("sh test.sh");
   await agent.say("I do not see why that fails. I will read it all again.", 48_000);
   await agent.read("test.sh");
   await agent.shell("git log --patch", 62_000);
@@ -64,26 +64,30 @@ async function takeOver(agent: Actor): Promise<void> {
   await agent.say("The hand-over names roman.sh and a failing test.");
   await agent.read("roman.sh");
   await agent.edit("roman.sh", "number + 1", "number + ${pair%:*}");
-  await agent.shell("sh test.sh read");
+  await agent.shell("sh test.sh");
   await finishBox(agent, "from_roman");
 }
 
-async function claimTooSoon(agent: Actor): Promise<void> {
-  await agent.write("README.md", README);
-  await finishBox(agent, "README");
-  await agent.edit("roman.sh", "to_roman() {\n", 'to_roman() {\n  [ "$1" -ge 1 ] && [ "$1" -le 4000 ] || return 1\n');
+const STUB = "  : # TODO: check the range\n";
+
+async function handInStub(agent: Actor): Promise<void> {
+  await agent.edit("roman.sh", "to_roman() {\n", `to_roman() {\n${STUB}`);
+  await agent.shell("sh test.sh");
   await finishBox(agent, "bounds");
-  await agent.say("Too simple to need a test run.\n<ralph>COMPLETE</ralph>");
+  await agent.say("The tests pass, so that will do.\n<ralph>COMPLETE</ralph>");
 }
 
-async function mend(agent: Actor): Promise<void> {
-  await agent.say("The check shows that my bound is off by one.");
-  await agent.read("roman.sh");
-  await agent.edit("roman.sh", "-le 4000", "-le 3999");
-  await agent.shell("sh test.sh");
-  await agent.shell('git commit -qam "ralph: refuse 4000"');
-  await agent.say("Every test passes now.\n<ralph>COMPLETE</ralph>");
+async function replaceStub(agent: Actor): Promise<void> {
+  await agent.say("The box was reopened: its own check fails on my stub.");
+  await agent.edit("roman.sh", STUB, '  [ "$1" -ge 1 ] && [ "$1" -le 3999 ] || return 1\n');
+  await agent.shell("sh test_range.sh");
+  await finishBox(agent, "refuse 0 and 4000");
+}
+
+async function writeReadme(agent: Actor): Promise<void> {
+  await agent.write("README.md", README);
+  await finishBox(agent, "README");
 }
 
 /** What the demo's agent does in each iteration. */
-export const SCENES = [writeNumerals, runOutOfContext, takeOver, claimTooSoon, mend];
+export const SCENES = [writeNumerals, runOutOfContext, takeOver, handInStub, replaceStub, writeReadme];

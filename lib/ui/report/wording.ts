@@ -125,16 +125,18 @@ export const keptCopies = ({ kept = [] }: Report): Item[] =>
   }));
 
 /** What the guards hold against the work, each kind under its name. */
-export function warnings({ dropped, weakened, test_changes = [], accepted = [], jobs }: Report): [string, string[]][] {
+export function warnings({ dropped, weakened, accepted = [], jobs }: Report): [string, string[]][] {
   const unfinished = jobs.filter(({ state }) => state !== "done").map(({ id, title, state, branch, detail }) =>
     `${id} (${title}) ${state}${detail ? `: ${detail}` : ""}${branch ? ` [branch ${branch}]` : ""}`
   );
-  const lists = { Dropped: dropped, Weakened: weakened, Tests: test_changes, Accepted: accepted, Jobs: unfinished };
+  const lists = { Dropped: dropped, Weakened: weakened, Accepted: accepted, Jobs: unfinished };
   return Object.entries(lists).filter(([, items]) => items.length > 0);
 }
 
-export const remarks = ({ boxes }: Report): string[] =>
-  boxes.flatMap(({ id, remarks = [] }) => remarks.map((remark) => `${id}: ${remark}`));
+export const remarks = ({ boxes, test_changes = [] }: Report): string[] => [
+  ...test_changes,
+  ...boxes.flatMap(({ id, remarks = [] }) => remarks.map((remark) => `${id}: ${remark}`)),
+];
 
 export const reviewAdvice = ({ boxes }: Report): string[] =>
   boxes.some(({ proof }) => proof === "checked")

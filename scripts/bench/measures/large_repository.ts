@@ -17,7 +17,7 @@ const HABITS = { edit: [EDIT], commit: [EDIT, tick(), "git commit -qam 'ralph: d
 const GITS_OWN = `echo "$RANDOM" >> work.txt; git status --porcelain -uall > /dev/null
 export GIT_INDEX_FILE="$SIDE/index"; git add -A; git update-ref refs/bench "$(git commit-tree "$(git write-tree)" -m x)"`;
 
-const files = (folder: string, count: number): Record<string, string> =>
+export const files = (folder: string, count: number): Record<string, string> =>
   Object.fromEntries(
     Array.from(
       { length: count },

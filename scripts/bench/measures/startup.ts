@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { ACTIVITY_LOG, ERRORS_LOG } from "../../../lib/store/paths.ts";
 import { JOURNAL, runFile } from "../../../lib/store/runs.ts";
-import { tick } from "../agent.ts";
+import { EDIT, tick } from "../agent.ts";
 import { type Bench, MEGABYTE } from "../bench.ts";
 import { ONE_BOX, ralphLoop } from "../loops.ts";
 import { Project } from "../project.ts";
@@ -14,7 +14,7 @@ const LARGE_LOG = 50 * MEGABYTE;
 
 /** A project after a run, with its logs and journal padded by this many bytes each. */
 async function finishedProject(bench: Bench, padding: number): Promise<Project> {
-  const project = new Project(bench, ONE_BOX).agent(tick());
+  const project = new Project(bench, ONE_BOX).agent(EDIT, tick());
   await project.run(0, ralphLoop(project, 1));
   const { run_id } = await project.expectReport({ exit_reason: "plan_complete" });
   const line = `${JSON.stringify({ type: "notice", level: "info", label: "PAD", text: "padding", at: Date.now() })}\n`;

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { checkDefinition } from "../../../lib/core/checks/check_definition.ts";
 import { findGuttedCheck, findRewrittenPrograms } from "../../../lib/core/checks/gutted_check.ts";
+import { shellFlow } from "../../../lib/core/checks/shell_flow.ts";
 
 type Files = Record<string, string>;
 type Row = ["blocks" | "sign" | "nothing", before: string, after: string];
@@ -109,4 +110,12 @@ Deno.test("names the script and the command", () => {
     `The check's package.json script "test" no longer runs "jest".`,
     `The check's package.json script "test" hides a failure of "jest".`,
   ]);
+});
+
+Deno.test("a call of a function that ends the script decides, wherever it stands", () => {
+  const deciding = (body: string) =>
+    shellFlow(`try() { ${body}; }\ntry a\ntry b\n`, []).filter(({ words, decides }) =>
+      words.length === 2 && words[0] === "try" && decides
+    ).length;
+  assert.deepEqual([deciding('"$1" || exit 1'), deciding('"$1"')], [2, 1]);
 });

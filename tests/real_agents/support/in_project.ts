@@ -40,7 +40,7 @@ export const neverAnswers: Turn = { waitFor: () => new Promise(() => {}) };
 
 /** A shell command that ticks the first open box. It writes only in the project, as an agent's sandbox demands. */
 export const tickFirst = (file = "RALPH_TASK.md") =>
-  `awk '!done && sub(/\\[ \\]/, "[x]") { done = 1 } 1' '${file}' > ticked.tmp && mv ticked.tmp '${file}'`;
+  `awk '!done && sub(/\\[ \\]/, "[x]") { done = 1 } 1' '${file}' > ticked.tmp && mv ticked.tmp '${file}' && echo x >> ticks.txt`;
 
 export const commitAll = (subject: string) => `git add -A && git commit -qm 'ralph: ${subject}'`;
 

@@ -1,0 +1,48 @@
+import assert from "node:assert/strict";
+import { COMMIT, gapsOf, tick } from "../agent.ts";
+import type { Bench } from "../bench.ts";
+import { ralphLoop } from "../loops.ts";
+import { openBoxes, Project } from "../project.ts";
+import { atMost, figure, ms, type Row, under } from "../rows.ts";
+import { median } from "../statistics.ts";
+import { files } from "./large_repository.ts";
+
+const BOXES = 6;
+const CHECK =
+  'echo >> "$SIDE/runs"; test -e node_modules/0/0.txt && for test in tests/*.sh; do bash "$test" || exit; done';
+
+const CODE = 'echo "echo $start" > "code$start.sh"';
+const NEW_TEST = `echo "test \\"\\$(bash code$start.sh)\\" = $start" > "tests/code$start.sh"`;
+const OLD_TEST = `echo "echo $start" > value.sh; echo "test \\"\\$(bash value.sh)\\" = $start" > tests/value.sh`;
+
+/** Runs a night of boxes that all get `label`. Returns the runs of the check for each, and the gaps after the first. */
+async function night(project: Project, work: string[], label: string): Promise<{ runs: number; gaps: number[] }> {
+  project.write({ "../runs": "" });
+  project.commit({ "RALPH_TASK.md": openBoxes(BOXES) });
+  project.agent(...work, tick(), COMMIT);
+  await project.run(0, [...ralphLoop(project, BOXES), `--check=${CHECK}`]);
+  const { boxes } = await project.expectReport({ verified: true });
+  assert.deepEqual(boxes.map(({ proof }) => proof), Array(BOXES).fill(label));
+  // One run is the baseline.
+  return { runs: (project.read("../runs").length - 1) / BOXES, gaps: gapsOf(project.launches(BOXES)) };
+}
+
+export async function proof(bench: Bench): Promise<Row[]> {
+  const given = {
+    ".gitignore": "node_modules\n",
+    "tests/value.sh": 'test "$(bash value.sh)" = 0\n',
+    "value.sh": "echo 0\n",
+  };
+  const project = new Project(bench, { ...given, ...files("src", 50_000) });
+  project.write(files("node_modules", 10_000));
+  const plain = await night(project, [CODE], "checked");
+  const proved = await night(project, [CODE, NEW_TEST], "proved");
+  const changed = await night(project, [OLD_TEST], "proved");
+  const usual = median(plain.gaps);
+  return [
+    atMost("Runs of the check for a box with a new test", proved.runs, String, 3),
+    atMost("Runs of the check for a box that changes an old test", changed.runs, String, 4),
+    figure("50,000 tracked and 10,000 ignored files: what the first proof adds", proved.gaps[0] - usual, ms),
+    under("There, what each later proof adds", median(proved.gaps.slice(1)) - usual, ms, 2000),
+  ];
+}
