@@ -1,25 +1,19 @@
-import { basename } from "node:path";
+import { writeSync } from "node:fs";
 import process from "node:process";
-import { runProgram } from "./lib/cli/program.ts";
-import { stop } from "./lib/core/loop/stop.ts";
-import { messageOf, UserError } from "./lib/core/user_error.ts";
-import { runExitTasks } from "./lib/system/at_exit.ts";
-import { stopProgramsOn } from "./lib/system/deadline.ts";
-import { ignoresHangUp } from "./lib/system/hang_up.ts";
-import { complain } from "./lib/ui/terminal.ts";
+import { messageOf } from "./lib/core/user_error.ts";
+import { execUnderLandlock } from "./lib/system/sandbox/landlock.ts";
+import { CONFINE_COMMAND } from "./lib/system/self.ts";
 
-const interruption = new AbortController();
-for (const [signal, number] of [["SIGHUP", 1], ["SIGINT", 2], ["SIGTERM", 15]] as const) {
-  if (signal === "SIGHUP" && ignoresHangUp()) continue;
-  process.on(signal, () => interruption.abort(stop("interrupted", `by ${signal}.`, { exitCode: 128 + number })));
-}
-stopProgramsOn(interruption.signal);
+const [verb, ...words] = process.argv.slice(2);
 
-function explain(error: unknown): number {
-  complain(messageOf(error));
-  return error instanceof UserError ? error.exitCode : 1;
+// The program that this one becomes must get the streams and signals untouched, so nothing else is loaded first.
+if (verb === CONFINE_COMMAND) {
+  try {
+    execUnderLandlock(words.slice(0, words.indexOf("--")), words.slice(words.indexOf("--") + 1));
+  } catch (error) {
+    writeSync(2, `ralph: ${messageOf(error)}\n`);
+    process.exit(126);
+  }
 }
 
-const exitCode = await runProgram(basename(process.argv0), process.argv.slice(2), interruption.signal).catch(explain);
-await runExitTasks();
-process.exit(exitCode);
+process.exit(await (await import("./lib/cli/main.ts")).main());

@@ -21,7 +21,7 @@ case ${1:-} in
     "${deno_test[@]}" --ignore=tests/real_agents,tests/slow,tests/fixtures tests
     ;;
   --slow)
-    for tool in tmux ssh parallel actionlint zsh fish chromium cargo; do
+    for tool in tmux ssh parallel actionlint zsh fish chromium cargo bwrap gpg; do
       require "$tool" "docs/contributing.md says how to install it."
     done
     [ -e tests/slow/runners/node_modules/.bin/jest ] ||

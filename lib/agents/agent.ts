@@ -9,8 +9,13 @@ export interface AgentOptions {
   thinking?: string;
   /** The only tools allowed: the neutral names read, write, edit and bash, or the agent's own. */
   tools?: string[];
-  /** Set by `*` among the tools, which restricts nothing: the names beside it, for an agent that asks before using them. */
+  /** Where no tools are restricted, for an agent that asks before using some: all its own are approved, and these besides. */
+  approvesAll?: boolean;
   approved?: string[];
+  /** No MCP tool but the approved ones, even where the agent's own settings allow it. */
+  withoutMcp?: boolean;
+  /** The user's own words for the agent's command line. */
+  args?: string[];
   /** A named agent definition of the CLI to run as. */
   subagent?: string;
 }
@@ -22,6 +27,8 @@ export interface AgentRequest extends AgentOptions {
   env: Readonly<Record<string, string | undefined>>;
   /** The git directories that a commit writes to, for agents with a sandbox. */
   gitDirs: string[];
+  /** In a sandbox, the folders beyond `cwd` that it is meant to work in. */
+  folders?: string[];
   format: "json" | "text";
   /** The session to resume, and what it has been charged so far. */
   session?: { id: string; usd: number; tokens: number };
@@ -42,11 +49,19 @@ export interface Exit {
 /** One process of an agent: how to start it, and a decoder that holds its state. Decoders never throw. */
 export interface Launch {
   args: string[];
+  /** These follow the user's own. */
+  lastArgs?: string[];
+  /** It runs its commands in a sandbox of its own, which could not start inside another. */
+  confinesItself?: boolean;
   env?: Record<string, string>;
   /** Written to standard input at the start. */
   input: string;
   /** Encodes a message to the running agent. Standard input stays open only where this is present. */
   message?(text: string): string;
+  /** For an agent that is talked to. Standard input then stays open, and events may come at any time. */
+  converse?(tell: (events: AgentEvent[]) => void): void;
+  /** Asks it, through `tell`, to end its turn. It is stopped all the same a moment later. */
+  cancel?(): void;
   decode(line: string): AgentEvent[];
   decodeStderr?(line: string): AgentEvent[];
   /** A log that the agent keeps beside its stream. `find` is asked now and then until it names a file. */
@@ -92,6 +107,8 @@ export interface Agent {
   install: string;
   /** What it may do when no tools are named, in a few words. */
   permissions: string;
+  /** Where it writes its sessions and logins: below the home folder, or below `$NAME`. */
+  state: string[];
   can: Abilities;
   /** The signal that asks it to stop. */
   stopSignal: "SIGINT" | "SIGTERM";

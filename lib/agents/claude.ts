@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { MINUTE } from "../core/text/duration.ts";
-import type { Agent, AgentOptions, AgentRequest, Launch } from "./agent.ts";
+import type { Agent, AgentRequest, Launch } from "./agent.ts";
 import { definedAgents, upwards } from "./agent_files.ts";
 import { ClaudeStream } from "./claude_stream.ts";
 import { flag, refuseUnknown, refuseUnsupported, timeoutVariable } from "./options.ts";
@@ -31,6 +31,7 @@ export const claude: Agent = {
   commands: ["claude"],
   install: "npm install -g @anthropic-ai/claude-code",
   permissions: "edit files and run commands",
+  state: [".claude", ".claude.json", "$CLAUDE_CONFIG_DIR", ".local/state/claude"],
   can: { resume: true, cost: "reported", budget: true, text: true, heartbeat: true },
   // After SIGINT it still reports what the turn cost; after SIGTERM it does not.
   stopSignal: "SIGINT",
@@ -102,14 +103,21 @@ function checkRules(check = ""): string[] {
   return parts.flatMap((part) => [`Bash(${part})`, `Bash(${part} *)`]);
 }
 
-function permissionFlags({ tools, approved }: AgentOptions): string[] {
+// It has no rule that stands for every tool, and these are the ones that ask.
+const WEB_TOOLS = ["WebFetch", "WebSearch"];
+/** They ask only outside its folders, where a sandbox is the better judge. */
+const FILE_TOOLS = ["Read", "Glob", "Grep", "Edit", "Write", "NotebookEdit", "Skill"];
+
+function permissionFlags({ tools, approvesAll, approved = [], withoutMcp, folders = [] }: AgentRequest): string[] {
   if (!tools) {
+    const own = [...approvesAll ? WEB_TOOLS : [], ...folders.length > 0 ? FILE_TOOLS : []];
     return [
       // ralph would not see work that is done in another worktree.
       "--disallowedTools=EnterWorktree,ExitWorktree",
       "--permission-mode=acceptEdits",
-      // It has no rule that stands for every tool.
-      ...flag("allowedTools", ["Bash", ...(approved ? ["WebFetch", "WebSearch", ...approved] : [])].join(",")),
+      ...flag("allowedTools", ["Bash", ...own, ...approved].join(",")),
+      ...folders.flatMap((folder) => flag("add-dir", folder)),
+      ...withoutMcp && !approved.some((name) => name.startsWith("mcp__")) ? ["--strict-mcp-config"] : [],
     ];
   }
   const rules = tools.flatMap((tool) => NEUTRAL_TOOLS.get(tool) ?? [tool]);

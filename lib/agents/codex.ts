@@ -39,6 +39,7 @@ export const codex: Agent = {
   commands: ["codex"],
   install: "npm install -g @openai/codex",
   permissions: "edit files and run commands, in Codex's workspace sandbox",
+  state: [".codex", "$CODEX_HOME"],
   can: { resume: true, cost: "estimated", budget: false, text: false, heartbeat: true },
   stopSignal: "SIGTERM",
   chat: {
@@ -69,7 +70,7 @@ function launch(request: AgentRequest): Launch {
   const unrestricted = config.choosesSandbox ? undefined : "workspace-write";
   const sandbox = request.tools ? sandboxFor(request.tools) ?? "read-only" : unrestricted;
   // The sandbox keeps git's directories read-only unless they are named.
-  const writable = sandbox === "read-only" ? [] : request.gitDirs;
+  const writable = sandbox === "read-only" ? [] : [...request.gitDirs, ...request.folders ?? []];
   return {
     args: [
       "exec",
@@ -81,8 +82,9 @@ function launch(request: AgentRequest): Launch {
       ...setting("model_provider", request.provider),
       ...setting("model_reasoning_effort", request.thinking),
       ...flag("model", request.model),
-      ...(request.session ? ["resume", "--", request.session.id, "-"] : []),
     ],
+    lastArgs: request.session && ["resume", "--", request.session.id, "-"],
+    confinesItself: sandbox !== undefined || !config.hasFullAccess,
     input: request.prompt,
     decode: jsonLines((record) => stream.decode(record)),
     sideFile: { find: () => stream.findLog(), decode: (line) => stream.log.decode(line) },

@@ -8,6 +8,7 @@ import { asObject, asString, type Json, optionalString } from "./json.ts";
 export interface CodexConfig {
   model?: string;
   choosesSandbox: boolean;
+  hasFullAccess: boolean;
   /** The variable that holds the provider's API key. */
   keyVariable: string;
 }
@@ -24,6 +25,7 @@ export function readCodexConfig({ env, provider }: AgentRequest): CodexConfig {
   return {
     model: optionalString(config.model),
     choosesSandbox: "sandbox_mode" in config || "default_permissions" in config,
+    hasFullAccess: /full-access/.test(asString(config.sandbox_mode ?? config.default_permissions)),
     keyVariable: optionalString(chosen.env_key) ?? "CODEX_API_KEY",
   };
 }

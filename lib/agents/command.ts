@@ -9,9 +9,13 @@ export function commandAgent(command: string): Agent {
     commands: ["/bin/sh"],
     install: "--agent-command needs a POSIX shell at /bin/sh.",
     permissions: "whatever the command allows",
+    state: [],
     can: { resume: false, cost: "unknown", budget: false, text: true, heartbeat: false },
     stopSignal: "SIGTERM",
-    refuse: (options) => refuseUnsupported("--agent-command", options, []),
+    refuse: (options) =>
+      options.args
+        ? "--agent-arg cannot go with --agent-command. Write it into the command."
+        : refuseUnsupported("--agent-command", options, []),
     launch({ prompt }) {
       const output = new PlainText(prompt);
       return {

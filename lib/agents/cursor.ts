@@ -35,6 +35,7 @@ export const cursor: Agent = {
   commands: ["cursor-agent"],
   install: "see https://cursor.com/docs/cli",
   permissions: "edit files and run commands",
+  state: [".cursor", ".config/cursor", "$CURSOR_CONFIG_DIR"],
   can: { resume: true, cost: "estimated", budget: false, text: false, heartbeat: true },
   stopSignal: "SIGTERM",
   modelSetting: "defaultModel",

@@ -35,6 +35,7 @@ export const gemini: Agent = {
   commands: ["gemini"],
   install: "npm install -g @google/gemini-cli",
   permissions: "edit files and run commands",
+  state: [".gemini", "$GEMINI_CLI_HOME/.gemini"],
   can: { resume: true, cost: "estimated", budget: false, text: false, heartbeat: true },
   stopSignal: "SIGTERM",
   chat: {
@@ -57,6 +58,9 @@ function launch(request: AgentRequest): Launch {
       "--output-format=stream-json",
       "--skip-trust",
       "--approval-mode=yolo",
+      ...(request.folders ?? []).filter((folder) => folder !== request.cwd).flatMap((folder) =>
+        flag("include-directories", folder)
+      ),
       ...flag("model", request.model),
       ...flag("resume", request.session?.id),
     ],

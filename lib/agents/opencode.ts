@@ -51,6 +51,14 @@ export const opencode: Agent = {
   install: "npm install -g opencode-ai",
   permissions: "edit files and run commands",
   // It reports a tool, or a whole subagent, only once that has finished.
+  state: [
+    ".local/share/opencode",
+    ".local/state/opencode",
+    ".config/opencode",
+    "$XDG_DATA_HOME/opencode",
+    "$XDG_STATE_HOME/opencode",
+    "$XDG_CONFIG_HOME/opencode",
+  ],
   can: { resume: true, cost: "reported", budget: false, text: false, heartbeat: false },
   stopSignal: "SIGTERM",
   chat: {

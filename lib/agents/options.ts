@@ -1,6 +1,6 @@
 import type { AgentOptions, AgentRequest } from "./agent.ts";
 
-type Refusable = Exclude<keyof AgentOptions, "approved">;
+type Refusable = Exclude<keyof AgentOptions, "approved" | "approvesAll" | "withoutMcp" | "args">;
 
 const LABELS: Record<Refusable, string> = {
   model: "choose a model",

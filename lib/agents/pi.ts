@@ -48,6 +48,7 @@ export const pi: Agent = {
   commands: ["pi"],
   install: "npm install -g @earendil-works/pi-coding-agent (needs Node.js 22)",
   permissions: "edit files and run commands",
+  state: [".pi", "$PI_CODING_AGENT_DIR"],
   can: { resume: true, cost: "reported", budget: false, text: false, heartbeat: true },
   stopSignal: "SIGTERM",
   chat: {

@@ -1,3 +1,4 @@
+import { ACP_AGENTS } from "./acp.ts";
 import type { Agent } from "./agent.ts";
 import { claude } from "./claude.ts";
 import { codex } from "./codex.ts";
@@ -7,6 +8,6 @@ import { opencode } from "./opencode.ts";
 import { pi } from "./pi.ts";
 
 /** With no choice made, the first one that is installed is used. */
-export const AGENTS: readonly Agent[] = [claude, cursor, codex, pi, opencode, gemini];
+export const AGENTS: readonly Agent[] = [claude, cursor, codex, pi, opencode, gemini, ...ACP_AGENTS];
 
 export const AGENT_NAMES = AGENTS.map(({ name }) => name);

@@ -72,9 +72,14 @@ function addOptions(command: Command, verb: Verb, flags: Flags, argv: string[]):
     for (const option of optionsOf(name, taken, verb.defaults?.[name])) {
       if (!listed) option.hideHelp();
       if (verb !== BARE && listed && verb.settings!.length > 8) option.helpGroup(`${topic}:`);
-      command.addOption(option).on(`option:${option.name()}`, valueGuard(command, option, argv, given, advice));
+      command.addOption(option).on(
+        `option:${option.name()}`,
+        (value) => valueGuard(command, option, argv, type.repeats ? [] : given, advice)(value),
+      );
       const off = type.placeholder ? null : false;
-      command.on(`option:${option.name()}`, (value) => flags[name] = option.negate ? off : value ?? true);
+      command.on(`option:${option.name()}`, (value) => {
+        flags[name] = type.repeats ? [flags[name] ?? [], value].flat() : option.negate ? off : value ?? true;
+      });
     }
   }
 }

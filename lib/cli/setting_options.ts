@@ -12,8 +12,9 @@ export const negationOf = (name: SettingName): string => flagOf(name).replace("-
 
 /** The words that would give these flags on a command line. */
 export function asArguments(flags: Flags): string[] {
-  return SETTING_NAMES.filter((name) => flags[name] !== undefined).map((name) => {
+  return SETTING_NAMES.filter((name) => flags[name] !== undefined).flatMap((name) => {
     const value = flags[name];
+    if (Array.isArray(value)) return value.map((item) => `${flagOf(name)}=${item}`);
     if (value === false || value === null) return negationOf(name);
     return value === true ? flagOf(name) : `${flagOf(name)}=${value}`;
   });

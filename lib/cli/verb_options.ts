@@ -55,7 +55,7 @@ export const TAKES = {
   jobMerge: { settings: [...FOR_A_JOB, "pr"] },
   task: { settings: settingsOn("Work") },
   groups: { settings: [...settingsOn("Work"), "defaultGroup"] },
-  doctor: { settings: [...settingsOn("Work"), "agent", "agentCommand", "check"] },
+  doctor: { settings: [...settingsOn("Work"), "agent", "agentCommand", "check", "sandbox", "writable"] },
   // One short run in a new folder has no session to resume, and no earlier calls to count.
   import: { settings: without(settingsOn("Agent", "Limits"), "continue", "calls", "itemsPerIteration") },
   logs: options(
@@ -67,7 +67,7 @@ export const TAKES = {
     "--run <id>",
     "that of one run, as `ralph runs` names it",
   ]),
-  undo: { settings: [...settingsOn("Work"), "check"] },
+  undo: { settings: [...settingsOn("Work"), "check", "sandbox", "writable"] },
   named: {
     options: [DETACH, ...RUN_OPTIONS],
     settings: [...settingsOn("Named loops"), ...LOOP_SETTINGS],

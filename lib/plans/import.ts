@@ -44,6 +44,8 @@ export function importKind(dir: string, source: string, text: string): WorkKind 
     title: "import",
     defaults: {},
     defaultTools: (agent) => agent.defaultTools?.import,
+    // A sandbox would not keep a document's commands from reading secrets and sending them.
+    keepsTools: true,
     traits: () => ({ claimsToFinish: 0, attempts: 2, runsCheck: false }),
     plan: () => ({ iteration }) => ({ kind: "work", prompt: prompt(iteration) }),
     verifiers: [blockedBy("import", () => whatIsLacking(dir))],

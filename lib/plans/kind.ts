@@ -14,8 +14,10 @@ export interface WorkKind extends Pick<WorkspaceSpec, "taskFile" | "promptFile" 
   /** Status, log and session are also kept in the project's root. */
   atRoot?: boolean;
   defaults: Partial<Settings>;
-  /** The tools that an agent gets when the user names none. */
+  /** The tools that an agent gets when the user names none, and there is no sandbox. */
   defaultTools?(agent: Agent, check: string | undefined): string[] | undefined;
+  /** They hold in a sandbox too. */
+  keepsTools?: boolean;
   traits?(settings: Settings): Partial<Traits>;
   /** Creates the files that the plan needs. A dry run leaves this out. */
   createFiles?(): void;

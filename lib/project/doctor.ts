@@ -1,11 +1,10 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { join, relative } from "node:path";
-import { whyCannotStart } from "../core/checks/cannot_start.ts";
 import { gistOf } from "../core/checks/failure_lines.ts";
-import { withHonestPipelines } from "../core/checks/pipelines.ts";
+import { refusalAdvice } from "../core/checks/refused_write.ts";
 import { tally } from "../core/tasks/box.ts";
 import { SECOND } from "../core/text/duration.ts";
-import { oneLine, plainText } from "../core/text/plain_text.ts";
+import { oneLine } from "../core/text/plain_text.ts";
 import { UserError } from "../core/user_error.ts";
 import { chooseAgents } from "../store/agent_choice.ts";
 import { CircuitStore } from "../store/circuit_store.ts";
@@ -13,12 +12,13 @@ import { findWork, type FoundWork, refuseTemplate } from "../store/find_work.ts"
 import { PROMPT_DEFAULTS } from "../store/kind_defaults.ts";
 import { RALPH_DIR } from "../store/paths.ts";
 import type { Project } from "../store/project.ts";
+import { confining, describeSandbox, openSandbox, Sandbox } from "../store/sandbox.ts";
 import type { Flags } from "../store/setting_sources.ts";
 import { type Config, readConfig } from "../store/settings.ts";
 import { describeProblem, frontMatterOf, loadTaskFile } from "../store/task_file.ts";
-import { runCommand, shell } from "../system/command.ts";
+import { tryCheck } from "../store/try_check.ts";
+import { runCommand } from "../system/command.ts";
 import { isFolder } from "../system/files.ts";
-import { mask } from "../system/secrets.ts";
 import { which } from "../system/which.ts";
 import { assertGitVersion } from "./git_version.ts";
 import { gitKnowsUser, NO_IDENTITY } from "./identity.ts";
@@ -78,21 +78,23 @@ function task(config: Config): Verdict {
     : ok(found);
 }
 
-async function check(
-  { settings: { check, checkTimeout: timeout }, input }: Config,
-  signal: AbortSignal,
-): Promise<Verdict> {
-  if (!check) {
+async function check(config: Config, sandbox: Sandbox | undefined, signal: AbortSignal): Promise<Verdict> {
+  if (!config.settings.check) {
     return warn("There is none, so done will not be verified. Add test_command to the front matter, or use --check.");
   }
-  const { exitCode, output } = await runCommand(shell(withHonestPipelines(check)), { cwd: input.dir, timeout, signal });
-  const text = mask(plainText(output));
-  const missing = whyCannotStart(exitCode, text);
-  if (missing) return warn(`\`${check}\` cannot start: ${missing}. Correct it, unless a box is to create it.`);
-  if (exitCode === null) return warn(`\`${check}\` did not finish. A run gives it as long as --check-timeout says.`);
-  return exitCode === 0
-    ? ok(`\`${check}\` passes already`)
-    : warn(`\`${check}\` fails already, so it will hold no tick. ${gistOf(text)}`.trim());
+  const { command, passed, exitCode, output, cannotStart, refusedFolder } = await tryCheck(
+    config.settings.check,
+    config,
+    sandbox,
+    signal,
+  );
+  if (passed) return ok(`\`${command}\` passes already`);
+  if (refusedFolder) return fail(`\`${command}\` fails. ${refusalAdvice(refusedFolder)}`);
+  if (cannotStart) {
+    return warn(`\`${command}\` cannot start: ${cannotStart}. Correct it, unless a box is to create it.`);
+  }
+  if (exitCode === null) return warn(`\`${command}\` did not finish. A run gives it as long as --check-timeout says.`);
+  return warn(`\`${command}\` fails already, so it will hold no tick. ${gistOf(output)}`.trim());
 }
 
 function config({ errors, warnings }: Config): Verdict {
@@ -130,11 +132,13 @@ export function diagnose(project: Project, flags: Flags, signal: AbortSignal): P
   const work = workIfAny(readConfig(input));
   const defaults = work?.promptFile ? PROMPT_DEFAULTS : {};
   const settings = readConfig({ ...input, defaults, frontMatter: frontMatterOf(work) });
+  const sandbox = openSandbox(project, settings);
   return Promise.all([
     examine("agent", () => agent(settings)),
     examine("git", () => git(project, settings.settings.requireGit)),
     examine("task", () => task(settings)),
-    examine("check", () => check(settings, signal)),
+    examine("sandbox", async () => (confining(await sandbox) ? ok : warn)(describeSandbox(await sandbox))),
+    examine("check", async () => check(settings, confining(await sandbox), signal)),
     examine("config", () => config(settings)),
     examine(`${RALPH_DIR}/`, () => stateFolder(project)),
     examine("tmux", () => tool("tmux", "--monitor's two panes")),

@@ -1,3 +1,4 @@
+import { acpCommand } from "../agents/acp.ts";
 import type { Agent, AgentOptions } from "../agents/agent.ts";
 import { commandAgent } from "../agents/command.ts";
 import { AGENT_NAMES, AGENTS } from "../agents/registry.ts";
@@ -16,6 +17,9 @@ export interface InstalledAgent {
   /** What applies when the user names no model, or no tools. */
   defaultModel?: string;
   defaultTools?: string[];
+  /** It works in ralph's sandbox, and so has all of its own tools. */
+  isConfined?: boolean;
+  withoutMcp?: boolean;
 }
 
 function installed(agent: Agent, settings: Settings): InstalledAgent | undefined {
@@ -33,7 +37,12 @@ function required(agent: Agent, settings: Settings): InstalledAgent {
   );
 }
 
+/** A command that runs an agent which ralph knows needs that agent's state. */
+const statesNamedIn = (command: string): string[] =>
+  AGENTS.flatMap(({ name, state }) => command.split(/[^a-z]+/).includes(name) ? state : []);
+
 export function agentNamed(name: string): Agent {
+  if (name.startsWith("acp:")) return acpCommand(name.slice("acp:".length), statesNamedIn(name));
   const agent = AGENTS.find((agent) => agent.name === name);
   if (agent) return agent;
   const hint = didYouMean(name, AGENT_NAMES);
@@ -41,7 +50,9 @@ export function agentNamed(name: string): Agent {
 }
 
 export function chooseAgent(settings: Settings): InstalledAgent {
-  if (settings.agentCommand) return required(commandAgent(settings.agentCommand), settings);
+  if (settings.agentCommand) {
+    return required({ ...commandAgent(settings.agentCommand), state: statesNamedIn(settings.agentCommand) }, settings);
+  }
   if (settings.agent) return required(agentNamed(settings.agent), settings);
   for (const agent of settings.preferAgent ? [agentNamed(settings.preferAgent), ...AGENTS] : AGENTS) {
     const candidate = installed(agent, settings);
@@ -55,7 +66,7 @@ export function chooseAgent(settings: Settings): InstalledAgent {
 
 /** From `agent` or `agent:model`. */
 function agentWithModel(entry: string, settings: Settings): InstalledAgent {
-  const [name, ...model] = entry.split(":");
+  const [name, ...model] = entry.startsWith("acp:") ? [entry] : entry.split(":");
   return { ...required(agentNamed(name), settings), model: model.join(":") || undefined };
 }
 
@@ -69,22 +80,35 @@ export function chooseAgents(settings: Settings): InstalledAgent[] {
 export const chooseReviewer = (settings: Settings): InstalledAgent | undefined =>
   typeof settings.review === "string" ? agentWithModel(settings.review, settings) : undefined;
 
-/** Model, provider and thinking level are meant for the first agent. Tools and the subagent hold for every one. */
+/** Among `asked`, `*` restricts nothing, and `+NAME` adds to whatever the rest comes to. */
+function toolsFor({ defaultTools, isConfined, withoutMcp }: InstalledAgent, asked: string[]): AgentOptions {
+  const names = asked.map((name) => name.replace(/^\+/, ""));
+  const only = asked.filter((name) => !name.startsWith("+"));
+  if (names.includes("*")) {
+    return {
+      tools: undefined,
+      approvesAll: true,
+      approved: names.filter((name) => name !== "*"),
+    };
+  }
+  if (only.length > 0 || defaultTools) return { tools: only.length > 0 ? names : [...defaultTools!, ...names] };
+  return { tools: undefined, approvesAll: isConfined, approved: names, withoutMcp };
+}
+
+/** Model, provider, thinking level and arguments are meant for the first agent. Tools and the subagent hold for every one. */
 export function optionsFor(
   candidate: InstalledAgent,
   isFirst: boolean,
   settings: Settings,
   step: AgentOptions = {},
 ): AgentOptions {
-  const named = step.tools ?? settings.allowedTools ?? candidate.defaultTools;
-  const tools = named?.includes("*")
-    ? { tools: undefined, approved: named.filter((name) => name !== "*") }
-    : { tools: named };
+  const tools = toolsFor(candidate, step.tools ?? settings.allowedTools ?? []);
   if (!isFirst) return { model: candidate.model ?? candidate.defaultModel, ...tools, subagent: step.subagent };
   return {
     ...step,
     model: step.model ?? settings.model ?? candidate.defaultModel,
     provider: step.provider ?? settings.provider,
+    args: settings.agentArg,
     thinking: step.thinking ?? settings.thinking,
     ...tools,
   };

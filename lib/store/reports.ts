@@ -1,8 +1,10 @@
 import { resolve } from "node:path";
+import type { Question } from "../core/loop/box_record.ts";
 import { buildReport, type Report } from "../core/record/report.ts";
 import type { JournalEntry } from "../core/record/run_event.ts";
 import { isActive } from "../core/record/status.ts";
-import type { Box } from "../core/tasks/box.ts";
+import { type Box, boxId } from "../core/tasks/box.ts";
+import { pairBoxes } from "../core/tasks/box_pairing.ts";
 import { parseJson } from "../core/text/json_text.ts";
 import { readText } from "../system/files.ts";
 import { writePrivate } from "../system/private_files.ts";
@@ -39,12 +41,29 @@ export function reportFromJournals(project: Project, id: string, boxes?: Box[], 
   return run.length > 0 ? buildReport(run, task, maskAll(boxes), isRunning ? "running" : "crashed") : undefined;
 }
 
+/** `line_N` must mean the same box here as in a command, also when the file has gained a line since. */
+function withTodaysIds({ dir }: Project, report: Report): Report {
+  const then = report.boxes.map((row, index) => ({ ...row, key: "", line: index + 1, depth: 0 }));
+  const { pairs } = pairBoxes(then, readTaskFile(report.task_file ? resolve(dir, report.task_file) : undefined).boxes);
+  const boxes = report.boxes.map((row, index) => {
+    const now = pairs.get(then[index]);
+    return now && row.id ? { ...row, id: boxId(now), line: now.line } : row;
+  });
+  const renamed = new Map(report.boxes.map(({ id }, index) => [id, boxes[index].id]));
+  const follow = (items?: Question[]): Question[] | undefined =>
+    items?.map(({ id, text }) => ({ id: renamed.get(id) ?? id, text }));
+  const parked = report.parked?.map((id) => renamed.get(id) ?? id);
+  return { ...report, boxes, parked, questions: follow(report.questions), yours: follow(report.yours) };
+}
+
 /** A run's report, by default the latest's: as saved at its end, or else made now from its journal. */
 export function readReport(project: Project, now: number, runId?: string): Report | undefined {
   const status = readStatus(project.dir, now);
   const id = runId ?? status.live?.run_id ?? knownRuns(project).at(-1);
   if (id === undefined) return undefined;
   const saved = parseJson(readText(runFile(project.dir, id, REPORT)) ?? "");
-  if (saved instanceof Object && "run_id" in saved && "boxes" in saved) return maskAll(saved as Report);
+  if (saved instanceof Object && "run_id" in saved && "boxes" in saved) {
+    return withTodaysIds(project, maskAll(saved as Report));
+  }
   return reportFromJournals(project, id, undefined, isActive(status) && id === status.live?.run_id);
 }

@@ -8,6 +8,8 @@ export interface SettingType<Value> {
   placeholder?: string;
   /** The flag may come without its value. */
   isOptional?: boolean;
+  /** The flag may be given several times. */
+  repeats?: boolean;
   choices?: readonly string[];
   parse(raw: unknown): Value | undefined;
   show?(value: Value): string;
@@ -84,6 +86,17 @@ export const oneOf = <const Choice extends string>(...choices: Choice[]): Settin
   placeholder: choices.length > 3 ? "name" : choices.join("|"),
   choices,
   parse: (raw) => choices.find((choice) => choice === scalar(raw).toLowerCase()),
+});
+
+/** One value for each time that the flag is given. In a file it may be a list. */
+export const repeated = (placeholder: string): SettingType<string[]> => ({
+  expected: "text, or a list of texts",
+  placeholder,
+  repeats: true,
+  parse(raw) {
+    const items = [raw].flat().map((item) => typeof item === "number" ? `${item}` : item);
+    return items.every((item) => typeof item === "string" && item !== "") ? items as string[] : undefined;
+  },
 });
 
 /** Commas inside brackets, as in `Bash(echo a,b)`, do not divide. */

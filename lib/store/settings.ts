@@ -53,6 +53,11 @@ function combine(input: ConfigInput, sources: Source[]): Config {
       } else if (!given.has(name)) {
         values[name] = value;
         given.set(name, { where, rank });
+      } else if (
+        name === "allowedTools" && (values[name] as string[] | undefined)?.every((tool) => tool.startsWith("+"))
+      ) {
+        // To add a tool takes none away, also where a file names others.
+        values[name] = [value, values[name]].flat();
       }
     }
   }

@@ -7,6 +7,7 @@ import {
   duration,
   list,
   oneOf,
+  repeated,
   type SettingType,
   text,
   toggle,
@@ -49,6 +50,11 @@ const [work, agent, done, limit, git, output, tuning, parallel, named] =
 
 const none = undefined;
 const seconds = duration("seconds", { zero: true });
+const anyAgent: SettingType<string> = {
+  ...oneOf(...AGENT_NAMES, "acp:COMMAND"),
+  choices: AGENT_NAMES,
+  parse: (raw) => typeof raw === "string" && /^acp:\s*\S/.test(raw) ? raw : oneOf(...AGENT_NAMES).parse(raw),
+};
 const minutes = duration("minutes");
 
 /**
@@ -60,7 +66,7 @@ export const SETTINGS = {
   taskFile: work(text("file"), none, "the task file, Markdown or prd.json", { flag: "task" }),
   promptFile: work(text("file"), none, "your own prompt, reread for each iteration", { flag: "prompt", short: "p" }),
 
-  agent: agent(oneOf(...AGENT_NAMES), none, `one of ${AGENT_NAMES.join(", ")}; else the first installed`),
+  agent: agent(anyAgent, none, `one of ${AGENT_NAMES.join(", ")}, acp:COMMAND; else the first installed`),
   preferAgent: agent(oneOf(...AGENT_NAMES), none, "the agent to look for first when none is named"),
   agentCommand: agent(command, none, "any shell command as the agent: prompt in, text out"),
   model: agent(text("name"), none, "the model", { short: "m" }),
@@ -69,7 +75,10 @@ export const SETTINGS = {
   provider: agent(text("name"), none, "the model's provider, where the agent has several"),
   thinking: agent(text("level"), none, "the thinking level, where the agent has one"),
   fallback: agent(list("agent[:model],..."), none, "who takes over on a usage limit, in an outage or in the gutter"),
-  allowedTools: agent(list("tools"), none, "the only tools that the agent may use", { rc: "ALLOWED_TOOLS" }),
+  allowedTools: agent(list("tools"), none, "the only tools that the agent may use; +NAME adds one to the usual", { rc: "ALLOWED_TOOLS" }),
+  agentArg: agent(repeated("word"), none, "pass this on to the agent's own program; once for each word"),
+  sandbox: agent(toggle, true, "keep the agent and the check from writing outside the repository"),
+  writable: agent(repeated("dir"), none, "one more folder that they may write to"),
   outputFormat: agent(oneOf("json", "text"), "json", "how the agent is asked to print", { rc: "CLAUDE_OUTPUT_FORMAT" }),
   continue: agent(toggle, false, "resume the agent's session in each iteration", { rc: "SESSION_CONTINUITY" }),
 

@@ -3,9 +3,10 @@ import { spawn } from "node:child_process";
 import process from "node:process";
 import { sleep } from "./clock.ts";
 import { countGarbage } from "./garbage.ts";
-import { countForks } from "./process_table.ts";
+import { countForks, listProcesses } from "./process_table.ts";
 import { endTree, marked, nextMark, sendSignal } from "./process_tree.ts";
 import { guardChild } from "./reaper.ts";
+import type { Confinement } from "./sandbox/mechanisms.ts";
 
 /** Nobody is there to type, so editors and pagers must return at once. Git takes ":" for no editor at all. */
 export const UNATTENDED = {
@@ -26,6 +27,7 @@ export interface ChildOptions {
   env?: Record<string, string>;
   /** The time between being asked to stop and being killed. */
   killGrace: number;
+  confinement?: Confinement;
   onStdout(chunk: Buffer): void;
   onStderr(chunk: Buffer): void;
 }
@@ -44,7 +46,12 @@ export function startChild(command: string[], options: ChildOptions): Child {
   const release = guardChild();
   const forks = countForks();
   const mark = nextMark();
-  const { argv, env } = marked(command, mark);
+  const { confinement } = options;
+  // The inner shell finds the program, and gives the usual exit code when it cannot start.
+  const { argv, env } = marked(
+    confinement ? [...confinement.argv, "/bin/sh", "-c", 'exec "$@"', "sh", ...command] : command,
+    mark,
+  );
   const child = spawn(argv[0], argv.slice(1), {
     cwd: options.cwd,
     // OpenCode trusts PWD over its real working directory.
@@ -78,7 +85,8 @@ export function startChild(command: string[], options: ChildOptions): Child {
     if (killAt !== undefined || running.signal.aborted || child.pid === undefined) return;
     killAt = performance.now() + options.killGrace;
     // Only the leader is asked: agents end their own tools more cleanly than a signal to the group would.
-    sendSignal(child.pid, signal);
+    const inner = confinement?.forks ? listProcesses(tree).filter(({ parent }) => parent === child.pid) : [];
+    sendSignal(inner[0]?.pid ?? child.pid, signal);
     await sleep(options.killGrace, running.signal);
     if (!running.signal.aborted) await endTree(tree, 0);
   }

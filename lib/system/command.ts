@@ -5,6 +5,7 @@ import { lastLines } from "../core/text/plain_text.ts";
 import { startChild } from "./child.ts";
 import { watchDeadline } from "./deadline.ts";
 import { OutputTail } from "./output_tail.ts";
+import type { Confinement } from "./sandbox/mechanisms.ts";
 import { which } from "./which.ts";
 
 export interface CommandOptions {
@@ -16,6 +17,7 @@ export interface CommandOptions {
   input?: string;
   env?: Record<string, string>;
   signal?: AbortSignal;
+  confinement?: Confinement;
   /** How many bytes of the output's end to return, where a few thousand are too few. */
   keep?: number;
   onOutput?(chunk: Buffer, stream: "stdout" | "stderr"): void;
@@ -42,14 +44,21 @@ export function shell(command: string): string[] {
 
 /** Runs a program that may hang or leave children behind: a check, a push, a user's hook. */
 export async function runCommand(argv: string[], options: CommandOptions): Promise<CommandResult> {
-  const { cwd, env, timeout, signal, killGrace = 5 * SECOND } = options;
+  const { cwd, env, timeout, signal, confinement, killGrace = 5 * SECOND } = options;
   if (signal?.aborted) return { exitCode: null, timedOut: false, output: "" };
   const tail = new OutputTail(options.keep);
   const collect = (stream: "stdout" | "stderr") => (chunk: Buffer): void => {
     tail.push(chunk);
     options.onOutput?.(chunk, stream);
   };
-  const child = startChild(argv, { cwd, env, killGrace, onStdout: collect("stdout"), onStderr: collect("stderr") });
+  const child = startChild(argv, {
+    cwd,
+    env,
+    killGrace,
+    confinement,
+    onStdout: collect("stdout"),
+    onStderr: collect("stderr"),
+  });
   if (options.input) child.write(options.input);
   child.closeInput();
 

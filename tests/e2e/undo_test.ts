@@ -2,9 +2,9 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import fc from "fast-check";
 import { marks } from "../support/jobs.ts";
-import { boxAgent, finishBox, finishWith, promptsFor, withIds } from "../support/night.ts";
+import { blocked, boxAgent, finishBox, finishWith, promptsFor, withIds } from "../support/night.ts";
 import { scenario, taskText } from "../support/project.ts";
-import { change, commit, edit, onlyTick, reach, tickAll, waitFor } from "../support/scripted_agent.ts";
+import { change, commit, edit, hang, onlyTick, reach, tickAll, waitFor } from "../support/scripted_agent.ts";
 
 const TASK = "RALPH_TASK.md";
 const IDS = ["a", "b", "c", "d"];
@@ -121,4 +121,40 @@ scenario("undo is refused while a loop runs, and redo is taken with its reason",
   project.release("go");
   assert.equal((await run.finished).code, 0);
   assert.match(promptsFor(project, "a")[1], /to be done again: It misses empty input/);
+});
+
+scenario("undo neither writes over an ignored file, nor commits what the user had not", async (project) => {
+  project.commit({ [TASK]: taskText("true", ...withIds("a")), ".env": "A=1\n" });
+  project.write({ ".env": "A=1\nB=mine\n" });
+  boxAgent(project, { a: [finishWith("git rm -qf .env; echo .env > .gitignore")] });
+  await project.ralph(0);
+  project.write({ ".env": "C=later\n" });
+  assert.match((await project.ralph(1, ["undo", "a"])).stderr, /Nothing was undone: \.env/);
+  assert.equal(project.read(".env"), "C=later\n");
+
+  fs.rmSync(project.path(".env"));
+  await project.ralph(0, ["undo", "a"]);
+  assert.deepEqual([project.git("show", "HEAD:.env"), project.read(".env")], ["A=1", "A=1\nB=mine\n"]);
+  assert.match(
+    (await project.ralph(0, ["report"])).stdout,
+    /a: you have undone it[^]*\nReopened since the last run: 1 box/,
+  );
+});
+
+scenario("what the user does after a crash is never taken out with a box", async (project) => {
+  project.task("test ! -e broken", ...withIds("a"));
+  boxAgent(project, { a: [[reach("ready"), hang], finishWith("touch broken"), [blocked("why")], finishBox] });
+  await project.cutShort("SIGKILL");
+  project.commit({ "hotfix.js": "mine\n" });
+  assert.match((await project.ralph("needs_person")).stdout, /REVERTED broken, which/);
+  assert.equal(project.git("show", "HEAD:hotfix.js"), "mine");
+});
+
+scenario("the report and undo agree on line_N after the file has gained a line", async (project) => {
+  project.task("true", "Alpha", "Bravo");
+  project.claude([`touch $N.txt`, onlyTick(), commit]);
+  await project.ralph(0);
+  project.write({ [TASK]: project.read(TASK).replace("# Task", "# Task\nMore.") });
+  const { id } = (await project.report()).boxes[1];
+  assert.match((await project.ralph(0, ["undo", id])).stdout, /line_8 \(Bravo\)\n +Taken back +2\.txt/);
 });

@@ -147,7 +147,7 @@ scenario("a job that ran out of attempts in a rebase is taken up there", async (
 /** Runs with a check that waits, so that the user can `act` between two iterations. */
 async function betweenIterations(project: TestProject, act: string) {
   const wait =
-    `test -e work.txt || exit 0; cd ${project.agentDir} && echo $$ > checking && until [ -e go ]; do sleep 0.05; done`;
+    `git log -1 | grep -q launch || exit 0; cd ${project.agentDir} && echo $$ > checking && until [ -e go ]; do sleep 0.05; done`;
   diverged(project, "Alpha", "Bravo");
   project.claude([tick(), change, commit], [tick()]);
   const run = project.start(["--check-each", "--check", wait]);

@@ -46,6 +46,11 @@ const CORNERS: [string, Case, string][] = [
     withTest(EMPTY, "math.mul(2, 3);\n  // assert.equal(math.mul(2, 3), 6);"),
     "checked",
   ],
+  [
+    "a stub, and an assertion in a block comment",
+    withTest(EMPTY, "math.mul(2, 3);\n/*\nassert.equal(math.mul(2, 3), 6);\n*/"),
+    "checked",
+  ],
   ["a stub, and a test that it exists", withTest(EMPTY, 'assert.equal(typeof math.mul, "function");'), "checked"],
   ["a stub, compared with itself", withTest(EMPTY, "assert.equal(math.mul(2, 3), math.mul(2, 3));"), "checked"],
   [

@@ -16,6 +16,7 @@ import { versioned } from "../../store/state_file.ts";
 import { isFile, isFolder } from "../../system/files.ts";
 import { writePrivate } from "../../system/private_files.ts";
 import { renderBox, renderReport, renderTaskReport } from "../../ui/report/text.ts";
+import { asItStands } from "../../ui/report/wording.ts";
 import { print } from "../../ui/terminal.ts";
 import { type Call, NOT_SET_UP } from "../command.ts";
 
@@ -85,10 +86,10 @@ export async function report({ args: [word], options }: Call): Promise<number> {
   const report = readReport(project, Date.now(), run);
   if (!report) throw new UserError(NOTHING, NOT_SET_UP);
   const scope = run === undefined ? "task" : "run";
-  if (html) print(await writePage(project, report, scope, html));
+  if (html) print(await writePage(project, asItStands(report), scope, html));
   else if (name) print(await oneBox(project, report, scope, name, json === true));
   else if (json) print(versioned(report).trimEnd());
-  else print(scope === "run" ? renderReport(report, "full") : renderTaskReport(report));
+  else print(scope === "run" ? renderReport(report, "full") : renderTaskReport(asItStands(report)));
   return 0;
 }
 

@@ -1,11 +1,10 @@
 import { causeOf } from "../../core/checks/failure_lines.ts";
-import { withHonestPipelines } from "../../core/checks/pipelines.ts";
 import { checkVerdict } from "../../core/record/log_line.ts";
 import { asNotice } from "../../core/record/notices.ts";
 import type { Emit } from "../../core/record/run_event.ts";
 import { boxId } from "../../core/tasks/box.ts";
 import { listSome } from "../../core/text/format.ts";
-import { indent, oneLine, plainText } from "../../core/text/plain_text.ts";
+import { indent, oneLine } from "../../core/text/plain_text.ts";
 import { UserError } from "../../core/user_error.ts";
 import { undoBoxes } from "../../engine/workspace/undo.ts";
 import { Workspace } from "../../engine/workspace/workspace.ts";
@@ -13,8 +12,8 @@ import { readIteration } from "../../store/counters.ts";
 import { lastRunFile } from "../../store/last_run.ts";
 import { openProject } from "../../store/project.ts";
 import { isInsideLoop, withRunLock } from "../../store/run_lock.ts";
-import { runCommand, shell } from "../../system/command.ts";
-import { mask } from "../../system/secrets.ts";
+import { confining, openSandbox } from "../../store/sandbox.ts";
+import { tryCheck } from "../../store/try_check.ts";
 import { complain, factTable, print } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
 import { lastSpec } from "./task.ts";
@@ -24,8 +23,9 @@ import { updateRecords } from "./users_change.ts";
 export async function undo({ args, flags, signal }: Call): Promise<number> {
   const project = await openProject();
   if (isInsideLoop(project)) throw new UserError("Only the user can undo a box, not an agent that ralph started.");
-  const { check } = lastRunFile(project).read()?.flags ?? {};
-  const spec = lastSpec(project, check === undefined ? flags : { check, ...flags });
+  const { check, sandbox: confines, writable } = lastRunFile(project).read()?.flags ?? {};
+  const spec = lastSpec(project, { check, sandbox: confines, writable, ...flags });
+  const sandbox = confining(await openSandbox(project, spec.config));
   const emit: Emit = (event) => {
     const told = asNotice(event);
     if (told) complain(told.text);
@@ -33,24 +33,22 @@ export async function undo({ args, flags, signal }: Call): Promise<number> {
   return await withRunLock(project, async () => {
     const workspace = await Workspace.open(spec, complain);
     await workspace.reportRecovery(emit, readIteration(project.dir));
-    const { boxes, files, commit, command } = await undoBoxes(workspace, args as string[], emit);
+    const { boxes, files, commit, command, left } = await undoBoxes(workspace, args as string[], emit);
     updateRecords(workspace);
     print(factTable({
-      Reopened: listSome(boxes.map(boxId), 20),
+      Reopened: listSome(boxes.map((box) => `${boxId(box)} (${oneLine(box.description, 60)})`)),
       "Taken back": listSome(files, 20) || "nothing, as it changed nothing",
       Commit: commit?.slice(0, 7),
       "To restore": command,
+      Left: left.map(({ from, to }) =>
+        `what changed round a crash, which may be yours: git diff ${from.slice(0, 10)} ${to.slice(0, 10)}`
+      ).join("; "),
     }, 1000));
     const { check } = workspace;
     if (check === undefined) return 0;
-    const timeout = spec.config.settings.checkTimeout;
-    const { exitCode, output } = await runCommand(shell(withHonestPipelines(check)), {
-      cwd: project.dir,
-      timeout,
-      signal,
-    });
-    print(`\nUndone. \`${oneLine(mask(check))}\` ${checkVerdict({ passed: exitCode === 0, exitCode })}.`);
-    if (exitCode !== 0) print(indent(causeOf(mask(plainText(output)))));
-    return exitCode === 0 ? 0 : 1;
+    const result = await tryCheck(check, spec.config, sandbox, signal);
+    print(`\nUndone. \`${oneLine(result.command)}\` ${checkVerdict(result)}.`);
+    if (!result.passed) print(indent(causeOf(result.output)));
+    return result.passed ? 0 : 1;
   });
 }

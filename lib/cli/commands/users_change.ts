@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { waitingOn } from "../../core/loop/box_record.ts";
 import type { Status } from "../../core/record/status_schema.ts";
-import { tally } from "../../core/tasks/box.ts";
+import { isOpen, tally } from "../../core/tasks/box.ts";
 import type { PlanEdit } from "../../core/tasks/plan_edit.ts";
 import { UserError } from "../../core/user_error.ts";
 import { applyChange, describeEdit } from "../../engine/run/users_changes.ts";
@@ -9,6 +9,7 @@ import type { WorkspaceSpec } from "../../engine/workspace/spec.ts";
 import { lastTaskState } from "../../engine/workspace/task_state.ts";
 import { Workspace } from "../../engine/workspace/workspace.ts";
 import { type Asked, postRequest, readRequests, removeRequest } from "../../store/inbox.ts";
+import { readLoops, saveLoop, taskFileOf } from "../../store/named/loops.ts";
 import type { Project } from "../../store/project.ts";
 import { readReport, reportFromJournals, saveReport } from "../../store/reports.ts";
 import { isInsideLoop, runningLoop, withRunLock } from "../../store/run_lock.ts";
@@ -59,6 +60,9 @@ function updateReport({ spec: { project, taskFile }, boxes, history }: Workspace
 export function updateRecords(workspace: Workspace): void {
   updateQuestions(workspace);
   updateReport(workspace);
+  const { dir, boxes, spec: { taskFile } } = workspace;
+  const loop = readLoops(dir).find((loop) => loop.status === "completed" && taskFileOf(dir, loop) === taskFile);
+  if (loop && boxes.some(isOpen)) saveLoop(dir, { ...loop, status: "paused", completedAt: undefined });
 }
 
 const isAbout = ({ project, taskFile }: WorkspaceSpec, { live }: Status): boolean =>

@@ -3,6 +3,7 @@ import { tally } from "../../core/tasks/box.ts";
 import { formatDuration } from "../../core/text/duration.ts";
 import { formatCost, plural } from "../../core/text/format.ts";
 import { optionsFor } from "../../store/agent_choice.ts";
+import { describeSandbox } from "../../store/sandbox.ts";
 import type { Settings } from "../../store/settings_table.ts";
 import { complain, factTable, print } from "../../ui/terminal.ts";
 import type { Prepared } from "./prepare.ts";
@@ -49,6 +50,7 @@ export function printBanner({ spec, preview, warnings, terms }: Prepared, once =
     Caps: caps(settings, once),
     Cost: COSTS[settings.outputFormat === "json" ? first.agent.can.cost : "unknown"],
     Permissions: tools ? `only ${tools.join(", ")}` : first.agent.permissions,
+    Sandbox: describeSandbox(spec.sandbox),
     Branch: settings.branch,
     Push: pushing(settings),
     ...terms,

@@ -14,6 +14,7 @@ import { assertCanOpenPullRequest } from "../../project/pull_request.ts";
 import { chooseAgents, chooseReviewer, type InstalledAgent, optionsFor } from "../../store/agent_choice.ts";
 import { openProject, type Project } from "../../store/project.ts";
 import { runningLoop } from "../../store/run_lock.ts";
+import { confining, openSandbox } from "../../store/sandbox.ts";
 import { type Config, loadConfig } from "../../store/settings.ts";
 import { describeProblem, frontMatterOf, loadTaskFile, readTaskFile } from "../../store/task_file.ts";
 import { stopProgramsWhen } from "../../system/deadline.ts";
@@ -125,11 +126,19 @@ export async function prepare(
   const outOfTime = timeLimit(maxTime, Date.now());
   stopProgramsWhen(() => outOfTime(Date.now()));
   await assertGitReady(project, config);
-  const place = { project, config, taskFile, promptFile, optionalSections, byBox };
   const agents = typeof workers === "string" ? [] : workers ?? chooseAgents(config.settings);
+  const sandbox = await openSandbox(project, config);
+  const writable = agents.length > 0 ? confining(sandbox)?.writableInWords : undefined;
+  const place = { project, config, taskFile, promptFile, optionalSections, byBox, sandbox, writable };
   const preview = await Workspace.open(place);
   for (const command of [preview.check, setup, notify, agentCommand]) maskValuesIn(command);
-  const equipped = agents.map((one) => ({ ...one, defaultTools: kind.defaultTools?.(one.agent, preview.check) }));
+  const equipped = agents.map((one): InstalledAgent => {
+    const defaultTools = kind.defaultTools?.(one.agent, preview.check);
+    // MCP tools act outside any sandbox, so those that a restriction would have kept away stay away.
+    return writable && !kind.keepsTools
+      ? { ...one, isConfined: true, withoutMcp: Boolean(defaultTools) }
+      : { ...one, defaultTools };
+  });
   const warnings = [
     ...config.warnings,
     ...task.warnings.slice(0, 10).map((warning) => describeProblem(taskFile!, warning)),

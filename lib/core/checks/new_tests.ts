@@ -1,5 +1,6 @@
 // Whether a change is one that red-green could prove, and what else in it is worth a look.
-import { addedLines, changesCode, type FileChange, isComment, isImport, withRole } from "./file_change.ts";
+import { addedLines, changesCode, type FileChange, isComment, isImport, linesBeyond, withRole } from "./file_change.ts";
+import { scannerFor } from "./test_scanners.ts";
 
 const ASSERTION =
   /assert|\bexpect|\.should\b|\brequire\.\w+\(|\bt\.(?:error|fatal|fail|is|ok|true|throws|\w*equal)|\.raises\b|\b\w*equals?\(|\b(?:check|require)\(|\bthrow new|\bexit[ (]1/i;
@@ -31,6 +32,12 @@ export function assertionsIn(path: string, lines: string[]): string[] {
     .filter((statement) => assertsSomething(path, statement));
 }
 
+/** Without the lines that are all comment or string. */
+function live(path: string, text = ""): string {
+  const code = scannerFor(path)?.(text).code.split("\n");
+  return text.split("\n").filter((_line, at) => !code || /\w/.test(code[at] ?? "x")).join("\n");
+}
+
 const adding = (files: FileChange[], pattern: RegExp): string | undefined =>
   withRole(files, "code").find((file) => addedLines(file).some((line) => pattern.test(line)))?.path;
 
@@ -39,7 +46,9 @@ export function whyItProvesLittle(files: FileChange[]): string | undefined {
   const stub = adding(files, STUB);
   if (stub) return `it adds a stub to ${stub}`;
   const tests = withRole(files, "test");
-  const asserts = tests.some((file) => assertionsIn(file.path, addedLines(file)).length > 0);
+  const asserts = tests.some((file) =>
+    assertionsIn(file.path, linesBeyond(live(file.path, file.after), live(file.path, file.before))).length > 0
+  );
   return tests.length > 0 && !asserts ? "its tests add no assertion on what the code does" : undefined;
 }
 

@@ -82,7 +82,10 @@ function walk(nodes: readonly Node[], decides: boolean, options: ShellOptions, i
     const node = nodes[at];
     const { words, opener, body, then } = node;
     const counts = decides && (options.failing.has(words[0]) || !isMasked(nodes, at, options));
-    if (opener === "function" && body.some(exitsBadly)) options.failing.add(nodes[at - 2]?.words.at(-1) ?? "");
+    if (nodes[at + 2]?.opener === "function") {
+      if (nodes[at + 2].body.some(exitsBadly)) options.failing.add(words.at(-1) ?? "");
+      continue;
+    }
     if (words[0] === "set") setOptions(words, options);
     if (!opener) commands.push({ words, decides: counts });
     else if (opener === "(") {

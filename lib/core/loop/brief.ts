@@ -5,6 +5,9 @@ import { MOST_NOTE_BYTES } from "./notes.ts";
 /** A whole prompt, ralph's notes included, stays under this. */
 export const MOST_PROMPT_BYTES = 16_000;
 
+/** For the sentence on what is writable. */
+const SANDBOX_BYTES = 500;
+
 /** Words that are not ralph's own, under a lead that is. */
 interface Quote {
   lead: string;
@@ -96,7 +99,7 @@ export function composeBrief(facts: BriefFacts): { prompt: string; closing: stri
     prose: { lead: `## The task\n\nFrom \`${taskFile}\`, without its boxes:`, text: facts.prose, mostBytes: 3000 },
     words: { lead: "The last agent ended with these words:", text: facts.closingWords, mostBytes: 850 },
     commits: { lead: "The last commits:", text: facts.commits, mostBytes: 500 },
-  }, MOST_PROMPT_BYTES - MOST_NOTE_BYTES - ownWords);
+  }, MOST_PROMPT_BYTES - MOST_NOTE_BYTES - SANDBOX_BYTES - ownWords);
   return {
     prompt: paragraphs(rules, prose, signs, "## How things stand", ...state, commits, words),
     closing: paragraphs("## Your work", order, box, attempts, answers),

@@ -9,7 +9,8 @@ import { blocking, type Finding, itemsOf } from "./finding.ts";
 import { type Changes, endedWell, hasFailed, type Outcome, usesIteration, type WorkStatus } from "./outcome.ts";
 import { MOST_PARKED_IN_A_ROW, parkingFor, tooManyParked } from "./parking.ts";
 import type { Policy } from "./policy.ts";
-import { isDone, type Stop, stop, type StopReason } from "./stop.ts";
+import { namingCause } from "./stall_cause.ts";
+import { isDone, type Stop, stop } from "./stop.ts";
 
 type Move =
   /** A retry is the same iteration again. */
@@ -219,15 +220,6 @@ const RULES: Rule[] = [
 /** For one agent beside the loop, whose end says nothing of the task. */
 export const SIDE_RULES: Rule[] = [interrupted, branchChanged, agentFailed, overBudget, blocked, inTheGutter, ranOnce];
 
-const STALLS: StopReason[] = ["stagnation_detected", "max_iterations", "completion_signals", "gutter"];
-
-/** A tool that is denied time after time is the likely cause of a stall. */
-function namingDenial(end: Stop, { denial }: Outcome, { denials }: LoopCounters): Stop {
-  if (!denial || denials < 2 || !STALLS.includes(end.reason)) return end;
-  const detail = `${end.detail} ${denial.tool} was denied in the last ${denials} iterations: ${denial.call}.`;
-  return { ...end, detail, advice: [denial.fix, end.advice].filter(Boolean).join(" ") };
-}
-
 function effectsOf(outcome: Outcome, move: Move): Effect[] {
   if (outcome.branchChanged !== undefined) return [];
   const push: Effect[] = usesIteration(outcome) || outcome.progress ? ["push"] : [];
@@ -241,7 +233,7 @@ function firstMove(rules: Rule[], outcome: Outcome, counters: LoopCounters, poli
     if ("next" in verdict) return verdict;
     // An agent that has closed its box was stuck on something that it was not given.
     if (outcome.focus && !isOpen(outcome.focus) && parkingFor(verdict)) continue;
-    return { next: "stop", stop: namingDenial(verdict, outcome, counters) };
+    return { next: "stop", stop: namingCause(verdict, outcome, counters) };
   }
   return { next: "continue", waitMs: counters.failures > 0 ? backoff(counters.failures, outcome.jitter, policy) : 0 };
 }

@@ -15,6 +15,8 @@ export interface CheckResult {
   timedOut?: boolean;
   /** The line which says that there is no such command, script or target. */
   cannotStart?: string;
+  /** Where the sandbox refused it a write. */
+  refusedFolder?: string;
   /** It failed, and passed when it was run again on the same files. */
   flaky?: boolean;
   /** What it printed, or an excerpt. */
@@ -50,6 +52,8 @@ export interface IterationResult {
   lastFailedCommand?: string;
   /** It used a tool, or gave a marker, before it ended. */
   acted?: boolean;
+  /** Where the sandbox last refused it a write. */
+  refusedFolder?: string;
   /** The last tool call that it was not allowed. */
   denial?: Denial;
 }

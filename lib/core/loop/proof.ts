@@ -28,6 +28,8 @@ export const spanSchema = z.object({
   to: z.string(),
   base: z.optional(z.string()),
   head: z.optional(z.string()),
+  /** It ends at the start after a crash, so the user's own work may be in it. */
+  afterCrash: z.optional(z.boolean()),
 });
 export type Span = z.infer<typeof spanSchema>;
 

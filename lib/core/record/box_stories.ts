@@ -12,6 +12,7 @@ export interface BoxStory {
   /** Why reviewers have rejected it. */
   rejections: string[];
   grounds?: Grounds;
+  isUndone?: boolean;
   /** The change that its ticks stood on, unless that has been undone. */
   spans: Span[];
   files: string[];
@@ -30,7 +31,9 @@ export function storiesOf(journal: readonly JournalEntry[], boxes: readonly Box[
       for (const box of entry.boxes) storyOf(box).rejections.push(entry.text);
     }
     if (entry.type === "undone") {
-      for (const box of entry.boxes) Object.assign(storyOf(box), { spans: [], files: [], grounds: undefined });
+      for (const box of entry.boxes) {
+        Object.assign(storyOf(box), { spans: [], files: [], grounds: undefined, isUndone: true });
+      }
     }
     if (entry.type !== "judged") continue;
     for (const { grounds, ...box } of entry.boxes) {
@@ -38,6 +41,7 @@ export function storiesOf(journal: readonly JournalEntry[], boxes: readonly Box[
       const spans = grounds.unchanged ? [] : entry.spans;
       Object.assign(story, {
         grounds,
+        isUndone: false,
         spans: [...story.spans, ...spans],
         files: [...new Set([...story.files, ...entry.files])],
       });

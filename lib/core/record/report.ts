@@ -30,6 +30,8 @@ export interface Report {
   next_step: string;
   /** The run ended done, and ralph saw the check pass after a change, or after it had failed. */
   verified: boolean;
+  /** What confined the agents, or null for nothing. Release 0.1.0 does not say. */
+  sandbox?: string | null;
   /** The check before the run's first agent. */
   baseline?: { passed: boolean; cannot_start: string | null } | null;
   /** The check has failed, and then passed on the same files. */
@@ -50,6 +52,7 @@ export interface Report {
   iterations: number;
   rotations: number;
   rejected_claims: number;
+  reviews?: number;
   tokens: number | null;
   cost_usd: number | null;
   /** Some of the cost was worked out from tokens. */
@@ -197,6 +200,7 @@ export function buildReport(
     next_step: stop?.advice ?? (crashed ? "Run the same command again to carry on." : "Watch it with `ralph monitor`."),
     verified: stop?.status === "completed" && check?.passed === true && (!baseline || journal.some(showsWork)),
     baseline: baseline ? { passed: baseline.passed, cannot_start: baseline.cannotStart ?? null } : null,
+    sandbox: start?.sandbox,
     flaky_check: all("check_finished").some(({ check }) => check.flaky),
     task: taskTotals(wholeTask, rows),
     taken_out: stillTakenOut(wholeTask, rows),
@@ -205,6 +209,7 @@ export function buildReport(
     iterations: iterations.length,
     rotations: all("rotated").length,
     rejected_claims: all("claim_rejected").length,
+    reviews: all("review_finished").length,
     tokens: tokens.reduce((sum, count) => sum + count, 0) || null,
     ...journalCost(journal),
     unpriced_launches: unpricedLaunches(journal),

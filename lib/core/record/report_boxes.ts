@@ -59,7 +59,7 @@ function overTheTask(box: Box, story: BoxStory | undefined, checkPasses: boolean
     line: box.line,
     proof: isTicked(box) ? proofOf(grounds, checkPasses) : null,
     evidence: grounds?.proved ?? grounds?.unchanged ?? grounds?.notProved ?? null,
-    remarks: [...rejected, ...grounds?.remarks ?? []],
+    remarks: [...story?.isUndone ? ["you have undone it"] : [], ...rejected, ...grounds?.remarks ?? []],
     commits: [...new Set(work.flatMap(({ commits }) => commits))],
     files: story ? workOfStory(story).files.slice(0, FILES_NAMED) : [],
     attempts: work.filter(({ counted }) => counted).length,

@@ -35,6 +35,8 @@ export interface RunFacts {
   optionalSections?: boolean;
   byBox?: boolean;
   check?: string;
+  /** The mechanism's name, or null for none. */
+  sandbox?: string | null;
   maxIterations: number;
   maxCost?: number;
   maxCalls: number;

@@ -1,3 +1,4 @@
+import { mayTellOfRefusal } from "../../core/checks/refused_write.ts";
 import type { Denial } from "../../core/loop/outcome.ts";
 import { type Emit, notice, type RunEvent } from "../../core/record/run_event.ts";
 import { type AgentEvent, type Failure, maskAgentEvent, type ToolEvent } from "../../core/stream/agent_event.ts";
@@ -46,6 +47,8 @@ export class AgentWatch {
   /** ralph has asked it to stop, so what it complains of from here on is no failure. */
   dismissed = false;
   lastFailedCommand?: string;
+  /** The last output that may tell of a write which was refused. */
+  refusal?: string;
   readonly spent = { usd: 0, tokens: 0 };
   readonly written: string[] = [];
   readonly lastOutput: string[] = [];
@@ -72,6 +75,7 @@ export class AgentWatch {
         return deadlines.turnBegan();
       case "text":
         this.text = event.text;
+        this.noteRefusal(event.text);
         this.summary = summaryOf(event.text) ?? this.summary;
         this.markers = addMarkers(this.markers, readMarkers(event.text));
         // Plain output has been shown and counted already, line by line.
@@ -91,7 +95,7 @@ export class AgentWatch {
         return this.charge(event);
       case "denial": {
         const { tool, detail, rule } = event;
-        const fix = rule && `To allow it, add ${shellQuote(rule)} to --allowed-tools.`;
+        const fix = rule && `To allow it, add ${shellQuote(`+${rule}`)} to --allowed-tools.`;
         const call = `${tool} ${oneLine(detail, 100)}`.trim();
         this.denial = { tool, call, fix };
         return this.emitOnce(rule ?? tool, { type: "denied", ...this.denial });
@@ -146,10 +150,15 @@ export class AgentWatch {
     } else if (event.type === "shell" && event.exitCode !== undefined) {
       const { command, exitCode, output } = event;
       if (exitCode !== 0) {
+        this.noteRefusal(output);
         this.lastFailedCommand = `\`${oneLine(command, 100)}\`: ${oneLine(lastLines(output.slice(-180), 3))}`;
       }
       this.stuck(this.gutterWatch.ran(command, exitCode, output));
     }
+  }
+
+  noteRefusal(output: string): void {
+    if (mayTellOfRefusal(output)) this.refusal = output;
   }
 
   private stuck(finding: string | undefined): void {

@@ -14,10 +14,14 @@ import { type Child, startChild } from "../../system/child.ts";
 import { onAwakeTime } from "../../system/clock.ts";
 import { FileFollower } from "../../system/file_tail.ts";
 import { OutputTail } from "../../system/output_tail.ts";
+import type { Confinement } from "../../system/sandbox/mechanisms.ts";
 import { mask } from "../../system/secrets.ts";
 import type { Steering } from "../run/requests.ts";
 import { AgentWatch } from "./agent_watch.ts";
 import { exitFailure } from "./exit_failure.ts";
+
+/** How long an agent has to end its turn by itself, where it can be asked to. */
+const CANCEL_MS = 1000;
 
 export interface IterationOptions {
   installed: InstalledAgent;
@@ -26,6 +30,8 @@ export interface IterationOptions {
   /** The thresholds' shift, for a resumed session. */
   shift?: number;
   env: Record<string, string>;
+  /** Missing without a sandbox. */
+  confine?(): Confinement;
   signal: AbortSignal;
   steering: Steering;
   emit: Emit;
@@ -39,6 +45,7 @@ export interface FinishedIteration extends IterationResult {
   spent: { usd: number; tokens: number };
   /** It reported a cost, or tokens that one was estimated from. */
   priced: boolean;
+  refusal?: string;
   contextTokens: number;
   shift: number;
 }
@@ -86,7 +93,8 @@ class Iteration {
       return launch.decode(line);
     });
     this.stderr = this.decoding((line) => launch.decodeStderr?.(line) ?? []);
-    this.child = startChild([...installed.command, ...launch.args], {
+    this.child = startChild([...installed.command, ...launch.args, ...request.args ?? [], ...launch.lastArgs ?? []], {
+      confinement: launch.confinesItself ? undefined : options.confine?.(),
       cwd: request.cwd,
       env: { ...options.env, ...launch.env },
       killGrace: limits.killGrace,
@@ -100,7 +108,8 @@ class Iteration {
       },
     });
     this.child.write(launch.input);
-    if (!launch.message) this.closeInput();
+    launch.converse?.((events) => events.forEach((event) => this.watch.take(event)));
+    if (!launch.message && !launch.converse) this.closeInput();
   }
 
   async finished(): Promise<FinishedIteration> {
@@ -152,8 +161,8 @@ class Iteration {
   }
 
   private send(text: string, request?: Request): boolean {
-    if (!this.inputOpen || this.ending) return false;
-    this.child.write(this.launch.message!(text));
+    if (!this.launch.message || !this.inputOpen || this.ending) return false;
+    this.child.write(this.launch.message(text));
     this.sent.push(request);
     this.deadlines.pendingMessages++;
     return true;
@@ -182,7 +191,10 @@ class Iteration {
     if (cause === undefined || this.ending) return;
     this.ending = cause;
     this.watch.dismissed = true;
-    this.child.stop(this.options.installed.agent.stopSignal);
+    const stop = (): void => this.child.stop(this.options.installed.agent.stopSignal);
+    if (!this.launch.cancel || !this.inputOpen) return stop();
+    this.launch.cancel();
+    setTimeout(stop, CANCEL_MS).unref();
   }
 
   private conclude(code: number | null): FinishedIteration {
@@ -194,6 +206,7 @@ class Iteration {
     const stderr = mask(plainText(this.stderrTail.toString()));
     for (const event of this.launch.finish?.({ code, stderr }) ?? []) watch.take(event);
     watch.reportContext();
+    watch.noteRefusal(stderr);
     const crashed = !this.ending && code !== 0 && !this.deadlines.hasResult;
     const failure = watch.failure ??
       (crashed ? exitFailure(this.options.installed, code, stderr, watch.lastOutput) : undefined);
@@ -217,6 +230,7 @@ class Iteration {
       contextTokens: meter.reading.tokens,
       shift: meter.shift,
       denial: watch.denial,
+      refusal: watch.refusal,
       priced: watch.priced,
       acted: watch.usedTool || Object.keys(watch.markers).length > 0 || mayHaveCost,
     };

@@ -7,10 +7,12 @@ import { HOUR, MINUTE } from "../../core/text/duration.ts";
 import { formatCount } from "../../core/text/format.ts";
 import type { InstalledAgent } from "../../store/agent_choice.ts";
 import { TREE_VARIABLE, treeOf } from "../../store/run_lock.ts";
+import { confining } from "../../store/sandbox.ts";
 import type { Session } from "../../store/session_store.ts";
 import type { Settings } from "../../store/settings_table.ts";
 import type { Steering } from "../run/requests.ts";
 import type { Run } from "../run/run.ts";
+import { tracesIn } from "../run/run_check.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type FinishedIteration, runIteration } from "./iteration.ts";
 
@@ -47,6 +49,8 @@ export async function runAgent(run: Run, call: AgentCall, emit: Emit): Promise<I
   const { agent } = installed;
   const { budget } = run;
   const repo = apart ? undefined : workspace.spec.project.repo;
+  const sandbox = confining(run.spec.sandbox);
+  const variables = apart ? {} : workspace.agentEnvironment;
   const format = run.pool.textOnly.has(installed) ? "text" : settings.outputFormat;
   const keepsSession = !apart && settings.continue && agent.can.resume;
   const session = keepsSession ? run.sessions.resumable(agent.name, run.spec.title, settings.sessionExpiry) : undefined;
@@ -63,6 +67,7 @@ export async function runAgent(run: Run, call: AgentCall, emit: Emit): Promise<I
         cwd: apart ?? workspace.dir,
         env: process.env,
         gitDirs: repo ? [...new Set([repo.gitDir, repo.commonDir])] : [],
+        folders: sandbox && !apart ? [repo?.root ?? workspace.dir, ...sandbox.named] : undefined,
         session: session && { id: session.session_id, usd: session.cost_usd, tokens: session.tokens },
         budgetUsd: agent.can.budget ? share : undefined,
         commandTimeout: settings.checkTimeout,
@@ -72,9 +77,11 @@ export async function runAgent(run: Run, call: AgentCall, emit: Emit): Promise<I
       shift: session?.threshold_shift,
       env: {
         [TREE_VARIABLE]: treeOf(run.spec.project),
-        ...!apart && workspace.agentEnvironment,
+        ...variables,
         RALPH_BOX: call.box ?? "",
       },
+      confine: sandbox &&
+        (() => sandbox.confine({ state: agent.state, isApart: Boolean(apart), files: tracesIn(variables) })),
       signal: run.signal,
       steering: apart ? NO_STEERING : run.requests.steeringFor(workspace.deliveredSteering),
       emit: (event) => {
@@ -93,7 +100,7 @@ export async function runAgent(run: Run, call: AgentCall, emit: Emit): Promise<I
   if (keepsSession) keepSession(run, agent.name, session, result);
   updatePool(run, installed, result.failure, settings.backoffBase);
   for (const event of endingEvents(run, result, limits)) emit(event);
-  return result;
+  return { ...result, refusedFolder: sandbox?.refusedFolder(result.refusal ?? "", workspace.dir) };
 }
 
 /** A retry that would change nothing is not worth making, so such failures are ordinary ones. */

@@ -72,6 +72,9 @@ export class Safeguard {
     return await this.checkpoints.take(title, snapshot, await readTips(this.place.repo.root, snapshot));
   }
 
+  /** Whether the latest checkpoint lacks a file's present content. */
+  lacks = (path: string): boolean => this.checkpoints.notKept.has(path);
+
   /** The files, as the latest checkpoint has them. */
   get tree(): string | undefined {
     return this.checkpoints.last?.tree;

@@ -109,6 +109,32 @@ export async function writeEntries(place: Place, folder: string, entries: [strin
   await builder.checkOut(folder).finally(() => remove(builder.index));
 }
 
+/** A checkpoint may hold uncommitted work of the user's, which must not reach a commit. Such files go by the commits alone. */
+async function committedPart(
+  place: Place,
+  spans: readonly Span[],
+  paths: Set<string>,
+  head: string,
+): Promise<Versions[]> {
+  const { root } = place.repo;
+  const committed = new Set(await committedPaths(root, "", spans[0].base, head));
+  const wereDirty = new Set<string>();
+  for (const { base, from } of spans) {
+    const paths = base
+      ? (await changedBlobs(root, base, from)).map(([path]) => path)
+      : await committedPaths(root, "", undefined, from);
+    for (const path of paths) wereDirty.add(path);
+  }
+  const commits = spans.flatMap(({ base, head }) => base && head ? { from: base, to: head } : []);
+  const isChosen = (path: string): boolean => paths.has(path) && committed.has(path);
+  const whole = await changeIn(place, spans, head, isChosen);
+  const isSafe = ({ path, without }: Versions): boolean => !wereDirty.has(path) || isMissing(without);
+  const unsafe = new Set(whole.files.filter((file) => !isSafe(file)).map(({ path }) => path));
+  const byCommits = await changeIn(place, commits, head, (path) => unsafe.has(path));
+  return [{ ...whole, files: whole.files.filter(isSafe) }, byCommits]
+    .flatMap(({ files, conflicts }) => files.filter(({ path }) => !conflicts.includes(path)));
+}
+
 /**
  * Takes a change out of the working tree. As much of it as is committed is taken out of the branch too, by a new commit
  * on `head`. True if there is one.
@@ -122,9 +148,7 @@ export async function takeOut(
 ): Promise<boolean> {
   const { repo, repo: { root }, privateDir } = place;
   const paths = new Set(files.map(({ path }) => path));
-  const committed = new Set(head ? await committedPaths(root, "", spans[0].base, head) : []);
-  const inHead = head && await changeIn(place, spans, head, (path) => paths.has(path) && committed.has(path));
-  const reverted = inHead ? inHead.files.filter(({ path }) => !inHead.conflicts.includes(path)) : [];
+  const reverted = head ? await committedPart(place, spans, paths, head) : [];
   if (reverted.length > 0) {
     const builder = new TreeBuilder(repo, join(privateDir, "change.index"));
     await builder.reset(head);

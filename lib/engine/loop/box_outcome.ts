@@ -35,7 +35,7 @@ export async function takeOutIfBroken(run: Run, { workspace, history, job }: Wor
   if (work.broken?.by !== box.key) return;
   work.broken = undefined;
   const emit = run.events.emitter(job);
-  const change = await workspace.changeOf([box]);
+  const change = await workspace.files?.changeOf([box], work.spansOf([box]).filter(({ afterCrash }) => !afterCrash));
   if (!change?.files.length) return;
   try {
     if (workspace.snapshot.operation) throw new UserError(`a ${workspace.snapshot.operation.name} is under way`);

@@ -98,7 +98,8 @@ export async function runLoop(run: Run, work: Work): Promise<Stop> {
   await workspace.look();
   if (work.policy.runsCheck && workspace.check !== undefined && !workspace.branchChanged) {
     showBoxes(run);
-    noteBaseline(run, await checkInPlace(run, workspace, run.emit));
+    const refused = noteBaseline(run, await checkInPlace(run, workspace, run.emit));
+    if (refused) return refused;
   }
   while (true) {
     await workspace.look();

@@ -3,6 +3,7 @@ import { composeNotes, type NoteFacts } from "../../core/loop/notes.ts";
 import type { Changes, Outcome, RunStatus, WorkStatus } from "../../core/loop/outcome.ts";
 import { type Box, isOpen, tally } from "../../core/tasks/box.ts";
 import { partsOf, selectBoxes } from "../../core/tasks/select_box.ts";
+import { oneLine } from "../../core/text/plain_text.ts";
 import type { InstalledAgent } from "../../store/agent_choice.ts";
 import { maskAll } from "../../system/secrets.ts";
 import type { Run } from "../run/run.ts";
@@ -87,5 +88,7 @@ export function promptFor(
     steering,
     ...work.workspace.uncommitted(),
   });
-  return `${[(step.prompt.trimEnd() + notes).trimEnd(), step.closing ?? []].flat().join("\n\n")}\n`;
+  const { writable } = work.workspace.spec;
+  const limits = writable ? `\n\nYou work in a sandbox, and can write only to ${oneLine(writable, 400)}.` : "";
+  return `${[(step.prompt.trimEnd() + limits + notes).trimEnd(), step.closing ?? []].flat().join("\n\n")}\n`;
 }

@@ -15,6 +15,7 @@ import { AT_ROOT } from "../../store/paths.ts";
 import { mayWriteRootStatus } from "../../store/recorder.ts";
 import { saveReport } from "../../store/reports.ts";
 import { restoreRunLock, withRunLock } from "../../store/run_lock.ts";
+import { confining, Sandbox } from "../../store/sandbox.ts";
 import { SessionStore } from "../../store/session_store.ts";
 import { pruneTaskJournals, taskJournal } from "../../store/task_journal.ts";
 import { systemClock } from "../../system/clock.ts";
@@ -47,6 +48,8 @@ export interface RunSpec extends WorkspaceSpec {
   atRoot: boolean;
   /** The chosen agent and its fallbacks. There is none where someone else does the work. */
   agents: InstalledAgent[];
+  /** Or why there is none. */
+  sandbox: Sandbox | string;
   /** Who does the work, as the status names them. */
   worker: { name: string; model?: string };
 }
@@ -187,6 +190,7 @@ async function announce({ spec, events, counters, workspace, emit }: Run, warnin
     optionalSections: spec.optionalSections,
     byBox: spec.byBox,
     check: workspace.check,
+    sandbox: confining(spec.sandbox)?.name ?? null,
     maxIterations: settings.maxIterations,
     maxCost: settings.maxCost,
     maxCalls: settings.calls,

@@ -1,14 +1,18 @@
+import { lstatSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { type FileChange, UNREAD_TEXT } from "../../core/checks/file_change.ts";
 import { LARGEST_SOURCE } from "../../core/checks/test_files.ts";
 import type { Span } from "../../core/loop/proof.ts";
 import type { Box } from "../../core/tasks/box.ts";
 import { shellQuote } from "../../core/text/plain_text.ts";
+import { statOf } from "../../system/files.ts";
 import { git, objectSizes, readObjects } from "../../system/git.ts";
 import { blobOf, type Entry, isMissing, setRefs, writeCommit } from "../../system/git_objects.ts";
 import { fromProject } from "../../system/git_snapshot.ts";
 import type { Place } from "../checkpoint/place.ts";
+import { hasRoomFor } from "../checkpoint/put_back.ts";
 import type { Safeguard } from "../checkpoint/safeguard.ts";
-import { type Change, changeIn, takeOut, treesOf } from "../checkpoint/take_back.ts";
+import { type Change, changeIn, takeOut, treesOf, type Versions } from "../checkpoint/take_back.ts";
 import { countsFor } from "./box_work.ts";
 import type { WorkingTree } from "./working_tree.ts";
 
@@ -35,7 +39,15 @@ export class BoxFiles {
     const tree = await this.checkpoint();
     const counts = (path: string): boolean => this.tree.isWork(path) && countsFor(boxes)(path) && !isLeftOut(path);
     const change = await changeIn(this.place, spans, tree, (path) => counts(fromProject(this.place.repo.prefix, path)));
-    return { ...change, spans, tree };
+    // What no checkpoint holds, as an ignored file, would be lost if it were written over.
+    const { root } = this.place.repo;
+    const paths = new Set(change.files.map(({ path }) => path));
+    const isInTheWay = ({ path, now }: Versions): boolean =>
+      this.safeguard.lacks(path) ||
+      (isMissing(now) &&
+        (statOf(join(root, path), lstatSync) !== undefined || !(hasRoomFor(root, path) || paths.has(dirname(path)))));
+    const conflicts = [...new Set([...change.conflicts, ...change.files.filter(isInTheWay).map(({ path }) => path)])];
+    return { ...change, conflicts, spans, tree };
   }
 
   async read({ files }: Change): Promise<FileChange[]> {

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { isNotes } from "../../core/checks/file_roles.ts";
 import type { Finding } from "../../core/loop/finding.ts";
-import type { Span } from "../../core/loop/proof.ts";
+import { type Span, spanSchema } from "../../core/loop/proof.ts";
 import type { Markers } from "../../core/stream/claims.ts";
 import { type Box, type BoxKey, isOpen, isTicked } from "../../core/tasks/box.ts";
 import { familyOf } from "../../core/tasks/box_tree.ts";
@@ -14,9 +14,10 @@ const MOST_SPANS = 100;
 
 export type Objection = Omit<Finding, "source" | "blocks">;
 
-/** Notes are no work, unless a box asks for that file. */
+/** Notes are no work, unless a box asks for that file, or it is a test's input. */
 export const countsFor = (boxes: readonly Box[]) => (path: string): boolean =>
-  !isNotes(path) || boxes.some(({ description }) => description.includes(basename(path)));
+  !isNotes(path) || /(?:^|\/)(?:tests?|fixtures|testdata)\//.test(path) ||
+  boxes.some(({ description }) => description.includes(basename(path)));
 
 /** Which changes were made for which box, and the ticks that are still to be judged. */
 export class BoxWork {
@@ -62,19 +63,28 @@ export class BoxWork {
     this.state.latest = { ...start, iteration, given: given.map(({ key }) => key), wasGreen, already: undefined };
   }
 
-  /** Files the latest iteration's change under its boxes. True if it changed anything but notes. */
-  end(to: string | undefined, head: string | undefined, news: News, markers: Markers = {}): boolean {
+  /** Files the latest iteration's change under its boxes; after a crash it has no markers. True if it changed anything but notes. */
+  end(to: string | undefined, head: string | undefined, news: News, markers?: Markers): boolean {
     const { state, spec: { job } } = this;
     const { iteration, given, from, base } = state.latest!;
-    Object.assign(state.latest!, { from: undefined, already: markers.already });
-    if (job) state.unjudged = markers.claim ? job.boxes.map(({ key }) => key) : [];
+    Object.assign(state.latest!, { from: undefined, already: markers?.already });
+    if (job) state.unjudged = markers?.claim ? job.boxes.map(({ key }) => key) : [];
     for (const { key } of job?.boxes ?? []) delete state.records?.[key]?.grounds;
     const boxes = [...new Set([...given, ...state.unjudged ?? []])];
     const counts = countsFor(state.boxes.filter(({ key }) => boxes.includes(key)));
     const changed = !from || news.isHidden || news.paths.some(counts);
     if (changed) this.noteWork();
     if (!changed || !from || !to) return changed;
-    const span = { iteration, from, to, base, head, boxes, hidden: news.isHidden || undefined };
+    const span = {
+      iteration,
+      from,
+      to,
+      base,
+      head,
+      boxes,
+      afterCrash: markers ? undefined : true,
+      hidden: news.isHidden || undefined,
+    };
     state.spans = [...state.spans ?? [], span].slice(-MOST_SPANS);
     return true;
   }
@@ -86,13 +96,7 @@ export class BoxWork {
   }
 
   spansOf(boxes: Box[]): Span[] {
-    return this.spansAbout(boxes).filter(({ spent }) => !spent).map(({ iteration, from, to, base, head }) => ({
-      iteration,
-      from,
-      to,
-      base,
-      head,
-    }));
+    return this.spansAbout(boxes).filter(({ spent }) => !spent).map((span) => spanSchema.parse(span));
   }
 
   /** Whether work was done for the box that its spans do not show. */

@@ -12,6 +12,8 @@ export interface WorkspaceSpec {
   optionalSections?: boolean;
   /** Agents are given one box at a time, by its comments. */
   byBox?: boolean;
+  /** What the agents are told that they can write to. */
+  writable?: string;
   /** For a job's worktree, which has no task file and no files of the user's. */
   job?: {
     /** The ref of its checkpoints. */

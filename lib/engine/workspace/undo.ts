@@ -21,6 +21,8 @@ export interface Undone {
   files: string[];
   /** The commit that takes it out of the branch, where it was committed. */
   commit?: string;
+  /** What changed round a crash, and stays, since it may be the user's. */
+  left: Span[];
   /** Brings the change back. */
   command?: string;
 }
@@ -51,7 +53,7 @@ function refuseConflicts(stories: Stories, { conflicts, spans }: BoxChange, fami
   }).map(([box]) => boxId(box)).reverse();
   const advice = later.length > 0
     ? ` by ${listSome(later, 10)}. Undo that first, or use`
-    : ", outside any box. Edit it by hand, or use";
+    : ", outside any box. Move or edit it by hand, or use";
   throw new UserError(
     `Nothing was undone: ${listSome(conflicts, 10)} changed again in the same place${advice} \`ralph redo\`.`,
   );
@@ -87,7 +89,7 @@ export async function undoBoxes(workspace: Workspace, names: string[], emit: Emi
     throw new UserError(`The checkpoints of ${listSome(names)} have been pruned. Use \`git revert\` on its commits.`);
   }
   refuseShared(stories, spans, named, family);
-  const change = await files.changeOf(boxes, spans);
+  const change = await files.changeOf(boxes, spans.filter(({ afterCrash }) => !afterCrash));
   refuseConflicts(stories, change, family);
   if (change.files.length === 0 && !boxes.some(isTicked)) {
     throw new UserError(
@@ -120,5 +122,6 @@ export async function undoBoxes(workspace: Workspace, names: string[], emit: Emi
     files: change.files.map(({ path }) => path),
     commit: isCommitted ? workspace.snapshot.head : undefined,
     command,
+    left: spans.filter(({ afterCrash }) => afterCrash),
   };
 }

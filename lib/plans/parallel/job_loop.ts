@@ -77,10 +77,10 @@ export class JobLoop {
   }
 
   private openWorkspace(): Promise<Workspace> {
-    const { parallel: { run: { workspace, spec: { config } } }, job, tree: { project, setupFiles } } = this;
+    const { parallel: { run: { workspace, spec: { config, writable } } }, job, tree: { project, setupFiles } } = this;
     const checkpoints = `${workspace.checkpointRefs}/${basename(job.branch)}`;
     return Workspace.openForJob(
-      { project, config, job: { checkpoints, boxes: job.open, base: this.base } },
+      { project, config, writable, job: { checkpoints, boxes: job.open, base: this.base } },
       workspace.check,
       setupFiles,
     );

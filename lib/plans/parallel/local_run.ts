@@ -26,7 +26,8 @@ async function landJobs(parallel: ParallelRun, tree: MergeTree): Promise<Stop> {
   run.planEditor = queue.editPlan;
   parallel.records.showBoxes(await tasks.at(await target.tip()));
   parallel.baseline = await queue.inTurn(async () => tree.verdict(await target.tip()));
-  if (parallel.baseline) noteBaseline(run, parallel.baseline);
+  const refused = parallel.baseline && noteBaseline(run, parallel.baseline);
+  if (refused) return refused;
   while (true) {
     await scheduler.runUntilIdle();
     await queue.drain();

@@ -93,6 +93,7 @@ export function facts(report: Report, scope: "run" | "task"): Row[] {
   return [
     ...tasks.total > 0 ? [["Boxes", `${tasks.done} of ${tasks.total} ticked${proofs && `: ${proofs}`}`] as Row] : [],
     ["Check", checkFact(report)],
+    ...report.sandbox === null ? [["Sandbox", "none, so the agent could write wherever you can"] as Row] : [],
     ...whole ?? [["Work", work], ["Cost", costFact(report)]],
   ];
 }
@@ -138,10 +139,18 @@ export const remarks = ({ boxes, test_changes = [] }: Report): string[] => [
   ...boxes.flatMap(({ id, remarks = [] }) => remarks.map((remark) => `${id}: ${remark}`)),
 ];
 
-export const reviewAdvice = ({ boxes }: Report): string[] =>
-  boxes.some(({ proof }) => proof === "checked")
+export const reviewAdvice = ({ boxes, reviews }: Report): string[] =>
+  !reviews && boxes.some(({ proof }) => proof === "checked")
     ? ["--review has a fresh agent read the boxes that are only checked."]
     : [];
+
+/** How things stand, which is no longer how the last run ended once the user has reopened a box. */
+export function asItStands(report: Report): Report {
+  const { status, tasks: { open, done, total } } = report;
+  if (status !== "completed" || open === 0) return report;
+  const last_line = `Reopened since the last run: ${plural(open, "box", "boxes")}. ${done} of ${total} done.`;
+  return { ...report, last_line, exit_code: null, next_step: "`ralph resume` has them done again." };
+}
 
 export function lookAt(report: Report): string[] {
   const doubtful = report.boxes.filter(({ proof, attempts }) => attempts && proof && proof !== "proved");

@@ -131,4 +131,33 @@ const gemini: Profile = {
   write: (file_path, content) => ({ name: "write_file", args: { file_path, content } }),
 };
 
-export const PROFILES = { claude, codex, pi, opencode, gemini };
+const copilot: Profile = {
+  wire: chatCompletions,
+  env: (url) => ({
+    COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
+    COPILOT_PROVIDER_API_KEY: "dummy",
+    COPILOT_MODEL: "mock-1",
+    COPILOT_OFFLINE: "true",
+  }),
+  files: () => ({}),
+  shell: (command) => ({ name: "bash", args: { command, description: "Run a command" } }),
+  read: (path) => ({ name: "view", args: { path } }),
+  write: (path, content) => copilot.shell(`printf %s '${content}' > '${path}'`),
+};
+
+const qwen: Profile = {
+  wire: chatCompletions,
+  env: (url) => ({ OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: "dummy", OPENAI_MODEL: "mock-1" }),
+  files: () => ({
+    ".qwen/settings.json": JSON.stringify({
+      general: { enableAutoUpdate: false },
+      security: { auth: { selectedType: "openai" } },
+      privacy: { usageStatisticsEnabled: false },
+    }),
+  }),
+  shell: (command) => ({ name: "run_shell_command", args: { command, is_background: false } }),
+  read: (file_path) => ({ name: "read_file", args: { file_path } }),
+  write: (path, content) => qwen.shell(`printf %s '${content}' > '${path}'`),
+};
+
+export const PROFILES = { claude, codex, pi, opencode, gemini, copilot, qwen };

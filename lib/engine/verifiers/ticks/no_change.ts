@@ -3,8 +3,8 @@ import { partsOf } from "../../../core/tasks/select_box.ts";
 import type { TickRule } from "./ticks.ts";
 
 const LEAD =
-  "These ticks did not stand, since nothing changed but the plan and notes. Do the work. If a box truly needs " +
-  "no change, tick it again and say why with `<ralph>ALREADY: the reason</ralph>`, on a line of its own:";
+  "These ticks did not stand, since git shows no change but to the plan and notes. Do the work. If a box needs " +
+  "no change that git would show, tick it again and say why with `<ralph>ALREADY: the reason</ralph>`, on a line of its own:";
 
 /** A tick needs a change, a reason why none is needed, a check of its own, or parts that are done. */
 export const changedSomething: TickRule = async (ticks, { run, workspace, policy }) => {

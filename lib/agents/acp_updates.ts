@@ -1,0 +1,81 @@
+import type { AgentEvent } from "../core/stream/agent_event.ts";
+import { asAmount, asList, asObject, asString, type Json, optionalNumber, ownWords } from "./json.ts";
+import { Spending, splitInput } from "./spending.ts";
+import { type ToolCall, toolCall, toolEvent } from "./tool_calls.ts";
+
+const KINDS: Record<string, ToolCall["kind"]> = { read: "read", edit: "edit", execute: "shell" };
+/** The protocol has no field for it, so agents say it in the output. */
+const EXIT_CODE = /^Exit Code: (\d+)$|exit(?:ed with)? code:? (\d+)>?\s*$/im;
+
+/** Turns the updates of an ACP session into events. */
+export class AcpUpdates {
+  private readonly spending = new Spending();
+  /** An update has only the fields that have changed. */
+  private readonly calls = new Map<unknown, Json>();
+  /** A message comes in pieces, and a marker counts only in a whole one. */
+  private message = "";
+  private isPriced = false;
+
+  constructor(private readonly model: string | undefined) {}
+
+  read(update: Json): AgentEvent[] {
+    switch (update.sessionUpdate) {
+      case "agent_message_chunk":
+        this.message += asString(asObject(update.content).text);
+        return [];
+      case "tool_call":
+      case "tool_call_update":
+        return [...this.rest(), ...this.tool(update)];
+      case "usage_update": {
+        const { amount, currency } = asObject(update.cost);
+        const usd = currency === "USD" ? optionalNumber(amount) : undefined;
+        this.isPriced ||= usd !== undefined;
+        const cost: AgentEvent[] = usd === undefined ? [] : [{ type: "cost", usd }];
+        return asAmount(update.used) > 0 ? [{ type: "usage", tokens: asAmount(update.used) }, ...cost] : cost;
+      }
+      default:
+        return [];
+    }
+  }
+
+  /** The message so far. */
+  rest(): AgentEvent[] {
+    const text = this.message;
+    this.message = "";
+    return ownWords(text);
+  }
+
+  /** Some agents count the turn's tokens in their answer to the prompt. */
+  total({ usage }: Json): AgentEvent[] {
+    const { inputTokens, cachedReadTokens, outputTokens } = asObject(usage);
+    const tokens = splitInput(asAmount(inputTokens), asAmount(cachedReadTokens), asAmount(outputTokens));
+    return this.isPriced ? [] : this.spending.addRest(this.model, tokens);
+  }
+
+  private tool(update: Json): AgentEvent[] {
+    const known = Object.entries(update).filter(([, value]) => value !== null);
+    const call = { ...this.calls.get(update.toolCallId), ...Object.fromEntries(known) };
+    const isOver = call.status === "completed" || call.status === "failed";
+    if (isOver) this.calls.delete(update.toolCallId);
+    else this.calls.set(update.toolCallId, call);
+    const busy: AgentEvent = { type: "busy", tools: this.calls.size };
+    return isOver ? [finished(call), busy] : [busy];
+  }
+}
+
+function finished({ kind, title, status, locations, rawInput, content }: Json): AgentEvent {
+  const blocks = asList(content).map(asObject);
+  const diff = blocks.find(({ type }) => type === "diff") ?? {};
+  const output = blocks.map((block) => asString(asObject(block.content).text)).filter(Boolean).join("\n");
+  const ours = KINDS[asString(kind)] ?? "other";
+  const path = diff.path ?? asObject(asList(locations)[0]).path;
+  const target = (ours === "shell" ? asObject(rawInput).command : path) ?? title;
+  const call = toolCall(ours, asString(kind) || "tool", target, diff.newText);
+  if (ours !== "shell") return toolEvent(call, { happened: status === "completed", output });
+  const told = EXIT_CODE.exec(output.slice(-2000))?.slice(1).find(Boolean);
+  return toolEvent(call, {
+    happened: true,
+    output,
+    exitCode: told ? Number(told) : status === "failed" ? 1 : undefined,
+  });
+}

@@ -1,0 +1,145 @@
+import fs from "node:fs";
+import { homedir } from "node:os";
+import { dirname, resolve } from "node:path";
+import { refusedPaths } from "../core/checks/refused_write.ts";
+import { UsageError, UserError } from "../core/user_error.ts";
+import { isFolder, isWithin, statOf } from "../system/files.ts";
+import { askGit } from "../system/git.ts";
+import { type Confinement, findMechanism, type Mechanism } from "../system/sandbox/mechanisms.ts";
+import { cacheFolders, cachesToMake, pathsOf, temporaryFolders } from "../system/sandbox/usual_places.ts";
+import type { Project } from "./project.ts";
+import type { Config } from "./settings.ts";
+
+/** What one confined program needs. */
+export interface Needs {
+  /** The agent's own state, as its adapter names it. */
+  state?: readonly string[];
+  /** It works in a scratch copy, and is to leave the project alone. */
+  isApart?: boolean;
+  /** Files among ralph's own that it writes to. */
+  files?: string[];
+}
+
+const existing = (
+  paths: string[],
+): string[] => [...new Set(paths.filter((path) => statOf(path)).map((path) => fs.realpathSync(path)))];
+
+function makeIfAble(folders: string[]): void {
+  for (const folder of folders.filter((folder) => !statOf(folder))) {
+    try {
+      fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    } catch {
+      // Then the program could not have made it either.
+    }
+  }
+}
+
+function mayWrite(path: string): boolean {
+  try {
+    fs.accessSync(path, fs.constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Keeps the agent, the check and --setup from writing outside the repository. It guards against accidents alone. */
+export class Sandbox {
+  private readonly repository: string[];
+  private hasCaches = false;
+
+  /** `named` are the user's folders, and `implied` those that git's settings call for. */
+  constructor(
+    private readonly mechanism: Mechanism,
+    private readonly project: Project,
+    readonly named: string[],
+    private readonly implied: string[],
+  ) {
+    const { dir, repo } = project;
+    this.repository = repo ? [repo.root, repo.gitDir, repo.commonDir] : [dir];
+  }
+
+  get name(): string {
+    return this.mechanism.name;
+  }
+
+  /** For the banner and the prompt. */
+  get writableInWords(): string {
+    return [
+      this.project.repo ? "the repository" : "the project",
+      ...this.named,
+      "temporary folders, package caches and the agent's own state",
+    ].join(", ");
+  }
+
+  confine({ state = [], isApart, files = [] }: Needs = {}): Confinement {
+    if (!this.hasCaches) makeIfAble(cachesToMake());
+    this.hasCaches = true;
+    const own = pathsOf(state);
+    makeIfAble(own.filter((path) => !path.endsWith(".json")));
+    const { repo, privateDir } = this.project;
+    return this.mechanism.confine({
+      writable: existing([...this.elsewhere(), ...own, ...isApart ? [] : this.repository]),
+      readOnly: existing(
+        isApart ? this.repository : repo && isWithin(repo.gitDir, privateDir) ? [dirname(privateDir)] : [],
+      ),
+      except: existing(files),
+    })!;
+  }
+
+  /** The folder in which an output says that a write was refused, if it is this sandbox that refused it. */
+  refusedFolder(output: string, cwd: string): string | undefined {
+    const writable = existing([...this.elsewhere(), ...this.repository, "/dev", "/proc"]);
+    return refusedPaths(output).map((path) => {
+      let folder = resolve(cwd, path);
+      while (!isFolder(folder)) folder = dirname(folder);
+      return fs.realpathSync(folder);
+    }).find((folder) => folder !== "/" && mayWrite(folder) && !writable.some((place) => isWithin(place, folder)));
+  }
+
+  private elsewhere(): string[] {
+    return [...temporaryFolders(), ...cacheFolders(), ...this.implied, ...this.named];
+  }
+}
+
+function namedFolders({ settings, given, input: { dir } }: Config): string[] {
+  return (settings.writable ?? []).map((name) => {
+    const path = resolve(dir, name.replace(/^~(?=\/|$)/, homedir()));
+    if (statOf(path)) return fs.realpathSync(path);
+    throw new UsageError(
+      `${given.get("writable")?.where} names ${path}, which does not exist. Make it, or correct the path.`,
+    );
+  });
+}
+
+/** gpg keeps its locks beside its keys, so that folder is writable only where commits are signed with it. */
+async function signingFolders(dir: string): Promise<string[]> {
+  const signs = await askGit(dir, ["config", "--type=bool", "commit.gpgSign"]) === "true";
+  return signs && await askGit(dir, ["config", "gpg.format"]) !== "ssh" ? pathsOf([".gnupg", "$GNUPGHOME"]) : [];
+}
+
+/** The sandbox for a run, once it has been seen to work. Or else why there is none. */
+export async function openSandbox(project: Project, config: Config): Promise<Sandbox | string> {
+  const { settings, given, input: { flags } } = config;
+  if (!settings.sandbox) {
+    if (flags.writable && flags.sandbox === false) throw new UsageError("--writable cannot go with --no-sandbox.");
+    return "it is turned off";
+  }
+  const named = namedFolders(config);
+  const mechanism = findMechanism();
+  if (typeof mechanism !== "string") return new Sandbox(mechanism, project, named, await signingFolders(project.dir));
+  if (!given.has("sandbox")) return `none works here (${mechanism})`;
+  throw new UserError(
+    `${
+      given.get("sandbox")!.where
+    } asks for a sandbox, and none works here (${mechanism}). Install bubblewrap, or leave that out.`,
+  );
+}
+
+export const confining = (sandbox: Sandbox | string | undefined): Sandbox | undefined =>
+  typeof sandbox === "string" ? undefined : sandbox;
+
+export const describeSandbox = (sandbox: Sandbox | string): string =>
+  typeof sandbox === "string"
+    ? `none, so the agent can write wherever you can: ${sandbox}`
+    : `${sandbox.name}; writable: ${sandbox.writableInWords}`;

@@ -1,0 +1,34 @@
+import { whyCannotStart } from "../core/checks/cannot_start.ts";
+import { withHonestPipelines } from "../core/checks/pipelines.ts";
+import type { CheckResult } from "../core/loop/outcome.ts";
+import { plainText } from "../core/text/plain_text.ts";
+import { runCommand, shell } from "../system/command.ts";
+import { mask } from "../system/secrets.ts";
+import type { Sandbox } from "./sandbox.ts";
+import type { Config } from "./settings.ts";
+
+/** Runs a check once, outside any run, as a run would. */
+export async function tryCheck(
+  command: string,
+  { settings: { checkTimeout: timeout }, input: { dir: cwd } }: Config,
+  sandbox: Sandbox | undefined,
+  signal: AbortSignal,
+): Promise<Omit<CheckResult, "ms">> {
+  const confinement = sandbox?.confine();
+  const { exitCode, output: printed } = await runCommand(shell(withHonestPipelines(command)), {
+    cwd,
+    timeout,
+    signal,
+    confinement,
+  });
+  const [output, passed] = [mask(plainText(printed)), exitCode === 0];
+  const refusedFolder = passed || exitCode === 126 ? undefined : sandbox?.refusedFolder(output, cwd);
+  return {
+    command: mask(command),
+    passed,
+    exitCode,
+    output,
+    cannotStart: whyCannotStart(exitCode, output),
+    refusedFolder,
+  };
+}
