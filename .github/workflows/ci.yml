@@ -25,3 +25,15 @@ jobs:
           micromamba-binary-path: ${{ runner.temp }}/micromamba-bin/micromamba
           init-shell: none
       - run: PATH="$RUNNER_TEMP/micromamba-bin:$PATH" .ci/run
+
+  # The other tests need Linux.
+  macos-sandbox:
+    runs-on: macos-latest
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 22
+          cache: npm
+      - run: scripts/test.sh tests/e2e/sandbox_test.ts --filter "/write only where|--writable adds|keeps from passing/"

@@ -7,9 +7,9 @@ interface Row extends Pick<Agent, "name" | "commands" | "install" | "state"> {
   /** These make it speak the protocol. */
   args: string[];
   login: string;
-  /** Set where it reports tokens. */
-  cost?: "estimated";
   takesModel?: boolean;
+  /** It reports its own failure as a last piece of its message, which starts so. */
+  errorPrefix?: string;
 }
 
 const ROWS: Row[] = [
@@ -20,6 +20,7 @@ const ROWS: Row[] = [
     install: "npm install -g @github/copilot",
     login: "Run `copilot login`.",
     state: [".copilot", "$COPILOT_HOME"],
+    errorPrefix: "Error: ",
     takesModel: true,
   },
   {
@@ -33,16 +34,16 @@ const ROWS: Row[] = [
   },
 ];
 
-function agentOf({ args, login, cost, takesModel, ...row }: Row): Agent {
+function agentOf({ args, login, takesModel, errorPrefix, ...row }: Row): Agent {
   return {
     ...row,
     permissions: "whatever it asks for",
     // Nothing obliges one to speak while it works, and what it does without asking cannot be restricted.
-    can: { resume: false, cost: cost ?? "unknown", budget: false, text: false, heartbeat: false },
+    can: { resume: false, cost: "estimated", budget: false, text: false, heartbeat: false },
     stopSignal: "SIGTERM",
     refuse: (options) => refuseUnsupported(row.name, options, takesModel ? ["model"] : []),
     launch(request): Launch {
-      const session = new AcpSession(request, { fix: login, variables: [] });
+      const session = new AcpSession(request, { fix: login, variables: [] }, errorPrefix);
       return {
         args: [...args, ...flag("model", request.model)],
         input: "",

@@ -19,8 +19,8 @@ export class AcpSession {
   private isCancelled = false;
   private isOver = false;
 
-  constructor(private readonly request: AgentRequest, private readonly login: Login) {
-    this.updates = new AcpUpdates(request.model);
+  constructor(private readonly request: AgentRequest, private readonly login: Login, errorPrefix?: string) {
+    this.updates = new AcpUpdates(request.model, errorPrefix);
   }
 
   hear(line: string): AgentEvent[] {
@@ -29,7 +29,9 @@ export class AcpSession {
     // What it reports is read in order, here, so that nothing is lost when the process ends at once.
     if (message.method === "session/update") return this.updates.read(asObject(asObject(message.params).update));
     if (!this.isOver) this.incoming.enqueue(message as unknown as AnyMessage);
-    return [];
+    // Some agents say what a call is only when they ask for it.
+    const call = asObject(asObject(message.params).toolCall);
+    return call.toolCallId ? this.updates.read({ ...call, sessionUpdate: "tool_call_update" }) : [];
   }
 
   converse(tell: (events: AgentEvent[]) => void): void {
@@ -86,6 +88,8 @@ export class AcpSession {
   }
 
   private ending(reason: string): AgentEvent[] {
+    const { error } = this.updates;
+    if (error) return this.failure(new Error(error));
     if (reason === "max_tokens") return failed({ kind: "overflow", message: "The agent ran out of tokens." });
     return reason === "refusal" ? failed({ kind: "other", message: "The model refused to go on." }) : [{ type: "end" }];
   }

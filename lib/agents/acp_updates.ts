@@ -1,6 +1,7 @@
 import type { AgentEvent } from "../core/stream/agent_event.ts";
 import { asAmount, asList, asObject, asString, type Json, optionalNumber, ownWords } from "./json.ts";
-import { Spending, splitInput } from "./spending.ts";
+import type { Tokens } from "./prices.ts";
+import { countTokens, Spending, splitInput } from "./spending.ts";
 import { type ToolCall, toolCall, toolEvent } from "./tool_calls.ts";
 
 const KINDS: Record<string, ToolCall["kind"]> = { read: "read", edit: "edit", execute: "shell" };
@@ -14,17 +15,23 @@ export class AcpUpdates {
   private readonly calls = new Map<unknown, Json>();
   /** A message comes in pieces, and a marker counts only in a whole one. */
   private message = "";
+  /** The last piece of the message, where that is the program's own error. */
+  error?: string;
   private isPriced = false;
 
-  constructor(private readonly model: string | undefined) {}
+  constructor(private readonly model: string | undefined, private readonly errorPrefix?: string) {}
 
   read(update: Json): AgentEvent[] {
     switch (update.sessionUpdate) {
-      case "agent_message_chunk":
-        this.message += asString(asObject(update.content).text);
-        return [];
+      case "agent_message_chunk": {
+        const piece = asString(asObject(update.content).text);
+        this.message += piece;
+        this.error = this.errorPrefix && piece.startsWith(this.errorPrefix) ? piece : undefined;
+        return this.modelCall(asObject(asObject(update._meta).usage));
+      }
       case "tool_call":
       case "tool_call_update":
+        this.error = undefined;
         return [...this.rest(), ...this.tool(update)];
       case "usage_update": {
         const { amount, currency } = asObject(update.cost);
@@ -47,9 +54,15 @@ export class AcpUpdates {
 
   /** Some agents count the turn's tokens in their answer to the prompt. */
   total({ usage }: Json): AgentEvent[] {
-    const { inputTokens, cachedReadTokens, outputTokens } = asObject(usage);
-    const tokens = splitInput(asAmount(inputTokens), asAmount(cachedReadTokens), asAmount(outputTokens));
-    return this.isPriced ? [] : this.spending.addRest(this.model, tokens);
+    return this.isPriced ? [] : this.spending.addRest(this.model, tokensOf(asObject(usage)));
+  }
+
+  /** Qwen Code counts those of each call beside a piece of its message. */
+  private modelCall(usage: Json): AgentEvent[] {
+    const tokens = tokensOf(usage);
+    return countTokens(tokens) > 0
+      ? [{ type: "usage", tokens: countTokens(tokens) }, ...this.spending.addCall(this.model, tokens)]
+      : [];
   }
 
   private tool(update: Json): AgentEvent[] {
@@ -62,6 +75,9 @@ export class AcpUpdates {
     return isOver ? [finished(call), busy] : [busy];
   }
 }
+
+const tokensOf = ({ inputTokens, cachedReadTokens, outputTokens }: Json): Tokens =>
+  splitInput(asAmount(inputTokens), asAmount(cachedReadTokens), asAmount(outputTokens));
 
 function finished({ kind, title, status, locations, rawInput, content }: Json): AgentEvent {
   const blocks = asList(content).map(asObject);

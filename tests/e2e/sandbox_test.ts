@@ -15,7 +15,7 @@ for (const args of [[], ["loop", "--parallel", "--setup", 'touch "$HOME/setup"; 
     const allowed = 'touch "$TMPDIR/mine" "$HOME/.cache/mine" "$HOME/.claude/mine" && git config a.b c && touch a.txt';
     boxAgent(project, { a: [finishWith(...attempts, allowed)] });
     const { stdout } = await project.ralph(0, args);
-    assert.match(stdout, /Sandbox +Landlock; writable: the repository/);
+    assert.match(stdout, /Sandbox +(Landlock|sandbox-exec); writable: the repository/);
     assert.match(project.prompt(1), /can write only to the repository/);
     assert.deepEqual([project.read(letter), project.exists("a.txt")], ["mine\n", true]);
     assert.deepEqual([`${letter}.new`, "../check", "../setup"].filter(project.exists), []);
@@ -47,7 +47,7 @@ scenario(
     const folder = dirname(moveOutside(project));
     project.task(`touch '${folder}/result'`, "One");
     project.claude([change, tick()]);
-    assert.match((await project.ralph(2, ["doctor"])).stdout, /ok +sandbox +Landlock[^]*FAIL +check .*--writable/);
+    assert.match((await project.ralph(2, ["doctor"])).stdout, /ok +sandbox [^]*FAIL +check .*--writable/);
     const { lastLine } = await project.ralph("write_refused");
     assert.deepEqual([lastLine.split(": ").at(-1), project.launches], [`--writable ${folder}`, 0]);
     await project.ralph(0, ["--writable", folder]);

@@ -19,10 +19,7 @@ for (
     });
     const { lastLine } = await project.ralph("needs_person", ["--agent", agent]);
     assert.match(lastLine, /1 of 2 done.*no token/);
-    console.log(
-      project.read(".ralph/activity.log"),
-      JSON.stringify(await project.report()).match(/"tokens.*?"unpr/)![0],
-    );
+    assert.ok((await project.report()).tokens > 0);
     assert.match(project.read(".ralph/activity.log"), /SHELL echo broken; exit 3/);
     assert.equal((await project.report()).boxes[0].summary, "Wrote one.");
   });
@@ -42,6 +39,6 @@ for (
     run.kill("SIGINT");
     assert.equal((await run.finished).code, 130);
     const { run_id } = await project.report();
-    console.log(project.read(`.ralph/runs/${run_id}/stream.log`).slice(-300));
+    assert.match(project.read(`.ralph/runs/${run_id}/stream.log`), /"stopReason":"cancelled"/);
   });
 }

@@ -4,7 +4,7 @@ import { claim, commit, say, type Script } from "./scripted_agent.ts";
 
 /** In a worktree the tick is ralph's to make, and a claim is needed. */
 const handIn = [
-  `case $PWD in */.ralph-worktrees/*) JOB=1 ;; *) sed -i "/id: $RALPH_BOX /s/\\[ \\]/[x]/" RALPH_TASK.md ;; esac`,
+  `case $PWD in */.ralph-worktrees/*) JOB=1 ;; *) plan=$(sed "/id: $RALPH_BOX /s/\\[ \\]/[x]/" RALPH_TASK.md); printf '%s\\n' "$plan" > RALPH_TASK.md ;; esac`,
   commit,
   `[ -z "$JOB" ] || ${claim}`,
 ];
