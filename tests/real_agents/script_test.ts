@@ -30,7 +30,7 @@ scenario("a script's options reach pi, each for its own agent", async (project) 
   assert.deepEqual(asked, ["other-2 high", "other-2 high", "mock-1 low", "mock-1 low"]);
   assert.match(toldIn(agent, 1), /the sky is green/);
   assert.deepEqual([project.git("ls-files", "*.txt"), project.exists("touched.txt"), unpushed(project)], [
-    "one.txt",
+    "one.txt\nticks.txt",
     false,
     0,
   ]);

@@ -182,7 +182,7 @@ scenario("a tmux that fails does not stop the run", async (project) => {
 scenario("the demo runs beside its dashboard, and can be steered", async (project) => {
   const terminal = openTerminal(project);
   terminal.ralph("demo", "--monitor");
-  await terminal.shows(/RUNNING +scripted demo[^]*READ {3}RALPH_TASK/);
+  await terminal.shows(/RUNNING +scripted demo[^]*READ {3}test/);
   assert.match(terminal.screen(), /is scripted/);
   terminal.press("C-b", "o", "s");
   await terminal.shows(/Steer:/);

@@ -66,7 +66,7 @@ export class Installer {
     project.write({ "ralph_task.md": taskText("test -s work.txt", "Do the work") });
     project.claude([change, tick("ralph_task.md"), commit]);
     const { lastLine } = await this.run(0, [project.path(".cursor/ralph-scripts/ralph-loop.sh"), "-y"]);
-    assert.equal(lastLine, "Done: 1 of 1 box ticked; `test -s work.txt` passed.");
+    assert.equal(lastLine, "Done: 1 box, 1 only checked.");
     assert.equal(project.launches, 1);
   }
 }

@@ -1,4 +1,4 @@
-import { tick } from "../agent.ts";
+import { EDIT, tick } from "../agent.ts";
 import { type Bench, MEGABYTE } from "../bench.ts";
 import { readCall } from "../claude_events.ts";
 import { expectLoggedBytes, ONE_BOX, ralphLoop, SIGN_OFF } from "../loops.ts";
@@ -11,7 +11,7 @@ const FILE_LINE = `${"x".repeat(99)}\n`;
 
 async function readLine(bench: Bench, size: number): Promise<Weighed> {
   const content = FILE_LINE.repeat(size * MEGABYTE / FILE_LINE.length);
-  const project = new Project(bench, ONE_BOX).agent('cat "$SIDE/line"', SIGN_OFF, tick());
+  const project = new Project(bench, ONE_BOX).agent('cat "$SIDE/line"', SIGN_OFF, EDIT, tick());
   project.write({ "../line": `${readCall(content).join("\n")}\n` });
   const timed = await project.weigh(0, ralphLoop(project, 1));
   await project.expectReport({ exit_reason: "plan_complete", iterations: 1, cost_usd: 0.25 });

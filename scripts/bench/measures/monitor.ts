@@ -4,7 +4,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { plainText, shellQuote } from "../../../lib/core/text/plain_text.ts";
-import { print, tick } from "../agent.ts";
+import { EDIT, print, tick } from "../agent.ts";
 import type { Bench } from "../bench.ts";
 import { say, turns } from "../claude_events.ts";
 import { ONE_BOX, ralphLoop } from "../loops.ts";
@@ -66,7 +66,7 @@ export async function monitor(bench: Bench): Promise<Row[]> {
   const project = new Project(bench, ONE_BOX);
   project.write({ "../turns": turns(5000) });
   const silence = 'until [ -e "$SIDE/wake" ]; do sleep 0.2; done';
-  project.agent('cat "$SIDE/turns"', print(say("Falling silent.")), silence, print(say("Awake again.")), tick());
+  project.agent('cat "$SIDE/turns"', print(say("Falling silent.")), silence, print(say("Awake again.")), EDIT, tick());
   const screen = new MonitorOnTerminal(project);
 
   async function watch(): Promise<number> {

@@ -5,7 +5,7 @@ import { formatCount } from "../../../lib/core/text/format.ts";
 import { shellQuote } from "../../../lib/core/text/plain_text.ts";
 import { ACTIVITY_LOG } from "../../../lib/store/paths.ts";
 import { readText } from "../../../lib/system/files.ts";
-import { tick } from "../agent.ts";
+import { EDIT, tick } from "../agent.ts";
 import type { Bench } from "../bench.ts";
 import { EVENTS_PER_TURN, SHELL_BYTES_PER_TURN, turns } from "../claude_events.ts";
 import { expectLoggedBytes, ONE_BOX, ralphLoop, runPeer, runShellLoop, SIGN_OFF } from "../loops.ts";
@@ -28,7 +28,7 @@ function streamFile({ root }: Bench): string {
 
 function streaming(bench: Bench, repeats = 1): Project {
   const replays = Array<string>(repeats).fill(`cat ${shellQuote(streamFile(bench))}`);
-  return new Project(bench, ONE_BOX).agent(...replays, SIGN_OFF, tick());
+  return new Project(bench, ONE_BOX).agent(...replays, SIGN_OFF, EDIT, tick());
 }
 
 async function throughRalph(bench: Bench, repeats = 1): Promise<Weighed> {
