@@ -1,9 +1,11 @@
+import { basename } from "node:path";
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { didYouMean } from "../core/text/suggest.ts";
 import { UsageError } from "../core/user_error.ts";
 import type { Flags } from "../store/setting_sources.ts";
-import { type SettingName, settingOf, variableOf } from "../store/settings_table.ts";
+import { flagOf, type SettingName, settingOf, variableOf } from "../store/settings_table.ts";
+import { isFile } from "../system/files.ts";
 import { write } from "../ui/terminal.ts";
 import { type Call, nameOf, type Verb } from "./command.ts";
 import { valueGuard } from "./option_values.ts";
@@ -89,15 +91,16 @@ function refuseStrayWord(word: string, { monitor }: Call["options"]): never {
   if (monitor) {
     throw new UsageError(`"${word}" is not a command. Here -m is --monitor: for a model, use --model ${word}.`);
   }
-  const hint = /\.(md|json)$/.test(word) ? ` For a task file, use --task ${word}.` : didYouMean(word, names);
-  throw new UsageError(`"${word}" is not a command.${hint} See \`ralph --help\`.`);
+  if (isFile(word)) throw new UsageError(`ralph runs one plan at a time, so leave out ${word}.`);
+  if (/[./]/.test(word)) throw new UsageError(`There is no file "${word}". Check the path.`);
+  throw new UsageError(`"${word}" is not a command.${didYouMean(word, names)} See \`ralph --help\`.`);
 }
 
 function buildProgram(argv: string[], chosen: (parsed: Parsed) => void): Command {
   const flags: Flags = {};
   const program = new Command("ralph")
     .description(BARE.summary)
-    .usage("[command] [options]")
+    .usage("[command | plan file] [options]")
     .version(manifest.version, "-V, --version", "print the version")
     .helpOption("-h, --help", "show this help")
     .helpCommand(false)
@@ -129,7 +132,13 @@ function buildProgram(argv: string[], chosen: (parsed: Parsed) => void): Command
     })
     .allowExcessArguments()
     .action(() => {
-      if (program.args.length > 0) refuseStrayWord(program.args[0], program.opts());
+      const [file, ...others] = program.args;
+      if (file !== undefined && (!isFile(file) || others.length > 0)) {
+        refuseStrayWord(others[0] ?? file, program.opts());
+      }
+      const setting = /^prompt\.md$/i.test(basename(file ?? "")) ? "promptFile" : "taskFile";
+      if (file !== undefined && setting in flags) throw new UsageError(`Give ${file} or ${flagOf(setting)}, not both.`);
+      if (file !== undefined) flags[setting] = file;
       chosen({ verb: BARE, args: [], options: program.opts(), flags });
     });
 }

@@ -58,6 +58,13 @@ export const TAKES = {
   doctor: { settings: [...settingsOn("Work"), "agent", "agentCommand", "check", "sandbox", "writable"] },
   // One short run in a new folder has no session to resume, and no earlier calls to count.
   import: { settings: without(settingsOn("Agent", "Limits"), "continue", "calls", "itemsPerIteration") },
+  plan: {
+    options: [["--issue <n>", "start from this GitHub issue"], [
+      "--pr <n>",
+      "check out this pull request, and plan its open reviews and failed checks",
+    ]],
+    settings: ["taskFile", ...without(settingsOn("Agent", "Limits"), "continue", "calls", "itemsPerIteration")],
+  },
   logs: options(
     ["--errors", "the error log instead"],
     ["-n, --lines <n>", "start with this many lines (default: 20)"],

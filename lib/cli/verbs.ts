@@ -42,6 +42,7 @@ export const VERBS: Record<string, Verb[]> = {
     ] },
   ],
   "Set up": [
+    verb("plan [idea...]", "have an agent write the task, from an idea or from GitHub", () => import("./plan/plan.ts"), "plan", TAKES.plan),
     verb("init [dir]", "create .ralph/ and a task template", () => import("./commands/init.ts"), "init"),
     { usage: "task", summary: "list and change the task's boxes", subcommands: [
       verb("list", "list every box", task, "list", { ...TAKES.groups, ...options(AS_JSON) }),

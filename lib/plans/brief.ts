@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { composeBrief } from "../core/loop/brief.ts";
 import type { Box } from "../core/tasks/box.ts";
 import { familyOf } from "../core/tasks/box_tree.ts";
@@ -6,8 +6,9 @@ import { taskText } from "../core/tasks/task_text.ts";
 import { decodeText } from "../core/text/text_file.ts";
 import type { AgentStep, PlanState } from "../engine/loop/work.ts";
 import { GUARDRAILS } from "../store/paths.ts";
+import { withTag } from "../store/task_file.ts";
 import { isUntouched, TEMPLATES } from "../store/templates.ts";
-import { readBytes } from "../system/files.ts";
+import { readBytes, statOf } from "../system/files.ts";
 import { askGit } from "../system/git.ts";
 import { maskAll } from "../system/secrets.ts";
 
@@ -36,14 +37,35 @@ function readSigns(dir: string): string {
   return isUntouched(path, TEMPLATES.guardrails) ? "" : decodeText(readBytes(path)!);
 }
 
+/** What spec-kit, OpenSpec and Kiro write beside a `tasks.md`. */
+const SPECS = [
+  "spec.md",
+  "proposal.md",
+  "requirements.md",
+  "plan.md",
+  "design.md",
+  "data-model.md",
+  "research.md",
+  "contracts",
+  "specs",
+];
+
+function specsBeside(dir: string, path: string): string | undefined {
+  const specs = basename(path) === "tasks.md" ? SPECS.map((name) => join(dirname(path), name)) : [];
+  const found = specs.filter((spec) => statOf(resolve(dir, spec))).map((spec) => `\`${spec}\``);
+  return found.length > 0
+    ? `What the boxes are to achieve is in ${found.join(", ")}. Read what bears on yours.`
+    : undefined;
+}
+
 /** The step that gives an agent its boxes, with all that it would otherwise have to read first. */
 export async function brief(now: PlanState, terms: BriefTerms): Promise<AgentStep> {
   const { given, history } = now;
   const boxes = terms.task.boxes ?? now.boxes;
   const { dir, worktree, task: { path, bytes }, rules, state = [], order } = terms;
-  const { prose, headingsOf, textOf } = taskText(path, decodeText(bytes), boxes);
+  const { prose, headingsOf, textOf } = taskText(withTag(resolve(dir, path)), decodeText(bytes), boxes);
   const text = composeBrief({
-    rules,
+    rules: [rules, specsBeside(dir, path)].filter(Boolean).join("\n\n"),
     taskFile: path,
     prose,
     signs: { file: GUARDRAILS, text: readSigns(dir) },

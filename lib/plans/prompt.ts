@@ -13,7 +13,7 @@ export function promptKind(dir: string, work: Required<FoundWork>): WorkKind {
   const readPrompt = (): string => {
     const bytes = readBytes(promptFile);
     if (!bytes) throw new UserError(`${relative(dir, promptFile)} is gone. Put it back, and run ralph again.`);
-    return `${decodeText(bytes).trimEnd()}\n\n${closingRules(relative(dir, taskFile))}`;
+    return `${decodeText(bytes).trimEnd()}\n\n${closingRules(dir, relative(dir, taskFile))}`;
   };
   return {
     title: relative(dir, promptFile),

@@ -1,3 +1,5 @@
+import { resolve } from "node:path";
+import { readTaskFile } from "../store/task_file.ts";
 import { BOX_MARKERS, markerRules } from "./markers.ts";
 import chatRules from "./prompts/named_chat.md" with { type: "text" };
 import rules from "./prompts/rules.md" with { type: "text" };
@@ -13,9 +15,10 @@ const BOX_RULES = [
 ];
 
 /** The closing lines of every prompt: how to tick, claim and give up. `taskFile` is the path as the agent sees it. */
-export function closingRules(taskFile: string, byBox = false): string {
-  const tick = taskFile.endsWith(".json")
-    ? `A box is a user story in \`${taskFile}\`; tick it by setting its \`passes\` to true.`
+export function closingRules(dir: string, taskFile: string, byBox = false): string {
+  const { howToTick } = readTaskFile(resolve(dir, taskFile));
+  const tick = howToTick
+    ? `A box is an item in \`${taskFile}\`; tick it by ${howToTick}.`
     : `Tick a finished box in \`${taskFile}\` by changing its \`[ ]\` to \`[x]\`.`;
   return fill(rules, { tick, markers: [markerRules(), ...byBox ? BOX_RULES : []].join("\n") });
 }
@@ -28,4 +31,5 @@ export const CHAT_RULES = fill(chatRules, {
 export const verifyStep = (check: string | undefined): string =>
   check ? `Run the check, \`${check}\`, and fix what your change broke.` : "Test what you changed.";
 
-export const COMMIT_STEP = "Commit your work, with a message that starts with `ralph: `.";
+export const COMMIT_STEP =
+  "Commit your work, with a message in the style of the repository's own. Let git's hooks run.";

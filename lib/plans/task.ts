@@ -61,7 +61,7 @@ export function taskKind(dir: string, taskFile: string): WorkKind {
     setting: FRESH_AGENT,
     notes: `in \`${PROGRESS}\``,
     finish: COMMIT_STEP,
-    rules: closingRules(name, true),
+    rules: closingRules(dir, name, true),
   };
   return {
     title: name,

@@ -5,9 +5,10 @@ import { workCandidates } from "../store/find_work.ts";
 import { ensureIgnoreRules } from "../store/ignore_rules.ts";
 import { ACTIVITY_LOG, ERRORS_LOG, TASK_FILE, WRAPPERS } from "../store/paths.ts";
 import type { Project } from "../store/project.ts";
-import { createMemoryFiles, TEMPLATES } from "../store/templates.ts";
+import { createMemoryFiles, taskTemplate } from "../store/templates.ts";
 import { createFile, isWithin } from "../system/files.ts";
 import { selfCommand } from "../system/self.ts";
+import { findCheck } from "./find_check.ts";
 
 const WRAPPER_VERBS = {
   "ralph-setup.sh": "run",
@@ -42,6 +43,6 @@ export function initProject(project: Project, hasWork: boolean): string[] {
   create(ACTIVITY_LOG, "");
   create(ERRORS_LOG, "");
   for (const [name, verb] of Object.entries(WRAPPER_VERBS)) create(`${WRAPPERS}/${name}`, wrapper(verb), 0o755);
-  if (!hasWork && workCandidates(dir).length === 0) create(TASK_FILE, TEMPLATES.task);
+  if (!hasWork && workCandidates(dir).length === 0) create(TASK_FILE, taskTemplate(findCheck(dir)));
   return created;
 }

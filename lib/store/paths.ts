@@ -7,6 +7,7 @@ export const WRAPPERS = ".cursor/ralph-scripts";
 export const TASK_FILE = "RALPH_TASK.md";
 export const GUARDRAILS = ".ralph/guardrails.md";
 export const PROGRESS = ".ralph/progress.md";
+export const ATTRIBUTES = ".ralph/.gitattributes";
 export const CONFIG = ".ralph/config.json";
 export const RALPHRC = ".ralphrc";
 
@@ -61,6 +62,7 @@ export const OWN_FILES: OwnFile[] = [
   ...inRalphDir("parallel/*/*.json", "parallel/*/manifest.tsv").map(runtime),
   runtime(`${WORKTREES}/`),
   runtime(".*.ralph-tmp"),
+  plain(ATTRIBUTES),
   plain(`${WRAPPERS}/`),
 ];
 

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import process from "node:process";
 import { UserError } from "../core/user_error.ts";
-import { isFile, isWithin } from "../system/files.ts";
+import { isFile, isFolder, isWithin, listFolder } from "../system/files.ts";
 import { holdingFolder } from "../system/held_folder.ts";
 import { acquireLock, type LockHolder, lockHolder, releaseLock } from "../system/lock.ts";
 import { type Project, RUN_LOCK } from "./project.ts";
@@ -50,4 +50,36 @@ export async function withRunLock<Result>(project: Project, body: () => Result |
 /** An agent can delete the lock, most easily without git, where it is in `.ralph/`. */
 export async function restoreRunLock(project: Project): Promise<void> {
   if (!isFile(lockPath(project))) await acquireLock(lockPath(project));
+}
+
+/**
+ * Projects in one checkout share its branch. So a run that `claims` the branch has the checkout to itself while `body`
+ * runs, or the commits and pull requests of two runs would cross.
+ */
+export async function sharingCheckout<Result>(
+  { repo, privateDir }: Project,
+  claims: boolean,
+  body: () => Promise<Result>,
+): Promise<Result> {
+  if (!repo) return await body();
+  const folder = join(repo.gitDir, "ralph");
+  const lock = join(folder, "branch.lock");
+  const refusal = ({ pid }: LockHolder): UserError =>
+    new UserError(
+      `Another ralph (pid ${pid}) works in this checkout, and with --branch their commits would cross. ` +
+        "Wait for it, or give this run a checkout of its own with `git worktree add`.",
+    );
+  const owner = claims ? await acquireLock(lock) : lockHolder(lock);
+  if (owner) throw refusal(owner);
+  if (!claims) return await body();
+  try {
+    const others = listFolder(folder).map((name) => join(folder, name)).filter((other) =>
+      other !== privateDir && isFolder(other)
+    );
+    const [running] = others.flatMap((other) => lockHolder(join(other, RUN_LOCK)) ?? []);
+    if (running) throw refusal(running);
+    return await body();
+  } finally {
+    releaseLock(lock);
+  }
 }

@@ -1,9 +1,9 @@
-import { join } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import process from "node:process";
 import { parseLooseJson } from "../core/text/json_text.ts";
 import { didYouMean } from "../core/text/suggest.ts";
 import { decodeText } from "../core/text/text_file.ts";
-import { readBytes } from "../system/files.ts";
+import { readBytes, statOf } from "../system/files.ts";
 import { CONFIG, RALPHRC } from "./paths.ts";
 import { flagOf, keyOf, SETTING_NAMES, type SettingName, settingOf, variableOf } from "./settings_table.ts";
 
@@ -64,22 +64,36 @@ function fromKeys(entries: object, file: string, isError: (key: string) => boole
 }
 
 /** Front matter may hold the user's own keys. A misspelt `test_command` is an error, or the check would go missing. */
-export function fromFrontMatter({ task: _title, ...entries }: Record<string, unknown>): Source {
+export function fromFrontMatter({ task: _title, closes: _issue, ...entries }: Record<string, unknown>): Source {
   return fromKeys(entries, "the front matter", (key) => didYouMean(key, ["test_command", "test_cmd"]) !== "");
 }
 
-export function fromConfig(dir: string): Source {
+export function fromConfig(dir: string, name = CONFIG): Source {
   const bytes = readBytes(join(dir, CONFIG));
   const text = bytes ? decodeText(bytes) : "";
   if (text.trim() === "") return emptySource();
   const parsed = parseLooseJson(text);
   const refuse = (error: string): Source => ({ ...emptySource(), errors: [error] });
-  if ("problem" in parsed) return refuse(`${CONFIG}, line ${parsed.problem.line}: ${parsed.problem.message}`);
+  if ("problem" in parsed) return refuse(`${name}, line ${parsed.problem.line}: ${parsed.problem.message}`);
   if (typeof parsed.value !== "object" || parsed.value === null || Array.isArray(parsed.value)) {
-    return refuse(`${CONFIG} must hold one object, such as {"max_iterations": 30}.`);
+    return refuse(`${name} must hold one object, such as {"max_iterations": 30}.`);
   }
   const { format_version: _version, $schema: _schema, ...entries } = parsed.value as Record<string, unknown>;
-  return fromKeys(entries, CONFIG, () => true);
+  return fromKeys(entries, name, () => true);
+}
+
+/** In a subfolder, the config of the repository's root, but for the files that it names there. */
+export function fromRootConfig(dir: string): Source {
+  let root = dir;
+  while (!statOf(join(root, ".git")) && root !== dirname(root)) root = dirname(root);
+  if (root === dir || !statOf(join(root, ".git"))) return emptySource();
+  const source = fromConfig(root, join(relative(dir, root), CONFIG));
+  const values = source.values.filter(({ name }) => settingOf(name).topic !== "Work").map((value) =>
+    value.name === "writable"
+      ? { ...value, raw: [value.raw].flat().map((path) => /^[^~]/.test(`${path}`) ? resolve(root, `${path}`) : path) }
+      : value
+  );
+  return { ...source, values };
 }
 
 const RC_LINE = /^\s*(?:export\s+)?(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^#]*?))\s*(?:#.*)?$/;

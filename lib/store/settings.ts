@@ -7,6 +7,7 @@ import {
   fromFlags,
   fromFrontMatter,
   fromRalphrc,
+  fromRootConfig,
   type Source,
 } from "./setting_sources.ts";
 import { SETTING_NAMES, type SettingName, settingOf, type Settings } from "./settings_table.ts";
@@ -37,6 +38,7 @@ const fileSources = ({ dir, frontMatter = {} }: ConfigInput): Source[] => [
   fromFrontMatter(frontMatter),
   fromConfig(dir),
   fromRalphrc(dir),
+  fromRootConfig(dir),
 ];
 
 function combine(input: ConfigInput, sources: Source[]): Config {

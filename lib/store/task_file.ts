@@ -3,14 +3,23 @@ import { type Box, boxId, type BoxStatus } from "../core/tasks/box.ts";
 import type { TaskFile } from "../core/tasks/parsed_tasks.ts";
 import { editPlan, type PlanEdit } from "../core/tasks/plan_edit.ts";
 import { NO_TASK_FILE, parseTaskFile, refuseIfLarge, setMark } from "../core/tasks/task_file.ts";
+import { parseJson } from "../core/text/json_text.ts";
 import type { Problem } from "../core/text/problem.ts";
 import { UserError } from "../core/user_error.ts";
-import { readBytes, statOf, writeAtomic } from "../system/files.ts";
+import { readBytes, readText, statOf, writeAtomic } from "../system/files.ts";
 import { TASKS_MTIME, TASKS_YAML } from "./paths.ts";
 import { FORMAT_VERSION } from "./state_file.ts";
 
 /** The last parse of each file, by content: a time stamp would miss an edit within the same second. */
 const parsed = new Map<string, { bytes: Uint8Array; file: TaskFile }>();
+
+/** The path as the parser takes it: with the tag that Taskmaster has been set to, where the file is one of its. */
+export function withTag(path: string): string {
+  const state = path.endsWith("/.taskmaster/tasks/tasks.json") &&
+    parseJson(readText(join(path, "../../state.json")) ?? "");
+  const { currentTag } = (state || {}) as { currentTag?: unknown };
+  return typeof currentTag === "string" ? `${path}#${currentTag}` : path;
+}
 
 /** A missing file has no boxes. */
 export function readTaskFile(path: string | undefined): TaskFile {
@@ -19,10 +28,11 @@ export function readTaskFile(path: string | undefined): TaskFile {
   if (refused) return refused;
   const bytes = readBytes(path);
   if (!bytes) return NO_TASK_FILE;
-  const last = parsed.get(path);
+  const name = withTag(path);
+  const last = parsed.get(name);
   if (last && bytes.equals(last.bytes)) return last.file;
-  const file = parseTaskFile(basename(path), bytes);
-  parsed.set(path, { bytes, file });
+  const file = parseTaskFile(name, bytes);
+  parsed.set(name, { bytes, file });
   return file;
 }
 
@@ -48,7 +58,7 @@ export function loadTaskFile(path: string | undefined): TaskFile {
 export function editTaskFile(path: string, edit: PlanEdit): Box[] {
   const bytes = readBytes(path);
   if (!bytes) throw new UserError(`${path} is gone, so it cannot be changed.`);
-  const [edited, boxes] = editPlan(basename(path), bytes, edit);
+  const [edited, boxes] = editPlan(withTag(path), bytes, edit);
   writeAtomic(path, edited);
   return boxes;
 }
@@ -56,7 +66,7 @@ export function editTaskFile(path: string, edit: PlanEdit): Box[] {
 /** `boxes` are as the file has them now. */
 export function markBoxes(path: string, boxes: Box[], ticked: boolean): void {
   // From the last box up, since a tick in prd.json may add a line.
-  const mark = (bytes: Uint8Array, box: Box): Uint8Array => setMark(basename(path), bytes, box, ticked);
+  const mark = (bytes: Uint8Array, box: Box): Uint8Array => setMark(withTag(path), bytes, box, ticked);
   writeAtomic(path, boxes.toSorted((a, b) => b.line - a.line).reduce(mark, readBytes(path)!));
 }
 

@@ -107,6 +107,11 @@ export async function merge(call: Call): Promise<number> {
     call,
     shared,
     (parallel) =>
-      withMerges(parallel, base, publisher(parallel.run, startedOn), (tree) => landRemoteGroup(parallel, tree, remote)),
+      withMerges(
+        parallel,
+        base,
+        publisher(parallel.run, startedOn, call.signal),
+        (tree) => landRemoteGroup(parallel, tree, remote),
+      ),
   );
 }

@@ -27,7 +27,7 @@ function caps({ maxIterations, timeout, maxCost, maxTime, calls }: Settings, onc
 
 function pushing({ pushEvery, pr }: Settings): string {
   const regular = pushEvery === 1 ? "after each iteration that commits" : `every ${plural(pushEvery, "commit")}`;
-  const times = [pushEvery > 0 && regular, pr && "when done, and opens a pull request"].filter(Boolean);
+  const times = [pushEvery > 0 && regular, pr && "at the end, and opens a pull request"].filter(Boolean);
   return times.length > 0 ? `ralph pushes ${times.join(", and ")}` : "nothing is pushed";
 }
 

@@ -88,8 +88,9 @@ async function printJobs({ spec, preview }: Prepared, atCommit: TasksAtCommit, r
 }
 
 /** The pull request goes to the branch that the run began on. */
-export const publisher = (run: Run, startedOn: string | undefined): Publish => (end, branch, dir) =>
-  submitForReview(run, end, dir, { branch, base: startedOn === branch ? undefined : startedOn });
+export const publisher =
+  (run: Run, startedOn: string | undefined, signal: AbortSignal): Publish => (end, branch, dir) =>
+    submitForReview(run, end, dir, { branch, base: startedOn === branch ? undefined : startedOn, signal });
 
 export async function launchParallel(
   call: Call,
@@ -127,7 +128,7 @@ export async function launchParallel(
 
   const terms = {
     Branch: settings.merge ? `jobs land on ${branch}` : "each job is left on a branch of its own",
-    Push: settings.pr ? "ralph pushes when done, and opens a pull request" : "nothing is pushed",
+    Push: settings.pr ? "ralph pushes at the end, and opens a pull request" : "nothing is pushed",
     Jobs: `${plural(jobs.length, "job")}, at most ${settings.maxParallel} at once; ${JOB_TERMS}`,
     Setup: settings.setup ?? "",
   };
@@ -135,6 +136,6 @@ export async function launchParallel(
     printBanner({ ...prepared, terms });
     return void await printJobs(prepared, atCommit, runName);
   }
-  const body = (run: Run): Promise<Stop> => runParallel(run, publisher(run, startedOn));
+  const body = (run: Run): Promise<Stop> => runParallel(run, publisher(run, startedOn, call.signal));
   return await startRun(call, { ...prepared, terms }, { ...options, body, ownsBranch: true });
 }

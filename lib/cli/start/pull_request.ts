@@ -1,14 +1,19 @@
-import { type Stop, stop } from "../../core/loop/stop.ts";
+import { isDone, type Stop, stop } from "../../core/loop/stop.ts";
 import { notice } from "../../core/record/run_event.ts";
-import { listSome } from "../../core/text/format.ts";
+import { taskText } from "../../core/tasks/task_text.ts";
+import { commitSubject, listSome } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
+import { decodeText } from "../../core/text/text_file.ts";
 import { UserError } from "../../core/user_error.ts";
 import type { Run } from "../../engine/run/run.ts";
 import type { Workspace } from "../../engine/workspace/workspace.ts";
-import { openPullRequest } from "../../project/pull_request.ts";
-import { readTaskFile } from "../../store/task_file.ts";
-import { entriesOf, git } from "../../system/git.ts";
-import { pushCommand } from "../../system/git_push.ts";
+import { Gh } from "../../project/github/gh.ts";
+import { openPullRequest } from "../../project/github/pull_request.ts";
+import { readTaskFile, withTag } from "../../store/task_file.ts";
+import { StoppedError } from "../../system/deadline.ts";
+import { readBytes } from "../../system/files.ts";
+import { defaultRemote, entriesOf, git, isAncestor } from "../../system/git.ts";
+import { pushBranch, pushCommand } from "../../system/git_push.ts";
 import { fromProject, takeSnapshot } from "../../system/git_snapshot.ts";
 import { mask } from "../../system/secrets.ts";
 import { renderMarkdown } from "../../ui/report/markdown.ts";
@@ -22,28 +27,74 @@ function titleOf({ spec, workspace: { boxes } }: Run): string {
   return oneLine(mask(first), 80) + (more.length > 0 ? `, and ${more.length} more` : "");
 }
 
-/** Opens the pull request, from `dir`, of a run that is about to end. `caveat` ends its body. Returns the run's end. */
-export async function submitForReview(
+function introductionOf({ spec: { taskFile } }: Run): string {
+  const bytes = taskFile && readBytes(taskFile);
+  if (!bytes) return "";
+  const { boxes, frontMatter: { closes } } = readTaskFile(taskFile);
+  const { prose } = taskText(withTag(taskFile), decodeText(bytes), boxes);
+  const words = /^#.*$/.test(prose) ? "" : prose;
+  return mask([Number.isInteger(closes) && `Closes #${closes}.`, words].filter(Boolean).join("\n\n"));
+}
+
+/** Where a run's pull request goes. `signal` is the user's own: the work is submitted even when the run's time is up. */
+export interface Destination {
+  branch: string;
+  base?: string;
+  /** The remote's default branch, to which nothing is pushed. */
+  usual?: string;
+  signal: AbortSignal;
+}
+
+async function submit(
   run: Run,
   end: Stop,
   dir: string,
-  branches: { branch: string; base?: string },
-  caveat = "",
+  { branch, base, usual, signal }: Destination,
+  caveat: string,
 ): Promise<Stop> {
-  const reason = await run.workspace.pusher.whyNot(`refs/heads/${branches.branch}`);
+  if (branch === usual) throw new UserError(`${branch} is the default branch.`);
+  const start = base ? `refs/heads/${base}` : `refs/remotes/${await defaultRemote(dir)}/${usual}`;
+  if (!isDone(end) && await isAncestor(dir, "HEAD", start)) return end;
+  const reason = await run.workspace.pusher.whyNot(`refs/heads/${branch}`);
   if (reason) {
     run.emit({ type: "push_held", reason, command: await pushCommand(dir) });
-    return stop("push_held", `the work is done on branch ${branches.branch}, but ${reason}.`, {
-      advice: "Take that out of the commits, or push them yourself. Then run it again for the pull request.",
-    });
+    const advice = "Take that out of the commits, or push them yourself. Then run it again for the pull request.";
+    return isDone(end) ? stop("push_held", `the work is done on branch ${branch}, but ${reason}.`, { advice }) : end;
   }
-  const title = `ralph: ${titleOf(run)}`;
-  const body = renderMarkdown(run.events.report(end, run.workspace.boxes)) + caveat;
-  const address = await openPullRequest(dir, { ...branches, title, body }, run.signal);
-  run.emit({ type: "pushed", what: branches.branch });
-  run.emit(notice("info", "PR", address));
-  return { ...end, advice: `Review the pull request: ${address}` };
+  const problem = await pushBranch(dir, signal);
+  if (problem) throw new UserError(`pushing it failed: ${problem}`);
+  run.emit({ type: "pushed", what: branch });
+  const report = run.events.report(end, run.workspace.boxes);
+  const { url, isDraft } = await openPullRequest(new Gh(dir, signal), run.spec.project.repo!.root, {
+    branch,
+    base,
+    title: titleOf(run),
+    introduction: introductionOf(run),
+    report: (most) => renderMarkdown(report, most - caveat.length) + caveat,
+    isDraft: !isDone(end),
+  });
+  run.emit({ type: "pull_request", url, isDraft });
+  return { ...end, advice: isDone(end) ? `Review the pull request: ${url}` : `${end.advice} The work so far: ${url}` };
 }
+
+/** A run that is not done keeps its own reason, whatever becomes of its draft. */
+async function unlessItFails(run: Run, end: Stop, branch: string, attempt: () => Promise<Stop>): Promise<Stop> {
+  if (end.reason === "interrupted") return end;
+  try {
+    return await attempt();
+  } catch (error) {
+    if (!(error instanceof UserError) || (isDone(end) && error instanceof StoppedError)) throw error;
+    if (isDone(end)) {
+      throw new UserError(`the work is done on branch ${branch}, but has no pull request: ${error.message}`);
+    }
+    run.emit(notice("warn", "PR", `has no draft: ${error.message}`));
+    return end;
+  }
+}
+
+/** Pushes the branch that is checked out in `dir`, and opens its pull request: a draft, unless the work is done. */
+export const submitForReview = (run: Run, end: Stop, dir: string, to: Destination): Promise<Stop> =>
+  unlessItFails(run, end, to.branch, () => submit(run, end, dir, to, ""));
 
 /** What the check may have seen and no commit holds: the user's files, those in a submodule, and those outside. */
 async function uncommittedPaths({ workspace, spec: { project: { repo } } }: Run): Promise<string[]> {
@@ -63,19 +114,24 @@ export async function refuseUsersChanges(workspace: Workspace): Promise<void> {
   );
 }
 
-/** Commits what is left of a finished run on the branch `asked`, and submits it. `known` are the branches from before. */
-export async function publish(run: Run, end: Stop, asked: string, known: string[], startedOn?: string): Promise<Stop> {
-  const { workspace, emit, signal } = run;
-  // What the check passed must be what the pull request holds, so this follows the agent to a branch of its own.
-  await workspace.look();
-  const branch = workspace.snapshot.branch ?? asked;
-  const refuse = (why: string): UserError => new UserError(`the work is done${why}, so no pull request was opened.`);
-  if (branch !== asked && known.includes(branch)) throw refuse(`, but the agent left it on ${branch}, not on ${asked}`);
-  if (!await workspace.commitLeftovers("ralph: finish the task", signal, emit)) {
-    throw refuse(` on branch ${branch}, but git would not commit it`);
-  }
-  const leftOut = await uncommittedPaths(run);
-  if (leftOut.length > 0) emit(notice("warn", "PR", `leaves out what is not committed: ${listSome(leftOut)}`));
-  const base = [workspace.madeFrom, startedOn].find((name) => name && name !== branch && known.includes(name));
-  return await submitForReview(run, end, workspace.dir, { branch, base }, leftOut.length > 0 ? INCOMPLETE : "");
+/** Commits what is left of a run on the branch that was `asked` for, and submits it. `known` are the branches from before. */
+export function publish(run: Run, end: Stop, asked: Destination, known: string[]): Promise<Stop> {
+  const { workspace, emit } = run;
+  return unlessItFails(run, end, asked.branch, async () => {
+    // What the check passed must be what the pull request holds, so this follows the agent to a branch of its own.
+    await workspace.look();
+    const branch = workspace.snapshot.branch ?? asked.branch;
+    if (branch !== asked.branch && known.includes(branch)) {
+      throw new UserError(`the agent left it on ${branch}, not on ${asked.branch}.`);
+    }
+    const { leftovers } = workspace.uncommitted();
+    const subject = commitSubject(isDone(end) ? "finish the task" : "add the work so far");
+    const isCommitted = (!isDone(end) && leftovers.length === 0) ||
+      await workspace.commitLeftovers(subject, asked.signal, emit);
+    if (!isCommitted && isDone(end)) throw new UserError("git would not commit it.");
+    const leftOut = await uncommittedPaths(run);
+    if (leftOut.length > 0) emit(notice("warn", "PR", `leaves out what is not committed: ${listSome(leftOut)}`));
+    const base = [workspace.madeFrom, asked.base].find((name) => name && name !== branch && known.includes(name));
+    return await submit(run, end, workspace.dir, { ...asked, branch, base }, leftOut.length > 0 ? INCOMPLETE : "");
+  });
 }

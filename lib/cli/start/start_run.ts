@@ -1,17 +1,18 @@
 import type { Traits } from "../../core/loop/policy.ts";
-import { isDone, type Stop } from "../../core/loop/stop.ts";
+import type { Stop } from "../../core/loop/stop.ts";
 import { plainText } from "../../core/text/plain_text.ts";
 import { UsageError, UserError } from "../../core/user_error.ts";
 import { runLoop } from "../../engine/loop/loop.ts";
 import { planState, promptFor } from "../../engine/loop/work_status.ts";
-import { type Run, type RunEnd, withRun, type World } from "../../engine/run/run.ts";
+import { errorStop, type Run, type RunEnd, withRun, type World } from "../../engine/run/run.ts";
 import { RECORDED } from "../../engine/verifiers/tampering.ts";
 import { verify } from "../../engine/verifiers/verifier.ts";
 import { workOf } from "../../plans/kind.ts";
 import { switchToBranch } from "../../project/branch.ts";
+import { readyForPullRequest } from "../../project/github/branches.ts";
 import { readRequests } from "../../store/inbox.ts";
 import { lastRunFile, type RunCommand } from "../../store/last_run.ts";
-import { assertNoLoop, withRunLock } from "../../store/run_lock.ts";
+import { assertNoLoop, sharingCheckout, withRunLock } from "../../store/run_lock.ts";
 import { localBranches } from "../../system/git.ts";
 import type { RunView } from "../../ui/monitor/run_dashboard.ts";
 import { tellGitHubActions } from "../../ui/report/github_actions.ts";
@@ -104,17 +105,24 @@ export async function startRun(call: Call, first: Prepared, options: StartOption
     return end;
   }
 
-  const switches = branch !== undefined && branch !== startedOn;
-  if (switches) await withRunLock(project, () => switchToBranch(project, first.kind.taskFile, branch, call.signal));
-  const prepared = switches && options.again ? await options.again() : first;
+  const base = startedOn === settings.branch ? undefined : startedOn;
+  const { stop, report } = await sharingCheckout(project, branch !== undefined, async () => {
+    const { signal } = call;
+    const usual = settings.pr
+      ? await readyForPullRequest(project.dir, { branch: settings.branch, base }, signal)
+      : undefined;
+    const switches = branch !== undefined && branch !== startedOn;
+    if (switches) await withRunLock(project, () => switchToBranch(project, first.kind.taskFile, branch, signal));
+    const prepared = branch !== undefined && options.again ? await options.again() : first;
 
-  const body = async (run: Run): Promise<Stop> => {
-    if (options.command) lastRunFile(project).write(options.command);
-    const known = branch && settings.pr ? await localBranches(project.dir) : [];
-    const end = await (options.body?.(run) ?? runKind(run, prepared, options.traits));
-    return branch && settings.pr && isDone(end) ? await publish(run, end, branch, known, startedOn) : end;
-  };
-  const { stop, report } = await watchRun(call, prepared, body, monitor?.openDashboard(project, settings.verbose));
+    const body = async (run: Run): Promise<Stop> => {
+      if (options.command) lastRunFile(project).write(options.command);
+      const known = branch && settings.pr ? await localBranches(project.dir) : [];
+      const end = await (options.body?.(run) ?? runKind(run, prepared, options.traits)).catch(errorStop);
+      return branch && settings.pr ? await publish(run, end, { branch, base, usual, signal }, known) : end;
+    };
+    return await watchRun(call, prepared, body, monitor?.openDashboard(project, settings.verbose));
+  });
   tellGitHubActions(report, project.repo?.prefix);
   print(`\n${renderReport(report, "summary")}`);
   return stop;

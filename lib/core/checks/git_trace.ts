@@ -61,3 +61,13 @@ export const deletedBranch = (commands: readonly GitCommand[], name: string): bo
       ? has(command, /^(?:-\w*d\w*|--delete)$/i) && command.args.includes(name)
       : command.verb === "update-ref" && command.args.includes(`refs/heads/${name}`)
   );
+
+/** The verbs of the commands that told git not to run its hooks. */
+export function skippingHooks(commands: readonly GitCommand[]): string[] {
+  const skips = ({ verb, args }: GitCommand): boolean =>
+    args.some((arg, at) =>
+      !/^-\w*m$|^--message$/.test(args[at - 1] ?? "") &&
+      (arg === "--no-verify" || (verb === "commit" && /^-[aqsv]*n[aqsvm]*$/.test(arg)))
+    );
+  return [...new Set(commands.filter(skips).map(({ verb }) => verb))];
+}

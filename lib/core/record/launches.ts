@@ -18,6 +18,7 @@ export interface LaunchRecord {
   files: string[];
   span?: Span;
   summary?: string;
+  skippedHooks?: boolean;
   /** What came of it, where that was not a tick that stood. */
   outcomes: string[];
 }
@@ -50,6 +51,8 @@ function add(launch: LaunchRecord, entry: JournalEntry): void {
       return void launch.outcomes.push(`it failed: ${entry.failure.message}`);
     case "reopened":
       return void (entry.byReview || launch.outcomes.push(entry.text));
+    case "skipped_hooks":
+      return void (launch.skippedHooks = true);
     case "parked":
       return void launch.outcomes.push(`it was parked: ${entry.text}`);
     case "committed":

@@ -96,6 +96,10 @@ export function asNotice(event: RunEvent): Notice | undefined {
       return notice("warn", "COMMIT", `leaves out ${describeLeftOut(event.files)}`);
     case "push_held":
       return notice("warn", "PUSH", `held: ${event.reason}. To push all the same: ${event.command}`);
+    case "skipped_hooks":
+      return notice("warn", "HOOKS", `skipped by git ${event.verb} --no-verify`);
+    case "pull_request":
+      return notice("info", "PR", event.isDraft ? `${event.url} (a draft)` : event.url);
     case "pushed":
       return notice("info", "PUSH", event.what);
     default:

@@ -4,6 +4,7 @@ import { type Box, countedBoxes, type Tally, tally } from "../tasks/box.ts";
 import { isoTime } from "../text/format.ts";
 import { storiesOf } from "./box_stories.ts";
 import type { Kept, NotKept, UsersThings } from "./kept.ts";
+import { launchesOf } from "./launches.ts";
 import type { LeftOut } from "./left_out.ts";
 import { type ReportBox, reportBoxes } from "./report_boxes.ts";
 import type { EntryOf, JobState, JournalEntry, RunEvent, TakenOut } from "./run_event.ts";
@@ -30,6 +31,9 @@ export interface Report {
   next_step: string;
   /** The run ended done, and ralph saw the check pass after a change, or after it had failed. */
   verified: boolean;
+  pr_url?: string | null;
+  /** The task's iterations in which git was told to skip its hooks. */
+  no_verify?: number[];
   /** What confined the agents, or null for nothing. Release 0.1.0 does not say. */
   sandbox?: string | null;
   /** The check before the run's first agent. */
@@ -200,6 +204,8 @@ export function buildReport(
     next_step: stop?.advice ?? (crashed ? "Run the same command again to carry on." : "Watch it with `ralph monitor`."),
     verified: stop?.status === "completed" && check?.passed === true && (!baseline || journal.some(showsWork)),
     baseline: baseline ? { passed: baseline.passed, cannot_start: baseline.cannotStart ?? null } : null,
+    pr_url: all("pull_request").at(-1)?.url ?? null,
+    no_verify: launchesOf(wholeTask).filter(({ skippedHooks }) => skippedHooks).map(({ iteration }) => iteration),
     sandbox: start?.sandbox,
     flaky_check: all("check_finished").some(({ check }) => check.flaky),
     task: taskTotals(wholeTask, rows),

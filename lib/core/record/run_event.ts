@@ -144,6 +144,8 @@ export type RunEvent =
   | { type: "left_out"; files: LeftOut[] }
   /** `command` is how the user can push all the same. */
   | { type: "push_held"; reason: string; command: string }
+  | { type: "skipped_hooks"; verb: string }
+  | { type: "pull_request"; url: string; isDraft: boolean }
   | { type: "pushed"; what: string }
   | { type: "circuit"; state: CircuitState; reason: string }
   | { type: "job"; title: string; state: JobState; branch?: string; detail?: string }

@@ -53,6 +53,7 @@ export const statusSchema = z.object({
   last_action: z.string(),
   status: z.enum(["not_started", "running", "crashed", ...END_STATUSES]),
   exit_reason: maybeText,
+  pr_url: z._default(maybeText, null),
   next_reset: maybeText,
   tasks: z.object({ done: z.number(), open: z.number(), total: z.number(), parked: z._default(z.number(), 0) }),
   questions: z._default(z.array(z.object({ id: z.string(), text: z.string() })), []),

@@ -122,6 +122,9 @@ function update(status: Status, live: LiveStatus, event: RunEvent, { at, job }: 
         if (status.loop_count === event.iteration) status.loop_count--;
       }
       return;
+    case "pull_request":
+      status.pr_url = event.url;
+      return;
     case "circuit":
       if (!job) status.circuit = event.state;
       return;

@@ -18,6 +18,10 @@ export const boxSchema = z.object({
   id: z.optional(z.string()),
   needs: z.optional(z.array(z.string())),
   human: z.optional(z.boolean()),
+  /** Its id is the number that its tool gave it, and no comment. */
+  isNumbered: z.optional(z.boolean()),
+  /** It waits for every box of the phases before. */
+  phase: z.optional(z.number()),
   /** From `<!-- check: COMMAND -->`, as the file has it, whoever wrote that. */
   check: z.optional(z.string()),
   /** It stands under a heading such as "Optional" or "Nice to Have". */

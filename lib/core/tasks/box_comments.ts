@@ -41,8 +41,9 @@ export function readBoxComments(text: string): { comments: BoxComments; warnings
 
 /** Whether an edit has taken away something that the comments said. */
 export const losesComments = (old: Box, now: Box): boolean =>
-  (old.id !== undefined && now.id !== old.id) || (old.human === true && !now.human) ||
-  (old.needs ?? []).some((id) => !now.needs?.includes(id));
+  (old.human === true && !now.human) ||
+  (!old.isNumbered &&
+    ((old.id !== undefined && now.id !== old.id) || (old.needs ?? []).some((id) => !now.needs?.includes(id))));
 
 /** The box's wording with its comments, as it would be written. */
 export function withComments({ description, id, needs, human, check }: Box): string {

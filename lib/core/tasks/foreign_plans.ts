@@ -20,7 +20,7 @@ const FORMATS: Format[] = [
   { name: "CSV", extensions: ["csv", "tsv"], looksLike: isCsv },
   { name: "XML or HTML", extensions: ["xml", "opml", "html", "htm"], looksLike: (text) => MARKUP.test(text) },
   { name: "org-mode", extensions: [], looksLike: (text) => ORG_TODO.test(text) && ORG_ONLY.test(text) },
-  { name: "YAML", extensions: ["yaml", "yml"], looksLike: isYaml },
+  { name: "YAML", extensions: [], looksLike: isYaml },
   { name: "a document format", extensions: ["pdf", "rtf", "doc", "docx", "odt", "xls", "xlsx", "ods"] },
 ];
 
@@ -38,9 +38,15 @@ const YAML_LINES = 2000;
 export function refuseIfForeign(name: string, text: string, file: TaskFile): Problem | undefined {
   const format = formatOf(extname(name).slice(1).toLowerCase(), text, file);
   if (!format) return undefined;
-  const advice = format === "JSON" && text.includes('"userStories"')
-    ? "Give the file a name that ends in .json"
-    : 'Write its items in a Markdown file as `- [ ] ...`, or as "userStories" in prd.json';
+  if (/(?:^|\/)\.beads\//.test(name)) {
+    const message = "this is an export of beads' database, so a tick here would close no issue. " +
+      "Write the open issues as boxes, or let a PROMPT.md have the agent use `bd ready` and `bd close`";
+    return { line: 1, message };
+  }
+  const rename = format === "JSON" || format === "YAML"
+    ? `, or give the file a name that ends in .${format.toLowerCase()}`
+    : "";
+  const advice = `Write its items in a Markdown file as \`- [ ] ...\`${rename}`;
   return { line: 1, message: `this plan is in ${format}, so ralph cannot tell what is done. ${advice}` };
 }
 

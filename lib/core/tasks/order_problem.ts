@@ -35,7 +35,7 @@ export function orderProblem(boxes: readonly Box[]): Problem | undefined {
     if (first !== box) return { line, message: `the id "${id}" is taken by line ${first.line}. Give this box another` };
     const unknown = needs.find((need) => !named.has(need));
     if (unknown === undefined) continue;
-    const hint = didYouMean(unknown, [...named.keys()]) || ` Add <!-- id: ${unknown} --> to the box that it means`;
+    const hint = didYouMean(unknown, [...named.keys()]) || " Give that id to the box that it means";
     return { line, message: `this box needs "${unknown}", and no box has that id.${hint}` };
   }
   const needsOf = ({ box }: BoxNode): BoxNode[] => box.needs?.map((id) => named.get(id)!) ?? [];

@@ -5,6 +5,8 @@ export interface TaskFile {
   boxes: Box[];
   frontMatter: Record<string, unknown>;
   warnings: Problem[];
+  /** Where that is not by its mark. It follows "tick it by". */
+  howToTick?: string;
   /** Why a run must not start from this file. `boxes` still holds what could be read. */
   refusal?: Problem;
 }

@@ -35,10 +35,12 @@ export function openBoxes(boxes: readonly Box[], unit: Unit = "box"): Box[] {
 export function selectBoxes(boxes: readonly Box[], isParked: IsParked = () => false, unit: Unit = "box"): Box[] {
   const nodes = boxTree(boxes);
   const named = byId(nodes);
+  const phase = boxes.find((box) => isOpen(box) && box.phase !== undefined)?.phase ?? Infinity;
   const holdsBack = ({ box }: BoxNode, within: BoxNode): boolean => {
     const isMet = (need: BoxNode | undefined): boolean => need !== undefined && (need.isDone || holds(within, need));
     return isParked(box) ||
-      (isOpen(box) && (box.human === true || !(box.needs ?? []).every((id) => isMet(named.get(id)))));
+      (isOpen(box) &&
+        (box.human === true || (box.phase ?? phase) > phase || !(box.needs ?? []).every((id) => isMet(named.get(id)))));
   };
   const ready: BoxNode[] = [];
   for (const node of nodes) {

@@ -1,7 +1,9 @@
 import type { Box } from "./box.ts";
+import { DataPlan } from "./data_tasks.ts";
 import { readFrontMatter } from "./front_matter.ts";
 import { outline } from "./markdown_outline.ts";
-import { descriptionOf, storyText } from "./prd_tasks.ts";
+import { partsOf } from "./select_box.ts";
+import { dataFormatOf } from "./task_file.ts";
 
 /** A task file's words, taken apart for a brief. */
 export interface TaskText {
@@ -18,8 +20,17 @@ const STARTS_A_BLOCK = /^[\s>]*(?:[-*+]\s|[-*+]\[|\d+[.)]\s|#{1,6}\s|```|~~~|---
 
 const indentOf = (line: string): number => /^[\s>]*/.exec(line)![0].replaceAll("\t", "    ").length;
 
-/** The number of a box's last line. */
-export function lastLineOf(lines: readonly string[], { line }: Box): number {
+/** The number of the last line of a box and its parts, which need not be indented below it. */
+export function lastLineOf(
+  lines: readonly string[],
+  box: Box,
+  boxes: readonly Box[],
+  index = boxes.findIndex(({ line }) => line === box.line),
+): number {
+  return Math.max(ownLastLine(lines, box), ownLastLine(lines, partsOf(box, boxes, index).at(-1) ?? box));
+}
+
+function ownLastLine(lines: readonly string[], { line }: Box): number {
   let last = line;
   for (let at = line; at < lines.length; at++) {
     if (lines[at].trim() === "") continue;
@@ -36,7 +47,7 @@ function markdownText(text: string, boxes: readonly Box[]): TaskText {
   const places = outline(lines);
   const rankOf = (at: number): number => places[at].kind === "text" ? HEADING.exec(lines[at])?.[1].length ?? 0 : 0;
   const prose = [...lines];
-  for (const box of boxes.filter(({ depth }) => depth === 0)) prose.fill("", box.line - 1, lastLineOf(lines, box));
+  boxes.forEach((box, index) => box.depth === 0 && prose.fill("", box.line - 1, lastLineOf(lines, box, boxes, index)));
   // A heading with nothing left below it said only what its boxes were about.
   for (let at = prose.length - 1, below = 1; at >= 0; at--) {
     if (prose[at].trim() === "") continue;
@@ -45,7 +56,7 @@ function markdownText(text: string, boxes: readonly Box[]): TaskText {
   }
   return {
     prose: prose.join("\n").replace(/\n{3,}/g, "\n\n").trim(),
-    textOf: (box) => lines.slice(box.line - 1, lastLineOf(lines, box)).join("\n"),
+    textOf: (box) => lines.slice(box.line - 1, lastLineOf(lines, box, boxes)).join("\n"),
     headingsOf({ line }) {
       const headings: string[] = [];
       for (let at = line - 2, within = 7; at >= 0; at--) {
@@ -60,6 +71,8 @@ function markdownText(text: string, boxes: readonly Box[]): TaskText {
 
 /** `boxes` were parsed from this very text. */
 export function taskText(name: string, text: string, boxes: readonly Box[]): TaskText {
-  if (!/\.json$/i.test(name)) return markdownText(text, boxes);
-  return { prose: descriptionOf(text), textOf: (box) => storyText(text, box), headingsOf: () => [] };
+  const format = dataFormatOf(name);
+  if (!format) return markdownText(text, boxes);
+  const plan = new DataPlan(text, format);
+  return { prose: plan.description, textOf: (box) => plan.textOf(box), headingsOf: () => [] };
 }

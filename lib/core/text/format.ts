@@ -1,3 +1,5 @@
+import { oneLine } from "./plain_text.ts";
+
 /** 45230 as "45,230". Intl would do the same, at many times the cost on the stream's hot path. */
 export function formatCount(count: number): string {
   const whole = Math.round(count);
@@ -39,3 +41,9 @@ export const tellSome = (sentences: readonly string[], most = 5): string =>
 
 export const quoteSome = (items: readonly string[], most?: number): string =>
   listSome(items.map((item) => `"${item}"`), most);
+
+/** The first line of a commit of ralph's own, as a hook for conventional commits would have it. */
+export const commitSubject = (text: string, type = "chore"): string =>
+  `${type}: ${
+    oneLine(text, 70 - type.length).replace(/^\p{Lu}+/u, (start) => start.toLowerCase()).replace(/\.+$/, "")
+  }`;

@@ -24,14 +24,14 @@ const SNIFFED_BYTES = 4096;
 export const decodeText = (bytes: Uint8Array): string =>
   textOf(partsOf(bytes)).replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
 
-/** Applies an edit in the file's own encoding, leaving every other byte as it was. */
+/** Applies an edit in the file's own encoding and line ends, leaving every other byte as it was. */
 export function editText(bytes: Uint8Array, { line, column, length, text }: TextEdit): Uint8Array {
   const parts = partsOf(bytes);
   const lineStart = [...`\n${textOf(parts)}`.matchAll(/^\n\ufeff|\r\n?|\n/g)][line - 1];
   const start = lineStart.index + lineStart[0].length - 1 + column;
   return new Uint8Array(Buffer.concat([
     bytes.subarray(0, byteOffset(parts, start)),
-    encode(text, parts[0].encoding),
+    encode(text.replaceAll("\n", /\r\n?|\n/.exec(textOf(parts))?.[0] ?? "\n"), parts[0].encoding),
     bytes.subarray(byteOffset(parts, start + length)),
   ]));
 }

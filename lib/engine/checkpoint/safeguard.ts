@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type GitCommand, readGitTrace } from "../../core/checks/git_trace.ts";
+import { type GitCommand, readGitTrace, skippingHooks } from "../../core/checks/git_trace.ts";
 import type { Emit } from "../../core/record/run_event.ts";
 import { readRange } from "../../system/file_tail.ts";
 import { isFile, remove, statOf } from "../../system/files.ts";
@@ -113,6 +113,7 @@ export class Safeguard {
     const paths = [...new Set([...editedPaths(before, snapshot, "inRepo"), ...inHead])];
     const committed = new Set(moved ? await pathsInCommits(root, "", before.head) : []);
     const aftermath = { commands: mayPutBack ? this.commands(snapshot) : [], emit };
+    for (const verb of skippingHooks(aftermath.commands)) emit({ type: "skipped_hooks", verb });
     this.tips = await readTips(root, snapshot);
     const hasStashed = [...this.tips.keys()].some((name) => name.startsWith(STASHES) && !this.start!.tips.has(name));
     const changes = { before, paths, inHead: new Set(inHead), committed, hasStashed };

@@ -5,7 +5,7 @@ import { nothingReady } from "../../core/loop/parking.ts";
 import type { Stop } from "../../core/loop/stop.ts";
 import { notice } from "../../core/record/run_event.ts";
 import { type Box, boxId, isOpen } from "../../core/tasks/box.ts";
-import { listSome } from "../../core/text/format.ts";
+import { commitSubject, listSome } from "../../core/text/format.ts";
 import { oneLine, shellQuote } from "../../core/text/plain_text.ts";
 import { UserError } from "../../core/user_error.ts";
 import { TASK_FILE } from "../../store/paths.ts";
@@ -44,7 +44,7 @@ export async function takeOutIfBroken(run: Run, { workspace, history, job }: Wor
     }
     const command = await workspace.takeOut(
       change,
-      `revert: ${oneLine(box.description, 60)}\n\nIt broke the check.`,
+      `${commitSubject(box.description, "revert")}\n\nIt broke the check.`,
       emit,
     );
     work.close([box], "undone");

@@ -3,6 +3,7 @@ import type { Changes, Outcome } from "../../core/loop/outcome.ts";
 import type { Stop } from "../../core/loop/stop.ts";
 import type { Run } from "../run/run.ts";
 import { pushIfDue } from "../run/run_check.ts";
+import { subjectOfIteration } from "../verifiers/commit.ts";
 import type { Attempt } from "./attempt.ts";
 import { parkBox, takeOutIfBroken } from "./box_outcome.ts";
 import type { Work } from "./work.ts";
@@ -15,7 +16,7 @@ export async function credit(
 ): Promise<void> {
   const emit = run.events.emitter(job);
   if (policy.autoCommit && ending !== "interrupted") {
-    await workspace.commitLeftovers(`ralph: iteration ${iteration}`, run.signal, emit);
+    await workspace.commitLeftovers(subjectOfIteration(iteration), run.signal, emit);
   }
   await workspace.creditTicks(iteration, base, emit);
 }

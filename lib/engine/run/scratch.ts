@@ -37,13 +37,17 @@ export class Scratch {
     this.close();
   }
 
-  /** Brings the project's copy up to date, ignored files included. Or else says why there is none. */
-  async copyOf({ dir, repo }: Project, signal: AbortSignal): Promise<Copy | string> {
+  /** Brings the project's copy up to date, ignored files included, but for the paths `without`. Or else says why there is none. */
+  async copyOf({ dir, repo }: Project, signal: AbortSignal, without: string[] = []): Promise<Copy | string> {
     const source = repo?.root ?? dir;
     try {
       if (!this.copies.has(source)) {
         const root = join(this.newFolder(), basename(source));
-        this.copies.set(source, { root, mirror: new Mirror(source, root, isLeftOut) });
+        const skipped = new Set(without.map((path) => `/${path.replace(/\/$/, "")}`));
+        this.copies.set(source, {
+          root,
+          mirror: new Mirror(source, root, (path) => isLeftOut(path) || skipped.has(path)),
+        });
       }
       const { root, mirror, problem } = this.copies.get(source)!;
       if (problem) return problem;

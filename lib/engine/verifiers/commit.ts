@@ -1,5 +1,9 @@
 import { isOpen } from "../../core/tasks/box.ts";
+import { commitSubject } from "../../core/text/format.ts";
 import type { Verifier } from "./verifier.ts";
+
+export const subjectOfIteration = (iteration: number): string =>
+  commitSubject(`add the work of iteration ${iteration}`);
 
 /** Where ralph is to commit, work that git refuses is not done. So with no box open, the commit comes before the verdict. */
 export const theCommit: Verifier = {
@@ -8,7 +12,7 @@ export const theCommit: Verifier = {
     const mayBeDone = !boxes().some(isOpen) && (changes !== undefined || boxes().length > 0);
     if (policy.autoCommit && mayBeDone && !workspace.branchChanged && !run.signal.aborted) {
       await workspace.commitLeftovers(
-        `ralph: iteration ${changes?.iteration ?? run.counters.iteration}`,
+        subjectOfIteration(changes?.iteration ?? run.counters.iteration),
         run.signal,
         emit,
       );

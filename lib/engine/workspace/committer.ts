@@ -12,9 +12,11 @@ import type { UsersWork } from "./users_work.ts";
 import type { WorkingTree } from "./working_tree.ts";
 
 const FILES_IN_MESSAGE = 100;
+/** As commitlint has it. */
+const LONGEST_LINE = 100;
 
 function withFiles(subject: string, files: string[]): string {
-  const lines = files.slice(0, FILES_IN_MESSAGE).map((file) => `- ${oneLine(file)}`);
+  const lines = files.slice(0, FILES_IN_MESSAGE).map((file) => `- ${oneLine(file, LONGEST_LINE - 2)}`);
   const more = files.length > lines.length ? [`and ${files.length - lines.length} more`] : [];
   return [subject, "", ...lines, ...more].join("\n");
 }

@@ -7,8 +7,7 @@ import { type Box, boxId, isOpen, isTicked } from "../../core/tasks/box.ts";
 import { familyOf } from "../../core/tasks/box_tree.ts";
 import { namedBox } from "../../core/tasks/plan_edit.ts";
 import { partsOf } from "../../core/tasks/select_box.ts";
-import { listSome } from "../../core/text/format.ts";
-import { oneLine } from "../../core/text/plain_text.ts";
+import { commitSubject, listSome } from "../../core/text/format.ts";
 import { UserError } from "../../core/user_error.ts";
 import { addToTaskJournal, readTaskJournal } from "../../store/task_journal.ts";
 import { git, objectSizes } from "../../system/git.ts";
@@ -97,7 +96,9 @@ export async function undoBoxes(workspace: Workspace, names: string[], emit: Emi
     );
   }
 
-  const message = `revert: ${oneLine(named[0].description, 60)}\n\nThis takes back ${listSome(named.map(boxId), 50)}.`;
+  const message = `${commitSubject(named[0].description, "revert")}\n\nThis takes back ${
+    listSome(named.map(boxId), 50)
+  }.`;
   const command = change.files.length > 0 ? await workspace.takeOut(change, message, emit) : undefined;
   work.close(unsettled, "undone");
   await workspace.mark(family.filter(isTicked), false);

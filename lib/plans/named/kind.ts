@@ -5,8 +5,8 @@ import type { Settings } from "../../store/settings_table.ts";
 import { createMemoryFiles } from "../../store/templates.ts";
 import type { WorkKind } from "../kind.ts";
 import { CHAT_RULES, closingRules, COMMIT_STEP, fill } from "../prompt_text.ts";
-import { FRESH_AGENT, taskBrief, type TaskWording } from "../task.ts";
 import reflectionTemplate from "../prompts/named_reflection.md" with { type: "text" };
+import { FRESH_AGENT, taskBrief, type TaskWording } from "../task.ts";
 
 const SAME_AGENT = "You do the iterations of a loop yourself, in this conversation.";
 
@@ -28,7 +28,7 @@ export function namedKind({ dir, repo }: Project, loop: NamedLoop, inChat = fals
       setting: inChat ? SAME_AGENT : FRESH_AGENT,
       notes: "under Notes in the task file",
       finish: repo ? COMMIT_STEP : "Leave your work in the files: there is no git repository here.",
-      rules: inChat ? CHAT_RULES : closingRules(taskFile, true),
+      rules: inChat ? CHAT_RULES : closingRules(dir, taskFile, true),
       state: [`This is iteration ${iteration} of the loop "${name}".`, ...reflection],
     };
   }

@@ -1,12 +1,12 @@
 import { realpathSync } from "node:fs";
-import { basename, posix, relative } from "node:path";
+import { join, posix, relative } from "node:path";
 import type { Box } from "../../core/tasks/box.ts";
 import { orderProblem } from "../../core/tasks/order_problem.ts";
 import { parseTaskFile, setMark } from "../../core/tasks/task_file.ts";
 import { UserError } from "../../core/user_error.ts";
 import { CONFIG, PROGRESS, RALPHRC } from "../../store/paths.ts";
 import type { Project } from "../../store/project.ts";
-import { describeProblem } from "../../store/task_file.ts";
+import { describeProblem, withTag } from "../../store/task_file.ts";
 import { readCommitted } from "../../system/git.ts";
 import { groupProblem, type Job, jobsOf } from "./job.ts";
 
@@ -36,6 +36,11 @@ export class CommittedTasks {
     this.path = taskPath(project, taskFile);
   }
 
+  /** As the parser takes it. */
+  get name(): string {
+    return withTag(join(this.project.dir, this.path));
+  }
+
   /** The files that steer a run. What a job does to them is never merged. */
   get guarded(): string[] {
     return [this.path, PROGRESS, CONFIG, RALPHRC];
@@ -46,7 +51,7 @@ export class CommittedTasks {
     const { path, branch, project: { dir, repo } } = this;
     const bytes = (await readCommitted(dir, commit, [path])).get(path);
     if (!bytes) throw new UserError(`${path} is not on the branch ${branch}. Commit it there, and try again.`);
-    const file = parseTaskFile(basename(path), bytes);
+    const file = parseTaskFile(this.name, bytes);
     const boxes = this.withKeys(file.boxes);
     const jobs = jobsOf(boxes, this.defaultGroup, `${branch}:${posix.join(repo!.prefix, path)}`);
     const refusal = file.refusal ?? orderProblem(boxes) ?? groupProblem(boxes, jobs);
@@ -57,6 +62,6 @@ export class CommittedTasks {
 
   withTicks({ bytes }: TasksAtCommit, { open }: Job): Uint8Array {
     // From the last box up, since a tick in prd.json may add a line.
-    return open.reduceRight((ticked, box) => setMark(basename(this.path), ticked, box, true), bytes);
+    return open.reduceRight((ticked, box) => setMark(this.name, ticked, box, true), bytes);
   }
 }

@@ -6,6 +6,7 @@ import { isDone, type Stop, stop } from "../../core/loop/stop.ts";
 import { tally } from "../../core/tasks/box.ts";
 import { listSome, plural, tellSome } from "../../core/text/format.ts";
 import { openBoxesStop } from "../../engine/loop/box_outcome.ts";
+import { errorStop } from "../../engine/run/run.ts";
 import { RECORDED } from "../../engine/verifiers/tampering.ts";
 import { verify } from "../../engine/verifiers/verifier.ts";
 import { type Job, runFolder } from "./job.ts";
@@ -13,7 +14,7 @@ import { weakenedIn } from "./job_branch.ts";
 import { MergeTree } from "./merge_tree.ts";
 import type { ParallelRun } from "./parallel_run.ts";
 
-/** Opens the pull request for finished work, from a folder where `branch` is checked out. */
+/** Opens the pull request for the work so far, from a folder where `branch` is checked out. */
 export type Publish = (end: Stop, branch: string, dir: string) => Promise<Stop>;
 
 /** What an earlier loop is still held to does not go away in parallel mode. */
@@ -65,7 +66,7 @@ export async function conclude({ run, name, target, tasks }: ParallelRun, tree: 
   return { ...done, advice: `Review the commits on ${target.name}.` };
 }
 
-/** The frame round work that merges: it leaves a true report, and publishes what is done. `base` is where it began. */
+/** The frame round work that merges: it leaves a true report, and publishes what has landed. `base` is where it began. */
 export async function withMerges(
   parallel: ParallelRun,
   base: string,
@@ -75,7 +76,7 @@ export async function withMerges(
   const { target, run: { spec: { config: { settings } } } } = parallel;
   const tree = new MergeTree(parallel);
   try {
-    const end = await unsettled(parallel) ?? await work(tree);
+    const end = await unsettled(parallel) ?? await work(tree).catch(errorStop);
     const tip = await target.tip();
     tree.restate(tip);
     await reportFindings(parallel, [`${base}..${tip}`]);
@@ -83,7 +84,9 @@ export async function withMerges(
       const advice = "That has landed already. Review it, and run ralph again with --no-strict.";
       return stop("tests_weakened", tellSome([...parallel.weakened]), { advice });
     }
-    return settings.pr && isDone(end) ? await publish(end, target.name, await tree.onBranch(target.name)) : end;
+    return settings.pr && end.reason !== "interrupted"
+      ? await publish(end, target.name, await tree.onBranch(target.name))
+      : end;
   } finally {
     await tree.discard();
   }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { notice } from "../../core/record/run_event.ts";
-import { listSome } from "../../core/text/format.ts";
+import { commitSubject, listSome } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import { UserError } from "../../core/user_error.ts";
 import type { Workspace } from "../../engine/workspace/workspace.ts";
@@ -30,7 +30,7 @@ export async function finishJobBranch(
   const emit = run.events.emitter(job.id);
   const report = reportPath(name, job);
   const leftovers = uncommitted.filter((path) => path !== report && !tasks.guarded.includes(path));
-  const title = `ralph: what ${job.id} left uncommitted`;
+  const title = commitSubject(`add what ${job.id} left uncommitted`);
   if (leftovers.length > 0 && !await workspace.committer.commit(leftovers, title, run.signal, emit)) {
     if (run.signal.aborted) throw new UserError("it was interrupted before its work was committed.");
     throw new UserError(`git would not commit what its agent left: ${listSome(leftovers)}`);

@@ -1,5 +1,6 @@
 import { type Grounds, groundsSchema } from "../../core/loop/proof.ts";
 import { wordingHash } from "../../core/tasks/box.ts";
+import { commitSubject } from "../../core/text/format.ts";
 import { parseJson } from "../../core/text/json_text.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import { git, isAncestor, resolveCommit } from "../../system/git.ts";
@@ -21,7 +22,7 @@ export type BranchState =
   | { is: "spent"; tip: string; landedAs: string };
 
 const message = (subject: string, trailers: string[], weakened: string[]): string =>
-  [`ralph: ${subject}`, "", ...trailers, ...weakened.map((text) => `${WEAKENED}: ${oneLine(text, 500)}`)].join("\n");
+  [commitSubject(subject), "", ...trailers, ...weakened.map((text) => `${WEAKENED}: ${oneLine(text, 500)}`)].join("\n");
 
 /** For the last commit of a job's branch. It names the boxes that the agent was given. */
 export function finishMessage(
@@ -40,7 +41,7 @@ export function finishMessage(
 
 /** For the commit that merges `tip` and ticks the box. */
 export const landingMessage = (job: Job, tip: string, weakened: string[]): string =>
-  message(oneLine(job.box.description, 65), [`${LANDED}: ${tip}`], weakened);
+  message(job.box.description, [`${LANDED}: ${tip}`], weakened);
 
 export const weakenedIn = (dir: string, range: string): Promise<string[]> => trailerValues(dir, WEAKENED, range);
 

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { ORDINARY } from "../../core/loop/policy.ts";
 import { isDone, type Stop } from "../../core/loop/stop.ts";
 import { notice } from "../../core/record/run_event.ts";
-import { listSome } from "../../core/text/format.ts";
+import { commitSubject, listSome } from "../../core/text/format.ts";
 import { UserError } from "../../core/user_error.ts";
 import { agentWorker } from "../../engine/loop/agent_worker.ts";
 import { runLoop } from "../../engine/loop/loop.ts";
@@ -51,7 +51,10 @@ export class JobLoop {
       await workspace.look();
       const emit = run.events.emitter(job.id);
       let obstacle = await this.mergeBase();
-      if (obstacle && await workspace.commitLeftovers(`ralph: what ${job.id} left uncommitted`, run.signal, emit)) {
+      if (
+        obstacle &&
+        await workspace.commitLeftovers(commitSubject(`add what ${job.id} left uncommitted`), run.signal, emit)
+      ) {
         obstacle = await this.mergeBase();
       }
       if (obstacle) emit(notice("warn", "BEHIND", obstacle));

@@ -2,7 +2,7 @@ import pLimit from "p-limit";
 import { endsTheRun } from "../../core/loop/stop.ts";
 import { notice } from "../../core/record/run_event.ts";
 import { editPlan } from "../../core/tasks/plan_edit.ts";
-import { oneLine } from "../../core/text/plain_text.ts";
+import { commitSubject } from "../../core/text/format.ts";
 import { messageOf, UserError } from "../../core/user_error.ts";
 import { errorStop } from "../../engine/run/run.ts";
 import { describeEdit, type PlanEditor } from "../../engine/run/users_changes.ts";
@@ -72,8 +72,8 @@ export class MergeQueue {
     this.inTurn(async () => {
       const { target, tasks, records } = this.parallel;
       const { commit: base, bytes } = await tasks.at(await target.tip());
-      const [edited, boxes] = editPlan(tasks.path, bytes, edit);
-      const commit = await this.tree.commitTask(base, edited, `ralph: ${oneLine(describeEdit(edit, boxes), 65)}`);
+      const [edited, boxes] = editPlan(tasks.name, bytes, edit);
+      const commit = await this.tree.commitTask(base, edited, commitSubject(describeEdit(edit, boxes)));
       const obstacle = await target.advance(base, commit);
       if (obstacle) throw new UserError(`${target.name} could not take the change: ${obstacle}`);
       records.showBoxes(await tasks.at(commit));

@@ -21,9 +21,9 @@ import { Turn } from "./turn.ts";
 /** The step of a script that has been ended. The run gives the real reason in its place. */
 const ENDED: Step = { kind: "halt", reason: "the script ended." };
 
-const mendingPrompt = (taskFile: string): string =>
-  `No box is open in \`${taskFile}\`, yet the work is not done. Mend what ralph's notes below name, and commit.\n\n` +
-  closingRules(taskFile);
+const fixingPrompt = (dir: string, taskFile: string): string =>
+  `No box is open in \`${taskFile}\`, yet the work is not done. Fix what ralph's notes below name, and commit.\n\n` +
+  closingRules(dir, taskFile);
 
 /** Asks the script for each step, and calls its supervisor when that is due. */
 class ScriptPlan {
@@ -42,7 +42,9 @@ class ScriptPlan {
     const hasTodos = now.boxes.some(isOpen);
     this.iteration = now.iteration;
     // Such work would have ended the run, had the check passed and nothing been dropped. A script cannot see that.
-    if (this.closing && !hasTodos && !loop.continuous) return { ...this.closing, prompt: mendingPrompt(loop.taskFile) };
+    if (this.closing && !hasTodos && !loop.continuous) {
+      return { ...this.closing, prompt: fixingPrompt(run.spec.project.dir, loop.taskFile) };
+    }
 
     const state = await this.state();
     const step = await new Turn(host, run, work, "script").take(() => askScript(script, state)) ?? ENDED;

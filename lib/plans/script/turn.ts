@@ -2,6 +2,7 @@ import { relative } from "node:path";
 import { type Stop, stopLine } from "../../core/loop/stop.ts";
 import { notice } from "../../core/record/run_event.ts";
 import { isOpen } from "../../core/tasks/box.ts";
+import { commitSubject } from "../../core/text/format.ts";
 import { UserError } from "../../core/user_error.ts";
 import type { StepOptions } from "../../engine/agent/run_agent.ts";
 import { runSideAgent } from "../../engine/loop/side_agent.ts";
@@ -102,7 +103,7 @@ export class Turn {
     await workspace.look();
     const paths = editedPaths(this.before, workspace.snapshot).filter((path) => workspace.snapshot.dirty.has(path));
     if (paths.length === 0 || !this.work.policy.autoCommit) return;
-    const subject = `ralph: changes by the ${this.job}`;
+    const subject = commitSubject(`add the changes by ralph's ${this.job}`);
     await workspace.committer.commit(paths, subject, signal, emit, (path) => usersFiles.has(path));
     await workspace.look();
   }

@@ -36,7 +36,7 @@ const README = `# Roman numerals
 
 async function finishBox(agent: Actor, message: string): Promise<void> {
   await agent.edit(TASK_FILE, "[ ]", "[x]");
-  await agent.shell(`git add . && git commit -qm "ralph: ${message}"`);
+  await agent.shell(`git add . && git commit -qm "${message}"`);
 }
 
 async function writeNumerals(agent: Actor): Promise<void> {

@@ -11,7 +11,7 @@ const RESERVED = new Set(OWN_FILES.flatMap(({ path }) => belowRalphDir(path)?.to
 /** Letter case does not count, since it does not on a Mac's disk. */
 export const isReserved = (name: string): boolean => RESERVED.has(name.toLowerCase());
 
-export const isPath = (target: string): boolean => target.includes("/") || /\.(md|json)$/i.test(target);
+export const isPath = (target: string): boolean => target.includes("/") || /\.(md|json|ya?ml)$/i.test(target);
 
 function nearestName(text: string): string {
   const joined = text.replace(/[^\p{L}\p{M}\p{N}_.-]+/gu, "-").slice(0, LONGEST);

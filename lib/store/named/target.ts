@@ -7,7 +7,7 @@ import type { Warn } from "../state_file.ts";
 import { isUntouched } from "../templates.ts";
 import template from "../templates/named.md" with { type: "text" };
 import { liveLoop, type NamedLoop, newLoop, ownTaskPath, readLoop, taskFileOf } from "./loops.ts";
-import { assertFreeName, isPath, nameAfter } from "./names.ts";
+import { assertFreeName, isPath, isReserved, nameAfter } from "./names.ts";
 
 /** An unfinished loop carries on. A completed one begins again, with none of its old settings. */
 const takenUp = (loop: NamedLoop): NamedLoop => loop.status === "completed" ? newLoop(loop.name, loop.taskFile) : loop;
@@ -24,7 +24,11 @@ function loopByPath(dir: string, path: string, warn?: Warn): NamedLoop {
     throw new UserError(`There is no file "${path}". Check the path, or give a plain name to get a template.`);
   }
   const file = join(realpathSync(dirname(resolve(dir, path))), basename(path));
-  const name = nameAfter(file);
+  // Several tools call every plan "tasks", and name its folder.
+  const plain = readLoop(dir, nameAfter(file), RALPH_DIR, warn);
+  const goesByFolder = basename(file) === "tasks.md" && dirname(file) !== dir && !isReserved(basename(dirname(file))) &&
+    dirname(file) !== join(dir, RALPH_DIR) && !(plain && taskFileOf(dir, plain) === file);
+  const name = nameAfter(goesByFolder ? `${dirname(file)}.md` : file);
   const known = readLoop(dir, name, RALPH_DIR, warn);
   if (known && taskFileOf(dir, known) === file) return takenUp(known);
   if (known && known.status !== "completed") {

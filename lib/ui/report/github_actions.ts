@@ -1,7 +1,7 @@
 import { appendFileSync } from "node:fs";
 import process from "node:process";
 import type { Report } from "../../core/record/report.ts";
-import { plainText } from "../../core/text/plain_text.ts";
+import { oneLine, plainText } from "../../core/text/plain_text.ts";
 import { messageOf } from "../../core/user_error.ts";
 import { complain } from "../terminal.ts";
 import { renderMarkdown } from "./markdown.ts";
@@ -18,10 +18,11 @@ function appendTo(variable: string, text: string): void {
   }
 }
 
-/** In GitHub Actions: writes the job's summary, and annotates each parked box. `prefix` leads from the repository's root. */
+/** In GitHub Actions: writes the job's summary and the step's outputs, and annotates each parked box. `prefix` leads from the repository's root. */
 export function tellGitHubActions(report: Report, prefix = ""): void {
   if (process.env.GITHUB_ACTIONS !== "true") return;
   appendTo("GITHUB_STEP_SUMMARY", renderMarkdown(report));
+  appendTo("GITHUB_OUTPUT", `exit_reason=${report.exit_reason}\npr_url=${oneLine(report.pr_url ?? "")}\n`);
   const { parked = [], questions = [], boxes, task_file } = report;
   for (const { id, text } of questions.slice(0, parked.length)) {
     const place = {

@@ -134,7 +134,10 @@ export function warnings({ dropped, weakened, accepted = [], jobs }: Report): [s
   return Object.entries(lists).filter(([, items]) => items.length > 0);
 }
 
-export const remarks = ({ boxes, test_changes = [] }: Report): string[] => [
+export const remarks = ({ boxes, test_changes = [], no_verify = [] }: Report): string[] => [
+  ...no_verify.length > 0
+    ? [`git's hooks were skipped with --no-verify, in iteration ${listSome(no_verify.map(String), 10)}`]
+    : [],
   ...test_changes,
   ...boxes.flatMap(({ id, remarks = [] }) => remarks.map((remark) => `${id}: ${remark}`)),
 ];

@@ -1,4 +1,4 @@
-import { basename, relative } from "node:path";
+import { relative } from "node:path";
 import { backoff } from "../../../core/loop/backoff.ts";
 import { endedWell, type IterationResult, usesIteration } from "../../../core/loop/outcome.ts";
 import { reviewPrompt } from "../../../core/loop/review_prompt.ts";
@@ -9,7 +9,7 @@ import { taskText } from "../../../core/tasks/task_text.ts";
 import { oneLine } from "../../../core/text/plain_text.ts";
 import { decodeText } from "../../../core/text/text_file.ts";
 import { chooseAgent, chooseReviewer, optionsFor } from "../../../store/agent_choice.ts";
-import { readTaskFile } from "../../../store/task_file.ts";
+import { readTaskFile, withTag } from "../../../store/task_file.ts";
 import { readBytes } from "../../../system/files.ts";
 import { maskAll } from "../../../system/secrets.ts";
 import { runAgent } from "../../agent/run_agent.ts";
@@ -20,7 +20,7 @@ const MOST_LAUNCHES = 4;
 
 function asWritten(taskFile: string, wanted: Box[]): string {
   const { boxes } = readTaskFile(taskFile);
-  const { textOf } = taskText(basename(taskFile), decodeText(readBytes(taskFile) ?? new Uint8Array()), boxes);
+  const { textOf } = taskText(withTag(taskFile), decodeText(readBytes(taskFile) ?? new Uint8Array()), boxes);
   return wanted.map(({ description }) => {
     const box = boxes.find((box) => box.description === description);
     return box ? textOf(box) : description;

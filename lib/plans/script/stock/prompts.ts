@@ -14,7 +14,7 @@ export function workPrompt(taskFile: string, todo: string, context: string | nul
     `Read \`${taskFile}\`, then do its next open box: ${todo}`,
     goalOf(context),
     how,
-    `Once it truly works, change that box's \`[ ]\` to \`[x]\`, commit with a message that starts with \`ralph: \`, and
+    `Once it truly works, change that box's \`[ ]\` to \`[x]\`, commit with a message in the repository's style, and
 stop. Never delete, hide or water down an open box, and do not skip tests to get a pass.`,
     ALONE,
   );

@@ -1,0 +1,83 @@
+import { join } from "node:path";
+import type { Report } from "../../core/record/report.ts";
+import { addCost } from "../../core/record/update_status.ts";
+import { asWording, bodyOf, withFrontMatter, withoutOwnChecks } from "../../core/tasks/plan_text.ts";
+import { formatCost } from "../../core/text/format.ts";
+import { oneLine } from "../../core/text/plain_text.ts";
+import { decodeText } from "../../core/text/text_file.ts";
+import { UserError } from "../../core/user_error.ts";
+import { Scratch } from "../../engine/run/scratch.ts";
+import { planningKind, type Wish } from "../../plans/planning.ts";
+import { TASK_FILE } from "../../store/paths.ts";
+import { openProject, type Project } from "../../store/project.ts";
+import { readTaskFile } from "../../store/task_file.ts";
+import { readBytes, remove } from "../../system/files.ts";
+import { entriesOf, git } from "../../system/git.ts";
+import { hasTerminal, print } from "../../ui/terminal.ts";
+import type { Call } from "../command.ts";
+import { runAside } from "../start/aside.ts";
+
+/** The user's answer to each question that they do answer. With no terminal there is none. */
+async function ask(asked: Set<string>, signal: AbortSignal): Promise<Map<string, string>> {
+  const answers = new Map<string, string>();
+  if (asked.size === 0 || !hasTerminal()) return answers;
+  const { text } = (await import("../../ui/questions.ts")).questions(signal);
+  for (const question of asked) {
+    const answer = await text(`${oneLine(question, 600)} (empty to leave it for later)`, "");
+    if (answer) answers.set(question, answer);
+  }
+  return answers;
+}
+
+/** Has an agent plan in a copy of the project, and returns the text of the task file. `closes` is the issue's number. */
+export async function planWish(
+  call: Call,
+  project: Project,
+  wish: Omit<Wish, "answers">,
+  closes?: number,
+): Promise<string> {
+  const scratch = new Scratch(project);
+  try {
+    const ignored = await git(project.repo!.root, [
+      "ls-files",
+      "-z",
+      "--others",
+      "--ignored",
+      "--exclude-standard",
+      "--directory",
+    ]);
+    const copy = await scratch.copyOf(project, call.signal, entriesOf(ignored));
+    if (typeof copy === "string") throw new UserError(`No plan was written, since ${copy}.`);
+    const [inCopy, path] = [await openProject(copy.dir), join(copy.dir, TASK_FILE)];
+    remove(path);
+    const asked = new Set<string>();
+    const plan = (answers: string[]): Promise<Report> =>
+      runAside(call, inCopy, planningKind(inCopy.dir, { ...wish, answers }, asked), {
+        task: "write a plan",
+        failed: "No plan was written.",
+      });
+    const reports = [await plan([])];
+    const answered = await ask(asked, call.signal);
+    const answers = [...answered].map(([question, answer]) => `${asWording(question)} ${asWording(answer)}`);
+    if (answers.length > 0) reports.push(await plan(answers));
+    const cost = reports.reduce<number | null>((sum, { cost_usd }) => addCost(sum, cost_usd ?? undefined), null);
+    print(`\nCost: ${formatCost(cost, reports[0].cost_estimated)}.`);
+
+    const { task, test_command } = readTaskFile(path).frontMatter;
+    const body = bodyOf(decodeText(readBytes(path)!)).trim();
+    const open = [...asked].filter((question) => !answered.has(question));
+    const section = (heading: string, lines: string[]): string[] =>
+      lines.length > 0 ? [`## ${heading}\n\n${lines.join("\n")}`] : [];
+    // What an issue says must not get to choose a command that ralph runs.
+    return withFrontMatter(
+      { task, test_command: wish.issue ? wish.check : test_command ?? wish.check, closes },
+      [
+        wish.issue ? withoutOwnChecks(body) : body,
+        ...section("Decided", answers.map((answer) => `- Asked: ${answer}`)),
+        ...section("Questions", open.map((question) => `- [ ] Decide: ${asWording(question)} <!-- human -->`)),
+      ].join("\n\n"),
+    );
+  } finally {
+    scratch.close();
+  }
+}

@@ -1,0 +1,26 @@
+// The text of the task files that ralph writes.
+import { stringify } from "yaml";
+import { oneLine, plainText } from "../text/plain_text.ts";
+import { readFrontMatter } from "./front_matter.ts";
+
+/** Words for a box's own line, from which no comment or code can be made. */
+export const asWording = (text: string): string => oneLine(text, 300).replaceAll("<", "‹").replaceAll("`", "'");
+
+/** Outside text below a box. In a fence and behind a bar, no line of it can be a box, a setting or the fence's end. */
+export const asContext = (text: string): string =>
+  ["~~~", ...plainText(text).trim().split("\n").map((line) => `| ${line}`.trimEnd()), "~~~"].map((line) => `  ${line}`)
+    .join("\n");
+
+export const withFrontMatter = (values: Record<string, unknown>, body: string): string =>
+  `---\n${stringify(values, { lineWidth: 0 })}---\n\n${body.trim()}\n`;
+
+export function bodyOf(text: string): string {
+  const lines = text.split("\n");
+  return lines.slice(readFrontMatter(lines).lineCount).join("\n");
+}
+
+/** Taking one out may join the text round it into another. */
+export function withoutOwnChecks(body: string): string {
+  const rest = body.replace(/ ?<!--\s*check\s*:.*?(?:-->|$)/gim, "");
+  return rest === body ? body : withoutOwnChecks(rest);
+}

@@ -1,0 +1,61 @@
+import { join } from "node:path";
+import { parseJson } from "../../core/text/json_text.ts";
+import { lastLines } from "../../core/text/plain_text.ts";
+import { decodeText } from "../../core/text/text_file.ts";
+import { listFolder, readBytes } from "../../system/files.ts";
+import type { Gh } from "./gh.ts";
+
+const [START, END] = ["<!-- ralph:start -->", "<!-- ralph:end -->"];
+const OWN_PART = new RegExp(`^${START}\\r?$[^]*?^${END}`, "m");
+/** GitHub refuses a body over 65,536 characters. */
+const MOST_CHARACTERS = 65_000;
+const MOST_OF_A_TEXT = 10_000;
+
+export interface PullRequest {
+  branch: string;
+  /** Left to gh, which takes the default branch, when the run began on `branch` itself. */
+  base?: string;
+  title: string;
+  /** The top of a new body. People may edit it afterwards. */
+  introduction: string;
+  /** ralph's own part, in at most so many characters. */
+  report(most: number): string;
+  isDraft: boolean;
+}
+
+function templateIn(root: string): string {
+  const paths = [".github", ".", "docs"].flatMap((folder) =>
+    listFolder(join(root, folder)).filter((name) => /^pull_request_template\.(?:md|txt)$/i.test(name)).map((name) =>
+      join(root, folder, name)
+    )
+  );
+  return decodeText((paths[0] && readBytes(paths[0])) || new Uint8Array());
+}
+
+/** `body` with ralph's part made anew, and all else as it is. */
+export function withReport(body: string, report: PullRequest["report"]): string {
+  const part = `${START}\n${report(Math.max(2000, MOST_CHARACTERS - body.replace(OWN_PART, "").length))}${END}`;
+  return OWN_PART.test(body) ? body.replace(OWN_PART, () => part) : `${body.trimEnd()}\n\n${part}`;
+}
+
+/** Opens the pull request of the branch that is checked out, or updates its open one. `root` has the template. */
+export async function openPullRequest(
+  gh: Gh,
+  root: string,
+  request: PullRequest,
+): Promise<{ url: string; isDraft: boolean }> {
+  const { branch, base, title, introduction, report, isDraft } = request;
+  const { stdout } = await gh.try(["pr", "view", "--json", "url,body,state,isDraft"]);
+  const known = parseJson(stdout) as { url: string; body: string; state: string; isDraft: boolean } | undefined;
+  if (known?.state === "OPEN") {
+    await gh.run(["pr", "edit", known.url, "--body-file", "-"], withReport(known.body, report));
+    if (known.isDraft && !isDraft) await gh.run(["pr", "ready", known.url]);
+    return { url: known.url, isDraft: known.isDraft && isDraft };
+  }
+  const [top, bottom] = [introduction, templateIn(root)].map((text) =>
+    text.slice(0, MOST_OF_A_TEXT).replaceAll(START, "").trim()
+  );
+  const body = withReport([top, `${START}\n${END}`, bottom].filter(Boolean).join("\n\n"), report);
+  const flags = ["--head", branch, ...base ? ["--base", base] : [], "--title", title, ...isDraft ? ["--draft"] : []];
+  return { url: lastLines(await gh.run(["pr", "create", ...flags, "--body-file", "-"], body), 1), isDraft };
+}
