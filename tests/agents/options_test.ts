@@ -5,9 +5,12 @@ import { AGENTS } from "../../lib/agents/registry.ts";
 import { launch } from "./replay.ts";
 
 const ALL = [...AGENTS, commandAgent("true")];
+/** They resume no session, and get the prompt only once they have opened one. */
+const OVER_ACP = ["copilot", "qwen"];
+
 const SUPPORT: [AgentOptions, string][] = [
-  [{}, "claude cursor codex pi opencode gemini command"],
-  [{ model: "m" }, "claude cursor codex pi opencode gemini"],
+  [{}, "claude cursor codex pi opencode gemini copilot qwen command"],
+  [{ model: "m" }, "claude cursor codex pi opencode gemini copilot qwen"],
   [{ model: "m", provider: "p" }, "codex pi opencode"],
   [{ provider: "p" }, "codex pi"],
   [{ models: "a:high,b:low" }, "pi"],
@@ -36,8 +39,9 @@ for (const [options, expected] of SUPPORT) {
 
 Deno.test("a model or a session id that starts with a dash stays a value", () => {
   for (const agent of AGENTS) {
-    const { args } = launch(agent, { model: "--evil", session: { id: "--worse", usd: 0, tokens: 0 } });
-    for (const value of ["--evil", "--worse"]) {
+    const started = launch(agent, { model: "--evil", session: { id: "--worse", usd: 0, tokens: 0 } });
+    const args = [...started.args, ...started.lastArgs ?? []];
+    for (const value of ["--evil", ...OVER_ACP.includes(agent.name) ? [] : ["--worse"]]) {
       const at = args.findIndex((arg) => arg.endsWith(value));
       const takesNext = agent.name === "pi" ? ["--model", "--session"] : ["--"];
       assert.ok(/^--[\w-]+=/.test(args[at]) || takesNext.includes(args[at - 1]), `${agent.name}: ${value}`);
@@ -48,7 +52,8 @@ Deno.test("a model or a session id that starts with a dash stays a value", () =>
 Deno.test("the prompt goes on standard input, and the agents that steer can take a message", () => {
   for (const agent of ALL) {
     const { args, input, message } = launch(agent, { prompt: "Secret plan" });
-    assert.ok(input.includes("Secret plan") && !args.join().includes("Secret plan"), agent.name);
+    assert.equal(input.includes("Secret plan"), !OVER_ACP.includes(agent.name), agent.name);
+    assert.ok(!args.join().includes("Secret plan"), agent.name);
     assert.equal(message !== undefined, ["claude", "pi"].includes(agent.name), agent.name);
   }
 });

@@ -14,7 +14,7 @@ Deno.test("every flag of every command reaches its setting with its value", () =
   for (const [{ settings = [] }, words] of verbs) {
     for (const name of settings) {
       const forms = settingOf(name).type.placeholder
-        ? [[[flagOf(name), "7"], "7"]]
+        ? [[[flagOf(name), "7"], settingOf(name).type.repeats ? ["7"] : "7"]]
         : [[[flagOf(name)], true], [[negationOf(name)], false]];
       for (const [given, value] of forms) {
         const argv = [...words, ...given];

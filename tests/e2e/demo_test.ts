@@ -21,7 +21,7 @@ scenario("the demo tells its whole story with only sh and git, whatever the user
   assert.deepEqual(weakened, []);
   assert.deepEqual({ iterations, rotations, rejected_claims }, { iterations: 6, rotations: 1, rejected_claims: 1 });
   assert.equal(project.git("-C", cwd, "status", "--porcelain"), "");
-  assert.equal(project.git("-C", cwd, "log", "--format=%s").match(/^ralph: /gm)!.length, 6);
+  assert.equal(project.git("-C", cwd, "rev-list", "--count", "HEAD"), "6");
   assert.equal(project.git("rev-parse", "HEAD"), head);
   assert.deepEqual(fs.readdirSync(project.dir).sort(), [".git", "mine.txt"]);
 });

@@ -50,7 +50,7 @@ scenario("ralph-claude-code's lines run a project", async (project) => {
   project.env.MAX_ITERATIONS = "1";
   const run = (flags: string, result: RegExp): Row => [`ralph ${flags}; [ $? = 1 ]`, result];
   await typeEach(project, [
-    run("", /15m each, 100 calls an hour[^]*agent: (?!.*--resume).*Write,Edit,Bash\(git \*\),Read/),
+    run("--no-sandbox", /15m each, 100 calls an hour[^]*agent: (?!.*--resume).*Write,Edit,Bash\(git \*\),Read/),
     run("--calls 50", /50 calls an hour[^]*agent: .*--resume=session-1/),
     ["ralph --status", /"calls_made_this_hour": 2,\s+"max_calls_per_hour": 50,/],
     ["cat status.json", /"loop_count": 2,/],

@@ -66,7 +66,7 @@ const REFUSALS: [string, Record<string, string>, string[], number, RegExp][] = [
   ],
   ["a fallback that is not installed", { "RALPH_TASK.md": OPEN }, ["--fallback", "pi"], 1, /pi was not found/],
   ["an unknown agent", { "RALPH_TASK.md": OPEN }, ["--agent", "claud"], 2, /Did you mean "claude"/],
-  ["a task file for a verb", { "RALPH_TASK.md": OPEN }, ["RALPH_TASK.md"], 2, /use --task RALPH_TASK/],
+  ["a task file twice", { "RALPH_TASK.md": OPEN }, ["RALPH_TASK.md", "--task", "a.md"], 2, /not both/],
   ["a dry reset", { "RALPH_TASK.md": OPEN }, ["--dry-run", "--reset-circuit"], 2, /only one of/],
   ["a mistyped verb", { "RALPH_TASK.md": OPEN }, ["stauts"], 2, /Did you mean "status"/],
   ["a mistyped flag", { "RALPH_TASK.md": OPEN }, ["loop", "--modle", "x"], 2, /Did you mean --model/],

@@ -6,12 +6,12 @@ import { reach, say, tick, waitFor } from "../support/scripted_agent.ts";
 scenario("with no work found, work nearby is named first", async (project) => {
   project.write({
     "RALPH_TASK.md": boxes("Above"),
-    "app/prd.json": "{}",
+    "app/prd.json": '{"userStories": [{"title": "a"}]}',
     "app/.ralph/api.md": "",
     "app/.ralph/progress.md": "",
   });
   const { stderr } = await project.ralph(1, [], { cwd: "app" });
-  assert.match(stderr, /:\n +ralph start api .*\n +ralph --task prd\.json .*\n +cd \S+project .*\n +ralph init/);
+  assert.match(stderr, /:\n +ralph start api .*\n +ralph prd\.json .*\n +cd \S+project .*\n +ralph plan/);
   assert.match((await project.ralph(0, ["list"], { cwd: "app" })).stdout, /ralph start api/);
 });
 

@@ -14,7 +14,7 @@ scenario("a box that is ticked and reworded as a report under its label is done"
 for (
   const [file, text, format] of [
     ["issues.jsonl", '{"title":"a","status":"open"}\n{"title":"b","status":"open"}\n', "JSON Lines"],
-    ["tasks.yaml", "tasks:\n  - title: a\n    completed: false\n", "YAML"],
+    ["tasks.txt", "tasks:\n  - title: a\n    completed: false\n", "YAML"],
   ]
 ) {
   scenario(`a plan in ${format} is refused before any agent starts`, async (project) => {

@@ -8,7 +8,7 @@ const PR = ["--branch", "feature", "--pr"];
 const KEY = `ghp_${"a1B2c3D4e5".repeat(4)}`;
 
 const committed = (project: TestProject) =>
-  project.git("log", "--format=", "--name-only", "--grep=^ralph").split("\n")
+  project.git("log", "--format=", "--name-only", "--grep=^chore").split("\n")
     .filter((path) => path && !/^\.ralph\/|^RALPH_TASK/.test(path));
 
 const leftOut = async (project: TestProject) =>
@@ -29,7 +29,7 @@ scenario(
     ]]);
     assert.match(
       stdout,
-      /COMMIT ralph: iteration 2: RALPH_TASK\.md, work\.txt\n[^]*Left out +ralph did not commit .*notes/,
+      /COMMIT chore: add the work of iteration 2: RALPH_TASK\.md, work\.txt\n[^]*Left out +ralph did not commit .*notes/,
     );
     assert.equal(project.git("log", "-1", "--format=%b"), "- RALPH_TASK.md\n- work.txt");
   },

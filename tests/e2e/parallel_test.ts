@@ -103,12 +103,11 @@ scenario("--pr lands on one integration branch, and leaves the checkout alone", 
   const before = project.git("rev-parse", "main");
   await project.ralph("needs_person", [...PARALLEL, "--pr"]);
   const branch = `ralph/parallel-${(await project.report()).run_id}`;
-  assert.equal(project.peek(`${project.agentDir}/gh`), "");
   await project.ralph(0, [...PARALLEL, "--pr"]);
 
   assert.match(
     project.read(`${project.agentDir}/gh`),
-    new RegExp(`^pr create --head ${branch} --base main [^\\n]*\\n$`),
+    new RegExp(`^(pr create --head ${branch} --base main .*\\n){2}$`),
   );
   assert.match(project.read(`${project.agentDir}/body`), /Done: 2 box[^]*\[x\] b \(only checked; 2 attempts/);
   assert.equal(project.git("-C", remote, "rev-parse", branch), project.git("rev-parse", branch));

@@ -89,5 +89,5 @@ scenario("a stall names the tool that was denied each time", async (project) => 
   project.claude([call, emit({ type: "system", subtype: "permission_denied", tool_use_id: id }), result]);
   const { lastLine, stdout } = await project.ralph("stagnation_detected");
   assert.match(lastLine, /^No progress.*Bash was denied in the last 3 iterations: Bash npm install/);
-  assert.match(stdout, /Next +To allow it, add 'Bash\(npm \*\)' to --allowed-tools/);
+  assert.match(stdout, /Next +To allow it, add '\+Bash\(npm \*\)' to --allowed-tools/);
 });

@@ -112,10 +112,10 @@ scenario("output that collapses without progress opens the circuit", async (proj
   assert.equal(project.launches, 2);
 });
 
-scenario("Claude gets few tools and the check, or those that the user names", async (project) => {
+scenario("without a sandbox Claude gets few tools and the check, or those that the user names", async (project) => {
   setUp(project);
   project.claude([change]);
-  await project.ralph(0, ["once", "--check", "npm test"]);
+  await project.ralph(0, ["once", "--check", "npm test", "--no-sandbox"]);
   assert.ok(project.args(1).includes("--allowedTools=Write,Edit,Bash(git *),Read,Bash(npm test),Bash(npm test *)"));
   await project.ralph(0, ["once", "--allowed-tools", "Read,Bash(make *)"]);
   assert.ok(project.args(2).includes("--allowedTools=Read,Bash(make *)"));

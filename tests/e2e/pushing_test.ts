@@ -58,10 +58,11 @@ scenario("a pull request goes to the branch that its own was made from, also in 
   project.task(undefined, "First thing", "Second thing");
   hosted(project);
   project.git("switch", "-qc", "develop");
+  project.git("push", "-q", "origin", "develop");
   project.claude([tick(), commit]);
   await project.ralph("max_iterations", [...PR, "-n", "1"]);
   assert.match((await project.ralph(0, PR)).stdout, /Next +Review the pull request: https:\/\/example\.invalid/);
-  assert.match(ghCalls(project), /--head feature --base develop --title ralph: First thing, and 1 more /);
+  assert.match(ghCalls(project), /--head feature --base develop --title First thing, and 1 more /);
   assert.doesNotMatch(project.read(`${project.agentDir}/body`), /uncommitted/);
 });
 

@@ -71,7 +71,7 @@ scenario("the check sees what the last supervisor did", async (project) => {
   project.claude(doOne());
   const { lastLine } = await project.ralph("max_iterations", ["x.ts", "-n", "1", "--check", "ls work.txt"]);
   assert.match(lastLine, /`ls work.txt` fails/);
-  assert.equal(project.git("log", "-1", "--format=%s"), "ralph: changes by the supervisor");
+  assert.equal(project.git("log", "-1", "--format=%s"), "chore: add the changes by ralph's supervisor");
 });
 
 for (

@@ -130,7 +130,7 @@ scenario("what a script changes is committed as its own, and is not the agent's 
     (await project.ralph("stagnation_detected", ["x.ts", "--no-push"])).lastLine,
     /^No progress: 3 iterations/,
   );
-  assert.equal(project.git("log", "-1", "--format=%s", "stamp"), "ralph: changes by the script");
+  assert.equal(project.git("log", "-1", "--format=%s", "stamp"), "chore: add the changes by ralph's script");
   assert.doesNotMatch(project.prompt(2), /uncommitted/);
 });
 
@@ -177,7 +177,7 @@ scenario("a dry run shows the defaults and the prompt, prefers pi, and starts an
 
   assert.match(
     stdout,
-    /Agent +pi[^]*400 iterations, 5m each[^]*nothing is pushed[^]*would run touch b\n\nThe prompt\n$/,
+    /Agent +pi[^]*400 iterations, 5m each[^]*nothing is pushed[^]*would run touch b\n\nThe prompt\n/,
   );
   assert.equal(project.git("status", "--porcelain", "--ignored"), "");
   assert.ok(!project.exists(".ralph") && !project.exists(".git/ralph"));

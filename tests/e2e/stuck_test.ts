@@ -90,7 +90,7 @@ scenario("a denied command is reported with the flag that allows it, and the run
     emit({ type: "system", subtype: "permission_denied", tool_name: "Bash", tool_use_id: "d1" }),
     tick(),
   ]);
-  assert.match((await project.ralph(0)).stdout, /DENIED Bash npm install.*'Bash\(npm.*--allowed-tools/);
+  assert.match((await project.ralph(0)).stdout, /DENIED Bash npm install.*'\+Bash\(npm.*--allowed-tools/);
 });
 
 for (const code of [0, 1]) {

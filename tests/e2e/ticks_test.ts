@@ -104,7 +104,7 @@ for (const [how, steps] of [["committed", [commit]], ["uncommitted", []]] as con
       `${TASK}\nb.txt`,
       " x",
     ]);
-    assert.equal(project.git("log", "--format=%s").includes("revert: Build a"), how === "committed");
+    assert.equal(project.git("log", "--format=%s").includes("revert: build a"), how === "committed");
 
     const [{ files, command }] = (await project.report()).taken_out;
     assert.deepEqual([files, stdout.includes(command)], [["broken", "lib.txt"], true]);

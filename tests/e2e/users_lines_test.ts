@@ -35,7 +35,7 @@ async function play(project: TestProject, { users, iterations, inOneRun }: Retur
   project.claude(...iterations.map((edits) => [`{ ${edits.join("; ")}; } >/dev/null 2>&1`, change, tick()]));
   if (!inOneRun) await project.ralph(0, ["once", "--auto-commit"]);
   await project.ralph(0, ["--auto-commit"]);
-  return project.git("log", "-p", "--format=%s", "--grep=^ralph: ");
+  return project.git("log", "-p", "--format=%s", "--grep=^chore: ");
 }
 
 const mixes = fc.sample(mix, { seed: 13, numRuns: Number(Deno.env.get("MIXES") ?? 25) });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { RALPH, scenario } from "../support/project.ts";
-import { commit, context, reach, reportShell, tick, usageLimit, waitFor } from "../support/scripted_agent.ts";
+import { commit, context, reach, reportShell, say, tick, usageLimit, waitFor } from "../support/scripted_agent.ts";
 import { Terminal } from "../support/terminal.ts";
 import { until } from "../support/until.ts";
 
@@ -101,4 +101,17 @@ scenario("on a narrow terminal, the banner and doctor break their lines between 
   await terminal.shows(/Install it if you want\n {15}--pr\.[^]*exit=0/);
   terminal.ralph("loop");
   await terminal.shows(/21 iterations, 1h each, 100 calls\n {15}an hour/);
+});
+
+scenario("plan asks the planner's question at once, and has the plan changed to fit the answer", async (project) => {
+  project.commit();
+  const writes = (box: string) => `echo '- [ ] ${box} <!-- id: a -->' > RALPH_TASK.md`;
+  project.claude([writes("Listen"), say("<ralph>QUESTION: Which port?</ralph>")], [writes("Listen on 81")]);
+  const terminal = new Terminal(project, { rows: 100 });
+  terminal.ralph("plan", "a server");
+  await terminal.shows(/Which port\? \(empty/);
+  terminal.type("81");
+  assert.match(await terminal.shows(/exit=\d/), /Listen on 81[^]*exit=0/);
+  assert.match(project.prompt(2), /Which port\? 81/);
+  assert.match(project.read("RALPH_TASK.md"), /Asked: Which port\? 81\n$/);
 });

@@ -14,6 +14,8 @@ Deno.test("actionlint accepts the project's workflows, and not a broken one", ()
   const { status, stdout, stderr } = actionlint([]);
   assert.equal(status, 0, stdout + stderr);
 
+  assert.equal(actionlint(["examples/nightly.yml"]).stdout, "");
+
   const broken = actionlint(["-"], workflow("release.yml").replace("needs: test", "needs: tset"));
   assert.equal(broken.status, 1);
   assert.match(broken.stdout, /tset/);

@@ -53,12 +53,19 @@ export function assertTidy(project: TestProject) {
   assert.equal(project.git("worktree", "list").split("\n").length, 1);
 }
 
-/** A `gh` that keeps its arguments in $AGENT/gh, and the body in $AGENT/body. */
-export function recordingGh(project: TestProject) {
+/** A `gh` that keeps its calls in $AGENT/gh, and the last body in $AGENT/body. `more` is shell that goes before its answer. */
+export function recordingGh(project: TestProject, more = "") {
   project.program(
     "gh",
-    `#!/bin/sh\necho "$*" >> '${project.agentDir}/gh'\ncat > '${project.agentDir}/body'\necho https://example.invalid/pull/1\n`,
+    `#!/bin/sh
+AGENT='${project.agentDir}'
+case "$*" in *" view "*) ;; *) echo "$*" >> "$AGENT/gh" ;; esac
+case "$*" in *--body-file* | *body=@-*) cat > "$AGENT/body" ;; esac
+${more}
+echo https://example.invalid/pull/1
+`,
   );
+  return { calls: () => project.peek(`${project.agentDir}/gh`), body: () => project.read(`${project.agentDir}/body`) };
 }
 
 /** Another machine's clone of the remote. */

@@ -53,7 +53,7 @@ function taskmasterList(root: Value, tag: string | undefined): Value[] | undefin
   const lack = tag === undefined ? "none is chosen" : `the chosen one, ${tag}, has none`;
   throw new Flaw(
     root,
-    `it has tasks under the tags ${tags.join(", ")}, and ${lack}. Choose with \`task-master use-tag\``,
+    `it has tasks under the tags ${tags.join(", ")}, and ${lack}. Choose with \`task-master tags use\``,
   );
 }
 

@@ -61,10 +61,13 @@ export class Gh {
     return items;
   }
 
+  /** `gh auth status` would fail for any stale account, and pass where the remote is not on GitHub. */
   async assertLoggedIn(): Promise<void> {
-    const { problem } = await this.try(["auth", "status"]);
+    const { problem } = await this.try(["repo", "view", "--json", "name"]);
     if (problem) {
-      throw new UserError(`gh is not logged in: ${problem}\nRun \`gh auth login\`, or set GH_TOKEN, and try again.`);
+      throw new UserError(
+        `gh cannot reach this repository: ${problem}\nRun \`gh auth login\`, or set GH_TOKEN, and try again.`,
+      );
     }
   }
 }

@@ -23,6 +23,14 @@ export interface PullRequest {
   isDraft: boolean;
 }
 
+interface Known {
+  url: string;
+  number: number;
+  body: string;
+  state: string;
+  isDraft: boolean;
+}
+
 function templateIn(root: string): string {
   const paths = [".github", ".", "docs"].flatMap((folder) =>
     listFolder(join(root, folder)).filter((name) => /^pull_request_template\.(?:md|txt)$/i.test(name)).map((name) =>
@@ -45,10 +53,12 @@ export async function openPullRequest(
   request: PullRequest,
 ): Promise<{ url: string; isDraft: boolean }> {
   const { branch, base, title, introduction, report, isDraft } = request;
-  const { stdout } = await gh.try(["pr", "view", "--json", "url,body,state,isDraft"]);
-  const known = parseJson(stdout) as { url: string; body: string; state: string; isDraft: boolean } | undefined;
+  const { stdout } = await gh.try(["pr", "view", "--json", "url,number,body,state,isDraft"]);
+  const known = parseJson(stdout) as Known | undefined;
   if (known?.state === "OPEN") {
-    await gh.run(["pr", "edit", known.url, "--body-file", "-"], withReport(known.body, report));
+    // `gh pr edit` also asks for the pull request's projects, which not every token may read.
+    const path = `repos/{owner}/{repo}/pulls/${known.number}`;
+    await gh.run(["api", path, "--method", "PATCH", "-F", "body=@-"], withReport(known.body, report));
     if (known.isDraft && !isDraft) await gh.run(["pr", "ready", known.url]);
     return { url: known.url, isDraft: known.isDraft && isDraft };
   }

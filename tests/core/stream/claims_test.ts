@@ -68,7 +68,7 @@ const CASES: [string, Markers][] = [
   ["````\n```\n" + DONE, {}],
   ["<ralph>COMPLETE</promise>", {}],
   ["<ralph>COMPLETE soon</ralph>", {}],
-  [closingRules("RALPH_TASK.md"), {}],
+  [closingRules("/nowhere", "RALPH_TASK.md"), {}],
 ];
 
 for (const [message, expected] of CASES) {

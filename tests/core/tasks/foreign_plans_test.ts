@@ -24,16 +24,16 @@ const PLANS: [string, string, string][] = [
 ];
 
 for (const [format, extension, text] of PLANS) {
-  Deno.test(`refuses ${format} under any name: ${JSON.stringify(text)}`, () => {
-    for (const name of [`plan.${extension}`, `PLAN.${extension.toUpperCase()}`, "plan.md", "plan.txt", "PLAN"]) {
+  Deno.test(`refuses ${format} under a name that hides it: ${JSON.stringify(text)}`, () => {
+    const own = format === "YAML" ? [] : [`plan.${extension}`, `PLAN.${extension.toUpperCase()}`];
+    for (const name of [...own, "plan.md", "plan.txt", "PLAN"]) {
       assert.match(refusalOf(name, text) ?? "", new RegExp(`in ${format}.*Write its items`), name);
     }
   });
 }
 
 Deno.test("a format's extension is enough, whatever boxes the text seems to have", () => {
-  assert.match(refusalOf("tasks.yaml", "tasks:\n- Add login\n")!, /YAML/);
-  assert.match(refusalOf("tasks.yaml", "notes: |\n  - [x] a\n")!, /YAML/);
+  assert.match(refusalOf("tasks.csv", "- [x] a\n")!, /CSV/);
   assert.match(refusalOf("plan.org", "* TODO Add login\n- [x] a\n")!, /org-mode/);
   assert.equal(refusalOf("plan.org", "* Auth\n- [ ] Add login\n"), undefined);
 });

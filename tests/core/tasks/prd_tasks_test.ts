@@ -18,6 +18,7 @@ Deno.test("stories are boxes in order of priority, on the line of their passes",
   assert.deepEqual({ ...rest, boxes: boxes.map(({ key: _, ...box }) => box) }, {
     frontMatter: { test_command: "npm test" },
     warnings: [],
+    howToTick: "setting its `passes` to true",
     boxes: [
       { line: 15, status: "completed", description: "First", depth: 0 },
       { line: 7, status: "pending", description: "Later", depth: 0 },
