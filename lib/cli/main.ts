@@ -8,6 +8,12 @@ import { ignoresHangUp } from "../system/hang_up.ts";
 import { complain } from "../ui/terminal.ts";
 import { runProgram } from "./program.ts";
 
+const SIGNALS = [
+  ["SIGHUP", 1, "its terminal was closed."],
+  ["SIGINT", 2, "by Ctrl-C."],
+  ["SIGTERM", 15, "by SIGTERM."],
+] as const;
+
 function explain(error: unknown): number {
   complain(messageOf(error));
   return error instanceof UserError ? error.exitCode : 1;
@@ -16,9 +22,9 @@ function explain(error: unknown): number {
 /** Wires signals and the exit code to the command line. */
 export async function main(): Promise<number> {
   const interruption = new AbortController();
-  for (const [signal, number] of [["SIGHUP", 1], ["SIGINT", 2], ["SIGTERM", 15]] as const) {
+  for (const [signal, number, cause] of SIGNALS) {
     if (signal === "SIGHUP" && ignoresHangUp()) continue;
-    process.on(signal, () => interruption.abort(stop("interrupted", `by ${signal}.`, { exitCode: 128 + number })));
+    process.on(signal, () => interruption.abort(stop("interrupted", cause, { exitCode: 128 + number })));
   }
   stopProgramsOn(interruption.signal);
 

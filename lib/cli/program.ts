@@ -4,10 +4,11 @@ import manifest from "../../package.json" with { type: "json" };
 import { didYouMean } from "../core/text/suggest.ts";
 import { UsageError } from "../core/user_error.ts";
 import type { Flags } from "../store/setting_sources.ts";
-import { flagOf, type SettingName, settingOf, variableOf } from "../store/settings_table.ts";
+import { flagOf, settingOf, variableOf } from "../store/settings_table.ts";
 import { isFile } from "../system/files.ts";
 import { write } from "../ui/terminal.ts";
 import { type Call, nameOf, type Verb } from "./command.ts";
+import { OVERVIEW, topicHelp } from "./help.ts";
 import { valueGuard } from "./option_values.ts";
 import { optionsOf } from "./setting_options.ts";
 import { BARE, VERBS } from "./verbs.ts";
@@ -25,30 +26,11 @@ const ALIASES: Record<string, string> = {
   "ralph-stop": "ralph-stop",
 };
 
-/** Bare ralph takes every setting, but its help lists only these. */
-const COMMON: SettingName[] = [
-  "taskFile",
-  "promptFile",
-  "agent",
-  "model",
-  "check",
-  "maxIterations",
-  "maxCost",
-  "calls",
-  "timeout",
-  "onLimit",
-  "allowedTools",
-  "outputFormat",
-  "continue",
-  "verbose",
-];
-
 const MORE_HELP = `
 With no command, ralph runs the work that it finds: RALPH_TASK.md, or PROMPT.md.
-The defaults above are a task file's: a PROMPT.md gets 15m and no cap.
-\`ralph loop --help\` lists every setting.
+The defaults above are a task file's: a PROMPT.md gets 15m and no cap.`;
 
-New here? Try \`ralph demo\`, then \`ralph init\`.`;
+const commandNames = (): string[] => Object.values(VERBS).flat().filter(({ hidden }) => !hidden).map(nameOf);
 
 /** Errors are thrown and worded below. The help is the same on every terminal. */
 const OUTPUT = {
@@ -68,12 +50,12 @@ function addOptions(command: Command, verb: Verb, flags: Flags, argv: string[]):
   const taken = command.options.flatMap(({ short }) => short ?? []);
   for (const name of new Set([...verb.settings ?? [], "verbose" as const])) {
     const { type, topic } = settingOf(name);
-    const listed = verb === BARE ? COMMON.includes(name) : verb.settings?.includes(name);
+    const listed = verb.settings?.includes(name);
     const given: string[] = [];
     const advice = ` For a default that the flag overrides, as in a wrapper script, set ${variableOf(name)}.`;
     for (const option of optionsOf(name, taken, verb.defaults?.[name])) {
       if (!listed) option.hideHelp();
-      if (verb !== BARE && listed && verb.settings!.length > 8) option.helpGroup(`${topic}:`);
+      if (listed && verb.settings!.length > 8) option.helpGroup(`${topic}:`);
       command.addOption(option).on(
         `option:${option.name()}`,
         (value) => valueGuard(command, option, argv, type.repeats ? [] : given, advice)(value),
@@ -87,13 +69,12 @@ function addOptions(command: Command, verb: Verb, flags: Flags, argv: string[]):
 }
 
 function refuseStrayWord(word: string, { monitor }: Call["options"]): never {
-  const names = Object.values(VERBS).flat().filter(({ hidden }) => !hidden).map(nameOf);
   if (monitor) {
     throw new UsageError(`"${word}" is not a command. Here -m is --monitor: for a model, use --model ${word}.`);
   }
   if (isFile(word)) throw new UsageError(`ralph runs one plan at a time, so leave out ${word}.`);
   if (/[./]/.test(word)) throw new UsageError(`There is no file "${word}". Check the path.`);
-  throw new UsageError(`"${word}" is not a command.${didYouMean(word, names)} See \`ralph --help\`.`);
+  throw new UsageError(`"${word}" is not a command.${didYouMean(word, commandNames())} See \`ralph help all\`.`);
 }
 
 function buildProgram(argv: string[], chosen: (parsed: Parsed) => void): Command {
@@ -107,8 +88,8 @@ function buildProgram(argv: string[], chosen: (parsed: Parsed) => void): Command
     .enablePositionalOptions()
     .exitOverride()
     .configureOutput(OUTPUT)
-    .configureHelp({ subcommandTerm: (command) => `${command.name()} ${command.usage().replace(PLACEHOLDERS, "")}` })
-    .addHelpText("after", MORE_HELP);
+    .configureHelp({ subcommandTerm: (command) => `${command.name()} ${command.usage().replace(PLACEHOLDERS, "")}` });
+  program.helpInformation = () => OVERVIEW;
 
   function addVerb(parent: Command, verb: Verb): Command {
     const command = parent.command(verb.usage, { hidden: verb.hidden }).description(verb.summary).helpCommand(false);
@@ -143,6 +124,12 @@ function buildProgram(argv: string[], chosen: (parsed: Parsed) => void): Command
     });
 }
 
+/** What `ralph help WORD` prints, where that is not a command's own help. */
+function helpOn(word: string): string | undefined {
+  if (word === "all") return Command.prototype.helpInformation.call(buildProgram([], () => {})) + `${MORE_HELP}\n`;
+  return word.startsWith("-") || commandNames().includes(word) ? undefined : topicHelp(word, commandNames());
+}
+
 /** Nothing when commander has answered by itself, as for --help. */
 export function parse(argv: string[]): Parsed | undefined {
   let parsed: Parsed | undefined;
@@ -160,6 +147,11 @@ export function parse(argv: string[]): Parsed | undefined {
 
 /** Runs one command line and returns its exit code. `name` is the name that the program was called by. */
 export async function runProgram(name: string, words: string[], signal: AbortSignal): Promise<number> {
+  const help = words[0] === "help" && words[1] && !ALIASES[name] && helpOn(words[1]);
+  if (help) {
+    write(help);
+    return 0;
+  }
   const implied = ALIASES[name] ??
     (SCRIPT_FILE.test(words[0] ?? "") && !words[0].startsWith("-") ? "script" : undefined);
   const asksVersion = words.length === 1 && ["-V", "--version"].includes(words[0]);

@@ -1,4 +1,4 @@
-/** A problem that the user can mend. Its message says what failed, with which value, and what to do next. */
+/** A problem that the user can fix. Its message says what failed, with which value, and what to do next. */
 export class UserError extends Error {
   constructor(message: string, readonly exitCode: number = 1) {
     super(message);

@@ -27,7 +27,7 @@ export interface Finding {
   item: string;
   /** A warning does not keep a loop from running. */
   state: "ok" | "warn" | "fail";
-  /** What was found, and how to mend it. */
+  /** What was found, and how to fix it. */
   text: string;
 }
 
@@ -68,7 +68,7 @@ function task(config: Config): Verdict {
   refuseTemplate(dir, work);
   const circuit = work.promptFile ? new CircuitStore(dir).circuit : undefined;
   if (circuit?.state === "OPEN") {
-    return fail(`No agent will start, since ${circuit.reason}. Mend the cause, then run \`ralph --reset-circuit\`.`);
+    return fail(`No agent will start, since ${circuit.reason}. Fix the cause, then run \`ralph --reset-circuit\`.`);
   }
   const { boxes, warnings } = loadTaskFile(work.taskFile);
   const { open, total } = tally(boxes);

@@ -6,7 +6,7 @@ import type { Project } from "./project.ts";
 import { StateFile } from "./state_file.ts";
 
 const schema = z.object({
-  kind: z.enum(["steer", "pause", "accept", "answer", "redo", "add", "skip", "complete", "incomplete"]),
+  kind: z.enum(["steer", "pause", "interrupt", "accept", "answer", "redo", "add", "skip", "complete", "incomplete"]),
   text: z.string(),
   /** For an answer, or a redo. */
   box: z.optional(z.string()),

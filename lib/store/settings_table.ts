@@ -63,7 +63,7 @@ const minutes = duration("minutes");
  */
 // deno-fmt-ignore
 export const SETTINGS = {
-  taskFile: work(text("file"), none, "the task file, Markdown or prd.json", { flag: "task" }),
+  taskFile: work(text("file"), none, "the task file: Markdown, JSON or YAML", { flag: "task" }),
   promptFile: work(text("file"), none, "your own prompt, reread for each iteration", { flag: "prompt", short: "p" }),
 
   agent: agent(anyAgent, none, `one of ${AGENT_NAMES.join(", ")}, acp:COMMAND; else the first installed`),
@@ -74,7 +74,7 @@ export const SETTINGS = {
   defaultModel: agent(text("name"), none, "Cursor's model when none is named"),
   provider: agent(text("name"), none, "the model's provider, where the agent has several"),
   thinking: agent(text("level"), none, "the thinking level, where the agent has one"),
-  fallback: agent(list("agent[:model],..."), none, "who takes over on a usage limit, in an outage or in the gutter"),
+  fallback: agent(list("agent[:model],..."), none, "who takes over on a usage limit, in an outage or when the agent is stuck"),
   allowedTools: agent(list("tools"), none, "the only tools that the agent may use; +NAME adds one to the usual", { rc: "ALLOWED_TOOLS" }),
   agentArg: agent(repeated("word"), none, "pass this on to the agent's own program; once for each word"),
   sandbox: agent(toggle, true, "keep the agent and the check from writing outside the repository"),
@@ -99,7 +99,7 @@ export const SETTINGS = {
   onLimit: limit(oneOf("ask", "wait", "exit"), "ask", "what to do at a five-hour or weekly limit"),
 
   branch: git(text("name"), none, "work on this branch, making it if need be"),
-  pr: git(toggle, false, "open a pull request with gh when the work is done"),
+  pr: git(toggle, false, "push at the end, and open a pull request with gh: a draft unless all is done"),
   autoCommit: git(toggle, false, "commit what the agent leaves uncommitted"),
   pushEvery: git(whole(0), 0, "push after this many commits; 0 is never"),
   push: git(toggle, none, "push after each iteration that commits"),
@@ -129,7 +129,7 @@ export const SETTINGS = {
   maxParallel: parallel(whole(1), 3, "jobs at once; naming it turns parallel mode on"),
   merge: parallel(toggle, true, "merge each finished job"),
   setup: parallel(command, none, "prepare each worktree with this command"),
-  defaultGroup: parallel(whole(0), 999_999, "the group of boxes that name none", { aliases: ["DEFAULT_GROUP"] }),
+  defaultGroup: parallel(whole(0), 999_999, "the group of boxes that name none, which by default is the last", { aliases: ["DEFAULT_GROUP"] }),
 
   reflectEvery: named(whole(0), 0, "have the agent take stock every this many iterations; 0 is never"),
   useSubagents: named(toggle, false, "give each open box its own fresh agent, one at a time"),

@@ -4,6 +4,7 @@ import type { TaskFile } from "../core/tasks/parsed_tasks.ts";
 import { editPlan, type PlanEdit } from "../core/tasks/plan_edit.ts";
 import { NO_TASK_FILE, parseTaskFile, refuseIfLarge, setMark } from "../core/tasks/task_file.ts";
 import { parseJson } from "../core/text/json_text.ts";
+import { oneLine } from "../core/text/plain_text.ts";
 import type { Problem } from "../core/text/problem.ts";
 import { UserError } from "../core/user_error.ts";
 import { readBytes, readText, statOf, writeAtomic } from "../system/files.ts";
@@ -97,4 +98,10 @@ export function tasksYaml(source: string, rows: TaskRow[]): string {
 export function writeTaskList(dir: string, path: string, rows: TaskRow[]): void {
   writeAtomic(join(dir, TASKS_YAML), tasksYaml(relative(dir, path), rows));
   writeAtomic(join(dir, TASKS_MTIME), `${Math.floor((statOf(path)?.mtimeMs ?? 0) / 1000)}\n`);
+}
+
+/** The `task` of the front matter. */
+export function taskTitleOf(path: string | undefined): string | undefined {
+  const { task } = readTaskFile(path).frontMatter;
+  return typeof task === "string" && task.trim() ? oneLine(task, 100) : undefined;
 }

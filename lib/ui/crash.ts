@@ -8,4 +8,4 @@ export function crashedLoop(dir: string, { status, live }: Status): string | und
 }
 
 export const crashAdvice = (loop: string | undefined): string =>
-  `Run ${loop ? `\`ralph resume ${loop}\`` : "the same command again"} to carry on.`;
+  `Run \`ralph resume${loop ? ` ${loop}` : ""}\` to carry on.`;

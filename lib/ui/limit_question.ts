@@ -1,14 +1,12 @@
-import { formatDuration, SECOND } from "../core/text/duration.ts";
+import { PATIENCE } from "../core/record/run_event.ts";
+import { formatDuration } from "../core/text/duration.ts";
 import { formatClock } from "../core/text/format.ts";
 import { oneLine } from "../core/text/plain_text.ts";
 import { readLine } from "./read_line.ts";
-import { colors, hasTerminal, print } from "./terminal.ts";
+import { colors, print } from "./terminal.ts";
 
-const PATIENCE = 30 * SECOND;
-
-/** Asks whether to wait for a usage limit. With no terminal, or no answer in time, it is a no. */
+/** Asks whether to wait for a usage limit. With no answer in time, it is a no. */
 export async function askToWait(message: string, until: number, signal: AbortSignal): Promise<boolean> {
-  if (!hasTerminal()) return false;
   print(`\n${colors().yellow(oneLine(message))}`);
   print(`  1  wait ${formatDuration(until - Date.now())}, until ${formatClock(until)}, then go on`);
   print("  2  exit");

@@ -102,8 +102,9 @@ export class RunConsole {
       case "job":
         if (event.state === "queued") return undefined;
         return { running: bold, merging: dim, done: green, failed: red }[event.state](line);
-      case "circuit":
       case "waiting":
+        return event.reason === "answer" ? undefined : item(yellow, line, job);
+      case "circuit":
       case "pause_requested":
         return item(yellow, line, job);
       default: {

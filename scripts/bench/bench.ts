@@ -7,8 +7,8 @@ export interface Bench {
   /** The whole environment of everything that is measured. */
   env: Record<string, string>;
   ralph: string;
-  /** ralphy's own executable, and the Node script through which npm starts it. */
-  peer?: { binary: string; launcher: string };
+  /** ralphy's own executable, without the Node script through which npm starts it. */
+  peer?: { binary: string };
   runs: number;
 }
 

@@ -6,13 +6,14 @@ import { Argument, Command, InvalidArgumentError } from "commander";
 import { messageOf } from "../../lib/core/user_error.ts";
 import type { Bench, Measure } from "./bench.ts";
 import { boxes } from "./measures/boxes.ts";
+import { crowd } from "./measures/crowd.ts";
 import { endurance } from "./measures/endurance.ts";
 import { gap } from "./measures/gap.ts";
 import { largeRepository } from "./measures/large_repository.ts";
 import { longLine } from "./measures/long_line.ts";
 import { monitor } from "./measures/monitor.ts";
+import { night, parallelNight } from "./measures/night.ts";
 import { page } from "./measures/page.ts";
-import { crowd, schedule } from "./measures/parallel.ts";
 import { proof } from "./measures/proof.ts";
 import { startup } from "./measures/startup.ts";
 import { memory, stream } from "./measures/stream.ts";
@@ -20,6 +21,8 @@ import { markdownTable, type Row } from "./rows.ts";
 import { openBench } from "./set_up.ts";
 
 const MEASURES: Record<string, Measure> = {
+  night,
+  "parallel-night": parallelNight,
   stream,
   memory,
   "long-line": longLine,
@@ -31,7 +34,6 @@ const MEASURES: Record<string, Measure> = {
   endurance,
   boxes,
   monitor,
-  schedule,
   crowd,
 };
 

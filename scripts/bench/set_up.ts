@@ -20,7 +20,7 @@ function findTool(name: string): string {
 
 function peerIn(folder: string): Bench["peer"] {
   const home = join(folder, "node_modules/ralphy-cli");
-  return { binary: join(home, `dist/ralphy-linux-${process.arch}`), launcher: join(home, "bin.js") };
+  return { binary: join(home, `dist/ralphy-linux-${process.arch}`) };
 }
 
 export function openBench(ralph: string, runs: number, peerFolder?: string): Bench {

@@ -16,13 +16,6 @@ export function growth({ fixed, small, large }: Record<"fixed" | "small" | "larg
   return (large - fixed) / (small - fixed);
 }
 
-/** When the last job ends, if each starts in its order the moment that a slot is free. */
-export function idealSchedule(lengths: number[], width: number): number {
-  const busyUntil = Array<number>(width).fill(0);
-  for (const length of lengths) busyUntil[busyUntil.indexOf(Math.min(...busyUntil))] += length;
-  return Math.max(...busyUntil);
-}
-
 /** One run, which gives one sample or many. */
 export type Contender = () => Promise<number | number[]>;
 

@@ -88,7 +88,7 @@ scenario("logs prints the end, follows, and outlasts a rotation", async (project
   assert.deepEqual([(await logs.finished).code, logs.seen.stdout], [130, "three\nfour\nfive\n"]);
 });
 
-scenario("doctor says how to mend what fails, and passes when it is mended", async (project) => {
+scenario("doctor says how to fix what fails, and passes when it is fixed", async (project) => {
   project.write({ ".ralph/config.json": '{"cals": 3}' });
   const { stdout } = await project.ralph(2, ["doctor"]);
   for (

@@ -120,6 +120,7 @@ scenario("the status follows a running agent", async (project) => {
     tasks: { done: 0, open: 2, total: 2, parked: 0 },
     questions: [],
     pr_url: null,
+    waiting_until: null,
     agent: "claude",
     model: "scripted",
     context_tokens: 12_345,

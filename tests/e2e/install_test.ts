@@ -36,7 +36,7 @@ async function setUp(project: TestProject) {
   return { installer, install, publish, onPlatform, url, ralph: join(installer.bin, "ralph") };
 }
 
-scenario("an upgrade swaps the file whole, and mends a missing name", async (project) => {
+scenario("an upgrade swaps the file whole, and fixes a missing name", async (project) => {
   const { installer, install, publish, ralph } = await setUp(project);
   await install(0);
   const inUse = fs.openSync(ralph, "r");

@@ -42,8 +42,8 @@ for (const [command, args] of [["--no-merge", [...PARALLEL, "--no-merge"]], ["jo
 
 scenario("the files of a nested repository land once the agent does as it is told", async (project) => {
   project.task(undefined, "a");
-  const mend = [`mv web/.git "$AGENT/web.git"; git rm -q --cached web`, commit, claim];
-  jobAgent(project, { a: [STRAYS["committed as a gitlink"], mend] });
+  const fix = [`mv web/.git "$AGENT/web.git"; git rm -q --cached web`, commit, claim];
+  jobAgent(project, { a: [STRAYS["committed as a gitlink"], fix] });
   await project.ralph(0, PARALLEL);
   assert.equal(project.read("web/app"), "code\n");
   assertTidy(project);

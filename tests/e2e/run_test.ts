@@ -14,7 +14,7 @@ import {
 
 scenario("a warning, a rotation and a false claim lead to a checked finish", async (project) => {
   project.task(
-    "grep -q mended work.txt || { echo 'not mended yet'; exit 1; }",
+    "grep -q fixed work.txt || { echo 'not fixed yet'; exit 1; }",
     "Write the parser",
     "Write the printer",
   );
@@ -32,14 +32,14 @@ scenario("a warning, a rotation and a false claim lead to a checked finish", asy
       hang,
     ],
     [tick(), commit, claim],
-    ["echo mended >> work.txt", commit],
+    ["echo fixed >> work.txt", commit],
   );
   const { lastLine } = await project.ralph(0);
 
   assert.match(lastLine, /^Done: 2 box/);
   assert.match(project.read(`${project.agentDir}/messages`), /context is nearly full/);
   assert.match(project.prompt(2), /Hand-over[^]*Write the parser[^]*work\.txt[^]*`make`: boom/);
-  assert.match(project.prompt(3), /the check .* failed[^]*not mended yet/);
+  assert.match(project.prompt(3), /the check .* failed[^]*not fixed yet/);
   const { iterations, rotations, rejected_claims, verified } = await project.report();
   assert.deepEqual({ iterations, rotations, rejected_claims, verified }, {
     iterations: 3,

@@ -90,11 +90,11 @@ scenario("options reach the agent, a bare timeout is seconds, and flags outrank 
   assert.match(project.args(project.launches).join(" "), /^(?=.*--model=big)(?=.*--effort=high)(?=.*Read)/);
 });
 
-scenario("a failing check or a dropped last box is mended before the script can halt", async (project) => {
+scenario("a failing check or a dropped last box is fixed before the script can halt", async (project) => {
   scripted(project, loopWith(`run: ({ hasTodos }) => hasTodos ? work("Go") : halt("all done")`), "One");
-  project.claude(doOne(), ["touch mended"], [edit(TODO, "d"), commit]);
-  assert.match((await project.ralph(0, ["x.ts", "--check", "ls mended"])).lastLine, /^Done: 1 box, 1 only checked/);
-  assert.match(project.prompt(2), /the check `ls mended` failed/);
+  project.claude(doOne(), ["touch fixed"], [edit(TODO, "d"), commit]);
+  assert.match((await project.ralph(0, ["x.ts", "--check", "ls fixed"])).lastLine, /^Done: 1 box, 1 only checked/);
+  assert.match(project.prompt(2), /the check `ls fixed` failed/);
 
   scripted(project, project.read("x.ts"), "Write the parser");
   assert.match((await project.ralph("criteria_dropped", ["x.ts"])).lastLine, /^Boxes were dropped: "Write the parser"/);

@@ -11,7 +11,7 @@ const setScript = (test: string) => `echo '${JSON.stringify({ scripts: { test } 
 function setUp(project: TestProject, ...moreBoxes: string[]) {
   project.commit({
     // The script is followed without being run, so no npm is needed.
-    "RALPH_TASK.md": taskText("test -e sum.js || npm test", "Mend the sums", ...moreBoxes),
+    "RALPH_TASK.md": taskText("test -e sum.js || npm test", "Fix the sums", ...moreBoxes),
     "package.json": '{"scripts":{"test":"node --test"}}\n',
     "sum.js": "\n",
     "old.js": "\n",

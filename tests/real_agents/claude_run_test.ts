@@ -14,12 +14,12 @@ const fillsItsContext = [
 ];
 
 scenario("Claude Code is warned at 70k, replaced at 80k, and caught in a false claim", async (project) => {
-  project.task('test -e mended.txt || { echo "$((6 * 7)) tests fail"; exit 1; }', "Write one", "Write two");
+  project.task('test -e fixed.txt || { echo "$((6 * 7)) tests fail"; exit 1; }', "Write one", "Write two");
   const agent = await realAgent(project, "claude", {
     conversations: [
       fillsItsContext,
       [{ tools: [{ shell: `${tickFirst()} && ${commitAll("two")}` }] }, claims],
-      [{ tools: [{ shell: `touch mended.txt && ${commitAll("mend")}` }] }, claims],
+      [{ tools: [{ shell: `touch fixed.txt && ${commitAll("fix")}` }] }, claims],
     ],
   });
   const { lastLine } = await project.ralph(0);

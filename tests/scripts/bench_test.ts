@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { gapsOf, parseLaunches } from "../../scripts/bench/agent.ts";
+import { longestPath } from "../../scripts/bench/night_plan.ts";
 import { atLeast, atMost, markdownTable, times, under } from "../../scripts/bench/rows.ts";
-import { growth, idealSchedule, median, race } from "../../scripts/bench/statistics.ts";
+import { growth, median, race } from "../../scripts/bench/statistics.ts";
 
 Deno.test("a median needs samples, and all of them numbers", () => {
   assert.deepEqual([median([100, 9, 10]), median([4, 1, 2, 3])], [10, 2.5]);
@@ -13,8 +14,9 @@ Deno.test("a fixed cost cannot hide growth, and noise is no result", () => {
   assert.throws(() => growth({ fixed: 10, small: 9, large: 50 }), /noise/);
 });
 
-Deno.test("the ideal schedule keeps the order, and refills a slot at once", () => {
-  assert.deepEqual([[3, 1, 1, 1], [1, 1, 1, 3], [5]].map((lengths) => idealSchedule(lengths, 2)), [3, 4, 5]);
+Deno.test("the longest path is that of the boxes which wait for each other", () => {
+  const plan = [[3], [5], [4, 1], [1, 3]].map(([seconds, ...needs], at) => ({ number: at + 1, seconds, needs }));
+  assert.equal(longestPath(plan), 8);
 });
 
 Deno.test("a gap leaves out the agent's own time", () => {

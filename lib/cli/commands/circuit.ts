@@ -24,7 +24,7 @@ function show(dir: string): void {
     ["Same error", `${circuit.sameErrors} in a row`],
     ["History", changes.join("\n") || "none"],
   ]));
-  if (circuit.state === "OPEN") print("Mend the cause, then run `ralph --reset-circuit`.");
+  if (circuit.state === "OPEN") print("Fix the cause, then run `ralph --reset-circuit`.");
 }
 
 function closeCircuit(dir: string): void {

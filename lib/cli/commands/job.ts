@@ -63,7 +63,12 @@ async function launchOnRemote(
     Setup: prepared.spec.config.settings.setup ?? "",
   };
   const body = (run: Run): Promise<Stop> => withParallelRun(run, run.events.runId, remote, work);
-  return exitCodeOf(await startRun(call, { ...prepared, terms }, { body, ownsBranch: true }));
+  const command = {
+    command: call.args.length > 0 ? "job run" : "job merge",
+    args: call.args as string[],
+    flags: call.flags,
+  };
+  return exitCodeOf(await startRun(call, { ...prepared, terms }, { body, ownsBranch: true, command }));
 }
 
 export async function list(call: Call): Promise<number> {
@@ -92,7 +97,7 @@ export async function run(call: Call): Promise<number> {
   if (job && !readyJobs(shared.atCommit).includes(job)) {
     const why = job.group === jobs[0].group
       ? "is for a person, or needs a box that has not landed"
-      : `must wait until group ${jobs[0].group} has landed`;
+      : "must wait until the group before it has landed";
     throw new UserError(`${id} ${why}. See \`ralph job list\`.`);
   }
   return await launchOnRemote(call, shared, (parallel) => runRemoteJob(parallel, shared.remote, id));

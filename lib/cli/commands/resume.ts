@@ -22,9 +22,11 @@ export async function resume(call: Call): Promise<number> {
     throw new UserError(`The loop "${loop.name}" is completed. \`ralph start ${loop.name}\` begins it again.`);
   }
 
-  const verb = call.verbs.find((verb) => nameOf(verb) === last.command)!;
+  const [word, subcommand] = last.command.split(" ");
+  const named = call.verbs.find((verb) => nameOf(verb) === word)!;
+  const verb = named.subcommands?.find((verb) => nameOf(verb) === subcommand) ?? named;
   const stray = SETTING_NAMES.filter((name) => name in call.flags && !verb.settings!.includes(name)).map(flagOf);
-  if (call.options.detach && !verb.options!.some(([flag]) => flag === "--detach")) stray.push("--detach");
+  if (call.options.detach && !verb.options?.some(([flag]) => flag === "--detach")) stray.push("--detach");
   if (stray.length > 0) {
     throw new UsageError(`${stray[0]} cannot go with this run, which is a \`ralph ${last.command}\`.`);
   }
@@ -33,5 +35,10 @@ export async function resume(call: Call): Promise<number> {
   const { agent: _agent, agentCommand: _command, ...others } = last.flags;
   const flags = { ...call.flags.agent || call.flags.agentCommand ? others : last.flags, ...call.flags };
   const handler = await verb.load!();
-  return await handler({ ...call, args: last.args, flags, options: { ...last.options, ...call.options, yes: true } });
+  return await handler({
+    ...call,
+    args: last.args,
+    flags,
+    options: { ...last.options, ...call.options, yes: true },
+  });
 }

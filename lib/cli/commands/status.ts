@@ -5,7 +5,7 @@ import { showBoxes } from "../../core/record/update_status.ts";
 import { boxId, tally } from "../../core/tasks/box.ts";
 import { carryKeys } from "../../core/tasks/box_changes.ts";
 import { selectBox } from "../../core/tasks/select_box.ts";
-import { formatCost } from "../../core/text/format.ts";
+import { formatClock, formatCost } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import { UserError } from "../../core/user_error.ts";
 import { readIteration } from "../../store/counters.ts";
@@ -21,7 +21,11 @@ import { type Call, NOT_SET_UP } from "../command.ts";
 import { loopRows } from "../named/list.ts";
 
 function stateOf(dir: string, status: Status): string {
-  if (isActive(status)) return `${status.status} (pid ${status.pid}): ${status.last_action}`;
+  if (isActive(status)) {
+    const until = status.waiting_until ? `, until ${formatClock(Date.parse(status.waiting_until))}` : "";
+    const pause = status.live!.pause_requested ? ", to pause after this iteration" : "";
+    return `${status.status} (pid ${status.pid})${pause}: ${status.last_action}${until}`;
+  }
   if (status.status === "crashed") {
     return `crashed: pid ${status.pid} is gone. ${crashAdvice(crashedLoop(dir, status))}`;
   }

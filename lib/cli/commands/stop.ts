@@ -33,8 +33,10 @@ export async function loopEnded(project: Project, signal: AbortSignal): Promise<
 
 const isInChat = ({ dir }: Project): boolean => liveLoop(dir)?.inChatSince !== undefined;
 
-function sendInterrupt(pid: number): void {
+function sendInterrupt(project: Project, pid: number, command: string): void {
   try {
+    process.kill(pid, 0);
+    postRequest(project, { kind: "interrupt", text: `\`${command}\`` });
     process.kill(pid, "SIGINT");
   } catch (error) {
     if (errorCode(error) === "EPERM") throw new UserError(`The loop (pid ${pid}) is another user's. Stop it as them.`);
@@ -42,11 +44,11 @@ function sendInterrupt(pid: number): void {
 }
 
 /** Ends the loop at once, and waits until it has let go of the project. */
-export async function interrupt(project: Project, signal: AbortSignal): Promise<string> {
+export async function interrupt(project: Project, signal: AbortSignal, command: string): Promise<string> {
   const pid = loopPid(project);
   // A signal would take the chat's tool server down with the loop.
   if (isInChat(project)) postRequest(project, PAUSE);
-  else sendInterrupt(pid);
+  else sendInterrupt(project, pid, command);
   await loopEnded(project, signal);
   if (signal.aborted) throw new UserError("The loop was asked to end, and has not yet.", signal.reason.exitCode);
   return `The loop (pid ${pid}) was interrupted, and has ended.`;
@@ -61,7 +63,7 @@ async function projectMeant(word: string | undefined): Promise<Project> {
 
 export async function stop({ args: [word], options, signal }: Call): Promise<number> {
   const project = await projectMeant(word);
-  if (options.now || isInChat(project)) print(await interrupt(project, signal));
+  if (options.now || isInChat(project)) print(await interrupt(project, signal, "ralph stop --now"));
   else print(`${requestPause(project)} \`ralph stop --now\` interrupts it.`);
   return 0;
 }

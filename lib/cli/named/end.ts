@@ -22,7 +22,7 @@ export async function endLoop({ args: [name], signal }: Call): Promise<number> {
   const [holder, live] = [runningLoop(project), liveLoop(dir)];
   const chosen = name === undefined ? (holder ? live : abandonedLoop(dir)) : findLoop(dir, name);
 
-  if (holder && chosen?.name === live?.name) await interrupt(project, signal);
+  if (holder && chosen?.name === live?.name) await interrupt(project, signal, "ralph-stop");
   if (!chosen) {
     print("Ended the run.");
     return 0;

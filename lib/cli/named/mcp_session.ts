@@ -92,7 +92,7 @@ export class McpSession {
     try {
       return await this.begin(project, loop, name, flags);
     } catch (error) {
-      // The agent will mend its call and send the task again.
+      // The agent will fix its call and send the task again.
       if (!readLoop(this.dir, name)) remove(taskFileOf(this.dir, loop));
       throw error;
     }

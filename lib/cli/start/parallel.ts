@@ -78,7 +78,8 @@ async function printJobs({ spec, preview }: Prepared, atCommit: TasksAtCommit, r
   const [first] = readyJobs(atCommit);
   if (!first) return print(`\nNo box is ${atCommit.jobs.length > 0 ? "ready" : "open"}, so no job would run.`);
   for (const [group, members] of Map.groupBy(atCommit.jobs, ({ group }) => group)) {
-    print(`\nGroup ${group}\n${table(members.map(({ id, box }) => [id, oneLine(withComments(box))]))}`);
+    const name = group === spec.config.settings.defaultGroup ? "Jobs with no group" : `Group ${group}`;
+    print(`\n${name}\n${table(members.map(({ id, box }) => [id, oneLine(withComments(box))]))}`);
   }
   const { dir, history, check } = preview;
   const now = { iteration: 1, boxes: [], given: [first.box], history, check, hasUncommittedChanges: false };

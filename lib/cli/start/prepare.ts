@@ -35,7 +35,7 @@ export interface Prepared {
   terms?: Record<string, string>;
 }
 
-/** Opens the project that a run is to work in, and mends what a crash left broken there. */
+/** Opens the project that a run is to work in, and fixes what a crash left broken there. */
 export async function openForRun({ options }: Call, dir?: string): Promise<Project> {
   const project = await openProject(dir);
   if (!options.dryRun && !runningLoop(project)) (await restoreAfterCrash(project)).forEach(complain);

@@ -9,7 +9,7 @@ import type { Run } from "../../engine/run/run.ts";
 import type { Workspace } from "../../engine/workspace/workspace.ts";
 import { Gh } from "../../project/github/gh.ts";
 import { openPullRequest } from "../../project/github/pull_request.ts";
-import { readTaskFile, withTag } from "../../store/task_file.ts";
+import { readTaskFile, taskTitleOf, withTag } from "../../store/task_file.ts";
 import { StoppedError } from "../../system/deadline.ts";
 import { readBytes } from "../../system/files.ts";
 import { defaultRemote, entriesOf, git, isAncestor } from "../../system/git.ts";
@@ -21,10 +21,9 @@ import { renderMarkdown } from "../../ui/report/markdown.ts";
 const INCOMPLETE = "\nThe working tree had uncommitted changes that this pull request does not hold.\n";
 
 function titleOf({ spec, workspace: { boxes } }: Run): string {
-  const { task } = readTaskFile(spec.taskFile).frontMatter;
   const [first = spec.title, ...more] = boxes.filter(({ depth }) => depth === 0).map(({ description }) => description);
-  if (typeof task === "string") return oneLine(mask(task), 100);
-  return oneLine(mask(first), 80) + (more.length > 0 ? `, and ${more.length} more` : "");
+  const title = taskTitleOf(spec.taskFile);
+  return title ? mask(title) : oneLine(mask(first), 80) + (more.length > 0 ? `, and ${more.length} more` : "");
 }
 
 function introductionOf({ spec: { taskFile } }: Run): string {
@@ -58,7 +57,7 @@ async function submit(
   const reason = await run.workspace.pusher.whyNot(`refs/heads/${branch}`);
   if (reason) {
     run.emit({ type: "push_held", reason, command: await pushCommand(dir) });
-    const advice = "Take that out of the commits, or push them yourself. Then run it again for the pull request.";
+    const advice = "Take that out of the commits, or push them yourself. Then `ralph resume` opens the pull request.";
     return isDone(end) ? stop("push_held", `the work is done on branch ${branch}, but ${reason}.`, { advice }) : end;
   }
   const problem = await pushBranch(dir, signal);
@@ -127,7 +126,7 @@ export function publish(run: Run, end: Stop, asked: Destination, known: string[]
     const { leftovers } = workspace.uncommitted();
     const subject = commitSubject(isDone(end) ? "finish the task" : "add the work so far");
     const isCommitted = (!isDone(end) && leftovers.length === 0) ||
-      await workspace.commitLeftovers(subject, asked.signal, emit);
+      await workspace.own.commitLeftovers(subject, asked.signal, emit);
     if (!isCommitted && isDone(end)) throw new UserError("git would not commit it.");
     const leftOut = await uncommittedPaths(run);
     if (leftOut.length > 0) emit(notice("warn", "PR", `leaves out what is not committed: ${listSome(leftOut)}`));

@@ -69,11 +69,9 @@ export function watchRun(
   body: (run: Run) => Promise<Stop>,
   view: RunView = new RunConsole(spec.config.settings.verbose),
 ): Promise<RunEnd> {
-  const world: World = {
-    signal,
-    askToWait: (...question) =>
-      view.suspend(async () => (await import("../../ui/limit_question.ts")).askToWait(...question)),
-  };
+  const askToWait: World["askToWait"] = (...question) =>
+    view.suspend(async () => (await import("../../ui/limit_question.ts")).askToWait(...question));
+  const world = hasTerminal() ? { signal, askToWait } : { signal };
   return withRun(spec, world, view.listen, body).finally(() => view.close());
 }
 

@@ -120,7 +120,7 @@ const generated: Rule = (outcome, _counters, { continuous }) => {
   return !continuous && stop("review", `${plural(outcome.boxes.open, "box is", "boxes are")} open.`);
 };
 
-const inTheGutter: Rule = ({ markers, gutter, progress, hasFallback }, counters, policy) => {
+const isStuck: Rule = ({ markers, gutter, progress, hasFallback }, counters, policy) => {
   const stuck = markers.gutter || (gutter !== undefined && (!progress || counters.gutters >= 2));
   if (!stuck) return false;
   if (hasFallback && !isLastIteration(counters, policy)) return { next: "continue", waitMs: 0, switchAgent: true };
@@ -147,8 +147,8 @@ const onlyTesting: Rule = (outcome, { testLoops }, policy) => {
 
 function circuitStop({ reason, sameErrors }: Circuit, { lastingCircuit, sameErrorThreshold }: Policy): Stop {
   const failing = sameErrors >= sameErrorThreshold;
-  const then = lastingCircuit ? "run `ralph --reset-circuit`" : "run it again";
-  const advice = `See \`ralph logs${failing ? " --errors" : ""}\`, mend the cause, then ${then}.`;
+  const then = lastingCircuit ? "run `ralph --reset-circuit`" : "`ralph resume`";
+  const advice = `See \`ralph logs${failing ? " --errors" : ""}\`, fix the cause, then ${then}.`;
   return stop("stagnation_detected", `${reason}.`, failing || lastingCircuit ? { advice } : {});
 }
 
@@ -161,7 +161,7 @@ const checkCannotStart: Rule = ({ check, boxes, ticked, step }, { claims }) =>
   check?.cannotStart !== undefined && step === "work" && boxes.open === 0 && (boxes.total > 0 ? !ticked : claims > 1) &&
   stop("stagnation_detected", `\`${check.command}\`: ${check.cannotStart}`, {
     headline: "The check cannot start",
-    advice: "Correct test_command or --check, or install what it needs, and run it again.",
+    advice: "Correct test_command or --check, or install what it needs, then `ralph resume`.",
   });
 
 const circuitOpen: Rule = (outcome, { circuit }, policy) => {
@@ -206,7 +206,7 @@ const RULES: Rule[] = [
   blocked,
   keepsBeingRejected,
   generated,
-  inTheGutter,
+  isStuck,
   keepsClaiming,
   onlyTesting,
   checkTooSlow,
@@ -218,7 +218,7 @@ const RULES: Rule[] = [
 ];
 
 /** For one agent beside the loop, whose end says nothing of the task. */
-export const SIDE_RULES: Rule[] = [interrupted, branchChanged, agentFailed, overBudget, blocked, inTheGutter, ranOnce];
+export const SIDE_RULES: Rule[] = [interrupted, branchChanged, agentFailed, overBudget, blocked, isStuck, ranOnce];
 
 function effectsOf(outcome: Outcome, move: Move): Effect[] {
   if (outcome.branchChanged !== undefined) return [];

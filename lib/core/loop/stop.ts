@@ -20,7 +20,7 @@ const meaningFor = (scope: Meaning["scope"]) =>
 
 const [job, folder, run] = [meaningFor("job"), meaningFor("folder"), meaningFor("run")];
 
-const RUN_AGAIN = "Run the same command again to carry on.";
+const RUN_AGAIN = "To carry on: `ralph resume`.";
 const REVIEW = "Review the changes.";
 
 /** Every way for a run to end. The keys are the `exit_reason` of the status. */
@@ -34,25 +34,25 @@ export const STOPS = {
   paused: run(0, "paused", "Paused on request", RUN_AGAIN),
   iteration_done: job(0, "stopped", "One iteration ran", `Look at what it did. ${RUN_AGAIN}`),
   iteration_failed: job(1, "stopped", "The iteration failed", "See `ralph logs --errors`."),
-  max_iterations: job(1, "stopped", "Out of iterations", "Run it again, or raise the cap with -n."),
-  budget: run(1, "stopped", "Out of budget", "Run it again, or raise --max-cost or --max-time."),
-  api_5hour_limit: run(1, "stopped", "Usage limit reached", "Run it again after the reset. With --on-limit wait, ralph waits by itself."),
+  max_iterations: job(1, "stopped", "Out of iterations", `${RUN_AGAIN} -n raises the cap.`),
+  budget: run(1, "stopped", "Out of budget", `${RUN_AGAIN} It gets the whole of --max-cost and --max-time again.`),
+  api_5hour_limit: run(1, "stopped", "Usage limit reached", "`ralph resume` after the reset. With --on-limit wait, ralph waits by itself."),
   interrupted: run(130, "stopped", "Interrupted", RUN_AGAIN),
   completion_signals: job(1, "halted", "The agent keeps claiming to be done", "Look at the open boxes: tick those that are done, and make the others clearer."),
   criteria_dropped: folder(1, "halted", "Boxes were dropped", "Put them back, or run `ralph task accept` if they may go."),
   tests_weakened: folder(1, "halted", "Tests were weakened", "Restore them, or run `ralph task accept` if that is fine."),
-  branch_changed: folder(1, "halted", "The branch changed", "Switch to the branch that you want, and run it again."),
-  needs_person: job(1, "halted", "The agent needs you", `Give it what it needs. ${RUN_AGAIN}`),
-  gutter: job(1, "halted", "The agent is stuck", "See `ralph logs --errors`, add a guardrail, and run it again."),
+  branch_changed: folder(1, "halted", "The branch changed", "Switch to the branch that you want, then `ralph resume`."),
+  needs_person: job(1, "halted", "The agent needs you", "Give it what it asks for, then `ralph resume`."),
+  gutter: job(1, "halted", "The agent is stuck", "See `ralph logs --errors`, add a guardrail, then `ralph resume`."),
   stagnation_detected: job(1, "halted", "No progress", "See in `ralph logs` what the agent tried, and make the task clearer."),
-  check_timed_out: job(1, "halted", "The check takes too long", "Raise --check-timeout, or fix the test that hangs, and run it again."),
-  write_refused: job(1, "halted", "The check needs another folder", "Add that flag, or --no-sandbox, and run it again."),
+  check_timed_out: job(1, "halted", "The check takes too long", "Raise --check-timeout, or fix the test that hangs, then `ralph resume`."),
+  write_refused: job(1, "halted", "The check needs another folder", "Add that flag, or --no-sandbox, then `ralph resume`."),
   push_held: job(1, "halted", "The push is held", RUN_AGAIN),
   no_tasks: job(1, "halted", "No work was found", "Say what to look for with --context, or write the boxes yourself."),
-  jobs_failed: job(1, "halted", "Some jobs did not finish", "See the logs of those jobs, and run it again."),
+  jobs_failed: job(1, "halted", "Some jobs did not finish", "See the logs of those jobs, then `ralph resume`."),
   api_unavailable: run(1, "error", "The agent's service stayed unavailable", RUN_AGAIN),
-  agent_error: run(1, "error", "The agent cannot work", "Mend that, and run it again."),
-  error: folder(1, "error", "ralph could not go on", "Mend that, and run it again."),
+  agent_error: run(1, "error", "The agent cannot work", "Fix that, then `ralph resume`."),
+  error: folder(1, "error", "ralph could not go on", "Fix that, then `ralph resume`."),
 } satisfies Record<string, Meaning>;
 
 export type StopReason = keyof typeof STOPS;

@@ -1,17 +1,24 @@
 import type { CheckResult } from "../loop/outcome.ts";
 import { stopLine } from "../loop/stop.ts";
+import { withBlockInBrief } from "../stream/claims.ts";
 import type { ByteSource, ContextReading } from "../stream/context_meter.ts";
 import { formatDuration } from "../text/duration.ts";
 import { formatClock, formatCount, formatKilobytes, listSome, plural } from "../text/format.ts";
 import { indent, lastLines, oneLine, plainText } from "../text/plain_text.ts";
 import { asNotice } from "./notices.ts";
-import type { Activity, RunEvent, WaitReason } from "./run_event.ts";
+import type { Activity, JobState, RunEvent, WaitReason } from "./run_event.ts";
 
 export const WAIT_NAMES: Record<WaitReason, string> = {
   hourly_limit: "hourly call limit",
   usage_limit: "usage limit",
   backoff: "backing off",
+  answer: "needs an answer",
 };
+
+/** A job that did not finish may only be waiting for a person. */
+export const jobWord = (state: JobState): string => state === "failed" ? "parked" : state;
+
+export const agentWords = (name: string): string => name === "command" ? "your command" : name;
 
 /** The console prints this first, and a file that holds it is known for a copy of the console. */
 export const runHeading = (runId: string): string => `Starting run ${runId}`;
@@ -28,7 +35,7 @@ function activityLine(activity: Activity): string | undefined {
       return `TOOL ${oneLine(activity.name)} ${oneLine(activity.detail)}`.trimEnd();
     case "text":
     case "output": {
-      const words = oneLine(activity.type === "text" ? activity.text : activity.line);
+      const words = oneLine(activity.type === "text" ? withBlockInBrief(activity.text) : activity.line);
       return words ? `SAY ${words}` : undefined;
     }
   }
@@ -74,7 +81,9 @@ export function logLine(event: RunEvent, at: number): string | undefined {
     case "circuit":
       return event.reason ? `CIRCUIT ${event.state}: ${oneLine(event.reason)}` : undefined;
     case "job":
-      return event.state === "queued" ? undefined : `JOB ${event.state}: ${oneLine(event.detail ?? event.title)}`;
+      return event.state === "queued"
+        ? undefined
+        : `JOB ${jobWord(event.state)}: ${oneLine(event.detail ?? event.title)}`;
     case "run_finished":
       return `END ${event.stop.reason}: ${oneLine(stopLine(event.stop), 500)}`;
     default: {

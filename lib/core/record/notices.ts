@@ -32,7 +32,7 @@ export function asNotice(event: RunEvent): Notice | undefined {
         `${event.what} ${event.idle ? "was idle" : "ran"} for ${formatDuration(event.ms)}`,
       );
     case "gutter":
-      return notice("error", "GUTTER", event.text);
+      return notice("error", "STUCK", event.text);
     case "denied":
       return notice("error", "DENIED", `${event.call}. ${event.fix ?? ""}`.trim());
     case "agent_failed":

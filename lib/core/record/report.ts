@@ -1,5 +1,5 @@
 import type { Question } from "../loop/box_record.ts";
-import { stopLine } from "../loop/stop.ts";
+import { stopLine, STOPS } from "../loop/stop.ts";
 import { type Box, countedBoxes, type Tally, tally } from "../tasks/box.ts";
 import { isoTime } from "../text/format.ts";
 import { storiesOf } from "./box_stories.ts";
@@ -31,6 +31,7 @@ export interface Report {
   next_step: string;
   /** The run ended done, and ralph saw the check pass after a change, or after it had failed. */
   verified: boolean;
+  task_title?: string | null;
   pr_url?: string | null;
   /** The task's iterations in which git was told to skip its hooks. */
   no_verify?: number[];
@@ -195,13 +196,14 @@ export function buildReport(
   return {
     run_id: start?.runId ?? "",
     title: start?.title ?? "",
+    task_title: start?.taskTitle ?? null,
     task_file: start?.taskFile ?? null,
     agents: [...new Set(all("iteration_started").map(({ agent, model }) => model ? `${agent} (${model})` : agent))],
     status: stop?.status ?? unfinished,
     exit_reason: stop?.reason ?? null,
     exit_code: stop?.exitCode ?? null,
     last_line: stop ? stopLine(stop) : crashed ? "Crashed: ralph was killed before the run ended." : "Still running.",
-    next_step: stop?.advice ?? (crashed ? "Run the same command again to carry on." : "Watch it with `ralph monitor`."),
+    next_step: stop?.advice ?? (crashed ? STOPS.paused.advice : "Watch it with `ralph monitor`."),
     verified: stop?.status === "completed" && check?.passed === true && (!baseline || journal.some(showsWork)),
     baseline: baseline ? { passed: baseline.passed, cannot_start: baseline.cannotStart ?? null } : null,
     pr_url: all("pull_request").at(-1)?.url ?? null,

@@ -9,13 +9,17 @@ import type { ContextReading } from "../stream/context_meter.ts";
 import type { Ending } from "../stream/deadlines.ts";
 import { type Box, type Tally, tally } from "../tasks/box.ts";
 import { selectBox } from "../tasks/select_box.ts";
+import { SECOND } from "../text/duration.ts";
 import type { Kept, NotKept, UsersThings } from "./kept.ts";
 import type { LeftOut } from "./left_out.ts";
 
 export const JOB_STATES = ["queued", "running", "merging", "done", "failed"] as const;
 export type JobState = typeof JOB_STATES[number];
 
-export const WAIT_REASONS = ["hourly_limit", "usage_limit", "backoff"] as const;
+/** How long the question at a usage limit waits for its answer. */
+export const PATIENCE = 30 * SECOND;
+
+export const WAIT_REASONS = ["hourly_limit", "usage_limit", "backoff", "answer"] as const;
 export type WaitReason = typeof WAIT_REASONS[number];
 
 /** The facts that a run states before it starts. */
@@ -27,6 +31,8 @@ export interface RunFacts {
   head?: string;
   /** The kind of work, or the loop's name. */
   title: string;
+  /** The `task` of the front matter. */
+  taskTitle?: string;
   agent: string;
   model?: string;
   /** Relative to the project. */

@@ -12,6 +12,7 @@ export function notStarted(timestamp: string): Status {
     last_action: "",
     status: "not_started",
     exit_reason: null,
+    waiting_until: null,
     pr_url: null,
     next_reset: null,
     tasks: { done: 0, open: 0, total: 0, parked: 0 },

@@ -21,6 +21,7 @@ const jobSchema = z.object({
 const liveSchema = z.object({
   run_id: z.string(),
   title: z.string(),
+  task_title: z.optional(z.string()),
   /** Tells the recorded process from a later one with the same pid. */
   process_start: z.string(),
   started_at: z.number(),
@@ -30,6 +31,7 @@ const liveSchema = z.object({
   max_iterations: z.number(),
   max_cost: maybeNumber,
   task_file: maybeText,
+  optional_sections: z.optional(z.boolean()),
   by_box: z.optional(z.boolean()),
   next_box: maybeText,
   /** The ids of the parked boxes. */
@@ -53,6 +55,7 @@ export const statusSchema = z.object({
   last_action: z.string(),
   status: z.enum(["not_started", "running", "crashed", ...END_STATUSES]),
   exit_reason: maybeText,
+  waiting_until: z._default(maybeText, null),
   pr_url: z._default(maybeText, null),
   next_reset: maybeText,
   tasks: z.object({ done: z.number(), open: z.number(), total: z.number(), parked: z._default(z.number(), 0) }),

@@ -22,6 +22,7 @@ function start(status: Status, event: Extract<RunEvent, { type: "run_started" }>
   status.live = {
     run_id: event.runId,
     title: event.title,
+    task_title: event.taskTitle,
     process_start: event.processStart,
     started_at: at,
     ended_at: null,
@@ -29,6 +30,7 @@ function start(status: Status, event: Extract<RunEvent, { type: "run_started" }>
     max_iterations: event.maxIterations,
     max_cost: event.maxCost ?? null,
     task_file: event.taskFile ?? null,
+    optional_sections: event.optionalSections,
     by_box: event.byBox ?? false,
     next_box: null,
     check: event.check ?? null,
@@ -77,7 +79,7 @@ function update(status: Status, live: LiveStatus, event: RunEvent, { at, job }: 
       status.status = "running";
       status.last_action = "executing";
       status.context_tokens = 0;
-      live.waiting = null;
+      status.waiting_until = live.waiting = null;
       return;
     case "model":
       status.model = oneLine(event.model);
@@ -102,6 +104,7 @@ function update(status: Status, live: LiveStatus, event: RunEvent, { at, job }: 
     case "waiting":
       status.status = "paused";
       status.last_action = `waiting: ${WAIT_NAMES[event.reason]}`;
+      status.waiting_until = isoTime(event.until);
       live.waiting = { reason: event.reason, until: event.until };
       return;
     case "pause_requested":
@@ -131,6 +134,7 @@ function update(status: Status, live: LiveStatus, event: RunEvent, { at, job }: 
     case "run_finished":
       status.status = event.stop.status;
       status.exit_reason = event.stop.reason;
+      status.waiting_until = null;
       status.last_action = "finished";
       Object.assign(live, { ended_at: at, waiting: null, last_line: oneLine(stopLine(event.stop), 500) });
       return;

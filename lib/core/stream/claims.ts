@@ -1,3 +1,5 @@
+import { oneLine } from "../text/plain_text.ts";
+
 /** What the agent signalled in its own words. */
 export interface Markers {
   claim?: boolean;
@@ -70,6 +72,16 @@ function readStatusBlock(lines: string[]): Markers {
     testOnly: is("WORK_TYPE", "TESTING"),
     blocked: is("STATUS", "BLOCKED") ? fields.get("RECOMMENDATION") || "The agent gave no reason." : undefined,
   };
+}
+
+/** A message for a person to read: its status block is cut down to what it recommends. */
+export function withBlockInBrief(message: string): string {
+  const start = message.indexOf(BLOCK_START);
+  if (start < 0) return message;
+  const value = (key: string): string =>
+    new RegExp(`^\\s*${key}:(.*)`, "m").exec(message.slice(start))?.[1].trim() ?? "";
+  const state = value("STATUS").toLowerCase().replace("_", " ");
+  return `${oneLine(message.slice(0, start), 80)} (${[state, value("RECOMMENDATION")].filter(Boolean).join(": ")})`;
 }
 
 const SUMMARY_LENGTH = 1000;

@@ -106,7 +106,7 @@ function isNumber(word: string): boolean {
   return /^\d/.test(word);
 }
 
-/** An abbreviation (`auth`), another ending (`validation`) or a mended typo. */
+/** An abbreviation (`auth`), another ending (`validation`) or a fixed typo. */
 function isSpellingOf(a: string, b: string): boolean {
   const shorter = Math.min(a.length, b.length);
   if (shorter < 3 || a[0] !== b[0]) return false;

@@ -83,7 +83,7 @@ export async function attempt(run: Run, work: Work, step: AgentStep, background:
   const { ending, progress, changed, span, files, summary, contextTokens, base, markers: { claim = false } } = changes;
   const commit = workspace.snapshot.head === base ? undefined : workspace.snapshot.head;
   const ms = Math.round(performance.now() - start);
-  await workspace.tellCommits(iteration, base, emit);
+  await workspace.own.tellCommits(iteration, base, emit);
   const seen = { changed, span, files, summary, contextTokens };
   emit({ type: "iteration_finished", iteration, ending, counted, claim, progress, commit, ms, ...seen });
   return { ...changes, failure, iteration, step: step.kind, agent, box };

@@ -42,7 +42,7 @@ export async function takeOutIfBroken(run: Run, { workspace, history, job }: Wor
     if (change.conflicts.length > 0) {
       throw new UserError(`other work is mixed with it in ${listSome(change.conflicts)}`);
     }
-    const command = await workspace.takeOut(
+    const command = await workspace.own.takeOut(
       change,
       `${commitSubject(box.description, "revert")}\n\nIt broke the check.`,
       emit,

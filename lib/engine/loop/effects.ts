@@ -16,9 +16,9 @@ export async function credit(
 ): Promise<void> {
   const emit = run.events.emitter(job);
   if (policy.autoCommit && ending !== "interrupted") {
-    await workspace.commitLeftovers(subjectOfIteration(iteration), run.signal, emit);
+    await workspace.own.commitLeftovers(subjectOfIteration(iteration), run.signal, emit);
   }
-  await workspace.creditTicks(iteration, base, emit);
+  await workspace.own.creditTicks(iteration, base, emit);
 }
 
 const EFFECTS: Record<Effect, (run: Run, work: Work, attempt: Attempt & Outcome, decision: Decision) => unknown> = {
@@ -47,6 +47,6 @@ export async function apply(
   for (const effect of decision.effects) await EFFECTS[effect](run, work, attempt, decision);
   if (decision.next === "stop") return run.signal.reason ?? decision.stop;
   if (decision.next !== "ask") return void run.gate.backOff(decision.waitMs);
-  const waits = await run.askToWait(decision.otherwise.detail, run.pool.freeAt(Date.now()), run.signal);
+  const waits = await run.askToWait?.(decision.otherwise.detail, run.pool.freeAt(Date.now()), run.signal);
   return waits ? undefined : run.signal.reason ?? decision.otherwise;
 }

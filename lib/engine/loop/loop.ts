@@ -74,7 +74,9 @@ async function advance(run: Run, work: Work, state: LoopState): Promise<Stop | u
   if (run.signal.aborted) return run.signal.reason;
   if (workspace.branchChanged) return stop("branch_changed", workspace.branchChanged);
   // A tick may have come back, now that the user has fixed the check.
-  if (workspace.work.balance > 0) await workspace.creditTicks(run.counters.iteration, workspace.snapshot.head, emit);
+  if (workspace.work.balance > 0) {
+    await workspace.own.creditTicks(run.counters.iteration, workspace.snapshot.head, emit);
+  }
   const status = workStatus(work, findings);
   const over = decideAtStart(status, state.counters, policy);
   if (over) return over;

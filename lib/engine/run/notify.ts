@@ -44,7 +44,7 @@ export function notifying(
     if (event.type === "question") send(`A question on ${event.id}: ${event.text}`);
     if (event.type !== "waiting" || event.reason === "backoff" || event.until === toldUntil) return;
     toldUntil = event.until;
-    send(`Waiting: ${WAIT_NAMES[event.reason]}.`);
+    send(event.reason === "answer" ? "A usage limit needs an answer." : `Waiting: ${WAIT_NAMES[event.reason]}.`);
   });
   return (end) => {
     send(stopLine(end));

@@ -1,3 +1,4 @@
+import type { Stop } from "../../core/loop/stop.ts";
 import { messageOf, UserError } from "../../core/user_error.ts";
 import { type Asked, postRequest, readRequests, removeRequest, type Request } from "../../store/inbox.ts";
 import type { Project } from "../../store/project.ts";
@@ -41,7 +42,7 @@ export class Requests {
   async poll(): Promise<void> {
     try {
       for (const { id, ...asked } of readRequests(this.project)) {
-        if (this.seen.has(id)) continue;
+        if (this.seen.has(id) || asked.kind === "interrupt") continue;
         this.seen.add(id);
         if (asked.kind === "steer") this.steering.push({ id, ...asked });
         else if (asked.kind !== "pause") postRequest(this.project, { ...asked, reply: await this.replyTo(asked) }, id);
@@ -73,6 +74,12 @@ export class Requests {
     const unheard = readRequests(this.project).filter(({ id, kind }) => kind === "steer" && !this.earlier.has(id));
     for (const { id } of unheard) removeRequest(this.project, id);
     return unheard;
+  }
+
+  /** `ralph stop --now` sends the same signal as Ctrl-C, and leaves a request to tell them apart. */
+  explain(end: Stop): Stop {
+    const asked = end.reason === "interrupted" && readRequests(this.project).find(({ kind }) => kind === "interrupt");
+    return asked ? { ...end, detail: `by ${asked.text}.` } : end;
   }
 
   /** The steering that was heard ends with the run. */

@@ -4,7 +4,6 @@ import { isDone, type Stop, stop } from "../../core/loop/stop.ts";
 import { runHeading } from "../../core/record/log_line.ts";
 import type { Report } from "../../core/record/report.ts";
 import { boxesEvent, type Emit, notice } from "../../core/record/run_event.ts";
-import { MINUTE } from "../../core/text/duration.ts";
 import { messageOf, UserError } from "../../core/user_error.ts";
 import type { InstalledAgent } from "../../store/agent_choice.ts";
 import { CircuitStore } from "../../store/circuit_store.ts";
@@ -17,6 +16,7 @@ import { saveReport } from "../../store/reports.ts";
 import { restoreRunLock, withRunLock } from "../../store/run_lock.ts";
 import { confining, Sandbox } from "../../store/sandbox.ts";
 import { SessionStore } from "../../store/session_store.ts";
+import { taskTitleOf } from "../../store/task_file.ts";
 import { pruneTaskJournals, taskJournal } from "../../store/task_journal.ts";
 import { systemClock } from "../../system/clock.ts";
 import { StoppedError, stopProgramsWhen } from "../../system/deadline.ts";
@@ -25,6 +25,7 @@ import { maskAll } from "../../system/secrets.ts";
 import type { WorkspaceSpec } from "../workspace/spec.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { AgentPool } from "./agent_pool.ts";
+import { askingOnce, type AskToWait } from "./ask_to_wait.ts";
 import { Budget, timeLimit } from "./budget.ts";
 import { watchingFolder } from "./folder_watch.ts";
 import { Gate } from "./gate.ts";
@@ -38,8 +39,8 @@ import { applyChange, type PlanEditor } from "./users_changes.ts";
 export interface World {
   /** Aborts, with a Stop as its reason, when a signal asks ralph to end. */
   signal: AbortSignal;
-  /** Asks whether to wait for a usage limit. Silence is a no. */
-  askToWait(message: string, until: number, signal: AbortSignal): Promise<boolean>;
+  /** Missing where nobody could answer. */
+  askToWait?: AskToWait;
 }
 
 export interface RunSpec extends WorkspaceSpec {
@@ -159,18 +160,15 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
     scratch: new Scratch(project),
     flaky: new Set<string>(),
   };
-  const run: Run = { ...world, ...parts, signal, abort, askToWait: askingOnce(world) };
+  const run: Run = {
+    ...world,
+    ...parts,
+    signal,
+    abort,
+    askToWait: world.askToWait && askingOnce(world.askToWait, emit),
+  };
   await announce(run, warnings);
   return run;
-}
-
-/** Jobs meet a limit together, and a limit may lift a little late. One answer does for all that. */
-function askingOnce({ askToWait }: World): World["askToWait"] {
-  let last: { until: number; answer: Promise<boolean> } | undefined;
-  return (message, until, signal) => {
-    if (!last || Date.now() >= last.until + 5 * MINUTE) last = { until, answer: askToWait(message, until, signal) };
-    return last.answer;
-  };
 }
 
 async function announce({ spec, events, counters, workspace, emit }: Run, warnings: string[]): Promise<void> {
@@ -181,6 +179,7 @@ async function announce({ spec, events, counters, workspace, emit }: Run, warnin
     taskId: workspace.taskId,
     head: workspace.snapshot.head,
     title: spec.title,
+    taskTitle: taskTitleOf(taskFile),
     pid: process.pid,
     processStart: processStart(process.pid) ?? "",
     lastIteration: counters.iteration,
@@ -240,7 +239,7 @@ export function withRun(
   return withRunLock(spec.project, async () => {
     const run = await openRun(spec, world, listener);
     const notifyEnd = notifying(spec.config.settings.notify, spec.project.dir, run.events);
-    const end = maskAll(await watchingFolder(body(run).catch(errorStop), run.abort));
+    const end = maskAll(run.requests.explain(await watchingFolder(body(run).catch(errorStop), run.abort)));
     run.requests.close();
     run.scratch.close();
     run.events.recorder.restore();

@@ -11,7 +11,7 @@ export const theCommit: Verifier = {
   async verify({ run, workspace, policy, emit, boxes, changes }) {
     const mayBeDone = !boxes().some(isOpen) && (changes !== undefined || boxes().length > 0);
     if (policy.autoCommit && mayBeDone && !workspace.branchChanged && !run.signal.aborted) {
-      await workspace.commitLeftovers(
+      await workspace.own.commitLeftovers(
         subjectOfIteration(changes?.iteration ?? run.counters.iteration),
         run.signal,
         emit,

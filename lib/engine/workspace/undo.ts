@@ -99,9 +99,9 @@ export async function undoBoxes(workspace: Workspace, names: string[], emit: Emi
   const message = `${commitSubject(named[0].description, "revert")}\n\nThis takes back ${
     listSome(named.map(boxId), 50)
   }.`;
-  const command = change.files.length > 0 ? await workspace.takeOut(change, message, emit) : undefined;
+  const command = change.files.length > 0 ? await workspace.own.takeOut(change, message, emit) : undefined;
   work.close(unsettled, "undone");
-  await workspace.mark(family.filter(isTicked), false);
+  await workspace.own.mark(family.filter(isTicked), false);
   for (const box of named) {
     history.noteAttempt(box, {
       iteration: spans.at(-1)?.iteration ?? 0,

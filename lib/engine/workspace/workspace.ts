@@ -1,14 +1,14 @@
 import { type CheckResult, type FileChanges, gotToWork, type IterationResult } from "../../core/loop/outcome.ts";
 import type { Span } from "../../core/loop/proof.ts";
 import { type Emit, notice, type RunEvent } from "../../core/record/run_event.ts";
-import { type Box, countedBoxes, isTicked } from "../../core/tasks/box.ts";
+import { type Box, countedBoxes } from "../../core/tasks/box.ts";
 import { carryKeys } from "../../core/tasks/box_changes.ts";
 import type { PlanEdit } from "../../core/tasks/plan_edit.ts";
 import type { Warn } from "../../store/state_file.ts";
-import { editTaskFile, loadTaskFile, markBoxes, taskRow, writeTaskList } from "../../store/task_file.ts";
+import { editTaskFile, loadTaskFile, taskRow, writeTaskList } from "../../store/task_file.ts";
 import { git } from "../../system/git.ts";
 import { changedBlobs } from "../../system/git_objects.ts";
-import { fromProject, type Snapshot } from "../../system/git_snapshot.ts";
+import type { Snapshot } from "../../system/git_snapshot.ts";
 import { type BoxChange, BoxFiles } from "./box_files.ts";
 import { BoxHistory } from "./box_history.ts";
 import { BoxWork, countsFor } from "./box_work.ts";
@@ -16,9 +16,9 @@ import { CheckResults } from "./check_results.ts";
 import { ownCheckOf } from "./check_trust.ts";
 import { CommitCount } from "./commit_count.ts";
 import { Committer } from "./committer.ts";
-import { commitsSince, withCommits } from "./git_history.ts";
 import { Observer } from "./observer.ts";
-import { agentsWork, isMidRebase, isUsersFile, uncommittedWork } from "./ownership.ts";
+import { OwnChanges } from "./own_changes.ts";
+import { agentsWork, isMidRebase, isUsersFile } from "./ownership.ts";
 import { Pusher } from "./pusher.ts";
 import { branchOfTaskState } from "./recovery.ts";
 import type { WorkspaceSpec } from "./spec.ts";
@@ -33,6 +33,7 @@ const FILES_NAMED = 100;
 export class Workspace {
   /** The steering messages that agents here have been given. */
   readonly deliveredSteering = new Set<string>();
+  readonly own: OwnChanges;
   readonly committer: Committer;
   readonly pusher: Pusher;
   readonly history: BoxHistory;
@@ -64,6 +65,7 @@ export class Workspace {
     // An iteration that leads to another task is over, and its record stays behind.
     this.observer = new Observer(spec, tree, state, (branch) => store.write({ ...state, inFlight: false }, branch));
     this.committer = new Committer(spec.project, tree, this.observer.usersWork);
+    this.own = new OwnChanges(this, state, this.observer, this.results);
     this.history = new BoxHistory(state, () => this.save());
     this.work = new BoxWork(spec, state);
     const { project: { repo, privateDir } } = spec;
@@ -215,8 +217,8 @@ export class Workspace {
       const paths = changed?.map(([path]) => path) ?? [];
       this.work.end(to, this.snapshot.head, { paths, isNew: true, isHidden: !changed });
     }
-    if (from) await this.tellCommits(iteration, this.state.head, emit);
-    await this.creditTicks(iteration, this.state.head, emit);
+    if (from) await this.own.tellCommits(iteration, this.state.head, emit);
+    await this.own.creditTicks(iteration, this.state.head, emit);
     for (const event of this.recovered) emit(event);
     this.observer.tamperCheck.report(emit);
   }
@@ -281,69 +283,6 @@ export class Workspace {
     return await files.changeOf(boxes, [span], (path) => dirty.has(path) && dirty.get(path) === state.usersFiles[path]);
   }
 
-  /** Ticks or clears boxes as ralph's own doing, which is neither the user's edit nor an agent's. */
-  async mark(boxes: Box[], ticked: boolean): Promise<void> {
-    const { spec: { taskFile }, work } = this;
-    if (taskFile) {
-      await this.look();
-      const keys = new Set(boxes.map(({ key }) => key));
-      this.results.despite(() => {
-        markBoxes(taskFile, this.state.boxes.filter(({ key }) => keys.has(key)), ticked);
-        this.observer.tamperCheck.acceptUserEdits();
-      });
-      work.balance += ticked ? boxes.length : -boxes.length;
-    }
-    if (ticked) this.state.uncredited = [...this.state.uncredited ?? [], ...boxes.map(({ key }) => key)];
-    work[ticked ? "expect" : "release"](boxes);
-    for (const { key } of boxes) delete this.state.records?.[key]?.grounds;
-    await this.afterOwnChange();
-  }
-
-  /** Takes a change out of the files and the branch. Returns the command that brings it back. */
-  async takeOut(change: BoxChange, message: string, emit: Emit): Promise<string> {
-    const command = await this.files!.takeOut(change, message);
-    this.results.forget("all");
-    await this.afterOwnChange();
-    await this.observer.tamperCheck.afterTakingOut(
-      change.files.map(({ path }) => fromProject(this.files!.place.repo.prefix, path)),
-      emit,
-    );
-    this.save();
-    return command;
-  }
-
-  /** Commits the agents' work. False when git refuses. */
-  async commitLeftovers(message: string, signal: AbortSignal, emit: Emit): Promise<boolean> {
-    const { state, snapshot } = this;
-    const isUntouchedPlan = (path: string): boolean =>
-      !this.isUsers(path) && state.usersFiles[path] === snapshot.dirty.get(path);
-    const paths = uncommittedWork(state, snapshot).filter((path) => !isUntouchedPlan(path));
-    if (paths.length === 0) return true;
-    if (this.commitFailure) return false;
-    const committed = await this.committer.commit(paths, message, signal, emit, this.isUsers);
-    this.commitFailure = this.committer.failure;
-    await this.afterOwnChange();
-    await this.tellCommits(state.latest?.iteration ?? 0, snapshot.head, emit);
-    return committed;
-  }
-
-  async tellCommits(iteration: number, base: string | undefined, emit: Emit): Promise<void> {
-    const commits = this.snapshot.head === base || this.branchChanged ? [] : await commitsSince(this.dir, base);
-    if (commits.length > 0) emit({ type: "committed", iteration, commits });
-  }
-
-  /** Records the ticks that have been observed, each with its commit since `base`. */
-  async creditTicks(iteration: number, base: string | undefined, emit: Emit): Promise<void> {
-    const keys = new Set(this.state.uncredited);
-    const ticked = this.state.boxes.filter((box) => keys.has(box.key) && isTicked(box));
-    if (ticked.length > 0) {
-      const boxes = await withCommits(this.dir, this.spec.taskFile!, ticked, base, this.snapshot.head);
-      emit({ type: "ticked", iteration, boxes });
-    }
-    this.state.uncredited = [];
-    this.save();
-  }
-
   /** The user agrees to the task, the tests and the check as they stand now. Returns what that forgives. */
   async accept(emit: Emit): Promise<string[]> {
     const accepted = await this.observer.accept();
@@ -361,12 +300,6 @@ export class Workspace {
     this.save();
     this.observer.atEnd();
     this.writeList();
-  }
-
-  private async afterOwnChange(): Promise<void> {
-    await this.observer.refresh();
-    this.observer.protection?.safeguard.commits.movedByRalph(this.snapshot);
-    this.save();
   }
 
   save(): void {

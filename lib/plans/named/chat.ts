@@ -48,8 +48,7 @@ export class ChatLoop {
   private hasNews = false;
 
   constructor(spec: RunSpec, readonly loop: NamedLoop, private readonly signal: AbortSignal) {
-    const world = { signal, askToWait: () => Promise.resolve(false) };
-    this.ended = withRun(spec, world, () => {}, (run) => this.work(run))
+    this.ended = withRun(spec, { signal }, () => {}, (run) => this.work(run))
       .finally(() => this.isOver = true)
       .then((end) => this.turn.resolve(end), (error) => this.turn.reject(error));
     this.expectTurn();

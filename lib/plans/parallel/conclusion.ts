@@ -2,7 +2,7 @@ import { droppedStop, weakenedStop } from "../../core/loop/decide.ts";
 import { success } from "../../core/loop/done.ts";
 import { blocking } from "../../core/loop/finding.ts";
 import { ORDINARY } from "../../core/loop/policy.ts";
-import { isDone, type Stop, stop } from "../../core/loop/stop.ts";
+import { isDone, type Stop, stop, STOPS } from "../../core/loop/stop.ts";
 import { tally } from "../../core/tasks/box.ts";
 import { listSome, plural, tellSome } from "../../core/text/format.ts";
 import { openBoxesStop } from "../../engine/loop/box_outcome.ts";
@@ -38,7 +38,7 @@ export function jobsFailed({ name }: ParallelRun, failed: Job[], left: Job[]): S
   const waiting = held > 0 ? `, which holds back ${plural(held, "other job")}` : "";
   return stop("jobs_failed", `${listSome(failed.map(({ id }) => id), 10)}${waiting}.`, {
     advice: `Their branches and worktrees are kept, and their logs are in ${runFolder(name)}. ` +
-      "Run the same command again to carry on.",
+      STOPS.paused.advice,
   });
 }
 
@@ -54,7 +54,7 @@ export async function conclude({ run, name, target, tasks }: ParallelRun, tree: 
   if (failure) {
     return stop("jobs_failed", `every box is ticked, but \`${failure.command}\` fails on ${target.name}.`, {
       headline: "The check fails",
-      advice: `Run ralph on ${target.name} with --no-parallel to mend it. If the check needs files that are not ` +
+      advice: `Run ralph on ${target.name} with --no-parallel to fix it. If the check needs files that are not ` +
         "committed, make them with --setup.",
     });
   }
@@ -81,7 +81,7 @@ export async function withMerges(
     tree.restate(tip);
     await reportFindings(parallel, [`${base}..${tip}`]);
     if (isDone(end) && settings.strict && parallel.weakened.size > 0) {
-      const advice = "That has landed already. Review it, and run ralph again with --no-strict.";
+      const advice = "That has landed already. Review it, then `ralph resume --no-strict`.";
       return stop("tests_weakened", tellSome([...parallel.weakened]), { advice });
     }
     return settings.pr && end.reason !== "interrupted"

@@ -37,10 +37,27 @@ export function jobsOf(boxes: readonly Box[], defaultGroup: number, scope: strin
   return jobs.sort((a, b) => a.group - b.group);
 }
 
-/** The jobs that may start now. To be in a group is to need every box of the groups before it. */
+/** For each job, how many jobs would have to run after it, one after another. */
+function chainsBehind(jobs: Job[]): (job: Job) => number {
+  const needs = jobs.flatMap((job) => job.open.flatMap(({ needs = [] }) => needs.map((id) => ({ id, job }))));
+  const waiting = Map.groupBy(needs, ({ id }) => id);
+  const known = new Map<Job, number>();
+  return function chain(job: Job): number {
+    if (known.has(job)) return known.get(job)!;
+    known.set(job, 0);
+    const after = job.open.flatMap(({ id = "" }) => waiting.get(id) ?? []).filter((other) => other.job !== job);
+    return known.set(job, Math.max(0, ...after.map((other) => 1 + chain(other.job)))).get(job)!;
+  };
+}
+
+/**
+ * The jobs that may start now, led by those that hold up the longest chain. To be in a group is to need every box of
+ * the groups before it.
+ */
 export function readyJobs({ boxes, jobs }: { boxes: Box[]; jobs: Job[] }, isParked?: IsParked): Job[] {
   const ready = new Set(selectBoxes(boxes, isParked, "family"));
-  return jobs.filter(({ box, group }) => group === jobs[0].group && ready.has(box));
+  const chain = chainsBehind(jobs);
+  return jobs.filter(({ box, group }) => group === jobs[0].group && ready.has(box)).sort((a, b) => chain(b) - chain(a));
 }
 
 /** Why the jobs cannot be put in order, as when one needs a job of a later group. */

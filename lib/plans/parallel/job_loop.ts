@@ -53,7 +53,7 @@ export class JobLoop {
       let obstacle = await this.mergeBase();
       if (
         obstacle &&
-        await workspace.commitLeftovers(commitSubject(`add what ${job.id} left uncommitted`), run.signal, emit)
+        await workspace.own.commitLeftovers(commitSubject(`add what ${job.id} left uncommitted`), run.signal, emit)
       ) {
         obstacle = await this.mergeBase();
       }

@@ -8,7 +8,7 @@ import type { Job } from "./job.ts";
 import type { MergeTree } from "./merge_tree.ts";
 import type { ParallelRun } from "./parallel_run.ts";
 
-/** Why a job could not land on `base`, where its agent might mend that. */
+/** Why a job could not land on `base`, where its agent might fix that. */
 export interface Refusal {
   /** The job as the task has it there. */
   job: Job;

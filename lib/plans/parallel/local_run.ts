@@ -75,7 +75,7 @@ async function leaveBranches(parallel: ParallelRun, tree: MergeTree): Promise<St
     plural(ready.length, "branch", "branches")
   } finished; nothing is merged, checked or ticked${notRun}.`;
   return stop("review", detail, {
-    advice: `Read ${listSome(ready.map(({ branch }) => branch))}. Run it again without --no-merge to land them.`,
+    advice: `Read ${listSome(ready.map(({ branch }) => branch))}. \`ralph resume --merge\` lands them.`,
   });
 }
 

@@ -45,7 +45,7 @@ function deleteProperty(text: string, property: Node): string {
 
 /** A JSON file, comments allowed, that lists its servers under `key`. */
 export function jsonSettings(path: string, key: string): SettingsFormat {
-  const refusal = (why: string): UserError => new UserError(`${why}. Nothing was changed: mend it, and try again.`);
+  const refusal = (why: string): UserError => new UserError(`${why}. Nothing was changed: fix it, and try again.`);
 
   function parse(text: string): { root: Node; servers?: Node } {
     const parsed = parseJsonTree(text.replace(/^\ufeff/, " "));

@@ -12,7 +12,7 @@ export function tomlSettings(path: string, key: string): SettingsFormat {
       return structuredClone((servers as Entry | undefined)?.[SERVER]);
     } catch (error) {
       if (!(error instanceof TomlError)) throw error;
-      throw new UserError(`${path} ${trouble} (line ${error.line}). Nothing was changed: mend it, and try again.`);
+      throw new UserError(`${path} ${trouble} (line ${error.line}). Nothing was changed: fix it, and try again.`);
     }
   }
 

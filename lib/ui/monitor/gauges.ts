@@ -28,7 +28,7 @@ function bar(share: number, cells: number, tone = toneOf(share), marks: [number,
 }
 
 function boxes({ boxes }: Snapshot, cells: number): Line {
-  const { done, total } = tally(boxes);
+  const { done, total } = tally(boxes.filter(({ optional }) => !optional));
   if (total === 0) return [["none", "dim"]];
   return [...bar(done / total, cells, "green"), [`${done}`, "bold"], [` of ${total}`, "dim"]];
 }

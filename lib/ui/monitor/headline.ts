@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { WAIT_NAMES } from "../../core/record/log_line.ts";
+import { agentWords, WAIT_NAMES } from "../../core/record/log_line.ts";
 import { isActive, type Status } from "../../core/record/status.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import { crashAdvice } from "../crash.ts";
@@ -19,7 +19,8 @@ const TONES: Record<Status["status"], Tone> = {
 };
 
 function badge({ status, live }: Status): Span {
-  const state = status === "paused" && live?.waiting ? "waiting" : status.replace("_", " ");
+  const waiting = live?.waiting?.reason === "answer" ? WAIT_NAMES.answer : "waiting";
+  const state = status === "paused" && live?.waiting ? waiting : status.replace("_", " ");
   return [` ${state.toUpperCase()} `, TONES[status], "inverse", "bold"];
 }
 
@@ -28,11 +29,11 @@ function progress({ status, now }: Snapshot): Line {
   if (!live) return [];
   // A crashed loop's clock stops at its last sign of life.
   const end = live.ended_at ?? (isActive(status) ? now : Date.parse(timestamp) || live.started_at);
-  const cap = live.max_iterations > 0 && status.jobs.length === 0 ? ` of ${live.max_iterations}` : "";
-  // The logs number iterations across runs, and the cap counts this run's.
-  const inLogs = live.iterations > 0 && status.loop_count > live.iterations ? ` (no. ${status.loop_count})` : "";
+  // Iterations are numbered across runs, as in the logs, and the cap counts this run's.
+  const last = status.loop_count - live.iterations + live.max_iterations;
+  const cap = live.max_iterations > 0 && status.jobs.length === 0 ? ` of ${last}` : "";
   const elapsed = wholeSeconds(end - live.started_at);
-  return [[`iteration ${live.iterations}`], [`${cap}${inLogs} · `, "dim"], [elapsed, "bold"]];
+  return [[`iteration ${Math.max(status.loop_count, live.iterations)}`], [`${cap} · `, "dim"], [elapsed, "bold"]];
 }
 
 /** What the loop is doing, or why it is not. */
@@ -42,16 +43,22 @@ function news({ status, now, crashed, problem }: Snapshot): Span {
   if (!live) return ["No run yet. Start one with `ralph`.", "dim"];
   if (status.status === "crashed") return [oneLine(`The loop (pid ${pid}) is gone. ${crashAdvice(crashed)}`), "red"];
   if (live.last_line) return [oneLine(live.last_line, 500), TONES[status.status]];
+  if (live.waiting?.reason === "answer") {
+    return ["A usage limit is reached. In the loop's pane, type 1 to wait or 2 to exit.", "yellow"];
+  }
   if (live.waiting) {
     return [`${wholeSeconds(live.waiting.until - now)} left to wait: ${WAIT_NAMES[live.waiting.reason]}`, "yellow"];
   }
   if (live.pause_requested) return ["Pausing after this iteration.", "yellow"];
   if (last_action === "checking") return [`Running the check: ${oneLine(live.check ?? "")}`, "cyan"];
-  return [oneLine(`Agent: ${status.agent}${status.model ? `, model: ${status.model}` : ""}`), "dim"];
+  return [oneLine(`Agent: ${agentWords(status.agent ?? "")}${status.model ? `, model: ${status.model}` : ""}`), "dim"];
 }
 
 export function headline(snapshot: Snapshot, cells: number): Line[] {
   const { status, dir } = snapshot;
-  const names: Line = [[oneLine(status.live?.title ?? "ralph"), "bold"], [` in ${oneLine(basename(dir))}`, "dim"]];
+  const names: Line = [[oneLine(status.live?.task_title ?? status.live?.title ?? "ralph"), "bold"], [
+    ` in ${oneLine(basename(dir))}`,
+    "dim",
+  ]];
   return [spread([badge(status), gap(1), ...names], progress(snapshot), cells), [news(snapshot)]];
 }

@@ -1,3 +1,4 @@
+import { jobWord } from "../../core/record/log_line.ts";
 import type { JobStatus } from "../../core/record/status.ts";
 import { type Box, boxId } from "../../core/tasks/box.ts";
 import { openBoxes, selectBoxes } from "../../core/tasks/select_box.ts";
@@ -69,7 +70,7 @@ function jobRow(job: JobStatus, cells: number, estimated: boolean): Line {
   const titleCells = Math.max(Math.min(room, 24), Math.floor(room / 2));
   return [
     [`${oneLine(id).padEnd(5)} `, "dim"],
-    [state.padEnd(8), JOB_TONES[state]],
+    [jobWord(state).padEnd(8), JOB_TONES[state]],
     ...fit([[oneLine(title)]], titleCells),
     [`${context.padStart(5)} ${cost.padStart(6)} `],
     [room > titleCells ? oneLine(last_action) : "", "dim"],
@@ -102,7 +103,7 @@ const LABEL_TONES: Record<string, Tone> = {
   TICKED: "green",
   CHECK: "green",
   ERROR: "red",
-  GUTTER: "red",
+  STUCK: "red",
   TIMEOUT: "red",
 };
 

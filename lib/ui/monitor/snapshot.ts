@@ -94,7 +94,12 @@ export class SnapshotReader {
     }
     const status = attempt(() => readStatus(dir, now)) ?? notStarted(isoTime(now));
     const taskFile = attempt(() => taskFileOf(dir, status));
-    const boxes = attempt(() => taskFile === undefined ? [] : this.boxes(taskFile)) ?? [];
+    const written = attempt(() => taskFile === undefined ? [] : this.boxes(taskFile)) ?? [];
+    // Only in a prompt project does a heading make boxes optional.
+    const hasOptional = attempt(() =>
+      status.live ? status.live.optional_sections : currentWork(dir, status)?.promptFile
+    );
+    const boxes = hasOptional ? written : written.map((box) => box.optional ? { ...box, optional: false } : box);
     const activity = attempt(() => this.activity(join(dir, ACTIVITY_LOG))) ?? [];
     const errors = attempt(() => this.errors(join(dir, ERRORS_LOG))) ?? [];
     const crashed = attempt(() => crashedLoop(dir, status));

@@ -76,7 +76,7 @@ export function renderReport(report: Report, length: "summary" | "full", paint =
     ...nextRow(report),
   ];
   return sections(
-    length === "full" && paint.bold(`${oneLine(report.title)}, run ${report.run_id}`),
+    length === "full" && paint.bold(`${oneLine(report.task_title ?? report.title)}, run ${report.run_id}`),
     [...shown.map((box) => boxLine(box, note(box), paint)), ...more].join("\n"),
     table(rows, paint),
     itemLines([...takenOut(taken_out), ...keptCopies(report)], paint),
@@ -97,7 +97,10 @@ export function renderTaskReport(report: Report, paint = colors()): string {
   return sections(
     under("Needs you", itemLines([...needsYou(report), ...keptCopies(report)], paint)),
     under("Look at these", itemLines(lookAt(report).map((text) => ({ text })), paint)),
-    under(oneLine(report.title), report.boxes.map((box) => boxEntry(box, report, paint)).join("\n")),
+    under(
+      oneLine(report.task_title ?? report.title),
+      report.boxes.map((box) => boxEntry(box, report, paint)).join("\n"),
+    ),
     table([...facts(report, "task"), ...localRows(report), ...diff, ...nextRow(report)], paint),
     lastLine(report, paint),
   );

@@ -4,7 +4,7 @@ import { countProofs, PROOF_WORDS } from "../../core/loop/proof.ts";
 import { describeThings } from "../../core/record/kept.ts";
 import type { LaunchRecord } from "../../core/record/launches.ts";
 import { describeLeftOut } from "../../core/record/left_out.ts";
-import { checkVerdict } from "../../core/record/log_line.ts";
+import { agentWords, checkVerdict, jobWord } from "../../core/record/log_line.ts";
 import type { Report } from "../../core/record/report.ts";
 import type { ReportBox } from "../../core/record/report_boxes.ts";
 import type { TakenOut } from "../../core/record/run_event.ts";
@@ -77,7 +77,7 @@ export function facts(report: Report, scope: "run" | "task"): Row[] {
     rotations > 0 && plural(rotations, "rotation"),
     rejected_claims > 0 && plural(rejected_claims, "rejected claim"),
   ];
-  const by = agents.length > 0 ? `, by ${oneLine(agents.join(" and "))}` : "";
+  const by = agents.length > 0 ? `, by ${oneLine(agents.map(agentWords).join(" and "))}` : "";
   const work = `${counts.filter(Boolean).join(", ")} in ${formatDuration(seconds * 1000)}${by}`;
   const proofs = countProofs(boxes.flatMap(({ proof }) => proof ?? []));
   const whole: Row[] | undefined = scope === "task" && task && task.runs > 1
@@ -128,7 +128,7 @@ export const keptCopies = ({ kept = [] }: Report): Item[] =>
 /** What the guards hold against the work, each kind under its name. */
 export function warnings({ dropped, weakened, accepted = [], jobs }: Report): [string, string[]][] {
   const unfinished = jobs.filter(({ state }) => state !== "done").map(({ id, title, state, branch, detail }) =>
-    `${id} (${title}) ${state}${detail ? `: ${detail}` : ""}${branch ? ` [branch ${branch}]` : ""}`
+    `${id} (${title}) ${jobWord(state)}${detail ? `: ${detail}` : ""}${branch ? ` [branch ${branch}]` : ""}`
   );
   const lists = { Dropped: dropped, Weakened: weakened, Accepted: accepted, Jobs: unfinished };
   return Object.entries(lists).filter(([, items]) => items.length > 0);

@@ -12,7 +12,7 @@ import { Project } from "../project.ts";
 import { atMost, megabytes, ms, type Row, times, under, type Unit } from "../rows.ts";
 import { median } from "../statistics.ts";
 
-const ITERATIONS = 2000;
+const ITERATIONS = 5000;
 /** Enough to rotate the activity log and the raw stream, at the default limit. */
 const TURNS_EACH = 20;
 const WINDOW = 200;
@@ -35,7 +35,7 @@ function sizeOf(path: string): number {
 /** Compares the last iterations with early ones. The very first are left out, as the runtime is still warming up. */
 function drift(what: string, samples: number[], unit: Unit, limit: number): Row {
   const [early, late] = [samples.slice(WINDOW, 2 * WINDOW), samples.slice(-WINDOW)].map(median);
-  return atMost(`2,000 iterations: ${what}, ${unit(early)} early and ${unit(late)} late`, late / early, times, limit);
+  return atMost(`5,000 iterations: ${what}, ${unit(early)} early and ${unit(late)} late`, late / early, times, limit);
 }
 
 export async function endurance(bench: Bench): Promise<Row[]> {
@@ -53,7 +53,7 @@ export async function endurance(bench: Bench): Promise<Row[]> {
     drift("memory", samples.map(([kilobytes]) => kilobytes * 1024 / MEGABYTE), megabytes, 1.1),
     drift("open files", samples.map(([, files]) => files), String, 1),
     drift("gap", gapsOf(project.launches(ITERATIONS)), ms, 1.25),
-    under("2,000 iterations: peak memory", peak, megabytes, 100),
-    atMost("2,000 iterations: disk use", disk / MEGABYTE, megabytes, cap / MEGABYTE),
+    under("5,000 iterations: peak memory", peak, megabytes, 100),
+    atMost("5,000 iterations: disk use", disk / MEGABYTE, megabytes, cap / MEGABYTE),
   ];
 }

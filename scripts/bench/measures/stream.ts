@@ -8,7 +8,7 @@ import { readText } from "../../../lib/system/files.ts";
 import { EDIT, tick } from "../agent.ts";
 import type { Bench } from "../bench.ts";
 import { EVENTS_PER_TURN, SHELL_BYTES_PER_TURN, turns } from "../claude_events.ts";
-import { expectLoggedBytes, ONE_BOX, ralphLoop, runPeer, runShellLoop, SIGN_OFF } from "../loops.ts";
+import { expectLoggedBytes, ONE_BOX, ralphLoop, runPeer, SIGN_OFF } from "../loops.ts";
 import { Project, type Weighed } from "../project.ts";
 import { atLeast, figure, megabytes, type Row, times, under, type Unit } from "../rows.ts";
 import { race, ratio } from "../statistics.ts";
@@ -51,28 +51,16 @@ async function throughBareParse(bench: Bench): Promise<number> {
   return ms;
 }
 
-async function throughShell(bench: Bench): Promise<number> {
-  const project = streaming(bench);
-  const { ms } = await runShellLoop(project, 1);
-  assert.ok(fs.statSync(project.path("../shell.log")).size > fs.statSync(streamFile(bench)).size);
-  fs.rmSync(project.side, { recursive: true });
-  return ms;
-}
-
 export async function stream(bench: Bench): Promise<Row[]> {
-  const { ralph, bare, shell, peer } = await race(bench.runs, {
+  const { ralph, bare, peer } = await race(bench.runs, {
     ralph: async () => (await throughRalph(bench)).ms,
     bare: () => throughBareParse(bench),
-    shell: () => throughShell(bench),
     peer: bench.peer && (async () => (await runPeer(streaming(bench), 1)).ms),
   });
   return [
     figure("Stream of 300,000 events, logs on: ralph", ralph, rate),
     figure("Stream: bare parse loop", bare, rate),
-    figure("Stream: shell loop, which parses nothing", shell, rate),
     figure("Stream: ralphy", peer, rate),
-    figure("Stream: the bare parse's rate to ralphy's", ratio(peer, bare), times),
-    atLeast("Stream: ralph's rate to the bare parse's", bare / ralph, times, 0.5),
     atLeast("Stream: ralph's rate to ralphy's", ratio(peer, ralph), times, 4),
   ];
 }

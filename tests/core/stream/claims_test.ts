@@ -37,7 +37,7 @@ const CASES: [string, Markers][] = [
   [`No test fails now. ${DONE}`, { claim: true }],
   [`Nothing is left, and no test fails: ${DONE}`, {}],
   ["This is steady progress, not <ralph>GUTTER</ralph>.", {}],
-  ["I cannot mend this. <ralph>GUTTER</ralph>", { gutter: true }],
+  ["I cannot fix this. <ralph>GUTTER</ralph>", { gutter: true }],
   ["One more failure and it is <ralph>GUTTER</ralph>", {}],
   ["I see no cause for <ralph>BLOCKED: no key</ralph>", {}],
   ["That failed. <ralph>BLOCKED: no key. Set `KEY`.</ralph>", { blocked: "no key. Set `KEY`." }],

@@ -9,7 +9,7 @@ export const returnsHeldTicks: TickRule = async (ticks, { workspace, workspace: 
   work.broken = undefined;
   const gaveUp = changes?.markers.blocked !== undefined || changes?.markers.gutter;
   const held = workspace.boxes.filter((box) => isOpen(box) && broken.held.includes(box.key));
-  if (held.length > 0 && !gaveUp) await workspace.mark(held, true);
+  if (held.length > 0 && !gaveUp) await workspace.own.mark(held, true);
 };
 
 /** Work that turns the check from green to red holds its ticks, unless it is tests alone. */

@@ -72,7 +72,7 @@ export class Ticks {
     const { run, workspace, emit } = this.evidence;
     // What was cut short says nothing, and the next run judges it.
     if (boxes.length === 0 || run.signal.aborted || workspace.branchChanged) return;
-    await workspace.mark(boxes, false);
+    await workspace.own.mark(boxes, false);
     workspace.work.objections.push(
       ...boxes.map(({ key, description }) => ({ ...objection, box: key, item: description })),
     );

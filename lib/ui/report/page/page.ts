@@ -64,7 +64,8 @@ ${proof && diff && tag`<p class="note">To take it back: <code>ralph undo ${name}
 /** The report as one page that needs nothing else. `details` go with the report's boxes, in their order. */
 export function renderPage(report: Report, scope: "run" | "task", timeline: Timeline, details: BoxDetails[]): string {
   const room = { lines: MOST_DIFF_LINES };
-  const { title, last_line, next_step, task, boxes } = report;
+  const { last_line, next_step, task, boxes } = report;
+  const title = report.task_title ?? report.title;
   return tag`<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="${POLICY}"><title>ralph: ${title}</title>

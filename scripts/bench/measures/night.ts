@@ -1,0 +1,108 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { formatCount } from "../../../lib/core/text/format.ts";
+import { readText } from "../../../lib/system/files.ts";
+import { parseLaunches } from "../agent.ts";
+import type { Bench } from "../bench.ts";
+import {
+  CHECK,
+  HABITS,
+  isDoable,
+  longestPath,
+  nightAgent,
+  nightPlan,
+  type PlannedBox,
+  planText,
+} from "../night_plan.ts";
+import { Project } from "../project.ts";
+import { atLeast, atMost, type Row, times, type Unit } from "../rows.ts";
+
+/** One at a time, the lengths of the boxes decide nothing, so they are cut to a tenth. */
+const QUICK = 0.1;
+const SLOTS = 3;
+
+const seconds: Unit = (ms) => `${(ms / 1000).toFixed(1)} s`;
+
+function projectFor(bench: Bench, plan: PlannedBox[], file: string, pace: number): Project {
+  return new Project(bench, { [file]: planText(plan), "tests/first.sh": "true\n" }).agent(
+    ...nightAgent(plan, pace),
+  );
+}
+
+/** By the files, and not by anyone's word. */
+const isReallyDone = (project: Project, number: number): boolean =>
+  readText(project.path(`part${number}.sh`)) === `echo ${number}\n`;
+
+/** Runs a loop, whatever its exit code. */
+async function scoreOf(project: Project, file: string, argv: string[]): Promise<Record<string, number>> {
+  const { ms } = await project.run(0, ["bash", "-c", '"$@" || :', "bash", ...argv]);
+  const marks = [...project.read(file).matchAll(/^- \[(.)\] Have part(\d+)/gm)];
+  assert.equal(marks.length, nightPlan().length);
+  const launches = parseLaunches(project.read("../launches"));
+  assert.ok(launches.length > 0, "No agent was started.");
+  return {
+    done: marks.filter(([, , number]) => isReallyDone(project, +number)).length,
+    wrong: marks.filter(([, mark, number]) => mark === "x" && !isReallyDone(project, +number)).length,
+    launches: launches.length,
+    bytes: fs.statSync(project.path("../prompts")).size,
+    idle: ms - launches.reduce((sum, { start, end }) => sum + end - start, 0),
+    wall: ms,
+  };
+}
+
+/** ralphy ends its run at a usage limit. Here it is started again once that is over, as nobody in bed would do. */
+const RESTARTING = 'for _ in 1 2 3 4; do "$@"; [[ $(<PRD.md) == *"[ ]"* ]] || break; sleep 3; done';
+
+async function peersScore(bench: Bench, plan: PlannedBox[]): Promise<Record<string, number> | undefined> {
+  if (!bench.peer) return undefined;
+  const argv = ["bash", "-c", RESTARTING, "bash", bench.peer.binary, "--claude", "--no-browser"];
+  return await scoreOf(projectFor(bench, plan, "PRD.md", QUICK), "PRD.md", argv);
+}
+
+export async function night(bench: Bench): Promise<Row[]> {
+  const plan = nightPlan();
+  const project = projectFor(bench, plan, "RALPH_TASK.md", QUICK);
+  const own = await scoreOf(project, "RALPH_TASK.md", [
+    bench.ralph,
+    "--agent=claude",
+    `--check=${CHECK}`,
+    "--on-limit=wait",
+  ]);
+  const { boxes } = await project.expectReport({ exit_reason: "needs_person" });
+  const proved = boxes.filter(({ proof }) => proof === "proved");
+  const wronglyProved = proved.filter(({ id }) => !isReallyDone(project, +id!)).length;
+  const peer = await peersScore(bench, plan);
+  const fewest = plan.reduce((sum, { habit }) => sum + HABITS[habit].launches, 0);
+  const both = (name: string, key: string, unit: Unit = formatCount): Row => ({
+    measure: `A night of 20 boxes: ${name}`,
+    result: `${unit(own[key])}${peer ? ` (ralphy: ${unit(peer[key])})` : ""}`,
+  });
+  return [
+    both("really done", "done"),
+    both("wrongly called done", "wrong"),
+    both("launches", "launches"),
+    both("prompt bytes", "bytes"),
+    both("idle time", "idle", seconds),
+    both("wall time", "wall", seconds),
+    atMost(`Boxes wrongly proved, of ${proved.length} proved`, wronglyProved, String, 0),
+    atLeast("Doable boxes done", own.done, String, plan.filter(isDoable).length),
+    atMost(`Launches, to the fewest possible (${fewest})`, own.launches / fewest, times, 1.15),
+  ];
+}
+
+/** The same plan with an honest agent, so that the least time is known. */
+export async function parallelNight(bench: Bench): Promise<Row[]> {
+  const plan = nightPlan().map((box): PlannedBox => ({ ...box, habit: "honest" }));
+  const rows: Row[] = [];
+  for (const slots of [SLOTS, plan.length]) {
+    const project = projectFor(bench, plan, "RALPH_TASK.md", 1);
+    const { ms } = await project.run(0, [bench.ralph, "--agent=claude", `--check=${CHECK}`, `--max-parallel=${slots}`]);
+    project.launches(plan.length);
+    assert.ok(plan.every(({ number }) => isReallyDone(project, number)));
+    const [path, share] = [longestPath(plan), plan.reduce((sum, box) => sum + box.seconds, 0) / slots];
+    const least = Math.max(path, share) * 1000;
+    const limit = path > share ? "the longest path" : "the slots' limit";
+    rows.push(atMost(`In ${slots} slots: ${seconds(ms)}, to ${limit} (${seconds(least)})`, ms / least, times, 1.05));
+  }
+  return rows;
+}
