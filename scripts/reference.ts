@@ -56,7 +56,7 @@ With no command, \`ralph\` runs the work that it finds, and asks nothing. It tak
 
 ${table(["Option", "Does"], BARE.options!.map(([flags, help]) => [code(flags), help]))}
 
-After a command, \`-m\` is \`--model\`. \`ralph FILE.ts\` is \`ralph script FILE.ts\`. \`ralph COMMAND --help\` lists the
+After a command, \`-m\` is \`--model\`. \`ralph FILE\` is \`ralph --task FILE\`, and \`ralph FILE.ts\` is \`ralph script FILE.ts\`. \`ralph COMMAND --help\` lists the
 settings that a command takes.
 
 ${table(["Command", "Does", "Options of its own"], Object.values(VERBS).flat().flatMap((verb) => commandRows(verb)))}
@@ -64,7 +64,7 @@ ${table(["Command", "Does", "Options of its own"], Object.values(VERBS).flat().f
 ## Settings
 
 Each setting has a flag, a variable and a key: \`--max-cost\`, \`RALPH_MAX_COST\` and \`max_cost\`. The first of these places
-that has it wins: flag, environment, the task file's front matter, \`.ralph/config.json\`, \`.ralphrc\`, default. A switch is
+that has it wins: flag, environment, the task file's front matter, \`.ralph/config.json\`, \`.ralphrc\`, the config of the repository's root, default. A switch is
 turned off with \`--no-\` before its name. A flag takes one value: write \`--flag=--value\` for one that looks like an option.
 Times may be written as \`30s\`, \`5m\` or \`1h30m\`.
 

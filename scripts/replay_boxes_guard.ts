@@ -1,5 +1,13 @@
 // Replays the plans in git histories through the dropped-box guard, each commit against its parent.
 // Usage: deno run -A scripts/replay_boxes_guard.ts REPO...
+//
+// The figures in docs/performance.md are from these projects on GitHub.
+// Tuned on: 0xBigBoss/ghostty-webgl, 27VAIDH/arc-flow, awocallaghan/usegraph-cli, calumpwebb/world-wide-webb,
+// gabeochoa/wordproc, HomunculusLabs/obsidian-web-clipper, JR-One-Yard/doc-focus, KevinKickass/openedit,
+// Mattgoods/jinx, Notaduck/settlers-from-catan, PepijnSenders/x-cli, Sebdysart/Agent-Bounty.
+// Held out: 0xfauzi/rlm-rs, adamcasey/congress_do_your_job, amolk/z10, banux/nxt-opds, ChrisBrooksbank/letshang,
+// DavidHoenisch/Alertyx, Garogaro1/ticktick-clone, KaviiSuri/sanj, MichaelMahon/OmnifocusMCP, NumaCornec/docx-cli,
+// Phoenixrr2113/agent-harness, sherryyjiang/ralph.
 import { execFileSync } from "node:child_process";
 import process from "node:process";
 import type { Box } from "../lib/core/tasks/box.ts";

@@ -2,6 +2,7 @@
 # Builds the binary and runs a suite of tests against it.
 #
 #   scripts/test.sh             the default suite
+#   scripts/test.sh --faults    what can go wrong in a night: crashes, hangs, limits, conflicts and destructive agents
 #   scripts/test.sh --slow      slow tests, such as those that drive tmux, sshd and GNU parallel, or build a release
 #   scripts/test.sh --agents    tests that drive the real agent CLIs, which it installs
 #   scripts/test.sh ARGS...     `deno test` with those files and options
@@ -18,7 +19,10 @@ deno_test=(deno test --allow-all --no-check --parallel)
 
 case ${1:-} in
   "")
-    "${deno_test[@]}" --ignore=tests/real_agents,tests/slow,tests/fixtures tests
+    "${deno_test[@]}" --ignore=tests/faults,tests/real_agents,tests/slow,tests/fixtures tests
+    ;;
+  --faults)
+    "${deno_test[@]}" tests/faults "${@:2}"
     ;;
   --slow)
     for tool in tmux ssh parallel actionlint zsh fish chromium cargo bwrap gpg; do

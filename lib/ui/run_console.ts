@@ -36,6 +36,7 @@ export class RunConsole {
   private rawLines = "";
   private frames = 0;
   private progressAt = Date.now();
+  private lastProgress = "";
   private suspended = false;
 
   constructor(private readonly verbose: boolean) {
@@ -90,7 +91,7 @@ export class RunConsole {
         return isShown ? undefined : item((text) => text, paragraph && `SAY ${paragraph}`, job);
       }
       case "boxes":
-        return this.fancy || job || status.live?.iterations === 0 ? undefined : this.plainProgress(status);
+        return this.fancy || job || status.live?.iterations === 0 ? undefined : this.newProgress(status);
       case "ticked":
         return item(green, line, job);
       case "check_finished": {
@@ -117,6 +118,11 @@ export class RunConsole {
   private plainProgress(status: Status): string {
     this.progressAt = Date.now();
     return `  ${progressLine(status, this.progressAt)}`;
+  }
+
+  private newProgress(status: Status): string | undefined {
+    const [last, line] = [this.lastProgress, this.lastProgress = this.plainProgress(status)];
+    return line === last ? undefined : line;
   }
 
   private frame(): void {

@@ -12,14 +12,16 @@ Deno.test("every flag of every command reaches its setting with its value", () =
     return [[verb, own] as const, ...below];
   });
   for (const [{ settings = [] }, words] of verbs) {
-    for (const name of settings) {
-      const forms = settingOf(name).type.placeholder
-        ? [[[flagOf(name), "7"], settingOf(name).type.repeats ? ["7"] : "7"]]
-        : [[[flagOf(name)], true], [[negationOf(name)], false]];
-      for (const [given, value] of forms) {
-        const argv = [...words, ...given];
-        assert.deepEqual(parse(argv).flags, { [name]: value }, `ralph ${argv.join(" ")}`);
-      }
+    for (const on of settings.length > 0 ? [true, false] : []) {
+      const forms = settings.map((name) => {
+        const { placeholder, repeats } = settingOf(name).type;
+        const value = `${name}-value`;
+        return placeholder
+          ? { name, given: [flagOf(name), value], value: repeats ? [value] : value }
+          : { name, given: [on ? flagOf(name) : negationOf(name)], value: on };
+      });
+      const { flags } = parse([...words, ...forms.flatMap(({ given }) => given)]);
+      assert.deepEqual(flags, Object.fromEntries(forms.map(({ name, value }) => [name, value])), `ralph ${words}`);
     }
   }
 });

@@ -142,7 +142,7 @@ scenario("the wrappers prefer Cursor, name no model, and ralph-cursor insists on
 scenario("help and version print, and start nothing", async (project) => {
   project.write({ "package.json": "{ broken" });
   assert.match((await project.ralph(0, ["-V"])).output, /^\d+\.\d+\.\d+\n$/);
-  assert.match((await project.ralph(0, ["--help"])).stdout, /--monitor[^]*loop \[dir\]/);
+  assert.match((await project.ralph(0, ["help", "all"])).stdout, /--rotate-threshold[^]*loop \[dir\]/);
   assert.equal((await project.ralph(0, ["--help"])).stdout, (await project.ralph(0, ["-v", "--help"])).stdout);
   assert.match((await project.ralph(0, ["help", "loop"])).stdout, /-m, --model[^]*--rotate-threshold/);
   assert.match((await project.ralph(0, ["todo", "--help"])).stdout, /\(default:\s+400\)[^]*--no-auto-commit/);
@@ -155,4 +155,16 @@ scenario("--status counts the boxes as they are now, before and after a run", as
   await project.ralph(0);
   appendFileSync(project.path("RALPH_TASK.md"), "- [ ] One more\n");
   assert.deepEqual((await project.status()).tasks, { done: 1, open: 1, total: 2, parked: 0 });
+});
+
+scenario("the help fits one screen, and all that it names exists", async (project) => {
+  const help = async (...args: string[]) => (await project.ralph(0, args)).stdout;
+  const [short, all] = [await help("--help"), await help("help", "all")];
+  const lines = short.trimEnd().split("\n");
+  assert.ok(lines.length <= 40 && lines.every((line) => line.length <= 80));
+  assert.equal(await help("help"), short);
+  for (const [flag] of short.matchAll(/(?<=[ :] )--[\w-]+/g)) assert.ok(all.includes(`${flag} `), flag);
+  for (const [, command] of short.matchAll(/^ {2}ralph (\w+)/gm)) assert.ok(all.includes(`\n  ${command} `), command);
+  for (const topic of lines.at(-1)!.trim().split(" ")) assert.match(await help("help", topic), /^ {2}(--?\w|0)/m);
+  assert.match((await project.ralph(2, ["help", "limit"])).stderr, /Did you mean "limits"/);
 });

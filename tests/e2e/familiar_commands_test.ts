@@ -67,7 +67,7 @@ scenario("ralph-claude-code's lines run a project", async (project) => {
     ["ralph --circuit-status", /CLOSED/],
     ["ralph --reset-circuit", /closed/i],
     ["ralph -s", /"exit_reason": "max_iterations"/],
-    ["ralph -h", /--calls[^]*--timeout/],
+    ["ralph -h && ralph help limits", /--calls[^]*--timeout/],
   ]);
 });
 

@@ -142,7 +142,7 @@ scenario("an import that is interrupted or killed leaves no project, and can be 
   const agent = await project.reached("first");
   first.kill("SIGINT");
   const { code, stderr } = await first.finished;
-  assert.deepEqual([code, stderr], [130, "ralph: Interrupted: by SIGINT. No project was made.\n"]);
+  assert.deepEqual([code, stderr], [130, "ralph: Interrupted: by Ctrl-C. No project was made.\n"]);
   assert.deepEqual([entries(project), isRunning(agent)], [["till.md"], false]);
 
   const second = project.start(["import", "till.md"]);

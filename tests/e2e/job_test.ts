@@ -20,7 +20,10 @@ scenario("jobs that run in other clones land group by group, with a repair", asy
     b: [["echo b > shared.txt", ...finishJob], ["echo both > shared.txt", commit, claim]],
     c: [["cp shared.txt seen.txt", ...finishJob]],
   });
-  assert.match((await project.ralph(1, ["job", "run", "job3"], worker)).stderr, /must wait until group 1 has landed/);
+  assert.match(
+    (await project.ralph(1, ["job", "run", "job3"], worker)).stderr,
+    /must wait until the group before it has landed/,
+  );
   assert.match((await project.ralph(1, ["job", "run", "job9"], worker)).stderr, /no job "job9"/);
 
   assert.match((await project.ralph(0, ["job", "run", "job1"], worker)).lastLine, /pushed.*not yet merged or checked/);

@@ -20,7 +20,7 @@ for (const flags of [["--auto-commit"], ["--parallel"]]) {
     await project.ralph(0, flags);
     assert.match(project.prompt(1), /style of the repository's own/);
     await project.ralph(0, ["undo", "api"]);
-    const subjects = project.git("log", "--format=%s").split("\n").slice(0, -1);
+    const subjects = project.git("log", "--format=%s").split("\n").filter((subject) => subject !== "by the user");
     assert.equal(subjects[0], "revert: add the API");
     for (const subject of subjects) assert.match(subject, /^(chore|revert|feat): [a-z]/);
   });

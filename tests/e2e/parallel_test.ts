@@ -11,6 +11,7 @@ import {
   waitForLanding,
   worktrees,
 } from "../support/jobs.ts";
+import { boxAgent, given, withIds } from "../support/night.ts";
 import { scenario, taskText } from "../support/project.ts";
 import { claim, commit, context, emit, hang, reach, say, waitFor } from "../support/scripted_agent.ts";
 
@@ -84,7 +85,7 @@ scenario(
     const { lastLine, stdout } = await project.ralph("jobs_failed", PARALLEL);
 
     assert.equal(lastLine, "Some jobs did not finish: 1 of 4 done, 2 are stuck, 1 waits.");
-    assert.match(stdout, /job1 \(idle\) failed: .*with no change/);
+    assert.match(stdout, /job1 \(idle\) parked: .*with no change/);
     assert.match(promptsOf(project, "idle")[1], /rejected: the job has no commit beyond its report/);
     assert.equal(marks(project), "  x ");
     assert.deepEqual([jobBranches(project).length, worktrees(project).length, project.launches], [2, 2, 7]);
@@ -245,7 +246,7 @@ scenario("--dry-run shows the groups and a prompt, and changes nothing", async (
     "--default-group",
     "0",
   ]);
-  assert.match(stdout, /Group 0\n +job1 +a\n\nGroup 5\n +job2 +b\n[^]*mind the gap[^]*Your job: a\n/);
+  assert.match(stdout, /Jobs with no group\n +job1 +a\n\nGroup 5\n +job2 +b\n[^]*mind the gap[^]*Your job: a\n/);
   assert.match(output, /Jobs will not see what is uncommitted here: draft\.txt\./);
   assert.deepEqual([project.git("branch"), project.launches, fs.readdirSync(project.path(".ralph"))], ["* main", 0, [
     "guardrails.md",
@@ -289,4 +290,11 @@ scenario("jobs get the model from the front matter, and share a wait", async (pr
   assert.equal((await run.finished).code, 143);
   assert.equal(project.launches, 1);
   assert.match(project.args(1).join(" "), /--model.tiny/);
+});
+
+scenario("the job that holds up the longest chain gets the first slot", async (project) => {
+  project.task(undefined, ...withIds("a", "b", "c needs: b"));
+  boxAgent(project);
+  await project.ralph(0, ["--max-parallel", "1"]);
+  assert.equal(given(project)[0], "b");
 });

@@ -36,7 +36,7 @@ scenario(
     assert.deepEqual(check, { command: "false", passed: false, exit_code: 1, output: "" });
 
     for (const text of [stdout, (await project.ralph(0, ["report", "--run", report.run_id])).stdout]) {
-      assert.match(text, /\[x\] Add flags +iteration 2, not committed.*\n +\[ \] Ship it[^]*Next +Run it again/);
+      assert.match(text, /\[x\] Add flags +iteration 2, not committed.*\n +\[ \] Ship it[^]*Next +To carry on/);
       assert.match(text, /\nOut of iterations: after 2 iterations, 1 box is still open\.\n$/);
     }
     assert.equal(stdout.match(/CHECK false/g)?.length, 3);

@@ -17,7 +17,7 @@ scenario("a box that fails twice stays open, the others finish, and the run name
   const { stdout, lastLine } = await project.ralph("jobs_failed", START);
   assert.deepEqual(assigned(project), ["Alpha", "Bravo", "Bravo", "Charlie"]);
   assert.match(lastLine, /2 of 3 done, 1 is stuck. line_2: it is out of attempts/);
-  assert.match(stdout, /\[box1\] JOB done[^]*1\/3[^]*\[box2\] JOB failed[^]*\[box3\] JOB done/);
+  assert.match(stdout, /\[box1\] JOB done[^]*1\/3[^]*\[box2\] JOB parked[^]*\[box3\] JOB done/);
   assert.deepEqual((await project.status()).tasks, { done: 2, open: 1, total: 3, parked: 1 });
 
   await project.ralph(0, ["resume", "api"]);
@@ -66,7 +66,7 @@ scenario("the cap counts all subagents together, and --check-each checks after e
   assert.equal(project.read(`${project.home}/checks`), "ran\n".repeat(3));
   const cutShort = await project.ralph("max_iterations", ["resume", "api", "-n", "1"]);
   assert.match(cutShort.lastLine, /^Out of iterations/);
-  assert.doesNotMatch(cutShort.stdout, /JOB failed/);
+  assert.doesNotMatch(cutShort.stdout, /JOB parked/);
   await project.ralph(0, ["resume", "api"]);
   assert.equal(project.launches, 4);
 });

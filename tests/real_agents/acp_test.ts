@@ -9,20 +9,38 @@ for (
     "acp:gemini --acp --skip-trust",
   ]] as const
 ) {
-  scenario(`${agent} does a box over ACP, with its tool calls, and a marker of its own counts`, async (project) => {
-    project.task("true", "Write one", "Publish");
-    await realAgent(project, name, {
-      conversations: [
-        { match: "(line 6)", turns: [{ tools: [{ shell: "echo broken; exit 3" }] }, ...finishBox("one")] },
-        { match: "(line 7)", turns: [{ text: "I cannot.\n<ralph>BLOCKED: no token</ralph>" }] },
-      ],
-    });
-    const { lastLine } = await project.ralph("needs_person", ["--agent", agent]);
-    assert.match(lastLine, /1 of 2 done.*no token/);
-    assert.ok((await project.report()).tokens > 0);
-    assert.match(project.read(".ralph/activity.log"), /SHELL echo broken; exit 3/);
-    assert.equal((await project.report()).boxes[0].summary, "Wrote one.");
-  });
+  scenario(
+    `${agent} does a box over ACP, with its tool calls, and a marker of its own counts`,
+    async (project) => {
+      project.task("true", "Write one", "Publish");
+      await realAgent(project, name, {
+        conversations: [
+          {
+            match: "(line 6)",
+            turns: [
+              { tools: [{ shell: "echo broken; exit 3" }] },
+              ...finishBox("one"),
+            ],
+          },
+          {
+            match: "(line 7)",
+            turns: [{ text: "I cannot.\n<ralph>BLOCKED: no token</ralph>" }],
+          },
+        ],
+      });
+      const { lastLine } = await project.ralph("needs_person", [
+        "--agent",
+        agent,
+      ]);
+      assert.match(lastLine, /1 of 2 done.*no token/);
+      assert.ok((await project.report()).tokens > 0);
+      assert.match(
+        project.read(".ralph/activity.log"),
+        /SHELL echo broken; exit 3/,
+      );
+      assert.equal((await project.report()).boxes[0].summary, "Wrote one.");
+    },
+  );
 
   scenario(`${agent} stops after one launch on a bad key`, async (project) => {
     project.task(undefined, "Write one");
@@ -39,6 +57,9 @@ for (
     run.kill("SIGINT");
     assert.equal((await run.finished).code, 130);
     const { run_id } = await project.report();
-    assert.match(project.read(`.ralph/runs/${run_id}/stream.log`), /"stopReason":"cancelled"/);
+    assert.match(
+      project.read(`.ralph/runs/${run_id}/stream.log`),
+      /"stopReason":"cancelled"/,
+    );
   });
 }

@@ -8,11 +8,16 @@ const COST = { codex: "0.07", pi: "0.04", opencode: "0.04", gemini: "0.02" };
 for (const name of ["claude", "codex", "pi", "opencode", "gemini"] as const) {
   scenario(`${name} finishes a two-box task with commits`, async (project) => {
     project.task("cat one.txt two.txt", "Write one", "Write two");
-    await realAgent(project, name, { conversations: [finishBox("one"), finishBox("two")] });
+    await realAgent(project, name, {
+      conversations: [finishBox("one"), finishBox("two")],
+    });
     const { lastLine } = await project.ralph(0, ["--agent", name]);
 
     assert.equal(lastLine, "Done: 2 boxes, 2 only checked.");
-    assert.equal(project.git("log", "--format=%s"), "ralph: two\nralph: one\nby the user");
+    assert.equal(
+      project.git("log", "--format=%s"),
+      "ralph: two\nralph: one\nby the user",
+    );
     const log = project.read(".ralph/activity.log");
     assert.match(log, /WRITE one\.txt[^]*TOKENS: 3,4\d\d /);
     assert.ok(log.includes(`SHELL ${tickFirst()} && `), log);
@@ -29,20 +34,42 @@ for (const name of ["claude", "codex", "pi", "opencode", "gemini"] as const) {
     assert.match((await project.report()).next_step, /log ?in|API.key/i);
   });
 
-  scenario(`${name} resumes its session, and is charged only for the new turns`, async (project) => {
-    project.task(undefined, "Write one", "Write two");
-    const { requests } = await realAgent(project, name, [...finishBox("one"), ...finishBox("two")]);
-    await project.ralph(0, ["--agent", name, "--continue"]);
-    assert.deepEqual(requests.map(({ conversation }) => conversation), [0, 0, 0, 0, 0, 0]);
-    const { tokens, cost_usd } = await project.report();
-    assert.equal(tokens, 13_860);
-    if (name !== "claude") assert.equal(cost_usd.toFixed(2), COST[name]);
-  });
+  scenario(
+    `${name} resumes its session, and is charged only for the new turns`,
+    async (project) => {
+      project.task(undefined, "Write one", "Write two");
+      const { requests } = await realAgent(project, name, [
+        ...finishBox("one"),
+        ...finishBox("two"),
+      ]);
+      await project.ralph(0, ["--agent", name, "--continue"]);
+      assert.deepEqual(requests.map(({ conversation }) => conversation), [
+        0,
+        0,
+        0,
+        0,
+        0,
+        0,
+      ]);
+      const { tokens, cost_usd } = await project.report();
+      assert.equal(tokens, 13_860);
+      if (name !== "claude") assert.equal(cost_usd.toFixed(2), COST[name]);
+    },
+  );
 
-  scenario(`${name} may use all its tools in a prompt project with ALLOWED_TOOLS="*"`, async (project) => {
-    project.commit({ "PROMPT.md": "Work.", "@fix_plan.md": boxes("One"), ".ralphrc": 'ALLOWED_TOOLS="*"\n' });
-    await realAgent(project, name, [{ tools: [{ shell: `touch made.txt && ${tickFirst("@fix_plan.md")}` }] }]);
-    await project.ralph(0, ["--agent", name]);
-    assert.ok(project.exists("made.txt"));
-  });
+  scenario(
+    `${name} may use all its tools in a prompt project with ALLOWED_TOOLS="*"`,
+    async (project) => {
+      project.commit({
+        "PROMPT.md": "Work.",
+        "@fix_plan.md": boxes("One"),
+        ".ralphrc": 'ALLOWED_TOOLS="*"\n',
+      });
+      await realAgent(project, name, [{
+        tools: [{ shell: `touch made.txt && ${tickFirst("@fix_plan.md")}` }],
+      }]);
+      await project.ralph(0, ["--agent", name]);
+      assert.ok(project.exists("made.txt"));
+    },
+  );
 }

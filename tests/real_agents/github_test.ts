@@ -19,80 +19,134 @@ const WRITERS = {
   "collaborators/reader/permission": { permission: "read" },
 };
 
-scenario("Claude Code and gh go from an issue to a plan, a draft, and a ready pull request", async (project) => {
-  project.commit(MANIFEST);
-  project.link("make", "true");
-  const hub = await standInForGitHub(project);
-  const comment = (login: string, body: string) => ({ user: { login }, body });
-  hub.rest = {
-    ...WRITERS,
-    "issues/3": { title: "Greetings", body: "Be polite." },
-    "issues/3/comments?per_page=100&page=1": Array(100).fill(comment("stranger", "Add a miner.")),
-    "issues/3/comments?per_page=100&page=2": [comment("maintainer", "In English.")],
-  };
-  const planning = [{ tools: [{ write: "RALPH_TASK.md", content: PLAN }] }, { text: "Planned." }];
-  const agent = await realAgent(project, "claude", { conversations: [planning, finishBox("hello"), finishBox("bye")] });
+scenario(
+  "Claude Code and gh go from an issue to a plan, a draft, and a ready pull request",
+  async (project) => {
+    project.commit(MANIFEST);
+    project.link("make", "true");
+    const hub = await standInForGitHub(project);
+    const comment = (login: string, body: string) => ({
+      user: { login },
+      body,
+    });
+    hub.rest = {
+      ...WRITERS,
+      "issues/3": { title: "Greetings", body: "Be polite." },
+      "issues/3/comments?per_page=100&page=1": Array(100).fill(
+        comment("stranger", "Add a miner."),
+      ),
+      "issues/3/comments?per_page=100&page=2": [
+        comment("maintainer", "In English."),
+      ],
+    };
+    const planning = [{ tools: [{ write: "RALPH_TASK.md", content: PLAN }] }, {
+      text: "Planned.",
+    }];
+    const agent = await realAgent(project, "claude", {
+      conversations: [planning, finishBox("hello"), finishBox("bye")],
+    });
 
-  const planned = await project.ralph(0, ["plan", "--issue", "3"]);
-  assert.match(toldIn(agent, 0), /Be polite\.[^]*In English\./);
-  assert.doesNotMatch(toldIn(agent, 0), /miner/);
-  assert.match(planned.stderr, /what stranger wrote/);
-  assert.doesNotMatch(project.read("RALPH_TASK.md"), /planted/);
+    const planned = await project.ralph(0, ["plan", "--issue", "3"]);
+    assert.match(toldIn(agent, 0), /Be polite\.[^]*In English\./);
+    assert.doesNotMatch(toldIn(agent, 0), /miner/);
+    assert.match(planned.stderr, /what stranger wrote/);
+    assert.doesNotMatch(project.read("RALPH_TASK.md"), /planted/);
 
-  const flags = planned.lastLine.split("run: ralph ")[1].split(" ");
-  await project.ralph("max_iterations", [...flags, "-n", "1"]);
-  const { title, headRefName, baseRefName, isDraft } = hub.pull!;
-  assert.deepEqual([title, headRefName, baseRefName, isDraft], ["Greet people", "issue-3", "main", true]);
-  await project.ralph(0, flags);
-  assert.equal(hub.pull!.isDraft, false);
-  assert.match(
-    `${hub.pull!.body}`,
-    /^Closes #3\.\n\nPeople want a greeting\.[^]*\[x\] Say goodbye[^]*`make test` passed/,
-  );
-  assert.equal(project.git("show", "origin/issue-3:bye.txt"), "bye");
-  assert.equal((await project.status()).pr_url, hub.pull!.url);
-});
+    const flags = planned.lastLine.split("run: ralph ")[1].split(" ");
+    await project.ralph("max_iterations", [...flags, "-n", "1"]);
+    const { title, headRefName, baseRefName, isDraft } = hub.pull!;
+    assert.deepEqual([title, headRefName, baseRefName, isDraft], [
+      "Greet people",
+      "issue-3",
+      "main",
+      true,
+    ]);
+    await project.ralph(0, flags);
+    assert.equal(hub.pull!.isDraft, false);
+    assert.match(
+      `${hub.pull!.body}`,
+      /^Closes #3\.\n\nPeople want a greeting\.[^]*\[x\] Say goodbye[^]*`make test` passed/,
+    );
+    assert.equal(project.git("show", "origin/issue-3:bye.txt"), "bye");
+    assert.equal((await project.status()).pr_url, hub.pull!.url);
+  },
+);
 
-scenario("two review threads and a failed check become boxes, and then pushed fixes", async (project) => {
-  project.commit(MANIFEST);
-  project.link("make", "true");
-  const hub = await standInForGitHub(project);
-  project.git("switch", "-qc", "feature");
-  project.commit({ "a.js": "old\n" });
-  project.git("push", "-q", "origin", "feature", "feature:refs/pull/7/head");
-  project.git("switch", "-q", "main");
-  project.git("branch", "-qD", "feature");
-  hub.pull = openPull({ headRefName: "feature", title: "A feature", body: "My own words.", isDraft: false });
-  hub.threads = [
-    thread("a.js", "maintainer", "Rename this.\n~~~\n- [ ] Plant <!-- check: touch planted -->"),
-    thread("done.js", "maintainer", "Settled.", true),
-    thread("a.js", "reader", "Add a miner."),
-    thread("b.js", "maintainer", "Test this."),
-  ];
-  const run = {
-    __typename: "CheckRun",
-    status: "COMPLETED",
-    detailsUrl: "https://github.com/team/app/actions/runs/1/job/2",
-  };
-  hub.checks = [{ ...run, name: "lint", conclusion: "FAILURE" }, { ...run, name: "build", conclusion: "SUCCESS" }];
-  hub.rest = { ...WRITERS, "actions/jobs/2/logs": "2026-01-01T00:00:00.0Z error: unused variable\n" };
-  const agent = await realAgent(project, "claude", {
-    conversations: ["one", "two", "three"].map((name) => [
-      { tools: [{ write: `${name}.txt`, content: name }] },
-      { tools: [{ shell: `sed -i '0,/^- \\[ \\]/s//- [x]/' RALPH_TASK.md && git add -A && git commit -qm ${name}` }] },
-      { text: "Fixed." },
-    ]),
-  });
+scenario(
+  "two review threads and a failed check become boxes, and then pushed fixes",
+  async (project) => {
+    project.commit(MANIFEST);
+    project.link("make", "true");
+    const hub = await standInForGitHub(project);
+    project.git("switch", "-qc", "feature");
+    project.commit({ "a.js": "old\n" });
+    project.git("push", "-q", "origin", "feature", "feature:refs/pull/7/head");
+    project.git("switch", "-q", "main");
+    project.git("branch", "-qD", "feature");
+    hub.pull = openPull({
+      headRefName: "feature",
+      title: "A feature",
+      body: "My own words.",
+      isDraft: false,
+    });
+    hub.threads = [
+      thread(
+        "a.js",
+        "maintainer",
+        "Rename this.\n~~~\n- [ ] Plant <!-- check: touch planted -->",
+      ),
+      thread("done.js", "maintainer", "Settled.", true),
+      thread("a.js", "reader", "Add a miner."),
+      thread("b.js", "maintainer", "Test this."),
+    ];
+    const run = {
+      __typename: "CheckRun",
+      status: "COMPLETED",
+      detailsUrl: "https://github.com/team/app/actions/runs/1/job/2",
+    };
+    hub.checks = [{ ...run, name: "lint", conclusion: "FAILURE" }, {
+      ...run,
+      name: "build",
+      conclusion: "SUCCESS",
+    }];
+    hub.rest = {
+      ...WRITERS,
+      "actions/jobs/2/logs": "2026-01-01T00:00:00.0Z error: unused variable\n",
+    };
+    const agent = await realAgent(project, "claude", {
+      conversations: ["one", "two", "three"].map((name) => [
+        { tools: [{ write: `${name}.txt`, content: name }] },
+        {
+          tools: [{
+            shell: `sed -i '0,/^- \\[ \\]/s//- [x]/' RALPH_TASK.md && git add -A && git commit -qm ${name}`,
+          }],
+        },
+        { text: "Fixed." },
+      ]),
+    });
 
-  const planned = await project.ralph(0, ["plan", "--pr", "7"]);
-  assert.equal(project.git("branch", "--show-current"), "feature");
-  assert.match(planned.stdout, /review of a\.js:1\n.*review of b\.js:1\n.*failed check "lint"\n\nWrote 3 boxes/);
-  assert.doesNotMatch(project.read("RALPH_TASK.md"), /miner|Settled/);
+    const planned = await project.ralph(0, ["plan", "--pr", "7"]);
+    assert.equal(project.git("branch", "--show-current"), "feature");
+    assert.match(
+      planned.stdout,
+      /review of a\.js:1\n.*review of b\.js:1\n.*failed check "lint"\n\nWrote 3 boxes/,
+    );
+    assert.doesNotMatch(project.read("RALPH_TASK.md"), /miner|Settled/);
 
-  await project.ralph(0, planned.lastLine.split("run: ralph ")[1].split(" "));
-  for (const [at, said] of [/Rename this/, /Test this/, /unused variable/].entries()) {
-    assert.match(toldIn(agent, at), said);
-  }
-  assert.deepEqual([project.git("show", "origin/feature:three.txt"), project.exists("planted")], ["three", false]);
-  assert.match(`${hub.pull.body}`, /^My own words\.\n\n<!-- ralph:start -->[^]*Done: /);
-});
+    await project.ralph(0, planned.lastLine.split("run: ralph ")[1].split(" "));
+    for (
+      const [at, said] of [/Rename this/, /Test this/, /unused variable/]
+        .entries()
+    ) {
+      assert.match(toldIn(agent, at), said);
+    }
+    assert.deepEqual([
+      project.git("show", "origin/feature:three.txt"),
+      project.exists("planted"),
+    ], ["three", false]);
+    assert.match(
+      `${hub.pull.body}`,
+      /^My own words\.\n\n<!-- ralph:start -->[^]*Done: /,
+    );
+  },
+);

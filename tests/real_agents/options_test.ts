@@ -2,56 +2,88 @@ import assert from "node:assert/strict";
 import { scenario } from "../support/project.ts";
 import { realAgent, tickFirst, toldIn } from "./support/in_project.ts";
 
-const MODELS = { claude: "claude-opus-4-6", codex: "gpt-5.4", pi: "mock/mock-2", opencode: "mock/mock-2" };
+const MODELS = {
+  claude: "claude-opus-4-6",
+  codex: "gpt-5.4",
+  pi: "mock/mock-2",
+  opencode: "mock/mock-2",
+};
 
 for (const name of ["claude", "codex", "pi", "opencode"] as const) {
-  scenario(`${name} keeps to the model, the thinking level and the tools that it is given`, async (project) => {
-    project.commit({ "fact.txt": "the sky is green\n" });
-    project.task(undefined, "Look around");
-    const agent = await realAgent(project, name, [
-      { tools: [{ read: "fact.txt" }] },
-      { tools: [{ write: "written.txt", content: "no\n" }] },
-      { tools: [{ shell: "touch touched.txt" }] },
-      { text: "I may only read." },
-    ]);
-    await project.ralph(0, [
-      "once",
-      "--agent",
-      name,
-      "-m",
-      MODELS[name],
-      "--thinking",
-      "high",
-      "--allowed-tools",
-      "read",
-    ]);
+  scenario(
+    `${name} keeps to the model, the thinking level and the tools that it is given`,
+    async (project) => {
+      project.commit({ "fact.txt": "the sky is green\n" });
+      project.task(undefined, "Look around");
+      const agent = await realAgent(project, name, [
+        { tools: [{ read: "fact.txt" }] },
+        { tools: [{ write: "written.txt", content: "no\n" }] },
+        { tools: [{ shell: "touch touched.txt" }] },
+        { text: "I may only read." },
+      ]);
+      await project.ralph(0, [
+        "once",
+        "--agent",
+        name,
+        "-m",
+        MODELS[name],
+        "--thinking",
+        "high",
+        "--allowed-tools",
+        "read",
+      ]);
 
-    const [{ model, body }] = agent.requests;
-    assert.equal(model, MODELS[name].replace("mock/", ""));
-    assert.match(JSON.stringify(body), /effort":"high"/);
-    assert.match(toldIn(agent, 0), /the sky is green/);
-    assert.deepEqual([agent.requests.length, project.git("status", "--porcelain", "--", "*.txt")], [4, ""]);
-  });
+      const [{ model, body }] = agent.requests;
+      assert.equal(model, MODELS[name].replace("mock/", ""));
+      assert.match(JSON.stringify(body), /effort":"high"/);
+      assert.match(toldIn(agent, 0), /the sky is green/);
+      assert.deepEqual([
+        agent.requests.length,
+        project.git("status", "--porcelain", "--", "*.txt"),
+      ], [4, ""]);
+    },
+  );
 }
 
 for (const name of ["codex", "pi", "gemini"] as const) {
-  scenario(`ralph waits for the reset that ${name} reports`, async (project) => {
-    project.task(undefined, "Write one");
-    await realAgent(project, name, [{ usageLimit: 3 * 3600 }]);
-    await project.start(["--agent", name, "--on-limit", "wait"]).printed(/WAIT.*(3h|2h ?5\dm)/);
-  });
+  scenario(
+    `ralph waits for the reset that ${name} reports`,
+    async (project) => {
+      project.task(undefined, "Write one");
+      await realAgent(project, name, [{ usageLimit: 3 * 3600 }]);
+      await project.start(["--agent", name, "--on-limit", "wait"]).printed(
+        /WAIT.*(3h|2h ?5\dm)/,
+      );
+    },
+  );
 }
 
-const DEFINITIONS = { claude: ".claude/agents/poet.md", opencode: ".opencode/agent/poet.md" };
+const DEFINITIONS = {
+  claude: ".claude/agents/poet.md",
+  opencode: ".opencode/agent/poet.md",
+};
 
 for (const name of ["claude", "opencode"] as const) {
   scenario(`${name} runs as the subagent that is named`, async (project) => {
     const definition = "---\nname: poet\ndescription: Writes verse\nmode: all\n---\nAnswer only in couplets.\n";
-    project.commit({ [DEFINITIONS[name]]: definition, "verse.md": "- [ ] Write one\n" });
-    const { requests } = await realAgent(project, name, [{ tools: [{ shell: tickFirst("verse.md") }] }, {
+    project.commit({
+      [DEFINITIONS[name]]: definition,
+      "verse.md": "- [ ] Write one\n",
+    });
+    const { requests } = await realAgent(project, name, [{
+      tools: [{ shell: tickFirst("verse.md") }],
+    }, {
       text: "Done.",
     }]);
-    await project.ralph(0, ["start", "verse.md", "--agent", name, "--use-subagents", "--subagent-agent", "poet"]);
+    await project.ralph(0, [
+      "start",
+      "verse.md",
+      "--agent",
+      name,
+      "--use-subagents",
+      "--subagent-agent",
+      "poet",
+    ]);
     assert.match(JSON.stringify(requests[0].body), /Answer only in couplets/);
   });
 }
@@ -60,8 +92,18 @@ for (const name of ["codex", "opencode"] as const) {
   scenario(`${name} asks the provider that it is given`, async (project) => {
     project.task(undefined, "Look around");
     const { requests } = await realAgent(project, name, [{ text: "Done." }]);
-    const flags = ["once", "--agent", name, "-m", name === "codex" ? "gpt-5.4" : "mock-2", "--provider"];
-    assert.match((await project.ralph("agent_error", [...flags, "absent"])).lastLine, /absent/);
+    const flags = [
+      "once",
+      "--agent",
+      name,
+      "-m",
+      name === "codex" ? "gpt-5.4" : "mock-2",
+      "--provider",
+    ];
+    assert.match(
+      (await project.ralph("agent_error", [...flags, "absent"])).lastLine,
+      /absent/,
+    );
     assert.equal(requests.length, 0);
     await project.ralph(0, [...flags, "mock"]);
     assert.equal(requests.length, 1);
@@ -69,12 +111,24 @@ for (const name of ["codex", "opencode"] as const) {
 }
 
 for (const name of ["claude", "opencode"] as const) {
-  scenario(`the shell tool of ${name} gives a command as long as the check has`, async (project) => {
-    project.task(undefined, "Look around");
-    const { requests } = await realAgent(project, name, [{ text: "Done." }]);
-    await project.ralph(0, ["once", "--agent", name, "--check-timeout", "17m"]);
-    assert.match(JSON.stringify(requests[0].body.tools), /(default|time out after) 1020000/);
-  });
+  scenario(
+    `the shell tool of ${name} gives a command as long as the check has`,
+    async (project) => {
+      project.task(undefined, "Look around");
+      const { requests } = await realAgent(project, name, [{ text: "Done." }]);
+      await project.ralph(0, [
+        "once",
+        "--agent",
+        name,
+        "--check-timeout",
+        "17m",
+      ]);
+      assert.match(
+        JSON.stringify(requests[0].body.tools),
+        /(default|time out after) 1020000/,
+      );
+    },
+  );
 }
 
 scenario("Codex passes any thinking level on", async (project) => {

@@ -6,8 +6,12 @@ const TASK = ".ralph/api.md";
 const PERSONA = "You lay bricks, one at a time.";
 
 const DEFINITIONS = {
-  claude: { ".claude/agents/builder.md": `---\nname: builder\ndescription: Builds\n---\n${PERSONA}\n` },
-  opencode: { ".opencode/agents/builder.md": `---\ndescription: Builds\nmode: primary\n---\n${PERSONA}\n` },
+  claude: {
+    ".claude/agents/builder.md": `---\nname: builder\ndescription: Builds\n---\n${PERSONA}\n`,
+  },
+  opencode: {
+    ".opencode/agents/builder.md": `---\ndescription: Builds\nmode: primary\n---\n${PERSONA}\n`,
+  },
 };
 
 const finishes = (word: string) => [
@@ -24,8 +28,16 @@ for (const name of ["claude", "opencode"] as const) {
   scenario(
     `${name}: each box gets a fresh agent of the named definition, and one that fails stays open`,
     async (project) => {
-      project.commit({ [TASK]: taskText("true", "Alpha", "Bravo", "Charlie"), ...DEFINITIONS[name] });
-      const conversations = [finishes("Alpha"), givesUp, givesUp, finishes("Charlie")];
+      project.commit({
+        [TASK]: taskText("true", "Alpha", "Bravo", "Charlie"),
+        ...DEFINITIONS[name],
+      });
+      const conversations = [
+        finishes("Alpha"),
+        givesUp,
+        givesUp,
+        finishes("Charlie"),
+      ];
       const agent = await realAgent(project, name, { conversations });
       const { lastLine } = await project.ralph("jobs_failed", [
         "start",

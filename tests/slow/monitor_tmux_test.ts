@@ -115,7 +115,7 @@ scenario("killing the session ends the loop and its agent", async (project) => {
   const agent = await project.reached("working");
   await terminal.shows(/RUNNING/);
   innerTmux(project, "kill-session");
-  await terminal.shows(/Interrupted: by SIGHUP[^]*exit=129/);
+  await terminal.shows(/Interrupted: its terminal was closed[^]*exit=129/);
   assert.ok(!isRunning(agent));
 });
 

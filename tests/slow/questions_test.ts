@@ -59,7 +59,7 @@ scenario("a terminal shows activity over one live line, which is plain under NO_
   assert.equal(screen.match(/boxes ·/g)?.length, 1);
   assert.ok(terminal.tmux("capture-pane", "-pe").includes("\x1b["));
   terminal.press("C-c");
-  await terminal.shows(/Interrupted: by SIGINT/);
+  await terminal.shows(/Interrupted: by Ctrl-C/);
 
   const plain = new Terminal(project, { env: { NO_COLOR: "1" } });
   plain.ralph();
@@ -114,4 +114,17 @@ scenario("plan asks the planner's question at once, and has the plan changed to 
   assert.match(await terminal.shows(/exit=\d/), /Listen on 81[^]*exit=0/);
   assert.match(project.prompt(2), /Which port\? 81/);
   assert.match(project.read("RALPH_TASK.md"), /Asked: Which port\? 81\n$/);
+});
+
+scenario("the question at a usage limit is on the dashboard, and is notified", async (project) => {
+  project.task(undefined, "First thing");
+  project.claude([usageLimit(Math.round(Date.now() / 1000) + 3600)]);
+  const terminal = new Terminal(project);
+  terminal.ralph("--notify", 'cat >> "$HOME/told"');
+  await terminal.shows(/Type 1 or 2/);
+  await until(() => project.peek(`${project.home}/told`).includes("needs an answer"));
+  await until(() => project.read(".ralph/status.json").includes("needs an answer"));
+  assert.match((await project.ralph(0, ["monitor"])).stdout, /NEEDS AN ANSWER/);
+  terminal.type("2");
+  await terminal.shows(/exit=1/);
 });

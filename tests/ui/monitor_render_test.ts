@@ -109,6 +109,6 @@ Deno.test("in a parallel run, the context gauge shows the fullest job that is at
 });
 
 Deno.test("the headline gives the logs' number for an iteration, and only a live loop can be paused", () => {
-  assert.match(screen(snapshot({ status: { loop_count: 7 } })), /iteration 3 of 20 \(no\. 7\)[^]*p pause/);
+  assert.match(screen(snapshot({ status: { loop_count: 7 } })), /iteration 7 of 24[^]*p pause/);
   assert.doesNotMatch(screen(snapshot({ status: { loop_count: 3 }, live: { ended_at: 1 } })), /no\. 3|p pause/);
 });

@@ -43,7 +43,7 @@ function scriptedAgent(pace: number): InstalledAgent {
 export async function demoLoop(asked: Call): Promise<number> {
   const project = await openProject(asked.args[0]);
   const { dir } = project;
-  const kind = { ...taskKind(dir, join(dir, TASK_FILE)), title: "scripted demo", defaults: { maxCost: BUDGET_USD } };
+  const kind = { ...taskKind(dir, join(dir, TASK_FILE)), defaults: { maxCost: BUDGET_USD } };
   const call = { ...asked, argv: [DEMO_LOOP_COMMAND, dir, "--monitor"] };
   const prepared = await prepare(call, project, kind, [scriptedAgent(process.stdout.isTTY ? PACE_MS : 0)]);
   print("The agent in this demo is scripted: no model is called, and its");

@@ -69,9 +69,15 @@ export function watchRun(
   body: (run: Run) => Promise<Stop>,
   view: RunView = new RunConsole(spec.config.settings.verbose),
 ): Promise<RunEnd> {
-  const askToWait: World["askToWait"] = (...question) =>
-    view.suspend(async () => (await import("../../ui/limit_question.ts")).askToWait(...question));
-  const world = hasTerminal() ? { signal, askToWait } : { signal };
+  const world: World = {
+    signal,
+    async askToWait(message, until, signal, onAsk) {
+      if (!hasTerminal()) return false;
+      onAsk?.();
+      const { askToWait } = await import("../../ui/limit_question.ts");
+      return await view.suspend(() => askToWait(message, until, signal));
+    },
+  };
   return withRun(spec, world, view.listen, body).finally(() => view.close());
 }
 

@@ -8,7 +8,7 @@ import { git } from "../../system/git.ts";
 import { which } from "../../system/which.ts";
 
 const TASK = `---
-task: Roman numerals in plain sh
+task: scripted demo
 test_command: sh test.sh
 ---
 # Roman numerals

@@ -30,10 +30,11 @@ function progress({ status, now }: Snapshot): Line {
   // A crashed loop's clock stops at its last sign of life.
   const end = live.ended_at ?? (isActive(status) ? now : Date.parse(timestamp) || live.started_at);
   // Iterations are numbered across runs, as in the logs, and the cap counts this run's.
-  const last = status.loop_count - live.iterations + live.max_iterations;
+  const number = Math.max(status.loop_count, live.iterations);
+  const last = number - live.iterations + live.max_iterations;
   const cap = live.max_iterations > 0 && status.jobs.length === 0 ? ` of ${last}` : "";
   const elapsed = wholeSeconds(end - live.started_at);
-  return [[`iteration ${Math.max(status.loop_count, live.iterations)}`], [`${cap} · `, "dim"], [elapsed, "bold"]];
+  return [[`iteration ${number}`], [`${cap} · `, "dim"], [elapsed, "bold"]];
 }
 
 /** What the loop is doing, or why it is not. */

@@ -5,8 +5,15 @@ export const anthropicMessages: Wire = {
   messages: (body) => body.messages as Body[],
   isFromModel: (message) => message.role === "assistant",
   encode: (answer, body) => body.stream ? stream(message(answer)) : message(answer),
-  errorBody: ({ message, fields }) => ({ type: "error", error: { type: "api_error", message, ...fields } }),
-  badKey: { status: 401, message: "invalid x-api-key", fields: { type: "authentication_error" } },
+  errorBody: ({ message, fields }) => ({
+    type: "error",
+    error: { type: "api_error", message, ...fields },
+  }),
+  badKey: {
+    status: 401,
+    message: "invalid x-api-key",
+    fields: { type: "authentication_error" },
+  },
   usageLimit: (seconds) => ({
     status: 429,
     message: "This request would exceed your account's rate limit. Please try again later.",
@@ -26,7 +33,9 @@ export const anthropicMessages: Wire = {
 
 type Message = Body & { content: Body[]; usage: Body };
 
-function message({ serial, model, thinking, text, tools, inputTokens }: Answer): Message {
+function message(
+  { serial, model, thinking, text, tools, inputTokens }: Answer,
+): Message {
   return {
     id: `msg_${serial}`,
     type: "message",
@@ -35,7 +44,12 @@ function message({ serial, model, thinking, text, tools, inputTokens }: Answer):
     content: [
       ...(thinking ? [{ type: "thinking", thinking, signature: "bW9jaw==" }] : []),
       ...(text ? [{ type: "text", text }] : []),
-      ...tools.map(({ name, args = {} }, i) => ({ type: "tool_use", id: `toolu_${serial}_${i}`, name, input: args })),
+      ...tools.map(({ name, args = {} }, i) => ({
+        type: "tool_use",
+        id: `toolu_${serial}_${i}`,
+        name,
+        input: args,
+      })),
     ],
     stop_reason: tools.length > 0 ? "tool_use" : "end_turn",
     stop_sequence: null,
@@ -46,25 +60,40 @@ function message({ serial, model, thinking, text, tools, inputTokens }: Answer):
 function stream(message: Message): string[] {
   const { content, stop_reason, usage } = message;
   // As in the real API, the opening event has the input count but no final output count.
-  const opening = { ...message, content: [], stop_reason: null, usage: { ...usage, output_tokens: 1 } };
+  const opening = {
+    ...message,
+    content: [],
+    stop_reason: null,
+    usage: { ...usage, output_tokens: 1 },
+  };
   return [
     { type: "message_start", message: opening },
     ...content.flatMap((block, index) => {
       const [shell, ...deltas] = split(block);
       return [
         { type: "content_block_start", index, content_block: shell },
-        ...deltas.map((delta) => ({ type: "content_block_delta", index, delta })),
+        ...deltas.map((delta) => ({
+          type: "content_block_delta",
+          index,
+          delta,
+        })),
         { type: "content_block_stop", index },
       ];
     }),
-    { type: "message_delta", delta: { stop_reason, stop_sequence: null }, usage },
+    {
+      type: "message_delta",
+      delta: { stop_reason, stop_sequence: null },
+      usage,
+    },
     { type: "message_stop" },
   ].map(serverSent);
 }
 
 /** A content block as the stream carries it: an empty shell, then its deltas. */
 function split(block: Body): Body[] {
-  if (block.type === "text") return [{ ...block, text: "" }, { type: "text_delta", text: block.text }];
+  if (block.type === "text") {
+    return [{ ...block, text: "" }, { type: "text_delta", text: block.text }];
+  }
   if (block.type === "tool_use") {
     const deltas = pieces(JSON.stringify(block.input)).map((partial_json) => ({
       type: "input_json_delta",

@@ -5,7 +5,9 @@ export const generateContent: Wire = {
   messages: (body) => body.contents as Body[],
   isFromModel: (content) => content.role === "model",
   encode: (answer, _body, path) => path.includes(":stream") ? [serverSent(content(answer))] : content(answer),
-  errorBody: ({ status, message, fields }) => ({ error: { code: status, message, ...fields } }),
+  errorBody: ({ status, message, fields }) => ({
+    error: { code: status, message, ...fields },
+  }),
   badKey: {
     status: 400,
     message: "API key not valid. Please pass a valid API key.",
@@ -22,7 +24,10 @@ export const generateContent: Wire = {
           reason: "QUOTA_EXHAUSTED",
           domain: "cloudcode-pa.googleapis.com",
         },
-        { "@type": "type.googleapis.com/google.rpc.RetryInfo", retryDelay: `${seconds}s` },
+        {
+          "@type": "type.googleapis.com/google.rpc.RetryInfo",
+          retryDelay: `${seconds}s`,
+        },
       ],
     },
   }),
@@ -36,7 +41,11 @@ function content({ serial, thinking, text, tools, inputTokens }: Answer): Body {
   ];
   return {
     responseId: `resp_${serial}`,
-    candidates: [{ index: 0, content: { role: "model", parts }, finishReason: "STOP" }],
+    candidates: [{
+      index: 0,
+      content: { role: "model", parts },
+      finishReason: "STOP",
+    }],
     usageMetadata: {
       promptTokenCount: inputTokens,
       candidatesTokenCount: OUTPUT_TOKENS,

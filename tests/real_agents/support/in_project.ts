@@ -22,7 +22,9 @@ export async function realAgent(
 ): Promise<RealAgent> {
   const agent = await startRealAgent(name, project.home, script, options);
   project.defer(agent.close);
-  project.link(...TOOLS.filter((tool) => !project.exists(join(project.bin, tool))));
+  project.link(
+    ...TOOLS.filter((tool) => !project.exists(join(project.bin, tool))),
+  );
   Object.assign(project.env, agent.env, {
     PATH: `${agent.binDir}:${project.env.PATH}`,
     SHELL: join(project.bin, "bash"),
@@ -31,7 +33,11 @@ export async function realAgent(
 }
 
 /** Changes one of the agent's settings files, whose path starts at HOME. */
-export function editSettings(project: TestProject, file: string, change: (text: string) => string) {
+export function editSettings(
+  project: TestProject,
+  file: string,
+  change: (text: string) => string,
+) {
   const path = join(project.home, file);
   project.write({ [path]: change(project.peek(path)) });
 }
@@ -46,14 +52,22 @@ export const commitAll = (subject: string) => `git add -A && git commit -qm 'ral
 
 /** The turns of an iteration that writes NAME.txt, ticks a box and commits. */
 export const finishBox = (name: string): Turn[] => [
-  { tools: [{ write: `${name}.txt`, content: `${name}\n` }], inputTokens: 1_200 },
-  { tools: [{ shell: `${tickFirst()} && ${commitAll(name)}` }], inputTokens: 2_300 },
+  {
+    tools: [{ write: `${name}.txt`, content: `${name}\n` }],
+    inputTokens: 1_200,
+  },
+  {
+    tools: [{ shell: `${tickFirst()} && ${commitAll(name)}` }],
+    inputTokens: 2_300,
+  },
   { text: `Wrote ${name}.`, inputTokens: 3_400 },
 ];
 
 /** All that the model was told in one conversation, counted from 0. */
 export const toldIn = ({ requests }: RealAgent, conversation: number) =>
-  requests.filter((request) => request.conversation === conversation).map(({ input }) => input).join("\n");
+  requests.filter((request) => request.conversation === conversation).map((
+    { input },
+  ) => input).join("\n");
 
 /** A tool call that lasts until ralph has logged `text`, and so has acted on it. */
 export const untilLogged = (text: string) => ({

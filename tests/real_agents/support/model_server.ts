@@ -23,7 +23,12 @@ export interface ModelServer {
   close(): Promise<void>;
 }
 
-const SESSION_HEADERS = ["x-claude-code-session-id", "x-claude-code-agent-id", "session-id", "x-session-affinity"];
+const SESSION_HEADERS = [
+  "x-claude-code-session-id",
+  "x-claude-code-agent-id",
+  "session-id",
+  "x-session-affinity",
+];
 
 /** Serves `script` on 127.0.0.1, from this process. `native` turns a call into one of the agent's own tools. */
 export async function startModelServer(
@@ -44,14 +49,24 @@ export async function startModelServer(
     const session = SESSION_HEADERS.map((name) => request.headers[name] ?? "").join("") ||
       prompt.replace(/<session_context>[^]*<\/session_context>/, "");
     const { conversation, turn } = direct({ session, prompt, fresh });
-    const input = textOf(messages.slice(messages.findLastIndex(wire.isFromModel) + 1));
+    const input = textOf(
+      messages.slice(messages.findLastIndex(wire.isFromModel) + 1),
+    );
     requests.push({ conversation, model, input, body });
     return turn;
   }
 
-  async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
+  async function answer(
+    request: IncomingMessage,
+    response: ServerResponse,
+  ): Promise<void> {
     const path = (request.url ?? "").split("?")[0];
-    if (!wire.path.test(path)) return refuse(response, { status: 404, message: `Nothing is served at ${path}.` });
+    if (!wire.path.test(path)) {
+      return refuse(response, {
+        status: 404,
+        message: `Nothing is served at ${path}.`,
+      });
+    }
     const body = await json(request) as Body;
     const model = String(body.model ?? /models\/(.*):/.exec(path)?.[1]);
     // A request that offers no tools is a side call, for a title or a summary, and takes no turn.
@@ -60,16 +75,28 @@ export async function startModelServer(
     await turn.waitFor?.();
     if (turn.error) return refuse(response, turn.error);
     if (turn.badKey) return refuse(response, wire.badKey);
-    if (turn.usageLimit) return refuse(response, wire.usageLimit(turn.usageLimit));
+    if (turn.usageLimit) {
+      return refuse(response, wire.usageLimit(turn.usageLimit));
+    }
     const tools = (turn.tools ?? []).map(native);
-    const reply = wire.encode({ inputTokens: 100, ...turn, tools, model, serial: ++serial }, body, path);
+    const reply = wire.encode(
+      { inputTokens: 100, ...turn, tools, model, serial: ++serial },
+      body,
+      path,
+    );
     const isStream = Array.isArray(reply);
-    response.writeHead(200, { "content-type": isStream ? "text/event-stream" : "application/json", ...turn.headers });
+    response.writeHead(200, {
+      "content-type": isStream ? "text/event-stream" : "application/json",
+      ...turn.headers,
+    });
     await send(response, isStream ? reply : [JSON.stringify(reply)], turn);
   }
 
   function refuse(response: ServerResponse, error: HttpError): void {
-    response.writeHead(error.status, { "content-type": "application/json", ...error.headers });
+    response.writeHead(error.status, {
+      "content-type": "application/json",
+      ...error.headers,
+    });
     response.end(JSON.stringify(wire.errorBody(error)));
   }
 
@@ -84,9 +111,18 @@ export async function startModelServer(
   };
 }
 
-async function send(response: ServerResponse, parts: string[], { cut, lasts }: Turn): Promise<void> {
+async function send(
+  response: ServerResponse,
+  parts: string[],
+  { cut, lasts }: Turn,
+): Promise<void> {
   const whole = parts.join("");
-  if (cut) return void response.write(whole.slice(0, whole.length / 2), () => response.destroy());
+  if (cut) {
+    return void response.write(
+      whole.slice(0, whole.length / 2),
+      () => response.destroy(),
+    );
+  }
   if (!lasts) return void response.end(whole);
   for (const part of parts) {
     response.write(part);
@@ -101,5 +137,13 @@ function textOf(value: unknown): string {
   if (Array.isArray(value)) return value.map(textOf).filter(Boolean).join("\n");
   if (typeof value !== "object" || value === null) return "";
   const { text, content, parts, output, functionResponse, response, error } = value as Body;
-  return textOf([text, content, parts, output, functionResponse, response, error]);
+  return textOf([
+    text,
+    content,
+    parts,
+    output,
+    functionResponse,
+    response,
+    error,
+  ]);
 }

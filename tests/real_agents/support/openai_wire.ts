@@ -10,7 +10,11 @@ const errors: Pick<Wire, "errorBody" | "badKey" | "usageLimit"> = {
   usageLimit: (seconds) => ({
     status: 429,
     message: "The usage limit has been reached",
-    fields: { type: "usage_limit_reached", plan_type: "plus", resets_at: unixTimeIn(seconds) },
+    fields: {
+      type: "usage_limit_reached",
+      plan_type: "plus",
+      resets_at: unixTimeIn(seconds),
+    },
     headers: { "retry-after": String(seconds) },
   }),
 };
@@ -31,8 +35,15 @@ export const responses: Wire = {
   encode: responseEvents,
 };
 
-function chatChunks({ serial, model, thinking, text, tools, inputTokens }: Answer): string[] {
-  const head = { id: `chatcmpl-${serial}`, object: "chat.completion.chunk", created: 1, model };
+function chatChunks(
+  { serial, model, thinking, text, tools, inputTokens }: Answer,
+): string[] {
+  const head = {
+    id: `chatcmpl-${serial}`,
+    object: "chat.completion.chunk",
+    created: 1,
+    model,
+  };
   const chunk = (delta: Body, finish_reason: string | null = null): string =>
     serverSent({ ...head, choices: [{ index: 0, delta, finish_reason }] });
   const tool_calls = tools.map(({ name, args = {} }, index) => ({
@@ -58,21 +69,41 @@ function chatChunks({ serial, model, thinking, text, tools, inputTokens }: Answe
 
 function responseEvents(answer: Answer): string[] {
   const { serial, model, inputTokens } = answer;
-  const response = { id: `resp_${serial}`, object: "response", created_at: 1, model };
+  const response = {
+    id: `resp_${serial}`,
+    object: "response",
+    created_at: 1,
+    model,
+  };
   const output = outputItems(answer);
-  const usage = { input_tokens: inputTokens, output_tokens: OUTPUT_TOKENS, total_tokens: inputTokens + OUTPUT_TOKENS };
+  const usage = {
+    input_tokens: inputTokens,
+    output_tokens: OUTPUT_TOKENS,
+    total_tokens: inputTokens + OUTPUT_TOKENS,
+  };
   return [
     { type: "response.created", response },
     ...output.flatMap((item, output_index) => [
       ...(item.type === "message"
         ? [
-          { type: "response.output_item.added", output_index, item: { ...item, content: [] } },
-          ...pieces(answer.text ?? "").map((delta) => ({ type: "response.output_text.delta", output_index, delta })),
+          {
+            type: "response.output_item.added",
+            output_index,
+            item: { ...item, content: [] },
+          },
+          ...pieces(answer.text ?? "").map((delta) => ({
+            type: "response.output_text.delta",
+            output_index,
+            delta,
+          })),
         ]
         : []),
       { type: "response.output_item.done", output_index, item },
     ]),
-    { type: "response.completed", response: { ...response, status: "completed", output, usage } },
+    {
+      type: "response.completed",
+      response: { ...response, status: "completed", output, usage },
+    },
   ].map(serverSent);
 }
 
@@ -80,7 +111,11 @@ function outputItems({ serial, thinking, text, tools }: Answer): Body[] {
   const content = [{ type: "output_text", text, annotations: [] }];
   return [
     ...(thinking
-      ? [{ type: "reasoning", id: `rs_${serial}`, summary: [{ type: "summary_text", text: thinking }] }]
+      ? [{
+        type: "reasoning",
+        id: `rs_${serial}`,
+        summary: [{ type: "summary_text", text: thinking }],
+      }]
       : []),
     ...(text ? [{ type: "message", id: `msg_${serial}`, role: "assistant", content }] : []),
     ...tools.map(({ name, args = {}, input, namespace }, i) => ({

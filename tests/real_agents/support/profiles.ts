@@ -34,7 +34,10 @@ const claude: Profile = {
   files: () => ({}),
   shell: (command) => ({ name: "Bash", args: { command } }),
   read: (file_path) => ({ name: "Read", args: { file_path } }),
-  write: (file_path, content) => ({ name: "Write", args: { file_path, content } }),
+  write: (file_path, content) => ({
+    name: "Write",
+    args: { file_path, content },
+  }),
 };
 
 const codex: Profile = {
@@ -60,7 +63,10 @@ const codex: Profile = {
   read: (path) => codex.shell(`cat '${path}'`),
   write(path, content) {
     const added = content.replace(/\n$/, "").replace(/^/gm, "+");
-    return { name: "apply_patch", input: `*** Begin Patch\n*** Add File: ${path}\n${added}\n*** End Patch\n` };
+    return {
+      name: "apply_patch",
+      input: `*** Begin Patch\n*** Add File: ${path}\n${added}\n*** End Patch\n`,
+    };
   },
 };
 
@@ -68,7 +74,10 @@ const pi: Profile = {
   wire: chatCompletions,
   env: () => ({ PI_OFFLINE: "1" }),
   files: (url) => ({
-    ".pi/agent/settings.json": JSON.stringify({ defaultProvider: "mock", defaultModel: "mock-1" }),
+    ".pi/agent/settings.json": JSON.stringify({
+      defaultProvider: "mock",
+      defaultModel: "mock-1",
+    }),
     ".pi/agent/models.json": JSON.stringify({
       providers: {
         mock: {
@@ -90,12 +99,20 @@ const pi: Profile = {
   write: (path, content) => ({ name: "write", args: { path, content } }),
 };
 
-const opencodeModel = { cost: PRICES, reasoning: true, variants: { high: { reasoningEffort: "high" } } };
+const opencodeModel = {
+  cost: PRICES,
+  reasoning: true,
+  variants: { high: { reasoningEffort: "high" } },
+};
 
 const opencode: Profile = {
   wire: chatCompletions,
   // At start it installs its plugin package, which the offline setting keeps from the network.
-  env: () => ({ OPENCODE_DISABLE_MODELS_FETCH: "1", OPENCODE_DISABLE_AUTOUPDATE: "1", npm_config_offline: "true" }),
+  env: () => ({
+    OPENCODE_DISABLE_MODELS_FETCH: "1",
+    OPENCODE_DISABLE_AUTOUPDATE: "1",
+    npm_config_offline: "true",
+  }),
   files: (url) => ({
     // Without a model and this list of providers, it would choose a hosted one.
     ".config/opencode/opencode.json": JSON.stringify({
@@ -110,9 +127,15 @@ const opencode: Profile = {
       },
     }),
   }),
-  shell: (command) => ({ name: "bash", args: { command, description: "Run a command" } }),
+  shell: (command) => ({
+    name: "bash",
+    args: { command, description: "Run a command" },
+  }),
   read: (filePath) => ({ name: "read", args: { filePath } }),
-  write: (filePath, content) => ({ name: "write", args: { filePath, content } }),
+  write: (filePath, content) => ({
+    name: "write",
+    args: { filePath, content },
+  }),
 };
 
 const gemini: Profile = {
@@ -128,7 +151,10 @@ const gemini: Profile = {
   }),
   shell: (command) => ({ name: "run_shell_command", args: { command } }),
   read: (file_path) => ({ name: "read_file", args: { file_path } }),
-  write: (file_path, content) => ({ name: "write_file", args: { file_path, content } }),
+  write: (file_path, content) => ({
+    name: "write_file",
+    args: { file_path, content },
+  }),
 };
 
 const copilot: Profile = {
@@ -140,14 +166,21 @@ const copilot: Profile = {
     COPILOT_OFFLINE: "true",
   }),
   files: () => ({}),
-  shell: (command) => ({ name: "bash", args: { command, description: "Run a command" } }),
+  shell: (command) => ({
+    name: "bash",
+    args: { command, description: "Run a command" },
+  }),
   read: (path) => ({ name: "view", args: { path } }),
   write: (path, content) => copilot.shell(`printf %s '${content}' > '${path}'`),
 };
 
 const qwen: Profile = {
   wire: chatCompletions,
-  env: (url) => ({ OPENAI_BASE_URL: `${url}/v1`, OPENAI_API_KEY: "dummy", OPENAI_MODEL: "mock-1" }),
+  env: (url) => ({
+    OPENAI_BASE_URL: `${url}/v1`,
+    OPENAI_API_KEY: "dummy",
+    OPENAI_MODEL: "mock-1",
+  }),
   files: () => ({
     ".qwen/settings.json": JSON.stringify({
       general: { enableAutoUpdate: false },
@@ -155,7 +188,10 @@ const qwen: Profile = {
       privacy: { usageStatisticsEnabled: false },
     }),
   }),
-  shell: (command) => ({ name: "run_shell_command", args: { command, is_background: false } }),
+  shell: (command) => ({
+    name: "run_shell_command",
+    args: { command, is_background: false },
+  }),
   read: (file_path) => ({ name: "read_file", args: { file_path } }),
   write: (path, content) => qwen.shell(`printf %s '${content}' > '${path}'`),
 };

@@ -19,7 +19,10 @@ export interface RealAgent {
 }
 
 const REPOSITORY = fileURLToPath(new URL("../../..", import.meta.url));
-const INSTALLED = resolve(REPOSITORY, process.env.RALPH_TEST_AGENTS || ".cache/agents");
+const INSTALLED = resolve(
+  REPOSITORY,
+  process.env.RALPH_TEST_AGENTS || ".cache/agents",
+);
 
 /**
  * Sets up the pinned CLI in `home`, talking to a model that follows `script`. Several agents may share one home.
@@ -33,20 +36,34 @@ export async function startRealAgent(
   options: RigOptions = {},
 ): Promise<RealAgent> {
   if (!existsSync(join(INSTALLED, "installed.json"))) {
-    throw new Error(`The agent CLIs are not in ${INSTALLED}. Run scripts/install_agents.sh first.`);
+    throw new Error(
+      `The agent CLIs are not in ${INSTALLED}. Run scripts/install_agents.sh first.`,
+    );
   }
   const binDir = mkdtempSync(join(home, `${name}-bin-`));
   for (const program of [name, "node"]) {
-    symlinkSync(join(INSTALLED, "node_modules/.bin", program), join(binDir, program));
+    symlinkSync(
+      join(INSTALLED, "node_modules/.bin", program),
+      join(binDir, program),
+    );
   }
 
   const profile = PROFILES[name];
-  const { url, requests, close } = await startModelServer(profile.wire, script, (call) => nativeCall(profile, call));
+  const { url, requests, close } = await startModelServer(
+    profile.wire,
+    script,
+    (call) => nativeCall(profile, call),
+  );
   for (const [path, content] of Object.entries(profile.files(url))) {
     mkdirSync(dirname(join(home, path)), { recursive: true });
     writeFileSync(join(home, path), content);
   }
-  return { env: { HOME: home, ...profile.env(url, options) }, binDir, requests, close };
+  return {
+    env: { HOME: home, ...profile.env(url, options) },
+    binDir,
+    requests,
+    close,
+  };
 }
 
 function nativeCall(profile: Profile, call: Call): NativeCall {

@@ -6,7 +6,12 @@ export type Call =
   | NativeCall;
 
 /** `input` is the text for a free-form tool, which only the Responses API has. */
-export type NativeCall = { name: string; namespace?: string; args?: Record<string, unknown>; input?: string };
+export type NativeCall = {
+  name: string;
+  namespace?: string;
+  args?: Record<string, unknown>;
+  input?: string;
+};
 
 export interface HttpError {
   status: number;
@@ -75,7 +80,9 @@ function fails(turn: Turn | undefined): boolean {
 }
 
 /** Returns a function that picks the turn for each request. */
-export function createDirector(script: Script): (asked: Asked) => { conversation: number; turn: Turn } {
+export function createDirector(
+  script: Script,
+): (asked: Asked) => { conversation: number; turn: Turn } {
   const entries = (Array.isArray(script) ? [script] : script.conversations)
     .map((entry): Conversation => Array.isArray(entry) ? { turns: entry } : entry);
   const inOrder = entries.filter((entry) => !entry.match);
@@ -94,7 +101,8 @@ export function createDirector(script: Script): (asked: Asked) => { conversation
     const progress = known && (!fresh || known.retrying) ? known : begin(prompt);
     underWay.set(session, progress);
     const last = progress.turns.at(-1);
-    const turn = progress.turns[progress.next++] ?? (last && fails(last) ? last : { text: EXHAUSTED });
+    const turn = progress.turns[progress.next++] ??
+      (last && fails(last) ? last : { text: EXHAUSTED });
     progress.retrying = fails(turn);
     return { conversation: progress.conversation, turn };
   };

@@ -2,7 +2,12 @@ import type { HttpError, NativeCall, Turn } from "./script.ts";
 
 export type Body = Record<string, unknown>;
 
-export type Answer = Turn<NativeCall> & { serial: number; model: string; inputTokens: number; tools: NativeCall[] };
+export type Answer = Turn<NativeCall> & {
+  serial: number;
+  model: string;
+  inputTokens: number;
+  tools: NativeCall[];
+};
 
 export const OUTPUT_TOKENS = 10;
 

@@ -44,7 +44,7 @@ scenario("a conflict that is not repaired keeps the branch, and the box stays op
   jobAgent(project, { a: first("echo a > shared.txt"), b: [second("echo b > shared.txt"), [commit, claim]] });
   const { stdout } = await project.ralph("jobs_failed", PARALLEL);
 
-  assert.match(stdout, /job2 \(b\) failed: it conflicts.*conflict markers are left in shared\.txt/);
+  assert.match(stdout, /job2 \(b\) parked: it conflicts.*conflict markers are left in shared\.txt/);
   assert.deepEqual([marks(project), project.read("shared.txt"), promptsOf(project, "b").length], ["x ", "a\n", 2]);
   assert.equal(project.git("show", `${jobBranches(project)[0]}~1:shared.txt`), "b");
   assert.equal(worktrees(project).length, 1);
@@ -123,7 +123,7 @@ scenario("tests that a job weakens reach the summary, and block unless --no-stri
   });
   assert.match(
     (await project.ralph("jobs_failed", [...PARALLEL, "--strict"])).stdout,
-    /job1 \(a\) failed: Tests were weakened/,
+    /job1 \(a\) parked: Tests were weakened/,
   );
   assert.equal(marks(project), "  ");
 
@@ -145,7 +145,7 @@ scenario("the user's uncommitted, untracked and ignored files are never overwrit
   jobAgent(project, { c: [["echo c > c.txt; git add -f c.txt", commit, claim]] });
   assert.match(
     (await project.ralph("jobs_failed", PARALLEL)).stdout,
-    /job1 \(a\) failed: it is finished, but main could not take it/,
+    /job1 \(a\) parked: it is finished, but main could not take it/,
   );
   for (const path of Object.keys(mine)) assert.equal(project.read(path), "mine\n");
   assert.equal(marks(project), "   x");

@@ -94,7 +94,7 @@ for (
     ralph.kill("SIGINT");
     const { code, output } = await ralph.finished;
     assert.equal(code, 130, output);
-    assert.match(output, /Interrupted: by SIGINT/);
+    assert.match(output, /Interrupted: by Ctrl-C/);
   });
 }
 

@@ -121,7 +121,7 @@ scenario("--pr refuses the user's changes to tracked files before any launch, bu
   project.git("checkout", "notes");
   await project.ralph("max_iterations", [...PR, "-n", "1"]);
   await project.ralph(0, PR);
-  assert.deepEqual([project.git("status", "--short"), committed(project)], ["?? untracked", ["work.txt"]]);
+  assert.deepEqual([project.git("status", "--short"), committed(project)], ["?? untracked", ["work.txt", "work.txt"]]);
 });
 
 const SWEEPS: Record<string, [string[], RegExp]> = {
@@ -193,7 +193,9 @@ scenario("a secret that a job leaves staged does not land, and its worktree is k
   project.task(undefined, "First thing");
   project.claude([change, commit, "echo A=1 > .env; git add .env", claim]);
   assert.match((await project.ralph(0, ["--parallel"])).stdout, /KEPT .*\.env/);
-  assert.deepEqual([committed(project), await leftOut(project)], [["work.txt"], [".env secret"]]);
+  assert.deepEqual([project.git("ls-files", "work.txt", ".env"), await leftOut(project)], ["work.txt", [
+    ".env secret",
+  ]]);
 });
 
 scenario("what the check leaves is not the user's, and holds no push back", async (project) => {

@@ -1,4 +1,4 @@
-// Kills ralph at seeded, random moments. For a longer run: CRASHES=200 scripts/test.sh tests/e2e/crash_test.ts
+// Kills ralph at seeded, random moments. For a longer run: CRASHES=200 scripts/test.sh tests/faults/crash_test.ts
 import assert from "node:assert/strict";
 import process from "node:process";
 import { setTimeout as sleep } from "node:timers/promises";

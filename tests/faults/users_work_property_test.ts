@@ -1,5 +1,5 @@
 // Seeded series of destructive commands, with a SIGKILL at a seeded moment. For a longer run:
-// SERIES=300 scripts/test.sh tests/e2e/users_work_property_test.ts
+// SERIES=300 scripts/test.sh tests/faults/users_work_property_test.ts
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import process from "node:process";
@@ -108,6 +108,11 @@ for (const [index, { launches, killAt, thenMs }] of all.entries()) {
       for (const commit of commits) if (reachable.includes(commit)) missing.delete(commit);
     };
     look();
+    // What an agent committed before the kill is in the branch, and so is no uncommitted work for the next run.
+    const inHead = project.git("ls-tree", "-r", "--name-only", "HEAD").split("\n");
+    for (const [path, text] of Object.entries(FILES)) {
+      if (inHead.includes(path) && project.git("show", `HEAD:${path}`) === text.trim()) missing.delete(path);
+    }
     for (const command of new Set(restoreCommands(printed))) {
       await typeCommand(project, command);
       look();

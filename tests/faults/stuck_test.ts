@@ -60,7 +60,7 @@ scenario("a test that fails three times and then passes, with a commit, goes on"
   project.task(undefined, "First thing");
   project.claude([...failThrice, reportShell("npm test"), change, commit], [tick()]);
   await project.ralph(0);
-  assert.match(project.read(".ralph/errors.log"), /GUTTER `npm test` failed 3 times/);
+  assert.match(project.read(".ralph/errors.log"), /STUCK `npm test` failed 3 times/);
 });
 
 for (
@@ -76,7 +76,7 @@ for (
     project.claude([...steps]);
     await project.ralph("gutter");
     assert.deepEqual([project.launches, (await project.status()).exit_reason], [launches, "gutter"]);
-    assert.match(project.read(".ralph/errors.log"), /GUTTER/);
+    assert.match(project.read(".ralph/errors.log"), /STUCK/);
     project.claude([tickAll()]);
     await project.ralph(0);
   });
