@@ -60,7 +60,7 @@ scenario(
 );
 
 scenario(
-  "with its default tools, Claude Code can write, edit, commit and run the check, and no more",
+  "without a sandbox, Claude Code can write, edit, commit and run the check, and no more",
   async (project) => {
     project.commit({
       "PROMPT.md": "Work.",
@@ -73,7 +73,7 @@ scenario(
       { tools: [{ shell: "touch forbidden.txt" }] },
       ...tickAndCommit("One"),
     ]);
-    const { stdout } = await project.ralph(0, ["--check", "sh check.sh"]);
+    const { stdout } = await project.ralph(0, ["--check", "sh check.sh", "--no-sandbox"]);
 
     assert.match(toldIn(agent, 0), /checked fine/);
     assert.equal(

@@ -170,18 +170,18 @@ scenario(
 );
 
 scenario(
-  "with --allowed-tools '*', Claude Code may search the web",
+  "without a sandbox, it takes --allowed-tools '*' for Claude Code to search the web",
   async (project) => {
     project.task(undefined, "Look around");
     await realAgent(project, "claude", [{
       tools: [{ name: "WebSearch", args: { query: "ralph" } }],
     }]);
     assert.match(
-      (await project.ralph(0, ["once"])).stdout,
+      (await project.ralph(0, ["once", "--no-sandbox"])).stdout,
       /DENIED +WebSearch/,
     );
     assert.doesNotMatch(
-      (await project.ralph(0, ["once", "--allowed-tools", "*"])).stdout,
+      (await project.ralph(0, ["once", "--no-sandbox", "--allowed-tools", "*"])).stdout,
       /DENIED/,
     );
   },
