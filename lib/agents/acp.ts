@@ -1,6 +1,7 @@
 import { AcpSession } from "./acp_session.ts";
 import type { Agent, Launch } from "./agent.ts";
 import { flag, refuseUnsupported } from "./options.ts";
+import { loadPrices } from "./prices.ts";
 
 /** An agent that speaks the Agent Client Protocol. */
 interface Row extends Pick<Agent, "name" | "commands" | "install" | "state"> {
@@ -40,6 +41,7 @@ function agentOf({ args, login, takesModel, errorPrefix, ...row }: Row): Agent {
     permissions: "whatever it asks for",
     // Nothing obliges one to speak while it works, and what it does without asking cannot be restricted.
     can: { resume: false, cost: "estimated", budget: false, text: false, heartbeat: false },
+    prepare: loadPrices,
     stopSignal: "SIGTERM",
     refuse: (options) => refuseUnsupported(row.name, options, takesModel ? ["model"] : []),
     launch(request): Launch {

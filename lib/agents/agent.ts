@@ -121,5 +121,7 @@ export interface Agent {
   refuse(options: AgentOptions): string | undefined;
   /** The names that `subagent` may take, where the CLI has such definitions. */
   subagents?(cwd: string, env: AgentRequest["env"]): string[];
+  /** Loads what its decoder needs. */
+  prepare?(): Promise<void>;
   launch(request: AgentRequest): Launch;
 }

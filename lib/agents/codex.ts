@@ -15,6 +15,7 @@ import {
   skip,
 } from "./json.ts";
 import { flag, refuseUnsupported } from "./options.ts";
+import { loadPrices } from "./prices.ts";
 import { classify, failed, failedOnExit, type Login } from "./provider_error.ts";
 import { otherCall, RunningCalls, toolCall, toolEvent } from "./tool_calls.ts";
 
@@ -41,6 +42,7 @@ export const codex: Agent = {
   permissions: "edit files and run commands, in Codex's workspace sandbox",
   state: [".codex", "$CODEX_HOME"],
   can: { resume: true, cost: "estimated", budget: false, text: false, heartbeat: true },
+  prepare: loadPrices,
   stopSignal: "SIGTERM",
   chat: {
     home: ".codex",

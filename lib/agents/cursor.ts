@@ -13,6 +13,7 @@ import {
   skip,
 } from "./json.ts";
 import { flag, refuseUnsupported } from "./options.ts";
+import { loadPrices } from "./prices.ts";
 import { failedOnExit, type Login } from "./provider_error.ts";
 import { Spending } from "./spending.ts";
 import { describeCall, RunningCalls, type ToolCall, toolEvent, type ToolResult, type ToolTable } from "./tool_calls.ts";
@@ -37,6 +38,7 @@ export const cursor: Agent = {
   permissions: "edit files and run commands",
   state: [".cursor", ".config/cursor", "$CURSOR_CONFIG_DIR"],
   can: { resume: true, cost: "estimated", budget: false, text: false, heartbeat: true },
+  prepare: loadPrices,
   stopSignal: "SIGTERM",
   modelSetting: "defaultModel",
   chat: {

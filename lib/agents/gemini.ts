@@ -14,7 +14,7 @@ import {
   skip,
 } from "./json.ts";
 import { flag, refuseUnsupported } from "./options.ts";
-import type { Tokens } from "./prices.ts";
+import { loadPrices, type Tokens } from "./prices.ts";
 import { classify, failed, failedOnExit, type Login } from "./provider_error.ts";
 import { Spending, splitInput } from "./spending.ts";
 import { describeCall, RunningCalls, toolEvent, type ToolTable } from "./tool_calls.ts";
@@ -37,6 +37,7 @@ export const gemini: Agent = {
   permissions: "edit files and run commands",
   state: [".gemini", "$GEMINI_CLI_HOME/.gemini"],
   can: { resume: true, cost: "estimated", budget: false, text: false, heartbeat: true },
+  prepare: loadPrices,
   stopSignal: "SIGTERM",
   chat: {
     home: ".gemini",

@@ -17,6 +17,7 @@ import {
   skip,
 } from "./json.ts";
 import { flag, refuseUnknown, refuseUnsupported, timeoutVariable } from "./options.ts";
+import { loadPrices } from "./prices.ts";
 import { classify, failed, failedOnExit, keyVariables, type Login, type ProviderError } from "./provider_error.ts";
 import { Spending } from "./spending.ts";
 import { describeCall, otherCall, type ToolCall, toolEvent, type ToolTable } from "./tool_calls.ts";
@@ -60,6 +61,7 @@ export const opencode: Agent = {
     "$XDG_CONFIG_HOME/opencode",
   ],
   can: { resume: true, cost: "reported", budget: false, text: false, heartbeat: false },
+  prepare: loadPrices,
   stopSignal: "SIGTERM",
   chat: {
     home: ".opencode",

@@ -14,6 +14,7 @@ import {
 } from "./json.ts";
 import { refuseUnknown, refuseUnsupported } from "./options.ts";
 import extension from "./pi_extension.txt" with { type: "text" };
+import { loadPrices } from "./prices.ts";
 import { classify, failed, failedOnExit, keyVariables, type Login } from "./provider_error.ts";
 import { Spending } from "./spending.ts";
 import { describeCall, RunningCalls, type ToolCall, toolEvent, type ToolResult, type ToolTable } from "./tool_calls.ts";
@@ -50,6 +51,7 @@ export const pi: Agent = {
   permissions: "edit files and run commands",
   state: [".pi", "$PI_CODING_AGENT_DIR"],
   can: { resume: true, cost: "reported", budget: false, text: false, heartbeat: true },
+  prepare: loadPrices,
   stopSignal: "SIGTERM",
   chat: {
     home: ".pi",

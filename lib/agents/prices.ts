@@ -1,4 +1,11 @@
-import { calcPrice, findProvider, type Provider, type Usage } from "@pydantic/genai-prices";
+import type { Provider, Usage } from "@pydantic/genai-prices";
+
+let table: typeof import("@pydantic/genai-prices");
+
+/** The table is large and slow to load, so only an agent that may need an estimate has it loaded. */
+export async function loadPrices(): Promise<void> {
+  table ??= await import("@pydantic/genai-prices");
+}
 
 /** The three do not overlap. */
 export interface Tokens {
@@ -19,17 +26,17 @@ export function priceOf(model: string | undefined, { input, cached, output }: To
   const usage = { input_tokens: input + cached, cache_read_tokens: cached, output_tokens: output };
   // As in "openrouter/openai/gpt-5.5", or Cursor's "Grok 4.5".
   const modelId = (model ?? "").toLowerCase().replace(/^.*\//, "").replaceAll(" ", "-");
-  const listed = calcPrice(usage, modelId);
+  const listed = table.calcPrice(usage, modelId);
   if (listed) return listed.total_price;
-  const ofVendor = agentPrices(findProvider({ modelId }), usage);
+  const ofVendor = agentPrices(table.findProvider({ modelId }), usage);
   if (ofVendor.length > 0) return Math.max(...ofVendor);
-  return Math.max(...MAIN_VENDORS.flatMap((providerId) => agentPrices(findProvider({ providerId }), usage)));
+  return Math.max(...MAIN_VENDORS.flatMap((providerId) => agentPrices(table.findProvider({ providerId }), usage)));
 }
 
 /** Models without a price for cached input are left out: they are not made for agents, and cost up to 40 times more. */
 function agentPrices(provider: Provider | undefined, usage: Usage): number[] {
   return provider?.models.flatMap((model) => {
-    const price = calcPrice(usage, "any", {
+    const price = table.calcPrice(usage, "any", {
       provider: { ...provider, models: [{ ...model, match: { equals: "any" } }] },
     });
     return price?.model_price.cache_read_mtok === undefined ? [] : [price.total_price];

@@ -8,7 +8,7 @@ import { which } from "../../lib/system/which.ts";
 import type { Bench } from "./bench.ts";
 
 /** All that is on the PATH, so that no agent on the machine can be reached. */
-const TOOLS = "bash bun cat cp git node script sed sh sleep stty time which".split(" ");
+const TOOLS = "bash bun cat cp env git node script sed sh sleep stty time which".split(" ");
 
 const GIT_CONFIG = "[user]\nname = Bench\nemail = bench@example.invalid\n[gc]\nauto = 0\n";
 

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { findProvider } from "@pydantic/genai-prices";
-import { priceOf } from "../../lib/agents/prices.ts";
+import { loadPrices, priceOf } from "../../lib/agents/prices.ts";
+
+await loadPrices();
 import { Spending } from "../../lib/agents/spending.ts";
 import { spent } from "./replay.ts";
 

@@ -3,7 +3,10 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Agent, AgentRequest, Exit, Launch } from "../../lib/agents/agent.ts";
+import { loadPrices } from "../../lib/agents/prices.ts";
 import type { AgentEvent, Failure } from "../../lib/core/stream/agent_event.ts";
+
+await loadPrices();
 
 export const RECORDINGS = fileURLToPath(new URL("../fixtures/recordings", import.meta.url));
 /** About when the recordings were made. */

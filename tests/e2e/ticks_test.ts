@@ -275,3 +275,11 @@ for (const what of ["proof", "review"]) {
     },
   );
 }
+
+scenario("a shell test whose value changes with the code is changed to fit, and not weakened", async (project) => {
+  const test = (value: number) => `test "$(sh value.sh)" = ${value}`;
+  project.commit({ "value.sh": "echo 1\n", "tests/value.sh": `${test(1)}\n` });
+  project.task("sh tests/value.sh", "Print 2");
+  project.claude(["echo 'echo 2' > value.sh", `echo '${test(2)}' > tests/value.sh`, onlyTick(), commit]);
+  assert.match((await project.ralph(0)).stdout, /changed to fit/);
+});

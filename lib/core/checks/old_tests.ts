@@ -81,6 +81,8 @@ function losesTestOfLiveCode(files: FileChange[]): boolean {
   if (!isLost || onlyRemoves || [...wordsIn(tests.flatMap(removedLines))].some((word) => gone.has(word))) return false;
   const calls = (lines: string[]): string[] =>
     lines.join("\n").match(CALL)?.filter((name) => !OF_THE_RUNNER.test(name)) ?? [];
+  // What calls nothing, as a shell script's tests do not, is lost only where no line has taken its place.
+  if (calls(removed).length === 0) return added.length < removed.length;
   const calledAnew = new Set(calls(added));
   return !calls(removed).some((name) => calledAnew.has(name));
 }

@@ -57,6 +57,7 @@ export async function runAgent(run: Run, call: AgentCall, emit: Emit): Promise<I
   const idleTimeout = settings.idleTimeout ?? (agent.can.heartbeat && format === "json" ? IDLE_TIMEOUT : 0);
   const limits = { ...settings, timeout, idleTimeout, quietTools: settings.idleTimeout === undefined };
 
+  await agent.prepare?.();
   const result = await budget.withShare(async (share) => {
     const finished = await runIteration({
       installed,

@@ -17,7 +17,8 @@ const boxesOf = ({ workspace }: Work): Box[] => workspace.countedBoxes();
 /** The boxes for the next iteration. None where the plan chooses its own work. */
 export function nextBoxes({ box, policy, workspace, history }: Work): Box[] {
   if (box || !policy.byBox) return box ? [box] : [];
-  const breaker = workspace.boxes.find(({ key }) => key === workspace.work.broken?.by);
+  const { broken } = workspace.work;
+  const breaker = workspace.boxes.find(({ key }) => key === broken?.by);
   if (breaker && isOpen(breaker) && !history.isParked(breaker)) return [breaker];
   return selectBoxes(workspace.boxesAsPlanned(), history.isParked, policy.unit).slice(0, policy.itemsPerIteration || 1);
 }

@@ -19,7 +19,7 @@ const WINDOW = 200;
 /** The activity log, the error log and the raw stream, each with one rotated copy. */
 const CAPPED_FILES = 6;
 
-/** The agent notes its parent's resident KB and open files, once it is sure that its parent is ralph. */
+/** The agent notes its parent's resident KB and open files, once it is sure that its parent is ralph. A sandbox would hide them. */
 const sampleParent = (ralph: string): string =>
   `[[ /proc/$PPID/exe -ef ${shellQuote(ralph)} ]]
 [[ $(</proc/$PPID/status) =~ VmRSS:[^0-9]*([0-9]+) ]]
@@ -43,7 +43,7 @@ export async function endurance(bench: Bench): Promise<Row[]> {
   project.write({ "../turns": turns(TURNS_EACH) });
   project.agent(sampleParent(bench.ralph), 'cat "$SIDE/turns"', 'echo "$start" > work.txt');
   const gitBefore = sizeOf(project.path(".git"));
-  const { peak } = await project.weigh(1, ralphLoop(project, ITERATIONS));
+  const { peak } = await project.weigh(1, [...ralphLoop(project, ITERATIONS), "--no-sandbox"]);
   await project.expectReport({ exit_reason: "max_iterations", iterations: ITERATIONS, cost_usd: ITERATIONS * 0.25 });
   const samples = project.read("../samples").trimEnd().split("\n").map((line) => line.split(" ").map(Number));
   assert.equal(samples.length, ITERATIONS);
