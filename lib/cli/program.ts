@@ -93,7 +93,8 @@ function buildProgram(argv: string[], chosen: (parsed: Parsed) => void): Command
 
   function addVerb(parent: Command, verb: Verb): Command {
     const command = parent.command(verb.usage, { hidden: verb.hidden }).description(verb.summary).helpCommand(false);
-    addOptions(command, verb, flags, argv);
+    // To declare every setting for every command would take longer than `ralph --status` does.
+    if (argv.includes(command.name())) addOptions(command, verb, flags, argv);
     for (const subcommand of verb.subcommands ?? []) addVerb(command, subcommand);
     return verb.load
       ? command.action(() => chosen({ verb, args: command.args, options: command.opts(), flags }))
