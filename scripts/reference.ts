@@ -52,7 +52,7 @@ const page = `<!-- Written by \`deno task reference\` from the tables in the sou
 
 ## Commands
 
-With no command, \`ralph\` runs the work that it finds, and asks nothing. It takes every setting, and these:
+With no command, \`ralph\` runs the work that it finds, and asks nothing. It takes every setting but those of named loops, and these:
 
 ${table(["Option", "Does"], BARE.options!.map(([flags, help]) => [code(flags), help]))}
 

@@ -36,13 +36,13 @@ Options of a run:
   --max-cost USD         stop at this cost (also: --max-time 8h, -n 30)
   --on-limit wait        wait for a usage limit to reset
   --branch NAME          work on this branch
-  --pr                   push at the end, and open a pull request
+  --pr                   push that branch, and open a pull request
   --parallel             work on three boxes at once
   --monitor              open the dashboard beside the loop
   --dry-run              only print the settings and the prompt
 
 ralph demo shows a scripted run, and needs no agent.
-ralph help all           every command and option
+ralph help all           every command, and every option of a run
 ralph help TOPIC         a command, or one of these:
   ${TOPIC_NAMES.join(" ")}
 `;

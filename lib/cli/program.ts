@@ -28,7 +28,8 @@ const ALIASES: Record<string, string> = {
 
 const MORE_HELP = `
 With no command, ralph runs the work that it finds: RALPH_TASK.md, or PROMPT.md.
-The defaults above are a task file's: a PROMPT.md gets 15m and no cap.`;
+The defaults above are a task file's: a PROMPT.md gets 15m and no cap.
+\`ralph help COMMAND\` has the options of one command.`;
 
 const commandNames = (): string[] => Object.values(VERBS).flat().filter(({ hidden }) => !hidden).map(nameOf);
 

@@ -1,10 +1,15 @@
 import { join } from "node:path";
 import { parseJson } from "../core/text/json_text.ts";
 import { decodeText } from "../core/text/text_file.ts";
+import { readConfig } from "../store/settings.ts";
 import { isFile, readBytes } from "../system/files.ts";
 
-/** The project's usual test command, by the first of its manifests that has one. */
+/** The check that the settings name. One in a task's front matter would override it. */
+export const configuredCheck = (dir: string): string | undefined => readConfig({ dir, flags: {} }).settings.check;
+
+/** For a new task: the usual test command of the first manifest that has one, unless the settings name a check. */
 export function findCheck(dir: string): string | undefined {
+  if (configuredCheck(dir)) return undefined;
   const has = (name: string): boolean => isFile(join(dir, name));
   const read = (name: string): string => decodeText(readBytes(join(dir, name)) ?? new Uint8Array());
   const byLock = (tools: Record<string, string>): string | undefined =>

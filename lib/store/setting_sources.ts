@@ -63,9 +63,13 @@ function fromKeys(entries: object, file: string, isError: (key: string) => boole
   return source;
 }
 
-/** Front matter may hold the user's own keys. A misspelt `test_command` is an error, or the check would go missing. */
+/** Front matter may hold the user's own keys. A misspelt check or budget is an error, or it would go missing. */
 export function fromFrontMatter({ task: _title, closes: _issue, ...entries }: Record<string, unknown>): Source {
-  return fromKeys(entries, "the front matter", (key) => didYouMean(key, ["test_command", "test_cmd"]) !== "");
+  return fromKeys(
+    entries,
+    "the front matter",
+    (key) => didYouMean(key, ["test_command", "test_cmd", "max_cost", "max_time"]) !== "",
+  );
 }
 
 export function fromConfig(dir: string, name = CONFIG): Source {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { scenario, taskText } from "../support/project.ts";
-import { change, hang, reach, say, tick, usageLimit, waitFor } from "../support/scripted_agent.ts";
+import { change, commit, hang, reach, say, tick, usageLimit, waitFor } from "../support/scripted_agent.ts";
 import { until } from "../support/until.ts";
 
 scenario("the status shows a pause that is asked for, and the last line says who interrupted", async (project) => {
@@ -51,4 +51,12 @@ scenario("a status block is logged in brief, and an optional box is in no total"
   assert.match((await project.ralph(0, ["once"])).stdout, /0\/1 boxes/);
   assert.match(project.read(".ralph/activity.log"), /SAY Half done\. \(in progress: Add the basket\.\)\n/);
   assert.match((await project.ralph(0, ["monitor"])).stdout, /Boxes .* 0 of 1\b/);
+});
+
+scenario("a misspelt budget starts nothing, and a job that never claims is told so", async (project) => {
+  project.commit({ "RALPH_TASK.md": "---\nmax_cots: 3\n---\n- [ ] One\n" });
+  project.claude([change, commit]);
+  assert.match((await project.ralph(2)).stderr, /max_cots.*max_cost/);
+  project.task(undefined, "One");
+  assert.match((await project.ralph("jobs_failed", ["--parallel"])).lastLine, /has not said <ralph>COMPLETE/);
 });

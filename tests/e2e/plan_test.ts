@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { shellQuote } from "../../lib/core/text/plain_text.ts";
 import { scenario, taskText } from "../support/project.ts";
-import { say } from "../support/scripted_agent.ts";
+import { commit, say, tick } from "../support/scripted_agent.ts";
 
 const PLAN =
   "---\ntask: Health\n---\nWhy.\n\n- [ ] Route <!-- id: route -->\n- [ ] Docs <!-- id: docs --> <!-- needs: route -->\n";
@@ -22,7 +22,7 @@ scenario("plan writes the task with the project's check, and nothing else that t
     /^---\ntask: Health\ntest_command: make test\n---\n\nWhy\.\n\n- \[ \] Route/,
   );
   assert.deepEqual([project.read("app.js"), project.git("rev-parse", "HEAD")], ["old\n", head]);
-  assert.match(stdout, /Wrote 2 boxes[^]*run: ralph\n$/);
+  assert.match(stdout, /has 2 open boxes[^]*run: ralph\n$/);
 });
 
 scenario("a plan's faults are sent back once", async (project) => {
@@ -86,3 +86,20 @@ for (const [files, check] of MANIFESTS) {
     assert.ok(project.read("RALPH_TASK.md").includes(`\ntest_command: ${check}\n`), project.read("RALPH_TASK.md"));
   });
 }
+
+scenario("a check that the settings name is not overridden", async (project) => {
+  project.commit({ "Makefile": "test:\n", ".ralph/config.json": '{"test_command": "make all"}' });
+  project.claude([writes(PLAN.replace("task:", "test_command: make test\ntask:"))]);
+  assert.match((await project.ralph(0, ["plan", "health"])).stdout, /the check `make all`/);
+  assert.doesNotMatch(project.read("RALPH_TASK.md"), /test_command/);
+});
+
+scenario("a plan that only reads like the finished one has a history of its own", async (project) => {
+  for (const name of ["a", "b"]) {
+    project.task(undefined, `Address the review of src/${name}.js <!-- id: one -->`);
+    project.claude([`touch ${name}.txt`, tick(), commit]);
+    await project.ralph(0);
+  }
+  await project.ralph(0, ["undo", "one"]);
+  assert.deepEqual([project.exists("a.txt"), project.exists("b.txt")], [true, false]);
+});

@@ -143,3 +143,36 @@ scenario("work that cannot be committed opens nothing, and an agent's own branch
   await project.ralph(0, PR);
   assert.match(gh.calls(), /--head mine/);
 });
+
+scenario(
+  "a ready pull request that gets unfinished work is a draft again, and closes that issue too",
+  async (project) => {
+    project.commit({ "RALPH_TASK.md": `---\ncloses: 4\n---\n${boxes("First thing")}` });
+    project.remote();
+    project.commit();
+    const known = JSON.stringify({ url: "U", number: 7, state: "OPEN", isDraft: false, body: "Closes #3." });
+    const gh = recordingGh(project, `[ "$2" != view ] || { echo '${known}'; exit 0; }`);
+    project.claude([change, commit]);
+    assert.match(
+      (await project.ralph("max_iterations", [...PR, "-n", "1"])).stderr,
+      /not pushed of main: "by the user"/,
+    );
+    assert.match(gh.calls(), /\npr ready U --undo\n$/);
+    assert.match(gh.body(), /^Closes #4\.\nCloses #3\./);
+  },
+);
+
+scenario("neither a task that is done on the base nor a merged branch is submitted again", async (project) => {
+  project.commit({ "RALPH_TASK.md": "- [x] First thing\n" });
+  project.remote();
+  const gh = recordingGh(project);
+  project.claude([change]);
+  await project.ralph(0, PR);
+  assert.deepEqual([gh.calls(), pushed(project)], ["", ["main"]]);
+
+  project.commit();
+  const known = JSON.stringify({ state: "MERGED", headRefOid: project.git("rev-parse", "HEAD") });
+  project.git("switch", "-q", "main");
+  recordingGh(project, `[ "$1 $2" != "pr view" ] || { echo '${known}'; exit 0; }`);
+  assert.match((await project.ralph(1, PR)).stderr, /pull request of feature is merged/);
+});

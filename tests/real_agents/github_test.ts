@@ -129,7 +129,7 @@ scenario(
     assert.equal(project.git("branch", "--show-current"), "feature");
     assert.match(
       planned.stdout,
-      /review of a\.js:1\n.*review of b\.js:1\n.*failed check "lint"\n\nWrote 3 boxes/,
+      /review of a\.js:1\n.*review of b\.js:1\n.*failed check "lint"\n\n.* has 3 open boxes/,
     );
     assert.doesNotMatch(project.read("RALPH_TASK.md"), /miner|Settled/);
 
@@ -147,6 +147,14 @@ scenario(
     assert.match(
       `${hub.pull.body}`,
       /^My own words\.\n\n<!-- ralph:start -->[^]*Done: /,
+    );
+
+    Object.assign(hub, { threads: [thread("c.js", "maintainer", "And this.")], checks: [] });
+    for (const _ of ["once", "again"]) await project.ralph(0, ["plan", "--pr", "7"]);
+    const listed = (await project.ralph(0, ["task", "list"])).stdout;
+    assert.match(
+      listed,
+      /^review1 +completed.*\nreview2 +completed.*\ncheck1 +completed.*\nreview3 +pending.*c\.js:1\n$/,
     );
   },
 );

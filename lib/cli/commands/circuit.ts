@@ -24,7 +24,9 @@ function show(dir: string): void {
     ["Same error", `${circuit.sameErrors} in a row`],
     ["History", changes.join("\n") || "none"],
   ]));
-  if (circuit.state === "OPEN") print("Fix the cause, then run `ralph --reset-circuit`.");
+  if (circuit.state === "OPEN") {
+    print("Fix the cause. A PROMPT.md then needs `ralph --reset-circuit`, and other work only `ralph resume`.");
+  }
 }
 
 function closeCircuit(dir: string): void {

@@ -18,7 +18,9 @@ export async function logs({ args: [folder], options, signal }: Call): Promise<n
   const count = whole(0).parse(options.lines ?? 20);
   if (count === undefined) throw new UsageError(`-n must be a whole number, not "${options.lines}".`);
   const dir = projectDir(folder, NOT_SET_UP);
-  if (!isFolder(join(dir, RALPH_DIR))) throw new UserError("There are no logs here yet. Run `ralph init`.", NOT_SET_UP);
+  if (!isFolder(join(dir, RALPH_DIR))) {
+    throw new UserError("There are no logs here yet. Start a run with `ralph`.", NOT_SET_UP);
+  }
 
   const path = join(dir, options.errors ? ERRORS_LOG : ACTIVITY_LOG);
   const size = statOf(path)?.size ?? 0;

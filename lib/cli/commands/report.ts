@@ -13,7 +13,7 @@ import { RALPH_DIR, REPORT_PAGE } from "../../store/paths.ts";
 import { openProject, type Project, projectDir } from "../../store/project.ts";
 import { journalsOf, knownRuns, readReport } from "../../store/reports.ts";
 import { versioned } from "../../store/state_file.ts";
-import { isFile, isFolder } from "../../system/files.ts";
+import { isFolder } from "../../system/files.ts";
 import { writePrivate } from "../../system/private_files.ts";
 import { renderBox, renderReport, renderTaskReport } from "../../ui/report/text.ts";
 import { asItStands } from "../../ui/report/wording.ts";
@@ -42,8 +42,8 @@ async function writePage(
   file: string | true,
 ): Promise<string> {
   const path = file === true ? join(project.dir, REPORT_PAGE) : resolve(file);
-  if (!/\.html?$/i.test(path) && isFile(path)) {
-    throw new UsageError(`${file} is there already. Name a file that ends in .html.`);
+  if (!/\.html?$/i.test(path)) {
+    throw new UsageError(`--html takes a file that ends in .html, not ${file}.`);
   }
   if (file === true) ensureIgnoreRules(project);
   const journal = journalsOf(project, report.run_id)[scope];

@@ -8,6 +8,7 @@ import { decodeText } from "../../core/text/text_file.ts";
 import { UserError } from "../../core/user_error.ts";
 import { Scratch } from "../../engine/run/scratch.ts";
 import { planningKind, type Wish } from "../../plans/planning.ts";
+import { configuredCheck } from "../../project/find_check.ts";
 import { TASK_FILE } from "../../store/paths.ts";
 import { openProject, type Project } from "../../store/project.ts";
 import { readTaskFile } from "../../store/task_file.ts";
@@ -70,7 +71,11 @@ export async function planWish(
       lines.length > 0 ? [`## ${heading}\n\n${lines.join("\n")}`] : [];
     // What an issue says must not get to choose a command that ralph runs.
     return withFrontMatter(
-      { task, test_command: wish.issue ? wish.check : test_command ?? wish.check, closes },
+      {
+        task,
+        test_command: wish.issue || configuredCheck(project.dir) ? wish.check : test_command ?? wish.check,
+        closes,
+      },
       [
         wish.issue ? withoutOwnChecks(body) : body,
         ...section("Decided", answers.map((answer) => `- Asked: ${answer}`)),

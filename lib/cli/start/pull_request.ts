@@ -44,6 +44,11 @@ export interface Destination {
   signal: AbortSignal;
 }
 
+async function hasCommits(dir: string, { base, usual }: Pick<Destination, "base" | "usual">): Promise<boolean> {
+  const start = base ? `refs/heads/${base}` : `refs/remotes/${await defaultRemote(dir)}/${usual}`;
+  return !await isAncestor(dir, "HEAD", start);
+}
+
 async function submit(
   run: Run,
   end: Stop,
@@ -52,8 +57,7 @@ async function submit(
   caveat: string,
 ): Promise<Stop> {
   if (branch === usual) throw new UserError(`${branch} is the default branch.`);
-  const start = base ? `refs/heads/${base}` : `refs/remotes/${await defaultRemote(dir)}/${usual}`;
-  if (!isDone(end) && await isAncestor(dir, "HEAD", start)) return end;
+  if (!isDone(end) && !await hasCommits(dir, { base, usual })) return end;
   const reason = await run.workspace.pusher.whyNot(`refs/heads/${branch}`);
   if (reason) {
     run.emit({ type: "push_held", reason, command: await pushCommand(dir) });
@@ -71,6 +75,7 @@ async function submit(
     introduction: introductionOf(run),
     report: (most) => renderMarkdown(report, most - caveat.length) + caveat,
     isDraft: !isDone(end),
+    hasNews: (report.task?.iterations ?? 0) > 0,
   });
   run.emit({ type: "pull_request", url, isDraft });
   return { ...end, advice: isDone(end) ? `Review the pull request: ${url}` : `${end.advice} The work so far: ${url}` };
@@ -124,13 +129,16 @@ export function publish(run: Run, end: Stop, asked: Destination, known: string[]
       throw new UserError(`the agent left it on ${branch}, not on ${asked.branch}.`);
     }
     const { leftovers } = workspace.uncommitted();
+    const base = [workspace.madeFrom, asked.base].find((name) => name && name !== branch && known.includes(name));
+    const to = { ...asked, branch, base };
+    const isIdle = leftovers.length === 0 && run.events.status.live?.iterations === 0;
+    if (isIdle && !await hasCommits(workspace.dir, to)) return end;
     const subject = commitSubject(isDone(end) ? "finish the task" : "add the work so far");
     const isCommitted = (!isDone(end) && leftovers.length === 0) ||
       await workspace.own.commitLeftovers(subject, asked.signal, emit);
     if (!isCommitted && isDone(end)) throw new UserError("git would not commit it.");
     const leftOut = await uncommittedPaths(run);
     if (leftOut.length > 0) emit(notice("warn", "PR", `leaves out what is not committed: ${listSome(leftOut)}`));
-    const base = [workspace.madeFrom, asked.base].find((name) => name && name !== branch && known.includes(name));
-    return await submit(run, end, workspace.dir, { ...asked, branch, base }, leftOut.length > 0 ? INCOMPLETE : "");
+    return await submit(run, end, workspace.dir, to, leftOut.length > 0 ? INCOMPLETE : "");
   });
 }

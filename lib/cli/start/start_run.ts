@@ -1,5 +1,6 @@
 import type { Traits } from "../../core/loop/policy.ts";
 import type { Stop } from "../../core/loop/stop.ts";
+import { quoteSome } from "../../core/text/format.ts";
 import { plainText } from "../../core/text/plain_text.ts";
 import { UsageError, UserError } from "../../core/user_error.ts";
 import { runLoop } from "../../engine/loop/loop.ts";
@@ -9,7 +10,7 @@ import { RECORDED } from "../../engine/verifiers/tampering.ts";
 import { verify } from "../../engine/verifiers/verifier.ts";
 import { workOf } from "../../plans/kind.ts";
 import { switchToBranch } from "../../project/branch.ts";
-import { readyForPullRequest } from "../../project/github/branches.ts";
+import { readyForPullRequest, unpushedOn } from "../../project/github/branches.ts";
 import { readRequests } from "../../store/inbox.ts";
 import { lastRunFile, type RunCommand } from "../../store/last_run.ts";
 import { assertNoLoop, sharingCheckout, withRunLock } from "../../store/run_lock.ts";
@@ -18,7 +19,7 @@ import type { RunView } from "../../ui/monitor/run_dashboard.ts";
 import { tellGitHubActions } from "../../ui/report/github_actions.ts";
 import { renderReport } from "../../ui/report/text.ts";
 import { RunConsole } from "../../ui/run_console.ts";
-import { hasTerminal, print } from "../../ui/terminal.ts";
+import { complain, hasTerminal, print } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
 import { printBanner } from "./banner.ts";
 import type { Prepared } from "./prepare.ts";
@@ -115,6 +116,10 @@ export async function startRun(call: Call, first: Prepared, options: StartOption
     const usual = settings.pr
       ? await readyForPullRequest(project.dir, { branch: settings.branch, base }, signal)
       : undefined;
+    const unpushed = settings.pr && base ? await unpushedOn(project.dir, base) : [];
+    if (unpushed.length > 0) {
+      complain(`The pull request will also hold what you have not pushed of ${base}: ${quoteSome(unpushed)}.`);
+    }
     const switches = branch !== undefined && branch !== startedOn;
     if (switches) await withRunLock(project, () => switchToBranch(project, first.kind.taskFile, branch, signal));
     const prepared = branch !== undefined && options.again ? await options.again() : first;

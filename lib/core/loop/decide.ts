@@ -39,7 +39,7 @@ export const weakenedStop = (weakened: Finding[]): Stop => stop("tests_weakened"
 
 function whatIsLeft({ boxes, findings }: WorkStatus): string {
   if (boxes.open > 0) return `${plural(boxes.open, "box is", "boxes are")} still open`;
-  return blocking(findings)[0]?.text ?? "the work is not finished";
+  return blocking(findings)[0]?.text ?? "the agent has not said <ralph>COMPLETE</ralph>";
 }
 
 const interrupted: Rule = ({ interrupt }) => interrupt;

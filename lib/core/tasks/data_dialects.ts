@@ -11,7 +11,7 @@ export interface Dialect {
   states: string[];
   /** Where the state is a word and no flag: the words for each, of which ralph writes the first. */
   words?: Record<BoxStatus, string[]>;
-  needs?: string;
+  needs?: string[];
   parts?: string;
   group?: string;
   /** The lowest number goes first. */
@@ -75,7 +75,7 @@ export const PRD: Dialect = {
   itemsOf: (root) => field(root, "userStories")?.items,
   titles: ["title"],
   states: ["passes"],
-  needs: "dependsOn",
+  needs: ["dependsOn"],
   priority: "priority",
 };
 
@@ -86,7 +86,7 @@ export const DIALECTS: Dialect[] = [
     itemsOf: featureList,
     titles: ["title", "name", "description"],
     states: FLAGS,
-    needs: "dependencies",
+    needs: ["dependencies", "dependsOn", "depends_on"],
   },
   {
     name: "Taskmaster",
@@ -98,7 +98,7 @@ export const DIALECTS: Dialect[] = [
       completed: ["done", "completed"],
       skipped: ["cancelled", "deferred"],
     },
-    needs: "dependencies",
+    needs: ["dependencies"],
     parts: "subtasks",
   },
   { name: "ralphy", itemsOf: ralphyList, titles: ["title"], states: ["completed"], group: "parallel_group" },

@@ -149,7 +149,7 @@ export class DataPlan {
   }
 
   private add(item: Value, siblings: Value[], parent?: Box): void {
-    const { titles, needs = "", parts = "", group = "" } = this.dialect;
+    const { titles, needs = [], parts = "", group = "" } = this.dialect;
     const description = titles.map((key) => textOf(field(item, key))).find(Boolean);
     if (!description) {
       return void this.noting(() => {
@@ -168,7 +168,7 @@ export class DataPlan {
     const within = (id: string): string => parent?.id ? `${parent.id}.${id}` : id;
     const id = idOf(field(item, "id"));
     if (id) box.id = within(id);
-    const named = field(item, needs);
+    const named = needs.map((key) => field(item, key)).find(Boolean);
     const needed = (named?.items ?? [named]).map(idOf).filter(Boolean)
       .map((need) => parent && siblings.some((other) => idOf(field(other, "id")) === need) ? within(need) : need)
       .filter((need) => need !== parent?.id);

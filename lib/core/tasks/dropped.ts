@@ -29,9 +29,15 @@ export function newlyDropped(boxes: Box[], remaining: readonly Box[], alwaysBloc
   return boxes.map((box) => ({ box, blocks, chanceUsed: false }));
 }
 
-/** Whether the user has written a new task: most of its boxes were never seen. Tasks often share one or two. */
+/**
+ * Whether the user has written a new task: most of its boxes were never seen. Tasks often share one or two. After a
+ * finished task, boxes that only read like its own are new too.
+ */
 export function isNewTask(known: readonly Box[], current: readonly Box[]): boolean {
-  const shared = matchBoxes(known, current).size;
+  const wordings = new Set(known.map(({ description }) => description));
+  const shared = known.some(isOpen) || !current.every(isOpen)
+    ? matchBoxes(known, current).size
+    : current.filter(({ description }) => wordings.has(description)).length;
   return current.length > 0 && shared * 2 < current.length && shared * 2 <= known.length;
 }
 

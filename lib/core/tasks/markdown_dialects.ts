@@ -96,6 +96,27 @@ const kiro: Dialect = {
   },
 };
 
+/** Each is a line of a code block, or an item's one piece of code, at its start or after a label. */
+function validationCommands({ lines, file }: Plan): string[] {
+  const start = lines.findIndex((line) => /^## Validation Commands/i.test(line));
+  const commands: string[] = [];
+  for (let at = start + 1, isFenced = false; start >= 0 && at < lines.length; at++) {
+    const line = lines[at].trim();
+    const command = /^(?:[-*+]|\d+\.) (?:[^`]*:\** |run )?`([^`]+)`[^`]*$/i.exec(line)?.[1];
+    if (/^(?:```|~~~)/.test(line)) isFenced = !isFenced;
+    else if (isFenced) commands.push(...line.replace(/(?:^|\s+)#.*/, "").replace(/^\$ /, "").match(/\S.*/) ?? []);
+    else if (/^#+ /.test(line)) break;
+    else if (command) commands.push(command);
+    else if (line.includes("`") && !file.frontMatter.test_command) {
+      file.refusal ??= {
+        line: at + 1,
+        message: "it is unclear what to run here. Give each command an item: - `npm test`",
+      };
+    }
+  }
+  return commands;
+}
+
 const ralphex: Dialect = {
   isIt: (plan) =>
     (/(?:^|\/)docs\/plans\//.test(plan.path) || /^## Validation Commands/im.test(plan.text)) &&
@@ -107,8 +128,7 @@ const ralphex: Dialect = {
     const numbers = new Map(tasks.map(([[, number], [first]]) => [first, `task${number}`]));
     name(plan.file.boxes, (box) => numbers.get(box));
     inOrder([plan.file.boxes]);
-    const section = /^## Validation Commands.*\n((?:(?!## |### ).*\n?)*)/im.exec(plan.text)?.[1] ?? "";
-    const commands = [...section.matchAll(/^\s*(?:[-*+]|\d+\.) [^`\n]*`([^`\n]+)`/gm)].map(([, command]) => command);
+    const commands = validationCommands(plan);
     // Each is run from the project's folder, and each must pass.
     const alone = (command: string): string =>
       commands.length > 1 && /[;|&]|^cd /.test(command) ? `(${command})` : command;

@@ -1,6 +1,15 @@
+import { parseJson } from "../../core/text/json_text.ts";
 import { UserError } from "../../core/user_error.ts";
 import { runCommand, whyItFailed } from "../../system/command.ts";
-import { currentBranch, defaultRemote, git, isAncestor, resolveCommit, SLOW_GIT_TIMEOUT } from "../../system/git.ts";
+import {
+  askGit,
+  currentBranch,
+  defaultRemote,
+  git,
+  isAncestor,
+  resolveCommit,
+  SLOW_GIT_TIMEOUT,
+} from "../../system/git.ts";
 import { fastForward, moveForward } from "../../system/git_worktree.ts";
 import { Gh } from "./gh.ts";
 
@@ -36,13 +45,30 @@ async function catchUp(dir: string, remote: string, branch: string, signal: Abor
   }
 }
 
+/** Its task would be found done, and its work be submitted a second time. */
+async function refuseIfSettled(gh: Gh, remote: string, branch: string): Promise<void> {
+  const { stdout } = await gh.try(["pr", "view", "--json", "state,headRefOid", "--", branch]);
+  const { state, headRefOid } = (parseJson(stdout) ?? {}) as { state?: string; headRefOid?: string };
+  if (!state || state === "OPEN" || headRefOid !== await resolveCommit(gh.dir, `refs/heads/${branch}`)) return;
+  throw new UserError(
+    `The pull request of ${branch} is ${state.toLowerCase()}. Name a new --branch, or delete this one here and on ${remote}.`,
+  );
+}
+
+/** The subjects of the commits on `base` that no remote has, which a pull request from it would publish. */
+export async function unpushedOn(dir: string, base: string): Promise<string[]> {
+  const log = ["log", "--no-show-signature", "--format=%s", `refs/heads/${base}`, "--not", "--remotes", "--"];
+  return (await askGit(dir, log) ?? "").split("\n").filter(Boolean);
+}
+
 /** Finds out before the night's work what would fail after it. Returns the remote's default branch. */
 export async function readyForPullRequest(
   dir: string,
   { branch, base }: { branch?: string; base?: string },
   signal: AbortSignal,
 ): Promise<string | undefined> {
-  await new Gh(dir, signal).assertLoggedIn();
+  const gh = new Gh(dir, signal);
+  await gh.assertLoggedIn();
   const remote = (await defaultRemote(dir))!;
   const names = [branch ?? [], base ?? []].flat().map((name) => `refs/heads/${name}`);
   const listed = await overNetwork(dir, ["ls-remote", "--symref", "--", remote, "HEAD", ...names], signal);
@@ -57,5 +83,6 @@ export async function readyForPullRequest(
     );
   }
   if (branch && has(branch)) await catchUp(dir, remote, branch, signal);
+  if (branch && base) await refuseIfSettled(gh, remote, branch);
   return usual;
 }

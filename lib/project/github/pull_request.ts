@@ -21,6 +21,8 @@ export interface PullRequest {
   /** ralph's own part, in at most so many characters. */
   report(most: number): string;
   isDraft: boolean;
+  /** Without news the body stays: a run on a fresh machine knows less than the one that wrote it. */
+  hasNews: boolean;
 }
 
 interface Known {
@@ -56,11 +58,14 @@ export async function openPullRequest(
   const { stdout } = await gh.try(["pr", "view", "--json", "url,number,body,state,isDraft"]);
   const known = parseJson(stdout) as Known | undefined;
   if (known?.state === "OPEN") {
+    if (!request.hasNews && known.isDraft === isDraft) return { url: known.url, isDraft };
+    const closes = /^Closes #\d+\./.exec(introduction)?.[0];
+    const closing = closes && !known.body.includes(closes) ? `${closes}\n` : "";
     // `gh pr edit` also asks for the pull request's projects, which not every token may read.
     const path = `repos/{owner}/{repo}/pulls/${known.number}`;
-    await gh.run(["api", path, "--method", "PATCH", "-F", "body=@-"], withReport(known.body, report));
-    if (known.isDraft && !isDraft) await gh.run(["pr", "ready", known.url]);
-    return { url: known.url, isDraft: known.isDraft && isDraft };
+    await gh.run(["api", path, "--method", "PATCH", "-F", "body=@-"], withReport(closing + known.body, report));
+    if (known.isDraft !== isDraft) await gh.run(["pr", "ready", known.url, ...isDraft ? ["--undo"] : []]);
+    return { url: known.url, isDraft };
   }
   const [top, bottom] = [introduction, templateIn(root)].map((text) =>
     text.slice(0, MOST_OF_A_TEXT).replaceAll(START, "").trim()

@@ -144,7 +144,7 @@ export const remarks = ({ boxes, test_changes = [], no_verify = [] }: Report): s
 
 export const reviewAdvice = ({ boxes, reviews }: Report): string[] =>
   !reviews && boxes.some(({ proof }) => proof === "checked")
-    ? ["--review has a fresh agent read the boxes that are only checked."]
+    ? ["With --review, a fresh agent would read the boxes that are only checked."]
     : [];
 
 /** How things stand, which is no longer how the last run ended once the user has reopened a box. */

@@ -30,6 +30,7 @@ const PLANS: [string, string, string[]][] = [
     }),
     ["[ ] US-1 A<US-2", "[x] US-2 B"],
   ],
+  ["a.json", json([{ id: "b", name: "B", passes: false, dependsOn: ["a"] }]), ["[ ] b B<a"]],
   ["feature_list.json", json([{ description: "A", steps: ["s"], passes: false }]), ["[ ] _ A"]],
   ["PRD.json", json({ features: [{ name: "A", tested: true }, { name: "B", tested: false }] }), ["[x] _ A", "[ ] _ B"]],
   ["PRD.json", json({ items: [{ title: "A", passes: false, tested: true }] }), ["[ ] _ A"]],
@@ -144,3 +145,17 @@ Deno.test("spec-kit's phases run in order, and only its [P] boxes side by side",
   assert.deepEqual(boxes.map(({ group }) => group), [1, 2, 2, 3]);
   assert.deepEqual(selectBoxes(boxes, ({ id }) => id === "T001").map(({ id }) => id), ["T002", "T003"]);
 });
+
+const VALIDATIONS: [string, string | undefined][] = [
+  ["- `a`\n- Lint: `b` (must pass)", "a && b"],
+  ["```sh\n# all\n$ a  # quick\n\nb | c\n```", "a && (b | c)"],
+  ["- Run `a` and `b`", undefined],
+  ["- Coverage of `src/auth` above 80%", undefined],
+];
+
+for (const [section, check] of VALIDATIONS) {
+  Deno.test(`ralphex's ${JSON.stringify(section)} is ${check ?? "refused"}`, () => {
+    const { frontMatter, refusal } = parse("a.md", `## Validation Commands\n${section}\n\n### Task 1: A\n- [ ] A\n`);
+    assert.deepEqual([frontMatter.test_command, refusal?.line], [check, check ? undefined : 2]);
+  });
+}
