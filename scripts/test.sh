@@ -26,7 +26,7 @@ case ${1:-} in
     ;;
   --slow)
     for tool in tmux ssh parallel actionlint zsh fish chromium cargo bwrap gpg; do
-      require "$tool" "docs/contributing.md says how to install it."
+      require "$tool" ".ci/run shows how to install it."
     done
     [ -e tests/slow/runners/node_modules/.bin/task-master ] ||
       npm ci --prefix tests/slow/runners --ignore-scripts --no-audit --no-fund --no-update-notifier --loglevel=error

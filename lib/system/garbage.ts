@@ -1,4 +1,4 @@
-const BYTES_BETWEEN_COLLECTIONS = 8 * 1024 * 1024;
+const BYTES_BETWEEN_COLLECTIONS = 12 * 1024 * 1024;
 
 let bytes = 0;
 
