@@ -170,7 +170,7 @@ for (const [mode, [...args]] of MODES) {
     });
     const { lastLine, stdout } = await project.ralph(0, args);
     assert.equal(lastLine, "Done: 3 boxes, 1 proved, 1 only checked, 1 unchanged.");
-    assert.match(stdout, /--review has a fresh agent/);
+    assert.match(stdout, /With --review/);
     assert.deepEqual([runs(project), copies(project), (await project.report()).check.passed], [
       1 + 3 + 1 + 1,
       [],

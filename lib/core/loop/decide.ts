@@ -37,9 +37,9 @@ export const droppedStop = (dropped: Finding[]): Stop => stop("criteria_dropped"
 
 export const weakenedStop = (weakened: Finding[]): Stop => stop("tests_weakened", tellSome(itemsOf(weakened)));
 
-function whatIsLeft({ boxes, findings }: WorkStatus): string {
+function whatIsLeft({ boxes, findings }: WorkStatus, otherwise = "the work is not finished"): string {
   if (boxes.open > 0) return `${plural(boxes.open, "box is", "boxes are")} still open`;
-  return blocking(findings)[0]?.text ?? "the agent has not said <ralph>COMPLETE</ralph>";
+  return blocking(findings)[0]?.text ?? otherwise;
 }
 
 const interrupted: Rule = ({ interrupt }) => interrupt;
@@ -183,9 +183,12 @@ const ranOnce: Rule = (outcome, _counters, { once }) => {
   return stop("iteration_done", `${whatIsLeft(outcome)}.`);
 };
 
+const unclaimed = ({ claimsToFinish }: Policy): string | undefined =>
+  claimsToFinish > 0 ? "the agent has not said <ralph>COMPLETE</ralph>" : undefined;
+
 const outOfAttempts: Rule = (outcome, { attempts, iterations }, policy) =>
   policy.attempts > 0 && attempts >= policy.attempts && !outcome.findings.some(({ rejections }) => rejections) &&
-  stop("max_iterations", `after ${plural(iterations, "iteration")}, ${whatIsLeft(outcome)}.`);
+  stop("max_iterations", `after ${plural(iterations, "iteration")}, ${whatIsLeft(outcome, unclaimed(policy))}.`);
 
 /** The cap is on the whole loop, whichever box it is at. */
 function outOfIterations(status: WorkStatus, counters: LoopCounters, policy: Policy): Stop | false {
