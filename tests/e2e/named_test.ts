@@ -232,3 +232,16 @@ scenario("--detach tells the caller of a start that fails", async (project) => {
   const { stderr } = await project.ralph(1, ["start", "api", "--detach", "--branch", "work"]);
   assert.match(stderr, /did not start in the background[^]*work/);
 });
+
+scenario("the status does not give one task the verdict or the boxes of another", async (project) => {
+  project.commit({ [TASK]: taskText("true", "Alpha"), "RALPH_TASK.md": boxes("Other", "Another") });
+  project.claude([tickAll(TASK)]);
+  await project.ralph(0, ["start", "api"]);
+  const { stdout } = await project.ralph(0, ["status"]);
+  assert.match(stdout, /Task +RALPH_TASK\.md: 0\/2 done[^]*Last run +\.ralph\/api\.md: completed\. Done: 1 box/);
+  assert.doesNotMatch(stdout, /^State/m);
+
+  fs.appendFileSync(project.path(TASK), "\nA note.\n");
+  fs.utimesSync(project.path(TASK), new Date(), new Date(Date.now() + 60_000));
+  assert.partialDeepStrictEqual(await project.status(), { status: "completed", tasks: { done: 1, total: 1 } });
+});

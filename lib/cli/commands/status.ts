@@ -9,10 +9,11 @@ import { formatClock, formatCost } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import { UserError } from "../../core/user_error.ts";
 import { readIteration } from "../../store/counters.ts";
-import { currentWork, requiredBoxesOf } from "../../store/current_task.ts";
+import { currentWork, lastWork, requiredBoxesOf } from "../../store/current_task.ts";
+import type { FoundWork } from "../../store/find_work.ts";
 import { lastTaskFile } from "../../store/last_run.ts";
 import { RALPH_DIR } from "../../store/paths.ts";
-import { openProject, projectDir } from "../../store/project.ts";
+import { openProject, type Project, projectDir } from "../../store/project.ts";
 import { readStatus, statusJson } from "../../store/status_file.ts";
 import { isFolder, statOf } from "../../system/files.ts";
 import { crashAdvice, crashedLoop } from "../../ui/crash.ts";
@@ -41,13 +42,15 @@ export async function describeStatus(dir: string): Promise<string> {
   }
   const boxes = requiredBoxesOf(work);
   const { done, total } = tally(boxes);
-  const parked = status.live?.parked ?? [];
+  const lastFile = status.live?.task_file;
+  const isOfOtherTask = lastFile && resolve(dir, lastFile) !== taskFile;
+  const parked = isOfOtherTask ? [] : status.live?.parked ?? [];
   const asked = status.questions.map(({ id, text }) => [oneLine(id), oneLine(text, 600)] as const);
   const rows = {
     Task: taskFile && `${relative(dir, taskFile)}: ${done}/${total} done`,
     Next: selectBox(boxes, (box) => parked.includes(boxId(box)))?.description,
     Iteration: String(readIteration(dir)),
-    State: stateOf(dir, status),
+    ...isOfOtherTask ? { "Last run": `${lastFile}: ${stateOf(dir, status)}` } : { State: stateOf(dir, status) },
     Circuit: status.circuit === "CLOSED" ? undefined : status.circuit,
     Cost: status.live && formatCost(status.cost_usd, status.cost_estimated),
   };
@@ -63,12 +66,19 @@ function countsAreCurrent(dir: string, { live, timestamp }: Status): boolean {
   return (statOf(resolve(dir, live.task_file))?.mtimeMs ?? Infinity) <= Date.parse(timestamp) || live.ended_at === null;
 }
 
+/** The last run's, so that its verdict never stands beside the boxes of another task. */
+function workOfStatus(project: Project, status: Status): FoundWork | undefined {
+  const [last, current] = [lastWork(project.dir, status), currentWork(project.dir, status)];
+  if (last && last.taskFile !== current?.taskFile) return last;
+  const taskFile = status.live ? undefined : lastTaskFile(project);
+  return current ?? (taskFile ? { taskFile } : undefined);
+}
+
 async function currentStatus(dir: string): Promise<Status> {
   const status = readStatus(dir, Date.now());
   if (countsAreCurrent(dir, status)) return status;
   const project = await openProject(dir);
-  const taskFile = status.live ? undefined : lastTaskFile(project);
-  const work = currentWork(dir, status) ?? (taskFile ? { taskFile } : undefined);
+  const work = workOfStatus(project, status);
   const boxes = requiredBoxesOf(work);
   // The record outlasts a `git clean`, which the status file does not.
   const state = work &&
