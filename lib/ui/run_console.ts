@@ -102,7 +102,7 @@ export class RunConsole {
       }
       case "job":
         if (event.state === "queued") return undefined;
-        return { running: bold, merging: dim, done: green, failed: red }[event.state](line);
+        return { running: bold, merging: dim, done: green, failed: red, skipped: dim }[event.state](line);
       case "waiting":
         return event.reason === "answer" ? undefined : item(yellow, line, job);
       case "circuit":

@@ -189,3 +189,23 @@ scenario("resume carries on a script and a stock loop too", async (project) => {
   await project.ralph("max_iterations", ["resume"]);
   assert.equal(project.launches, 2);
 });
+
+for (const args of [PARALLEL, ["start", "RALPH_TASK.md", "--use-subagents"]]) {
+  scenario(`jobs that the user skips or ticks neither wait nor count as work: ${args.join(" ")}`, async (project) => {
+    project.task("true", ...withIds("token", "slow", "spare needs: slow", "mine needs: slow"));
+    boxAgent(project, { token: [[blocked("no token")]], slow: [[reach("slow"), waitFor("go"), ...finishBox]] });
+    const run = project.start(args);
+    await project.reached("slow");
+    await run.printed(/PARKED token/);
+    for (const edit of ["skip token", "skip spare", "complete mine"]) {
+      await project.ralph(0, ["task", ...edit.split(" ")]);
+    }
+    project.release("go");
+    assert.equal((await run.finished).code, 0);
+
+    for (const { jobs } of [await project.status(), await project.report()]) {
+      assert.deepEqual(jobs.map(({ state }: { state: string }) => state), ["skipped", "done", "skipped", "done"]);
+    }
+    assert.doesNotMatch((await project.ralph(0, ["report"])).stdout, /queued|parked/);
+  });
+}

@@ -13,7 +13,7 @@ import { SECOND } from "../text/duration.ts";
 import type { Kept, NotKept, UsersThings } from "./kept.ts";
 import type { LeftOut } from "./left_out.ts";
 
-export const JOB_STATES = ["queued", "running", "merging", "done", "failed"] as const;
+export const JOB_STATES = ["queued", "running", "merging", "done", "failed", "skipped"] as const;
 export type JobState = typeof JOB_STATES[number];
 
 /** How long the question at a usage limit waits for its answer. */

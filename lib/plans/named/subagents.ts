@@ -1,5 +1,5 @@
 import type { JobState } from "../../core/record/run_event.ts";
-import { type Box, type BoxKey, isOpen } from "../../core/tasks/box.ts";
+import { type Box, type BoxKey, isOpen, isTicked } from "../../core/tasks/box.ts";
 import { openBoxes } from "../../core/tasks/select_box.ts";
 import type { Work } from "../../engine/loop/work.ts";
 import type { Run } from "../../engine/run/run.ts";
@@ -25,7 +25,7 @@ export function withSubagents({ events, workspace }: Run, work: Work): Work {
     }
     for (const box of [...boxes.filter(({ key }) => jobs.has(key)), ...openBoxes(boxes, POLICY.unit)]) {
       const { parked } = history.of(box);
-      if (!isOpen(box)) tell(box, "done");
+      if (!isOpen(box)) tell(box, isTicked(box) ? "done" : "skipped");
       else if (!box.human) tell(box, parked ? "failed" : "queued", parked?.text);
     }
   });

@@ -45,7 +45,7 @@ async function newFailure(
 /** The user may have edited the task since the job began. It keeps the id that it has been known by. */
 function asItStands({ jobs }: TasksAtCommit, { id, branch }: Job, target: string): Job {
   const current = jobs.find((job) => job.branch === branch);
-  if (!current) throw new UserError(`its box on ${target} was ticked, reworded or removed meanwhile.`);
+  if (!current) throw new UserError(`its box on ${target} was ticked, skipped, reworded or removed meanwhile.`);
   return { ...current, id };
 }
 

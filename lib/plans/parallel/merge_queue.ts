@@ -71,12 +71,15 @@ export class MergeQueue {
   editPlan: PlanEditor = (edit) =>
     this.inTurn(async () => {
       const { target, tasks, records } = this.parallel;
-      const { commit: base, bytes } = await tasks.at(await target.tip());
+      const { commit: base, bytes, jobs } = await tasks.at(await target.tip());
       const [edited, boxes] = editPlan(tasks.name, bytes, edit);
       const commit = await this.tree.commitTask(base, edited, commitSubject(describeEdit(edit, boxes)));
       const obstacle = await target.advance(base, commit);
       if (obstacle) throw new UserError(`${target.name} could not take the change: ${obstacle}`);
-      records.showBoxes(await tasks.at(commit));
+      const after = await tasks.at(commit);
+      const closed = jobs.filter(({ id }) => !after.jobs.some((job) => job.id === id));
+      records.tell(closed, edit.kind === "skip" ? "skipped" : "done", "you closed its box");
+      records.showBoxes(after);
       return boxes;
     });
 

@@ -56,6 +56,7 @@ const JOB_TONES: Record<JobStatus["state"], Tone> = {
   failed: "red",
   queued: "dim",
   done: "green",
+  skipped: "dim",
 };
 
 /** The id, state, context and cost. */

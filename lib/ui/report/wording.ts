@@ -127,9 +127,9 @@ export const keptCopies = ({ kept = [] }: Report): Item[] =>
 
 /** What the guards hold against the work, each kind under its name. */
 export function warnings({ dropped, weakened, accepted = [], jobs }: Report): [string, string[]][] {
-  const unfinished = jobs.filter(({ state }) => state !== "done").map(({ id, title, state, branch, detail }) =>
-    `${id} (${title}) ${jobWord(state)}${detail ? `: ${detail}` : ""}${branch ? ` [branch ${branch}]` : ""}`
-  );
+  const unfinished = jobs.filter(({ state }) => state !== "done" && state !== "skipped").map((
+    { id, title, state, branch, detail },
+  ) => `${id} (${title}) ${jobWord(state)}${detail ? `: ${detail}` : ""}${branch ? ` [branch ${branch}]` : ""}`);
   const lists = { Dropped: dropped, Weakened: weakened, Accepted: accepted, Jobs: unfinished };
   return Object.entries(lists).filter(([, items]) => items.length > 0);
 }
