@@ -24,6 +24,7 @@ export interface GitResult {
   ok: boolean;
   stdout: Buffer;
   stderr: string;
+  signal?: string | null;
 }
 
 /** Any git command may hang: in a hook, a signer, a filter or the network. */
@@ -42,8 +43,16 @@ function overdueError(cwd: string, args: string[], stop: Stop | undefined): User
   );
 }
 
+/** These reach git only in the moment before it has a session of its own, when it has done nothing yet. */
+const TERMINAL_SIGNALS = ["SIGINT", "SIGHUP"];
+
 /** Runs git for a local job. Its failure is a value, but one that had to be ended throws: that is no answer. */
-export function tryGit(cwd: string, args: string[], input?: Input, variables?: Variables): Promise<GitResult> {
+export async function tryGit(cwd: string, args: string[], input?: Input, variables?: Variables): Promise<GitResult> {
+  const result = await runGit(cwd, args, input, variables);
+  return TERMINAL_SIGNALS.includes(result.signal ?? "") ? await runGit(cwd, args, input, variables) : result;
+}
+
+function runGit(cwd: string, args: string[], input?: Input, variables?: Variables): Promise<GitResult> {
   // Without optional locks, `git status` never competes with the agent for the index.
   const env = { ...process.env, ...UNATTENDED, GIT_OPTIONAL_LOCKS: "0", ...variables };
   // In its own session, a Ctrl-C cannot cut it off halfway through a change.
@@ -68,7 +77,10 @@ export function tryGit(cwd: string, args: string[], input?: Input, variables?: V
       settle(result);
     };
     child.on("error", ({ message }) => finish({ ok: false, stdout: Buffer.alloc(0), stderr: message }));
-    child.on("close", (code) => finish({ ok: code === 0, stdout: Buffer.concat(stdout), stderr: stderr.trim() }));
+    child.on(
+      "close",
+      (code, signal) => finish({ ok: code === 0, stdout: Buffer.concat(stdout), stderr: stderr.trim(), signal }),
+    );
   });
 }
 

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import process from "node:process";
 import { isRunning, RALPH, scenario, type TestProject } from "../support/project.ts";
 import { change, hang, reach, replay, result, tick, waitFor } from "../support/scripted_agent.ts";
@@ -155,3 +156,15 @@ scenario("a loop that began without git still holds the lock after `git init`", 
   await project.reached("ready");
   assert.match((await project.ralph(1, ["once"])).stderr, new RegExp(`pid ${run.pid}`));
 });
+
+for (const [signal, code] of [["INT", 130], ["HUP", 129]] as const) {
+  scenario(`a terminal's SIG${signal} that also hits a git which is starting is no failure of git`, async (project) => {
+    setUp(project);
+    const [git, armed] = [fs.realpathSync(`${project.bin}/git`), `${project.agentDir}/armed`];
+    const hit = `case "$*" in *update-index*) rm ${armed} 2>/dev/null && kill -${signal} $PPID $$;; esac`;
+    project.program("git", `#!/bin/sh\n${hit}\nexec ${git} "$@"\n`);
+    project.claude([change, `: > ${armed}`], [hang]);
+    assert.equal((await project.start().finished).code, code);
+    assert.equal((await project.status()).exit_reason, "interrupted");
+  });
+}
