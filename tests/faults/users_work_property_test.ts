@@ -108,10 +108,12 @@ for (const [index, { launches, killAt, thenMs }] of all.entries()) {
       for (const commit of commits) if (reachable.includes(commit)) missing.delete(commit);
     };
     look();
-    // What an agent committed before the kill is in the branch, and so is no uncommitted work for the next run.
-    const inHead = project.git("ls-tree", "-r", "--name-only", "HEAD").split("\n");
-    for (const [path, text] of Object.entries(FILES)) {
-      if (inHead.includes(path) && project.git("show", `HEAD:${path}`) === text.trim()) missing.delete(path);
+    // What an agent committed before the kill is on a branch, and so is no uncommitted work for the next run.
+    for (const tip of project.git("rev-parse", "HEAD", "--branches").split("\n")) {
+      const inTip = project.git("ls-tree", "-r", "--name-only", tip).split("\n");
+      for (const [path, text] of Object.entries(FILES)) {
+        if (inTip.includes(path) && project.git("show", `${tip}:${path}`) === text.trim()) missing.delete(path);
+      }
     }
     for (const command of new Set(restoreCommands(printed))) {
       await typeCommand(project, command);

@@ -330,3 +330,12 @@ scenario("old tasks' checkpoints are pruned, but never the only copy of somethin
   await restoreKept(project, stdout);
   assert.equal(project.read("mine.txt"), "the only copy\n");
 });
+
+scenario("the report of a later run still says how to restore what an earlier one destroyed", async (project) => {
+  setUp(project, { "notes.txt": "mine\n" });
+  project.claude(["rm notes.txt"], ["git clean -fdxq", change, tick()]);
+  await project.ralph("max_iterations", ["-n", "1"]);
+  await project.ralph(0);
+  await restoreKept(project, (await project.ralph(0, ["report"])).stdout);
+  assert.equal(project.read("notes.txt"), "mine\n");
+});

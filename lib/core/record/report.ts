@@ -79,7 +79,7 @@ export interface Report {
   reverted?: string[];
   /** What `ralph task accept` has agreed to on this task. */
   accepted?: string[];
-  /** The user's work that an agent destroyed: what is back, what a command restores, and what had no copy. */
+  /** The user's work that an agent destroyed: what is back, what a command restores (from any run), and what had no copy. */
   put_back?: UsersThings[];
   kept?: Omit<Kept, "id">[];
   not_kept?: NotKept[];
@@ -235,7 +235,7 @@ export function buildReport(
     reverted: findings?.reverted ?? [],
     accepted: findings?.accepted ?? [],
     put_back: all("put_back").map(({ kind, names, count }) => ({ kind, names, count })),
-    kept: stillKept(journal),
+    kept: stillKept(wholeTask),
     not_kept: [...new Map(all("not_kept").flatMap(({ files }) => files).map((file) => [file.path, file])).values()],
     left_out: [...new Map(all("left_out").flatMap(({ files }) => files).map((file) => [file.path, file])).values()],
     push_held: push?.type === "push_held" ? { reason: push.reason, command: push.command } : null,

@@ -121,7 +121,7 @@ export const takenOut = (works: TakenOut[]): Item[] =>
 
 export const keptCopies = ({ kept = [] }: Report): Item[] =>
   kept.map((copy) => ({
-    text: `The run changed or removed your ${describeThings(copy)}. To restore:`,
+    text: `A run changed or removed your ${describeThings(copy)}. To restore:`,
     command: copy.command,
   }));
 
