@@ -1,4 +1,6 @@
 import { join } from "node:path";
+import type { Kept } from "../core/record/kept.ts";
+import { stillKept } from "../core/record/report.ts";
 import type { JournalEntry, RunEvent } from "../core/record/run_event.ts";
 import { CappedLog } from "../system/capped_log.ts";
 import { listFolder, remove, statOf } from "../system/files.ts";
@@ -46,6 +48,14 @@ export function runsOfLatestTask(project: Project): Map<string, JournalEntry[]> 
   const runs = Map.groupBy(entries, (entry) => id = entry.type === "run_started" ? entry.runId : id);
   runs.delete("");
   return runs;
+}
+
+/** The copies of the user's work that another task's run made just before this one, and never got to report. */
+export function unreportedCopies(project: Project, taskId: string): Kept[] {
+  const [latest] = allJournals(project);
+  if (!latest || latest === taskJournal(project, taskId)) return [];
+  const entries = readJournalAt(latest);
+  return stillKept(entries.slice(entries.findLastIndex(({ type }) => type === "run_finished") + 1));
 }
 
 /** For what happens between runs. */

@@ -103,6 +103,7 @@ for (const [index, { launches, killAt, thenMs }] of all.entries()) {
     const look = () => {
       for (const [path, text] of Object.entries(FILES)) if (project.peek(path) === text) missing.delete(path);
       if (project.git("ls-files", "--stage").includes(stagedBlob)) missing.delete(STAGED);
+      if (project.peek("partly.txt") === STAGED) missing.delete(STAGED);
       const stashes = project.git("stash", "list", "--format=%H") + project.git("for-each-ref", "refs/stash");
       const reachable = project.git("rev-list", "--branches") + stashes;
       for (const commit of commits) if (reachable.includes(commit)) missing.delete(commit);

@@ -339,3 +339,34 @@ scenario("the report of a later run still says how to restore what an earlier on
   await restoreKept(project, (await project.ralph(0, ["report"])).stdout);
   assert.equal(project.read("notes.txt"), "mine\n");
 });
+
+scenario("an ignored file that is put back after a crash is guarded again", async (project) => {
+  setUp(project, { ".env": "MINE=1\n" });
+  project.claude(["git clean -fdxq", reach("ready"), hang], ["rm .env", change, tick()]);
+  await project.cutShort("SIGKILL");
+  await restoreKept(project, (await project.ralph(0)).stdout);
+  assert.equal(project.read(".env"), "MINE=1\n");
+});
+
+scenario("what a crashed run kept is reported by the next, also on a branch with another task", async (project) => {
+  setUp(project, {});
+  project.git("switch", "-qc", "other");
+  project.commit({ "RALPH_TASK.md": taskText(undefined, "Unrelated work") });
+  project.git("switch", "-q", "main");
+  project.write({ ".env": "MINE=1\n" });
+  project.claude(["rm .env"], ["git clean -fdxq", "git switch -q other", reach("ready"), hang], [change, tick()]);
+  await project.cutShort("SIGKILL");
+  await restoreKept(project, (await project.ralph(0)).stdout);
+  assert.equal(project.read(".env"), "MINE=1\n");
+});
+
+scenario("a staged version and a file with the same bytes each keep their command", async (project) => {
+  setUp(project, { "app.txt": "staged\n" });
+  project.git("add", "app.txt");
+  project.write({ "app.txt": EDITED });
+  project.claude(["git checkout -q .", "git reset -q", reach("ready"), hang], ["rm app.txt", change, tick()]);
+  await project.cutShort("SIGKILL");
+  await project.ralph(0);
+  const kinds = (await project.report()).kept.map(({ kind }: { kind: string }) => kind);
+  assert.deepEqual(kinds, ["files", "staged", "files"]);
+});

@@ -90,13 +90,14 @@ export interface Report {
   jobs: ReportJob[];
 }
 
-function stillKept(journal: readonly JournalEntry[]): Omit<Kept, "id">[] {
+/** The copies whose files have not come back. */
+export function stillKept(journal: readonly JournalEntry[]): Kept[] {
   const kept = new Map<string, Kept>();
   for (const entry of journal) {
     if (entry.type === "kept") kept.set(entry.id, entry);
     if (entry.type === "returned") kept.delete(entry.id);
   }
-  return [...kept.values()].map(({ kind, names, count, command }) => ({ kind, names, count, command }));
+  return [...kept.values()].map(({ id, kind, names, count, command }) => ({ id, kind, names, count, command }));
 }
 
 /** Time spent running: the gap between a crash and the restart does not count. */
@@ -235,7 +236,7 @@ export function buildReport(
     reverted: findings?.reverted ?? [],
     accepted: findings?.accepted ?? [],
     put_back: all("put_back").map(({ kind, names, count }) => ({ kind, names, count })),
-    kept: stillKept(wholeTask),
+    kept: stillKept(wholeTask).map(({ id: _id, ...copy }) => copy),
     not_kept: [...new Map(all("not_kept").flatMap(({ files }) => files).map((file) => [file.path, file])).values()],
     left_out: [...new Map(all("left_out").flatMap(({ files }) => files).map((file) => [file.path, file])).values()],
     push_held: push?.type === "push_held" ? { reason: push.reason, command: push.command } : null,

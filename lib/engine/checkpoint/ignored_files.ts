@@ -66,8 +66,9 @@ export class IgnoredFiles {
     this.file.write({ stamps: this.stamps });
   }
 
-  afterAgent({ commands, emit }: Aftermath): void {
-    const { copies, losses, place: { repo: { root, gitDir } } } = this;
+  /** Returns the files that it has put back. */
+  afterAgent({ commands, emit }: Aftermath): string[] {
+    const { copies, losses, place: { repo: { root } } } = this;
     const [back, lost]: string[][] = [[], []];
     for (const path of this.changed()) {
       const [users, now] = [copies, root].map((folder) => readAsBlob(join(folder, path))?.bytes);
@@ -79,8 +80,12 @@ export class IgnoredFiles {
       this.stamps[path] = this.stampOf(path);
     }
     if (back.length > 0) emit({ type: "put_back", ...things("ignored", back) });
-    if (lost.length === 0) return;
+    if (lost.length > 0) this.keep(lost, emit);
+    return back;
+  }
 
+  private keep(lost: string[], emit: Aftermath["emit"]): void {
+    const { copies, losses, place: { repo: { root, gitDir } } } = this;
     const id = shortHash(lost.map((path) => `${path} ${this.stampOf(path, copies)}`).join("\n"));
     const folder = join(privateFolder(join(gitDir, "ralph/kept")), id);
     for (const path of lost) copy(copies, folder, path);

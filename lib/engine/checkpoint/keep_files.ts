@@ -31,8 +31,8 @@ export async function keepFiles(
   const entries = new Map(versions.map(([path, { entry, staged }]) => [path, (kind === "files" ? entry : staged)!]));
   if (kind === "files") await convert(repo.root, entries);
   const tree = await writeTree(repo, join(privateDir, "kept.index"), entries);
-  const id = tree.slice(0, 12);
-  const ref = `${KEPT_REFS}/${id}`;
+  const ref = `${KEPT_REFS}/${tree.slice(0, 12)}`;
+  const id = `${kind} ${ref}`;
   await setRefs(repo.root, [[ref, await writeCommit(repo.root, tree, [], "ralph: your uncommitted work")]]);
   const restore = `git restore --overlay${kind === "staged" ? " --staged" : ""} --source=${ref} :/`;
   const isPrivate = kind === "files" && versions.some(([, { permissions = 0 }]) => (permissions & 0o077) === 0);

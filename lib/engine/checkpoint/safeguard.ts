@@ -62,7 +62,8 @@ export class Safeguard {
     const aftermath = { commands: this.commands(snapshot), emit };
     // The user may have been at the files since, so those are only kept.
     await files.afterAgent({ snapshot, plan, steering: [] }, aftermath);
-    ignored.afterAgent(aftermath);
+    // These were missing when the run listed what is ignored.
+    this.ignoredAtStart = new Set([...this.roles.ignored(), ...ignored.afterAgent(aftermath)]);
     await commits.afterAgent(await readTips(place.repo.root, snapshot), aftermath);
     remove(environment.GIT_TRACE2);
   }

@@ -1,6 +1,7 @@
 import { relative } from "node:path";
 import process from "node:process";
 import { isDone, type Stop, stop } from "../../core/loop/stop.ts";
+import type { Kept } from "../../core/record/kept.ts";
 import { runHeading } from "../../core/record/log_line.ts";
 import type { Report } from "../../core/record/report.ts";
 import { boxesEvent, type Emit, notice } from "../../core/record/run_event.ts";
@@ -17,7 +18,7 @@ import { restoreRunLock, withRunLock } from "../../store/run_lock.ts";
 import { confining, Sandbox } from "../../store/sandbox.ts";
 import { SessionStore } from "../../store/session_store.ts";
 import { taskTitleOf } from "../../store/task_file.ts";
-import { pruneTaskJournals, taskJournal } from "../../store/task_journal.ts";
+import { pruneTaskJournals, taskJournal, unreportedCopies } from "../../store/task_journal.ts";
 import { systemClock } from "../../system/clock.ts";
 import { StoppedError, stopProgramsWhen } from "../../system/deadline.ts";
 import { processStart } from "../../system/process_table.ts";
@@ -110,6 +111,7 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
   const circuits = new CircuitStore(dir, warn);
   const sessions = new SessionStore(dir, atRoot, warn);
   const workspace = await Workspace.open(spec, warn);
+  const unreported = unreportedCopies(project, workspace.taskId);
   pruneTaskJournals(project);
   const limitBytes = settings.logLimit * 1024;
   const { hasNewTask } = workspace.tampering;
@@ -167,11 +169,15 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
     abort,
     askToWait: world.askToWait && askingOnce(world.askToWait, emit),
   };
-  await announce(run, warnings);
+  await announce(run, warnings, unreported);
   return run;
 }
 
-async function announce({ spec, events, counters, workspace, emit }: Run, warnings: string[]): Promise<void> {
+async function announce(
+  { spec, events, counters, workspace, emit }: Run,
+  warnings: string[],
+  unreported: Kept[],
+): Promise<void> {
   const { project, config: { settings }, taskFile, worker } = spec;
   emit({
     type: "run_started",
@@ -197,6 +203,7 @@ async function announce({ spec, events, counters, workspace, emit }: Run, warnin
   emit({ type: "calls", ...counters.callsAt(Date.now()) });
   for (const text of warnings) emit(notice("warn", "STATE", text));
   if (events.afterCrash) emit(notice("warn", "RESUME", "The last run crashed. This one carries on from there."));
+  for (const copy of unreported) emit({ type: "kept", ...copy });
   await workspace.reportRecovery(emit, counters.iteration);
 }
 
