@@ -4,7 +4,7 @@ import { Buffer } from "node:buffer";
 import fs from "node:fs";
 import { restoreCommands, restoreKept } from "../support/kept.ts";
 import { scenario, taskText, type TestProject } from "../support/project.ts";
-import { change, hang, reach, tick, waitFor } from "../support/scripted_agent.ts";
+import { change, hang, reach, say, tick, waitFor } from "../support/scripted_agent.ts";
 
 const EDITED = "committed\nan hour's work\n";
 
@@ -346,6 +346,22 @@ scenario("an ignored file that is put back after a crash is guarded again", asyn
   await project.cutShort("SIGKILL");
   await restoreKept(project, (await project.ralph(0)).stdout);
   assert.equal(project.read(".env"), "MINE=1\n");
+});
+
+scenario("an ignored file that is put back after a crash stays out of logs and commits", async (project) => {
+  const secret = "vu7Kq2mZx9Lw4Rt8Bn3c";
+  setUp(project, { ".env": `DB_PASSWORD=${secret}\n` });
+  project.claude(["git clean -fdxq", reach("ready"), hang], [
+    "cp .env copy.txt",
+    say(`Used ${secret}.`),
+    change,
+    tick(),
+  ]);
+  await project.cutShort("SIGKILL");
+  await project.ralph(0, ["--auto-commit"]);
+  assert.match(project.read(".ralph/activity.log"), /SAY Used /);
+  const holdsIt = (text: string) => text.includes(secret);
+  assert.deepEqual([project.read(".ralph/activity.log"), project.git("log", "-p")].map(holdsIt), [false, false]);
 });
 
 scenario("what a crashed run kept is reported by the next, also on a branch with another task", async (project) => {

@@ -53,19 +53,19 @@ export class Safeguard {
     this.content = new NewContent(place.repo.root, roles.isWork);
   }
 
-  /** Looks into an iteration that a crash cut short, by the records of that run. */
-  async recover(snapshot: Snapshot, plan: string | undefined, wasCutShort: boolean, emit: Emit): Promise<void> {
+  /** Looks into an iteration that a crash cut short, by the records of that run. Returns the ignored files that are back. */
+  async recover(snapshot: Snapshot, plan: string | undefined, wasCutShort: boolean, emit: Emit): Promise<string[]> {
     const { place, environment } = this;
-    if (!wasCutShort && !isFile(environment.GIT_TRACE2)) return;
+    if (!wasCutShort && !isFile(environment.GIT_TRACE2)) return [];
     const [files, ignored, commits] = [new UsersFiles(place), new IgnoredFiles(place), new UsersCommits(place)];
     for (const guard of [files.versions, ignored, commits]) guard.recall();
     const aftermath = { commands: this.commands(snapshot), emit };
     // The user may have been at the files since, so those are only kept.
     await files.afterAgent({ snapshot, plan, steering: [] }, aftermath);
-    // These were missing when the run listed what is ignored.
-    this.ignoredAtStart = new Set([...this.roles.ignored(), ...ignored.afterAgent(aftermath)]);
+    const back = ignored.afterAgent(aftermath);
     await commits.afterAgent(await readTips(place.repo.root, snapshot), aftermath);
     remove(environment.GIT_TRACE2);
+    return back;
   }
 
   async checkpoint(title: string, snapshot: Snapshot): Promise<Checkpoint> {

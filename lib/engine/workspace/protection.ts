@@ -48,8 +48,10 @@ export class Protection {
     });
   }
 
-  recover(wasCutShort: boolean, emit: Emit): Promise<void> {
-    return this.safeguard.recover(this.tree.snapshot, this.planAndPrompt()[0], wasCutShort, emit);
+  async recover(wasCutShort: boolean, emit: Emit): Promise<void> {
+    const back = await this.safeguard.recover(this.tree.snapshot, this.planAndPrompt()[0], wasCutShort, emit);
+    // These were missing when the run listed what is ignored.
+    for (const path of back) this.state.ignored?.paths.push(fromProject(this.repo.prefix, path));
   }
 
   /** `usersFiles` were the user's before the agent or the check. Returns notes for the next agent, and the files that are back. */
