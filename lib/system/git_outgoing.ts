@@ -1,4 +1,4 @@
-import { git, tryGit } from "./git.ts";
+import { askGit, git, tryGit } from "./git.ts";
 
 /** A file as one commit wrote it. The contents are named by their ids, and `before` is missing for a new file. */
 export interface WrittenFile {
@@ -20,6 +20,12 @@ export const isOnARemote = async (dir: string, commit: string): Promise<boolean>
   const { ok, stdout } = await tryGit(dir, ["rev-list", "--max-count=1", commit, ...NOT_ON_A_REMOTE]);
   return ok && stdout.length === 0;
 };
+
+/** The subjects of the commits of `branch` that no remote has. */
+export async function outgoingSubjects(dir: string, branch: string): Promise<string[]> {
+  const log = ["log", "--no-show-signature", "--format=%s", `refs/heads/${branch}`, ...NOT_ON_A_REMOTE];
+  return (await askGit(dir, log) ?? "").split("\n").filter(Boolean);
+}
 
 /** The files that a push of `tip` would send, in each commit that no remote has. */
 export async function outgoingFiles(dir: string, tip: string): Promise<WrittenFile[]> {

@@ -10,11 +10,12 @@ import { RECORDED } from "../../engine/verifiers/tampering.ts";
 import { verify } from "../../engine/verifiers/verifier.ts";
 import { workOf } from "../../plans/kind.ts";
 import { switchToBranch } from "../../project/branch.ts";
-import { readyForPullRequest, unpushedOn } from "../../project/github/branches.ts";
+import { readyForPullRequest } from "../../project/github/branches.ts";
 import { readRequests } from "../../store/inbox.ts";
 import { lastRunFile, type RunCommand } from "../../store/last_run.ts";
 import { assertNoLoop, sharingCheckout, withRunLock } from "../../store/run_lock.ts";
 import { localBranches } from "../../system/git.ts";
+import { outgoingSubjects } from "../../system/git_outgoing.ts";
 import type { RunView } from "../../ui/monitor/run_dashboard.ts";
 import { tellGitHubActions } from "../../ui/report/github_actions.ts";
 import { renderReport } from "../../ui/report/text.ts";
@@ -116,7 +117,7 @@ export async function startRun(call: Call, first: Prepared, options: StartOption
     const usual = settings.pr
       ? await readyForPullRequest(project.dir, { branch: settings.branch, base }, signal)
       : undefined;
-    const unpushed = settings.pr && base ? await unpushedOn(project.dir, base) : [];
+    const unpushed = settings.pr && base ? await outgoingSubjects(project.dir, base) : [];
     if (unpushed.length > 0) {
       complain(`The pull request will also hold what you have not pushed of ${base}: ${quoteSome(unpushed)}.`);
     }

@@ -1,15 +1,6 @@
-import { parseJson } from "../../core/text/json_text.ts";
 import { UserError } from "../../core/user_error.ts";
 import { runCommand, whyItFailed } from "../../system/command.ts";
-import {
-  askGit,
-  currentBranch,
-  defaultRemote,
-  git,
-  isAncestor,
-  resolveCommit,
-  SLOW_GIT_TIMEOUT,
-} from "../../system/git.ts";
+import { currentBranch, defaultRemote, git, isAncestor, resolveCommit, SLOW_GIT_TIMEOUT } from "../../system/git.ts";
 import { fastForward, moveForward } from "../../system/git_worktree.ts";
 import { Gh } from "./gh.ts";
 
@@ -47,18 +38,12 @@ async function catchUp(dir: string, remote: string, branch: string, signal: Abor
 
 /** Its task would be found done, and its work be submitted a second time. */
 async function refuseIfSettled(gh: Gh, remote: string, branch: string): Promise<void> {
-  const { stdout } = await gh.try(["pr", "view", "--json", "state,headRefOid", "--", branch]);
-  const { state, headRefOid } = (parseJson(stdout) ?? {}) as { state?: string; headRefOid?: string };
+  const view = ["pr", "view", "--json", "state,headRefOid", "--", branch];
+  const { state, headRefOid } = await gh.ask<{ state: string; headRefOid: string }>(view) ?? {};
   if (!state || state === "OPEN" || headRefOid !== await resolveCommit(gh.dir, `refs/heads/${branch}`)) return;
   throw new UserError(
     `The pull request of ${branch} is ${state.toLowerCase()}. Name a new --branch, or delete this one here and on ${remote}.`,
   );
-}
-
-/** The subjects of the commits on `base` that no remote has, which a pull request from it would publish. */
-export async function unpushedOn(dir: string, base: string): Promise<string[]> {
-  const log = ["log", "--no-show-signature", "--format=%s", `refs/heads/${base}`, "--not", "--remotes", "--"];
-  return (await askGit(dir, log) ?? "").split("\n").filter(Boolean);
 }
 
 /** Finds out before the night's work what would fail after it. Returns the remote's default branch. */

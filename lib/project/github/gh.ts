@@ -52,6 +52,11 @@ export class Gh {
     throw new UserError(`\`gh ${args.slice(0, 2).join(" ")}\` gave no JSON. Upgrade gh, and try again.`);
   }
 
+  /** The JSON that it printed, for a question that may have no answer. */
+  async ask<Answer>(args: string[]): Promise<Answer | undefined> {
+    return parseJson((await this.try(args)).stdout) as Answer | undefined;
+  }
+
   /** Every page of a list of the repository's. */
   async list<Item>(path: string): Promise<Item[]> {
     const items: Item[] = [];

@@ -1,5 +1,4 @@
 import { join } from "node:path";
-import { parseJson } from "../../core/text/json_text.ts";
 import { lastLines } from "../../core/text/plain_text.ts";
 import { decodeText } from "../../core/text/text_file.ts";
 import { listFolder, readBytes } from "../../system/files.ts";
@@ -55,8 +54,7 @@ export async function openPullRequest(
   request: PullRequest,
 ): Promise<{ url: string; isDraft: boolean }> {
   const { branch, base, title, introduction, report, isDraft } = request;
-  const { stdout } = await gh.try(["pr", "view", "--json", "url,number,body,state,isDraft"]);
-  const known = parseJson(stdout) as Known | undefined;
+  const known = await gh.ask<Known>(["pr", "view", "--json", "url,number,body,state,isDraft"]);
   if (known?.state === "OPEN") {
     if (!request.hasNews && known.isDraft === isDraft) return { url: known.url, isDraft };
     const closes = /^Closes #\d+\./.exec(introduction)?.[0];
