@@ -8,7 +8,7 @@ import { decodeText } from "../../core/text/text_file.ts";
 import { UserError } from "../../core/user_error.ts";
 import { Scratch } from "../../engine/run/scratch.ts";
 import { planningKind, type Wish } from "../../plans/planning.ts";
-import { configuredCheck } from "../../project/find_check.ts";
+import { configuredCheck, findCheck } from "../../project/find_check.ts";
 import { TASK_FILE } from "../../store/paths.ts";
 import { openProject, type Project } from "../../store/project.ts";
 import { readTaskFile } from "../../store/task_file.ts";
@@ -17,6 +17,7 @@ import { entriesOf, git } from "../../system/git.ts";
 import { hasTerminal, print } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
 import { runAside } from "../start/aside.ts";
+import type { Draft } from "./draft.ts";
 
 /** The user's answer to each question that they do answer. With no terminal there is none. */
 async function ask(asked: Set<string>, signal: AbortSignal): Promise<Map<string, string>> {
@@ -30,13 +31,14 @@ async function ask(asked: Set<string>, signal: AbortSignal): Promise<Map<string,
   return answers;
 }
 
-/** Has an agent plan in a copy of the project, and returns the text of the task file. `closes` is the issue's number. */
+/** Has an agent plan in a copy of the project. `closes` is the issue's number. */
 export async function planWish(
   call: Call,
   project: Project,
-  wish: Omit<Wish, "answers">,
+  wish: Pick<Wish, "idea" | "issue">,
   closes?: number,
-): Promise<string> {
+): Promise<Draft> {
+  const check = findCheck(project.dir);
   const scratch = new Scratch(project);
   try {
     const ignored = await git(project.repo!.root, [
@@ -53,7 +55,7 @@ export async function planWish(
     remove(path);
     const asked = new Set<string>();
     const plan = (answers: string[]): Promise<Report> =>
-      runAside(call, inCopy, planningKind(inCopy.dir, { ...wish, answers }, asked), {
+      runAside(call, inCopy, planningKind(inCopy.dir, { ...wish, check, answers }, asked), {
         task: "write a plan",
         failed: "No plan was written.",
       });
@@ -70,18 +72,16 @@ export async function planWish(
     const section = (heading: string, lines: string[]): string[] =>
       lines.length > 0 ? [`## ${heading}\n\n${lines.join("\n")}`] : [];
     // What an issue says must not get to choose a command that ralph runs.
-    return withFrontMatter(
-      {
-        task,
-        test_command: wish.issue || configuredCheck(project.dir) ? wish.check : test_command ?? wish.check,
-        closes,
-      },
+    const proposed = wish.issue || configuredCheck(project.dir) ? undefined : test_command;
+    const text = withFrontMatter(
+      { task, test_command: proposed ?? check, closes },
       [
         wish.issue ? withoutOwnChecks(body) : body,
         ...section("Decided", answers.map((answer) => `- Asked: ${answer}`)),
         ...section("Questions", open.map((question) => `- [ ] Decide: ${asWording(question)} <!-- human -->`)),
       ].join("\n\n"),
     );
+    return { text, branch: closes ? `issue-${closes}` : undefined };
   } finally {
     scratch.close();
   }

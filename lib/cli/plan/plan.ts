@@ -3,7 +3,7 @@ import { isOpen } from "../../core/tasks/box.ts";
 import { listSome, plural } from "../../core/text/format.ts";
 import { oneLine, shellQuote } from "../../core/text/plain_text.ts";
 import { UsageError, UserError } from "../../core/user_error.ts";
-import { configuredCheck, findCheck } from "../../project/find_check.ts";
+import { configuredCheck } from "../../project/find_check.ts";
 import { Feedback } from "../../project/github/feedback.ts";
 import { Gh } from "../../project/github/gh.ts";
 import { RALPH_DIR, TASK_FILE } from "../../store/paths.ts";
@@ -18,7 +18,8 @@ import { readBytes, writeAtomic } from "../../system/files.ts";
 import { askGit } from "../../system/git.ts";
 import { complain, print } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
-import { type Draft, planPullRequest } from "./from_pull_request.ts";
+import type { Draft } from "./draft.ts";
+import { planPullRequest } from "./from_pull_request.ts";
 import { planWish } from "./from_wish.ts";
 
 function numberOf(flag: string, value: unknown): number | undefined {
@@ -86,12 +87,12 @@ export async function plan(call: Call): Promise<number> {
     await gh.assertLoggedIn();
   }
   const write = async (): Promise<Draft | undefined> => {
-    const wish = { idea, issue: issue ? await feedback.issue(issue) : undefined, check: findCheck(dir) };
-    const draft: Draft | undefined = pr
+    const draft = pr
       ? await planPullRequest(gh, feedback, pr, path)
-      : { text: await planWish(call, project, wish, issue), branch: issue ? `issue-${issue}` : undefined };
-    if (draft && !draft.keepsTask) await makeRoom(project, path);
-    if (draft) writeAtomic(path, draft.text);
+      : await planWish(call, project, { idea, issue: issue ? await feedback.issue(issue) : undefined }, issue);
+    if (!draft) return undefined;
+    if (!draft.keepsTask) await makeRoom(project, path);
+    writeAtomic(path, draft.text);
     return draft;
   };
   const draft = await sharingCheckout(project, pr !== undefined, () => withRunLock(project, write));
