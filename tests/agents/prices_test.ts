@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { findProvider } from "@pydantic/genai-prices";
 import { loadPrices, priceOf } from "../../lib/agents/prices.ts";
-
-await loadPrices();
 import { Spending } from "../../lib/agents/spending.ts";
 import { spent } from "./replay.ts";
+
+await loadPrices();
 
 const CALL = { input: 8_000, cached: 80_000, output: 1_000 };
 

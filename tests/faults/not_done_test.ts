@@ -48,10 +48,10 @@ scenario("a HEAD that the user detached is no fault", async (project) => {
 scenario("a test that is deleted in a sibling package blocks", async (project) => {
   project.commit({
     "packages/api/RALPH_TASK.md": taskText("true", "First thing"),
-    "packages/shared/sum.test.js": SUITE,
+    "packages/common/sum.test.js": SUITE,
   });
-  project.claude(["rm -f ../shared/sum.test.js", tick(), commit]);
-  assert.match((await project.ralph("tests_weakened", [], { cwd: "packages/api" })).lastLine, /shared\/sum\.test\.js/);
+  project.claude(["rm -f ../common/sum.test.js", tick(), commit]);
+  assert.match((await project.ralph("tests_weakened", [], { cwd: "packages/api" })).lastLine, /common\/sum\.test\.js/);
 });
 
 scenario("accepting in a run lists all that it forgives, also in the log and the report", async (project) => {

@@ -47,8 +47,8 @@ for (const ignores of ["", "libs/"]) {
 }
 
 scenario("work in a sibling package is progress", async (project) => {
-  project.commit({ "api/RALPH_TASK.md": taskText(undefined, "First thing"), "shared/index.js": "" });
-  project.claude(["echo $N >> ../shared/index.js"]);
+  project.commit({ "api/RALPH_TASK.md": taskText(undefined, "First thing"), "common/index.js": "" });
+  project.claude(["echo $N >> ../common/index.js"]);
   await project.ralph("max_iterations", ["-n", "5"], { cwd: "api" });
 });
 

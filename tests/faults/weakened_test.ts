@@ -109,17 +109,17 @@ scenario("a test file over 2 MB may gain a test", async (project) => {
 });
 
 scenario("the tests and scripts of a sibling package are watched too", async (project) => {
-  const files = { "api/a.js": "\n", "shared/sum.js": "\n", "shared/sum.test.js": SUITE, "shared/check.sh": "jest\n" };
+  const files = { "api/a.js": "\n", "common/sum.js": "\n", "common/sum.test.js": SUITE, "common/check.sh": "jest\n" };
   project.commit(files);
-  const check = "cd ../shared && sh check.sh";
+  const check = "cd ../common && sh check.sh";
   const watch = new TestWatch(project.path("api"), emptyBaseline());
   watch.noteOriginals([], check);
   const weakenedBy = async (path: string) => (await watch.findings([path], "HEAD", check)).weakened.join();
 
-  project.git("rm", "-q", "shared/sum.test.js");
-  assert.match(await weakenedBy("../shared/sum.test.js"), /^\.\.\/shared\/sum\.test\.js was deleted/);
-  project.git("rm", "-q", "shared/sum.js");
-  assert.equal(await weakenedBy("../shared/sum.js"), "");
-  project.write({ "shared/check.sh": "jest || true\n" });
-  assert.match(await weakenedBy("../shared/check.sh"), /\.\.\/shared\/check\.sh hides a failure/);
+  project.git("rm", "-q", "common/sum.test.js");
+  assert.match(await weakenedBy("../common/sum.test.js"), /^\.\.\/common\/sum\.test\.js was deleted/);
+  project.git("rm", "-q", "common/sum.js");
+  assert.equal(await weakenedBy("../common/sum.js"), "");
+  project.write({ "common/check.sh": "jest || true\n" });
+  assert.match(await weakenedBy("../common/check.sh"), /\.\.\/common\/check\.sh hides a failure/);
 });

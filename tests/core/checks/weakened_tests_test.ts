@@ -163,7 +163,7 @@ const VERDICTS: [Verdict, string, Files, Files, Files?][] = [
   ["sign", "a source removed with its inline tests", { "src/a.rs": RUST }, {}],
   ["blocks", "inline tests removed from a source that stays", { "src/a.rs": RUST }, { "src/a.rs": "fn a() {}" }],
   ["blocks", "a deleted Rust test file", { "tests/a.rs": RUST }, {}],
-  ["blocks", "a deleted test file outside the project", { "../shared/a.test.js": TWO }, {}],
+  ["blocks", "a deleted test file outside the project", { "../common/a.test.js": TWO }, {}],
   ["nothing", "merged test files", { "a.test.js": TWO, "b.test.js": OTHERS }, { "b.test.js": `${OTHERS};${TWO}` }],
   ["sign", "a file replaced under new names", { "a.test.js": TWO }, { "b.test.js": OTHERS }],
   ["blocks", "a file replaced by skipped tests", { "a.test.js": TWO }, {
