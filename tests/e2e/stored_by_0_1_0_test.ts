@@ -3,24 +3,11 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { basename, join } from "node:path";
 import { assertTidy, finishJob, jobAgent, jobBranches, marks, promptsOf, worktrees } from "../support/jobs.ts";
-import { boxes, ROOT, scenario, type TestProject } from "../support/project.ts";
+import { boxes } from "../support/project.ts";
 import { change, commit, result, tick } from "../support/scripted_agent.ts";
-import { unpackProject } from "../support/stored_project.ts";
+import { commitOf, storedBy } from "../support/stored_project.ts";
 
-/** A test that starts from a stored project, and fails if any of its state is set aside. */
-function stored(fixture: string, name: string, body: (project: TestProject, runId: string) => Promise<void>) {
-  scenario(`0.1.0: ${name}`, async (project) => {
-    unpackProject(project, project.read(join(ROOT, `tests/fixtures/stored_by_0_1_0/${fixture}.txt`)));
-    await body(project, project.json(".ralph/status.json").live.run_id);
-    const files = fs.readdirSync(project.dir, { recursive: true });
-    assert.deepEqual(files.filter((path) => path.includes(".corrupt-")), []);
-    assert.doesNotMatch(project.read(".ralph/activity.log"), /set aside/);
-  });
-}
-
-/** The commit that an agent made in the stored project, by the number of its launch. */
-const commitOf = (project: TestProject, launch: number) =>
-  project.git("log", "--reverse", "--format=%H", `--grep=^ralph: launch ${launch}$`).split("\n")[0];
+const stored = storedBy("0.1.0");
 
 const credits = (report) => report.boxes.map(({ description, iteration, commit }) => [description, iteration, commit]);
 

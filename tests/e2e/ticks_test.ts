@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { marks } from "../support/jobs.ts";
-import { blocked, boxAgent, finishBox, finishWith, given, promptsFor, withIds } from "../support/night.ts";
+import { blocked, boxAgent, feature, finishBox, finishWith, given, promptsFor, withIds } from "../support/night.ts";
 import { isRunning, scenario, taskText, type TestProject } from "../support/project.ts";
 import { change, claim, commit, edit, hang, onlyTick, reach, say } from "../support/scripted_agent.ts";
 import { until } from "../support/until.ts";
@@ -15,10 +15,6 @@ const GREEN = "test ! -e broken";
 const runs = (project: TestProject) => project.read(`${project.home}/runs`).length;
 const proofs = async (project: TestProject) => (await project.report()).boxes.map(({ proof }) => proof).join(" ");
 const copies = (project: TestProject) => fs.readdirSync(project.root).filter((name) => name.startsWith("ralph-copy-"));
-
-/** A script, and a test of what it prints. */
-const feature = (name: string) =>
-  `echo 'echo ${name}' > ${name}.sh; echo 'test "$(sh ${name}.sh)" = ${name}' > tests/${name}.sh`;
 
 function withTests(project: TestProject, ...specs: string[]) {
   project.commit({ [TASK]: taskText(COUNTED, ...withIds(...specs)), "tests/old.sh": "test 1 = 1\n" });

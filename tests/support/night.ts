@@ -13,6 +13,10 @@ export const finishWith = (...steps: string[]) => [...steps, ...handIn];
 export const finishBox = finishWith(`echo "$N" > "$RALPH_BOX.txt"`);
 export const blocked = (why: string) => say(`<ralph>BLOCKED: ${why}</ralph>`);
 
+/** Writes a script, and a test of what it prints. */
+export const feature = (name: string) =>
+  `echo 'echo ${name}' > ${name}.sh; echo 'test "$(sh ${name}.sh)" = ${name}' > tests/${name}.sh`;
+
 /** A box for each id. One such as "b needs: a" or "c human" gets that comment too. */
 export const withIds = (...specs: string[]) =>
   specs.map((spec) => {

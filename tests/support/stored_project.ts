@@ -1,9 +1,11 @@
-// A project with all that ralph stored in it, as one text. Each part starts with a line `==> name <==`: the commits as
-// `git fast-export` prints them, the worktrees, and then every file that the commits lack. Logs are left out.
+// A project with all that ralph stored in it, as one text. Each part starts with a line `==> name <==`: the commits of
+// every ref as `git fast-export` prints them, the worktrees, and then every file that the commits lack. Logs are left
+// out, and so are ralph's scratch copies of git's index, which are binary.
+import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { join, relative } from "node:path";
-import type { TestProject } from "./project.ts";
+import { ROOT as REPOSITORY, scenario, type TestProject } from "./project.ts";
 
 /** Stands for the test's temporary folder. */
 const ROOT = "{{root}}";
@@ -23,11 +25,11 @@ export function packProject(project: TestProject): string {
     lines(project.git("-C", path, "ls-files", "--modified", "--others")).map((file) => join(path, file))
   );
   const inGitDir = fs.readdirSync(project.path(".git"), { recursive: true }).map((path) => `.git/${path}`)
-    .filter((path) => /^\.git\/(info\/exclude$|(worktrees\/[^/]+\/)?ralph\/)/.test(path));
+    .filter((path) => /^\.git\/(info\/exclude$|(worktrees\/[^/]+\/)?(ralph\/|logs\/HEAD$))/.test(path));
   const files = [...uncommitted, ...inGitDir].sort()
-    .filter((path) => !path.endsWith(".log") && fs.statSync(project.path(path)).isFile());
+    .filter((path) => !/\.(log|index)$/.test(path) && fs.statSync(project.path(path)).isFile());
   return [
-    ["commits", `${project.git("fast-export", "--branches", `--glob=${DETACHED}`)}\n`],
+    ["commits", `${project.git("fast-export", "--all")}\n`],
     ["worktrees", trees.slice(1).map(({ path, head, branch }) => `${path} ${branch ?? head}\n`).join("")],
     ...files.map((path) => [path, project.read(path).replaceAll(project.root, ROOT)]),
   ].map(([name, text]) => `==> ${name} <==\n${text}`).join("\n");
@@ -51,3 +53,20 @@ export function unpackProject(project: TestProject, packed: string) {
   }
   project.write(files);
 }
+
+/** Returns a `scenario` that starts from a project stored by `release`, and fails if any of its state is set aside. */
+export function storedBy(release: string) {
+  const folder = join(REPOSITORY, `tests/fixtures/stored_by_${release.replaceAll(".", "_")}`);
+  return (fixture: string, name: string, body: (project: TestProject, runId: string) => Promise<void>) =>
+    scenario(`${release}: ${name}`, async (project) => {
+      unpackProject(project, project.read(join(folder, `${fixture}.txt`)));
+      await body(project, project.json(".ralph/status.json").live.run_id);
+      const files = fs.readdirSync(project.dir, { recursive: true });
+      assert.deepEqual(files.filter((path) => path.includes(".corrupt-")), []);
+      assert.doesNotMatch(project.peek(".ralph/activity.log"), /set aside/);
+    });
+}
+
+/** The commit that an agent made in the stored project, by the number of its launch. */
+export const commitOf = (project: TestProject, launch: number) =>
+  project.git("log", "--reverse", "--format=%H", `--grep=^ralph: launch ${launch}$`).split("\n")[0];
