@@ -1,6 +1,6 @@
 import type { AgentEvent } from "../core/stream/agent_event.ts";
 import { contentText, type Json } from "./json.ts";
-import { type ToolCall, type ToolResult, type ToolTable } from "./tool_calls.ts";
+import type { ToolCall, ToolResult, ToolTable } from "./tool_calls.ts";
 
 export const TOOL_CALLS: ToolTable = {
   Bash: ["shell", "command"],

@@ -1,4 +1,5 @@
 import { basename, dirname, join, resolve } from "node:path";
+import { stateOf } from "../core/loop/box_state.ts";
 import { composeBrief } from "../core/loop/brief.ts";
 import type { Box } from "../core/tasks/box.ts";
 import { familyOf } from "../core/tasks/box_tree.ts";
@@ -60,7 +61,7 @@ function specsBeside(dir: string, path: string): string | undefined {
 
 /** The step that gives an agent its boxes, with all that it would otherwise have to read first. */
 export async function brief(now: PlanState, terms: BriefTerms): Promise<AgentStep> {
-  const { given, history } = now;
+  const { given, record } = now;
   const boxes = terms.task.boxes ?? now.boxes;
   const { dir, worktree, task: { path, bytes }, rules, state = [], order } = terms;
   const { prose, headingsOf, textOf } = taskText(withTag(resolve(dir, path)), decodeText(bytes), boxes);
@@ -73,12 +74,14 @@ export async function brief(now: PlanState, terms: BriefTerms): Promise<AgentSte
     commits: maskAll(await askGit(worktree ?? dir, ["log", "-5", "--no-show-signature", "--format=%h %<(80,trunc)%s"]))
       ?.replace(/ +$/gm, ""),
     // Those of another job would mislead.
-    closingWords: worktree ? undefined : history.closingWords,
+    closingWords: worktree ? undefined : record.closingWords,
     order,
     boxText: given.map((box) => [...headingsOf(box).map((heading) => `Under: ${heading}`), textOf(box)].join("\n"))
       .join("\n\n"),
-    attempts: given.flatMap((box) => history.of(box).attempts),
-    answers: [undefined, ...given.flatMap((box) => familyOf(box, boxes))].flatMap((box) => history.of(box).answers),
+    attempts: given.flatMap((box) => stateOf(record.boxes, box).attempts),
+    answers: [undefined, ...given.flatMap((box) => familyOf(box, boxes))].flatMap((box) =>
+      stateOf(record.boxes, box).answers
+    ),
   });
   return { kind: "work", ...text };
 }

@@ -2,8 +2,8 @@ import type { Agent } from "../agents/agent.ts";
 import { ORDINARY, type Traits } from "../core/loop/policy.ts";
 import { agentWorker } from "../engine/loop/agent_worker.ts";
 import type { Plan, Work } from "../engine/loop/work.ts";
+import { Checkout } from "../engine/place/checkout.ts";
 import type { Verifier } from "../engine/verifiers/verifier.ts";
-import { VERIFIERS } from "../engine/verifiers/verifiers.ts";
 import type { WorkspaceSpec } from "../engine/workspace/spec.ts";
 import type { Workspace } from "../engine/workspace/workspace.ts";
 import type { Settings } from "../store/settings_table.ts";
@@ -31,9 +31,9 @@ export function workOf(kind: WorkKind, workspace: Workspace, traits: Partial<Tra
   return {
     plan: kind.plan(settings),
     worker: agentWorker,
-    verifiers: [...VERIFIERS, ...kind.verifiers ?? []],
+    verifiers: kind.verifiers ?? [],
     policy: { ...settings, ...ORDINARY, byBox: kind.byBox ?? false, ...kind.traits?.(settings), ...traits },
     workspace,
-    history: workspace.history,
+    place: new Checkout(workspace),
   };
 }

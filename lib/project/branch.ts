@@ -1,5 +1,5 @@
 import { UsageError, UserError } from "../core/user_error.ts";
-import { inheritTaskState } from "../engine/workspace/task_state.ts";
+import { inheritTask } from "../engine/workspace/stored_task.ts";
 import type { Project } from "../store/project.ts";
 import { runCommand, whyItFailed } from "../system/command.ts";
 import { askGit, currentBranch, resolveCommit, SLOW_GIT_TIMEOUT } from "../system/git.ts";
@@ -26,7 +26,7 @@ export async function switchToBranch(
   const known = await resolveCommit(dir, `refs/heads/${name}`) ??
     await askGit(dir, ["for-each-ref", "--count=1", `refs/remotes/*/${name}`]);
   // This comes first, since git also fails when it has switched and only a hook objects.
-  if (!known) inheritTaskState(project, taskFile, from, name);
+  if (!known) inheritTask(project, taskFile, from, name);
   // Left to itself, git overwrites an ignored file that the branch tracks.
   const argv = ["git", "switch", "--quiet", "--no-overwrite-ignore", ...known ? [] : ["--no-track", "--create"], name];
   // A switch that changes files is not cut off halfway.

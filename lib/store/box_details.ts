@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import type { Span } from "../core/loop/proof.ts";
-import { type BoxStory, storiesOf, workOfStory } from "../core/record/box_stories.ts";
+import { type BoxStory, storiesOf, withRecordsKeys } from "../core/record/box_stories.ts";
 import type { LaunchRecord } from "../core/record/launches.ts";
 import type { ReportBox } from "../core/record/report_boxes.ts";
 import type { JournalEntry } from "../core/record/run_event.ts";
@@ -21,8 +21,7 @@ function joined(spans: Span[]): Span[] {
 }
 
 /** Empty once the checkpoints have been pruned. */
-async function diffOf({ repo }: Project, story: BoxStory): Promise<string> {
-  const { spans, files } = workOfStory(story);
+async function diffOf({ repo }: Project, { spans, files }: BoxStory): Promise<string> {
   if (!repo || files.length === 0) return "";
   const options = [
     ...MECHANICAL,
@@ -48,10 +47,10 @@ export function readBoxDetails(
   rows: ReportBox[],
   wanted = rows,
 ): Promise<{ launches: LaunchRecord[]; diff: string }[]> {
-  const boxes = new Map(rows.map((row, index) => [row, { ...row, key: "", line: index + 1, depth: 0 }]));
-  const stories = storiesOf(journal, [...boxes.values()]);
+  const boxes = withRecordsKeys(journal, rows.map((row, index) => ({ ...row, key: "", line: index + 1, depth: 0 })));
+  const storyOf = storiesOf(journal);
   return pLimit(4).map(wanted, async (row) => {
-    const story = stories.get(boxes.get(row)!);
-    return { launches: story?.launches ?? [], diff: story ? await diffOf(project, story) : "" };
+    const story = storyOf(boxes[rows.indexOf(row)]);
+    return { launches: story.launches, diff: await diffOf(project, story) };
   });
 }

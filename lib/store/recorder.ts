@@ -3,15 +3,18 @@ import { join } from "node:path";
 import { errorEntry } from "../core/record/log_line.ts";
 import type { Origin, RunEvent } from "../core/record/run_event.ts";
 import type { Status } from "../core/record/status.ts";
+import { isBoxEvent } from "../core/record/task_record.ts";
 import { healthMark } from "../core/stream/context_meter.ts";
 import { formatClock, isoTime } from "../core/text/format.ts";
 import { CappedLog } from "../system/capped_log.ts";
+import { makeFolder } from "../system/files.ts";
 import { keepToOwner, writePrivate } from "../system/private_files.ts";
+import { JournalWriter } from "./journal.ts";
 import { ACTIVITY_LOG, AT_ROOT, ERRORS_LOG, RUNS } from "./paths.ts";
 import { JOURNAL, runFile } from "./runs.ts";
-import { FORMAT_VERSION, type StateFile } from "./state_file.ts";
+import type { StateFile } from "./state_file.ts";
 import { isOurKind, statusFile, statusJson } from "./status_file.ts";
-import { forTaskJournal } from "./task_journal.ts";
+import type { TaskRecord } from "./task_record.ts";
 
 const FLUSH_MS = 100;
 const FLUSH_CHARS = 32 * 1024;
@@ -26,7 +29,7 @@ export function mayWriteRootStatus(dir: string): boolean {
 export interface RecorderOptions {
   dir: string;
   runId: string;
-  taskJournal: string;
+  record: TaskRecord;
   atRoot: boolean;
   limitBytes: number;
   status: Status;
@@ -38,8 +41,7 @@ export interface RecorderOptions {
 export class Recorder {
   private readonly activityLogs: CappedLog[];
   private readonly errorLog: CappedLog;
-  private readonly journal: CappedLog;
-  private readonly taskJournal: CappedLog;
+  private readonly journal: JournalWriter;
   private readonly streams = new Map<string | undefined, CappedLog>();
   private readonly statusFile: StateFile<Status>;
   private activity = "";
@@ -52,23 +54,19 @@ export class Recorder {
     const log = (path: string): CappedLog => new CappedLog(join(dir, path), limitBytes);
     this.activityLogs = (atRoot ? [ACTIVITY_LOG, AT_ROOT.log] : [ACTIVITY_LOG]).map(log);
     this.errorLog = log(ERRORS_LOG);
-    this.journal = new CappedLog(runFile(dir, runId, JOURNAL));
-    this.taskJournal = new CappedLog(options.taskJournal);
+    this.journal = new JournalWriter(runFile(dir, runId, JOURNAL));
     this.statusFile = statusFile(dir);
-    // The prompt sends the agent to the error log, so it must exist. The newline ends a line that a crash cut short.
+    // The prompt sends the agent to the error log, so it must exist.
     this.errorLog.append("");
-    for (const journal of [this.journal, this.taskJournal]) {
-      journal.append(`\n${JSON.stringify({ format_version: FORMAT_VERSION })}\n`);
-    }
+    makeFolder(join(dir, RUNS));
     keepToOwner(join(dir, RUNS));
   }
 
   record(event: RunEvent, origin: Origin, line: string | undefined): void {
     if (line !== undefined) this.log(event, origin, line);
     const frequent = event.type === "activity" || event.type === "context" || event.type === "raw";
-    if (!frequent) this.attempt(() => this.journal.append(`${JSON.stringify({ ...event, ...origin })}\n`));
-    const lasting = !frequent && forTaskJournal(event);
-    if (lasting) this.attempt(() => this.taskJournal.append(`${JSON.stringify({ ...lasting, ...origin })}\n`));
+    if (!frequent) this.attempt(() => this.journal.append({ ...event, ...origin }));
+    if (!frequent && !isBoxEvent(event)) this.attempt(() => this.options.record.add(event, origin));
     if (!frequent && FLUSHED_AT_ONCE.includes(event.type)) this.flush();
     else if (this.activity.length > FLUSH_CHARS) this.attempt(() => this.flushLogs());
     else this.timer ??= setTimeout(() => this.flush(), FLUSH_MS);
@@ -110,7 +108,8 @@ export class Recorder {
   }
 
   private logs(): CappedLog[] {
-    return [...this.activityLogs, this.errorLog, this.journal, this.taskJournal, ...this.streams.values()];
+    const { journal, options: { record } } = this;
+    return [...this.activityLogs, this.errorLog, journal.log, record.log, ...this.streams.values()];
   }
 
   /** Jobs come and go, so theirs are reopened when needed. */

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
-import type { Question } from "../core/loop/box_record.ts";
+import type { Question } from "../core/loop/box_state.ts";
+import { withRecordsKeys } from "../core/record/box_stories.ts";
 import { buildReport, type Report } from "../core/record/report.ts";
 import type { JournalEntry } from "../core/record/run_event.ts";
 import { isActive } from "../core/record/status.ts";
@@ -9,12 +10,14 @@ import { parseJson } from "../core/text/json_text.ts";
 import { readText } from "../system/files.ts";
 import { writePrivate } from "../system/private_files.ts";
 import { maskAll } from "../system/secrets.ts";
+import { readJournalAt } from "./journal.ts";
 import type { Project } from "./project.ts";
 import { listRuns, readJournal, REPORT, runFile } from "./runs.ts";
 import { versioned } from "./state_file.ts";
 import { readStatus } from "./status_file.ts";
 import { readTaskFile } from "./task_file.ts";
-import { readTaskJournal, runsOfLatestTask } from "./task_journal.ts";
+import { recordPath } from "./task_record.ts";
+import { runsOfLatestTask } from "./task_records.ts";
 
 export function saveReport(dir: string, report: Report): void {
   writePrivate(runFile(dir, report.run_id, REPORT), versioned(report));
@@ -29,15 +32,15 @@ export function journalsOf(project: Project, id: string): { run: JournalEntry[];
   const own = readJournal(project.dir, id);
   const run = maskAll(own.length > 0 ? own : runsOfLatestTask(project).get(id) ?? []);
   const taskId = run.findLast((entry) => entry.type === "run_started")?.taskId;
-  const task = taskId ? maskAll(readTaskJournal(project, taskId)) : [];
+  const task = taskId ? maskAll(readJournalAt(recordPath(project, taskId))) : [];
   return { run, task: task.length > 0 ? task : run };
 }
 
-/** `boxes` are by default those of the run's task file as it is now. */
+/** `boxes` have the record's keys, and are by default those of the run's task file as it is now. */
 export function reportFromJournals(project: Project, id: string, boxes?: Box[], isRunning = false): Report | undefined {
   const { run, task } = journalsOf(project, id);
   const taskFile = run.findLast((entry) => entry.type === "run_started")?.taskFile;
-  boxes ??= readTaskFile(taskFile && resolve(project.dir, taskFile)).boxes;
+  boxes ??= withRecordsKeys(task, maskAll(readTaskFile(taskFile && resolve(project.dir, taskFile)).boxes));
   return run.length > 0 ? buildReport(run, task, maskAll(boxes), isRunning ? "running" : "crashed") : undefined;
 }
 

@@ -5,12 +5,17 @@ import { UserError } from "../core/user_error.ts";
 import { readText, remove, writing } from "../system/files.ts";
 import { writePrivate } from "../system/private_files.ts";
 
+/** The format of every file but a task's state and record, which have `TASK_FORMAT`. */
 export const FORMAT_VERSION = 1;
+export const TASK_FORMAT = 2;
+
+export const newerFormatError = (path: string, version: unknown): UserError =>
+  new UserError(`${path} was written by a newer ralph (format ${version}). Upgrade ralph.`);
 
 export type Warn = (text: string) => void;
 
-export const versioned = (value: object): string =>
-  `${JSON.stringify({ format_version: FORMAT_VERSION, ...value }, null, 2)}\n`;
+export const versioned = (value: object, version = FORMAT_VERSION): string =>
+  `${JSON.stringify({ format_version: version, ...value }, null, 2)}\n`;
 
 export function setAside(path: string, warn: Warn): void {
   const aside = `${path}.corrupt-${Date.now()}`;
@@ -22,23 +27,25 @@ export function setAside(path: string, warn: Warn): void {
 export class StateFile<Value extends object> {
   private written?: string;
 
-  constructor(readonly path: string, private readonly schema: z.ZodMiniType<Value>) {}
+  constructor(
+    readonly path: string,
+    private readonly schema: z.ZodMiniType<Value>,
+    private readonly version = FORMAT_VERSION,
+  ) {}
 
   /** Nothing when it is missing or corrupt. Only a caller that may write passes `warn`, which sets a corrupt file aside. */
   read(warn?: Warn): Value | undefined {
     const text = readText(this.path);
     if (text === undefined) return undefined;
     const json = parseJson(text) as { format_version?: unknown } | undefined;
-    if (Number(json?.format_version) > FORMAT_VERSION) {
-      throw new UserError(`${this.path} was written by a newer ralph (format ${json?.format_version}). Upgrade ralph.`);
-    }
+    if (Number(json?.format_version) > this.version) throw newerFormatError(this.path, json?.format_version);
     const result = this.schema.safeParse(json);
     if (!result.success && warn) setAside(this.path, warn);
     return result.data;
   }
 
   write(value: Value): void {
-    const text = versioned(value);
+    const text = versioned(value, this.version);
     if (text === this.written && existsSync(this.path)) return;
     writePrivate(this.path, text);
     this.written = text;

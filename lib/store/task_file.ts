@@ -2,7 +2,7 @@ import { basename, join, relative } from "node:path";
 import { type Box, boxId, type BoxStatus } from "../core/tasks/box.ts";
 import type { TaskFile } from "../core/tasks/parsed_tasks.ts";
 import { editPlan, type PlanEdit } from "../core/tasks/plan_edit.ts";
-import { NO_TASK_FILE, parseTaskFile, refuseIfLarge, setMark } from "../core/tasks/task_file.ts";
+import { NO_TASK_FILE, parseTaskFile, refuseIfLarge, withMarks } from "../core/tasks/task_file.ts";
 import { parseJson } from "../core/text/json_text.ts";
 import { oneLine } from "../core/text/plain_text.ts";
 import type { Problem } from "../core/text/problem.ts";
@@ -66,9 +66,9 @@ export function editTaskFile(path: string, edit: PlanEdit): Box[] {
 
 /** `boxes` are as the file has them now. */
 export function markBoxes(path: string, boxes: Box[], ticked: boolean): void {
-  // From the last box up, since a tick in prd.json may add a line.
-  const mark = (bytes: Uint8Array, box: Box): Uint8Array => setMark(withTag(path), bytes, box, ticked);
-  writeAtomic(path, boxes.toSorted((a, b) => b.line - a.line).reduce(mark, readBytes(path)!));
+  const bytes = readBytes(path);
+  if (!bytes) throw new UserError(`${path} is gone, so it cannot be changed.`);
+  writeAtomic(path, withMarks(withTag(path), bytes, boxes, ticked));
 }
 
 export interface TaskRow {

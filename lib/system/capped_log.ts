@@ -21,6 +21,11 @@ export class CappedLog {
     this.size += bytes.length;
   }
 
+  /** Returns once all that was appended is on the disk. */
+  sync(): void {
+    fs.fsyncSync(this.open());
+  }
+
   /** Puts the file back if it was deleted: what it held can still be read through the open descriptor. */
   restore(): void {
     if (this.fd === undefined || statOf(this.path)?.ino === fs.fstatSync(this.fd).ino) return;

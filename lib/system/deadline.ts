@@ -11,11 +11,16 @@ const GRACE = 3 * SECOND;
 /** The grace of what hands the work over at the end: a push, a pull request, a notification. */
 export const CLOSING_GRACE = 15 * SECOND;
 
-/** A program was ended because ralph is to stop. */
+/** Cancels whatever is under way, because ralph is to stop. The loop catches it. */
 export class StoppedError extends UserError {
   constructor(readonly stop: Stop) {
     super(stopLine(stop), stop.exitCode);
   }
+}
+
+/** `signal` aborts with a Stop. */
+export function throwIfStopped(signal: AbortSignal): void {
+  if (signal.aborted) throw new StoppedError(signal.reason);
 }
 
 let interruption: AbortSignal | undefined;

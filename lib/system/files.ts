@@ -59,6 +59,9 @@ export const listFolder = (path: string): string[] => isFolder(path) ? fs.readdi
 
 export const remove = (path: string): void => fs.rmSync(path, { recursive: true, force: true });
 
+/** Sets the times of a file that exists to now. */
+export const touch = (path: string): void => fs.utimesSync(path, new Date(), new Date());
+
 /** Makes a folder and those above it, but none once the project's own is gone: that would make its old path again. */
 export function makeFolder(path: string): void {
   const loss = folderLoss();

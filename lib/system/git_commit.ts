@@ -4,6 +4,7 @@ import process from "node:process";
 import { type CommandResult, runCommand } from "./command.ts";
 import { isFolder, remove, writing } from "./files.ts";
 import { entriesOf, git, type Repository, resolveCommit, SLOW_GIT_TIMEOUT } from "./git.ts";
+import { MECHANICAL } from "./git_worktree.ts";
 
 // `git commit PATH...` would be shorter. But it commits the working tree's version, which undoes `git rm --cached`,
 // and it leaves what a hook has formatted out of the index.
@@ -13,8 +14,9 @@ const names = (listing: string): string[] => entriesOf(listing).map((name) => na
 const stagedNames = async (root: string): Promise<string[]> =>
   names(await git(root, ["diff", "--cached", "--name-only", "-z", "--no-renames", "--ignore-submodules=none"]));
 
-async function unstage(root: string, paths: string[], env?: Record<string, string>): Promise<void> {
-  const reset = ["--literal-pathspecs", "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"];
+/** Makes the index agree with HEAD at these paths from the root. */
+export async function unstage(root: string, paths: string[], env?: Record<string, string>): Promise<void> {
+  const reset = [...MECHANICAL, "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"];
   if (paths.length > 0) await git(root, reset, paths.join("\0"), env);
 }
 

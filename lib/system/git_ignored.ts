@@ -1,9 +1,9 @@
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join, posix } from "node:path";
+import { fromProject } from "../core/text/project_path.ts";
 import { readText, remove, writeAtomic } from "./files.ts";
 import { entriesOf, git, type Repository, tryGit } from "./git.ts";
-import { fromProject } from "./git_snapshot.ts";
 
 /** What git ignored at one moment, in the whole repository. Paths start at the project. */
 export interface Ignored {

@@ -60,6 +60,10 @@ export async function writeBlobs(root: string, paths: string[]): Promise<Map<str
   return entries;
 }
 
+/** Stores bytes as they are, and returns the blob's id. */
+export const writeBlob = (root: string, bytes: Uint8Array): Promise<string> =>
+  git(root, ["hash-object", "-w", "--no-filters", "--stdin"], Buffer.from(bytes));
+
 /** The input of `update-index -z --index-info`. Deletions come first, since a folder may have taken a file's place. */
 export function indexInfo(entries: Entries, idLength: number): string {
   const [deleted, added]: string[][] = [[], []];

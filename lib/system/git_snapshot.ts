@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs";
-import { join, posix } from "node:path";
+import { join } from "node:path";
+import { fromProject } from "../core/text/project_path.ts";
 import { askGit, entriesOf, git, since } from "./git.ts";
 import { BARE_CONFLICT, type Operation } from "./git_operation.ts";
 
@@ -52,12 +53,6 @@ function fingerprint(path: string, mayHash: boolean): string | Promise<string> {
     return "gone";
   }
 }
-
-/** A path from the repository's root, as one from the project at `prefix`. */
-export const fromProject = (prefix: string, path: string): string =>
-  prefix ? posix.relative(`/${prefix}`, `/${path}`) : path.replace(/\/$/, "");
-
-export const fromRoot = (prefix: string, path: string): string => prefix ? posix.join(prefix, path) : path;
 
 const isHash = (print: string): boolean => !print.includes(" ");
 

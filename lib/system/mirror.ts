@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { UserError } from "../core/user_error.ts";
+import { throwIfStopped } from "./deadline.ts";
 import { errorCode, isFile, isWithin, remove, statOf } from "./files.ts";
 
 const MOST_GIGABYTES = 2;
@@ -44,7 +45,7 @@ export class Mirror {
     }
     for (const name of names) {
       if (++this.entries % ENTRIES_AT_ONCE === 0) await setImmediate();
-      if (signal.aborted) return;
+      throwIfStopped(signal);
       const inner = `${path}/${name}`;
       const stats = this.isLeftOut(inner) ? undefined : statOf(this.from + inner, fs.lstatSync);
       if (stats?.isDirectory()) await this.folder(inner, signal);

@@ -1,7 +1,7 @@
-import { endOrphans } from "../../system/process_tree.ts";
+import { reapChildrenOf } from "../../system/reaper.ts";
 import type { Call } from "../command.ts";
 
 export async function reap({ args: [owner] }: Call): Promise<number> {
-  await endOrphans(Number(owner));
+  await reapChildrenOf(Number(owner));
   return 0;
 }

@@ -81,9 +81,9 @@ async function currentStatus(dir: string): Promise<Status> {
   const work = workOfStatus(project, status);
   const boxes = requiredBoxesOf(work);
   // The record outlasts a `git clean`, which the status file does not.
-  const state = work &&
-    (await import("../../engine/workspace/task_state.ts")).lastTaskState(project, work.taskFile);
-  showBoxes(status, boxesEvent(state?.records ? carryKeys(state.boxes, boxes, []) : boxes, state?.records ?? {}));
+  const stored = work && (await import("../../engine/workspace/stored_task.ts")).readStoredTask(project, work.taskFile);
+  const states = stored?.record?.boxes ?? new Map();
+  showBoxes(status, boxesEvent(stored && states.size > 0 ? carryKeys(stored.state.boxes, boxes, []) : boxes, states));
   return status;
 }
 

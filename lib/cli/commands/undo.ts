@@ -1,19 +1,20 @@
 import { causeOf } from "../../core/checks/failure_lines.ts";
 import { checkVerdict } from "../../core/record/log_line.ts";
 import { asNotice } from "../../core/record/notices.ts";
-import type { Emit } from "../../core/record/run_event.ts";
 import { boxId } from "../../core/tasks/box.ts";
 import { listSome } from "../../core/text/format.ts";
 import { indent, oneLine } from "../../core/text/plain_text.ts";
 import { UserError } from "../../core/user_error.ts";
-import { undoBoxes } from "../../engine/workspace/undo.ts";
-import { Workspace } from "../../engine/workspace/workspace.ts";
+import { finishLastRun, openCheckout } from "../../engine/place/after_crash.ts";
+import { undoBoxes } from "../../engine/place/undo.ts";
+import { betweenRuns } from "../../engine/run/users_changes.ts";
 import { readIteration } from "../../store/counters.ts";
 import { lastRunFile } from "../../store/last_run.ts";
 import { openProject } from "../../store/project.ts";
 import { isInsideLoop, withRunLock } from "../../store/run_lock.ts";
 import { confining, openSandbox } from "../../store/sandbox.ts";
 import { tryCheck } from "../../store/try_check.ts";
+import { maskAll } from "../../system/secrets.ts";
 import { complain, factTable, print } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
 import { lastSpec } from "./task.ts";
@@ -26,14 +27,15 @@ export async function undo({ args, flags, signal }: Call): Promise<number> {
   const { check, sandbox: confines, writable } = lastRunFile(project).read()?.flags ?? {};
   const spec = lastSpec(project, { check, sandbox: confines, writable, ...flags });
   const sandbox = confining(await openSandbox(project, spec.config));
-  const emit: Emit = (event) => {
-    const told = asNotice(event);
-    if (told) complain(told.text);
-  };
   return await withRunLock(project, async () => {
-    const workspace = await Workspace.open(spec, complain);
-    await workspace.reportRecovery(emit, readIteration(project.dir));
-    const { boxes, files, commit, command, left } = await undoBoxes(workspace, args as string[], emit);
+    const workspace = await openCheckout(spec, complain);
+    const emit = betweenRuns(workspace, (event) => {
+      const told = asNotice(maskAll(event));
+      if (told) complain(told.text);
+    });
+    const finished = await finishLastRun(workspace, readIteration(project.dir), emit);
+    const { boxes, files, commit, command, spans } = await undoBoxes(workspace, args as string[], finished, emit);
+    const left = spans.filter(({ afterCrash }) => afterCrash);
     updateRecords(workspace);
     print(factTable({
       Reopened: listSome(boxes.map((box) => `${boxId(box)} (${oneLine(box.description, 60)})`)),

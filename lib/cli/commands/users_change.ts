@@ -1,12 +1,13 @@
 import { resolve } from "node:path";
-import { waitingOn } from "../../core/loop/box_record.ts";
+import { waitingOn } from "../../core/loop/box_state.ts";
 import type { Status } from "../../core/record/status_schema.ts";
 import { isOpen, tally } from "../../core/tasks/box.ts";
 import type { PlanEdit } from "../../core/tasks/plan_edit.ts";
 import { UserError } from "../../core/user_error.ts";
-import { applyChange, describeEdit } from "../../engine/run/users_changes.ts";
+import { openCheckout } from "../../engine/place/after_crash.ts";
+import { applyChange, betweenRuns, describeEdit } from "../../engine/run/users_changes.ts";
 import type { WorkspaceSpec } from "../../engine/workspace/spec.ts";
-import { lastTaskState } from "../../engine/workspace/task_state.ts";
+import { readStoredTask } from "../../engine/workspace/stored_task.ts";
 import { Workspace } from "../../engine/workspace/workspace.ts";
 import { type Asked, postRequest, readRequests, removeRequest } from "../../store/inbox.ts";
 import { readLoops, saveLoop, taskFileOf } from "../../store/named/loops.ts";
@@ -37,7 +38,7 @@ function updateQuestions(workspace: Workspace): void {
   const file = statusFile(workspace.dir);
   const status = file.read();
   if (!status || !isAbout(workspace.spec, status)) return;
-  const { parked, questions } = waitingOn(workspace.boxes, workspace.history.records);
+  const { parked, questions } = waitingOn(workspace.boxes, workspace.record.boxes);
   file.write({
     ...status,
     tasks: { ...status.tasks, parked: parked.length },
@@ -47,10 +48,10 @@ function updateQuestions(workspace: Workspace): void {
 }
 
 /** The last run's report is of the whole task, so it follows what the user has changed since. */
-function updateReport({ spec: { project, taskFile }, boxes, history }: Workspace): void {
+function updateReport({ spec: { project, taskFile }, boxes, record }: Workspace): void {
   const report = readReport(project, Date.now());
   if (!report?.exit_reason || resolve(project.dir, report.task_file ?? "") !== taskFile) return;
-  const waiting = maskAll(waitingOn(boxes, history.records));
+  const waiting = maskAll(waitingOn(boxes, record.boxes));
   // The boxes of jobs are those of the branch that they landed on.
   const isHere = report.jobs.length === 0 || tally(boxes).done > 0;
   const rebuilt = isHere && reportFromJournals(project, report.run_id, boxes);
@@ -72,8 +73,8 @@ const isAbout = ({ project, taskFile }: WorkspaceSpec, { live }: Status): boolea
 function hasRecord(spec: WorkspaceSpec): boolean {
   const { project, taskFile } = spec;
   if (runningLoop(project)) return isAbout(spec, readStatus(project.dir, Date.now()));
-  const state = lastTaskState(project, taskFile!);
-  return state !== undefined && (state.inFlight || Object.keys(state.records ?? {}).length > 0);
+  const { state, record } = readStoredTask(project, taskFile) ?? {};
+  return Boolean(state?.inFlight || record?.boxes.size);
 }
 
 /** Makes a change as the user's, and returns what to tell them. A running loop holds the record, so it is asked to. */
@@ -94,8 +95,8 @@ export async function changeAsUser(spec: WorkspaceSpec, asked: Asked, signal: Ab
     if (reply) throw new UserError(reply.text);
   }
   return await withRunLock(project, async () => {
-    const workspace = await Workspace.open(spec, complain);
-    const told = await applyChange(workspace, asked, () => {});
+    const workspace = await openCheckout(spec, complain);
+    const told = await applyChange(workspace, asked, betweenRuns(workspace));
     updateRecords(workspace);
     return told;
   });

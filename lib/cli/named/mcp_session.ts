@@ -3,7 +3,7 @@ import pLimit from "p-limit";
 import { isOpen } from "../../core/tasks/box.ts";
 import { parseTaskFile } from "../../core/tasks/task_file.ts";
 import { UserError } from "../../core/user_error.ts";
-import { reopenIteration } from "../../engine/workspace/task_state.ts";
+import { reopenIteration } from "../../engine/workspace/stored_task.ts";
 import { ChatLoop, type HandIn, type Turn } from "../../plans/named/chat.ts";
 import { lastRunFile } from "../../store/last_run.ts";
 import { archiveLoop } from "../../store/named/cleanup.ts";

@@ -6,7 +6,7 @@ import { workOf } from "../../plans/kind.ts";
 import { keepingState } from "../../plans/named/state.ts";
 import { withSubagents } from "../../plans/named/subagents.ts";
 import { keeping } from "../../store/named/kept_flags.ts";
-import { type NamedLoop } from "../../store/named/loops.ts";
+import type { NamedLoop } from "../../store/named/loops.ts";
 import { assertNotLive, createTemplate, loopByTarget } from "../../store/named/target.ts";
 import type { Project } from "../../store/project.ts";
 import { complain } from "../../ui/terminal.ts";

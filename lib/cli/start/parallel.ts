@@ -81,8 +81,8 @@ async function printJobs({ spec, preview }: Prepared, atCommit: TasksAtCommit, r
     const name = group === spec.config.settings.defaultGroup ? "Jobs with no group" : `Group ${group}`;
     print(`\n${name}\n${table(members.map(({ id, box }) => [id, oneLine(withComments(box))]))}`);
   }
-  const { dir, history, check } = preview;
-  const now = { iteration: 1, boxes: [], given: [first.box], history, check, hasUncommittedChanges: false };
+  const { dir, record: { state: record }, check } = preview;
+  const now = { iteration: 1, boxes: [], given: [first.box], record, check, hasUncommittedChanges: false };
   const task = { ...atCommit, path: taskPath(spec.project, spec.taskFile!) };
   const { prompt, closing } = await jobBrief(first, now, { dir, worktree: dir, runName, task });
   print(`\nThe prompt of ${first.id}:\n\n${plainText(`${prompt}\n\n${closing}`)}`);

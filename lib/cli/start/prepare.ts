@@ -1,6 +1,7 @@
 import { type Box, isOpen, tally } from "../../core/tasks/box.ts";
 import { orderProblem } from "../../core/tasks/order_problem.ts";
 import { UsageError, UserError } from "../../core/user_error.ts";
+import { openCheckout } from "../../engine/place/after_crash.ts";
 import { timeLimit } from "../../engine/run/budget.ts";
 import { desktopNotifier } from "../../engine/run/notify.ts";
 import type { RunSpec } from "../../engine/run/run.ts";
@@ -130,7 +131,7 @@ export async function prepare(
   const sandbox = await openSandbox(project, config);
   const writable = agents.length > 0 ? confining(sandbox)?.writableInWords : undefined;
   const place = { project, config, taskFile, promptFile, optionalSections, byBox, sandbox, writable };
-  const preview = await Workspace.open(place);
+  const preview = await openCheckout(place);
   for (const command of [preview.check, setup, notify, agentCommand]) maskValuesIn(command);
   const equipped = agents.map((one): InstalledAgent => {
     const defaultTools = kind.defaultTools?.(one.agent, preview.check);

@@ -3,6 +3,7 @@ import { notice } from "../../core/record/run_event.ts";
 import { taskText } from "../../core/tasks/task_text.ts";
 import { commitSubject, listSome } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
+import { fromProject } from "../../core/text/project_path.ts";
 import { decodeText } from "../../core/text/text_file.ts";
 import { UserError } from "../../core/user_error.ts";
 import type { Run } from "../../engine/run/run.ts";
@@ -14,7 +15,7 @@ import { StoppedError } from "../../system/deadline.ts";
 import { readBytes } from "../../system/files.ts";
 import { defaultRemote, entriesOf, git, isAncestor } from "../../system/git.ts";
 import { pushBranch, pushCommand } from "../../system/git_push.ts";
-import { fromProject, takeSnapshot } from "../../system/git_snapshot.ts";
+import { takeSnapshot } from "../../system/git_snapshot.ts";
 import { mask } from "../../system/secrets.ts";
 import { renderMarkdown } from "../../ui/report/markdown.ts";
 
@@ -135,7 +136,7 @@ export function publish(run: Run, end: Stop, asked: Destination, known: string[]
     if (isIdle && !await hasCommits(workspace.dir, to)) return end;
     const subject = commitSubject(isDone(end) ? "finish the task" : "add the work so far");
     const isCommitted = (!isDone(end) && leftovers.length === 0) ||
-      await workspace.own.commitLeftovers(subject, asked.signal, emit);
+      await workspace.own.commitLeftovers(run.counters.iteration, subject, asked.signal, emit);
     if (!isCommitted && isDone(end)) throw new UserError("git would not commit it.");
     const leftOut = await uncommittedPaths(run);
     if (leftOut.length > 0) emit(notice("warn", "PR", `leaves out what is not committed: ${listSome(leftOut)}`));

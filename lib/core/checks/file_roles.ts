@@ -1,4 +1,6 @@
 // What a file is for, as far as its path tells.
+import { basename } from "node:path";
+import type { Box } from "../tasks/box.ts";
 
 const REBUILT_FOLDERS = new Set(
   ("node_modules bower_components vendor Pods site-packages venv .venv __pycache__ .tox .nox .eggs .bundle .yarn " +
@@ -27,3 +29,8 @@ const NOTES = [
 
 /** Whether a file is where an agent tells of its work, so that a change to it is not the work. */
 export const isNotes = (path: string): boolean => NOTES.some((name) => name.test(path));
+
+/** Notes are no work, unless one of the boxes asks for that file, or it is a test's input. */
+export const isWorkFor = (boxes: readonly Box[], path: string): boolean =>
+  !isNotes(path) || /(?:^|\/)(?:tests?|fixtures|testdata)\//.test(path) ||
+  boxes.some(({ description }) => description.includes(basename(path)));

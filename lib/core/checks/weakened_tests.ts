@@ -35,20 +35,27 @@ export function findWeakenedTests(changes: TestChanges): Weakening {
   return { weakened: lately.weakened, signs: [...signs.values()] };
 }
 
-export const tellsLossOf = (sentence: string, path: string): boolean =>
-  ["deleted", "emptied"].some((how) => sentence.startsWith(`${path} was ${how}`));
+/** The deleted and emptied test files that block, each with the sentence that `findWeakenedTests` has for it. */
+export function findLostTestFiles(changes: TestChanges): Map<string, string> {
+  const lost = lostFiles(changes, profilesNow(changes)).filter(({ blocks }) => blocks);
+  return new Map(lost.map(({ path, text }) => [path, text]));
+}
+
+const profilesNow = ({ now }: TestChanges): Profiles =>
+  Object.fromEntries(Object.entries(now).map(([path, file]) => [path, file && profileOf(file)]));
 
 /** The same loss is told once, whichever tests it names. */
 const gistOf = (sentence: string): string => sentence.split(", with the test")[0];
 
 function compare(changes: TestChanges): Weakening {
-  const after = Object.fromEntries(Object.entries(changes.now).map(([path, file]) => [path, file && profileOf(file)]));
+  const after = profilesNow(changes);
   const found = [...lostFiles(changes, after), ...addedSkips(changes, after)];
   const texts = (blocks: boolean): string[] => found.filter((one) => one.blocks === blocks).map(({ text }) => text);
   return { weakened: texts(true), signs: texts(false) };
 }
 
 interface Found {
+  path: string;
   text: string;
   blocks: boolean;
 }
@@ -80,7 +87,8 @@ function lostFiles({ start, before, removed }: TestChanges, after: Profiles): Fo
     const lost = tests.filter((name) => !(NEVER_RUN.test(path) ? arrivedAnywhere : arrivedTests).has(name));
     // A move often comes with a renamed test or two.
     if (lost.length <= tests.length / 2) return [];
-    return { text: `${path} was ${after[path] ? "emptied" : "deleted"}${withTests(lost)}.`, blocks: !isExcused(path) };
+    const text = `${path} was ${after[path] ? "emptied" : "deleted"}${withTests(lost)}.`;
+    return { path, text, blocks: !isExcused(path) };
   });
 }
 
@@ -103,7 +111,7 @@ function addedSkips({ before, now }: TestChanges, after: Profiles): Found[] {
       const blocks = covers.some((at) => existed(tests[at]));
       // A new test may skip as it likes. A helper's skip, or an `only`, may reach further.
       const mayReachOthers = covers.length === 0 ? Boolean(before[path]) : /only$/.test(phrase);
-      return blocks || mayReachOthers ? [{ text: `${path}: ${phrase}.`, blocks }] : [];
+      return blocks || mayReachOthers ? [{ path, text: `${path}: ${phrase}.`, blocks }] : [];
     });
   });
 }

@@ -1,5 +1,5 @@
 import { plainText } from "../text/plain_text.ts";
-import type { BoxRecord } from "./box_record.ts";
+import type { Answer, BoxAttempt } from "./box_state.ts";
 import { MOST_NOTE_BYTES } from "./notes.ts";
 
 /** A whole prompt, ralph's notes included, stays under this. */
@@ -30,8 +30,8 @@ export interface BriefFacts {
   order: string;
   /** The boxes as they are written, below their headings. */
   boxText: string;
-  attempts: BoxRecord["attempts"];
-  answers: BoxRecord["answers"];
+  attempts: BoxAttempt[];
+  answers: Answer[];
 }
 
 const CUT = "\n[… cut: read the file for the rest …]\n";
@@ -66,12 +66,11 @@ function fitted<Name extends string>(quotes: Record<Name, Quote>, room: number):
   })) as Record<Name, string>;
 }
 
-const tellAttempt = ({ iteration, words, files, why }: BoxRecord["attempts"][number]): string =>
+const tellAttempt = ({ iteration, words, files, why }: BoxAttempt): string =>
   [`Iteration ${iteration}: ${why}`, files && `  It wrote: ${files}`, words && `  It said: ${words}`]
     .filter(Boolean).join("\n");
 
-const tellAnswer = ({ question, text }: BoxRecord["answers"][number]): string =>
-  question ? `Asked: ${question}\nAnswer: ${text}` : text;
+const tellAnswer = ({ question, text }: Answer): string => question ? `Asked: ${question}\nAnswer: ${text}` : text;
 
 const paragraphs = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join("\n\n");
 

@@ -16,7 +16,6 @@ export interface LoopCounters {
   box?: BoxKey;
   /** The boxes that have had a turn since the last progress. */
   tried: BoxKey[];
-  parkedInARow: number;
   /** What the last iteration's box was parked with. */
   parked?: Stop;
   /** Boxes that were given together have got stuck, so they go one at a time until one is ticked or parked. */
@@ -28,6 +27,9 @@ export interface LoopCounters {
   weakenings: number;
   failures: number;
   checkTimeouts: number;
+  /** With no box open, and with `refusal` as the signature of git's words. */
+  refusedCommits: number;
+  refusal?: string;
   denials: number;
   deniedTool?: string;
   /** When the present run of transient failures began. */
@@ -37,14 +39,14 @@ export interface LoopCounters {
 
 export function freshCounters(circuit = CLOSED_CIRCUIT): LoopCounters {
   const runs = { claims: 0, idleClaims: 0, testLoops: 0, gutters: 0, weakenings: 0, failures: 0 };
-  const ofBoxes = { attempts: 0, tried: [], parkedInARow: 0 };
-  return { iterations: 0, testOnly: 0, ...ofBoxes, ...runs, checkTimeouts: 0, denials: 0, circuit };
+  const ofBoxes = { attempts: 0, tried: [] };
+  return { iterations: 0, testOnly: 0, ...ofBoxes, ...runs, checkTimeouts: 0, refusedCommits: 0, denials: 0, circuit };
 }
 
 /** What went wrong with one box is not held against the next. To go back and forth between two gains nothing. */
 export function forNextBox(counters: LoopCounters, focus: Box | undefined): LoopCounters {
-  const { iterations, testOnly, parkedInARow, parked, tried } = counters;
-  if (parked) return { ...freshCounters(), iterations, testOnly, parkedInARow };
+  const { iterations, testOnly, parked, tried } = counters;
+  if (parked) return { ...freshCounters(), iterations, testOnly };
   return focus && !tried.includes(focus.key) ? { ...counters, gutters: 0, circuit: CLOSED_CIRCUIT } : counters;
 }
 
@@ -56,13 +58,13 @@ const wasCutShort = ({ contextFull, failure }: Outcome): boolean => contextFull 
 function errorOf(outcome: Outcome): ErrorDigest | undefined {
   const { failure, check } = outcome;
   if (hasFailed(outcome)) return digestError(failure!.message);
-  if (!check || check.passed) return undefined;
-  return check.digest ?? digestError(check.output.trim() || `exit ${check.exitCode}`);
+  if (check && !check.passed) return check.digest ?? digestError(check.output.trim() || `exit ${check.exitCode}`);
+  const ownCheck = blocking(outcome.findings, "own_check").at(0);
+  return ownCheck && digestError(ownCheck.output?.trim() || ownCheck.text);
 }
 
 export function advanceCounters(counters: LoopCounters, outcome: Outcome, policy: Policy): LoopCounters {
   const { markers, boxes, progress, ticked, denial } = outcome;
-  if (outcome.interrupt) return counters;
   if (!usesIteration(outcome)) {
     const transient = outcome.failure?.kind === "transient";
     const since = progress ? outcome.now : counters.failingSince ?? outcome.now;
@@ -77,6 +79,8 @@ export function advanceCounters(counters: LoopCounters, outcome: Outcome, policy
   const confirming = markers.claim && !progress && outcome.step === "work" && !policy.continuous &&
     nothingStandsInTheWay(outcome);
   const outputBytes = outcome.failure ? undefined : outcome.outputBytes;
+  const refusedCommit = boxes.open === 0 ? blocking(outcome.findings, "commit").at(0) : undefined;
+  const refusal = refusedCommit && digestError(refusedCommit.output ?? "").signature;
   const reading = { progress, ticked: ticked > 0, error: errorOf(outcome), outputBytes };
   return {
     iterations: counters.iterations + 1,
@@ -84,7 +88,6 @@ export function advanceCounters(counters: LoopCounters, outcome: Outcome, policy
     attempts: (outcome.focus?.key === counters.box ? counters.attempts : 0) + (wasCutShort(outcome) ? 0 : 1),
     box: outcome.focus?.key,
     tried: [...new Set([...progress ? [] : counters.tried, ...outcome.focus ? [outcome.focus.key] : []])],
-    parkedInARow: progress ? 0 : counters.parkedInARow,
     singly: counters.singly && ticked === 0,
     claims: inARow(counters.claims, markers.claim),
     idleClaims: inARow(counters.idleClaims, markers.claim && boxes.open > 0 && !ticked),
@@ -93,6 +96,8 @@ export function advanceCounters(counters: LoopCounters, outcome: Outcome, policy
     weakenings: inARow(counters.weakenings, blocking(outcome.findings, "weakened").length > 0),
     failures: inARow(counters.failures, hasFailed(outcome)),
     checkTimeouts: inARow(counters.checkTimeouts, outcome.check?.timedOut && boxes.open === 0),
+    refusedCommits: inARow(refusal === counters.refusal ? counters.refusedCommits : 0, refusedCommit),
+    refusal,
     denials: inARow(denial?.tool === counters.deniedTool ? counters.denials : 0, denial),
     deniedTool: denial?.tool,
     circuit: confirming ? counters.circuit : advanceCircuit(counters.circuit, reading, policy),

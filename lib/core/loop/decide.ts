@@ -1,14 +1,16 @@
 import { isOpen, type Tally } from "../tasks/box.ts";
 import { formatDuration, MINUTE } from "../text/duration.ts";
 import { plural, quoteSome, tellSome } from "../text/format.ts";
+import { oneLine } from "../text/plain_text.ts";
 import { backoff } from "./backoff.ts";
 import { type Circuit, CLOSED_CIRCUIT } from "./circuit.ts";
 import { advanceCounters, forNextBox, type LoopCounters } from "./counters.ts";
 import { nothingStandsInTheWay, success } from "./done.ts";
 import { blocking, type Finding, itemsOf } from "./finding.ts";
 import { type Changes, endedWell, hasFailed, type Outcome, usesIteration, type WorkStatus } from "./outcome.ts";
-import { MOST_PARKED_IN_A_ROW, parkingFor, tooManyParked } from "./parking.ts";
+import { parkingFor } from "./parking.ts";
 import type { Policy } from "./policy.ts";
+import { endOfTurn } from "./postponing.ts";
 import { namingCause } from "./stall_cause.ts";
 import { isDone, type Stop, stop } from "./stop.ts";
 
@@ -19,8 +21,7 @@ type Move =
   | { next: "ask"; otherwise: Stop }
   | { next: "stop"; stop: Stop };
 
-/** `credit` records the ticks and commits the work. */
-export type Effect = "credit" | "park" | "push" | "switchAgent";
+export type Effect = "commit" | "park" | "postpone" | "push" | "switchAgent";
 
 /** The effects come first, in their order. */
 export type Decision = Move & { effects: Effect[]; parked?: Stop };
@@ -30,21 +31,17 @@ const RETRY_BEFORE_FALLBACK = 10 * MINUTE;
 
 type Rule = (outcome: Outcome, counters: LoopCounters, policy: Policy) => Move | Stop | false | undefined;
 
-const isLastIteration = (counters: LoopCounters, { once, maxIterations }: Policy): boolean =>
+export const isLastIteration = (counters: LoopCounters, { once, maxIterations }: Policy): boolean =>
   once || (maxIterations > 0 && counters.iterations >= maxIterations);
 
 export const droppedStop = (dropped: Finding[]): Stop => stop("criteria_dropped", quoteSome(itemsOf(dropped), 10));
 
-export const weakenedStop = (weakened: Finding[]): Stop => stop("tests_weakened", tellSome(itemsOf(weakened)));
+export const weakenedStop = (weakened: string[]): Stop => stop("tests_weakened", tellSome(weakened));
 
 function whatIsLeft({ boxes, findings }: WorkStatus, otherwise = "the work is not finished"): string {
   if (boxes.open > 0) return `${plural(boxes.open, "box is", "boxes are")} still open`;
   return blocking(findings)[0]?.text ?? otherwise;
 }
-
-const interrupted: Rule = ({ interrupt }) => interrupt;
-
-const branchChanged: Rule = ({ branchChanged }) => branchChanged !== undefined && stop("branch_changed", branchChanged);
 
 const done: Rule = (outcome, counters, policy) => {
   if (outcome.step !== "work" || policy.continuous || !nothingStandsInTheWay(outcome)) return false;
@@ -101,7 +98,7 @@ const boxesDropped: Rule = ({ findings }, counters, policy) => {
 const testsWeakened: Rule = (outcome, counters, policy) =>
   counters.weakenings > (isLastIteration(counters, policy) ? 0 : 1) &&
   nothingStandsInTheWay({ ...outcome, findings: outcome.findings.filter(({ source }) => source !== "weakened") }) &&
-  weakenedStop(blocking(outcome.findings, "weakened"));
+  weakenedStop(itemsOf(blocking(outcome.findings, "weakened")));
 
 const MOST_REJECTIONS = 3;
 
@@ -164,6 +161,14 @@ const checkCannotStart: Rule = ({ check, boxes, ticked, step }, { claims }) =>
     advice: "Correct test_command or --check, or install what it needs, then `ralph resume`.",
   });
 
+/** Two agents get to fix what a hook objects to. A cause that outlasts them, such as a stale lock, is not in the work. */
+const commitKeepsFailing: Rule = ({ findings }, { refusedCommits }) =>
+  refusedCommits >= 3 &&
+  stop("stagnation_detected", oneLine(blocking(findings, "commit")[0].output ?? "", 600), {
+    headline: "git refuses the commit",
+    advice: "The work is in your files. Fix that, then `ralph resume`.",
+  });
+
 const circuitOpen: Rule = (outcome, { circuit }, policy) => {
   if (circuit.state !== "OPEN") return false;
   const end = circuitStop(circuit, policy);
@@ -190,6 +195,11 @@ const outOfAttempts: Rule = (outcome, { attempts, iterations }, policy) =>
   policy.attempts > 0 && attempts >= policy.attempts && !outcome.findings.some(({ rejections }) => rejections) &&
   stop("max_iterations", `after ${plural(iterations, "iteration")}, ${whatIsLeft(outcome, unclaimed(policy))}.`);
 
+const neverTicks: Rule = (outcome, counters, policy) => {
+  const end = endOfTurn(outcome, isLastIteration(counters, policy));
+  return end !== "postpone" && end;
+};
+
 /** The cap is on the whole loop, whichever box it is at. */
 function outOfIterations(status: WorkStatus, counters: LoopCounters, policy: Policy): Stop | false {
   const detail = `after ${plural(counters.iterations, "iteration")}, ${whatIsLeft(status)}.`;
@@ -198,8 +208,6 @@ function outOfIterations(status: WorkStatus, counters: LoopCounters, policy: Pol
 
 /** The first rule that applies decides. */
 const RULES: Rule[] = [
-  interrupted,
-  branchChanged,
   done,
   planCutShort,
   agentFailed,
@@ -214,19 +222,20 @@ const RULES: Rule[] = [
   onlyTesting,
   checkTooSlow,
   checkCannotStart,
+  commitKeepsFailing,
   circuitOpen,
   ranOnce,
   outOfAttempts,
+  neverTicks,
   outOfIterations,
 ];
 
 /** For one agent beside the loop, whose end says nothing of the task. */
-export const SIDE_RULES: Rule[] = [interrupted, branchChanged, agentFailed, overBudget, blocked, isStuck, ranOnce];
+export const SIDE_RULES: Rule[] = [agentFailed, overBudget, blocked, isStuck, ranOnce];
 
 function effectsOf(outcome: Outcome, move: Move): Effect[] {
-  if (outcome.branchChanged !== undefined) return [];
   const push: Effect[] = usesIteration(outcome) || outcome.progress ? ["push"] : [];
-  return "switchAgent" in move ? ["credit", ...push, "switchAgent"] : ["credit", ...push];
+  return "switchAgent" in move ? ["commit", ...push, "switchAgent"] : ["commit", ...push];
 }
 
 function firstMove(rules: Rule[], outcome: Outcome, counters: LoopCounters, policy: Policy): Move {
@@ -257,18 +266,13 @@ export function decide(
   if (parked) {
     const effects: Effect[] = ["park", ...effectsOf(outcome, move)];
     const next = policy.once ? move : { next: "continue" as const, waitMs: 0 };
-    return [{ ...counters, parked, parkedInARow: counters.parkedInARow + (outcome.wasParked ? 0 : 1) }, {
-      ...next,
-      effects,
-      parked,
-    }];
+    return [{ ...counters, parked }, { ...next, effects, parked }];
   }
   if ("switchAgent" in move) Object.assign(counters, { gutters: 0, failures: 0, failingSince: undefined });
   const startsAfresh = "switchAgent" in move || (move.next === "stop" && isDone(move.stop));
-  return [startsAfresh ? { ...counters, circuit: CLOSED_CIRCUIT } : counters, {
-    ...move,
-    effects: effectsOf(outcome, move),
-  }];
+  const effects = effectsOf(outcome, move);
+  if (move.next === "continue" && endOfTurn(outcome, false) === "postpone") effects.push("postpone");
+  return [startsAfresh ? { ...counters, circuit: CLOSED_CIRCUIT } : counters, { ...move, effects }];
 }
 
 /** Whether the loop is over before the next agent starts. */
@@ -284,9 +288,7 @@ export function decideAtStart(status: WorkStatus, counters: LoopCounters, policy
 
 /** Whether a loop that has just parked a box, and has another that is ready, is over all the same. */
 export function decideAfterParking(status: WorkStatus, counters: LoopCounters, policy: Policy): Stop | undefined {
-  if (!counters.parked) return undefined;
-  if (counters.parkedInARow >= MOST_PARKED_IN_A_ROW) return tooManyParked(counters.parked);
-  return outOfIterations(status, counters, policy) || undefined;
+  return (counters.parked && outOfIterations(status, counters, policy)) || undefined;
 }
 
 /** With --no-check-each, the check runs only when the work may be done, or may be stuck. */

@@ -19,6 +19,11 @@ export interface Finding {
   rejections?: number;
 }
 
+/** Why a tick did not stand. */
+export interface Objection extends Pick<Finding, "text" | "lead" | "output"> {
+  byReview?: boolean;
+}
+
 export const blocking = (findings: readonly Finding[], source?: string): Finding[] =>
   findings.filter((finding) => finding.blocks && (source === undefined || finding.source === source));
 

@@ -7,6 +7,15 @@ import type { Finding } from "./finding.ts";
 import type { Proof } from "./proof.ts";
 import type { Stop } from "./stop.ts";
 
+/** How a box stands that an iteration has just left open. */
+export interface Turn {
+  /** In a row, this iteration included. */
+  iterationsWithoutTick: number;
+  isPostponed: boolean;
+  /** Another box could be started now, or once the check passes. */
+  hasOtherReady: boolean;
+}
+
 export interface CheckResult {
   command: string;
   passed: boolean;
@@ -93,10 +102,6 @@ export interface Changes extends IterationResult, FileChanges {
 
 /** How the run stands at the moment of a decision. */
 export interface RunStatus {
-  /** Says how, when HEAD moved to a branch with another task. */
-  branchChanged?: string;
-  /** Set when a signal asked ralph to stop. */
-  interrupt?: Stop;
   /** Set when the run's cost or time is spent. */
   overBudget?: Stop;
   /** Another agent can take over. */
@@ -110,8 +115,8 @@ export interface RunStatus {
 export interface Outcome extends Changes, WorkStatus, RunStatus {
   /** Where it was given boxes: the first of them that is still open, or else the first. */
   focus?: Box;
-  /** An earlier run has parked the focus already. */
-  wasParked?: boolean;
+  /** How long the focus has been at it, where it is still open. */
+  turn?: Turn;
   /** More than one of the given boxes is open, so it is not known which is the stuck one. */
   isBatch?: boolean;
 }

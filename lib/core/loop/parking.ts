@@ -1,12 +1,12 @@
 import { type Box, isOpen, tally } from "../tasks/box.ts";
 import { plural } from "../text/format.ts";
 import { oneLine, shellQuote } from "../text/plain_text.ts";
-import { type BoxRecords, waitingOn } from "./box_record.ts";
+import { type BoxStates, type Parking, parkingOf, waitingOn } from "./box_state.ts";
 import type { CheckResult } from "./outcome.ts";
 import { type Stop, stop, type StopReason } from "./stop.ts";
 
 /** With so many parked and no progress between, the cause is not in the boxes. */
-export const MOST_PARKED_IN_A_ROW = 3;
+const MOST_PARKED_IN_A_ROW = 3;
 
 /** The stops that say something of one box, and nothing of the next. The most telling is first. */
 const OF_ONE_BOX: StopReason[] = ["needs_person", "jobs_failed", "gutter", "stagnation_detected", "completion_signals"];
@@ -17,10 +17,12 @@ export function parkingFor(end: Stop): Stop | undefined {
   return OF_ONE_BOX.includes(end.reason) ? end : undefined;
 }
 
-export function tooManyParked(last: Stop): Stop {
+/** Ends a run in which so many boxes were parked `inARow` that the next would be too. */
+export function tooManyParked(inARow: readonly Parking[]): Stop | undefined {
+  const last = inARow.at(-1);
+  if (!last || inARow.length < MOST_PARKED_IN_A_ROW) return undefined;
   const reason = last.reason === "jobs_failed" ? "stagnation_detected" : last.reason;
-  const detail =
-    `${MOST_PARKED_IN_A_ROW} boxes in a row were parked, with no progress between. The last: ${last.detail}`;
+  const detail = `${MOST_PARKED_IN_A_ROW} boxes in a row were parked, with no progress between. The last: ${last.text}`;
   return stop(reason, detail);
 }
 
@@ -33,10 +35,10 @@ interface LastFacts {
 }
 
 /** How a run ends when no open box can be given to an agent. */
-export function nothingReady(boxes: readonly Box[], records: BoxRecords, { check, last, taskFlag }: LastFacts): Stop {
+export function nothingReady(boxes: readonly Box[], states: BoxStates, { check, last, taskFlag }: LastFacts): Stop {
   const { done, total, open } = tally(boxes);
-  const reasons = boxes.filter(isOpen).flatMap(({ key }) => records[key]?.parked?.reason ?? []);
-  const { parked, questions, yours } = waitingOn(boxes, records);
+  const reasons = boxes.filter(isOpen).flatMap((box) => parkingOf(states, box)?.reason ?? []);
+  const { parked, questions, yours } = waitingOn(boxes, states);
   const blocked = reasons.filter((reason) => reason === "needs_person").length;
   const [forYou, stuck] = [blocked + yours.length, reasons.length - blocked];
   const waiting = open - forYou - stuck;

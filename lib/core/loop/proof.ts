@@ -22,16 +22,15 @@ export const groundsSchema = z.object({
 export type Grounds = z.infer<typeof groundsSchema>;
 
 /** Where one iteration's change lies: between two trees of the checkpoints, and between two commits of the branch. */
-export const spanSchema = z.object({
-  iteration: z.number(),
-  from: z.string(),
-  to: z.string(),
-  base: z.optional(z.string()),
-  head: z.optional(z.string()),
-  /** It ends at the start after a crash, so the user's own work may be in it. */
-  afterCrash: z.optional(z.boolean()),
-});
-export type Span = z.infer<typeof spanSchema>;
+export interface Span {
+  iteration: number;
+  from: string;
+  to: string;
+  base?: string;
+  head?: string;
+  /** It ends at the start after a crash, and ralph cannot tell the user's own work in it from the agent's. */
+  afterCrash?: boolean;
+}
 
 /** A box that ralph did not see ticked has no grounds. */
 export function proofOf(grounds: Grounds | undefined, checkPasses: boolean): Proof {

@@ -49,8 +49,17 @@ export function asNotice(event: RunEvent): Notice | undefined {
         event.type.toUpperCase(),
         `${event.id}: ${event.text}`,
       );
+    case "postponed":
+      return notice(
+        "warn",
+        "POSTPONED",
+        `${event.id}: ${event.iterations} iterations without a tick, so the other boxes go first. Its work stays.`,
+      );
     case "baseline": {
       const { passed, cannotStart } = event.check;
+      if (!passed && event.brokenBy) {
+        return notice("warn", "BASELINE", `the check has failed since the work on ${event.brokenBy} began`);
+      }
       if (cannotStart) {
         return notice("warn", "BASELINE", `the check cannot start, unless a box creates it: ${cannotStart}`);
       }

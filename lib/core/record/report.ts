@@ -1,13 +1,14 @@
-import type { Question } from "../loop/box_record.ts";
+import type { Question } from "../loop/box_state.ts";
 import { stopLine, STOPS } from "../loop/stop.ts";
 import { type Box, countedBoxes, type Tally, tally } from "../tasks/box.ts";
 import { isoTime } from "../text/format.ts";
+import type { TakenOut } from "./box_event.ts";
 import { storiesOf } from "./box_stories.ts";
 import type { Kept, NotKept, UsersThings } from "./kept.ts";
 import { launchesOf } from "./launches.ts";
 import type { LeftOut } from "./left_out.ts";
 import { type ReportBox, reportBoxes } from "./report_boxes.ts";
-import type { EntryOf, JobState, JournalEntry, RunEvent, TakenOut } from "./run_event.ts";
+import type { EntryOf, JobState, JournalEntry, RunEvent } from "./run_event.ts";
 import { addCost } from "./update_status.ts";
 
 export interface ReportJob {
@@ -102,9 +103,8 @@ export function stillKept(journal: readonly JournalEntry[]): Kept[] {
 
 /** Time spent running: the gap between a crash and the restart does not count. */
 function secondsOf(journal: readonly JournalEntry[]): number {
-  const gaps = journal.map((entry, i) =>
-    i === 0 || entry.type === "run_started" || entry.type === "undone" ? 0 : entry.at - journal[i - 1].at
-  );
+  const entries = journal.filter(({ betweenRuns }) => !betweenRuns);
+  const gaps = entries.map((entry, i) => i === 0 || entry.type === "run_started" ? 0 : entry.at - entries[i - 1].at);
   return Math.round(gaps.reduce((sum, gap) => sum + gap, 0) / 100) / 10;
 }
 
@@ -169,7 +169,10 @@ function stillTakenOut(journal: readonly JournalEntry[], boxes: ReportBox[]): Ta
     .map(({ id, files, command }) => ({ id, files, command }));
 }
 
-/** `wholeTask` has this run and those before it. `unfinished` says what became of a run whose journal has no end. */
+/**
+ * `wholeTask` has this run and those before it, and `allBoxes` have its keys. `unfinished` says what became of a run
+ * whose journal has no end.
+ */
 export function buildReport(
   journal: readonly JournalEntry[],
   wholeTask: readonly JournalEntry[],
@@ -192,7 +195,7 @@ export function buildReport(
   }
   const push = journal.findLast(({ type }) => type === "push_held" || type === "pushed");
   const baseline = all("baseline").at(0)?.check;
-  const rows = reportBoxes(boxes, all("ticked"), storiesOf(wholeTask, boxes), check?.passed === true);
+  const rows = reportBoxes(boxes, all("ticked"), storiesOf(wholeTask), check?.passed === true);
   const crashed = unfinished === "crashed";
   return {
     run_id: start?.runId ?? "",

@@ -1,8 +1,7 @@
 import { type Proof, proofOf } from "../loop/proof.ts";
-import { type Box, boxId, type BoxStatus, isTicked } from "../tasks/box.ts";
-import { matchBoxes } from "../tasks/box_changes.ts";
+import { type Box, boxId, type BoxKey, type BoxStatus, isTicked } from "../tasks/box.ts";
 import { plural } from "../text/format.ts";
-import { type BoxStory, workOfStory } from "./box_stories.ts";
+import type { BoxStory } from "./box_stories.ts";
 import type { EntryOf } from "./run_event.ts";
 import { addCost } from "./update_status.ts";
 
@@ -33,23 +32,17 @@ export interface ReportBox extends Partial<OverTheTask> {
   commit: string | null;
 }
 
-/** Follows each tick to the box as it reads now, since agents add notes to boxes that they have finished. */
-function creditsOf(
-  ticks: EntryOf<"ticked">[],
-  boxes: readonly Box[],
-): Map<Box, Pick<ReportBox, "iteration" | "commit">> {
-  const latest = new Map(
-    ticks.flatMap(({ iteration, boxes }) => boxes.map((box) => [box.key, { ...box, iteration }] as const)),
-  );
-  return new Map([...matchBoxes([...latest.values()], boxes.filter(isTicked))].map(([{ key }, now]) => {
-    const { iteration, commit = null } = latest.get(key)!;
-    return [now, { iteration, commit }];
-  }));
-}
+type Credit = Pick<ReportBox, "iteration" | "commit">;
+
+const NO_CREDIT: Credit = { iteration: null, commit: null };
+
+/** The iteration and the commit of each box's latest tick. */
+const creditsOf = (ticks: EntryOf<"ticked">[]): Map<BoxKey, Credit> =>
+  new Map(ticks.flatMap(({ iteration, boxes }) => boxes.map(({ key, commit = null }) => [key, { iteration, commit }])));
 
 /** A launch for several boxes is shared out equally, so that the boxes add up to the task. */
-function overTheTask(box: Box, story: BoxStory | undefined, checkPasses: boolean): OverTheTask {
-  const { launches = [], rejections = [], grounds } = story ?? {};
+function overTheTask(box: Box, story: BoxStory, checkPasses: boolean): OverTheTask {
+  const { launches, rejections, grounds } = story;
   const work = launches.filter(({ kind }) => kind === "work");
   const rejected = rejections.length > 0
     ? [`it was rejected ${plural(rejections.length, "time")}; last, ${rejections.at(-1)}`]
@@ -59,9 +52,9 @@ function overTheTask(box: Box, story: BoxStory | undefined, checkPasses: boolean
     line: box.line,
     proof: isTicked(box) ? proofOf(grounds, checkPasses) : null,
     evidence: grounds?.proved ?? grounds?.unchanged ?? grounds?.notProved ?? null,
-    remarks: [...story?.isUndone ? ["you have undone it"] : [], ...rejected, ...grounds?.remarks ?? []],
+    remarks: [...story.isUndone ? ["you have undone it"] : [], ...rejected, ...grounds?.remarks ?? []],
     commits: [...new Set(work.flatMap(({ commits }) => commits))],
-    files: story ? workOfStory(story).files.slice(0, FILES_NAMED) : [],
+    files: story.files.slice(0, FILES_NAMED),
     attempts: work.filter(({ counted }) => counted).length,
     seconds: Math.round(launches.reduce((sum, { ms, boxes }) => sum + ms / boxes.length, 0) / 100) / 10,
     cost_usd: launches.reduce<number | null>(
@@ -75,14 +68,14 @@ function overTheTask(box: Box, story: BoxStory | undefined, checkPasses: boolean
 export function reportBoxes(
   boxes: readonly Box[],
   ticks: EntryOf<"ticked">[],
-  stories: Map<Box, BoxStory>,
+  storyOf: (box: Box) => BoxStory,
   checkPasses: boolean,
 ): ReportBox[] {
-  const credits = creditsOf(ticks, boxes);
+  const credits = creditsOf(ticks);
   return boxes.map((box) => ({
     description: box.description,
     status: box.status,
-    ...credits.get(box) ?? { iteration: null, commit: null },
-    ...overTheTask(box, stories.get(box), checkPasses),
+    ...(isTicked(box) && credits.get(box.key)) || NO_CREDIT,
+    ...overTheTask(box, storyOf(box), checkPasses),
   }));
 }

@@ -1,15 +1,15 @@
-import { type BoxRecords, type Question, type Waiting, waitingOn } from "../loop/box_record.ts";
+import { type BoxStates, readyBoxes, type Waiting, waitingOn } from "../loop/box_state.ts";
 import type { CircuitState } from "../loop/circuit.ts";
 import type { CheckResult, Denial } from "../loop/outcome.ts";
-import type { Grounds, Span } from "../loop/proof.ts";
-import type { Stop, StopReason } from "../loop/stop.ts";
+import type { Span } from "../loop/proof.ts";
+import type { Stop } from "../loop/stop.ts";
 import type { AgentEvent, Failure, ToolEvent } from "../stream/agent_event.ts";
 import type { Markers } from "../stream/claims.ts";
 import type { ContextReading } from "../stream/context_meter.ts";
 import type { Ending } from "../stream/deadlines.ts";
 import { type Box, type Tally, tally } from "../tasks/box.ts";
-import { selectBox } from "../tasks/select_box.ts";
 import { SECOND } from "../text/duration.ts";
+import type { BoxEvent } from "./box_event.ts";
 import type { Kept, NotKept, UsersThings } from "./kept.ts";
 import type { LeftOut } from "./left_out.ts";
 
@@ -27,6 +27,8 @@ export interface RunFacts {
   runId: string;
   /** Names the record that all runs of one task share. Release 0.1.0 kept none. */
   taskId?: string;
+  /** It carries on a run that crashed. */
+  afterCrash?: boolean;
   /** The commit that it starts from. */
   head?: string;
   /** The kind of work, or the loop's name. */
@@ -60,20 +62,13 @@ export type JournalEntry = RunEvent & Origin;
 
 export type EntryOf<Type> = Extract<JournalEntry, { type: Type }>;
 
-export interface TakenOut {
-  id: string;
-  files: string[];
-  command: string;
-}
-
 export type Activity = ToolEvent | Extract<AgentEvent, { type: "text" | "output" }>;
 
 /** The engine's only output. Console, logs, status, journal and report are all made from these. */
 export type RunEvent =
   | ({ type: "run_started"; pid: number; processStart: string; lastIteration: number } & RunFacts)
+  | BoxEvent
   | ({ type: "boxes"; tally: Tally; next?: string } & Partial<Waiting>)
-  | ({ type: "parked"; reason: StopReason; again?: boolean } & Question)
-  | ({ type: "question" | "answered" } & Question)
   | { type: "iteration_started"; iteration: number; agent: string; model?: string; box?: string; given?: Box[] }
   /** The model that the agent says it runs. */
   | { type: "model"; model: string }
@@ -100,19 +95,12 @@ export type RunEvent =
   | { type: "check_started"; command: string }
   | { type: "check_finished"; check: CheckResult }
   /** The check before this run's first agent. `afterWork` where earlier runs have changed something, or found it red. */
-  | { type: "baseline"; check: CheckResult; afterWork: boolean }
+  | { type: "baseline"; check: CheckResult; afterWork: boolean; brokenBy?: string }
   /** A run of something that is not the check on the project's files, and may be meant to fail. */
   | { type: "trial_finished"; what: string; passed: boolean; ms: number }
   | { type: "review_started"; agent: string; model?: string; boxes: Box[] }
   | { type: "review_finished"; verdict: Markers["review"]; ms: number }
-  | { type: "reopened"; boxes: Box[]; text: string; byReview?: boolean }
-  /** These ticks stand. `spans` hold their change, and `files` are its paths from the repository's root. */
-  | { type: "judged"; boxes: (Box & { grounds: Grounds })[]; spans: Span[]; files: string[] }
-  /** A parked box's work broke the check. `command` brings it back. */
-  | ({ type: "taken_out" } & TakenOut)
   | { type: "committed"; iteration: number; commits: string[] }
-  /** The user has taken these boxes' work back. */
-  | { type: "undone"; boxes: Box[] }
   | { type: "ticked"; iteration: number; boxes: (Box & { commit?: string })[] }
   /** All that stands now, not only what is new. */
   | {
@@ -131,6 +119,8 @@ export type RunEvent =
     counted: boolean;
     claim: boolean;
     progress: boolean;
+    /** Progress other than a tick. */
+    advanced?: boolean;
     /** It changed the project, beyond the plan and notes. */
     changed?: boolean;
     /** Where that change lies, and its first files, by their paths from the repository's root. */
@@ -161,15 +151,19 @@ export type RunEvent =
 export interface Origin {
   at: number;
   job?: string;
+  /** A command of the user's made the event while no run was under way. */
+  betweenRuns?: boolean;
+  /** The format that the event was stored in, where that is an older one. */
+  format?: number;
 }
 
 export type Emit = (event: RunEvent) => void;
 
-export const boxesEvent = (boxes: readonly Box[], records: BoxRecords): Extract<RunEvent, { type: "boxes" }> => ({
+export const boxesEvent = (boxes: readonly Box[], states: BoxStates): Extract<RunEvent, { type: "boxes" }> => ({
   type: "boxes",
   tally: tally(boxes),
-  next: selectBox(boxes, ({ key }) => records[key]?.parked !== undefined)?.description,
-  ...waitingOn(boxes, records),
+  next: readyBoxes(states, boxes).at(0)?.description,
+  ...waitingOn(boxes, states),
 });
 
 export const notice = (level: Notice["level"], label: string, text: string): Notice => ({

@@ -40,13 +40,13 @@ export function timelineOf(journal: readonly JournalEntry[]): Timeline {
   /** By job, the bar that lasts until its next event. */
   const open = new Map<string | undefined, Bar>();
   let time = 0;
-  for (const [index, entry] of journal.entries()) {
+  const entries = journal.filter(({ betweenRuns }) => !betweenRuns);
+  for (const [index, entry] of entries.entries()) {
     const { type, job, at } = entry;
-    if (type === "undone") continue;
     if (type === "run_started") {
       runs.push({ time, at });
       open.clear();
-    } else time += Math.max(0, at - (journal[index - 1]?.at ?? at));
+    } else time += Math.max(0, at - (entries[index - 1]?.at ?? at));
     for (const bar of open.values()) bar.end = time;
     if (open.get(job)?.kind === "wait" || type.endsWith("_finished")) open.delete(job);
     const begin = (kind: Bar["kind"], label: string): unknown =>

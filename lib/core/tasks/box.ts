@@ -42,6 +42,8 @@ export const isOpen = (box: Box): boolean => box.status === "pending";
 
 export const isTicked = (box: Box): boolean => box.status === "completed";
 
+export const keysOf = (boxes: readonly Box[]): BoxKey[] => boxes.map(({ key }) => key);
+
 export const boxId = (box: Box): string => box.id ?? `line_${box.line}`;
 
 export const findBox = (boxes: readonly Box[], name: string): Box | undefined =>

@@ -56,3 +56,10 @@ export function setMark(path: string, bytes: Uint8Array, box: Box, done: boolean
   }
   return editText(bytes, edit);
 }
+
+/** `boxes` are as `bytes` have them. */
+export function withMarks(name: string, bytes: Uint8Array, boxes: readonly Box[], ticked: boolean): Uint8Array {
+  // From the last box up, since a tick in prd.json may add a line.
+  const lastFirst = boxes.toSorted((a, b) => b.line - a.line);
+  return lastFirst.reduce((marked, box) => setMark(name, marked, box, ticked), bytes);
+}

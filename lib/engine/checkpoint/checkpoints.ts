@@ -18,7 +18,7 @@ import {
   writeTree,
 } from "../../system/git_objects.ts";
 import { editedPaths, NO_GIT, type Snapshot } from "../../system/git_snapshot.ts";
-import { LARGEST_KEPT, MOST_BYTES_KEPT, type Place } from "./place.ts";
+import { LARGEST_KEPT, MOST_BYTES_KEPT, type Site } from "./site.ts";
 import type { Tips } from "./tips.ts";
 
 /** How many tasks keep their checkpoints, beside the current one. */
@@ -33,7 +33,7 @@ export interface Checkpoint {
 }
 
 /** Where a task's checkpoints are, in refs that `git push --all` and `--tags` leave alone. */
-export const refsOfTask = ({ repo, privateDir }: Place, taskId: string): string =>
+export const refsOfTask = ({ repo, privateDir }: Site, taskId: string): string =>
   `refs/ralph/checkpoints/${shortHash(privateDir.slice(repo.commonDir.length))}/${taskId}`;
 
 /** Deletes those of the project's oldest tasks. What an agent destroyed has a ref of its own. */
@@ -57,16 +57,16 @@ export class Checkpoints {
 
   /** What git ignored at the start stays out, whatever becomes of `.gitignore`. */
   constructor(
-    private readonly place: Place,
+    private readonly site: Site,
     private readonly ref: string,
     private readonly wasIgnored: (path: string) => boolean,
   ) {
-    this.builder = new TreeBuilder(place.repo, join(place.privateDir, "checkpoint.index"));
+    this.builder = new TreeBuilder(site.repo, join(site.privateDir, "checkpoint.index"));
   }
 
   /** Where nothing has changed, the last one serves again. */
   async take(title: string, snapshot: Snapshot, tips: Tips): Promise<Checkpoint> {
-    const { last, place: { repo: { root }, privateDir } } = this;
+    const { last, site: { repo: { root }, privateDir } } = this;
     const edited = editedPaths(last?.snapshot ?? NO_GIT, snapshot, "inRepo");
     const isSameHead = last !== undefined && last.snapshot.head === snapshot.head;
     const isSameIndex = isSameHead && isDeepStrictEqual(stagedOf(last.snapshot), stagedOf(snapshot));
@@ -92,7 +92,7 @@ export class Checkpoints {
     const { head, inRepo } = now;
     for (const path of edited) for (const known of [files, this.notKept]) known.delete(path);
     const present = this.sortOut(edited.filter((path) => inRepo.has(path) && !this.wasIgnored(path)));
-    const written = await writeBlobs(this.place.repo.root, present);
+    const written = await writeBlobs(this.site.repo.root, present);
     for (const path of present) {
       if (written.has(path)) files.set(path, written.get(path));
       else this.notKept.set(path, { path, reason: "unreadable" });
@@ -104,7 +104,7 @@ export class Checkpoints {
       return await builder.write(files, head);
     }
     const inHead = new Map(edited.map((path) => [path, (now.tracked.get(path) ?? before.tracked.get(path))?.base]));
-    for (const [path, , entry] of await changedBlobs(this.place.repo.root, before.head, head)) {
+    for (const [path, , entry] of await changedBlobs(this.site.repo.root, before.head, head)) {
       inHead.set(path, isMissing(entry) ? undefined : entry);
     }
     return await builder.write(
@@ -115,7 +115,7 @@ export class Checkpoints {
 
   /** Notes the files that are gone or cannot be kept, and returns the rest. */
   private sortOut(paths: string[]): string[] {
-    const { root } = this.place.repo;
+    const { root } = this.site.repo;
     const sizes: [string, number][] = [];
     for (const path of paths) {
       const stats = statOf(join(root, path), lstatSync);
@@ -134,7 +134,7 @@ export class Checkpoints {
   }
 
   private async writeStaged(snapshot: Snapshot): Promise<string | undefined> {
-    const { repo, privateDir } = this.place;
+    const { repo, privateDir } = this.site;
     const staged = stagedOf(snapshot);
     if (staged.length === 0) return undefined;
     const tree = await writeTree(repo, join(privateDir, "staged.index"), staged, snapshot.head);

@@ -11,7 +11,7 @@ import { makeFolder, remove, statOf, writing } from "../../system/files.ts";
 import { readAsBlob } from "../../system/git_objects.ts";
 import { keepToOwner } from "../../system/private_files.ts";
 import { Losses } from "./losses.ts";
-import { type Aftermath, type Place, stampOf } from "./place.ts";
+import { type Aftermath, type Site, stampOf } from "./site.ts";
 import { hasRoomFor } from "./put_back.ts";
 
 /** The size and time of each file when it was copied, or when ralph last looked. */
@@ -40,9 +40,9 @@ export class IgnoredFiles {
   private stamps: Record<string, string> = {};
   private readonly losses = new Losses();
 
-  constructor(private readonly place: Place) {
-    this.file = new StateFile(join(place.privateDir, "users-ignored.json"), schema);
-    this.copies = join(place.privateDir, "ignored");
+  constructor(private readonly site: Site) {
+    this.file = new StateFile(join(site.privateDir, "users-ignored.json"), schema);
+    this.copies = join(site.privateDir, "ignored");
   }
 
   recall(): void {
@@ -60,7 +60,7 @@ export class IgnoredFiles {
   beforeAgent(): void {
     for (const path of this.changed()) {
       if (this.losses.has(path) || this.stampOf(path) === "gone") continue;
-      copy(this.place.repo.root, privateFolder(this.copies), path);
+      copy(this.site.repo.root, privateFolder(this.copies), path);
       this.stamps[path] = this.stampOf(path);
     }
     this.file.write({ stamps: this.stamps });
@@ -68,7 +68,7 @@ export class IgnoredFiles {
 
   /** Returns the files that it has put back. */
   afterAgent({ commands, emit }: Aftermath): string[] {
-    const { copies, losses, place: { repo: { root } } } = this;
+    const { copies, losses, site: { repo: { root } } } = this;
     const [back, lost]: string[][] = [[], []];
     for (const path of this.changed()) {
       const [users, now] = [copies, root].map((folder) => readAsBlob(join(folder, path))?.bytes);
@@ -85,7 +85,7 @@ export class IgnoredFiles {
   }
 
   private keep(lost: string[], emit: Aftermath["emit"]): void {
-    const { copies, losses, place: { repo: { root, gitDir } } } = this;
+    const { copies, losses, site: { repo: { root, gitDir } } } = this;
     const id = shortHash(lost.map((path) => `${path} ${this.stampOf(path, copies)}`).join("\n"));
     const folder = join(privateFolder(join(gitDir, "ralph/kept")), id);
     for (const path of lost) copy(copies, folder, path);
@@ -101,7 +101,7 @@ export class IgnoredFiles {
     return Object.keys(this.stamps).filter((path) => this.stampOf(path) !== this.stamps[path]);
   }
 
-  private stampOf(path: string, folder = this.place.repo.root): string {
+  private stampOf(path: string, folder = this.site.repo.root): string {
     return stampOf(join(folder, path));
   }
 }

@@ -7,7 +7,7 @@ import { readRange } from "../../system/file_tail.ts";
 import { isFile, statOf } from "../../system/files.ts";
 import { entriesOf, git } from "../../system/git.ts";
 import { isRepository } from "../../system/git_nested.ts";
-import { LARGEST_KEPT, MOST_BYTES_KEPT } from "./place.ts";
+import { LARGEST_KEPT, MOST_BYTES_KEPT } from "./site.ts";
 
 const MOST_IN_FOLDER = 1000;
 /** Tools leave one of these in a folder that they can make again. */

@@ -3,7 +3,7 @@ import { things } from "../../core/record/kept.ts";
 import type { Emit } from "../../core/record/run_event.ts";
 import { git, readObjects } from "../../system/git.ts";
 import { blobOf, type Entry, isLink, setRefs, writeCommit, writeTree } from "../../system/git_objects.ts";
-import { KEPT_REFS, type Place } from "./place.ts";
+import { KEPT_REFS, type Site } from "./site.ts";
 import type { Version } from "./users_versions.ts";
 
 /** `git restore` applies a file's filter and encoding, so such a file must be stored as `git add` would. */
@@ -23,7 +23,7 @@ async function convert(root: string, entries: Map<string, Entry>): Promise<void>
 
 /** Makes a commit of these versions alone, so that one short command restores them however many they are. Returns its id. */
 export async function keepFiles(
-  { repo, privateDir }: Place,
+  { repo, privateDir }: Site,
   kind: "files" | "staged",
   versions: [string, Version][],
   emit: Emit,

@@ -1,11 +1,10 @@
-import { join } from "node:path";
 import { isNotes } from "../../core/checks/file_roles.ts";
 import { askGit, entriesOf } from "../../system/git.ts";
-import { isRepository, submodulePaths } from "../../system/git_nested.ts";
+import { submodulePaths } from "../../system/git_nested.ts";
 import { changedBlobs } from "../../system/git_objects.ts";
-import { takeSnapshot } from "../../system/git_snapshot.ts";
 import type { Checkpoint, Checkpoints } from "./checkpoints.ts";
 import { surveyIgnored } from "./ignored_survey.ts";
+import { repositoriesBelow, versionsInRepository } from "./nested_repositories.ts";
 
 /** What has come about since a checkpoint. */
 export interface News {
@@ -42,6 +41,15 @@ export class NewContent {
     return { paths: changed.map(([path]) => path).filter(this.isWork), isNew: isNew || isHidden, isHidden };
   }
 
+  /** For a folder that is in no repository. True if those below it hold something that the run had not seen. */
+  async inRepositoriesBelow(): Promise<boolean> {
+    const news: boolean[] = [];
+    for (const path of repositoriesBelow(this.root)) {
+      for (const [file, version] of await versionsInRepository(this.root, path)) news.push(this.see(file, version));
+    }
+    return news.includes(true);
+  }
+
   /** True for a version of the work that is new. */
   private see(path: string, version: string | undefined): boolean {
     const { size } = this.seen;
@@ -56,11 +64,7 @@ export class NewContent {
       else news.push(this.see(path, last!.snapshot.inRepo.get(path)));
     }
     for (const path of this.nested) {
-      const dir = join(this.root, path);
-      const snapshot = isRepository(dir) && await takeSnapshot(dir, "").catch(() => undefined);
-      if (!snapshot) continue;
-      news.push(this.see(path, await askGit(dir, ["rev-parse", "HEAD^{tree}"])));
-      for (const [file, print] of snapshot.dirty) news.push(this.see(`${path}/${file}`, print));
+      for (const [file, version] of await versionsInRepository(this.root, path)) news.push(this.see(file, version));
     }
     return news.includes(true);
   }

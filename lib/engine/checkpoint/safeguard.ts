@@ -9,7 +9,7 @@ import { type Checkpoint, Checkpoints } from "./checkpoints.ts";
 import { IgnoredFiles } from "./ignored_files.ts";
 import { surveyIgnored, unwatchedFiles } from "./ignored_survey.ts";
 import { NewContent, type News } from "./new_content.ts";
-import type { Place } from "./place.ts";
+import type { Site } from "./site.ts";
 import { readTips, STASHES, type Tips } from "./tips.ts";
 import { UsersCommits } from "./users_commits.ts";
 import { type FileFacts, UsersFiles } from "./users_files.ts";
@@ -44,33 +44,33 @@ export class Safeguard {
   private start?: Checkpoint;
   private tips: Tips = new Map();
 
-  constructor(private readonly place: Place, ref: string, private readonly roles: Roles) {
-    this.environment = { GIT_TRACE2: join(place.privateDir, "git-trace.log"), GIT_TRACE2_BRIEF: "1" };
-    this.checkpoints = new Checkpoints(place, ref, (path) => this.wasIgnored(path));
-    this.commits = new UsersCommits(place);
-    this.files = new UsersFiles(place);
-    this.ignored = new IgnoredFiles(place);
-    this.content = new NewContent(place.repo.root, roles.isWork);
+  constructor(private readonly site: Site, ref: string, private readonly roles: Roles) {
+    this.environment = { GIT_TRACE2: join(site.privateDir, "git-trace.log"), GIT_TRACE2_BRIEF: "1" };
+    this.checkpoints = new Checkpoints(site, ref, (path) => this.wasIgnored(path));
+    this.commits = new UsersCommits(site);
+    this.files = new UsersFiles(site);
+    this.ignored = new IgnoredFiles(site);
+    this.content = new NewContent(site.repo.root, roles.isWork);
   }
 
   /** Looks into an iteration that a crash cut short, by the records of that run. Returns the ignored files that are back. */
   async recover(snapshot: Snapshot, plan: string | undefined, wasCutShort: boolean, emit: Emit): Promise<string[]> {
-    const { place, environment } = this;
+    const { site, environment } = this;
     if (!wasCutShort && !isFile(environment.GIT_TRACE2)) return [];
-    const [files, ignored, commits] = [new UsersFiles(place), new IgnoredFiles(place), new UsersCommits(place)];
+    const [files, ignored, commits] = [new UsersFiles(site), new IgnoredFiles(site), new UsersCommits(site)];
     for (const guard of [files.versions, ignored, commits]) guard.recall();
     const aftermath = { commands: this.commands(snapshot), emit };
     // The user may have been at the files since, so those are only kept.
     await files.afterAgent({ snapshot, plan, steering: [] }, aftermath);
     const back = ignored.afterAgent(aftermath);
-    await commits.afterAgent(await readTips(place.repo.root, snapshot), aftermath);
+    await commits.afterAgent(await readTips(site.repo.root, snapshot), aftermath);
     remove(environment.GIT_TRACE2);
     return back;
   }
 
   async checkpoint(title: string, snapshot: Snapshot): Promise<Checkpoint> {
     this.ignoredAtStart ??= this.roles.ignored();
-    return await this.checkpoints.take(title, snapshot, await readTips(this.place.repo.root, snapshot));
+    return await this.checkpoints.take(title, snapshot, await readTips(this.site.repo.root, snapshot));
   }
 
   /** Whether the latest checkpoint lacks a file's present content. */
@@ -83,7 +83,7 @@ export class Safeguard {
 
   /** `what` is an iteration, or the check, which runs the agent's code. */
   async before(what: string, snapshot: Snapshot, emit: Emit): Promise<void> {
-    const { checkpoints, watched: last, roles, place: { repo: { root } } } = this;
+    const { checkpoints, watched: last, roles, site: { repo: { root } } } = this;
     const { tips } = this.start = await this.checkpoint(`before ${what}`, this.watched = snapshot);
     const edited = editedPaths(last ?? NO_GIT, snapshot, "inRepo");
     if (!last || edited.length > 0) this.files.update(edited, roles.isUsers, checkpoints);
@@ -108,7 +108,7 @@ export class Safeguard {
     emit: Emit,
   ): ReturnType<UsersFiles["afterAgent"]> {
     const { snapshot, snapshot: { head } } = facts;
-    const [{ root }, before] = [this.place.repo, this.start!.snapshot];
+    const [{ root }, before] = [this.site.repo, this.start!.snapshot];
     const moved = head !== undefined && head !== before.head;
     const inHead = moved ? await committedPaths(root, "", before.head, head) : [];
     const paths = [...new Set([...editedPaths(before, snapshot, "inRepo"), ...inHead])];
@@ -140,6 +140,6 @@ export class Safeguard {
   private commands({ operation }: Snapshot): GitCommand[] {
     const path = this.environment.GIT_TRACE2;
     const size = operation ? 0 : Math.min(statOf(path)?.size ?? 0, LONGEST_TRACE);
-    return readGitTrace(readRange(path, 0, size).toString(), this.place.repo.root);
+    return readGitTrace(readRange(path, 0, size).toString(), this.site.repo.root);
   }
 }

@@ -8,7 +8,7 @@ import { askGit, tryGit } from "../../system/git.ts";
 import { setRefs } from "../../system/git_objects.ts";
 import type { Position } from "../../system/git_snapshot.ts";
 import { MECHANICAL } from "../../system/git_worktree.ts";
-import { type Aftermath, KEPT_REFS, type Place } from "./place.ts";
+import { type Aftermath, KEPT_REFS, type Site } from "./site.ts";
 import { BRANCHES, DETACHED, STASHES, type Tips } from "./tips.ts";
 
 /** By the name of each tip: where the user left it, if it is theirs, and where ralph last saw it. */
@@ -23,8 +23,8 @@ export class UsersCommits {
   private record: z.infer<typeof schema> = { users: {}, seen: {} };
   private readonly putBack = new Set<string>();
 
-  constructor(private readonly place: Place) {
-    this.file = new StateFile(join(place.privateDir, "users-commits.json"), schema);
+  constructor(private readonly site: Site) {
+    this.file = new StateFile(join(site.privateDir, "users-commits.json"), schema);
   }
 
   recall(): void {
@@ -60,7 +60,7 @@ export class UsersCommits {
     const [branch, tip] = [name.slice(BRANCHES.length), this.record.seen[name]];
     if (!name.startsWith(BRANCHES) || !deletedBranch(commands, branch)) return false;
     if (this.putBack.has(name) && (await this.commitsOf(tip, "--branches")).length === 0) return false;
-    if (!(await tryGit(this.place.repo.root, [...MECHANICAL, "update-ref", name, tip, ""])).ok) return false;
+    if (!(await tryGit(this.site.repo.root, [...MECHANICAL, "update-ref", name, tip, ""])).ok) return false;
     this.putBack.add(name);
     emit({ type: "put_back", ...things("branch", [branch]) });
     return true;
@@ -76,7 +76,7 @@ export class UsersCommits {
 
     const id = tip.slice(0, 12);
     const ref = `${KEPT_REFS}/${id}`;
-    await setRefs(this.place.repo.root, [[ref, tip]]);
+    await setRefs(this.site.repo.root, [[ref, tip]]);
     const keep = (what: UsersThings, command: string): void => emit({ type: "kept", id, ...what, command });
     const branch = isBranch ? name.slice(BRANCHES.length) : DETACHED;
     if (name.startsWith(STASHES)) keep(things("stash", left.slice(0, 1)), `git stash store ${ref}`);
@@ -88,6 +88,6 @@ export class UsersCommits {
   /** Those that `tip` has and `holders` lack, the newest first. */
   private async commitsOf(tip: string, ...holders: string[]): Promise<string[]> {
     const log = ["log", "--no-show-signature", "--topo-order", "--format=%h %s", tip, "--not", ...holders, "--"];
-    return (await askGit(this.place.repo.root, log) ?? "").split("\n").filter(Boolean).map((line) => oneLine(line, 80));
+    return (await askGit(this.site.repo.root, log) ?? "").split("\n").filter(Boolean).map((line) => oneLine(line, 80));
   }
 }

@@ -11,7 +11,7 @@ import { MECHANICAL } from "../../system/git_worktree.ts";
 import type { Checkpoints } from "./checkpoints.ts";
 import { keepFiles } from "./keep_files.ts";
 import { Losses } from "./losses.ts";
-import type { Aftermath, Place } from "./place.ts";
+import type { Aftermath, Site } from "./site.ts";
 import { type Content, hasRoomFor, putBack } from "./put_back.ts";
 import { UsersVersions } from "./users_versions.ts";
 
@@ -44,8 +44,8 @@ export class UsersFiles {
   /** Those of which HEAD no longer has what the user started from. */
   private readonly movedOn = new Set<string>();
 
-  constructor(private readonly place: Place) {
-    this.versions = new UsersVersions(place);
+  constructor(private readonly site: Site) {
+    this.versions = new UsersVersions(site);
   }
 
   /** The user has new versions of these. */
@@ -56,7 +56,7 @@ export class UsersFiles {
 
   /** Puts back what was swept away, and keeps the rest of what is lost. Returns what is back, and what stays reverted. */
   async afterAgent(facts: FileFacts, aftermath: Aftermath): Promise<{ back: string[]; reverted: string[] }> {
-    const { versions, versions: { byPath }, losses, place } = this;
+    const { versions, versions: { byPath }, losses, site } = this;
     const { changes, snapshot } = facts;
     for (const path of changes?.inHead ?? []) this.movedOn.add(path);
     const suspects = changes ? new Set([...changes.paths, ...versions.changedOutOfSight(snapshot)]) : byPath.keys();
@@ -67,7 +67,7 @@ export class UsersFiles {
       for (const [path, fate, content] of await this.fates(paths.slice(at, at + READ_AT_ONCE), facts)) {
         const isUndone = fate === "reverted" && !changes?.committed.has(path) && !wasMoved(path, content);
         const returns = isUndone && this.mayPutBack(path, facts, aftermath);
-        if (returns) putBack(place.repo.root, path, content);
+        if (returns) putBack(site.repo.root, path, content);
         if (isUndone) (returns ? back : reverted).push(path);
         if (returns || fate === "intact") losses.returned(path, aftermath.emit);
         else if (content && !losses.has(path)) lost.push(path);
@@ -75,7 +75,7 @@ export class UsersFiles {
     }
     if (back.length > 0) aftermath.emit({ type: "put_back", ...things("files", back) });
     if (lost.length > 0) {
-      losses.add(lost, await keepFiles(place, "files", lost.map((path) => [path, byPath.get(path)!]), aftermath.emit));
+      losses.add(lost, await keepFiles(site, "files", lost.map((path) => [path, byPath.get(path)!]), aftermath.emit));
     }
     await this.guardStaged(new Set(back), snapshot, aftermath);
     return { back, reverted };
@@ -83,16 +83,16 @@ export class UsersFiles {
 
   /** Tells whether a file is gone, and one of `arrivals` has its very bytes. */
   private moveFinder(arrivals: string[]): (path: string, content?: Content) => boolean {
-    const places = arrivals.map((path) => join(this.place.repo.root, path));
+    const places = arrivals.map((path) => join(this.site.repo.root, path));
     const bySize = Map.groupBy(places, (place) => statOf(place, lstatSync)?.size);
     return (path, content) =>
-      Boolean(content?.bytes.length) && !statOf(join(this.place.repo.root, path), lstatSync) &&
+      Boolean(content?.bytes.length) && !statOf(join(this.site.repo.root, path), lstatSync) &&
       (bySize.get(content!.bytes.length) ?? []).slice(0, MOST_OF_ONE_SIZE)
         .some((place) => readAsBlob(place)?.bytes.equals(content!.bytes));
   }
 
   private async fates(paths: string[], { plan, snapshot, changes }: FileFacts): Promise<[string, Fate, Content?][]> {
-    const { versions: { byPath }, place: { repo: { root } } } = this;
+    const { versions: { byPath }, site: { repo: { root } } } = this;
     const entries = paths.map((path) => byPath.get(path)!).flatMap(({ entry, base }) => [entry, base]);
     const blobs = await readObjects(root, [...new Set(entries)].flatMap((entry) => entry ? blobOf(entry) : []));
     return paths.flatMap((path) => {
@@ -110,7 +110,7 @@ export class UsersFiles {
   }
 
   private mayPutBack(path: string, { snapshot, steering, changes }: FileFacts, { commands }: Aftermath): boolean {
-    if (!changes || !hasRoomFor(this.place.repo.root, path)) return false;
+    if (!changes || !hasRoomFor(this.site.repo.root, path)) return false;
     // An agent that undoes the plan a second time means to, and the two must not go on for ever.
     if (steering.includes(path)) return hasReverted(commands) && this.insisted.size < this.insisted.add(path).size;
     const { base } = this.versions.byPath.get(path)!;
@@ -125,15 +125,15 @@ export class UsersFiles {
 
   /** Stages again what a reset took from the index. A version that was only there is otherwise kept. */
   private async guardStaged(back: Set<string>, { tracked, head }: Snapshot, { emit }: Aftermath): Promise<void> {
-    const { place, versions: { byPath } } = this;
+    const { site, versions: { byPath } } = this;
     const gone = [...byPath].filter(([path, { staged }]) => staged && tracked.get(path)?.staged !== staged);
     const again = gone.filter(([path]) => back.has(path));
     const info = indexInfo(again.map(([path, { staged }]) => [path, staged]), head?.length ?? 0);
     const restaged = info !== "" &&
-      (await tryGit(place.repo.root, [...MECHANICAL, "update-index", "-z", "--index-info"], info)).ok;
+      (await tryGit(site.repo.root, [...MECHANICAL, "update-index", "-z", "--index-info"], info)).ok;
     const left = gone.filter(([path]) => !restaged || !back.has(path));
     const lost = left.filter(([, { isPartlyStaged }]) => isPartlyStaged);
-    if (lost.length > 0) await keepFiles(place, "staged", lost, emit);
+    if (lost.length > 0) await keepFiles(site, "staged", lost, emit);
     for (const [, version] of left) version.staged = undefined;
   }
 }

@@ -6,7 +6,7 @@ import { statOf } from "../../system/files.ts";
 import type { Entry } from "../../system/git_objects.ts";
 import type { Snapshot, Tracked } from "../../system/git_snapshot.ts";
 import type { Checkpoints } from "./checkpoints.ts";
-import { type Place, stampOf } from "./place.ts";
+import { type Site, stampOf } from "./site.ts";
 
 /** A file as the user left it. One that they had deleted has no entry. */
 export interface Version extends Partial<Tracked> {
@@ -22,8 +22,8 @@ export class UsersVersions {
   private readonly file: StateFile<z.infer<typeof schema>>;
   private readonly stamps = new Map<string, string>();
 
-  constructor(private readonly place: Place) {
-    this.file = new StateFile(join(place.privateDir, "users-files.json"), schema);
+  constructor(private readonly site: Site) {
+    this.file = new StateFile(join(site.privateDir, "users-files.json"), schema);
   }
 
   recall(): void {
@@ -35,7 +35,7 @@ export class UsersVersions {
     for (const path of paths) {
       this.byPath.delete(path);
       if (!files.has(path) || !isUsers(path)) continue;
-      const permissions = (statOf(join(this.place.repo.root, path), lstatSync)?.mode ?? 0) & 0o777;
+      const permissions = (statOf(join(this.site.repo.root, path), lstatSync)?.mode ?? 0) & 0o777;
       this.byPath.set(path, { entry: files.get(path), permissions, ...last!.snapshot.tracked.get(path) });
     }
     this.file.write({ files: [...this.byPath] });
@@ -45,7 +45,7 @@ export class UsersVersions {
   changedOutOfSight({ inRepo }: Snapshot): string[] {
     return [...this.byPath.keys()].filter((path) => {
       if (inRepo.has(path)) return false;
-      const [was, is] = [this.stamps.get(path), stampOf(join(this.place.repo.root, path))];
+      const [was, is] = [this.stamps.get(path), stampOf(join(this.site.repo.root, path))];
       this.stamps.set(path, is);
       return was !== is;
     });

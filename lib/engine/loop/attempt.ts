@@ -2,11 +2,14 @@ import type { Finding } from "../../core/loop/finding.ts";
 import { type Changes, gotToWork, type IterationResult, usesIteration } from "../../core/loop/outcome.ts";
 import type { Stop } from "../../core/loop/stop.ts";
 import { type Emit, notice } from "../../core/record/run_event.ts";
-import type { Box } from "../../core/tasks/box.ts";
+import { type Box, isOpen, keysOf } from "../../core/tasks/box.ts";
 import type { InstalledAgent } from "../../store/agent_choice.ts";
+import { throwIfStopped } from "../../system/deadline.ts";
 import { restoreState, type Run } from "../run/run.ts";
-import type { AgentStep, Work } from "./work.ts";
-import { promptFor } from "./work_status.ts";
+import type { Observed } from "../workspace/workspace.ts";
+import { recordQuestions } from "./box_outcome.ts";
+import { type AgentStep, emitterOf, type Work } from "./work.ts";
+import { asTheyStand, promptFor } from "./work_status.ts";
 
 /** One launch, as it was observed. */
 export interface Attempt extends Changes {
@@ -53,38 +56,56 @@ export async function passGate({ gate, events }: Run, { workspace, job }: Work):
   return closed;
 }
 
-/** Gives a step to the worker, with ralph's notes and the user's steering, and observes what comes of it. */
+/** An objection is told to one agent that gets to work, and to no more. */
+function noteObjectionsHeard({ place, workspace: { record } }: Work, emit: Emit): void {
+  const heard = place.boxes.filter(({ key }) => record.boxes.get(key)?.objection);
+  if (heard.length > 0) emit({ type: "objections_heard", keys: keysOf(heard) });
+}
+
+/**
+ * Gives a step to the worker, with ralph's notes and the user's steering, and observes what comes of it. When the run
+ * is stopped meanwhile, this throws only once all that the agent did is on record.
+ */
 export async function attempt(run: Run, work: Work, step: AgentStep, background: Background): Promise<Attempt> {
-  const { workspace } = work;
+  const { workspace, place, policy } = work;
   const { given, shown, findings, last } = background;
-  const emit = run.events.emitter(work.job);
+  const emit = emitterOf(run, work);
   const { name, model, agent, run: launch } = work.worker(run, work, step, given[0]);
-  const [box, start] = [shown?.description, performance.now()];
+  const box = shown?.description;
+  const start = performance.now();
   const iteration = run.counters.takeIteration();
 
-  const changes = await workspace.duringAgent(iteration, given, async () => {
+  const act = async (): Promise<IterationResult> => {
+    place.begin(iteration, given, policy, emit);
     if (agent && run.pool.takesOver(agent)) emit({ type: "fallback", agent: name, model });
     emit({ type: "iteration_started", iteration, agent: name, model, box, given });
-    const result = await withSteering(
-      run,
-      work,
-      emit,
-      (steering) => launch(promptFor(work, step, findings, steering, last)),
-    );
+    const launchWith = (steering: string[]): Promise<IterationResult> =>
+      launch(promptFor(work, step, findings, steering, last));
+    const result = await withSteering(run, work, emit, launchWith);
     await restoreState(run);
     return result;
-  }, emit);
+  };
+  const take = (observed: Observed, { markers }: IterationResult): Promise<void> => place.end(observed, markers, emit);
+  const changes = await workspace.duringAgent(iteration, given, act, take, emit);
+  if (gotToWork(changes)) noteObjectionsHeard(work, emit);
 
   // Only now is it known whether a launch that failed had done anything.
   const failure = run.pool.judge(changes, changes.progress);
   if (failure) emit({ type: "agent_failed", failure });
   const counted = usesIteration({ failure });
   if (!counted) run.counters.returnIteration(iteration);
-  const { ending, progress, changed, span, files, summary, contextTokens, base, markers: { claim = false } } = changes;
+  const { ending, progress, advanced, changed, span, files, summary, contextTokens, base, markers } = changes;
   const commit = workspace.snapshot.head === base ? undefined : workspace.snapshot.head;
   const ms = Math.round(performance.now() - start);
+  const seen = { claim: markers.claim === true, progress, advanced, changed, span, files, summary, contextTokens };
+  emit({ type: "iteration_finished", iteration, ending, counted, commit, ms, ...seen });
+  workspace.throwIfBranchChanged();
   await workspace.own.tellCommits(iteration, base, emit);
-  const seen = { changed, span, files, summary, contextTokens };
-  emit({ type: "iteration_finished", iteration, ending, counted, claim, progress, commit, ms, ...seen });
+
+  const boxes = asTheyStand(work, given);
+  if (policy.byBox || boxes.length > 0) {
+    recordQuestions(workspace, boxes.find(isOpen) ?? boxes[0], markers.questions, emit);
+  }
+  throwIfStopped(run.signal);
   return { ...changes, failure, iteration, step: step.kind, agent, box };
 }

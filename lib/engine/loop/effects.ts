@@ -1,52 +1,55 @@
 import type { Decision, Effect } from "../../core/loop/decide.ts";
-import type { Changes, Outcome } from "../../core/loop/outcome.ts";
+import type { Outcome } from "../../core/loop/outcome.ts";
 import type { Stop } from "../../core/loop/stop.ts";
+import { boxId } from "../../core/tasks/box.ts";
+import { commitSubject } from "../../core/text/format.ts";
+import type { InstalledAgent } from "../../store/agent_choice.ts";
+import { throwIfStopped } from "../../system/deadline.ts";
 import type { Run } from "../run/run.ts";
 import { pushIfDue } from "../run/run_check.ts";
-import { subjectOfIteration } from "../verifiers/commit.ts";
-import type { Attempt } from "./attempt.ts";
-import { parkBox, takeOutIfBroken } from "./box_outcome.ts";
-import type { Work } from "./work.ts";
+import { parkBox } from "./box_outcome.ts";
+import { emitterOf, type Work } from "./work.ts";
 
-/** Commits the work, where ralph is to, and records the ticks. */
-export async function credit(
-  run: Run,
-  { workspace, policy, job }: Work,
-  { iteration, ending, base }: Changes,
-): Promise<void> {
-  const emit = run.events.emitter(job);
-  if (policy.autoCommit && ending !== "interrupted") {
-    await workspace.own.commitLeftovers(subjectOfIteration(iteration), run.signal, emit);
-  }
-  await workspace.own.creditTicks(iteration, base, emit);
+/** An outcome, with the pool's agent that it came from. */
+export interface Attempted extends Outcome {
+  agent?: InstalledAgent;
 }
 
-const EFFECTS: Record<Effect, (run: Run, work: Work, attempt: Attempt & Outcome, decision: Decision) => unknown> = {
-  credit,
+/** Commits what the agents have left, where ralph is to. */
+export async function commitWork(run: Run, work: Work, iteration: number): Promise<void> {
+  if (!work.policy.autoCommit) return;
+  const subject = commitSubject(`add the work of iteration ${iteration}`);
+  await work.workspace.own.commitLeftovers(iteration, subject, run.signal, emitterOf(run, work));
+  throwIfStopped(run.signal);
+}
+
+const EFFECTS: Record<Effect, (run: Run, work: Work, outcome: Attempted, decision: Decision) => unknown> = {
+  commit: (run, work, { iteration }) => commitWork(run, work, iteration),
   async park(run, work, { focus }, { parked }) {
-    parkBox(run, focus!, parked!, work.job);
-    if (work.history.isParked(focus!)) await takeOutIfBroken(run, work, focus!);
+    if (focus && parked) parkBox(run, focus, parked, emitterOf(run, work));
+    await work.place.setAside(emitterOf(run, work));
     run.pool.recallReplaced();
     run.sessions.reset("its box was parked");
   },
-  push: (run, { workspace, policy, job }) => pushIfDue(run, workspace, policy.pushEvery, run.events.emitter(job)),
+  postpone(run, work, { focus }) {
+    if (!focus) return;
+    const iterations = work.workspace.record.of(focus).iterationsWithoutTick;
+    emitterOf(run, work)({ type: "postponed", key: focus.key, id: boxId(focus), iterations });
+    run.sessions.reset("its box was postponed");
+  },
+  push: (run, work) => pushIfDue(run, work.workspace, work.policy.pushEvery, emitterOf(run, work)),
   // The next agent must not carry on in the context that this one got stuck in.
   switchAgent({ pool, sessions }, _work, { agent }) {
-    pool.suspendUntil(agent!, Infinity);
+    if (agent) pool.suspendUntil(agent, Infinity);
     sessions.reset("the agent was stuck");
   },
 };
 
 /** Carries a decision out. Returns the stop, if it comes to one. */
-export async function apply(
-  run: Run,
-  work: Work,
-  attempt: Attempt & Outcome,
-  decision: Decision,
-): Promise<Stop | undefined> {
-  for (const effect of decision.effects) await EFFECTS[effect](run, work, attempt, decision);
-  if (decision.next === "stop") return run.signal.reason ?? decision.stop;
+export async function apply(run: Run, work: Work, outcome: Attempted, decision: Decision): Promise<Stop | undefined> {
+  for (const effect of decision.effects) await EFFECTS[effect](run, work, outcome, decision);
+  if (decision.next === "stop") return decision.stop;
   if (decision.next !== "ask") return void run.gate.backOff(decision.waitMs);
   const waits = await run.askToWait?.(decision.otherwise.detail, run.pool.freeAt(Date.now()), run.signal);
-  return waits ? undefined : run.signal.reason ?? decision.otherwise;
+  return waits ? undefined : decision.otherwise;
 }

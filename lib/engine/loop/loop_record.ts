@@ -4,7 +4,7 @@ import { claimBlocker } from "../../core/loop/done.ts";
 import type { Outcome } from "../../core/loop/outcome.ts";
 import { boxesEvent, notice } from "../../core/record/run_event.ts";
 import type { Run } from "../run/run.ts";
-import type { Work } from "./work.ts";
+import { emitterOf, type Work } from "./work.ts";
 
 /** The circuit that a loop begins with. */
 export function initialCircuit({ circuits, emit }: Run, { policy }: Work): Circuit {
@@ -18,10 +18,10 @@ export function initialCircuit({ circuits, emit }: Run, { policy }: Work): Circu
 
 /** Keeps the circuit, and says what the user should know of an iteration that has been decided on. */
 export function recordIteration(run: Run, work: Work, outcome: Outcome, before: Circuit, counters: LoopCounters): void {
-  const { workspace, policy, job } = work;
+  const { policy } = work;
   const { circuit, circuit: { state }, testOnly, iterations } = counters;
-  const emit = run.events.emitter(job);
-  if (workspace === run.workspace) run.emit(boxesEvent(workspace.boxesAsPlanned(), work.history.records));
+  const emit = emitterOf(run, work);
+  run.emit(boxesEvent(run.workspace.boxesAsPlanned(), run.workspace.record.boxes));
   if (state !== before.state) {
     emit({ type: "circuit", state, reason: circuit.reason || (outcome.progress ? "progress again" : "another box") });
   }

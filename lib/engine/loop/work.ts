@@ -1,12 +1,14 @@
-import type { IterationResult } from "../../core/loop/outcome.ts";
+import type { Place } from "../place/place.ts";
+import type { Changes, IterationResult } from "../../core/loop/outcome.ts";
 import type { Policy } from "../../core/loop/policy.ts";
+import type { Emit } from "../../core/record/run_event.ts";
+import type { RecordState } from "../../core/record/task_record.ts";
 import type { Box } from "../../core/tasks/box.ts";
 import type { InstalledAgent } from "../../store/agent_choice.ts";
 import type { Settings } from "../../store/settings_table.ts";
 import type { StepOptions } from "../agent/run_agent.ts";
 import type { Run } from "../run/run.ts";
 import type { Verifier } from "../verifiers/verifier.ts";
-import type { BoxHistory } from "../workspace/box_history.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
 /** `work` is to close boxes, and `generate` to write them. */
@@ -26,7 +28,7 @@ export interface PlanState {
   /** The boxes that count, as they stand, and those that this iteration is given. */
   boxes: Box[];
   given: Box[];
-  history: BoxHistory;
+  record: Readonly<RecordState>;
   check?: string;
   checkPassed?: boolean;
   /** The given box was ticked and broke the check, so the only job is to fix that. */
@@ -52,15 +54,17 @@ export type Worker = (run: Run, work: Work, step: AgentStep, box?: Box) => Launc
 export interface Work {
   plan: Plan;
   worker: Worker;
+  /** What the work is held to, beyond what all work is. */
   verifiers: Verifier[];
+  /** Called when an agent has ended, and before its work is judged. It may change the files, and launch agents. */
+  afterAgent?(changes: Changes): Promise<void>;
   policy: Policy & Settings;
   workspace: Workspace;
+  place: Place;
   /** Names its events, where they are not those of the run as a whole. */
   job?: string;
-  /** That of the run's boxes, wherever this loop works. */
-  history: BoxHistory;
-  /** For a job: the one box that it works on, which its own folder does not track. */
-  box?: Box;
   /** Names the events of the iterations that work on a box. */
   jobFor?(box: Box): string;
 }
+
+export const emitterOf = ({ events }: Run, { job }: Work): Emit => events.emitter(job);

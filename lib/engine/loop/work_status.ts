@@ -1,13 +1,12 @@
+import { proofsOf, readyBoxes } from "../../core/loop/box_state.ts";
 import type { Finding } from "../../core/loop/finding.ts";
 import { composeNotes, type NoteFacts } from "../../core/loop/notes.ts";
-import type { Changes, Outcome, RunStatus, WorkStatus } from "../../core/loop/outcome.ts";
-import { type Box, isOpen, tally } from "../../core/tasks/box.ts";
-import { partsOf, selectBoxes } from "../../core/tasks/select_box.ts";
+import type { Changes, Outcome, RunStatus, Turn, WorkStatus } from "../../core/loop/outcome.ts";
+import { type Box, isOpen, isTicked, keysOf, tally } from "../../core/tasks/box.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import type { InstalledAgent } from "../../store/agent_choice.ts";
 import { maskAll } from "../../system/secrets.ts";
 import type { Run } from "../run/run.ts";
-import type { Evidence } from "../verifiers/verifier.ts";
 import type { AgentStep, PlanState, Work } from "./work.ts";
 
 // How a loop's work stands, as the plan, the verifiers, the rules and the next agent each get to see it.
@@ -15,64 +14,64 @@ import type { AgentStep, PlanState, Work } from "./work.ts";
 const boxesOf = ({ workspace }: Work): Box[] => workspace.countedBoxes();
 
 /** The boxes for the next iteration. None where the plan chooses its own work. */
-export function nextBoxes({ box, policy, workspace, history }: Work): Box[] {
-  if (box || !policy.byBox) return box ? [box] : [];
-  const { broken } = workspace.work;
-  const breaker = workspace.boxes.find(({ key }) => key === broken?.by);
-  if (breaker && isOpen(breaker) && !history.isParked(breaker)) return [breaker];
-  return selectBoxes(workspace.boxesAsPlanned(), history.isParked, policy.unit).slice(0, policy.itemsPerIteration || 1);
+export function nextBoxes({ place, policy }: Work): Box[] {
+  return place.ready(policy).slice(0, policy.itemsPerIteration || 1);
 }
 
-export function withParts({ workspace: { spec, boxes } }: Work, given: Box[]): Box[] {
-  const partsOfGiven = (box: Box): Box[] => partsOf(box, boxes, boxes.findIndex(({ key }) => key === box.key));
-  return spec.job?.boxes ?? given.flatMap((box) => [box, ...partsOfGiven(box)]);
+/** The `given` boxes as they are now, but for those that are gone. */
+export const asTheyStand = ({ place: { boxes } }: Work, given: Box[]): Box[] =>
+  given.flatMap(({ key }) => boxes.find((box) => box.key === key) ?? []);
+
+/** A tick that did not stand is no progress, and a held one that has come back is. `wereOpen` are from before the agent. */
+export function standingProgress(
+  { workspace: { boxes, record } }: Work,
+  { advanced = false }: Changes,
+  wereOpen: Box[],
+): Pick<Changes, "ticked" | "progress"> {
+  const keys = new Set(keysOf(wereOpen));
+  const isAgents = (box: Box): boolean => ["ticked", "stands"].includes(record.of(box).stage.is);
+  const ticked = boxes.filter((box) => keys.has(box.key) && isTicked(box) && isAgents(box)).length;
+  return { ticked, progress: ticked > 0 || advanced };
 }
 
-/** A tick that did not stand is no progress. */
-export function standingProgress({ workspace }: Work, changes: Changes): Pick<Changes, "ticked" | "progress"> {
-  const ticked = Math.max(0, changes.ticked + workspace.work.balance);
-  return { ticked, progress: ticked > 0 || changes.advanced === true };
+function turnOf({ workspace, workspace: { record }, policy }: Work, box: Box, ticked: number): Turn {
+  const { iterationsWithoutTick, isPostponed } = record.of(box);
+  const hasOtherReady = readyBoxes(record.boxes, workspace.boxesAsPlanned(), policy.unit).some(({ key }) =>
+    key !== box.key
+  );
+  return { iterationsWithoutTick: ticked > 0 ? 0 : iterationsWithoutTick + 1, isPostponed, hasOtherReady };
 }
 
-/** Of the `given` boxes as they are now, the first that is still open, or else the first. */
-export function focusAfter(
-  { workspace, policy, history }: Work,
-  given: Box[],
-): Pick<Outcome, "focus" | "wasParked" | "isBatch"> {
-  const now = policy.byBox ? given.flatMap(({ key }) => workspace.boxes.find((box) => box.key === key) ?? []) : [];
-  const focus = now.find(isOpen) ?? now.at(0);
-  return { focus, wasParked: focus && history.of(focus).wasParked, isBatch: now.filter(isOpen).length > 1 };
+/** Where the loop chooses the boxes: of the `given` ones as they are now, the first that is open, or else the first. */
+export function focusAfter(work: Work, given: Box[], ticked: number): Pick<Outcome, "focus" | "turn" | "isBatch"> {
+  const now = work.policy.byBox ? asTheyStand(work, given) : [];
+  const open = now.filter(isOpen);
+  return { focus: open[0] ?? now[0], turn: open[0] && turnOf(work, open[0], ticked), isBatch: open.length > 1 };
 }
 
 export function planState(work: Work, iteration: number, given = nextBoxes(work)): PlanState {
-  const { workspace, workspace: { check, checkPassed }, history } = work;
+  const { workspace, workspace: { check, checkPassed, record: { state: record } }, place } = work;
   const hasUncommittedChanges = workspace.uncommitted().leftovers.length > 0;
-  const isHeld = Boolean(workspace.work.broken?.held.length);
-  return { iteration, boxes: boxesOf(work), given, history, check, checkPassed, isHeld, hasUncommittedChanges };
-}
-
-export function evidenceOf(run: Run, work: Work, changes?: Changes): Evidence {
-  const { workspace, policy, job } = work;
-  return { run, workspace, policy, emit: run.events.emitter(job), boxes: () => boxesOf(work), changes };
+  const isHeld = place.held.length > 0;
+  return { iteration, boxes: boxesOf(work), given, record, check, checkPassed, isHeld, hasUncommittedChanges };
 }
 
 export function workStatus(work: Work, findings: Finding[]): WorkStatus {
-  const { workspace: { tampering, check, lastCheck }, policy } = work;
+  const { workspace: { tampering, check, lastCheck, record }, policy } = work;
   return {
     boxes: tally(boxesOf(work)),
     onlyDiary: tampering.onlyDiary && policy.claimsToFinish > 0,
     findings,
-    proofs: work.history.proofsOf(boxesOf(work), lastCheck?.passed === true),
+    proofs: proofsOf(record.boxes, boxesOf(work), lastCheck?.passed === true),
     hasCheck: policy.runsCheck && check !== undefined,
     check: lastCheck,
   };
 }
 
 /** `agent` is the one that has just been at work. */
-export function runStatus(run: Run, { workspace: { branchChanged } }: Work, agent?: InstalledAgent): RunStatus {
+export function runStatus({ budget, pool }: Run, agent?: InstalledAgent): RunStatus {
   const now = Date.now();
-  const [overBudget, hasFallback] = [run.budget.exceeded(now), run.pool.hasOtherThan(agent, now)];
-  return { branchChanged, interrupt: run.signal.reason, overBudget, hasFallback, now, jitter: Math.random() };
+  return { overBudget: budget.exceeded(now), hasFallback: pool.hasOtherThan(agent, now), now, jitter: Math.random() };
 }
 
 /** A step's whole prompt, with ralph's notes in their place. */

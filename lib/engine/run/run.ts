@@ -4,7 +4,7 @@ import { isDone, type Stop, stop } from "../../core/loop/stop.ts";
 import type { Kept } from "../../core/record/kept.ts";
 import { runHeading } from "../../core/record/log_line.ts";
 import type { Report } from "../../core/record/report.ts";
-import { boxesEvent, type Emit, notice } from "../../core/record/run_event.ts";
+import { boxesEvent, type Emit, notice, type RunEvent } from "../../core/record/run_event.ts";
 import { messageOf, UserError } from "../../core/user_error.ts";
 import type { InstalledAgent } from "../../store/agent_choice.ts";
 import { CircuitStore } from "../../store/circuit_store.ts";
@@ -18,12 +18,14 @@ import { restoreRunLock, withRunLock } from "../../store/run_lock.ts";
 import { confining, Sandbox } from "../../store/sandbox.ts";
 import { SessionStore } from "../../store/session_store.ts";
 import { taskTitleOf } from "../../store/task_file.ts";
-import { pruneTaskJournals, taskJournal, unreportedCopies } from "../../store/task_journal.ts";
+import { pruneRecords, unreportedCopies } from "../../store/task_records.ts";
 import { systemClock } from "../../system/clock.ts";
 import { StoppedError, stopProgramsWhen } from "../../system/deadline.ts";
 import { processStart } from "../../system/process_table.ts";
 import { maskAll } from "../../system/secrets.ts";
+import { finishLastRun, openCheckout } from "../place/after_crash.ts";
 import type { WorkspaceSpec } from "../workspace/spec.ts";
+import { unfinishedTasks } from "../workspace/task_state.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { AgentPool } from "./agent_pool.ts";
 import { askingOnce, type AskToWait } from "./ask_to_wait.ts";
@@ -80,6 +82,9 @@ export interface Run extends World {
   abort(reason: Stop): void;
 }
 
+/** These change what the boxes want of the user. */
+const WAITING_EVENTS: RunEvent["type"][] = ["parked", "question", "answered"];
+
 export interface RunEnd {
   stop: Stop;
   report: Report;
@@ -110,14 +115,14 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
   const counters = new Counters(dir, warn);
   const circuits = new CircuitStore(dir, warn);
   const sessions = new SessionStore(dir, atRoot, warn);
-  const workspace = await Workspace.open(spec, warn);
+  const workspace = await openCheckout(spec, warn);
   const unreported = unreportedCopies(project, workspace.taskId);
-  pruneTaskJournals(project);
+  pruneRecords(project, () => [workspace.taskId, ...unfinishedTasks(project)]);
   const limitBytes = settings.logLimit * 1024;
   const { hasNewTask } = workspace.tampering;
   const events = new RunEvents({
     dir,
-    taskJournal: taskJournal(project, workspace.taskId),
+    record: workspace.record,
     title,
     hasNewTask,
     atRoot,
@@ -125,6 +130,8 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
     warn,
     onError: failed,
   });
+  // This listener comes first, so that the status has the news before it is sent to the user.
+  events.listeners.add(({ type }) => WAITING_EVENTS.includes(type) && showBoxes({ events, workspace }));
   events.listeners.add(listener);
   workspace.ignoreOutput(rootFiles, runHeading(events.runId));
   const emit = events.emitter();
@@ -145,7 +152,6 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
     return told;
   };
   const requests = new Requests(project, { pause, change, failed });
-  if (!events.afterCrash) workspace.history.unparkAll();
 
   const parts = {
     spec,
@@ -169,20 +175,21 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
     abort,
     askToWait: world.askToWait && askingOnce(world.askToWait, emit),
   };
-  await announce(run, warnings, unreported);
+  announce(run, warnings, unreported);
   return run;
 }
 
-async function announce(
+function announce(
   { spec, events, counters, workspace, emit }: Run,
   warnings: string[],
   unreported: Kept[],
-): Promise<void> {
+): void {
   const { project, config: { settings }, taskFile, worker } = spec;
   emit({
     type: "run_started",
     runId: events.runId,
     taskId: workspace.taskId,
+    afterCrash: events.afterCrash,
     head: workspace.snapshot.head,
     title: spec.title,
     taskTitle: taskTitleOf(taskFile),
@@ -204,12 +211,11 @@ async function announce(
   for (const text of warnings) emit(notice("warn", "STATE", text));
   if (events.afterCrash) emit(notice("warn", "RESUME", "The last run crashed. This one carries on from there."));
   for (const copy of unreported) emit({ type: "kept", ...copy });
-  await workspace.reportRecovery(emit, counters.iteration);
 }
 
 /** Tells how the run's boxes stand, if that is news. */
-export function showBoxes({ events, workspace }: Run): void {
-  events.updateBoxes(boxesEvent(workspace.boxesAsPlanned(), workspace.history.records));
+export function showBoxes({ events, workspace }: Pick<Run, "events" | "workspace">): void {
+  if (!workspace.hasLeftBranch) events.updateBoxes(boxesEvent(workspace.boxesAsPlanned(), workspace.record.boxes));
 }
 
 /** An agent or a check may have deleted `.ralph/`. */
@@ -246,7 +252,8 @@ export function withRun(
   return withRunLock(spec.project, async () => {
     const run = await openRun(spec, world, listener);
     const notifyEnd = notifying(spec.config.settings.notify, spec.project.dir, run.events);
-    const end = maskAll(run.requests.explain(await watchingFolder(body(run).catch(errorStop), run.abort)));
+    const work = finishLastRun(run.workspace, run.counters.iteration, run.emit).then(() => body(run));
+    const end = maskAll(run.requests.explain(await watchingFolder(work.catch(errorStop), run.abort)));
     run.requests.close();
     run.scratch.close();
     run.events.recorder.restore();

@@ -4,11 +4,13 @@ import { logLine } from "../../core/record/log_line.ts";
 import { buildReport, journalCost, type Report } from "../../core/record/report.ts";
 import type { Emit, JournalEntry, Origin, RunEvent } from "../../core/record/run_event.ts";
 import { notStarted, type Status } from "../../core/record/status.ts";
+import { isBoxEvent } from "../../core/record/task_record.ts";
 import { updateStatus } from "../../core/record/update_status.ts";
 import type { Box } from "../../core/tasks/box.ts";
 import { isoTime } from "../../core/text/format.ts";
+import { readJournalAt } from "../../store/journal.ts";
 import { Recorder, type RecorderOptions } from "../../store/recorder.ts";
-import { newRunId, pruneRuns, readJournal, readJournalAt } from "../../store/runs.ts";
+import { newRunId, pruneRuns, readJournal } from "../../store/runs.ts";
 import type { Warn } from "../../store/state_file.ts";
 import { readStatus } from "../../store/status_file.ts";
 import { maskAll } from "../../system/secrets.ts";
@@ -44,9 +46,11 @@ export class RunEvents {
 
   emitter(job?: string): Emit {
     return (unmasked) => {
+      const origin = { at: Date.now(), job };
+      // The record is private, and must have ids and the user's answers as they are. A failure to write it throws.
+      if (isBoxEvent(unmasked)) this.options.record.add(unmasked, origin);
       // What an agent does is masked as it is read, and comes too fast to be searched twice.
       const event = unmasked.type === "activity" || unmasked.type === "context" ? unmasked : maskAll(unmasked);
-      const origin = { at: Date.now(), job };
       const line = logLine(event, origin.at);
       updateStatus(this.status, event, origin, line);
       this.recorder.record(event, origin, line);
@@ -63,10 +67,9 @@ export class RunEvents {
   /** The report as it would read if the run ended now with `stop`. */
   report(stop: Stop, boxes: Box[]): Report {
     const end: JournalEntry = { type: "run_finished", stop, at: Date.now() };
-    const { dir, taskJournal } = this.options;
-    const [run, task] = [readJournal(dir, this.runId), readJournalAt(taskJournal)].map((
-      journal,
-    ) => [...journal, maskAll(end)]);
+    const { dir, record } = this.options;
+    const run = [...readJournal(dir, this.runId), maskAll(end)];
+    const task = maskAll([...readJournalAt(record.path), end]);
     return buildReport(run, task, maskAll(boxes));
   }
 }

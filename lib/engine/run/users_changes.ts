@@ -1,8 +1,9 @@
 import { Buffer } from "node:buffer";
 import { basename } from "node:path";
-import { WHOLE_TASK } from "../../core/loop/box_record.ts";
+import { WHOLE_TASK } from "../../core/loop/box_state.ts";
 import { type Emit, notice } from "../../core/record/run_event.ts";
-import { type Box, boxId, findBox, isOpen } from "../../core/tasks/box.ts";
+import { isBoxEvent } from "../../core/record/task_record.ts";
+import { type Box, boxId, findBox, isOpen, keysOf } from "../../core/tasks/box.ts";
 import { familyOf } from "../../core/tasks/box_tree.ts";
 import { namedBox, type PlanEdit } from "../../core/tasks/plan_edit.ts";
 import { formatCount } from "../../core/text/format.ts";
@@ -10,6 +11,7 @@ import { oneLine } from "../../core/text/plain_text.ts";
 import { UserError } from "../../core/user_error.ts";
 import type { Asked } from "../../store/inbox.ts";
 import { loadTaskFile } from "../../store/task_file.ts";
+import { maskAll } from "../../system/secrets.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
 /** All of a box's answers go whole into its prompts. */
@@ -29,19 +31,20 @@ export const describeEdit = ({ kind }: PlanEdit, [box]: Box[]): string =>
   `${DONE[kind]} ${boxId(box)}: ${oneLine(box.description)}`;
 
 function answer(workspace: Workspace, { box: name = "", text }: Asked, emit: Emit): string {
-  const { history, boxesElsewhere, spec: { taskFile, byBox } } = workspace;
+  const { record, boxesElsewhere, spec: { taskFile, byBox } } = workspace;
   if (!byBox) throw new UserError("Only task files and named loops keep answers. For this work, use `ralph steer`.");
   const boxes = boxesElsewhere ?? workspace.withOwnKeys(loadTaskFile(taskFile).boxes);
   const box = name === WHOLE_TASK ? findBox(boxes, name) : namedBox(basename(taskFile ?? ""), boxes, name);
-  const bytes = Buffer.byteLength([...history.of(box).answers.map(({ text }) => text), text].join(""));
+  const bytes = Buffer.byteLength([...record.of(box).answers.map(({ text }) => text), text].join(""));
   if (bytes > MOST_ANSWER_BYTES) {
     const sizes = `${formatCount(bytes)} bytes, and ${formatCount(MOST_ANSWER_BYTES)} fit`;
     throw new UserError(
       `The answers to ${name} would be too long: ${sizes}. Write the rest under the box, or in a file.`,
     );
   }
-  history.answer(box, text, box ? familyOf(box, boxes) : []);
-  emit({ type: "answered", id: box ? boxId(box) : name, text });
+  const family = box ? keysOf(familyOf(box, boxes)) : [];
+  emit({ type: "answered", key: box?.key ?? WHOLE_TASK, family, id: box ? boxId(box) : name, text });
+  workspace.save();
   if (box && !isOpen(box)) {
     return `Noted, but ${name} is not open. To have it done again: ralph redo ${name} WHY`;
   }
@@ -72,3 +75,9 @@ export async function applyChange(
   emit(notice("info", "PLAN", told));
   return told;
 }
+
+/** For a command of the user's while no run is under way: the record gets what it needs, and `listener` hears of it all. */
+export const betweenRuns = ({ record }: Workspace, listener?: Emit): Emit => (event) => {
+  record.add(isBoxEvent(event) ? event : maskAll(event), { at: Date.now(), betweenRuns: true });
+  listener?.(event);
+};

@@ -1,10 +1,8 @@
+import type { Place } from "../place/place.ts";
+import type { FailedOwnCheck } from "../../core/judge/own_check.ts";
 import type { Finding } from "../../core/loop/finding.ts";
 import type { Changes } from "../../core/loop/outcome.ts";
 import type { Policy } from "../../core/loop/policy.ts";
-import type { Emit } from "../../core/record/run_event.ts";
-import type { Box } from "../../core/tasks/box.ts";
-import type { Settings } from "../../store/settings_table.ts";
-import type { Run } from "../run/run.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
 /** What can be seen without a run, as for a dry one. */
@@ -15,16 +13,14 @@ export interface Recorded {
 
 /** What a verifier may look at. */
 export interface Evidence extends Recorded {
-  policy: Policy & Settings;
-  run: Run;
-  emit: Emit;
-  /** The boxes that the iteration answers for, as they stand. */
-  boxes(): Box[];
+  place: Place;
   /** Missing before an iteration. */
   changes?: Changes;
+  /** With no box open, the first box whose own check fails now. */
+  failedOwnCheck?: FailedOwnCheck;
 }
 
-/** One reason why work may not count as done. It is asked before and after each iteration. */
+/** One reason why work may not count as done. It is asked before and after each iteration, and only reads. */
 export interface Verifier<Seen = Evidence> {
   name: string;
   verify(evidence: Seen): Omit<Finding, "source">[] | Promise<Omit<Finding, "source">[]>;
@@ -42,17 +38,10 @@ export const blockedBy = (
   },
 });
 
-async function verifyOnce<Seen>(verifiers: Verifier<Seen>[], evidence: Seen): Promise<Finding[]> {
+export async function verify<Seen>(verifiers: Verifier<Seen>[], evidence: Seen): Promise<Finding[]> {
   const findings: Finding[] = [];
   for (const { name, verify } of verifiers) {
     for (const finding of await verify(evidence)) findings.push({ ...finding, source: name });
   }
   return findings;
-}
-
-export async function verify<Seen extends Recorded>(verifiers: Verifier<Seen>[], evidence: Seen): Promise<Finding[]> {
-  const { looks } = evidence.workspace;
-  const findings = await verifyOnce(verifiers, evidence);
-  // A verifier that ran something has looked at the files again, and the user may have changed them meanwhile.
-  return looks === evidence.workspace.looks ? findings : await verifyOnce(verifiers, evidence);
 }

@@ -1,33 +1,32 @@
 import { lstatSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type FileChange, UNREAD_TEXT } from "../../core/checks/file_change.ts";
+import { isWorkFor } from "../../core/checks/file_roles.ts";
 import { LARGEST_SOURCE } from "../../core/checks/test_files.ts";
 import type { Span } from "../../core/loop/proof.ts";
+import type { TreePair } from "../../core/record/box_event.ts";
 import type { Box } from "../../core/tasks/box.ts";
-import { shellQuote } from "../../core/text/plain_text.ts";
+import { fromProject } from "../../core/text/project_path.ts";
 import { statOf } from "../../system/files.ts";
 import { git, objectSizes, readObjects } from "../../system/git.ts";
-import { blobOf, type Entry, isMissing, setRefs, writeCommit } from "../../system/git_objects.ts";
-import { fromProject } from "../../system/git_snapshot.ts";
-import type { Place } from "../checkpoint/place.ts";
+import { blobOf, type Entry, isMissing } from "../../system/git_objects.ts";
 import { hasRoomFor } from "../checkpoint/put_back.ts";
 import type { Safeguard } from "../checkpoint/safeguard.ts";
-import { type Change, changeIn, takeOut, treesOf, type Versions } from "../checkpoint/take_back.ts";
-import { countsFor } from "./box_work.ts";
+import type { Site } from "../checkpoint/site.ts";
+import { type Reversal, reversalOf, treesOf, type Versions } from "../checkpoint/take_back.ts";
 import type { WorkingTree } from "./working_tree.ts";
 
 const MOST_READ = 2000;
-const TAKEN_OUT_REFS = "refs/ralph/taken-out";
 
 /** The change that was made for some boxes, as it stands in `tree`. Paths start at the repository's root. */
-export interface BoxChange extends Change {
+export interface BoxChange extends Reversal {
   spans: Span[];
   tree: string;
 }
 
-/** Reads boxes' changes from the checkpoints, and takes them out of the files. */
+/** Reads boxes' changes from the checkpoints. */
 export class BoxFiles {
-  constructor(readonly place: Place, private readonly tree: WorkingTree, private readonly safeguard: Safeguard) {}
+  constructor(readonly site: Site, private readonly tree: WorkingTree, private readonly safeguard: Safeguard) {}
 
   /** The files as they are, as a tree. */
   async checkpoint(title = "of the files as they are"): Promise<string> {
@@ -36,44 +35,44 @@ export class BoxFiles {
 
   /** `isLeftOut` goes by a path from the project. */
   async changeOf(boxes: Box[], spans: Span[], isLeftOut = (_path: string) => false): Promise<BoxChange> {
-    const tree = await this.checkpoint();
-    const counts = (path: string): boolean => this.tree.isWork(path) && countsFor(boxes)(path) && !isLeftOut(path);
-    const change = await changeIn(this.place, spans, tree, (path) => counts(fromProject(this.place.repo.prefix, path)));
-    // What no checkpoint holds, as an ignored file, would be lost if it were written over.
-    const { root } = this.place.repo;
-    const paths = new Set(change.files.map(({ path }) => path));
-    const isInTheWay = ({ path, now }: Versions): boolean =>
-      this.safeguard.lacks(path) ||
-      (isMissing(now) &&
-        (statOf(join(root, path), lstatSync) !== undefined || !(hasRoomFor(root, path) || paths.has(dirname(path)))));
-    const conflicts = [...new Set([...change.conflicts, ...change.files.filter(isInTheWay).map(({ path }) => path)])];
-    return { ...change, conflicts, spans, tree };
+    const isChosen = (inRepo: string): boolean => {
+      const path = fromProject(this.site.repo.prefix, inRepo);
+      return this.tree.isWork(path) && isWorkFor(boxes, path) && !isLeftOut(path);
+    };
+    return { ...await this.reversal(spans, isChosen), spans };
   }
 
-  async read({ files }: Change): Promise<FileChange[]> {
-    const { root } = this.place.repo;
+  /** What the files would be without the spans' changes to the chosen ones. */
+  async reversal(spans: TreePair[], isChosen = (_path: string) => true): Promise<Omit<BoxChange, "spans">> {
+    const tree = await this.checkpoint();
+    const { files, conflicts } = await reversalOf(this.site, spans, tree, isChosen);
+    const { root } = this.site.repo;
+    const paths = new Set(files.map(({ path }) => path));
+    // What no checkpoint holds, as an ignored file, would be lost if it were written over.
+    const isInTheWay = ({ path, now }: Versions): boolean => {
+      if (this.safeguard.lacks(path)) return true;
+      if (!isMissing(now)) return false;
+      return statOf(join(root, path), lstatSync) !== undefined || !(hasRoomFor(root, path) || paths.has(dirname(path)));
+    };
+    const inTheWay = files.filter(isInTheWay).map(({ path }) => path);
+    return { files, conflicts: [...new Set([...conflicts, ...inTheWay])], tree };
+  }
+
+  async read({ files }: Reversal): Promise<FileChange[]> {
+    const { root } = this.site.repo;
     const blobs = files.slice(0, MOST_READ).flatMap(({ now, without }) => [now, without]).map(blobOf);
     const sizes = await objectSizes(root, blobs);
-    const objects = await readObjects(root, blobs.filter((blob) => sizes.get(blob)! <= LARGEST_SOURCE));
+    const objects = await readObjects(root, blobs.filter((blob) => (sizes.get(blob) ?? Infinity) <= LARGEST_SOURCE));
     const textOf = (entry: Entry): string | undefined => {
+      if (isMissing(entry)) return undefined;
       const bytes = objects.get(blobOf(entry));
-      return isMissing(entry) ? undefined : !bytes || bytes.includes(0) ? UNREAD_TEXT : bytes.toString();
+      return !bytes || bytes.includes(0) ? UNREAD_TEXT : bytes.toString();
     };
     return files.map(({ path, now, without }) => ({ path, before: textOf(without), after: textOf(now) }));
   }
 
-  async diff({ files }: Change): Promise<string> {
-    return await git(this.place.repo.root, ["diff-tree", "-p", "-M", ...await treesOf(this.place, files)]);
-  }
-
-  /** Keeps the change on a ref, and takes it out. Returns the command that brings it back. */
-  async takeOut(change: BoxChange, message: string): Promise<string> {
-    const { root, prefix } = this.place.repo;
-    const [without, whole] = await treesOf(this.place, change.files);
-    const kept = await writeCommit(root, whole, [await writeCommit(root, without, [], "ralph: without it")], message);
-    const ref = `${TAKEN_OUT_REFS}/${kept.slice(0, 8)}`;
-    await setRefs(root, [[ref, kept]]);
-    await takeOut(this.place, change.spans, change, this.tree.snapshot.head, message);
-    return `git diff-tree -p --binary ${ref} | git ${prefix ? `-C ${shellQuote(root)} ` : ""}apply`;
+  async diff({ files }: Reversal): Promise<string> {
+    const { from, to } = await treesOf(this.site, files);
+    return await git(this.site.repo.root, ["diff-tree", "-p", "-M", from, to]);
   }
 }

@@ -1,36 +1,37 @@
 import type { CheckResult } from "../../core/loop/outcome.ts";
-import type { Box } from "../../core/tasks/box.ts";
 
-/** The results of checks, for as long as they hold for the files, so that none is run twice on the same. */
+const MOST_KEPT = 100;
+
+/** The results of checks, so that none is run twice on the same files. `files` is any name for one state of them. */
 export class CheckResults {
-  /** A check may read the plan, so a result holds only while the boxes are marked as they were. */
-  private readonly results = new Map<string, { result: CheckResult; marks: string }>();
+  private readonly byFiles = new Map<string, Map<string, CheckResult>>();
 
-  constructor(private readonly boxes: () => Box[]) {}
-
-  private get marks(): string {
-    return this.boxes().map(({ status }) => status[0]).join("");
+  of(files: string, command: string): CheckResult | undefined {
+    return this.byFiles.get(files)?.get(command);
   }
 
-  of(command: string | undefined): CheckResult | undefined {
-    const known = this.results.get(command ?? "");
-    return known && known.marks === this.marks ? known.result : undefined;
+  note(files: string, command: string, result: CheckResult): void {
+    this.resultsFor(files).set(command, result);
   }
 
-  note(command: string, result: CheckResult): void {
-    this.results.set(command, { result, marks: this.marks });
+  /** The two states differ in nothing that is held against the work. */
+  share(from: string, to: string): void {
+    for (const [command, result] of this.byFiles.get(from) ?? []) this.note(to, command, result);
   }
 
-  forget(which: "all" | "failures"): void {
-    for (const [command, { result }] of this.results) {
-      if (which === "all" || !result.passed) this.results.delete(command);
+  /** For when something that the name does not show may have changed, such as what is installed. */
+  doubtFailures(): void {
+    for (const results of this.byFiles.values()) {
+      for (const [command, { passed }] of results) if (!passed) results.delete(command);
     }
   }
 
-  /** What holds before ralph changes a mark holds after it. */
-  despite(mark: () => void): void {
-    const holding = [...this.results.values()].filter(({ marks }) => marks === this.marks);
-    mark();
-    for (const known of holding) known.marks = this.marks;
+  private resultsFor(files: string): Map<string, CheckResult> {
+    const results = this.byFiles.get(files) ?? new Map<string, CheckResult>();
+    this.byFiles.set(files, results);
+    for (const oldest of this.byFiles.keys()) {
+      if (this.byFiles.size > MOST_KEPT) this.byFiles.delete(oldest);
+    }
+    return results;
   }
 }

@@ -1,6 +1,5 @@
-import type { Box } from "../../core/tasks/box.ts";
 import { askGit, isAncestor, since } from "../../system/git.ts";
-import { commitsByLine, type Position } from "../../system/git_snapshot.ts";
+import type { Position } from "../../system/git_snapshot.ts";
 
 /** A reflog entry that takes HEAD from one name to another. A detached HEAD goes by its commit. */
 const MOVE = /^\w+ (?:checkout: moving from |Branch: renamed refs\/heads\/)(\S+) to /;
@@ -50,19 +49,6 @@ async function lastMove(dir: string, branch: string | undefined): Promise<string
   const leaving = entries.findIndex(({ from }) => branch ? from === branch : COMMIT_ID.test(from ?? ""));
   if (leaving < 0 || !entries[leaving + 1]) return undefined;
   return [entries[leaving + 1].commit, entries.find(({ from }) => from)!.commit];
-}
-
-/** Each ticked box with the commit that holds its tick, or else the last commit of the iteration. */
-export async function withCommits(
-  dir: string,
-  taskFile: string,
-  ticked: Box[],
-  base: string | undefined,
-  head: string | undefined,
-): Promise<(Box & { commit?: string })[]> {
-  const commit = head === base ? undefined : head;
-  const byLine = commit && ticked.length > 1 ? await commitsByLine(dir, taskFile, base) : undefined;
-  return ticked.map((box) => ({ ...box, commit: byLine?.get(box.line) ?? commit }));
 }
 
 const MOST_COMMITS = 100;

@@ -1,15 +1,17 @@
-import { relative } from "node:path";
+import { join, relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { endedWell, type FileChanges, gotToWork, type IterationResult } from "../../core/loop/outcome.ts";
 import { type Emit, notice } from "../../core/record/run_event.ts";
 import { advance } from "../../core/tasks/dropped.ts";
+import { fromProject } from "../../core/text/project_path.ts";
 import { UserError } from "../../core/user_error.ts";
 import { ControlFiles } from "../../store/control_files.ts";
 import { newRunId } from "../../store/runs.ts";
 import { isFile } from "../../system/files.ts";
-import { editedPaths, fromProject, NO_GIT, type Snapshot } from "../../system/git_snapshot.ts";
+import { editedPaths, NO_GIT, type Snapshot } from "../../system/git_snapshot.ts";
 import { pruneCheckpoints, refsOfTask } from "../checkpoint/checkpoints.ts";
-import type { News } from "../checkpoint/new_content.ts";
+import { NewContent, type News } from "../checkpoint/new_content.ts";
+import { agentsEnd, wasChangedSince } from "./agents_time.ts";
 import { chooseCheck } from "./check_trust.ts";
 import { findFinishedPlan } from "./moved_plan.ts";
 import {
@@ -22,11 +24,17 @@ import {
   returnToUser,
 } from "./ownership.ts";
 import { Protection } from "./protection.ts";
-import type { WorkspaceSpec } from "./spec.ts";
-import { TamperCheck } from "./tamper_check.ts";
+import type { Borrowed, WorkspaceSpec } from "./spec.ts";
+import { type Audit, TamperCheck } from "./tamper_check.ts";
 import type { TaskState } from "./task_state.ts";
 import { UsersWork } from "./users_work.ts";
 import { snapshotOf, type WorkingTree } from "./working_tree.ts";
+
+/** An iteration that a crash cut short. `base` is where HEAD was before it. */
+export interface Crash {
+  audit: Audit;
+  base?: string;
+}
 
 /** Says whose each change is: an agent's, the check's or the user's. It repairs what the first two destroy. */
 export class Observer {
@@ -35,6 +43,11 @@ export class Observer {
   /** These two are missing without git. */
   readonly protection?: Protection;
   readonly checkpointRefs?: string;
+  readonly taskId: string;
+  /** Goes up whenever someone other than the check changes the work. */
+  edition = 0;
+  /** Sees the repositories below a folder that is in none. */
+  private readonly withoutGit?: NewContent;
   private readonly controls: ControlFiles;
   private readonly wasCutShort: boolean;
 
@@ -44,40 +57,46 @@ export class Observer {
     private readonly tree: WorkingTree,
     private readonly state: TaskState,
     private readonly leftBranch: (branch: string | undefined) => void,
+    borrowed?: Borrowed,
   ) {
     const { repo, privateDir } = spec.project;
     this.wasCutShort = state.inFlight;
-    this.tamperCheck = new TamperCheck(spec, state);
+    this.tamperCheck = new TamperCheck(spec, state, borrowed?.guardedChecks);
     this.controls = new ControlFiles(spec.project);
     this.usersWork = new UsersWork(spec, tree, state);
-    state.taskId ??= newRunId(Date.now());
-    if (!repo) return;
-    this.checkpointRefs = refsOfTask({ repo, privateDir }, state.taskId);
-    this.protection = new Protection(spec, repo, tree, state, spec.job?.checkpoints ?? `${this.checkpointRefs}/main`);
+    this.taskId = state.taskId ??= newRunId(Date.now());
+    if (!repo) {
+      this.withoutGit = new NewContent(spec.project.dir, tree.isWork);
+      return;
+    }
+    this.checkpointRefs = refsOfTask({ repo, privateDir }, this.taskId);
+    const ref = borrowed?.checkpoints ?? `${this.checkpointRefs}/main`;
+    this.protection = new Protection(spec, repo, tree, state, ref, borrowed === undefined);
   }
 
-  /** Takes up where the last run left off. After a crash, what has changed is its agent's doing, and notes for the next come back. */
-  async atStart(emit: Emit): Promise<string[]> {
-    let notes: string[] = [];
-    const { state, tamperCheck, tree: { snapshot }, spec: { config } } = this;
+  /** Takes up where the last run left off. After a crash, its agent answers for the plan and the tests. */
+  async atStart(emit: Emit): Promise<Crash | undefined> {
+    let crash: Crash | undefined;
+    const { state, tamperCheck, tree: { snapshot }, spec: { config, project } } = this;
     const usersFiles = Object.keys(state.usersFiles);
-    divideAtStart(state, snapshot);
+    const end = agentsEnd(project.privateDir, this.taskId) ?? Infinity;
+    divideAtStart(state, snapshot, (path) => wasChangedSince(end, join(project.dir, path)));
     if (state.inFlight) {
       tamperCheck.check = chooseCheck({ ...state }, config);
       if (isMidRebase(state)) {
         this.controls.recall();
-        return notes;
+        return undefined;
       }
       const paths = await this.changedSince(state.head, snapshot);
       await this.usersWork.afterAgent(usersFiles, state.head, paths);
       state.cutOff = true;
-      notes = (await tamperCheck.afterAgent(paths, emit)).notesForAgent;
+      crash = { audit: await tamperCheck.afterAgent(paths, emit), base: state.head };
     }
     await this.usersWork.atStart();
     tamperCheck.acceptUserEdits();
     tamperCheck.check = chooseCheck(state, config);
     await tamperCheck.recheckWeakened();
-    return notes;
+    return crash;
   }
 
   /** The part of a start that writes: it keeps what a crashed run's agent destroyed, and only then prunes. */
@@ -86,8 +105,8 @@ export class Observer {
     if (this.checkpointRefs) await pruneCheckpoints(this.spec.project.repo!.root, this.checkpointRefs);
   }
 
-  /** Takes in what changed while no agent was at work. True if anything did. */
-  async look(author: "user" | "check"): Promise<boolean> {
+  /** Takes in what changed while no agent was at work. */
+  async look(author: "user" | "check"): Promise<void> {
     const { state, state: { boxes }, tree } = this;
     const before = await this.refresh();
     const { snapshot, snapshot: { operation } } = tree;
@@ -103,8 +122,9 @@ export class Observer {
       }
       this.tamperCheck.acceptUserEdits();
     }
-    return snapshot.head !== before.head || editedPaths(before, snapshot, "inRepo").length > 0 ||
+    const hasChanged = snapshot.head !== before.head || editedPaths(before, snapshot, "inRepo").length > 0 ||
       !isDeepStrictEqual(boxes, state.boxes);
+    if (hasChanged && author === "user") this.edition++;
   }
 
   /** Runs the check, which may clean the tree, and repairs what it destroys. */
@@ -113,17 +133,20 @@ export class Observer {
     const { protection, tree, spec: { project } } = this;
     this.backUp();
     await protection?.safeguard.before("the check", tree.snapshot, emit);
-    const result = await act();
-    this.restoreControls(emit);
-    // The tree itself is left to the next look, which says whose each change is.
-    await protection?.after(await snapshotOf(project, tree.snapshot), {}, emit);
-    return result;
+    try {
+      return await act();
+    } finally {
+      this.restoreControls(emit);
+      // The tree itself is left to the next look, which says whose each change is.
+      await protection?.after(await snapshotOf(project, tree.snapshot), {}, emit);
+    }
   }
 
   /** From here on, changes are the agent's. */
   async beforeAgent(iteration: number, emit: Emit): Promise<void> {
     const { snapshot, snapshot: { inRepo, head } } = this.tree;
     await this.usersWork.beforeAgent();
+    await this.withoutGit?.inRepositoriesBelow();
     await this.protection?.safeguard.before(`iteration ${iteration}`, snapshot, emit);
     if (isMidRebase(this.state)) return;
     this.backUp();
@@ -138,7 +161,7 @@ export class Observer {
     iteration: number,
     result: IterationResult,
     emit: Emit,
-  ): Promise<FileChanges & { notes?: string[]; news?: News }> {
+  ): Promise<FileChanges & { audit?: Audit; news?: News }> {
     const { state, state: { boxes: was }, tree } = this;
     const wasMidRebase = isMidRebase(state);
     const usersFiles = { ...state.usersFiles };
@@ -152,21 +175,22 @@ export class Observer {
     if (!tree.branchChanged) this.notePosition(before, emit);
     const repairs = await this.repair(before, usersFiles, emit);
     const news = await this.protection?.safeguard.closeIteration(iteration, tree.snapshot) ??
-      { paths: [], isNew: result.written.some((path) => !tree.isOwn(path)), isHidden: true };
+      await this.newsWithoutGit(result);
     const { isNew } = news;
     if (tree.branchChanged) return { ticked: 0, committed: false, progress: false, base };
 
     const { paths, committed, edited } = await tree.changes(before);
     await this.usersWork.afterAgent(Object.keys(usersFiles), base, paths);
     if (gotToWork(result) || committed || edited) state.cutOff = !endedWell(result);
+    if (committed || news.isHidden || news.paths.length > 0 || isMidRebase(state)) this.edition++;
     if (isMidRebase(state)) return { ticked: 0, committed, progress: isNew, advanced: isNew, base };
 
     if (gotToWork(result) && result.ending !== "interrupted") {
       state.dropped = state.dropped.map((one) => ({ ...one, chanceUsed: true }));
     }
     const audited = wasMidRebase ? await this.changedSince(state.head, tree.snapshot) : paths;
-    const { ticked, notesForAgent } = await this.tamperCheck.afterAgent(audited, emit);
-    const { closed, planned } = advance(was, state.boxes, ticked);
+    const audit = await this.tamperCheck.afterAgent(audited, emit);
+    const { closed, planned } = advance(was, state.boxes, audit.ticked);
     return {
       ticked: closed,
       committed,
@@ -174,7 +198,7 @@ export class Observer {
       advanced: isNew || planned,
       base,
       news,
-      notes: [...repairs, ...notesForAgent],
+      audit: { ...audit, notesForAgent: [...repairs, ...audit.notesForAgent] },
     };
   }
 
@@ -198,6 +222,12 @@ export class Observer {
     if (tree.branchChanged && !hadLeft) this.leftBranch(before.branch);
     if (planMovedFrom && isFile(planMovedFrom)) [this.spec.taskFile, tree.planMovedFrom] = [planMovedFrom, undefined];
     return before;
+  }
+
+  /** Other files are not looked at: with nothing to say which are ignored, a test's output would be endless progress. */
+  private async newsWithoutGit({ written }: IterationResult): Promise<News> {
+    const isNewBelow = await this.withoutGit?.inRepositoriesBelow() === true;
+    return { paths: [], isNew: isNewBelow || written.some((path) => !this.tree.isOwn(path)), isHidden: true };
   }
 
   /** Notes where the agent has left git. */

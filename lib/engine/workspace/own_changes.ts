@@ -1,12 +1,9 @@
 import type { Emit } from "../../core/record/run_event.ts";
-import { type Box, isTicked } from "../../core/tasks/box.ts";
+import { type BoxKey, isOpen, isTicked } from "../../core/tasks/box.ts";
 import { markBoxes } from "../../store/task_file.ts";
-import { fromProject, type Snapshot } from "../../system/git_snapshot.ts";
-import type { BoxChange, BoxFiles } from "./box_files.ts";
-import type { BoxWork } from "./box_work.ts";
-import type { CheckResults } from "./check_results.ts";
+import type { Snapshot } from "../../system/git_snapshot.ts";
 import type { Committer } from "./committer.ts";
-import { commitsSince, withCommits } from "./git_history.ts";
+import { commitsSince } from "./git_history.ts";
 import type { Observer } from "./observer.ts";
 import { uncommittedWork } from "./ownership.ts";
 import type { WorkspaceSpec } from "./spec.ts";
@@ -17,98 +14,71 @@ interface Folder {
   spec: WorkspaceSpec;
   dir: string;
   snapshot: Snapshot;
-  work: BoxWork;
-  files?: BoxFiles;
   committer: Committer;
-  branchChanged?: string;
   commitFailure?: string;
   isUsers(path: string): boolean;
   look(): Promise<void>;
+  keepingResults(change: () => void): void;
   save(): void;
+  throwIfBranchChanged(): void;
 }
 
-/** What ralph itself does to a workspace: its ticks, reverts and commits, and the record of what stands. */
+/** What ralph itself does to a workspace, which is neither the user's edit nor an agent's. */
 export class OwnChanges {
   constructor(
     private readonly workspace: Folder,
     private readonly state: TaskState,
     private readonly observer: Observer,
-    private readonly results: CheckResults,
   ) {}
 
-  /** Ticks or clears boxes as ralph's own doing, which is neither the user's edit nor an agent's. */
-  async mark(boxes: Box[], ticked: boolean): Promise<void> {
-    const { spec: { taskFile }, work } = this.workspace;
-    if (taskFile) {
-      await this.workspace.look();
-      const keys = new Set(boxes.map(({ key }) => key));
-      this.results.despite(() => {
-        markBoxes(taskFile, this.state.boxes.filter(({ key }) => keys.has(key)), ticked);
-        this.observer.tamperCheck.acceptUserEdits();
-      });
-      work.balance += ticked ? boxes.length : -boxes.length;
-    }
-    if (ticked) this.state.uncredited = [...this.state.uncredited ?? [], ...boxes.map(({ key }) => key)];
-    work[ticked ? "expect" : "release"](boxes);
-    for (const { key } of boxes) delete this.state.records?.[key]?.grounds;
+  /** Ticks or clears boxes in the plan. One that the user has skipped meanwhile stays so. */
+  async mark(keys: BoxKey[], ticked: boolean): Promise<void> {
+    const { workspace } = this;
+    await workspace.look();
+    const boxes = this.state.boxes.filter(ticked ? isOpen : isTicked).filter(({ key }) => keys.includes(key));
+    const { taskFile } = workspace.spec;
+    if (!taskFile || boxes.length === 0) return;
+    workspace.keepingResults(() => {
+      markBoxes(taskFile, boxes, ticked);
+      this.observer.tamperCheck.acceptUserEdits();
+    });
     await this.takeIn();
   }
 
-  /** Takes a change out of the files and the branch. Returns the command that brings it back. */
-  async takeOut(change: BoxChange, message: string, emit: Emit): Promise<string> {
-    const command = await this.workspace.files!.takeOut(change, message);
-    this.results.forget("all");
+  /** Takes in that ralph has put these files back as they were. Their paths start at the project. */
+  async tookBack(paths: string[], emit: Emit): Promise<void> {
+    const { observer, observer: { tamperCheck } } = this;
+    observer.edition++;
     await this.takeIn();
-    await this.observer.tamperCheck.afterTakingOut(
-      change.files.map(({ path }) => fromProject(this.workspace.files!.place.repo.prefix, path)),
-      emit,
-    );
+    await tamperCheck.tests.afterTakingBack(paths);
+    tamperCheck.report(emit);
     this.workspace.save();
-    return command;
   }
 
-  /** Commits the agents' work. False when git refuses. */
-  async commitLeftovers(message: string, signal: AbortSignal, emit: Emit): Promise<boolean> {
-    const { state, workspace: { snapshot } } = this;
+  /** Commits the agents' work, as that of `iteration`. False when git refuses. */
+  async commitLeftovers(iteration: number, message: string, signal: AbortSignal, emit: Emit): Promise<boolean> {
+    const { state, workspace, workspace: { snapshot } } = this;
     const isUntouchedPlan = (path: string): boolean =>
-      !this.workspace.isUsers(path) && state.usersFiles[path] === snapshot.dirty.get(path);
+      !workspace.isUsers(path) && state.usersFiles[path] === snapshot.dirty.get(path);
     const paths = uncommittedWork(state, snapshot).filter((path) => !isUntouchedPlan(path));
     if (paths.length === 0) return true;
-    if (this.workspace.commitFailure) return false;
-    const committed = await this.workspace.committer.commit(paths, message, signal, emit, this.workspace.isUsers);
-    this.workspace.commitFailure = this.workspace.committer.failure;
+    if (workspace.commitFailure) return false;
+    const committed = await workspace.committer.commit(paths, message, signal, emit, workspace.isUsers);
+    workspace.commitFailure = workspace.committer.failure;
     await this.takeIn();
-    await this.tellCommits(state.latest?.iteration ?? 0, snapshot.head, emit);
+    await this.tellCommits(iteration, snapshot.head, emit);
     return committed;
   }
 
   async tellCommits(iteration: number, base: string | undefined, emit: Emit): Promise<void> {
-    const commits = this.workspace.snapshot.head === base || this.workspace.branchChanged
-      ? []
-      : await commitsSince(this.workspace.dir, base);
+    if (this.workspace.snapshot.head === base) return;
+    const commits = await commitsSince(this.workspace.dir, base);
     if (commits.length > 0) emit({ type: "committed", iteration, commits });
-  }
-
-  /** Records the ticks that have been observed, each with its commit since `base`. */
-  async creditTicks(iteration: number, base: string | undefined, emit: Emit): Promise<void> {
-    const keys = new Set(this.state.uncredited);
-    const ticked = this.state.boxes.filter((box) => keys.has(box.key) && isTicked(box));
-    if (ticked.length > 0) {
-      const boxes = await withCommits(
-        this.workspace.dir,
-        this.workspace.spec.taskFile!,
-        ticked,
-        base,
-        this.workspace.snapshot.head,
-      );
-      emit({ type: "ticked", iteration, boxes });
-    }
-    this.state.uncredited = [];
-    this.workspace.save();
   }
 
   private async takeIn(): Promise<void> {
     await this.observer.refresh();
+    this.workspace.throwIfBranchChanged();
     this.observer.protection?.safeguard.commits.movedByRalph(this.workspace.snapshot);
     this.workspace.save();
   }

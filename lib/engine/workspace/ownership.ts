@@ -26,11 +26,14 @@ export function noteOperation(record: Owners, { operation }: Snapshot, byAgent: 
   record.operation = operation && { name: operation.name, id: operation.id, byAgent };
 }
 
-/** At the start of a run, all is the user's but what is as agents left it. After a crash, all that is new is theirs. */
-export function divideAtStart(record: Owners, now: Snapshot): void {
+/**
+ * At the start of a run, all is the user's but what is as agents left it. After a crash all that is new is the
+ * agent's, unless it `isLater` than the agent's end.
+ */
+export function divideAtStart(record: Owners, now: Snapshot, isLater = (_path: string) => false): void {
   const isUsers = ([path, print]: [string, string]): boolean =>
     record.inFlight
-      ? isUsersFile(record, path)
+      ? isUsersFile(record, path) || isLater(path)
       : ![record.agentsFiles[path], record.checksFiles?.[path]].includes(print);
   record.usersFiles = Object.fromEntries([...now.dirty].filter(isUsers));
   followUsersFiles(record, now);

@@ -1,9 +1,10 @@
 import { relative } from "node:path";
 import { describeThings } from "../../core/record/kept.ts";
 import type { Emit, RunEvent } from "../../core/record/run_event.ts";
+import { fromProject, fromRoot } from "../../core/text/project_path.ts";
 import { GUARDRAILS, PROGRESS } from "../../store/paths.ts";
 import type { Repository } from "../../system/git.ts";
-import { fromProject, fromRoot, type Snapshot } from "../../system/git_snapshot.ts";
+import type { Snapshot } from "../../system/git_snapshot.ts";
 import { Safeguard } from "../checkpoint/safeguard.ts";
 import { isUsersFile } from "./ownership.ts";
 import type { WorkspaceSpec } from "./spec.ts";
@@ -27,17 +28,18 @@ function noteOn(event: RunEvent): string | undefined {
 export class Protection {
   readonly safeguard: Safeguard;
 
-  /** `ref` is where the checkpoints go. */
+  /** `ref` is where the checkpoints go. A folder of ralph's own has no files of the user's. */
   constructor(
     private readonly spec: WorkspaceSpec,
     private readonly repo: Repository,
     private readonly tree: WorkingTree,
     private readonly state: TaskState,
     ref: string,
+    hasUsersFiles: boolean,
   ) {
     const inProject = (path: string): string => fromProject(repo.prefix, path);
     const isGuarded = (path: string): boolean =>
-      !spec.job && path !== PROGRESS && path !== GUARDRAILS && !EDITORS_SCRATCH.test(path) &&
+      hasUsersFiles && path !== PROGRESS && path !== GUARDRAILS && !EDITORS_SCRATCH.test(path) &&
       !tree.isOutput(path);
     this.safeguard = new Safeguard({ repo, privateDir: spec.project.privateDir }, ref, {
       isUsers: (path) =>

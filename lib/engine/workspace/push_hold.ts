@@ -1,7 +1,7 @@
 import { describeLeftOut, type LeftOut } from "../../core/record/left_out.ts";
+import { fromProject } from "../../core/text/project_path.ts";
 import type { Project } from "../../store/project.ts";
 import { isOnARemote, outgoingFiles } from "../../system/git_outgoing.ts";
-import { fromProject } from "../../system/git_snapshot.ts";
 import type { TaskState } from "./task_state.ts";
 import { unfitInCommits } from "./unfit_files.ts";
 

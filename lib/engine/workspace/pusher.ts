@@ -1,6 +1,7 @@
 import type { CheckResult } from "../../core/loop/outcome.ts";
 import { type Emit, notice } from "../../core/record/run_event.ts";
 import { plural } from "../../core/text/format.ts";
+import { throwIfStopped } from "../../system/deadline.ts";
 import { pushBranch, pushCommand } from "../../system/git_push.ts";
 import { CommitCount } from "./commit_count.ts";
 import { whyNotPush } from "./push_hold.ts";
@@ -8,7 +9,7 @@ import type { TaskState } from "./task_state.ts";
 import type { WorkingTree } from "./working_tree.ts";
 
 /** Gives the check's result on the files as they are. */
-type RunCheck = () => Promise<CheckResult>;
+type RunCheck = (command: string) => Promise<CheckResult>;
 
 /** The regular pushes of a run's own folder: one when `every` commits have gathered, if that is safe. */
 export class Pusher {
@@ -34,11 +35,11 @@ export class Pusher {
   }
 
   async pushIfDue(every: number, runCheck: RunCheck, signal: AbortSignal, emit: Emit): Promise<void> {
-    const { tree, tree: { project: { dir }, snapshot: { head, operation } } } = this;
-    const commits = every === 0 || tree.branchChanged ? -1 : await this.unpushed.count();
-    if (commits < every || head === this.failedAt || operation || signal.aborted) return;
+    const { tree: { project: { dir }, snapshot: { head, operation } } } = this;
+    const commits = every === 0 ? -1 : await this.unpushed.count();
+    if (commits < every || head === this.failedAt || operation) return;
+    throwIfStopped(signal);
     const reason = await this.reasonToWait(runCheck);
-    if (signal.aborted || tree.branchChanged) return;
     if (reason) {
       if (reason !== this.told) emit({ type: "push_held", reason, command: await pushCommand(dir) });
       this.told = reason;
@@ -60,7 +61,7 @@ export class Pusher {
     if (held) return held;
     if (state.cutOff) return "the last iteration was cut off";
     const check = this.checkCommand();
-    const isBroken = check !== undefined && !(await runCheck()).passed && state.passedCheck === check;
+    const isBroken = check !== undefined && !(await runCheck(check)).passed && state.passedCheck === check;
     return isBroken ? "the check fails, and it passed before" : undefined;
   }
 }

@@ -1,6 +1,6 @@
-import type { Box } from "../../core/tasks/box.ts";
 import type { Project } from "../../store/project.ts";
 import type { Config } from "../../store/settings.ts";
+import type { TaskRecord } from "../../store/task_record.ts";
 
 export interface WorkspaceSpec {
   project: Project;
@@ -14,12 +14,14 @@ export interface WorkspaceSpec {
   byBox?: boolean;
   /** What the agents are told that they can write to. */
   writable?: string;
-  /** For a job's worktree, which has no task file and no files of the user's. */
-  job?: {
-    /** The ref of its checkpoints. */
-    checkpoints: string;
-    boxes: Box[];
-    /** The target's tip. All that the worktree has beyond it is the job's change. */
-    base: string;
-  };
+}
+
+/** A worktree has no task of its own, and goes by these of the user's checkout. */
+export interface Borrowed {
+  record: TaskRecord;
+  /** The ref for the worktree's checkpoints. */
+  checkpoints: string;
+  check?: string;
+  /** The check and the boxes' own, as one command. */
+  guardedChecks?: string;
 }

@@ -1,8 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { isTestFile } from "../../core/checks/test_files.ts";
-import { tellsLossOf } from "../../core/checks/weakened_tests.ts";
 import { type Emit, notice } from "../../core/record/run_event.ts";
-import { type Box, countedBoxes, isOpen, withKeys } from "../../core/tasks/box.ts";
+import { type Box, countedBoxes, isOpen, keysOf, withKeys } from "../../core/tasks/box.ts";
 import { carryKeys, compareBoxes } from "../../core/tasks/box_changes.ts";
 import { isNewTask, newlyDropped, stillDropped } from "../../core/tasks/dropped.ts";
 import { orderProblem } from "../../core/tasks/order_problem.ts";
@@ -10,12 +8,11 @@ import { quoteSome } from "../../core/text/format.ts";
 import { isFromUser, readFileConfig } from "../../store/settings.ts";
 import { keyOf, SETTING_NAMES, type SettingName, type Settings } from "../../store/settings_table.ts";
 import { describeProblem, frontMatterOf, readTaskFile } from "../../store/task_file.ts";
-import { noBoxWork } from "./box_work_schema.ts";
 import { agentSetCheck, agentSetOwnChecks, ownCheckOf, userSetCheck } from "./check_trust.ts";
 import type { WorkspaceSpec } from "./spec.ts";
-import type { FailingTests, TaskState } from "./task_state.ts";
+import type { TaskState } from "./task_state.ts";
 import { emptyBaseline } from "./test_baseline.ts";
-import { TestWatch } from "./test_watch.ts";
+import { TestGuard } from "./test_guard.ts";
 
 /** The model may change mid-run, and the check has rules of its own. */
 const LIVE: SettingName[] = ["model", "check"];
@@ -31,7 +28,7 @@ export const nothingHeld = (): Partial<TaskState> => ({
   weakened: [],
   signs: [],
   failingTests: [],
-  ...noBoxWork(),
+  hasWork: false,
   accepted: [],
   reverted: {},
   passedCheck: undefined,
@@ -39,9 +36,20 @@ export const nothingHeld = (): Partial<TaskState> => ({
 
 const quoted = (check: string | undefined): string => check === undefined ? "no check" : `\`${check}\``;
 
+/** What an iteration did to the plan and the tests. */
+export interface Audit {
+  /** The open boxes that it ticked, which are to be judged. */
+  ticked: Box[];
+  /** The ticked boxes that were never open for an agent. */
+  writtenTicked: Box[];
+  /** How it weakened the tests. */
+  weakenings: string[];
+  notesForAgent: string[];
+}
+
 /** What stands against the agents now. */
 export type Tampering = Readonly<
-  & Pick<TaskState, "dropped" | "weakened" | "failingTests" | "onlyDiary" | "checkChange" | "detachedFrom">
+  & Pick<TaskState, "dropped" | "weakened" | "onlyDiary" | "checkChange" | "detachedFrom">
   & Pick<TamperCheck, "refusal" | "refusedCheck" | "hasNewTask" | "fileSettings">
 >;
 
@@ -57,11 +65,12 @@ export class TamperCheck {
   refusedCheck?: string;
   /** The user has replaced the task since the last run. */
   readonly hasNewTask: boolean;
+  readonly tests: TestGuard;
   private settingsError?: string;
   private reported?: object;
-  private tests: TestWatch;
 
-  constructor(private readonly spec: WorkspaceSpec, private readonly state: TaskState) {
+  /** `otherChecks` are guarded in place of the folder's own. */
+  constructor(private readonly spec: WorkspaceSpec, private readonly state: TaskState, otherChecks?: string) {
     const boxes = this.readFiles();
     const known = [...state.boxes, ...state.dropped.map(({ box }) => box)];
     this.hasNewTask = known.length > 0 && isNewTask(known, boxes) && (!state.inFlight || boxes.some(isOpen));
@@ -69,24 +78,21 @@ export class TamperCheck {
       Object.assign(state, {
         ...nothingHeld(),
         taskId: undefined,
-        records: {},
         ownCheckChanges: {},
-        closingWords: undefined,
         inFlight: false,
         boxes,
-        uncredited: [],
       });
     }
     // A check in the config may still be an agent's, but one in a new task is the user's.
     if (this.hasNewTask && "test_command" in readTaskFile(spec.taskFile).frontMatter) state.checkChange = undefined;
     // With nothing held against an agent, the tests as they stand are the user's.
     if (!state.inFlight && state.weakened.length === 0) Object.assign(state, emptyBaseline(), { signs: [] });
-    this.tests = new TestWatch(spec.project.dir, state);
+    this.tests = new TestGuard(spec.project.dir, state, () => otherChecks ?? this.guardedChecks);
   }
 
   standing(): Tampering {
     const { state, refusal, refusedCheck, hasNewTask, fileSettings } = this;
-    return { ...state, weakened: this.weakened, refusal, refusedCheck, hasNewTask, fileSettings };
+    return { ...state, weakened: this.tests.weakened, refusal, refusedCheck, hasNewTask, fileSettings };
   }
 
   /** Takes the task file and the check as they are, since no agent has been at them. */
@@ -101,18 +107,16 @@ export class TamperCheck {
 
   /** The user may have restored some of the tests that an earlier run found weakened. */
   async recheckWeakened(): Promise<void> {
-    if (this.state.weakened.length > 0) {
-      Object.assign(this.state, await this.tests.findings([], undefined, this.allChecks));
-    }
+    if (this.state.weakened.length > 0) await this.tests.afterWork([], undefined);
   }
 
   beforeAgent(dirty: Iterable<string>, head: string | undefined): void {
-    this.tests.noteOriginals(dirty, this.allChecks);
+    this.tests.beforeWork(dirty);
     Object.assign(this.state, { inFlight: true, head });
   }
 
   /** Holds the agent to account for the files as they are now, of which it changed `paths`. */
-  async afterAgent(paths: string[], emit: Emit): Promise<{ ticked: Box[]; notesForAgent: string[] }> {
+  async afterAgent(paths: string[], emit: Emit): Promise<Audit> {
     const { state } = this;
     const before = this.fileSettings;
     const boxes = this.read();
@@ -144,52 +148,48 @@ export class TamperCheck {
     const blocks = this.spec.config.settings.droppedBoxes === "block";
     state.dropped = [...stillDropped(state.dropped, was, is), ...newlyDropped(dropped, is, blocks)];
     state.boxes = boxes;
-    state.uncredited = [...state.uncredited ?? [], ...ticked.map(({ key }) => key)];
-    const wereOpen = new Set(known.filter(isOpen).map(({ key }) => key));
-    const closed = ticked.filter(({ key, human }) => wereOpen.has(key) && !human).map(({ key }) => key);
-    state.unjudged = [...new Set([...state.unjudged ?? [], ...closed])];
-    for (const key of closed) delete state.records?.[key]?.grounds;
+    const wereOpen = new Set(keysOf(known.filter(isOpen)));
+    const isClosed = ({ key, human }: Box): boolean => wereOpen.has(key) && !human;
     state.onlyDiary = (was.length === 0 || state.onlyDiary) && isAllTicked(is);
     if (dropped.length > 0) emit(notice("error", "DROPPED", quoteSome(dropped.map((box) => box.description))));
 
-    const { weakened, signs } = await this.tests.findings(paths, state.head, this.allChecks);
-    for (const text of weakened) if (!state.weakened.includes(text)) emit(notice("error", "WEAKENED", text));
-    notesForAgent.push(...signs.filter((text) => !state.signs?.includes(text)).map((text) => `${text} ${IF_UNASKED}`));
-    Object.assign(state, { weakened, signs, inFlight: false });
+    const { weakened: weakenings, signs } = await this.tests.afterWork(paths, state.head);
+    for (const text of weakenings) emit(notice("error", "WEAKENED", text));
+    notesForAgent.push(...signs.map((text) => `${text} ${IF_UNASKED}`));
+    state.inFlight = false;
     this.report(emit);
-    return { ticked, notesForAgent };
+    const writtenTicked = ticked.filter((box) => !isClosed(box));
+    return { ticked: ticked.filter(isClosed), writtenTicked, weakenings, notesForAgent };
   }
 
   /** The user agrees to all as it stands, and so to the `paths` that a running agent has changed so far. Returns what that is. */
   async accept(paths: string[]): Promise<string[]> {
-    const { state, spec: { project, config } } = this;
+    const { state, spec: { config } } = this;
     const now = this.read();
     // A running agent's ticks are still to be credited, so only what it dropped leaves the list.
     const gone = new Set(state.inFlight ? compareBoxes(state.boxes, now).dropped : []);
     const boxes = state.inFlight ? state.boxes.filter((box) => !gone.has(box)) : now;
     const fileCheck = this.fileSettings.check;
-    const { weakened } = state.inFlight ? await this.tests.findings(paths, state.head, this.allChecks) : state;
+    if (state.inFlight) await this.tests.afterWork(paths, state.head);
     const accepted = [
       ...[...state.dropped.map(({ box }) => box), ...gone].map(({ description }) => `dropped: ${description}`),
-      ...weakened,
-      ...(state.failingTests ?? []).map(({ text }) => text),
+      ...this.tests.weakened,
       ...state.boxes.filter((box) => box.check !== ownCheckOf(state, box))
         .map(({ description, check }) => `the check of "${description}" is now: ${check ?? "none"}`),
       ...state.checkChange || fileCheck !== state.fileCheck ? [`the check is now: ${fileCheck ?? "none"}`] : [],
     ];
     state.accepted = [...state.accepted ?? [], ...accepted];
     this.refusedCheck = undefined;
-    Object.assign(state, { boxes, onlyDiary: false, dropped: [], weakened: [], signs: [], ...emptyBaseline() });
+    Object.assign(state, { boxes, onlyDiary: false, dropped: [] });
     Object.assign(state, {
       fileCheck,
       checkChange: undefined,
       ownCheckChanges: {},
-      failingTests: [],
       detachedFrom: undefined,
     });
     if (!isFromUser(config, "check")) this.check = fileCheck;
-    this.tests = new TestWatch(project.dir, state);
-    this.tests.noteOriginals(paths, this.allChecks);
+    this.tests.reset();
+    this.tests.beforeWork(paths);
     return accepted;
   }
 
@@ -210,33 +210,9 @@ export class TamperCheck {
     state.boxes = withKeys([...boxes, ...added], state.dropped.map(({ box }) => box));
   }
 
-  /** The tests of these files still pass, and have only moved. Returns the files that an alarm was about. */
-  clearMoved(paths: string[], emit: Emit): string[] {
-    const moved = paths.filter((path) => this.state.weakened.some((text) => tellsLossOf(text, path)));
-    this.state.weakened = this.state.weakened.filter((text) => !moved.some((path) => tellsLossOf(text, path)));
-    this.tests.forget(moved);
-    this.report(emit);
-    return moved;
-  }
-
-  /** ralph has put these files back as they were, so the tests that went with them are not lost. */
-  async afterTakingOut(paths: string[], emit: Emit): Promise<void> {
-    this.tests.forget(paths.filter(isTestFile));
-    const { checkSteps } = this.state;
-    if (checkSteps) checkSteps.later = checkSteps.start;
-    Object.assign(this.state, await this.tests.findings([], undefined, this.allChecks));
-    this.report(emit);
-  }
-
-  setFailingTests(failing: FailingTests[], emit: Emit): void {
-    for (const { text } of failing) if (!this.weakened.includes(text)) emit(notice("error", "WEAKENED", text));
-    this.state.failingTests = failing;
-    this.report(emit);
-  }
-
   /** Tells of the findings when they have changed. */
   report(emit: Emit): void {
-    const { weakened, state: { dropped, signs = [], accepted, reverted } } = this;
+    const { tests: { weakened }, state: { dropped, signs = [], accepted, reverted } } = this;
     const findings = {
       dropped: dropped.map(({ box }) => box.description),
       weakened,
@@ -249,13 +225,9 @@ export class TamperCheck {
     emit({ type: "findings", ...findings });
   }
 
-  private get weakened(): string[] {
-    return [...this.state.weakened, ...(this.state.failingTests ?? []).map(({ text }) => text)];
-  }
-
-  /** What a box's own check runs is guarded as well. */
-  private get allChecks(): string | undefined {
-    const own = (this.spec.job?.boxes ?? this.state.boxes).map((box) => ownCheckOf(this.state, box));
+  /** The check and the boxes' own, as one command. What any of them runs is guarded. */
+  get guardedChecks(): string | undefined {
+    const own = this.state.boxes.map((box) => ownCheckOf(this.state, box));
     return [...new Set([this.check, ...own])].filter(Boolean).join(" && ") || undefined;
   }
 

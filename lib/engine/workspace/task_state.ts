@@ -1,12 +1,11 @@
 import { join, relative } from "node:path";
 import * as z from "zod/mini";
-import { boxRecordSchema } from "../../core/loop/box_record.ts";
 import type { LeftOut } from "../../core/record/left_out.ts";
-import { boxSchema as box, withKeys } from "../../core/tasks/box.ts";
+import { boxSchema as box, isOpen, withKeys } from "../../core/tasks/box.ts";
 import { type Project, shortHash } from "../../store/project.ts";
-import { StateFile } from "../../store/state_file.ts";
-import { boxWorkSchema } from "./box_work_schema.ts";
-import { baselineSchema, emptyBaseline } from "./test_baseline.ts";
+import { StateFile, TASK_FORMAT } from "../../store/state_file.ts";
+import { listFolder } from "../../system/files.ts";
+import { testStateSchema, untouchedTests } from "./test_guard.ts";
 
 const texts = z.record(z.string(), z.string());
 const paths = z.array(z.string());
@@ -14,17 +13,13 @@ const paths = z.array(z.string());
 const schema = z.object({
   /** An agent is at work. Found at a start, it means that what changed since is that agent's doing. */
   inFlight: z.boolean(),
-  /** Names the task's checkpoints and its journal. */
+  /** Names the task's checkpoints and its record. */
   taskId: z.optional(z.string()),
   /** HEAD, the boxes, and the check that the files named, when ralph last looked. */
   head: z.optional(z.string()),
   boxes: z.array(box),
-  /** The keys of those that agents have ticked, until the ticks are credited. */
-  uncredited: z.optional(z.array(z.string())),
-  ...boxWorkSchema.shape,
-  /** By the key of each box that has one. */
-  records: z.optional(z.record(z.string(), boxRecordSchema)),
-  closingWords: z.optional(z.string()),
+  /** Agents have changed something for this task, or have had a red check to turn green. */
+  hasWork: z.optional(z.boolean()),
   /** The task had no box, and agents have written only ticked ones. */
   onlyDiary: z.optional(z.boolean()),
   fileCheck: z.optional(z.string()),
@@ -35,12 +30,7 @@ const schema = z.object({
   ownCheckChanges: z.optional(
     z.record(z.string(), z.object({ fileCheck: z.optional(z.string()), trusted: z.optional(z.string()) })),
   ),
-  ...baselineSchema.shape,
-  /** How the tests have been weakened, and the signs of it that are too weak to block. */
-  weakened: z.array(z.string()),
-  signs: z.optional(z.array(z.string())),
-  /** Old tests that fail when they are put back: each file's entry from before, and the tree that it was last tried on. */
-  failingTests: z.optional(z.array(z.object({ text: z.string(), entries: texts, triedOn: z.string() }))),
+  ...testStateSchema.shape,
   /** What the user has agreed to with `ralph task accept`. */
   accepted: z.optional(z.array(z.string())),
   /** The fingerprints of uncommitted files: the user's, those that agents left, and the user's that an agent undid. */
@@ -69,13 +59,11 @@ const schema = z.object({
   unsupervised: z.number(),
 });
 
-/** What ralph holds agents to, from run to run. It belongs to one task file on one branch. */
+/** What the guards hold agents to, from run to run. It belongs to one task file on one branch. */
 export type TaskState = z.infer<typeof schema>;
 
-export type FailingTests = NonNullable<TaskState["failingTests"]>[number];
-
 export function emptyTaskState(): TaskState {
-  const held = { boxes: [], dropped: [], ...emptyBaseline(), weakened: [] };
+  const held = { boxes: [], dropped: [], ...untouchedTests() };
   return { inFlight: false, ...held, usersFiles: {}, agentsFiles: {}, reverted: {}, unpushed: 0, unsupervised: 0 };
 }
 
@@ -100,28 +88,14 @@ export function taskStateFile(
   branch: string | undefined,
 ): StateFile<TaskState> {
   const key = shortHash(JSON.stringify([taskFile && relative(project.dir, taskFile), branch]));
-  return new StateFile(join(project.privateDir, `ledger-${key}.json`), schema);
+  return new StateFile(join(project.privateDir, `ledger-${key}.json`), schema, TASK_FORMAT);
 }
 
-/** A branch that is made from another has the same task, and so takes over what stands against it. */
-export function inheritTaskState(
-  project: Project,
-  taskFile: string | undefined,
-  from: string | undefined,
-  to: string,
-): void {
-  const state = taskStateFile(project, taskFile, from).read() ?? emptyTaskState();
-  taskStateFile(project, taskFile, to).write({ ...state, madeFrom: from });
-}
-
-/** The state as the last run on this task file left it, for showing. */
-export function lastTaskState(project: Project, taskFile: string): TaskState | undefined {
-  return taskStateFile(project, taskFile, lastBranchFile(project, taskFile).read()?.branch).read();
-}
-
-/** Has the next run take what has changed since the last for an agent's doing, as it would after a crash. */
-export function reopenIteration(project: Project, taskFile: string | undefined): void {
-  const file = taskStateFile(project, taskFile, lastBranchFile(project, taskFile).read()?.branch);
-  const state = file.read();
-  if (state) file.write({ ...state, inFlight: true });
+/** The ids of the project's tasks that still have an open box. */
+export function unfinishedTasks({ privateDir }: Project): string[] {
+  const paths = listFolder(privateDir).filter((name) => name.startsWith("ledger-")).map((name) =>
+    join(privateDir, name)
+  );
+  const states = paths.flatMap((path) => new StateFile(path, schema, TASK_FORMAT).read() ?? []);
+  return states.filter(({ boxes }) => boxes.some(isOpen)).flatMap(({ taskId }) => taskId ?? []);
 }

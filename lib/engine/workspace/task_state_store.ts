@@ -11,10 +11,14 @@ export class TaskStateStore {
   constructor(
     private readonly project: Project,
     private readonly taskFile: string | undefined,
-    private branch?: string,
+    public branch?: string,
   ) {
     this.lastBranch = lastBranchFile(project, taskFile);
     this.file = taskStateFile(project, taskFile, branch);
+  }
+
+  get path(): string {
+    return this.file.path;
   }
 
   read(warn?: Warn): TaskState {

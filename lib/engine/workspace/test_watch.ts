@@ -12,7 +12,12 @@ import {
   type TestProfile,
   UNREAD,
 } from "../../core/checks/test_files.ts";
-import { findWeakenedTests, type Weakening } from "../../core/checks/weakened_tests.ts";
+import {
+  findLostTestFiles,
+  findWeakenedTests,
+  type TestChanges,
+  type Weakening,
+} from "../../core/checks/weakened_tests.ts";
 import { readText, statOf } from "../../system/files.ts";
 import { objectSizes, readCommitted } from "../../system/git.ts";
 import type { Baseline } from "./test_baseline.ts";
@@ -65,10 +70,18 @@ export class TestWatch {
     }
   }
 
-  private judgeTests(): Weakening {
+  /** The test files whose loss blocks, each with the sentence that tells of it. */
+  lostFiles(): Map<string, string> {
+    return findLostTestFiles(this.testChanges());
+  }
+
+  private testChanges(): TestChanges {
     const { tests, laterTests, removedSources = {} } = this.baseline;
-    const before = { ...tests, ...laterTests };
-    return findWeakenedTests({ start: tests, before, now: this.current, removed: removedSources });
+    return { start: tests, before: { ...tests, ...laterTests }, now: this.current, removed: removedSources };
+  }
+
+  private judgeTests(): Weakening {
+    return findWeakenedTests(this.testChanges());
   }
 
   private judgeCheck(check: string | undefined, now: Definition): Weakening {

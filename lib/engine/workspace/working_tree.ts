@@ -1,19 +1,12 @@
 import { realpathSync } from "node:fs";
 import { join, relative } from "node:path";
+import { fromProject, fromRoot } from "../../core/text/project_path.ts";
 import { isOwnPath, RALPH_DIR } from "../../store/paths.ts";
 import type { Project } from "../../store/project.ts";
 import { endHolds } from "../../system/file_tail.ts";
 import { isFile } from "../../system/files.ts";
 import { operationUnderWay } from "../../system/git_operation.ts";
-import {
-  committedPaths,
-  editedPaths,
-  fromProject,
-  fromRoot,
-  NO_GIT,
-  type Snapshot,
-  takeSnapshot,
-} from "../../system/git_snapshot.ts";
+import { committedPaths, editedPaths, NO_GIT, type Snapshot, takeSnapshot } from "../../system/git_snapshot.ts";
 import { branchChange } from "./git_history.ts";
 
 const MOST_SEARCHED = 50;

@@ -1,75 +1,92 @@
-import { type CheckResult, type FileChanges, gotToWork, type IterationResult } from "../../core/loop/outcome.ts";
+import { isWorkFor } from "../../core/checks/file_roles.ts";
+import type { CheckResult, FileChanges, IterationResult } from "../../core/loop/outcome.ts";
 import type { Span } from "../../core/loop/proof.ts";
+import { stop } from "../../core/loop/stop.ts";
 import { type Emit, notice, type RunEvent } from "../../core/record/run_event.ts";
 import { type Box, countedBoxes } from "../../core/tasks/box.ts";
 import { carryKeys } from "../../core/tasks/box_changes.ts";
 import type { PlanEdit } from "../../core/tasks/plan_edit.ts";
 import type { Warn } from "../../store/state_file.ts";
 import { editTaskFile, loadTaskFile, taskRow, writeTaskList } from "../../store/task_file.ts";
-import { git } from "../../system/git.ts";
-import { changedBlobs } from "../../system/git_objects.ts";
+import { recordPath, TaskRecord } from "../../store/task_record.ts";
+import { StoppedError } from "../../system/deadline.ts";
 import type { Snapshot } from "../../system/git_snapshot.ts";
-import { type BoxChange, BoxFiles } from "./box_files.ts";
-import { BoxHistory } from "./box_history.ts";
-import { BoxWork, countsFor } from "./box_work.ts";
+import { markingAgentsTime } from "./agents_time.ts";
+import { BoxFiles } from "./box_files.ts";
 import { CheckResults } from "./check_results.ts";
 import { ownCheckOf } from "./check_trust.ts";
 import { CommitCount } from "./commit_count.ts";
 import { Committer } from "./committer.ts";
-import { Observer } from "./observer.ts";
+import { carryOverCheckout, carryOverWorktree } from "./format_1.ts";
+import { type Crash, Observer } from "./observer.ts";
 import { OwnChanges } from "./own_changes.ts";
-import { agentsWork, isMidRebase, isUsersFile } from "./ownership.ts";
+import { agentsWork, isUsersFile } from "./ownership.ts";
 import { Pusher } from "./pusher.ts";
 import { branchOfTaskState } from "./recovery.ts";
-import type { WorkspaceSpec } from "./spec.ts";
-import { nothingHeld, TamperCheck, type Tampering } from "./tamper_check.ts";
+import type { Borrowed, WorkspaceSpec } from "./spec.ts";
+import { type Audit, nothingHeld, TamperCheck, type Tampering } from "./tamper_check.ts";
 import type { TaskState } from "./task_state.ts";
 import { TaskStateStore } from "./task_state_store.ts";
+import type { TestGuard } from "./test_guard.ts";
 import { snapshotOf, WorkingTree } from "./working_tree.ts";
 
 const FILES_NAMED = 100;
 
-/** A folder under ralph's watch, and the only way to its task's state. Each operation saves what it changes. */
+/** What one agent did to a workspace. */
+export interface Observed extends FileChanges {
+  /** It changed the project, beyond the plan and notes. */
+  changed: boolean;
+  /** Where that change lies, and its first files. */
+  span?: Span;
+  files?: string[];
+  /** Some of the change is in no checkpoint. */
+  isHidden?: boolean;
+  /** Missing halfway through a rebase, and on a branch with another task. */
+  audit?: Audit;
+}
+
+/** A folder under ralph's watch, and the only way to what the guards know of it. Each operation saves what it changes. */
 export class Workspace {
   /** The steering messages that agents here have been given. */
   readonly deliveredSteering = new Set<string>();
+  readonly record: TaskRecord;
   readonly own: OwnChanges;
   readonly committer: Committer;
   readonly pusher: Pusher;
-  readonly history: BoxHistory;
-  readonly work: BoxWork;
   /** Missing without git. */
   readonly files?: BoxFiles;
   /** The commits since a script's supervisor last had its turn. */
   readonly unsupervised: CommitCount;
+  /** The iteration that the last run here never finished. */
+  crash?: Crash;
   /** What ralph repaired or refused after the last iteration, for the next agent to hear. */
   notesForAgent: string[] = [];
   /** Whether the check passed when it last ran in this run. */
   checkPassed?: boolean;
   /** Why git has refused to commit the last agent's work. */
   commitFailure?: string;
-  /** How often the files have been looked at between agents. */
-  looks = 0;
   /** Where the run's boxes are not those of this folder's file, but of another branch. */
   boxesElsewhere?: Box[];
   private readonly observer: Observer;
   private readonly recovered: RunEvent[] = [];
-  private readonly results = new CheckResults(() => this.state.boxes);
+  private readonly results = new CheckResults();
 
   private constructor(
     readonly spec: WorkspaceSpec,
     private readonly tree: WorkingTree,
     private readonly store: TaskStateStore,
     private readonly state: TaskState,
+    borrowed?: Borrowed,
   ) {
-    // An iteration that leads to another task is over, and its record stays behind.
-    this.observer = new Observer(spec, tree, state, (branch) => store.write({ ...state, inFlight: false }, branch));
-    this.committer = new Committer(spec.project, tree, this.observer.usersWork);
-    this.own = new OwnChanges(this, state, this.observer, this.results);
-    this.history = new BoxHistory(state, () => this.save());
-    this.work = new BoxWork(spec, state);
-    const { project: { repo, privateDir } } = spec;
-    this.files = repo && new BoxFiles({ repo, privateDir }, tree, this.observer.protection!.safeguard);
+    const { project, project: { repo, privateDir } } = spec;
+    // An iteration that leads to another task is over, and its state stays behind.
+    const leftBranch = (branch: string | undefined): void => store.write({ ...state, inFlight: false }, branch);
+    this.observer = new Observer(spec, tree, state, leftBranch, borrowed);
+    this.record = borrowed?.record ?? new TaskRecord(recordPath(project, this.taskId));
+    this.committer = new Committer(project, tree, this.observer.usersWork);
+    this.own = new OwnChanges(this, state, this.observer);
+    const { protection } = this.observer;
+    this.files = repo && protection && new BoxFiles({ repo, privateDir }, tree, protection.safeguard);
     this.pusher = new Pusher(tree, state, () => this.check, () => this.save());
     this.unsupervised = new CommitCount(tree, state.unsupervised, (count) => {
       state.unsupervised = count;
@@ -77,25 +94,35 @@ export class Workspace {
     });
   }
 
-  /** Takes up where the last run here left off. It writes nothing. */
+  /** The user's checkout, as the last run there left it. This writes nothing. */
   static async open(spec: WorkspaceSpec, warn?: Warn): Promise<Workspace> {
-    const { project, taskFile } = spec;
-    const snapshot = await snapshotOf(project);
-    const store = new TaskStateStore(project, taskFile, await branchOfTaskState(project, taskFile, snapshot));
-    const workspace = new Workspace(spec, new WorkingTree(project, taskFile, snapshot), store, store.read(warn));
-    workspace.notesForAgent = await workspace.observer.atStart((event) => workspace.recovered.push(event));
+    const workspace = await Workspace.read(spec, warn);
+    const { store, record, tampering } = workspace;
+    if (!tampering.hasNewTask) carryOverCheckout(store.path, store.branch, record);
     return workspace;
   }
 
-  /** A job's worktree goes by the run's check. All that is uncommitted there is the job's, but for `setupFiles`. */
-  static async openForJob(
+  /** All that is uncommitted in a worktree is its agents' work, but for `setupFiles`. */
+  static async openWorktree(
     spec: WorkspaceSpec,
-    check: string | undefined,
+    borrowed: Borrowed,
     setupFiles: Record<string, string>,
   ): Promise<Workspace> {
-    const workspace = await Workspace.open(spec);
-    workspace.observer.tamperCheck.check = check;
+    const workspace = await Workspace.read(spec, undefined, borrowed);
+    carryOverWorktree(workspace.store.path, borrowed.record);
+    workspace.tamperCheck.check = borrowed.check;
     workspace.state.usersFiles = { ...setupFiles };
+    return workspace;
+  }
+
+  private static async read(spec: WorkspaceSpec, warn?: Warn, borrowed?: Borrowed): Promise<Workspace> {
+    const { project, taskFile } = spec;
+    const snapshot = await snapshotOf(project);
+    const store = new TaskStateStore(project, taskFile, await branchOfTaskState(project, taskFile, snapshot));
+    const tree = new WorkingTree(project, taskFile, snapshot);
+    const workspace = new Workspace(spec, tree, store, store.read(warn), borrowed);
+    workspace.crash = await workspace.observer.atStart((event) => workspace.recovered.push(event));
+    workspace.notesForAgent = workspace.crash?.audit.notesForAgent ?? [];
     return workspace;
   }
 
@@ -107,9 +134,14 @@ export class Workspace {
     return this.tree.snapshot;
   }
 
-  /** Says how, once HEAD has moved to a branch with another task. */
-  get branchChanged(): string | undefined {
-    return this.tree.branchChanged;
+  /** HEAD has moved to a branch with another task. */
+  get hasLeftBranch(): boolean {
+    return this.tree.branchChanged !== undefined;
+  }
+
+  /** The plan, as git names it from the project. */
+  get planPath(): string | undefined {
+    return this.tree.task;
   }
 
   /** The branch that --branch made this one from. */
@@ -127,16 +159,29 @@ export class Workspace {
 
   /** Its result on the files as they are, if it has run on them. */
   get lastCheck(): CheckResult | undefined {
-    return this.results.of(this.check);
+    return this.check === undefined ? undefined : this.results.of(this.filesName, this.check);
   }
 
   get taskId(): string {
-    return this.state.taskId!;
+    return this.observer.taskId;
   }
 
-  /** The test guard, for what running the old tests has shown. */
-  get testGuard(): Pick<TamperCheck, "clearMoved" | "setFailingTests"> {
+  get tamperCheck(): TamperCheck {
     return this.observer.tamperCheck;
+  }
+
+  get tests(): TestGuard {
+    return this.tamperCheck.tests;
+  }
+
+  /** Agents have changed something for this task, or have had a red check to turn green. */
+  get hasWork(): boolean {
+    return this.state.hasWork ?? false;
+  }
+
+  /** The files, as the latest checkpoint has them. */
+  get checkpointTree(): string | undefined {
+    return this.observer.protection?.safeguard.tree;
   }
 
   /** Where the checkpoints of this task are, those of its jobs among them. */
@@ -158,6 +203,19 @@ export class Workspace {
   }
 
   ownCheckOf = (box: Box): string | undefined => ownCheckOf(this.state, box);
+
+  withOwnChecks(boxes: Box[]): { box: Box; ownCheck?: string }[] {
+    return boxes.map((box) => ({ box, ownCheck: this.ownCheckOf(box) }));
+  }
+
+  /** Whether the work that was done on `branch` is here. */
+  carriesOn(branch: string | undefined): boolean {
+    return [undefined, this.snapshot.branch, this.state.madeFrom, this.state.detachedFrom].includes(branch);
+  }
+
+  noteWork(): void {
+    this.state.hasWork = true;
+  }
 
   isOwn = (path: string): boolean => this.tree.isOwn(path);
 
@@ -205,82 +263,82 @@ export class Workspace {
     };
   }
 
-  /** Tells what an agent did just before a crash, in the iteration of that number. */
-  async reportRecovery(emit: Emit, iteration: number): Promise<void> {
+  /** Keeps what an agent destroyed just before a crash, and tells what else it did. */
+  async recover(emit: Emit): Promise<void> {
     await this.observer.recover(emit);
-    const { from } = this.state.latest ?? {};
-    // Release 0.1.0 kept no record of what an iteration began with, so its ticks cannot be judged.
-    if (!this.state.latest) this.work.release(this.work.pending);
-    if (from && this.files && !isMidRebase(this.state)) {
-      const to = await this.files.checkpoint("after a crash");
-      const changed = await changedBlobs(this.files.place.repo.root, from, to).catch(() => undefined);
-      const paths = changed?.map(([path]) => path) ?? [];
-      this.work.end(to, this.snapshot.head, { paths, isNew: true, isHidden: !changed });
-    }
-    if (from) await this.own.tellCommits(iteration, this.state.head, emit);
-    await this.own.creditTicks(iteration, this.state.head, emit);
     for (const event of this.recovered) emit(event);
-    this.observer.tamperCheck.report(emit);
+    this.tamperCheck.report(emit);
   }
 
   /** Takes in what changed outside any iteration, which is not an agent's doing. */
   async look(author: "user" | "check" = "user"): Promise<void> {
-    if (await this.observer.look(author) && author === "user") this.results.forget("all");
-    this.looks++;
+    await this.observer.look(author);
+    this.throwIfBranchChanged();
     this.save();
   }
 
-  /** Whatever changes between the last look and the end of `act` is an agent's doing, even if ralph is killed meanwhile. */
+  /** Nothing may be judged, committed or pushed on a branch with another task. */
+  throwIfBranchChanged(): void {
+    const how = this.tree.branchChanged;
+    if (how !== undefined) throw new StoppedError(stop("branch_changed", how));
+  }
+
+  /**
+   * Whatever changes between the last look and the end of `act` is an agent's doing, even if ralph is killed meanwhile.
+   * `take` gets what was observed before that is saved, so that a crash cannot lose it.
+   */
   async duringAgent(
     iteration: number,
     given: Box[],
     act: () => Promise<IterationResult>,
+    take: (observed: Observed, result: IterationResult) => Promise<void>,
     emit: Emit,
-  ): Promise<IterationResult & FileChanges & { changed: boolean; span?: Span; files?: string[] }> {
+  ): Promise<IterationResult & Observed> {
     this.writeList();
     await this.observer.beforeAgent(iteration, emit);
-    const { work, observer: { protection } } = this;
-    work.begin(iteration, given, this.lastCheck?.passed === true, protection?.safeguard.tree, this.snapshot.head);
-    this.save();
-    const result = await act();
-    const { notes, news, ...changes } = await this.observer.afterAgent(iteration, result, emit);
-    const changed = news !== undefined &&
-      work.end(protection?.safeguard.tree, this.snapshot.head, news, result.markers);
-    if (changed || changes.committed || news?.paths.length !== 0) this.results.forget("all");
-    // It may have installed what the check lacked, which git does not see.
-    if (result.acted) this.results.forget("failures");
-    Object.assign(work, { balance: 0, objections: gotToWork(result) ? [] : work.objections });
+    const from = this.checkpointTree;
+    const result = await markingAgentsTime(this.spec.project.privateDir, this.taskId, () => {
+      this.save();
+      return act();
+    });
+    const { news, ...changes } = await this.observer.afterAgent(iteration, result, emit);
+    const boxes = [...given, ...changes.audit?.ticked ?? []];
+    const files = news?.paths.filter((path) => isWorkFor(boxes, path));
+    const changed = Boolean(news?.isHidden || files?.length);
+    const to = this.checkpointTree;
+    const span = changed && from && to
+      ? { iteration, from, to, base: changes.base, head: this.snapshot.head }
+      : undefined;
+    const observed = { ...changes, changed, span, files: files?.slice(0, FILES_NAMED), isHidden: news?.isHidden };
+    if (changed) this.noteWork();
+    // The agent may have installed what the check lacked, which git does not see.
+    if (result.acted) this.results.doubtFailures();
     this.commitFailure = undefined;
-    this.notesForAgent = notes ?? this.notesForAgent;
+    this.notesForAgent = changes.audit?.notesForAgent ?? this.notesForAgent;
+    await take(observed, result);
     this.save();
-    const span = work.spansOf(given.length > 0 ? given : work.pending).findLast((span) =>
-      changed && span.iteration === iteration
-    );
-    return { ...result, ...changes, changed, span, files: news?.paths.filter(countsFor(given)).slice(0, FILES_NAMED) };
+    return { ...result, ...observed };
   }
 
-  /** Has `act` run the check, or a box's own, unless it has run on the files as they are. */
+  /** Has `act` run the check, or a box's own, unless that has run on the files as they are. */
   async duringCheck(command: string, act: () => Promise<CheckResult>, emit: Emit): Promise<CheckResult> {
-    let result = this.results.of(command);
+    let result = this.results.of(this.filesName, command);
     if (!result) {
       await this.look();
-      result = await this.observer.withRestore(act, emit);
       // A check can take minutes, in which the user may also add a box or switch branches.
-      await this.look("check");
-      this.results.note(command, result);
+      result = await this.observer.withRestore(act, emit).finally(() => this.look("check"));
+      this.results.note(this.filesName, command, result);
     }
     if (command === this.check) this.checkPassed = result.passed;
     if (command === this.check && result.passed) this.state.passedCheck = command;
     return result;
   }
 
-  /** The change that has been made for these boxes and is not yet settled. Nothing without git. */
-  async changeOf(boxes: Box[]): Promise<BoxChange | undefined> {
-    const { files, spec: { job }, state, snapshot: { head, dirty } } = this;
-    if (!files || !job) return await files?.changeOf(boxes, this.work.spansOf(boxes));
-    const from = await git(this.dir, ["merge-base", job.base, "HEAD"]);
-    const span = { iteration: this.work.latest?.iteration ?? 0, from, to: await files.checkpoint(), base: from, head };
-    return await files.changeOf(boxes, [span], (path) => dirty.has(path) && dirty.get(path) === state.usersFiles[path]);
+  /** For ralph's own change to a mark, after which each result of a check still holds. */
+  keepingResults(change: () => void): void {
+    const before = this.filesName;
+    change();
+    this.results.share(before, this.filesName);
   }
 
   /** The user agrees to the task, the tests and the check as they stand now. Returns what that forgives. */
@@ -304,11 +362,17 @@ export class Workspace {
 
   save(): void {
     const { state, snapshot } = this;
-    if (this.branchChanged) return;
+    if (this.hasLeftBranch) return;
+    this.record.flush();
     state.agentsFiles = Object.fromEntries(
       agentsWork(state, snapshot).map((path) => [path, snapshot.dirty.get(path)!]),
     );
     this.store.write(state, snapshot.branch);
+  }
+
+  /** Names the files as they are. A check may read the plan, so the boxes' marks count too. */
+  private get filesName(): string {
+    return `${this.observer.edition} ${this.state.boxes.map(({ status }) => status[0]).join("")}`;
   }
 
   private writeList(): void {

@@ -1,3 +1,4 @@
+import { parkingOf } from "../../core/loop/box_state.ts";
 import type { JobState } from "../../core/record/run_event.ts";
 import { type Box, type BoxKey, isOpen, isTicked } from "../../core/tasks/box.ts";
 import { openBoxes } from "../../core/tasks/select_box.ts";
@@ -19,12 +20,12 @@ export function withSubagents({ events, workspace }: Run, work: Work): Work {
 
   events.listeners.add(({ type }) => {
     if (type !== "boxes") return;
-    const { boxes, history } = workspace;
+    const { boxes, record } = workspace;
     for (const [key, { description = "" }] of jobs) {
       if (!boxes.some((box) => box.key === key)) tell({ key, description }, "failed", "its box is gone.");
     }
     for (const box of [...boxes.filter(({ key }) => jobs.has(key)), ...openBoxes(boxes, POLICY.unit)]) {
-      const { parked } = history.of(box);
+      const parked = parkingOf(record.boxes, box);
       if (!isOpen(box)) tell(box, isTicked(box) ? "done" : "skipped");
       else if (!box.human) tell(box, parked ? "failed" : "queued", parked?.text);
     }

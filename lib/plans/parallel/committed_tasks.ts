@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { join, posix, relative } from "node:path";
 import type { Box } from "../../core/tasks/box.ts";
 import { orderProblem } from "../../core/tasks/order_problem.ts";
-import { parseTaskFile, setMark } from "../../core/tasks/task_file.ts";
+import { parseTaskFile, withMarks } from "../../core/tasks/task_file.ts";
 import { UserError } from "../../core/user_error.ts";
 import { CONFIG, PROGRESS, RALPHRC } from "../../store/paths.ts";
 import type { Project } from "../../store/project.ts";
@@ -61,7 +61,6 @@ export class CommittedTasks {
   }
 
   withTicks({ bytes }: TasksAtCommit, { open }: Job): Uint8Array {
-    // From the last box up, since a tick in prd.json may add a line.
-    return open.reduceRight((ticked, box) => setMark(this.name, ticked, box, true), bytes);
+    return withMarks(this.name, bytes, open, true);
   }
 }

@@ -1,10 +1,11 @@
+import { proofsOf } from "../../core/loop/box_state.ts";
 import { droppedStop, weakenedStop } from "../../core/loop/decide.ts";
 import { success } from "../../core/loop/done.ts";
-import { blocking } from "../../core/loop/finding.ts";
+import { blocking, itemsOf } from "../../core/loop/finding.ts";
 import { ORDINARY } from "../../core/loop/policy.ts";
 import { isDone, type Stop, stop, STOPS } from "../../core/loop/stop.ts";
 import { tally } from "../../core/tasks/box.ts";
-import { listSome, plural, tellSome } from "../../core/text/format.ts";
+import { listSome, plural } from "../../core/text/format.ts";
 import { openBoxesStop } from "../../engine/loop/box_outcome.ts";
 import { errorStop } from "../../engine/run/run.ts";
 import { RECORDED } from "../../engine/verifiers/tampering.ts";
@@ -20,7 +21,8 @@ export type Publish = (end: Stop, branch: string, dir: string) => Promise<Stop>;
 /** What an earlier loop is still held to does not go away in parallel mode. */
 async function unsettled({ run: { workspace, spec } }: ParallelRun): Promise<Stop | undefined> {
   const findings = await verify(RECORDED, { workspace, policy: { ...spec.config.settings, ...ORDINARY } });
-  const [dropped, weakened] = [blocking(findings, "dropped"), blocking(findings, "weakened")];
+  const dropped = blocking(findings, "dropped");
+  const weakened = itemsOf(blocking(findings, "weakened"));
   if (dropped.length > 0) return droppedStop(dropped);
   return weakened.length > 0 ? weakenedStop(weakened) : undefined;
 }
@@ -45,12 +47,10 @@ export function jobsFailed({ name }: ParallelRun, failed: Job[], left: Job[]): S
 /** How the run ends once no job is ready at `tip`. */
 export async function conclude({ run, name, target, tasks }: ParallelRun, tree: MergeTree, tip: string): Promise<Stop> {
   const check = await tree.verdict(tip);
-  if (run.signal.aborted) return run.signal.reason;
   const { boxes, jobs } = await tasks.at(tip);
   const kept = `Unfinished jobs keep their branches and worktrees, and their logs are in ${runFolder(name)}.`;
   if (jobs.length > 0) return openBoxesStop(run, check, stop("jobs_failed", "", { advice: kept }));
-  const failure = check?.passed === false ? check : await tree.failingOwnCheck(await tasks.at(tip));
-  if (run.signal.aborted) return run.signal.reason;
+  const failure = check?.passed === false ? check : (await tree.failingOwnCheck(tip, boxes))?.result;
   if (failure) {
     return stop("jobs_failed", `every box is ticked, but \`${failure.command}\` fails on ${target.name}.`, {
       headline: "The check fails",
@@ -61,7 +61,7 @@ export async function conclude({ run, name, target, tasks }: ParallelRun, tree: 
   const done = success({
     boxes: tally(boxes),
     check,
-    proofs: run.workspace.history.proofsOf(boxes, check !== undefined),
+    proofs: proofsOf(run.workspace.record.boxes, boxes, check !== undefined),
   });
   return { ...done, advice: `Review the commits on ${target.name}.` };
 }
@@ -82,7 +82,7 @@ export async function withMerges(
     await reportFindings(parallel, [`${base}..${tip}`]);
     if (isDone(end) && settings.strict && parallel.weakened.size > 0) {
       const advice = "That has landed already. Review it, then `ralph resume --no-strict`.";
-      return stop("tests_weakened", tellSome([...parallel.weakened]), { advice });
+      return { ...weakenedStop([...parallel.weakened]), advice };
     }
     return settings.pr && end.reason !== "interrupted"
       ? await publish(end, target.name, await tree.onBranch(target.name))

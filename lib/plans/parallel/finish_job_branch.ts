@@ -1,9 +1,12 @@
 import { join } from "node:path";
+import type { Grounds } from "../../core/loop/proof.ts";
 import { notice } from "../../core/record/run_event.ts";
+import type { BoxKey } from "../../core/tasks/box.ts";
 import { commitSubject, listSome } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import { UserError } from "../../core/user_error.ts";
 import type { Workspace } from "../../engine/workspace/workspace.ts";
+import { throwIfStopped } from "../../system/deadline.ts";
 import { createFile } from "../../system/files.ts";
 import { git, tryGit } from "../../system/git.ts";
 import { MECHANICAL, stageAnyway } from "../../system/git_worktree.ts";
@@ -18,6 +21,7 @@ export interface JobWork {
   fork: string;
   committed: string[];
   uncommitted: string[];
+  grounds?: Map<BoxKey, Grounds>;
 }
 
 /** Commits what the agent left, takes back what was not its to change, and marks the branch finished. Returns its tip. */
@@ -32,7 +36,7 @@ export async function finishJobBranch(
   const leftovers = uncommitted.filter((path) => path !== report && !tasks.guarded.includes(path));
   const title = commitSubject(`add what ${job.id} left uncommitted`);
   if (leftovers.length > 0 && !await workspace.committer.commit(leftovers, title, run.signal, emit)) {
-    if (run.signal.aborted) throw new UserError("it was interrupted before its work was committed.");
+    throwIfStopped(run.signal);
     throw new UserError(`git would not commit what its agent left: ${listSome(leftovers)}`);
   }
 
@@ -53,7 +57,7 @@ export async function finishJobBranch(
     job,
     records.lastIteration(job),
     workspace.tampering.weakened,
-    workspace.history.of(job.open[0]).grounds,
+    work.grounds,
   );
   await git(dir, [...MECHANICAL, "commit", "--quiet", "--allow-empty", "-m", message]);
   return await git(dir, ["rev-parse", "HEAD"]);

@@ -1,5 +1,5 @@
 import { type Grounds, groundsSchema } from "../../core/loop/proof.ts";
-import { wordingHash } from "../../core/tasks/box.ts";
+import { type Box, type BoxKey, wordingHash } from "../../core/tasks/box.ts";
 import { commitSubject } from "../../core/text/format.ts";
 import { parseJson } from "../../core/text/json_text.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
@@ -24,17 +24,17 @@ export type BranchState =
 const message = (subject: string, trailers: string[], weakened: string[]): string =>
   [commitSubject(subject), "", ...trailers, ...weakened.map((text) => `${WEAKENED}: ${oneLine(text, 500)}`)].join("\n");
 
-/** For the last commit of a job's branch. It names the boxes that the agent was given. */
+/** For the last commit of a job's branch. It names the boxes that the agent was given, and what each stands on. */
 export function finishMessage(
   { id, branch, open }: Job,
   iteration: number,
   weakened: string[],
-  grounds: Grounds = {},
+  grounds: Map<BoxKey, Grounds> | undefined,
 ): string {
   const trailers = [
     `${FINISHED}: ${branch} ${open.map((box) => wordingHash(box.description)).join(" ")}`,
     `${ITERATION}: ${iteration}`,
-    `${GROUNDS}: ${JSON.stringify(grounds)}`,
+    ...open.map(({ key }) => `${GROUNDS}: ${JSON.stringify(grounds?.get(key) ?? {})}`),
   ];
   return message(`finish ${id}`, trailers, weakened);
 }
@@ -49,10 +49,15 @@ export const weakenedIn = (dir: string, range: string): Promise<string[]> => tra
 export const finishedIn = async (dir: string, tip: string): Promise<number> =>
   Number((await trailerValues(dir, ITERATION, `${tip}^!`))[0]) || 0;
 
-/** What was found out about the job that was finished at `tip`. */
-export async function groundsAt(dir: string, tip: string): Promise<Grounds> {
-  const [json = ""] = await trailerValues(dir, GROUNDS, `${tip}^!`);
-  return groundsSchema.safeParse(parseJson(json)).data ?? {};
+/** What each of a job's open boxes stands on, by the commit at `tip`. Format 1 has one trailer for all the boxes. */
+export async function groundsAt(dir: string, tip: string, { open }: Job): Promise<(Box & { grounds: Grounds })[]> {
+  const [finished = ""] = await trailerValues(dir, FINISHED, `${tip}^!`);
+  const given = finished.split(" ").slice(1);
+  const trailers = await trailerValues(dir, GROUNDS, `${tip}^!`);
+  return open.map((box) => {
+    const json = trailers[given.indexOf(wordingHash(box.description))] ?? trailers[0] ?? "";
+    return { ...box, grounds: groundsSchema.safeParse(parseJson(json)).data ?? {} };
+  });
 }
 
 /** `refs` is where to look for the branch, such as `refs/heads`. `base` is the target's tip. */

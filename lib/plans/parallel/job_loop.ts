@@ -3,16 +3,17 @@ import { ORDINARY } from "../../core/loop/policy.ts";
 import { isDone, type Stop } from "../../core/loop/stop.ts";
 import { notice } from "../../core/record/run_event.ts";
 import { commitSubject, listSome } from "../../core/text/format.ts";
+import { fromProject } from "../../core/text/project_path.ts";
 import { UserError } from "../../core/user_error.ts";
 import { agentWorker } from "../../engine/loop/agent_worker.ts";
 import { runLoop } from "../../engine/loop/loop.ts";
+import { Worktree } from "../../engine/place/worktree.ts";
 import { blockedBy } from "../../engine/verifiers/verifier.ts";
-import { VERIFIERS } from "../../engine/verifiers/verifiers.ts";
 import { Workspace } from "../../engine/workspace/workspace.ts";
 import { git, isAncestor, tryGit } from "../../system/git.ts";
 import { strayRepositories } from "../../system/git_nested.ts";
 import { operationUnderWay } from "../../system/git_operation.ts";
-import { committedPaths, fromProject } from "../../system/git_snapshot.ts";
+import { committedPaths } from "../../system/git_snapshot.ts";
 import { conflictedPaths, MECHANICAL, pathsWithMarkers } from "../../system/git_worktree.ts";
 import { finishJobBranch } from "./finish_job_branch.ts";
 import type { Job } from "./job.ts";
@@ -32,9 +33,6 @@ export interface JobEnd {
 
 /** An ordinary loop for one job, in its worktree. `base` is the target's tip as the loop begins. */
 export class JobLoop {
-  /** Where the branch left the target, and what it has changed since. */
-  private changes = { fork: "", committed: [] as string[] };
-
   constructor(
     private readonly parallel: ParallelRun,
     private readonly job: Job,
@@ -53,7 +51,12 @@ export class JobLoop {
       let obstacle = await this.mergeBase();
       if (
         obstacle &&
-        await workspace.own.commitLeftovers(commitSubject(`add what ${job.id} left uncommitted`), run.signal, emit)
+        await workspace.own.commitLeftovers(
+          this.parallel.records.lastIteration(job),
+          commitSubject(`add what ${job.id} left uncommitted`),
+          run.signal,
+          emit,
+        )
       ) {
         obstacle = await this.mergeBase();
       }
@@ -82,9 +85,10 @@ export class JobLoop {
   private openWorkspace(): Promise<Workspace> {
     const { parallel: { run: { workspace, spec: { config, writable } } }, job, tree: { project, setupFiles } } = this;
     const checkpoints = `${workspace.checkpointRefs}/${basename(job.branch)}`;
-    return Workspace.openForJob(
-      { project, config, writable, job: { checkpoints, boxes: job.open, base: this.base } },
-      workspace.check,
+    const { record, check, tamperCheck: { guardedChecks } } = workspace;
+    return Workspace.openWorktree(
+      { project, config, writable },
+      { record, checkpoints, check, guardedChecks },
       setupFiles,
     );
   }
@@ -95,6 +99,8 @@ export class JobLoop {
     const workspace = await this.openWorkspace();
     const task = { ...await tasks.at(this.base), path: tasks.path };
     const box = task.boxes.find(({ key }) => key === job.box.key) ?? job.box;
+    const { ownCheckOf } = run.workspace;
+    const place = new Worktree(workspace, { box, plan: task, base: this.base, setupFiles, ownCheckOf });
     const traits = { checkFirst: false, runsCheck: false, keepsCircuit: false, attempts };
     const end = await runLoop(run, {
       plan: (now) =>
@@ -107,12 +113,11 @@ export class JobLoop {
           baseline: this.parallel.baseline,
         }),
       worker: agentWorker,
-      verifiers: [...VERIFIERS, blockedBy("job", () => this.blocker(workspace))],
+      verifiers: [blockedBy("job", () => this.blocker(workspace, place))],
       policy: { ...config.settings, ...ORDINARY, ...traits, continue: false, pushEvery: 0 },
       workspace,
+      place,
       job: job.id,
-      history: run.workspace.history,
-      box,
     });
     workspace.close(false);
     run.scratch.discard(workspace.spec.project);
@@ -120,7 +125,15 @@ export class JobLoop {
 
     // Even what came between two iterations is the job's: nobody else works here.
     const uncommitted = withoutSetupFiles(workspace.snapshot.dirty, setupFiles);
-    return { end, tip: await finishJobBranch(this.parallel, job, { workspace, ...this.changes, uncommitted }) };
+    const finished = { workspace, ...await this.committedWork(), uncommitted, grounds: place.grounds };
+    return { end, tip: await finishJobBranch(this.parallel, job, finished) };
+  }
+
+  /** Where the branch left the target, and the files that it has changed since. */
+  private async committedWork(): Promise<{ fork: string; committed: string[] }> {
+    const { dir, repo } = this.tree.project;
+    const fork = await git(dir, ["merge-base", this.base, "HEAD"]);
+    return { fork, committed: await committedPaths(dir, repo!.prefix, fork, "HEAD") };
   }
 
   private async isMerging(): Promise<boolean> {
@@ -137,9 +150,9 @@ export class JobLoop {
       "(move its .git folder out of the worktree, `git rm --cached` it if it was added, and commit its files)";
   }
 
-  private async blocker({ dir, snapshot, isOwn, history }: Workspace): Promise<string | undefined> {
-    const { parallel: { tasks }, job, base, tree: { project } } = this;
-    const needsNone = history.of(job.open[0]).grounds?.unchanged !== undefined;
+  private async blocker({ dir, snapshot, isOwn }: Workspace, { grounds }: Worktree): Promise<string | undefined> {
+    const { parallel: { tasks }, job, base } = this;
+    const needsNone = grounds?.get(job.open[0].key)?.unchanged !== undefined;
     const nothing = needsNone ? undefined : "the job has no commit beyond its report";
     if (snapshot.branch !== job.branch) return `the worktree is no longer on the branch ${job.branch}`;
     if (snapshot.head === base && snapshot.dirty.size === 0 && nothing) return nothing;
@@ -147,11 +160,9 @@ export class JobLoop {
       const conflicts = await conflictedPaths(dir);
       return conflicts.length > 0 ? `${listSome(conflicts)} is still in conflict` : "the merge is not committed";
     }
-    const fork = await git(dir, ["merge-base", base, "HEAD"]);
+    const { fork, committed } = await this.committedWork();
     const nesting = await this.nestingBlocker(fork, snapshot.dirty);
     if (nesting) return nesting;
-    const committed = await committedPaths(dir, project.repo!.prefix, fork, "HEAD");
-    this.changes = { fork, committed };
     const marked = await pathsWithMarkers(dir, fork);
     if (marked.length > 0) return `conflict markers are left in ${listSome(marked)}`;
     const isWork = (path: string): boolean => !isOwn(path) && !path.startsWith("../") && !tasks.guarded.includes(path);

@@ -2,8 +2,7 @@ import { join } from "node:path";
 import { parkingFor } from "../../core/loop/parking.ts";
 import { endsTheRun, type Stop, stop, stopLine } from "../../core/loop/stop.ts";
 import { errorEntry } from "../../core/record/log_line.ts";
-import type { JobState } from "../../core/record/run_event.ts";
-import type { Box } from "../../core/tasks/box.ts";
+import type { Emit, JobState } from "../../core/record/run_event.ts";
 import { formatClock } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import { parkBox } from "../../engine/loop/box_outcome.ts";
@@ -11,12 +10,8 @@ import { errorStop, type Run, showBoxes } from "../../engine/run/run.ts";
 import type { Listener } from "../../engine/run/run_events.ts";
 import { CappedLog } from "../../system/capped_log.ts";
 import { readText, writeAtomic } from "../../system/files.ts";
-import { resolveCommit } from "../../system/git.ts";
-import { changedBlobs } from "../../system/git_objects.ts";
-import { fromProject } from "../../system/git_snapshot.ts";
 import type { TasksAtCommit } from "./committed_tasks.ts";
 import { type Job, runFolder } from "./job.ts";
-import { finishedIn, groundsAt } from "./job_branch.ts";
 
 const COLUMNS = ["job", "group", "state", "branch", "box", "detail"];
 
@@ -53,20 +48,19 @@ export class JobRecords {
   unfinished(job: Job, end: Stop): void {
     this.tell(job, endsTheRun(end) ? "queued" : "failed", stopLine(end));
     if (endsTheRun(end)) return this.run.gate.close(end);
-    parkBox(this.run, job.box, parkingFor(end) === end ? end : stop("jobs_failed", stopLine(end)), job.id);
+    parkBox(this.run, job.box, parkingFor(end) === end ? end : stop("jobs_failed", stopLine(end)), this.emitter(job));
   }
 
   failed(job: Job, why: string): void {
     this.tell(job, "failed", why);
-    parkBox(this.run, job.box, stop("jobs_failed", why), job.id);
+    parkBox(this.run, job.box, stop("jobs_failed", why), this.emitter(job));
   }
 
-  /** The job that was finished at `tip` is on the branch `target`, as `commit`. */
-  async landed(job: Job, tip: string, target: string, commit: string): Promise<void> {
-    const iteration = await finishedIn(this.run.workspace.dir, tip);
-    const boxes = job.open.map((box) => ({ ...box, status: "completed" as const, commit }));
-    this.run.events.emitter(job.id)({ type: "ticked", iteration, boxes });
-    await this.judged(job, boxes, { tip, commit, iteration });
+  emitter({ id }: Job): Emit {
+    return this.run.events.emitter(id);
+  }
+
+  landed(job: Job, target: string, commit: string): void {
     this.tell(job, "done", `landed on ${target} as ${commit.slice(0, 7)}`);
   }
 
@@ -83,20 +77,6 @@ export class JobRecords {
   close(): void {
     this.run.events.listeners.delete(this.listen);
     for (const log of this.logs.values()) log.close();
-  }
-
-  private async judged(
-    job: Job,
-    boxes: Box[],
-    { tip, commit, iteration }: { tip: string; commit: string; iteration: number },
-  ): Promise<void> {
-    const { dir, history, isOwn, spec: { project } } = this.run.workspace;
-    const [grounds, base] = [await groundsAt(dir, tip), (await resolveCommit(dir, `${commit}^`))!];
-    const files = (await changedBlobs(project.repo!.root, base, commit)).map(([path]) => path)
-      .filter((path) => !isOwn(fromProject(project.repo!.prefix, path)));
-    for (const box of boxes) history.update(box, { grounds });
-    const spans = [{ iteration, from: base, to: commit, base, head: commit }];
-    this.run.events.emitter(job.id)({ type: "judged", boxes: boxes.map((box) => ({ ...box, grounds })), spans, files });
   }
 
   private readonly listen: Listener = (event, { job, at }, line) => {

@@ -1,10 +1,20 @@
+import { newFailure, withCheck } from "../../core/judge/broken_check.ts";
+import { describeFailure } from "../../core/judge/own_check.ts";
 import type { CheckResult } from "../../core/loop/outcome.ts";
+import type { Landing } from "../../core/record/box_event.ts";
 import { notice } from "../../core/record/run_event.ts";
+import { keysOf } from "../../core/tasks/box.ts";
 import { listSome, quoteSome, tellSome } from "../../core/text/format.ts";
 import { indent } from "../../core/text/plain_text.ts";
+import { fromProject } from "../../core/text/project_path.ts";
 import { UserError } from "../../core/user_error.ts";
+import { landOnRecord } from "../../engine/place/standing.ts";
+import { throwIfStopped } from "../../system/deadline.ts";
+import { changedBlobs } from "../../system/git_objects.ts";
+import { mask } from "../../system/secrets.ts";
 import type { TasksAtCommit } from "./committed_tasks.ts";
 import type { Job } from "./job.ts";
+import { finishedIn, groundsAt } from "./job_branch.ts";
 import type { MergeTree } from "./merge_tree.ts";
 import type { ParallelRun } from "./parallel_run.ts";
 
@@ -20,26 +30,42 @@ export interface Refusal {
 export const explain = ({ reason, output }: Refusal): string =>
   output ? `${reason} The end of its output:\n\n${indent(output, "    ")}` : reason;
 
-/** The merged tree's failure, if the check passed without the job. */
-async function newFailure(
-  { run, target }: ParallelRun,
+/** Whether the check passed on `base`. A job whose merge fails it lands only if it did not. */
+async function passedOn(
+  { run, target, records }: ParallelRun,
   tree: MergeTree,
   job: Job,
   base: string,
-  merged: string,
-): Promise<CheckResult | undefined> {
-  const after = await tree.verdict(merged, job.id);
-  if (!after || after.passed || run.signal.aborted) return undefined;
-  const before = (await tree.verdict(base))!;
-  if (before.passed) return after;
+): Promise<boolean> {
+  const before = await tree.verdict(base);
+  if (!before || before.passed) return true;
   // A verdict may be that of --setup, which says nothing of the code.
-  if (before.command !== run.workspace.check) {
+  if (before.command !== mask(run.workspace.check ?? "")) {
     throw new UserError(`it is finished, but --setup fails on ${target.name}, so no merge can be checked.`);
   }
   const text = `fails on ${target.name} without this job too. It must pass by the end of the run. ` +
     "If it needs files that are not committed, make them with --setup.";
-  if (!run.signal.aborted) run.events.emitter(job.id)(notice("warn", "CHECK", text));
-  return undefined;
+  records.emitter(job)(notice("warn", "CHECK", text));
+  return false;
+}
+
+/** All that the record is to know once the target has moved from `base` to `commit`. */
+async function landingOf(
+  { run: { workspace, spec: { project } }, target }: ParallelRun,
+  boxes: Landing["boxes"],
+  { base, commit, tip }: { base: string; commit: string; tip: string },
+): Promise<Landing> {
+  const { root, prefix } = project.repo!;
+  const iteration = await finishedIn(root, tip);
+  const changed = (await changedBlobs(root, base, commit)).map(([path]) => path);
+  return {
+    boxes: boxes.map((box) => ({ ...box, status: "completed" })),
+    spans: [{ iteration, from: base, to: commit, base, head: commit }],
+    files: changed.filter((path) => !workspace.isOwn(fromProject(prefix, path))),
+    ref: target.ref,
+    commit,
+    iteration,
+  };
 }
 
 /** The user may have edited the task since the job began. It keeps the id that it has been known by. */
@@ -49,33 +75,53 @@ function asItStands({ jobs }: TasksAtCommit, { id, branch }: Job, target: string
   return { ...current, id };
 }
 
-/** Merges a finished job's `tip`, checks the result, and only then moves the target. Returns the target's new tip. */
-export async function land(parallel: ParallelRun, tree: MergeTree, done: Job, tip: string): Promise<string | Refusal> {
+/**
+ * Merges a finished job's `tip`, checks the result, and only then moves the target. Returns the target's new tip.
+ * `isRepaired` where the job has had its one more iteration.
+ */
+export async function land(
+  parallel: ParallelRun,
+  tree: MergeTree,
+  done: Job,
+  tip: string,
+  isRepaired: boolean,
+): Promise<string | Refusal> {
   const { run, target, tasks, records } = parallel;
   const base = await target.tip();
   const atCommit = await tasks.at(base);
   const job = asItStands(atCommit, done, target.name);
   const refuse = (reason: string, output?: string): Refusal => ({ job, base, reason, output });
 
-  const given = new Set(done.open.map(({ description }) => description));
-  const gained = job.open.map(({ description }) => description).filter((text) => !given.has(text));
+  const given = new Set(keysOf(done.open));
+  const gained = job.open.filter(({ key }) => !given.has(key)).map(({ description }) => description);
   if (gained.length > 0) return refuse(`its box has new parts, which are still to do: ${quoteSome(gained, 10)}.`);
-  const merge = await tree.merge(atCommit, job, tip);
+  const judged = await groundsAt(parallel.dir, tip, job);
+  const merge = await tree.merge(atCommit, job, tip, judged[0].grounds.moved ?? []);
   if ("conflicts" in merge) return refuse(`it conflicts with ${target.name} in ${listSome(merge.conflicts)}.`);
   if (run.spec.config.settings.strict && merge.weakened.length > 0) {
     return refuse(`it weakens the tests: ${tellSome(merge.weakened)}`);
   }
-  const failure = await newFailure(parallel, tree, job, base, merge.commit);
-  // A check that was cut short says nothing, either way.
-  run.signal.throwIfAborted();
+  // Other jobs start from the target, so here not even tests alone may turn it red.
+  const check = (): Promise<CheckResult | undefined> => tree.verdict(merge.commit, job.id);
+  const failure = await newFailure({ check }, () => passedOn(parallel, tree, job, base));
   if (failure) return refuse(`\`${failure.command}\` fails once it is merged.`, failure.output);
 
-  const obstacle = await target.advance(base, merge.commit);
+  const merged = await check();
+  // The last job's agent is the only one left to fix what any job has done to a box's own check.
+  const after = await tasks.at(merge.commit);
+  const isLast = after.jobs.length === 0 && !isRepaired;
+  const broken = isLast ? await tree.failingOwnCheck(merge.commit, after.boxes) : undefined;
+  if (broken) return refuse(`${describeFailure(broken)} once it is merged.`, broken.result.output);
+
+  const boxes = judged.map((box) => ({ ...box, grounds: withCheck(box.grounds, merged) }));
+  const landing = await landingOf(parallel, boxes, { base, commit: merge.commit, tip });
+  throwIfStopped(run.signal);
+  const obstacle = await landOnRecord(landing, () => target.advance(base, merge.commit), records.emitter(job));
   if (obstacle === undefined) {
-    await records.landed(job, tip, target.name, merge.commit);
-    records.showBoxes(await tasks.at(merge.commit));
+    records.landed(job, target.name, merge.commit);
+    records.showBoxes(after);
     return merge.commit;
   }
-  if (await target.tip() !== base) return await land(parallel, tree, done, tip);
+  if (await target.tip() !== base) return await land(parallel, tree, done, tip, isRepaired);
   throw new UserError(`it is finished, but ${target.name} could not take it: ${obstacle}`);
 }

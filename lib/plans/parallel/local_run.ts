@@ -4,6 +4,7 @@ import { listSome, plural } from "../../core/text/format.ts";
 import { UserError } from "../../core/user_error.ts";
 import type { Run } from "../../engine/run/run.ts";
 import { noteBaseline } from "../../engine/run/run_check.ts";
+import { throwIfStopped } from "../../system/deadline.ts";
 import { resolveCommit } from "../../system/git.ts";
 import { conclude, jobsFailed, type Publish, reportFindings, withMerges } from "./conclusion.ts";
 import { type Job, readyJobs } from "./job.ts";
@@ -31,8 +32,8 @@ async function landJobs(parallel: ParallelRun, tree: MergeTree): Promise<Stop> {
   while (true) {
     await scheduler.runUntilIdle();
     await queue.drain();
+    throwIfStopped(run.signal);
     const atCommit = await tasks.at(await target.tip());
-    if (run.signal.aborted) return run.signal.reason;
     const isOver = (): boolean => scheduler.ready(atCommit).length === 0;
     if (atCommit.jobs.length > 0 && run.gate.closed) return run.gate.closed;
     if (!isOver() && scheduler.gaveUp) return scheduler.gaveUp;
@@ -86,9 +87,7 @@ async function clearLanded(parallel: ParallelRun, base: string): Promise<void> {
   for (const job of (await parallel.tasks.at(base)).jobs) {
     const branch = await branchState(parallel.dir, job, "refs/heads", tip);
     if (branch.is !== "spent") continue;
-    if (parallel.run.events.afterCrash) {
-      await parallel.records.landed(job, branch.tip, parallel.target.name, branch.landedAs);
-    }
+    if (parallel.run.events.afterCrash) parallel.records.landed(job, parallel.target.name, branch.landedAs);
     await clearJob(parallel, job, tip);
   }
 }

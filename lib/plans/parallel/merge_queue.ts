@@ -6,6 +6,7 @@ import { commitSubject } from "../../core/text/format.ts";
 import { messageOf, UserError } from "../../core/user_error.ts";
 import { errorStop } from "../../engine/run/run.ts";
 import { describeEdit, type PlanEditor } from "../../engine/run/users_changes.ts";
+import { StoppedError, throwIfStopped } from "../../system/deadline.ts";
 import type { Job } from "./job.ts";
 import { JobLoop } from "./job_loop.ts";
 import type { JobTree } from "./job_tree.ts";
@@ -26,7 +27,8 @@ async function guarded(parallel: ParallelRun, job: Job, step: () => Promise<void
   try {
     await step();
   } catch (error) {
-    if (parallel.run.signal.aborted) parallel.records.unfinished(job, parallel.run.signal.reason);
+    const stopped = parallel.run.signal.reason ?? (error instanceof StoppedError && error.stop);
+    if (stopped) parallel.records.unfinished(job, stopped);
     else parallel.records.failed(job, messageOf(error));
   }
 }
@@ -90,10 +92,10 @@ export class MergeQueue {
     );
   }
 
-  private async tryToLand(job: Job, tip: string): Promise<Refusal | undefined> {
+  private async tryToLand(job: Job, tip: string, isRepaired = false): Promise<Refusal | undefined> {
     const { parallel, parallel: { run } } = this;
-    run.signal.throwIfAborted();
-    const landed = await land(parallel, this.tree, job, tip);
+    throwIfStopped(run.signal);
+    const landed = await land(parallel, this.tree, job, tip, isRepaired);
     if (typeof landed !== "string") return landed;
     await this.branches.clear(job, landed).catch((error) => run.emit(notice("warn", "KEPT", messageOf(error))));
     return undefined;
@@ -114,7 +116,7 @@ export class MergeQueue {
       return records.unfinished(job, { ...end, headline });
     }
     records.tell(job, "merging");
-    const again = await this.tryToLand(refusal.job, repaired);
+    const again = await this.tryToLand(refusal.job, repaired, true);
     if (again) records.failed(job, `after its repair, ${again.reason}`);
   }
 }

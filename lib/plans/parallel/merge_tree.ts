@@ -1,11 +1,12 @@
 import { join } from "node:path";
-import { tellsLossOf } from "../../core/checks/weakened_tests.ts";
+import { type FailedOwnCheck, firstFailingOwnCheck } from "../../core/judge/own_check.ts";
 import type { CheckResult } from "../../core/loop/outcome.ts";
-import { isTicked } from "../../core/tasks/box.ts";
+import type { Emit } from "../../core/record/run_event.ts";
+import { type Box, isTicked } from "../../core/tasks/box.ts";
 import { UserError } from "../../core/user_error.ts";
 import { asTrial, runCheckTwice } from "../../engine/run/run_check.ts";
-import { emptyBaseline } from "../../engine/workspace/test_baseline.ts";
-import { TestWatch } from "../../engine/workspace/test_watch.ts";
+import { CheckResults } from "../../engine/workspace/check_results.ts";
+import { TestGuard, untouchedTests } from "../../engine/workspace/test_guard.ts";
 import { WORKTREES } from "../../store/paths.ts";
 import { isFile, remove, writeAtomic } from "../../system/files.ts";
 import { git, tryGit } from "../../system/git.ts";
@@ -14,7 +15,7 @@ import { addWorktree, conflictedPaths, discardWorktree, MECHANICAL, stageAnyway 
 import { mask } from "../../system/secrets.ts";
 import type { TasksAtCommit } from "./committed_tasks.ts";
 import type { Job } from "./job.ts";
-import { groundsAt, landingMessage } from "./job_branch.ts";
+import { landingMessage } from "./job_branch.ts";
 import { projectIn } from "./job_tree.ts";
 import type { ParallelRun } from "./parallel_run.ts";
 import { setupFailure } from "./setup.ts";
@@ -26,7 +27,9 @@ export type Merge = { conflicts: string[] } | { commit: string; weakened: string
 export class MergeTree {
   private readonly root: string;
   private made = false;
-  private readonly verdicts = new Map<string, CheckResult>();
+  private readonly results = new CheckResults();
+  /** The commit that is checked out and set up, and that no merge has touched since. */
+  private readyAt?: string;
   private latest?: CheckResult;
 
   constructor(private readonly parallel: ParallelRun) {
@@ -34,11 +37,11 @@ export class MergeTree {
   }
 
   /** Makes one commit that merges a job's `tip` and ticks its box, so that no crash can part the two. */
-  async merge(atCommit: TasksAtCommit, job: Job, tip: string): Promise<Merge> {
-    const { tasks, run: { workspace: { check }, spec: { project } } } = this.parallel;
+  async merge(atCommit: TasksAtCommit, job: Job, tip: string, movedTests: string[]): Promise<Merge> {
+    const { tasks, run: { workspace: { tamperCheck }, spec: { project } } } = this.parallel;
     const dir = await this.checkOut(atCommit.commit);
-    const tests = new TestWatch(dir, emptyBaseline());
-    tests.noteOriginals([], check);
+    const tests = new TestGuard(dir, untouchedTests(), () => tamperCheck.guardedChecks);
+    tests.beforeWork([]);
 
     const flags = ["--no-ff", "--no-commit", "--no-verify-signatures", "--no-rerere-autoupdate"];
     const merging = await tryGit(dir, [...MECHANICAL, "merge", ...flags, tip]);
@@ -49,9 +52,9 @@ export class MergeTree {
 
     await this.stageTask(dir, tasks.withTicks(atCommit, job));
     const paths = await committedPaths(dir, project.repo!.prefix, atCommit.commit, await git(dir, ["write-tree"]));
-    const { moved = [] } = await groundsAt(dir, tip);
-    const weakened = (await tests.findings(paths, atCommit.commit, check)).weakened
-      .filter((text) => !moved.some((path) => tellsLossOf(text, path)));
+    await tests.afterWork(paths, atCommit.commit);
+    tests.clearMoved(movedTests);
+    const { weakened } = tests;
     await git(dir, [...MECHANICAL, "commit", "--quiet", "-m", landingMessage(job, tip, weakened)]);
     return { commit: await git(dir, ["rev-parse", "HEAD"]), weakened };
   }
@@ -64,36 +67,37 @@ export class MergeTree {
     return await git(dir, ["rev-parse", "HEAD"]);
   }
 
-  /** The check's result on a commit, which is asked for only once. Nothing when there is no check. */
+  /** The check's result on a commit. Returns undefined when there is no check. */
   async verdict(commit: string, jobId?: string): Promise<CheckResult | undefined> {
-    const { run, run: { workspace: { check } } } = this.parallel;
-    if (check === undefined || this.verdicts.has(commit)) return this.verdicts.get(commit);
-    const dir = await this.checkOut(commit);
-    await fillSubmodules(this.parallel, this.root);
-    const result = await setupFailure(run, dir, jobId) ??
-      await runCheckTwice(run, check, dir, run.events.emitter(jobId), jobId);
-    if (!run.signal.aborted) this.verdicts.set(commit, result);
-    return this.latest = result;
+    const { events, workspace: { check } } = this.parallel.run;
+    if (check === undefined) return undefined;
+    return this.results.of(commit, check) ??
+      (this.latest = await this.resultOf(commit, check, events.emitter(jobId), jobId));
   }
 
-  /** The first of the boxes' own checks that fails on a commit. */
-  async failingOwnCheck({ commit, boxes }: TasksAtCommit): Promise<CheckResult | undefined> {
+  /** The first of the ticked `boxes` whose own check fails on a commit. */
+  failingOwnCheck(commit: string, boxes: Box[]): Promise<FailedOwnCheck | undefined> {
+    const { workspace, emit } = this.parallel.run;
+    const ownCheck = (command: string): Promise<CheckResult> =>
+      this.resultOf(commit, command, asTrial(mask(command), emit));
+    return firstFailingOwnCheck(workspace.withOwnChecks(boxes.filter(isTicked)), { ownCheck });
+  }
+
+  /** A command's result on a commit, or that of --setup if it fails there. Neither is run twice. */
+  private async resultOf(commit: string, command: string, emit: Emit, jobId?: string): Promise<CheckResult> {
     const { run } = this.parallel;
-    const commands = new Set(boxes.filter(isTicked).flatMap((box) => run.workspace.ownCheckOf(box) ?? []));
-    if (commands.size === 0) return undefined;
-    const dir = await this.checkOut(commit);
-    await fillSubmodules(this.parallel, this.root);
-    let result = await setupFailure(run, dir);
-    for (const command of commands) {
-      if (result?.passed !== false) result = await runCheckTwice(run, command, dir, asTrial(mask(command), run.emit));
-    }
-    return result?.passed ? undefined : result;
+    const site = { cwd: join(this.root, run.spec.project.repo!.prefix), label: jobId };
+    const result = this.results.of(commit, command) ?? await this.setUp(commit, jobId) ??
+      await runCheckTwice(run, command, site, emit);
+    this.results.note(commit, command, result);
+    return result;
   }
 
   /** The report shows the last check, which must not be that of a merge which was thrown away. */
   restate(commit: string): void {
-    const check = this.verdicts.get(commit);
-    if (check && check !== this.latest) this.parallel.run.emit({ type: "check_finished", check: this.latest = check });
+    const { emit, workspace } = this.parallel.run;
+    const check = workspace.check === undefined ? undefined : this.results.of(commit, workspace.check);
+    if (check && check !== this.latest) emit({ type: "check_finished", check: this.latest = check });
   }
 
   /** Puts the worktree on a branch, for programs that go by HEAD. Returns the project's folder there. */
@@ -108,6 +112,16 @@ export class MergeTree {
     this.made = false;
   }
 
+  /** Returns the result of --setup, if that fails. */
+  private async setUp(commit: string, jobId?: string): Promise<CheckResult | undefined> {
+    if (this.readyAt === commit) return undefined;
+    const dir = await this.checkOut(commit);
+    await fillSubmodules(this.parallel, this.root);
+    const failure = await setupFailure(this.parallel.run, dir, jobId);
+    if (!failure) this.readyAt = commit;
+    return failure;
+  }
+
   private async stageTask(dir: string, bytes: Uint8Array): Promise<void> {
     const { path } = this.parallel.tasks;
     // A job may have put a link in its place.
@@ -118,6 +132,7 @@ export class MergeTree {
 
   private async checkOut(commit: string): Promise<string> {
     const { parallel, root } = this;
+    this.readyAt = undefined;
     // Without its .git file, git would find the user's own checkout above it.
     if (this.made && isFile(join(root, ".git"))) {
       await emptySubmodules(root);

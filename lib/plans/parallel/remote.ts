@@ -3,7 +3,7 @@ import { UserError } from "../../core/user_error.ts";
 import { whyNotPush } from "../../engine/workspace/push_hold.ts";
 import type { Project } from "../../store/project.ts";
 import { runCommand, whyItFailed } from "../../system/command.ts";
-import { CLOSING_GRACE } from "../../system/deadline.ts";
+import { CLOSING_GRACE, throwIfStopped } from "../../system/deadline.ts";
 import { defaultRemote, git, resolveCommit, SLOW_GIT_TIMEOUT } from "../../system/git.ts";
 import { FETCHED } from "../../system/git_outgoing.ts";
 import type { Target } from "./target.ts";
@@ -25,6 +25,10 @@ export class Remote implements Target {
     const opened = new Remote(project, remote, name, startedOn, signal);
     await opened.fetch();
     return opened;
+  }
+
+  get ref(): string {
+    return `${FETCHED}/${this.name}`;
   }
 
   async fetch(): Promise<void> {
@@ -72,7 +76,7 @@ export class Remote implements Target {
     const argv = ["git", ...command, "--quiet", "--", remote, ...refspecs];
     const result = await runCommand(argv, { cwd, timeout: SLOW_GIT_TIMEOUT, grace: CLOSING_GRACE, signal });
     if (result.exitCode === 0) return undefined;
-    if (signal.aborted) throw new UserError(`git ${command[0]} was interrupted.`, signal.reason.exitCode);
+    throwIfStopped(signal);
     return whyItFailed(result);
   }
 }

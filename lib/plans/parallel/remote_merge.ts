@@ -2,6 +2,7 @@ import { type Stop, stop } from "../../core/loop/stop.ts";
 import { notice } from "../../core/record/run_event.ts";
 import { listSome, plural } from "../../core/text/format.ts";
 import { UserError } from "../../core/user_error.ts";
+import { throwIfStopped } from "../../system/deadline.ts";
 import { isAncestor } from "../../system/git.ts";
 import { FETCHED } from "../../system/git_outgoing.ts";
 import { conclude, jobsFailed } from "./conclusion.ts";
@@ -54,7 +55,7 @@ export async function landRemoteGroup(parallel: ParallelRun, tree: MergeTree, re
 
   const after = await tasks.at(await remote.tip());
   records.showBoxes(after);
-  if (run.signal.aborted) return run.signal.reason;
+  throwIfStopped(run.signal);
   await catchUp(parallel, remote, after.commit);
   if (readyJobs(after).length === 0) return await conclude(parallel, tree, after.commit);
   const left = after.jobs.filter((job) => group.some(({ branch }) => branch === job.branch));

@@ -1,6 +1,8 @@
-import { MOST_PARKED_IN_A_ROW, tooManyParked } from "../../core/loop/parking.ts";
-import { type Stop, stop } from "../../core/loop/stop.ts";
+import { isParkedIn } from "../../core/loop/box_state.ts";
+import { tooManyParked } from "../../core/loop/parking.ts";
+import type { Stop } from "../../core/loop/stop.ts";
 import { notice } from "../../core/record/run_event.ts";
+import type { IsParked } from "../../core/tasks/select_box.ts";
 import { plural } from "../../core/text/format.ts";
 import { errorStop } from "../../engine/run/run.ts";
 import type { TasksAtCommit } from "./committed_tasks.ts";
@@ -22,26 +24,22 @@ export class Scheduler {
   private readonly busy = new Map<string, Promise<void>>();
   private readonly announced = new Set<string | number>();
   private agents = 0;
-  /** What jobs have been parked with since the last progress. */
-  private parkedInARow: Stop[] = [];
   private wake = (): void => {};
 
   constructor(private readonly parallel: ParallelRun, private readonly receiver: Receiver) {
     parallel.run.events.listeners.add((event) => {
-      if (event.type === "ticked" || (event.type === "iteration_finished" && event.progress)) this.parkedInARow = [];
-      if (event.type === "parked" && !event.again) this.parkedInARow.push(stop(event.reason, event.text));
       if (event.type === "boxes") this.wake();
     });
   }
 
   /** Says so, once so many jobs have been parked that no more are started. */
   get gaveUp(): Stop | undefined {
-    return this.parkedInARow.length >= MOST_PARKED_IN_A_ROW ? tooManyParked(this.parkedInARow.at(-1)!) : undefined;
+    return tooManyParked(this.parallel.run.workspace.record.state.parkedInARow);
   }
 
   /** The jobs that lack only a slot. */
   ready(atCommit: TasksAtCommit, taken = this.taken()): Job[] {
-    return readyJobs(atCommit, this.parallel.run.workspace.history.isParked).filter(({ branch }) => !taken.has(branch));
+    return readyJobs(atCommit, this.isParked).filter(({ branch }) => !taken.has(branch));
   }
 
   /** Returns once no job is at work, and none can start. */
@@ -64,6 +62,10 @@ export class Scheduler {
     }
   }
 
+  private get isParked(): IsParked {
+    return isParkedIn(this.parallel.run.workspace.record.boxes);
+  }
+
   private taken(): Set<string> {
     return new Set([...this.busy.keys(), ...this.receiver.waiting]);
   }
@@ -75,7 +77,7 @@ export class Scheduler {
     // No money is kept back for a slot that stays empty.
     run.budget.width = Math.max(1, Math.min(maxParallel, this.agents + ready.length));
     records.tell(
-      jobs.filter(({ box, branch }) => !box.human && !run.workspace.history.isParked(box) && isNew(branch)),
+      jobs.filter(({ box, branch }) => !box.human && !this.isParked(box) && isNew(branch)),
       "queued",
     );
     if (ready.length > 0 && isNew(ready[0].group)) {

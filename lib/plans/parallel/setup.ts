@@ -27,11 +27,9 @@ export const withoutSetupFiles = (dirty: Map<string, string>, made: Record<strin
 export async function setupFailure(run: Run, cwd: string, jobId?: string): Promise<CheckResult | undefined> {
   const { setup } = run.spec.config.settings;
   if (setup === undefined) return undefined;
-  const result = await runCheck(run, setup, cwd, () => {}, jobId);
+  const result = await runCheck(run, setup, { cwd, label: jobId }, () => {});
   if (result.passed) return undefined;
-  if (!run.signal.aborted) {
-    run.events.emitter(jobId)(notice("error", "SETUP", `${checkVerdict(result)}: ${result.output.slice(-400)}`));
-  }
+  run.events.emitter(jobId)(notice("error", "SETUP", `${checkVerdict(result)}: ${result.output.slice(-400)}`));
   return result;
 }
 

@@ -5,6 +5,8 @@ import { checkoutOf, fastForward, moveForward } from "../../system/git_worktree.
 /** The branch that jobs start from and land on. */
 export interface Target {
   name: string;
+  /** Where this clone has it. */
+  ref: string;
   tip(): Promise<string>;
   /** Moves it forward from one commit to another, or says why that cannot be. */
   advance(from: string, to: string): Promise<string | undefined>;
@@ -23,6 +25,7 @@ export async function localTarget(dir: string, name: string): Promise<Target> {
   if (!await resolveCommit(dir, ref)) await git(dir, ["branch", name, await startOf(dir, name)]);
   return {
     name,
+    ref,
     async tip(): Promise<string> {
       const tip = await resolveCommit(dir, ref);
       if (!tip) throw new UserError(`The branch ${name} is gone. Put it back, and run ralph again.`);

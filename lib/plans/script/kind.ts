@@ -17,7 +17,7 @@ export interface ScriptWork {
   context: string | null;
 }
 
-export function stateOf({ context }: ScriptWork, now: PlanState, commits: number): State {
+export function scriptState({ context }: ScriptWork, now: PlanState, commits: number): State {
   const { iteration, boxes, hasUncommittedChanges } = now;
   const todos = openBoxes(boxes).map(({ description }) => description);
   const nextTodo = todos[0] ?? null;
@@ -29,7 +29,7 @@ export const askScript = async ({ loop }: ScriptWork, state: State): Promise<Ste
 
 async function previewStep(script: ScriptWork, now: PlanState): Promise<Step> {
   const { host } = script;
-  const step = await host.guard(() => askScript(script, stateOf(script, now, 0)));
+  const step = await host.guard(() => askScript(script, scriptState(script, now, 0)));
   if (!step) throw new UserError(stopLine(host.signal.reason), host.signal.reason.exitCode);
   return step;
 }

@@ -3,17 +3,16 @@ import type { Stop } from "../../core/loop/stop.ts";
 import { notice } from "../../core/record/run_event.ts";
 import { isOpen } from "../../core/tasks/box.ts";
 import { plural } from "../../core/text/format.ts";
-import { credit } from "../../engine/loop/effects.ts";
+import { commitWork } from "../../engine/loop/effects.ts";
 import { runLoop } from "../../engine/loop/loop.ts";
 import type { AgentStep, PlanState, Step, Work } from "../../engine/loop/work.ts";
 import { planState } from "../../engine/loop/work_status.ts";
 import type { Run } from "../../engine/run/run.ts";
 import { pushIfDue } from "../../engine/run/run_check.ts";
-import type { Verifier } from "../../engine/verifiers/verifier.ts";
 import { countCommits } from "../../system/git.ts";
 import { closingRules } from "../prompt_text.ts";
 import { killOnSecondInterrupt } from "./kill_on_second_interrupt.ts";
-import { askScript, type ScriptWork, stateOf } from "./kind.ts";
+import { askScript, scriptState, type ScriptWork } from "./kind.ts";
 import type { State, SupervisorConfig } from "./ralph.d.ts";
 import { trapLogging } from "./traps.ts";
 import { Turn } from "./turn.ts";
@@ -28,7 +27,6 @@ const fixingPrompt = (dir: string, taskFile: string): string =>
 /** Asks the script for each step, and calls its supervisor when that is due. */
 class ScriptPlan {
   private readonly startedAt?: string;
-  private supervised?: Changes;
   private iteration = 0;
   /** The last step, if it was work on open boxes. */
   private closing?: AgentStep;
@@ -52,18 +50,13 @@ class ScriptPlan {
     return step;
   }
 
-  /** Runs before the verifiers, since it may add boxes or change the code. It reviews commits, so those come first. */
-  readonly supervision: Verifier = {
-    name: "supervisor",
-    verify: async ({ changes }) => {
-      const { script: { loop: { supervisor } }, run, work } = this;
-      if (!supervisor || !changes || changes === this.supervised || work.workspace.branchChanged) return [];
-      this.supervised = changes;
-      await credit(run, work, changes);
-      if (usesIteration(changes) && changes.failure?.kind !== "fatal") await this.supervise(supervisor);
-      return [];
-    },
-  };
+  /** The supervisor may add boxes or change the code, so it comes before the verdict. It reviews commits. */
+  async afterAgent(changes: Changes): Promise<void> {
+    const { script: { loop: { supervisor } }, run, work } = this;
+    if (!supervisor) return;
+    await commitWork(run, work, changes.iteration);
+    if (usesIteration(changes) && changes.failure?.kind !== "fatal") await this.supervise(supervisor);
+  }
 
   private async supervise(supervisor: SupervisorConfig): Promise<void> {
     const { script: { host }, run, run: { workspace: { unsupervised } }, work } = this;
@@ -82,7 +75,7 @@ class ScriptPlan {
 
   private async state(): Promise<State> {
     const commits = await countCommits(this.run.workspace.dir, this.startedAt);
-    return stateOf(this.script, planState(this.work, this.iteration), commits);
+    return scriptState(this.script, planState(this.work, this.iteration), commits);
   }
 }
 
@@ -100,10 +93,10 @@ export async function runScriptLoop(script: ScriptWork, run: Run, work: Work): P
     const end = await runLoop(run, {
       ...work,
       plan: (now) => plan.next(now),
-      verifiers: [plan.supervision, ...work.verifiers],
+      afterAgent: (changes) => plan.afterAgent(changes),
     });
     // The script may have committed just before it halted.
-    await pushIfDue(run, workspace, pushEvery, emit);
+    if (!workspace.hasLeftBranch) await pushIfDue(run, workspace, pushEvery, emit);
     return signal.reason ?? end;
   } finally {
     releaseLogging();

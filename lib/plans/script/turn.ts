@@ -9,6 +9,7 @@ import { runSideAgent } from "../../engine/loop/side_agent.ts";
 import type { Work } from "../../engine/loop/work.ts";
 import { errorStop, type Run } from "../../engine/run/run.ts";
 import { onAwakeTime } from "../../system/clock.ts";
+import { throwIfStopped } from "../../system/deadline.ts";
 import { isFile } from "../../system/files.ts";
 import { editedPaths, type Snapshot } from "../../system/git_snapshot.ts";
 import { type Host, never } from "./host.ts";
@@ -44,7 +45,8 @@ export class Turn {
     host.launcher = undefined;
     await this.agents;
     stopTimer();
-    if (!run.signal.aborted) await this.commitOwnChanges();
+    throwIfStopped(run.signal);
+    await this.commitOwnChanges();
     return result;
   }
 

@@ -1,4 +1,4 @@
-import type { Question } from "../../core/loop/box_record.ts";
+import type { Question } from "../../core/loop/box_state.ts";
 import type { LaunchRecord } from "../../core/record/launches.ts";
 import type { Report } from "../../core/record/report.ts";
 import type { ReportBox } from "../../core/record/report_boxes.ts";

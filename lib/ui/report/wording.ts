@@ -1,13 +1,13 @@
 // What a report says, whichever form it is shown in.
 import { gistOf } from "../../core/checks/failure_lines.ts";
 import { countProofs, PROOF_WORDS } from "../../core/loop/proof.ts";
+import type { TakenOut } from "../../core/record/box_event.ts";
 import { describeThings } from "../../core/record/kept.ts";
 import type { LaunchRecord } from "../../core/record/launches.ts";
 import { describeLeftOut } from "../../core/record/left_out.ts";
 import { agentWords, checkVerdict, jobWord } from "../../core/record/log_line.ts";
 import type { Report } from "../../core/record/report.ts";
 import type { ReportBox } from "../../core/record/report_boxes.ts";
-import type { TakenOut } from "../../core/record/run_event.ts";
 import { formatDuration } from "../../core/text/duration.ts";
 import { formatCost, formatCount, listSome, plural } from "../../core/text/format.ts";
 import { oneLine, shellQuote } from "../../core/text/plain_text.ts";

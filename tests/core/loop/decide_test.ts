@@ -37,7 +37,6 @@ function play(outcomes: Facts[], policy: Partial<Policy> = {}) {
 const CASES: [string, Facts[], string, Partial<Policy>?][] = [
   ["no open box needs no claim", [ticked], "plan_complete"],
   ["a failing check goes on", [{ ...ticked, ...check(false) }], "continue"],
-  ["an interrupt outranks done", [{ ...ticked, interrupt: stop("interrupted") }], "interrupted"],
   ["done outranks a limit", [{ ...ticked, ...failing("usage_limit") }], "plan_complete"],
   ["done outranks budget, gutter and cap", [{ ...ticked, ...gutter, overBudget: stop("budget") }], "plan_complete", {
     once: true,
@@ -109,10 +108,9 @@ for (const [name, outcomes, expected, policy] of CASES) {
 }
 
 const EFFECTS: [string, Facts, string][] = [
-  ["an iteration is credited, then pushed", {}, "credit push"],
-  ["a retry that changed nothing is not pushed", failing("transient"), "credit"],
-  ["a stuck agent is replaced last", { ...gutter, ...idle, hasFallback: true }, "credit push switchAgent"],
-  ["nothing is done on another task's branch", { branchChanged: "it moved" }, ""],
+  ["an iteration is committed, then pushed", {}, "commit push"],
+  ["a retry that changed nothing is not pushed", failing("transient"), "commit"],
+  ["a stuck agent is replaced last", { ...gutter, ...idle, hasFallback: true }, "commit push switchAgent"],
 ];
 
 for (const [name, facts, expected] of EFFECTS) {

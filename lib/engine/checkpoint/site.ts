@@ -13,7 +13,7 @@ export const MOST_BYTES_KEPT = 500 * 1024 * 1024;
 export const KEPT_REFS = "refs/ralph/kept";
 
 /** A working tree, and a folder for what is known of it. */
-export interface Place {
+export interface Site {
   repo: Repository;
   privateDir: string;
 }

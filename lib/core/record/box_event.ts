@@ -1,0 +1,113 @@
+import type { BoxAttempt, BoxState, Question, Tick } from "../loop/box_state.ts";
+import type { Objection } from "../loop/finding.ts";
+import type { Grounds, Span } from "../loop/proof.ts";
+import type { StopReason } from "../loop/stop.ts";
+import type { Box, BoxKey } from "../tasks/box.ts";
+
+/** An iteration in the user's checkout, as it began: `from` is the tree of its files, and `base` is HEAD. */
+export interface Beginning {
+  iteration: number;
+  given: BoxKey[];
+  from?: string;
+  base?: string;
+  branch?: string;
+}
+
+/** A change that no tick stands on yet, with the boxes that it was made for. */
+export interface OpenSpan extends Span {
+  boxes: BoxKey[];
+  /** Some of the change is in no checkpoint. */
+  hidden?: boolean;
+}
+
+/** The check passed before the work on `box`, and has not passed since. */
+export interface Blame {
+  box?: BoxKey;
+  branch?: string;
+}
+
+/** Two trees that hold only the files of one change: without the change, and with it. */
+export type TreePair = Pick<Span, "from" | "to">;
+
+/** All that is needed to take boxes' work back, so that the next start can finish what a crash cut short. */
+export interface TakeBack {
+  cause: "broke_check" | "undo";
+  /** The boxes that the user or the loop named, and those with all their parts. */
+  named: Box[];
+  boxes: Box[];
+  /** The boxes whose ticks go. */
+  reopens: BoxKey[];
+  branch?: string;
+  spans: Span[];
+  /** The change as the files hold it, and as the branch does. */
+  inFiles: TreePair;
+  inCommits: TreePair;
+  /** Its paths from the repository's root. */
+  files: string[];
+  message: string;
+  /** Brings the change back. Missing where no file changes. */
+  command?: string;
+}
+
+/** Ticks that stand. `spans` hold their change, and `files` are its paths from the repository's root. */
+export interface Standing {
+  boxes: (Box & { grounds: Grounds })[];
+  spans: Span[];
+  files: string[];
+}
+
+/** The ticks stand once the branch at `ref` has `commit`. */
+export interface Landing extends Standing {
+  ref: string;
+  commit: string;
+  iteration: number;
+}
+
+export interface TakenOut {
+  id: string;
+  files: string[];
+  command: string;
+}
+
+/** What a release of format 1 knew, and had not written to the record. */
+export interface CarriedOver {
+  /** The name of the file that held it. */
+  source: string;
+  boxes: Record<BoxKey, Partial<BoxState>>;
+  checkout?: { beginning?: Beginning; lastIteration: number; spans: OpenSpan[]; blame?: Blame };
+  closingWords?: string;
+}
+
+/** The events that a box's state is made from. */
+export type BoxEvent =
+  /** `isBlamed` where a red check after this iteration is its doing. */
+  | { type: "work_began"; beginning: Beginning; isBlamed: boolean }
+  | { type: "work_ended"; spans: OpenSpan[]; branch?: string }
+  | { type: "own_check_tried"; key: BoxKey; passed: boolean }
+  | { type: "tests_weakened"; keys: BoxKey[]; texts: string[] }
+  /** These ticks are to be judged. */
+  | { type: "handed_in"; keys: BoxKey[]; tick: Tick }
+  | ({ type: "reopened"; boxes: Box[]; isHeld: boolean } & Objection)
+  | ({ type: "judged" } & Standing)
+  /** The changes that were made for no box have been judged. */
+  | { type: "loose_work_judged" }
+  /** No box answers for the check any more. */
+  | { type: "blame_lifted" }
+  /** `hasTick` where a part of the box, or another box, was ticked in that iteration. */
+  | { type: "attempted"; key: BoxKey; attempt: BoxAttempt; hasTick: boolean }
+  | { type: "closing_words"; text?: string }
+  | ({ type: "question"; key: BoxKey } & Question)
+  /** `family` are the box, its parents and its parts. */
+  | ({ type: "answered"; key: BoxKey; family: BoxKey[] } & Question)
+  | { type: "answers_heard" | "objections_heard"; keys: BoxKey[] }
+  | ({ type: "parked"; key: BoxKey; reason: StopReason } & Question)
+  | { type: "postponed"; key: BoxKey; id: string; iterations: number }
+  | { type: "take_back_began"; takeBack: TakeBack }
+  | { type: "take_back_dropped" }
+  /** A parked box's work broke the check, and is out. */
+  | ({ type: "taken_out" } & TakenOut)
+  /** The user has taken these boxes' work back. */
+  | { type: "undone"; boxes: Box[] }
+  | { type: "landing_began"; landing: Landing }
+  | { type: "landing_dropped" }
+  | ({ type: "carried_over" } & CarriedOver);

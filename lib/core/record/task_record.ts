@@ -1,0 +1,246 @@
+// The state of every box is a fold over the task's record. Nothing else holds any of it.
+import { type BoxAttempt, type BoxState, newBoxState, type Parking } from "../loop/box_state.ts";
+import type { Span } from "../loop/proof.ts";
+import { isDone } from "../loop/stop.ts";
+import type { BoxKey } from "../tasks/box.ts";
+import { listSome } from "../text/format.ts";
+import { oneLine } from "../text/plain_text.ts";
+import type { Beginning, Blame, BoxEvent, Landing, OpenSpan, TakeBack } from "./box_event.ts";
+import type { JournalEntry, RunEvent } from "./run_event.ts";
+
+const ATTEMPTS_KEPT = 3;
+const QUESTIONS_KEPT = 10;
+/** Work with no boxes and a red check would gather spans without end. */
+const SPANS_KEPT = 100;
+
+/** What the events of a task come to. */
+export interface RecordState {
+  boxes: Map<BoxKey, BoxState>;
+  /** The iteration in the user's checkout that has begun, and whose change is not yet among the `spans`. */
+  beginning?: Beginning;
+  /** The last iteration that began there. */
+  lastIteration?: number;
+  spans: OpenSpan[];
+  blame?: Blame;
+  /** The actions that have begun, and are not finished. */
+  takeBack?: TakeBack;
+  landing?: Landing;
+  /** What boxes have been parked with in this run, since the last progress. */
+  parkedInARow: Parking[];
+  /** The end of the last agent's last message. */
+  closingWords?: string;
+  /** The files of format 1 that have been taken in. */
+  carriedOver: string[];
+}
+
+type EventOf<Type, Event = RunEvent> = Event extends { type: infer Own } ? Type extends Own ? Event : never : never;
+type Moves<Type extends RunEvent["type"]> = { [One in Type]: (record: RecordState, event: EventOf<One>) => void };
+
+function boxOf({ boxes }: RecordState, key: BoxKey): BoxState {
+  const state = boxes.get(key) ?? newBoxState();
+  boxes.set(key, state);
+  return state;
+}
+
+export const isSameSpan = (a: Span, b: Span): boolean => a.from === b.from && a.to === b.to;
+
+/** Removes `settled` from the open spans, and returns them as they were there. */
+function closeSpans(record: RecordState, settled: readonly Span[]): OpenSpan[] {
+  const closed = record.spans.filter((open) => settled.some((span) => isSameSpan(span, open)));
+  record.spans = record.spans.filter((open) => !closed.includes(open));
+  return closed;
+}
+
+function addAttempt(box: BoxState, attempt: BoxAttempt): void {
+  box.attempts = [...box.attempts, attempt].slice(-ATTEMPTS_KEPT);
+}
+
+function liftBlame(record: RecordState): void {
+  if (!record.blame) return;
+  record.blame = undefined;
+  for (const box of record.boxes.values()) if (box.stage.is === "held") box.stage = { is: "open" };
+}
+
+/** The box has no unjudged work left. */
+function settle(box: BoxState): void {
+  box.weakenings = [];
+  box.hasSharedWork = false;
+  box.objection = undefined;
+}
+
+function endTakeBack(record: RecordState, why: string): void {
+  const { takeBack } = record;
+  if (!takeBack) return;
+  const iteration = takeBack.spans.at(-1)?.iteration ?? 0;
+  const files = takeBack.cause === "undo" ? "" : oneLine(listSome(takeBack.files), 150);
+  for (const { key } of takeBack.named) addAttempt(boxOf(record, key), { iteration, words: "", files, why });
+  for (const { key } of takeBack.boxes) settle(boxOf(record, key));
+  if (takeBack.boxes.some(({ key }) => key === record.blame?.box)) liftBlame(record);
+  closeSpans(record, takeBack.spans);
+  record.takeBack = undefined;
+}
+
+const BOX_MOVES: Moves<BoxEvent["type"]> = {
+  work_began(record, { beginning, isBlamed }) {
+    record.beginning = beginning;
+    // A taking back that no start could finish must not undo the work that begins now.
+    record.takeBack = undefined;
+    record.lastIteration = beginning.iteration;
+    if (isBlamed) record.blame = { box: beginning.given[0], branch: beginning.branch };
+    else liftBlame(record);
+  },
+  work_ended(record, { spans, branch }) {
+    record.beginning = undefined;
+    record.spans = [...record.spans, ...spans].slice(-SPANS_KEPT);
+    if (record.blame) record.blame.branch = branch;
+  },
+  own_check_tried(record, { key, passed }) {
+    boxOf(record, key).ownCheckFailedBefore = !passed;
+  },
+  tests_weakened(record, { keys, texts }) {
+    for (const key of keys) boxOf(record, key).weakenings.push(...texts);
+  },
+  handed_in(record, { keys, tick }) {
+    for (const key of keys) boxOf(record, key).stage = { is: "ticked", tick };
+  },
+  reopened(record, { boxes, isHeld, text, lead, output, byReview }) {
+    for (const { key } of boxes) {
+      const box = boxOf(record, key);
+      box.stage = { is: isHeld ? "held" : "open" };
+      box.objection = { text, lead, output, byReview };
+      if (byReview) box.rejections++;
+    }
+    if (isHeld && record.blame) record.blame.box ??= boxes[0].key;
+  },
+  judged(record, { boxes, spans, files }) {
+    for (const key of closeSpans(record, spans).flatMap((span) => span.boxes)) boxOf(record, key).hasSharedWork = true;
+    for (const { key, grounds } of boxes) {
+      const box = boxOf(record, key);
+      settle(box);
+      box.stage = { is: "stands", grounds };
+      box.isUndone = false;
+      if (!grounds.unchanged) box.spans.push(...spans);
+      box.files = [...new Set([...box.files, ...files])];
+    }
+    liftBlame(record);
+    record.parkedInARow = [];
+    if (record.landing?.boxes[0].key === boxes[0].key) record.landing = undefined;
+  },
+  loose_work_judged(record) {
+    record.spans = record.spans.filter(({ boxes }) => boxes.length > 0);
+  },
+  blame_lifted: liftBlame,
+  attempted(record, { key, attempt, hasTick }) {
+    const box = boxOf(record, key);
+    addAttempt(box, attempt);
+    box.iterationsWithoutTick = hasTick ? 0 : box.iterationsWithoutTick + 1;
+  },
+  closing_words(record, { text }) {
+    record.closingWords = text;
+  },
+  question(record, { key, text }) {
+    const box = boxOf(record, key);
+    box.questions = [...box.questions, text].slice(-QUESTIONS_KEPT);
+  },
+  answered(record, { key, family, text }) {
+    const box = boxOf(record, key);
+    const asked = box.stage.is === "parked" ? [box.stage.parking.text, ...box.questions] : box.questions;
+    box.answers.push({ question: oneLine(asked.join(" "), 300), text });
+    box.questions = [];
+    for (const relative of family.map((key) => boxOf(record, key))) {
+      if (relative.stage.is === "parked") relative.stage = { is: "open" };
+      relative.wasParked = false;
+      relative.hasNewAnswer = true;
+      relative.iterationsWithoutTick = 0;
+    }
+  },
+  answers_heard(record, { keys }) {
+    for (const key of keys) boxOf(record, key).hasNewAnswer = false;
+  },
+  objections_heard(record, { keys }) {
+    for (const key of keys) boxOf(record, key).objection = undefined;
+  },
+  parked(record, { key, reason, text }) {
+    const box = boxOf(record, key);
+    box.stage = { is: "parked", parking: { reason, text } };
+    box.objection = undefined;
+    box.rejections = 0;
+    if (!box.wasParked) record.parkedInARow.push({ reason, text });
+  },
+  postponed(record, { key }) {
+    boxOf(record, key).isPostponed = true;
+  },
+  take_back_began(record, { takeBack }) {
+    record.takeBack = takeBack;
+  },
+  take_back_dropped(record) {
+    record.takeBack = undefined;
+  },
+  taken_out(record, { command }) {
+    endTakeBack(record, `its work broke the check, and was taken out. This brings it back: ${command}`);
+  },
+  undone(record, { boxes }) {
+    endTakeBack(record, "the user undid its work");
+    for (const box of boxes.map(({ key }) => boxOf(record, key))) {
+      if (box.stage.is !== "parked") box.stage = { is: "open" };
+      box.spans = [];
+      box.files = [];
+      box.isUndone = true;
+    }
+  },
+  landing_began(record, { landing }) {
+    record.landing = landing;
+  },
+  landing_dropped(record) {
+    record.landing = undefined;
+  },
+  carried_over(record, { source, boxes, checkout, closingWords }) {
+    record.carriedOver.push(source);
+    for (const [key, known] of Object.entries(boxes)) Object.assign(boxOf(record, key), known);
+    Object.assign(record, checkout);
+    record.closingWords ??= closingWords;
+  },
+};
+
+/** The events of a run as a whole that bear on its boxes too. */
+const RUN_MOVES: Moves<"run_started" | "iteration_finished" | "run_finished"> = {
+  /** A new run tries each box again. */
+  run_started(record, { afterCrash }) {
+    if (afterCrash) return;
+    record.parkedInARow = [];
+    for (const box of record.boxes.values()) {
+      if (box.stage.is === "parked") {
+        box.stage = { is: "open" };
+        box.wasParked = true;
+      }
+      box.hasNewAnswer = false;
+      box.isPostponed = false;
+      box.iterationsWithoutTick = 0;
+    }
+  },
+  iteration_finished(record, { advanced }) {
+    if (advanced) record.parkedInARow = [];
+  },
+  run_finished(record, { stop }) {
+    if (!isDone(stop)) return;
+    record.beginning = undefined;
+    record.spans = [];
+    liftBlame(record);
+  },
+};
+
+const MOVES = { ...BOX_MOVES, ...RUN_MOVES } as Partial<Record<string, (record: RecordState, event: RunEvent) => void>>;
+
+export const isBoxEvent = (event: RunEvent): event is BoxEvent => event.type in BOX_MOVES;
+
+/** Folds one event into the state, in place: a long task has tens of thousands. */
+export function applyEvent(record: RecordState, event: RunEvent): RecordState {
+  MOVES[event.type]?.(record, event);
+  return record;
+}
+
+/** Format 1 wrote only these two in full. The rest of what it knew comes as `carried_over`. */
+const isWhole = ({ format, type }: JournalEntry): boolean => format !== 1 || type === "judged" || type === "undone";
+
+export const foldRecord = (entries: readonly JournalEntry[]): RecordState =>
+  entries.filter(isWhole).reduce(applyEvent, { boxes: new Map(), spans: [], parkedInARow: [], carriedOver: [] });

@@ -1,0 +1,87 @@
+// How a start takes up what a crash left in the user's checkout.
+import { join } from "node:path";
+import type { Tick } from "../../core/loop/box_state.ts";
+import type { Span } from "../../core/loop/proof.ts";
+import type { Beginning } from "../../core/record/box_event.ts";
+import type { Emit } from "../../core/record/run_event.ts";
+import type { Warn } from "../../store/state_file.ts";
+import { objectSizes } from "../../system/git.ts";
+import { setRefs, writeCommit } from "../../system/git_objects.ts";
+import { agentsPart } from "../checkpoint/agents_part.ts";
+import { agentsEnd, wasChangedSince } from "../workspace/agents_time.ts";
+import type { WorkspaceSpec } from "../workspace/spec.ts";
+import { Workspace } from "../workspace/workspace.ts";
+import { Checkout } from "./checkout.ts";
+import { finishLanding } from "./standing.ts";
+import { finishTakeBack, type TakenBack } from "./take_back.ts";
+import { auditEvents, creditUnjudgedTicks } from "./ticks.ts";
+
+/** The tick of an agent whose iteration a crash cut short. */
+const crashedTick = ({ record, crash }: Workspace, iteration: number): Tick => ({
+  iteration: record.state.lastIteration ?? iteration,
+  base: crash?.base,
+});
+
+/** Takes up where the last run here left off. It writes nothing. */
+export async function openCheckout(spec: WorkspaceSpec, warn?: Warn): Promise<Workspace> {
+  const workspace = await Workspace.open(spec, warn);
+  const { crash, record, record: { state: { lastIteration, beginning } } } = workspace;
+  if (!crash || lastIteration === undefined) return workspace;
+  const tick = crashedTick(workspace, lastIteration);
+  for (const event of auditEvents(crash.audit, beginning?.given ?? [], tick)) record.addLater(event);
+  return workspace;
+}
+
+/** What the agent changed before the crash. Where the time of its end is not known, the user's changes are in that too. */
+async function crashedSpan(workspace: Workspace, beginning: Beginning): Promise<Span | undefined> {
+  const { files, snapshot, taskId, checkpointRefs, spec: { project: { privateDir } } } = workspace;
+  const { iteration, from, base } = beginning;
+  if (!files || !from) return undefined;
+  const { root } = files.site.repo;
+  if ((await objectSizes(root, [from])).size === 0) return undefined;
+  const whole = { iteration, from, to: await files.checkpoint("after a crash"), base, head: snapshot.head };
+  const end = agentsEnd(privateDir, taskId);
+  if (end === undefined) return { ...whole, afterCrash: true };
+  const span = await agentsPart(files.site, whole, snapshot, end, (path) => wasChangedSince(end, join(root, path)));
+  // No checkpoint has this tree, and git would drop it.
+  const commit = await writeCommit(root, span.to, [span.head], `ralph: what the agent left in iteration ${iteration}`);
+  await setRefs(root, [[`${checkpointRefs}/crash-${span.to.slice(0, 12)}`, commit]]);
+  return span;
+}
+
+async function finishIteration(workspace: Workspace, emit: Emit): Promise<void> {
+  const { beginning } = workspace.record.state;
+  if (!beginning || workspace.unfinished === "rebase") return;
+  if (!workspace.crash && !workspace.carriesOn(beginning.branch)) return;
+  const span = await crashedSpan(workspace, beginning);
+  const hasChanged = span !== undefined && span.from !== span.to;
+  if (hasChanged) workspace.noteWork();
+  await workspace.own.tellCommits(beginning.iteration, beginning.base, emit);
+  new Checkout(workspace).fileChange(beginning, hasChanged ? span : undefined, emit);
+}
+
+/** Release 0.1.0 kept no record of what an iteration began with, so its ticks can only be credited. */
+async function creditUnjudged(workspace: Workspace, iteration: number, emit: Emit): Promise<void> {
+  const { crash, record } = workspace;
+  if (!crash) return;
+  const { ticked, writtenTicked } = crash.audit;
+  const unjudged = record.state.lastIteration === undefined ? [...ticked, ...writtenTicked] : writtenTicked;
+  await creditUnjudgedTicks(workspace, unjudged, crashedTick(workspace, iteration), emit);
+}
+
+/**
+ * Finishes all that the last run here had begun: its iteration, which has the number `iteration`, and any landing or
+ * taking back. Returns the last of those.
+ */
+export async function finishLastRun(
+  workspace: Workspace,
+  iteration: number,
+  emit: Emit,
+): Promise<TakenBack | undefined> {
+  await workspace.recover(emit);
+  await finishIteration(workspace, emit);
+  await creditUnjudged(workspace, iteration, emit);
+  workspace.save();
+  await finishLanding(workspace, emit);
+  return await finishTakeBack(workspace, emit);
+}

@@ -1,0 +1,106 @@
+import { basename } from "node:path";
+import { groundsOf } from "../../core/loop/box_state.ts";
+import type { Span } from "../../core/loop/proof.ts";
+import { type BoxStory, storiesOf } from "../../core/record/box_stories.ts";
+import type { Emit } from "../../core/record/run_event.ts";
+import { isSameSpan } from "../../core/record/task_record.ts";
+import { type Box, boxId, isOpen, isTicked, keysOf } from "../../core/tasks/box.ts";
+import { familyOf } from "../../core/tasks/box_tree.ts";
+import { namedBox } from "../../core/tasks/plan_edit.ts";
+import { partsOf } from "../../core/tasks/select_box.ts";
+import { commitSubject, listSome } from "../../core/text/format.ts";
+import { UserError } from "../../core/user_error.ts";
+import { readJournalAt } from "../../store/journal.ts";
+import type { TaskRecord } from "../../store/task_record.ts";
+import { objectSizes } from "../../system/git.ts";
+import type { BoxChange } from "../workspace/box_files.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { openSpansOf } from "./open_spans.ts";
+import { takeBack, type TakenBack } from "./take_back.ts";
+
+/** The boxes that the user has not named, with their stories. */
+type Others = { box: Box; story: BoxStory }[];
+
+function refuseShared(record: TaskRecord, others: Others, spans: Span[], named: Box[]): void {
+  const isShared = (span: Span): boolean => spans.some((own) => isSameSpan(own, span));
+  const ids = others.filter(({ box }) => record.of(box).spans.some(isShared)).map(({ box }) => boxId(box));
+  if (ids.length === 0) return;
+  throw new UserError(
+    `Nothing was undone: the same iteration also ticked ${listSome(ids)}, and their changes cannot be told apart. ` +
+      `To take back all of it: ralph undo ${[...named.map(boxId), ...ids].join(" ")}`,
+  );
+}
+
+function refuseConflicts(others: Others, { conflicts, spans }: BoxChange): void {
+  if (conflicts.length === 0) return;
+  const standsOnIt = (story: BoxStory): boolean =>
+    story.spans.some(({ iteration }) => iteration > spans[0].iteration) &&
+    story.files.some((path) => conflicts.includes(path));
+  const later = others.filter(({ story }) => standsOnIt(story)).map(({ box }) => boxId(box)).reverse();
+  const advice = later.length > 0
+    ? ` by ${listSome(later, 10)}. Undo that first, or use`
+    : ", outside any box. Move or edit it by hand, or use";
+  throw new UserError(
+    `Nothing was undone: ${listSome(conflicts, 10)} changed again in the same place${advice} \`ralph redo\`.`,
+  );
+}
+
+/** All that was changed for the boxes, the oldest first: what their ticks stood on, and what is still unjudged. */
+function spansOf(workspace: Workspace, boxes: Box[]): Span[] {
+  const { record } = workspace;
+  const unjudged = boxes.filter((box) => isOpen(box) || record.of(box).stage.is === "ticked");
+  const found = [
+    ...boxes.flatMap((box) => record.of(box).spans),
+    ...unjudged.length > 0 ? openSpansOf(workspace, unjudged) : [],
+  ];
+  const distinct = found.filter((span, index) => found.findIndex((other) => isSameSpan(span, other)) === index);
+  return distinct.sort((a, b) => a.iteration - b.iteration);
+}
+
+async function refusePruned(dir: string, spans: Span[], names: string[]): Promise<void> {
+  const trees = [...new Set(spans.flatMap(({ from, to }) => [from, to]))];
+  if ((await objectSizes(dir, trees)).size === trees.length) return;
+  throw new UserError(`The checkpoints of ${listSome(names)} have been pruned. Use \`git revert\` on its commits.`);
+}
+
+/**
+ * Takes back the changes that were made for the named boxes and their parts, and reopens them. `finished` is what
+ * this start has had to finish: the user may only be asking for that again.
+ */
+export async function undoBoxes(
+  workspace: Workspace,
+  names: string[],
+  finished: TakenBack | undefined,
+  emit: Emit,
+): Promise<TakenBack> {
+  const { files, record, boxes: plan, dir, spec: { taskFile = "" }, snapshot: { operation } } = workspace;
+  if (!files) throw new UserError("Only in a git repository does ralph keep what it would need to undo a box.");
+  if (operation) throw new UserError(`A ${operation.name} is under way. Finish or abort it first.`);
+  const named = names.map((name) => namedBox(basename(taskFile), plan, name));
+  if (finished && named.every(({ key }) => keysOf(finished.boxes).includes(key))) return finished;
+
+  const boxes = [...new Set(named.flatMap((box) => [box, ...partsOf(box, plan)]))];
+  const family = [...new Set(named.flatMap((box) => familyOf(box, plan)))];
+  const spans = spansOf(workspace, boxes);
+  if (spans.length === 0 && !boxes.some((box) => groundsOf(record.boxes, box))) {
+    throw new UserError(
+      `ralph has no change on record for ${listSome(names)}. To only reopen a box: ralph task incomplete ID`,
+    );
+  }
+  await refusePruned(dir, spans, names);
+  const storyOf = storiesOf(readJournalAt(record.path));
+  const others = plan.filter((box) => !family.includes(box)).map((box) => ({ box, story: storyOf(box) }));
+  refuseShared(record, others, spans, named);
+  const change = await files.changeOf(boxes, spans.filter(({ afterCrash }) => !afterCrash));
+  refuseConflicts(others, change);
+  if (change.files.length === 0 && !boxes.some(isTicked)) {
+    throw new UserError(
+      `The files here hold no change of ${listSome(names)}. If it is on another branch, switch to that.`,
+    );
+  }
+
+  const subject = commitSubject(named[0].description, "revert");
+  const message = `${subject}\n\nThis takes back ${listSome(named.map(boxId), 50)}.`;
+  const request = { cause: "undo" as const, named, boxes, reopens: keysOf(family), spans, message };
+  return await takeBack(workspace, files, request, change, emit);
+}

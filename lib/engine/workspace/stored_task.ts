@@ -1,0 +1,50 @@
+import type { Project } from "../../store/project.ts";
+import { recordPath, TaskRecord } from "../../store/task_record.ts";
+import { forgetAgentsEnd } from "./agents_time.ts";
+import { carryOverCheckout } from "./format_1.ts";
+import { emptyTaskState, lastBranchFile, type TaskState, taskStateFile } from "./task_state.ts";
+
+/** A task's state and record, as a branch's last run left them. */
+interface StoredTask {
+  branch?: string;
+  state: TaskState;
+  /** Missing where no run has begun one. */
+  record?: TaskRecord;
+}
+
+function readOnBranch(project: Project, taskFile: string | undefined, branch?: string): StoredTask | undefined {
+  const file = taskStateFile(project, taskFile, branch);
+  const state = file.read();
+  if (!state?.taskId) return state && { branch, state };
+  const record = new TaskRecord(recordPath(project, state.taskId));
+  carryOverCheckout(file.path, branch, record);
+  return { branch, state, record };
+}
+
+/** For a look that opens no workspace. Returns undefined where the task has never been run. */
+export const readStoredTask = (project: Project, taskFile: string | undefined): StoredTask | undefined =>
+  readOnBranch(project, taskFile, lastBranchFile(project, taskFile).read()?.branch);
+
+function store(project: Project, taskFile: string | undefined, { branch, state, record }: StoredTask): void {
+  record?.flush();
+  record?.log.close();
+  taskStateFile(project, taskFile, branch).write(state);
+}
+
+/** A branch that is made from another has the same task, and so takes over what stands against it. */
+export function inheritTask(
+  project: Project,
+  taskFile: string | undefined,
+  from: string | undefined,
+  to: string,
+): void {
+  const { state, record } = readOnBranch(project, taskFile, from) ?? { state: emptyTaskState() };
+  store(project, taskFile, { branch: to, state: { ...state, madeFrom: from }, record });
+}
+
+/** Has the next run take what has changed since the last for an agent's doing, as it would after a crash. */
+export function reopenIteration(project: Project, taskFile: string | undefined): void {
+  const stored = readStoredTask(project, taskFile);
+  forgetAgentsEnd(project.privateDir);
+  if (stored) store(project, taskFile, { ...stored, state: { ...stored.state, inFlight: true } });
+}

@@ -1,0 +1,75 @@
+import { join } from "node:path";
+import { type BoxState, type BoxStates, stateOf } from "../core/loop/box_state.ts";
+import type { BoxEvent } from "../core/record/box_event.ts";
+import type { JournalEntry, Origin, RunEvent } from "../core/record/run_event.ts";
+import { applyEvent, foldRecord, type RecordState } from "../core/record/task_record.ts";
+import type { Box } from "../core/tasks/box.ts";
+import type { CappedLog } from "../system/capped_log.ts";
+import { JournalWriter, readJournalAt } from "./journal.ts";
+import type { Project } from "./project.ts";
+
+/** No box's state and no task's report needs these. */
+const LEFT_OUT: RunEvent["type"][] = [
+  "calls",
+  "allowance",
+  "boxes",
+  "check_started",
+  "circuit",
+  "model",
+  "notice",
+  "job",
+];
+
+/** The steps that follow these change the user's files, so these must outlast even a loss of power. */
+const SYNCED: RunEvent["type"][] = ["take_back_began", "landing_began"];
+
+export const recordsFolder = ({ privateDir }: Project): string => join(privateDir, "tasks");
+
+export const recordPath = (project: Project, taskId: string): string => join(recordsFolder(project), `${taskId}.jsonl`);
+
+/** The events of all of a task's runs, out of reach of `git clean` and of the pruning of runs, and what they come to. */
+export class TaskRecord {
+  readonly state: Readonly<RecordState>;
+  private readonly writer: JournalWriter;
+  private readonly unwritten: JournalEntry[] = [];
+
+  /** Reads the record, and writes nothing. */
+  constructor(readonly path: string) {
+    this.state = foldRecord(readJournalAt(path));
+    this.writer = new JournalWriter(path);
+  }
+
+  get log(): CappedLog {
+    return this.writer.log;
+  }
+
+  get boxes(): BoxStates {
+    return this.state.boxes;
+  }
+
+  of(box: Box | undefined): Readonly<BoxState> {
+    return stateOf(this.boxes, box);
+  }
+
+  add(event: RunEvent, origin: Origin): void {
+    if (LEFT_OUT.includes(event.type)) return;
+    this.flush();
+    const lasting = event.type === "check_finished" ? { ...event, check: { ...event.check, output: "" } } : event;
+    this.writer.append({ ...lasting, ...origin });
+    if (SYNCED.includes(event.type)) this.log.sync();
+    applyEvent(this.state, event);
+  }
+
+  /** For what is found out as a task is opened, which may be only to look at it. The next write stores the event. */
+  addLater(event: BoxEvent): void {
+    this.unwritten.push({ ...event, at: Date.now(), betweenRuns: true });
+    applyEvent(this.state, event);
+  }
+
+  flush(): void {
+    while (this.unwritten.length > 0) {
+      this.writer.append(this.unwritten[0]);
+      this.unwritten.shift();
+    }
+  }
+}
