@@ -1,10 +1,24 @@
 import type { Box } from "./box.ts";
 
-/** What the comments on a box's line say of it. */
-export type BoxComments = Pick<Box, "id" | "needs" | "human" | "check">;
+/** What the comments in a box's first paragraph say of the box. */
+export type BoxComments = Pick<Box, "id" | "needs" | "human" | "check" | "group">;
 
-/** A comment in backticks is only spoken of. */
-const COMMENT = /`[^`]*`|<!--(.*?)(?:-->|$)/gs;
+export interface CommentReading {
+  comments: BoxComments;
+  /** For comments that look as if they were meant for ralph. */
+  warnings: string[];
+  /** For a comment that could mean either of two opposites. */
+  refusal?: string;
+}
+
+/** A comment in backticks is only spoken of. Backticks on different lines hide no comment, since one may be a stray. */
+const COMMENT = /`[^`\n]*`|`(?:(?!<!--)[^`])*`|<!--(.*?)(-->|$)/gs;
+const GROUP = /^group\s*:\s*(\d{1,15})$/i;
+/** Punctuation sets a reason apart from a note such as "human readable". */
+const HUMAN = /^humans?(?:[ _-]only)?(?:$|(?:\s*[:=(,;.!—–]|\s+-+)\s*(.*))/is;
+/** Matches "no" and "not needed", but not a reason such as "no API for this". */
+const DENIAL =
+  /^["'`]?(?:(?:no?|nope|not|false|off|0|none|null|never|n\/a)(?:$|\s*[^\w\s-]|\s+-)|(?:no|not|no longer) (?:need|needed|required|necessary|human|any ?more)\b)/i;
 const ID = /^(?!line_\d+$)[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]*$/u;
 const NEAR_MISSES: [RegExp, string][] = [
   [
@@ -12,19 +26,37 @@ const NEAR_MISSES: [RegExp, string][] = [
     "needs: NAME, NAME",
   ],
   [/^(?:ids?|name|key)\s*[:=]|^id \S+$/i, "id: NAME"],
-  [/^(?:humans?|manual|person)(?:[ _-]only)?\s*(?:[:=].*)?$/is, "human"],
+  [/^humans?\s|^(?:manual|person)(?:[ _-]only)?\s*(?:[:=].*)?$/is, "human"],
   [/^(?:checks?|tests?|test_command|verify)\s*[:=]/i, "check: COMMAND"],
 ];
 
-/** `text` follows the box's mark. `warnings` are for comments that look as if they were meant for ralph. */
-export function readBoxComments(text: string): { comments: BoxComments; warnings: string[] } {
+/** The words of each comment, on one line. A comment that is never closed ends with its line. */
+function commentsIn(text: string): string[] {
+  return [...text.matchAll(COMMENT)].map(([, written = "", closing]) => {
+    const lines = written.normalize("NFC").split("\n", closing ? undefined : 1);
+    return lines.map((line) => line.trim()).join(" ").trim();
+  });
+}
+
+/** `text` is all of the box's first paragraph that follows its mark. */
+export function readBoxComments(text: string): CommentReading {
   const comments: BoxComments = {};
   const warnings: string[] = [];
+  let refusal: string | undefined;
   if (!text.includes("<!--")) return { comments, warnings };
-  for (const [, written = ""] of text.matchAll(COMMENT)) {
-    const words = written.normalize("NFC").trim();
+  for (const words of commentsIn(text)) {
     const [, key = "", value = ""] = /^(id|needs|check)\s*:\s*(.+)$/is.exec(words) ?? [];
-    if (/^human$/i.test(words)) comments.human = true;
+    const human = HUMAN.exec(words);
+    const group = GROUP.exec(words);
+    const quoted = `<!-- ${words.slice(0, 60)} -->`;
+    if (human) {
+      // A denial sets `human` too, so that an agent gains nothing by writing one.
+      comments.human = true;
+      if (DENIAL.test(human[1] ?? "")) {
+        refusal ??=
+          `${quoted} leaves unclear whose box this is. Write <!-- human --> for yours, or no such comment for an agent's`;
+      }
+    } else if (group) comments.group ??= Number(group[1]);
     else if (key.toLowerCase() === "id" && ID.test(value)) comments.id = value;
     else if (key.toLowerCase() === "check") {
       const command = value.replace(/^`([^`]+)`$/, "$1");
@@ -33,10 +65,10 @@ export function readBoxComments(text: string): { comments: BoxComments; warnings
       comments.needs = [...comments.needs ?? [], ...value.match(/[^\s,;]+/g) ?? []];
     } else {
       const meant = NEAR_MISSES.find(([shape]) => shape.test(words))?.[1];
-      if (meant) warnings.push(`<!-- ${words.slice(0, 60)} --> means nothing to ralph. Write <!-- ${meant} -->`);
+      if (meant) warnings.push(`${quoted} means nothing to ralph. Write <!-- ${meant} -->`);
     }
   }
-  return { comments, warnings };
+  return { comments, warnings, refusal };
 }
 
 /** Whether an edit has taken away something that the comments said. */

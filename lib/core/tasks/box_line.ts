@@ -10,7 +10,6 @@ export interface BoxLine {
   /** The mark has no agreed meaning, and counts as open. */
   unusual: boolean;
   description: string;
-  group?: number;
   /** All that follows the mark, comments included. */
   rest: string;
 }
@@ -19,8 +18,13 @@ export interface BoxLine {
 const BOX = /^[\s>]*(?:(?:[-*+]|\d{1,9}[.)])\s*){1,8}\[([^\[\]]{0,5})\](?![(\[:])(.*)$/s;
 const DONE_MARK = /^[xX✓✔✅☑]\ufe0f?$/;
 const UNUSUAL_MARK = /^[~/>!?]$/;
-const GROUP = /<!--\s*group\s*:\s*(\d{1,15})\s*-->/i;
 const CODE_OR_COMMENT = /(`[^`]*`)|\s?<!--.*?(?:-->|$)/gs;
+
+export const withoutComments = (text: string): string =>
+  text.replace(CODE_OR_COMMENT, "$1").replaceAll("\u00a0", " ").trim();
+
+/** The width of the spaces and quote marks that open a line. */
+export const indentOf = (line: string): number => line.replace(/[^\s>].*/s, "").replaceAll("\t", "    ").length;
 
 export function readBoxLine(line: string): BoxLine | undefined {
   const match = BOX.exec(withoutInvisibles(line));
@@ -31,15 +35,13 @@ export function readBoxLine(line: string): BoxLine | undefined {
   const bracket = line.indexOf(`[${mark}]`);
   if (!status || isTypeName || bracket < 0) return undefined;
 
-  const group = GROUP.exec(rest.replace(/`[^`]*`/g, ""));
   return {
     status,
     mark,
     markColumn: bracket + 1,
     unusual: UNUSUAL_MARK.test(mark.trim()),
-    description: rest.replace(CODE_OR_COMMENT, "$1").replaceAll("\u00a0", " ").trim(),
+    description: withoutComments(rest),
     rest,
-    group: group ? Number(group[1]) : undefined,
   };
 }
 

@@ -2,7 +2,7 @@ import type { Problem } from "../text/problem.ts";
 import type { TextEdit } from "../text/text_file.ts";
 import { type Box, isOpen } from "./box.ts";
 import { readBoxComments } from "./box_comments.ts";
-import { type BoxLine, readBoxLine } from "./box_line.ts";
+import { type BoxLine, indentOf, readBoxLine, withoutComments } from "./box_line.ts";
 import { misplacedSetting, readFrontMatter } from "./front_matter.ts";
 import { outline, type Place } from "./markdown_outline.ts";
 import type { TaskFile } from "./parsed_tasks.ts";
@@ -24,6 +24,8 @@ const STRAY_ADVICE: Record<Place["kind"], string> = {
   comment: "is in a comment that is never closed, so it does not count. Add -->",
 };
 
+const MISPLACED_COMMENT = "this comment counts only in a box's first paragraph. Move it to the box's line";
+
 export function parseMarkdownTasks(text: string): TaskFile {
   const allLines = text.split("\n");
   const frontMatter = readFrontMatter(allLines);
@@ -35,19 +37,23 @@ export function parseMarkdownTasks(text: string): TaskFile {
   const warnings: Problem[] = [];
   const enclosingLevels: number[] = [];
   let refusal = frontMatter.refusal;
+  /** The last line of the latest box's first paragraph. */
+  let paragraphEnd = 0;
 
   for (const [index, place] of places.entries()) {
     const line = index + 1;
     const written = readBoxLine(lines[index]);
-    if (written?.description === "" && places[index + 1]?.kind === "text") {
-      written.description = lines[index + 1].trim();
+    if (written?.description === "" && place.kind === "item") {
+      written.description = withoutComments([written.rest, ...place.wrapped].join("\n")).split("\n")[0].trim();
     }
     while (place.kind === "item" && (enclosingLevels.at(-1) ?? -1) >= place.level) enclosingLevels.pop();
 
     if (place.kind === "item" && written?.description) {
-      const { comments, warnings: nearMisses } = readBoxComments(written.rest);
-      boxes.push({ ...toBox(written, line, enclosingLevels.length, place.optional), ...comments });
-      for (const message of nearMisses) warnings.push({ line, message });
+      const reading = readBoxComments([written.rest, ...place.wrapped].join("\n"));
+      boxes.push({ ...toBox(written, line, enclosingLevels.length, place.optional), ...reading.comments });
+      for (const message of reading.warnings) warnings.push({ line, message });
+      if (reading.refusal) refusal ??= { line, message: reading.refusal };
+      paragraphEnd = line + place.wrapped.length;
       enclosingLevels.push(place.level);
       if (written.unusual) warnings.push({ line, message: `[${written.mark}] counts as open. Write [ ], [x] or [-]` });
     } else if (written ? written.status === "pending" : looksLikeOpenCell(lines[index], place)) {
@@ -55,8 +61,11 @@ export function parseMarkdownTasks(text: string): TaskFile {
     } else if (place.kind === "text" || place.kind === "html") {
       refusal ??= misplacedSetting(lines[index], line, frontMatter.values);
     }
-    if (!written && boxes.at(-1)?.line === line - 1 && Object.keys(readBoxComments(lines[index]).comments).length > 0) {
-      warnings.push({ line, message: "this comment counts only on the box's own line. Move it up" });
+
+    const isBelowBox = boxes.length > 0 && line > paragraphEnd &&
+      (line === paragraphEnd + 1 || (enclosingLevels.length > 0 && indentOf(lines[index]) > 0));
+    if (isBelowBox && !written && hasBoxComment(lines[index], place)) {
+      warnings.push({ line, message: MISPLACED_COMMENT });
     }
   }
 
@@ -73,11 +82,14 @@ export function markdownMarkEdit(text: string, box: Box, done: boolean): TextEdi
   return { line: box.line, column: written.markColumn, length: written.mark.length, text: done ? "x" : " " };
 }
 
-function toBox({ status, description, group }: BoxLine, line: number, depth: number, optional: boolean): Box {
+function toBox({ status, description }: BoxLine, line: number, depth: number, optional: boolean): Box {
   const box: Box = { key: "", line, status, description, depth };
-  if (group !== undefined) box.group = group;
   if (optional) box.optional = true;
   return box;
+}
+
+function hasBoxComment(line: string, { kind }: Place): boolean {
+  return kind !== "code" && kind !== "comment" && Object.keys(readBoxComments(line).comments).length > 0;
 }
 
 function looksLikeOpenCell(line: string, place: Place): boolean {

@@ -19,8 +19,11 @@ export function bodyOf(text: string): string {
   return lines.slice(readFrontMatter(lines).lineCount).join("\n");
 }
 
-/** Taking one out may join the text round it into another. */
+/**
+ * Finds a check in every spelling that a box's reader takes: wrapped, also in a quote, or broken up by colour codes.
+ * Taking one out may join the text round it into another.
+ */
 export function withoutOwnChecks(body: string): string {
-  const rest = body.replace(/ ?<!--\s*check\s*:.*?(?:-->|$)/gim, "");
+  const rest = plainText(body).replace(/ ?<!--[\s>]*check[\s>]*:(?:(?:.|\n(?!\s*\n|.*<!--))*?-->|.*)/giu, "");
   return rest === body ? body : withoutOwnChecks(rest);
 }

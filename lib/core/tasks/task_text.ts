@@ -1,4 +1,5 @@
 import type { Box } from "./box.ts";
+import { indentOf } from "./box_line.ts";
 import { DataPlan } from "./data_tasks.ts";
 import { readFrontMatter } from "./front_matter.ts";
 import { outline } from "./markdown_outline.ts";
@@ -17,8 +18,6 @@ export interface TaskText {
 
 const HEADING = /^(#{1,6})\s+(.*)/;
 const STARTS_A_BLOCK = /^[\s>]*(?:[-*+]\s|[-*+]\[|\d+[.)]\s|#{1,6}\s|```|~~~|---)/;
-
-const indentOf = (line: string): number => /^[\s>]*/.exec(line)![0].replaceAll("\t", "    ").length;
 
 /** The number of the last line of a box and its parts, which need not be indented below it. */
 export function lastLineOf(

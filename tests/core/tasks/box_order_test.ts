@@ -16,7 +16,7 @@ const COMMENTS: [string, object, number][] = [
   ["<!-- needs: a --> <!-- needs: b -->", { needs: ["a", "b"] }, 0],
   ["<!-- id: größe -->", { id: "größe" }, 0],
   ["Explain `<!-- human -->` to users", {}, 0],
-  ["<!-- ask a human first --> <!-- group: 2 -->", {}, 0],
+  ["<!-- ask a human first --> <!-- group: 2 -->", { group: 2 }, 0],
   ["<!-- after: a --> <!-- depends on: a --> <!-- manual -->", {}, 3],
   ["<!-- id: two words --> <!-- id: line_3 -->", {}, 2],
 ];
