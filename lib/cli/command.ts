@@ -23,6 +23,8 @@ export type Handler = (call: Call) => number | Promise<number>;
 /** The exit code of a command that finds nothing to work with. */
 export const NOT_SET_UP = 2;
 
+export const SCRIPT_FILE = /\.(m?ts|m?js)$/;
+
 export const exitCodeOf = (end: Stop | undefined): number => end?.exitCode ?? 0;
 
 export interface Verb {

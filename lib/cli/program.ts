@@ -7,13 +7,11 @@ import type { Flags } from "../store/setting_sources.ts";
 import { flagOf, settingOf, variableOf } from "../store/settings_table.ts";
 import { isFile } from "../system/files.ts";
 import { write } from "../ui/terminal.ts";
-import { type Call, nameOf, type Verb } from "./command.ts";
+import { type Call, nameOf, SCRIPT_FILE, type Verb } from "./command.ts";
 import { OVERVIEW, topicHelp } from "./help.ts";
 import { valueGuard } from "./option_values.ts";
 import { optionsOf } from "./setting_options.ts";
 import { BARE, VERBS } from "./verbs.ts";
-
-const SCRIPT_FILE = /\.(m?ts|m?js)$/;
 
 /** Commander adds these to a usage. The list of commands is narrower without them. */
 const PLACEHOLDERS = /\[(options|command)\] ?/g;
