@@ -1,7 +1,21 @@
-import type { Command, Option } from "commander";
+import { Command, type Option, type ParseOptionsResult } from "commander";
 import { UsageError } from "../core/user_error.ts";
 
 const HELP = { long: "--help", short: "-h" };
+
+/** Keeps the words that commander gives it to parse, since no event tells `--model=-v` from `--model -v`. */
+export class CommandWithWords extends Command {
+  words: string[] = [];
+
+  override createCommand(name?: string): CommandWithWords {
+    return new CommandWithWords(name);
+  }
+
+  override parseOptions(words: string[]): ParseOptionsResult {
+    this.words = words;
+    return super.parseOptions(words);
+  }
+}
 
 /** Whether `word` would be an option of the command, if it stood alone. */
 function isOption({ options }: Command, word: string): boolean {
@@ -14,15 +28,14 @@ function isOption({ options }: Command, word: string): boolean {
  * taken for it, and a second value, which would silently replace the first. Options that share `given` are one option.
  */
 export function valueGuard(
-  command: Command,
+  command: CommandWithWords,
   { long, short, required }: Option,
-  argv: string[],
   given: string[],
   advice = "",
 ): (value: string) => void {
   return (value) => {
     if (!required) return;
-    const isAttached = argv.includes(`${long}=${value}`) || argv.includes(`${short}${value}`);
+    const isAttached = command.words.includes(`${long}=${value}`) || command.words.includes(`${short}${value}`);
     if (!isAttached && isOption(command, value)) {
       const names = short ? `${short} (${long})` : long;
       throw new UsageError(

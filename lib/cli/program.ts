@@ -9,7 +9,7 @@ import { isFile } from "../system/files.ts";
 import { write } from "../ui/terminal.ts";
 import { type Call, nameOf, SCRIPT_FILE, type Verb } from "./command.ts";
 import { OVERVIEW, topicHelp } from "./help.ts";
-import { valueGuard } from "./option_values.ts";
+import { CommandWithWords, valueGuard } from "./option_values.ts";
 import { optionsOf } from "./setting_options.ts";
 import { BARE, VERBS } from "./verbs.ts";
 
@@ -41,10 +41,10 @@ const OUTPUT = {
 
 type Parsed = Pick<Call, "args" | "options" | "flags"> & { verb: Verb };
 
-function addOptions(command: Command, verb: Verb, flags: Flags, argv: string[]): void {
+function addOptions(command: CommandWithWords, verb: Verb, flags: Flags): void {
   for (const [names, help] of verb.options ?? []) {
     const option = command.createOption(names, help);
-    command.addOption(option).on(`option:${option.name()}`, valueGuard(command, option, argv, []));
+    command.addOption(option).on(`option:${option.name()}`, valueGuard(command, option, []));
   }
   const taken = command.options.flatMap(({ short }) => short ?? []);
   for (const name of new Set([...verb.settings ?? [], "verbose" as const])) {
@@ -57,7 +57,7 @@ function addOptions(command: Command, verb: Verb, flags: Flags, argv: string[]):
       if (listed && verb.settings!.length > 8) option.helpGroup(`${topic}:`);
       command.addOption(option).on(
         `option:${option.name()}`,
-        (value) => valueGuard(command, option, argv, type.repeats ? [] : given, advice)(value),
+        (value) => valueGuard(command, option, type.repeats ? [] : given, advice)(value),
       );
       const off = type.placeholder ? null : false;
       command.on(`option:${option.name()}`, (value) => {
@@ -76,9 +76,9 @@ function refuseStrayWord(word: string, { monitor }: Call["options"]): never {
   throw new UsageError(`"${word}" is not a command.${didYouMean(word, commandNames())} See \`ralph help all\`.`);
 }
 
-function buildProgram(argv: string[], chosen: (parsed: Parsed) => void): Command {
+function buildProgram(chosen: (parsed: Parsed) => void): Command {
   const flags: Flags = {};
-  const program = new Command("ralph")
+  const program = new CommandWithWords("ralph")
     .description(BARE.summary)
     .usage("[command | plan file] [options]")
     .version(manifest.version, "-V, --version", "print the version")
@@ -90,10 +90,12 @@ function buildProgram(argv: string[], chosen: (parsed: Parsed) => void): Command
     .configureHelp({ subcommandTerm: (command) => `${command.name()} ${command.usage().replace(PLACEHOLDERS, "")}` });
   program.helpInformation = () => OVERVIEW;
 
-  function addVerb(parent: Command, verb: Verb): Command {
+  function addVerb(parent: CommandWithWords, verb: Verb): Command {
     const command = parent.command(verb.usage, { hidden: verb.hidden }).description(verb.summary).helpCommand(false);
     // To declare every setting for every command would take longer than `ralph --status` does.
-    if (argv.includes(command.name())) addOptions(command, verb, flags, argv);
+    parent.hook("preSubcommand", (_parent, named) => {
+      if (named === command) addOptions(command, verb, flags);
+    });
     for (const subcommand of verb.subcommands ?? []) addVerb(command, subcommand);
     return verb.load
       ? command.action(() => chosen({ verb, args: command.args, options: command.opts(), flags }))
@@ -103,7 +105,7 @@ function buildProgram(argv: string[], chosen: (parsed: Parsed) => void): Command
   for (const [heading, verbs] of Object.entries(VERBS)) {
     for (const verb of verbs) addVerb(program, verb).helpGroup(`${heading}:`);
   }
-  addOptions(program, BARE, flags, argv);
+  addOptions(program, BARE, flags);
   return program
     .hook("preSubcommand", (_program, command) => {
       const early = program.options.find((option) =>
@@ -126,7 +128,7 @@ function buildProgram(argv: string[], chosen: (parsed: Parsed) => void): Command
 
 /** What `ralph help WORD` prints, where that is not a command's own help. */
 function helpOn(word: string): string | undefined {
-  if (word === "all") return Command.prototype.helpInformation.call(buildProgram([], () => {})) + `${MORE_HELP}\n`;
+  if (word === "all") return Command.prototype.helpInformation.call(buildProgram(() => {})) + `${MORE_HELP}\n`;
   return word.startsWith("-") || commandNames().includes(word) ? undefined : topicHelp(word, commandNames());
 }
 
@@ -134,7 +136,7 @@ function helpOn(word: string): string | undefined {
 export function parse(argv: string[]): Parsed | undefined {
   let parsed: Parsed | undefined;
   try {
-    buildProgram(argv, (result) => parsed = result).parse(argv, { from: "user" });
+    buildProgram((result) => parsed = result).parse(argv, { from: "user" });
   } catch (error) {
     if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode === 0) return undefined;

@@ -25,3 +25,16 @@ Deno.test("every flag of every command reaches its setting with its value", () =
     }
   }
 });
+
+Deno.test("a value that is another command's name stays a value", () => {
+  const parsed = parse(["task", "list", "--task", "loop"]);
+  assert.equal(parsed?.verb.usage, "list");
+  assert.deepEqual(parsed.flags, { taskFile: "loop" });
+});
+
+for (const command of [[], ["loop"], ["job", "merge"], ["script", "loop.ts"]]) {
+  Deno.test(`only an attached value may look like an option: ralph ${command.join(" ")}`, () => {
+    assert.equal(parse([...command, "--model=-v"])?.flags.model, "-v");
+    assert.throws(() => parse([...command, "--model", "-v"]), /needs a value/);
+  });
+}
