@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { type BoxState, type BoxStates, stateOf } from "../core/loop/box_state.ts";
 import type { BoxEvent } from "../core/record/box_event.ts";
 import type { JournalEntry, Origin, RunEvent } from "../core/record/run_event.ts";
-import { applyEvent, foldRecord, type RecordState } from "../core/record/task_record.ts";
+import { applyEvent, foldRecord, type RecordState } from "../core/record/record_state.ts";
 import type { Box } from "../core/tasks/box.ts";
 import type { CappedLog } from "../system/capped_log.ts";
 import { JournalWriter, readJournalAt } from "./journal.ts";
@@ -20,7 +20,7 @@ const LEFT_OUT: RunEvent["type"][] = [
   "job",
 ];
 
-/** The steps that follow these change the user's files, so these must outlast even a loss of power. */
+/** The user's files are changed right after these events, so the events must outlast even a loss of power. */
 const SYNCED: RunEvent["type"][] = ["take_back_began", "landing_began"];
 
 export const recordsFolder = ({ privateDir }: Project): string => join(privateDir, "tasks");
@@ -64,6 +64,12 @@ export class TaskRecord {
   addLater(event: BoxEvent): void {
     this.unwritten.push({ ...event, at: Date.now(), betweenRuns: true });
     applyEvent(this.state, event);
+  }
+
+  /** Begins a new record with the entries of another. The next write stores them. */
+  startWith(entries: readonly JournalEntry[]): void {
+    for (const entry of entries) this.unwritten.push(entry);
+    if (entries.length > 0) Object.assign(this.state, foldRecord(entries));
   }
 
   flush(): void {

@@ -6,7 +6,8 @@ import type { JournalEntry } from "../core/record/run_event.ts";
 import { listFolder, remove, statOf } from "../system/files.ts";
 import { readJournalAt } from "./journal.ts";
 import type { Project } from "./project.ts";
-import { recordPath, recordsFolder } from "./task_record.ts";
+import { newRunId } from "./runs.ts";
+import { recordPath, recordsFolder, TaskRecord } from "./task_record.ts";
 
 const TASKS_KEPT = 20;
 
@@ -40,4 +41,19 @@ export function pruneRecords(project: Project, unfinishedTasks: () => string[]):
   if (old.length === 0) return;
   const needed = new Set(unfinishedTasks().map((taskId) => recordPath(project, taskId)));
   for (const path of old) if (!needed.has(path)) remove(path);
+}
+
+/**
+ * Gives a task's state on another branch a record of its own, so that what is done on one branch says nothing of the
+ * other. An iteration that is `inFlight` stays out of the copy. Returns the copy's id.
+ */
+export function copyRecord(project: Project, { taskId, inFlight }: { taskId?: string; inFlight: boolean }): string {
+  const entries = taskId ? readJournalAt(recordPath(project, taskId)) : [];
+  const lastBegun = entries.findLastIndex(({ type }) => type === "work_began");
+  const id = newRunId(Date.now());
+  const copy = new TaskRecord(recordPath(project, id));
+  copy.startWith(inFlight && lastBegun >= 0 ? entries.slice(0, lastBegun) : entries);
+  copy.flush();
+  copy.log.close();
+  return id;
 }

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { basename } from "node:path";
+import { taskStateFile } from "../../lib/engine/workspace/task_state.ts";
 import { assertTidy, jobBranches, marks, worktrees } from "../support/jobs.ts";
 import { typeCommand } from "../support/kept.ts";
 import { blocked, boxAgent, feature, finishWith, given, promptsFor } from "../support/night.ts";
@@ -262,3 +263,21 @@ for (const during of ["agent", "check"]) {
     assert.deepEqual(second.files, ["second.sh", "tests/second.sh"]);
   });
 }
+
+stored("parked_boxes", "two branches that shared a task do not write over each other", async (project) => {
+  // This is what --branch did in 0.2.0.
+  const folders = { dir: project.dir, privateDir: project.path(".git/ralph/root") };
+  const stateOn = (branch: string) => taskStateFile(folders, project.path(TASK), branch).path;
+  fs.copyFileSync(stateOn("main"), stateOn("feat"));
+  project.git("switch", "-qc", "feat");
+  await project.ralph(0, ["answer", "port", "Take 8080."]);
+  project.git("switch", "-q", "main");
+  await project.ralph(0, ["answer", "port", "Take 9090."]);
+
+  project.git("switch", "-q", "feat");
+  boxAgent(project);
+  await project.ralph(0);
+  const [port] = promptsFor(project, "port");
+  assert.match(port, /Take 8080/);
+  assert.doesNotMatch(port, /Take 9090/);
+});

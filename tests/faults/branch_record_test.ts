@@ -1,5 +1,6 @@
 // What stands against an agent must follow it to a new branch, however the run gets there.
 import assert from "node:assert/strict";
+import { boxAgent, feature, finishWith, withIds } from "../support/night.ts";
 import { isRunning, scenario, taskText } from "../support/project.ts";
 import { change, commit, edit, hang, reach, tick, tickAll } from "../support/scripted_agent.ts";
 
@@ -66,3 +67,39 @@ scenario(
     assert.match(project.git("status", "--short"), /\?\? my\.env/);
   },
 );
+
+const ALL_TESTS = "for test in tests/*.sh; do sh $test || exit 1; done";
+const proofsOf = async (project) => (await project.report()).boxes.map(({ proof }) => proof);
+
+function twoFeatures(project, ...beforeB: string[]) {
+  project.write({ "tests/base.sh": "true\n" });
+  project.task(ALL_TESTS, ...withIds("a", "b"));
+  boxAgent(project, { a: [finishWith(feature("a"))], b: [finishWith(...beforeB, feature("b"))] });
+}
+
+const WAYS_TO_BRANCH = [["--branch", ["--branch", "feat"], []], ["the agent", [], ["git switch -qc feat"]]];
+
+for (const [maker, flags, steps] of WAYS_TO_BRANCH) {
+  scenario(`a box that was proved on a branch from ${maker} is not proved on the one before`, async (project) => {
+    twoFeatures(project, ...steps);
+    await project.ralph("max_iterations", ["-n", "1"]);
+    await project.ralph(0, flags);
+    assert.deepEqual(await proofsOf(project), ["proved", "proved"]);
+
+    project.git("switch", "-q", "main");
+    await project.ralph(0, ["task", "complete", "b"]);
+    await project.ralph(0);
+    assert.deepEqual(await proofsOf(project), ["proved", "claimed"]);
+  });
+}
+
+scenario("a box that is worked on again loses its old proof", async (project) => {
+  twoFeatures(project);
+  await project.ralph("max_iterations", ["-n", "1"]);
+  project.git("revert", "--no-edit", "HEAD");
+  project.claude([change, commit]);
+  await project.ralph("max_iterations", ["-n", "1"]);
+  await project.ralph(0, ["task", "complete", "a"]);
+  await project.ralph("max_iterations", ["-n", "1"]);
+  assert.deepEqual(await proofsOf(project), ["claimed", null]);
+});

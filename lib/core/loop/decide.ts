@@ -10,7 +10,7 @@ import { blocking, type Finding, itemsOf } from "./finding.ts";
 import { type Changes, endedWell, hasFailed, type Outcome, usesIteration, type WorkStatus } from "./outcome.ts";
 import { parkingFor } from "./parking.ts";
 import type { Policy } from "./policy.ts";
-import { endOfTurn } from "./postponing.ts";
+import { isToBePostponed, stopAfterTurn } from "./postponing.ts";
 import { namingCause } from "./stall_cause.ts";
 import { isDone, type Stop, stop } from "./stop.ts";
 
@@ -195,10 +195,7 @@ const outOfAttempts: Rule = (outcome, { attempts, iterations }, policy) =>
   policy.attempts > 0 && attempts >= policy.attempts && !outcome.findings.some(({ rejections }) => rejections) &&
   stop("max_iterations", `after ${plural(iterations, "iteration")}, ${whatIsLeft(outcome, unclaimed(policy))}.`);
 
-const neverTicks: Rule = (outcome, counters, policy) => {
-  const end = endOfTurn(outcome, isLastIteration(counters, policy));
-  return end !== "postpone" && end;
-};
+const neverTicks: Rule = (outcome, counters, policy) => stopAfterTurn(outcome, isLastIteration(counters, policy));
 
 /** The cap is on the whole loop, whichever box it is at. */
 function outOfIterations(status: WorkStatus, counters: LoopCounters, policy: Policy): Stop | false {
@@ -271,7 +268,7 @@ export function decide(
   if ("switchAgent" in move) Object.assign(counters, { gutters: 0, failures: 0, failingSince: undefined });
   const startsAfresh = "switchAgent" in move || (move.next === "stop" && isDone(move.stop));
   const effects = effectsOf(outcome, move);
-  if (move.next === "continue" && endOfTurn(outcome, false) === "postpone") effects.push("postpone");
+  if (move.next === "continue" && isToBePostponed(outcome)) effects.push("postpone");
   return [startsAfresh ? { ...counters, circuit: CLOSED_CIRCUIT } : counters, { ...move, effects }];
 }
 

@@ -20,7 +20,7 @@ export interface OpenSpan extends Span {
   hidden?: boolean;
 }
 
-/** The check passed before the work on `box`, and has not passed since. */
+/** Who answers for a red check: it passed before the work on `box`, and has not been seen to pass since. */
 export interface Blame {
   box?: BoxKey;
   branch?: string;

@@ -35,12 +35,13 @@ async function withSteering(
   launch: (steering: string[]) => Promise<IterationResult>,
 ): Promise<IterationResult> {
   const steering = requests.steeringFor(deliveredSteering);
-  const [standing, messages] = [steering.forPrompt(), steering.unheard()];
+  const inForce = steering.forPrompt();
+  const messages = steering.unheard();
   for (const { id, text } of messages) {
     deliveredSteering.add(id);
     emit(notice("info", "STEER", `in the prompt: ${text}`));
   }
-  const result = await launch(standing.map(({ text }) => text));
+  const result = await launch(inForce.map(({ text }) => text));
   for (const message of messages) {
     if (gotToWork(result)) steering.markHeard(message);
     else deliveredSteering.delete(message.id);

@@ -11,7 +11,7 @@ import { parkBox } from "./box_outcome.ts";
 import { emitterOf, type Work } from "./work.ts";
 
 /** An outcome, with the pool's agent that it came from. */
-export interface Attempted extends Outcome {
+export interface AgentsOutcome extends Outcome {
   agent?: InstalledAgent;
 }
 
@@ -23,7 +23,7 @@ export async function commitWork(run: Run, work: Work, iteration: number): Promi
   throwIfStopped(run.signal);
 }
 
-const EFFECTS: Record<Effect, (run: Run, work: Work, outcome: Attempted, decision: Decision) => unknown> = {
+const EFFECTS: Record<Effect, (run: Run, work: Work, outcome: AgentsOutcome, decision: Decision) => unknown> = {
   commit: (run, work, { iteration }) => commitWork(run, work, iteration),
   async park(run, work, { focus }, { parked }) {
     if (focus && parked) parkBox(run, focus, parked, emitterOf(run, work));
@@ -46,7 +46,12 @@ const EFFECTS: Record<Effect, (run: Run, work: Work, outcome: Attempted, decisio
 };
 
 /** Carries a decision out. Returns the stop, if it comes to one. */
-export async function apply(run: Run, work: Work, outcome: Attempted, decision: Decision): Promise<Stop | undefined> {
+export async function apply(
+  run: Run,
+  work: Work,
+  outcome: AgentsOutcome,
+  decision: Decision,
+): Promise<Stop | undefined> {
   for (const effect of decision.effects) await EFFECTS[effect](run, work, outcome, decision);
   if (decision.next === "stop") return decision.stop;
   if (decision.next !== "ask") return void run.gate.backOff(decision.waitMs);

@@ -4,7 +4,7 @@ import type { Runner } from "../../core/judge/candidate.ts";
 import type { CheckResult } from "../../core/loop/outcome.ts";
 import type { Emit } from "../../core/record/run_event.ts";
 import { mask } from "../../system/secrets.ts";
-import { entriesAs, type Versions, writeEntries } from "../checkpoint/take_back.ts";
+import { entriesAs, type Versions, writeEntries } from "../checkpoint/reversal.ts";
 import type { Run } from "../run/run.ts";
 import { asTrial, checkInPlace, runCheck } from "../run/run_check.ts";
 import type { Copy } from "../run/scratch.ts";

@@ -4,7 +4,7 @@ import { judge } from "../../core/judge/judge.ts";
 import { passWhenPutBack, whyNoTrial } from "../../core/judge/trials.ts";
 import { type Emit, notice } from "../../core/record/run_event.ts";
 import { maskAll } from "../../system/secrets.ts";
-import { differingFrom, entriesAs } from "../checkpoint/take_back.ts";
+import { differingFrom, entriesAs } from "../checkpoint/reversal.ts";
 import type { Proposal } from "../place/place.ts";
 import type { Run } from "../run/run.ts";
 import type { FailingTests } from "../workspace/test_guard.ts";

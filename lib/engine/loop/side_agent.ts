@@ -5,7 +5,7 @@ import type { Run } from "../run/run.ts";
 import { RECORDED } from "../verifiers/tampering.ts";
 import { verify } from "../verifiers/verifier.ts";
 import { attempt, passGate } from "./attempt.ts";
-import { apply, type Attempted } from "./effects.ts";
+import { type AgentsOutcome, apply } from "./effects.ts";
 import type { AgentStep, Work } from "./work.ts";
 import { runStatus, workStatus } from "./work_status.ts";
 
@@ -16,7 +16,7 @@ import { runStatus, workStatus } from "./work_status.ts";
 export async function launchAside(
   run: Run,
   loop: Work,
-  launch: (work: Work) => Promise<Attempted | Stop>,
+  launch: (work: Work) => Promise<AgentsOutcome | Stop>,
 ): Promise<Stop> {
   const work = { ...loop, policy: { ...loop.policy, once: true, continue: false, pushEvery: 0 } };
   for (let counters = freshCounters();;) {

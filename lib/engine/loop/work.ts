@@ -2,7 +2,7 @@ import type { Place } from "../place/place.ts";
 import type { Changes, IterationResult } from "../../core/loop/outcome.ts";
 import type { Policy } from "../../core/loop/policy.ts";
 import type { Emit } from "../../core/record/run_event.ts";
-import type { RecordState } from "../../core/record/task_record.ts";
+import type { RecordState } from "../../core/record/record_state.ts";
 import type { Box } from "../../core/tasks/box.ts";
 import type { InstalledAgent } from "../../store/agent_choice.ts";
 import type { Settings } from "../../store/settings_table.ts";

@@ -24,7 +24,7 @@ import {
   treesOf,
   type Versions,
   writeEntries,
-} from "../checkpoint/take_back.ts";
+} from "../checkpoint/reversal.ts";
 import type { BoxChange, BoxFiles } from "../workspace/box_files.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { openSpansOf } from "./open_spans.ts";

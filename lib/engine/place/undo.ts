@@ -3,7 +3,7 @@ import { groundsOf } from "../../core/loop/box_state.ts";
 import type { Span } from "../../core/loop/proof.ts";
 import { type BoxStory, storiesOf } from "../../core/record/box_stories.ts";
 import type { Emit } from "../../core/record/run_event.ts";
-import { isSameSpan } from "../../core/record/task_record.ts";
+import { isSameSpan } from "../../core/record/record_state.ts";
 import { type Box, boxId, isOpen, isTicked, keysOf } from "../../core/tasks/box.ts";
 import { familyOf } from "../../core/tasks/box_tree.ts";
 import { namedBox } from "../../core/tasks/plan_edit.ts";

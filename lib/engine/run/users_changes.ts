@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import { basename } from "node:path";
 import { WHOLE_TASK } from "../../core/loop/box_state.ts";
 import { type Emit, notice } from "../../core/record/run_event.ts";
-import { isBoxEvent } from "../../core/record/task_record.ts";
+import { isBoxEvent } from "../../core/record/record_state.ts";
 import { type Box, boxId, findBox, isOpen, keysOf } from "../../core/tasks/box.ts";
 import { familyOf } from "../../core/tasks/box_tree.ts";
 import { namedBox, type PlanEdit } from "../../core/tasks/plan_edit.ts";

@@ -13,7 +13,7 @@ import { blobOf, type Entry, isMissing } from "../../system/git_objects.ts";
 import { hasRoomFor } from "../checkpoint/put_back.ts";
 import type { Safeguard } from "../checkpoint/safeguard.ts";
 import type { Site } from "../checkpoint/site.ts";
-import { type Reversal, reversalOf, treesOf, type Versions } from "../checkpoint/take_back.ts";
+import { type Reversal, reversalOf, treesOf, type Versions } from "../checkpoint/reversal.ts";
 import type { WorkingTree } from "./working_tree.ts";
 
 const MOST_READ = 2000;

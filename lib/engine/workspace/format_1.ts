@@ -5,10 +5,15 @@ import type { BoxState, Stage } from "../../core/loop/box_state.ts";
 import { groundsSchema } from "../../core/loop/proof.ts";
 import type { StopReason } from "../../core/loop/stop.ts";
 import type { Blame, CarriedOver } from "../../core/record/box_event.ts";
+import type { JournalEntry } from "../../core/record/run_event.ts";
 import type { BoxKey } from "../../core/tasks/box.ts";
 import { parseJson } from "../../core/text/json_text.ts";
-import type { TaskRecord } from "../../store/task_record.ts";
+import { readJournalAt } from "../../store/journal.ts";
+import type { Project } from "../../store/project.ts";
+import { newRunId } from "../../store/runs.ts";
+import { recordPath, type TaskRecord } from "../../store/task_record.ts";
 import { readText } from "../../system/files.ts";
+import type { TaskState } from "./task_state.ts";
 
 const keys = z._default(z.array(z.string()), []);
 const maybeText = z.optional(z.string());
@@ -33,7 +38,7 @@ const schema = z.object({
   cutOff: maybeFlag,
   unjudged: keys,
   broken: z.optional(z.object({ by: z.string(), held: keys })),
-  /** It has `from` for as long as its change is not among the spans. */
+  /** The last iteration. It has `from` until its change is filed among the spans. */
   latest: z.optional(z.object({
     iteration: z.number(),
     given: keys,
@@ -42,7 +47,7 @@ const schema = z.object({
     base: maybeText,
     already: maybeText,
   })),
-  /** One that is `spent` has gone to another box's tick. */
+  /** A span that is `spent` has gone to another box's tick. */
   spans: z._default(
     z.array(z.object({
       iteration: z.number(),
@@ -118,11 +123,13 @@ function ofWorktree({ records }: Stored): Omit<CarriedOver, "source"> {
   return { boxes: Object.fromEntries(boxes) };
 }
 
+const readFormat1 = (path: string): Stored | undefined => schema.safeParse(parseJson(readText(path) ?? "")).data;
+
 function carryOver(path: string, record: TaskRecord, read: (stored: Stored) => Omit<CarriedOver, "source">): void {
   const source = basename(path);
   // A crash may have come between the record's write and that of the state.
   if (record.state.carriedOver.includes(source)) return;
-  const stored = schema.safeParse(parseJson(readText(path) ?? "")).data;
+  const stored = readFormat1(path);
   if (stored) record.addLater({ type: "carried_over", source, ...read(stored) });
 }
 
@@ -131,3 +138,16 @@ export const carryOverCheckout = (path: string, branch: string | undefined, reco
   carryOver(path, record, (stored) => ofCheckout(stored, branch));
 
 export const carryOverWorktree = (path: string, record: TaskRecord): void => carryOver(path, record, ofWorktree);
+
+/**
+ * Under format 1, a branch shared the record of the one that it was made from. The first of them to be opened keeps
+ * that record. Any other's `state` gets a new id here, and this returns the entries that its own record begins with.
+ */
+export function leaveSharedRecord(project: Project, path: string, state: TaskState): JournalEntry[] {
+  if (!state.taskId || !readFormat1(path)) return [];
+  const entries = readJournalAt(recordPath(project, state.taskId));
+  const owner = entries.find((entry) => entry.type === "carried_over")?.source;
+  if (owner === undefined || owner === basename(path)) return [];
+  state.taskId = newRunId(Date.now());
+  return entries.filter(({ format }) => format === 1);
+}

@@ -1,7 +1,8 @@
 import type { Project } from "../../store/project.ts";
 import { recordPath, TaskRecord } from "../../store/task_record.ts";
+import { copyRecord } from "../../store/task_records.ts";
 import { forgetAgentsEnd } from "./agents_time.ts";
-import { carryOverCheckout } from "./format_1.ts";
+import { carryOverCheckout, leaveSharedRecord } from "./format_1.ts";
 import { emptyTaskState, lastBranchFile, type TaskState, taskStateFile } from "./task_state.ts";
 
 /** A task's state and record, as a branch's last run left them. */
@@ -16,7 +17,9 @@ function readOnBranch(project: Project, taskFile: string | undefined, branch?: s
   const file = taskStateFile(project, taskFile, branch);
   const state = file.read();
   if (!state?.taskId) return state && { branch, state };
+  const history = leaveSharedRecord(project, file.path, state);
   const record = new TaskRecord(recordPath(project, state.taskId));
+  record.startWith(history);
   carryOverCheckout(file.path, branch, record);
   return { branch, state, record };
 }
@@ -38,8 +41,12 @@ export function inheritTask(
   from: string | undefined,
   to: string,
 ): void {
-  const { state, record } = readOnBranch(project, taskFile, from) ?? { state: emptyTaskState() };
-  store(project, taskFile, { branch: to, state: { ...state, madeFrom: from }, record });
+  const stored = readOnBranch(project, taskFile, from);
+  if (stored) store(project, taskFile, stored);
+  const state = stored?.state ?? emptyTaskState();
+  // The new branch is the one that carries on, so an iteration that a crash cut short goes with it.
+  const taskId = copyRecord(project, { taskId: state.taskId, inFlight: false });
+  taskStateFile(project, taskFile, to).write({ ...state, madeFrom: from, taskId });
 }
 
 /** Has the next run take what has changed since the last for an agent's doing, as it would after a crash. */

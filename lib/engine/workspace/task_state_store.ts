@@ -1,5 +1,6 @@
 import type { Project } from "../../store/project.ts";
 import type { StateFile, Warn } from "../../store/state_file.ts";
+import { copyRecord } from "../../store/task_records.ts";
 import { emptyTaskState, lastBranchFile, type TaskState, taskStateFile, withBoxKeys } from "./task_state.ts";
 
 /** Keeps one task file's state, and takes it along when HEAD moves to a branch that carries the task on. */
@@ -26,12 +27,14 @@ export class TaskStateStore {
   }
 
   write(state: TaskState, branch: string | undefined): void {
-    const left = branch === this.branch ? undefined : this.file;
-    if (left) this.file = taskStateFile(this.project, this.taskFile, this.branch = branch);
+    const earlierFile = this.file;
+    if (branch !== this.branch) this.file = taskStateFile(this.project, this.taskFile, branch);
+    this.branch = branch;
     this.file.write(state);
     this.lastBranch.write({ branch });
+    if (earlierFile === this.file) return;
     // The iteration has moved on. Until now, a crash had to find it where it began.
-    const earlier = left?.read();
-    if (earlier) left!.write({ ...earlier, inFlight: false });
+    const earlier = earlierFile.read();
+    if (earlier) earlierFile.write({ ...earlier, inFlight: false, taskId: copyRecord(this.project, earlier) });
   }
 }

@@ -17,7 +17,7 @@ import { CheckResults } from "./check_results.ts";
 import { ownCheckOf } from "./check_trust.ts";
 import { CommitCount } from "./commit_count.ts";
 import { Committer } from "./committer.ts";
-import { carryOverCheckout, carryOverWorktree } from "./format_1.ts";
+import { carryOverCheckout, carryOverWorktree, leaveSharedRecord } from "./format_1.ts";
 import { type Crash, Observer } from "./observer.ts";
 import { OwnChanges } from "./own_changes.ts";
 import { agentsWork, isUsersFile } from "./ownership.ts";
@@ -120,7 +120,10 @@ export class Workspace {
     const snapshot = await snapshotOf(project);
     const store = new TaskStateStore(project, taskFile, await branchOfTaskState(project, taskFile, snapshot));
     const tree = new WorkingTree(project, taskFile, snapshot);
-    const workspace = new Workspace(spec, tree, store, store.read(warn), borrowed);
+    const state = store.read(warn);
+    const history = borrowed ? [] : leaveSharedRecord(project, store.path, state);
+    const workspace = new Workspace(spec, tree, store, state, borrowed);
+    if (!workspace.tamperCheck.hasNewTask) workspace.record.startWith(history);
     workspace.crash = await workspace.observer.atStart((event) => workspace.recovered.push(event));
     workspace.notesForAgent = workspace.crash?.audit.notesForAgent ?? [];
     return workspace;
@@ -233,12 +236,13 @@ export class Workspace {
 
   /** The boxes to choose from. One that an agent has stripped of its comments, or closed unduly, is as it was. */
   boxesAsPlanned(): Box[] {
-    const dropped = new Map(
-      this.state.dropped.map((
-        { box: { key, id, needs, human } },
-      ) => [key, { id, needs, human, ...(id || human) && { status: "pending" as const } }]),
-    );
-    return this.countedBoxes().map((box) => dropped.has(box.key) ? { ...box, ...dropped.get(box.key) } : box);
+    const dropped = new Map(this.state.dropped.map(({ box }) => [box.key, box]));
+    return this.countedBoxes().map((box) => {
+      const planned = dropped.get(box.key);
+      if (!planned) return box;
+      const { id, needs, human } = planned;
+      return { ...box, id, needs, human, status: id || human ? "pending" : box.status };
+    });
   }
 
   /** Gives boxes that were read elsewhere, or just now, the keys that they have here. */

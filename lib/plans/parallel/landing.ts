@@ -19,7 +19,7 @@ import type { MergeTree } from "./merge_tree.ts";
 import type { ParallelRun } from "./parallel_run.ts";
 
 /** Why a job could not land on `base`, where its agent might fix that. */
-export interface Refusal {
+export interface FailedLanding {
   /** The job as the task has it there. */
   job: Job;
   base: string;
@@ -27,7 +27,7 @@ export interface Refusal {
   output?: string;
 }
 
-export const explain = ({ reason, output }: Refusal): string =>
+export const explain = ({ reason, output }: FailedLanding): string =>
   output ? `${reason} The end of its output:\n\n${indent(output, "    ")}` : reason;
 
 /** Whether the check passed on `base`. A job whose merge fails it lands only if it did not. */
@@ -85,12 +85,12 @@ export async function land(
   done: Job,
   tip: string,
   isRepaired: boolean,
-): Promise<string | Refusal> {
+): Promise<string | FailedLanding> {
   const { run, target, tasks, records } = parallel;
   const base = await target.tip();
   const atCommit = await tasks.at(base);
   const job = asItStands(atCommit, done, target.name);
-  const refuse = (reason: string, output?: string): Refusal => ({ job, base, reason, output });
+  const refuse = (reason: string, output?: string): FailedLanding => ({ job, base, reason, output });
 
   const given = new Set(keysOf(done.open));
   const gained = job.open.filter(({ key }) => !given.has(key)).map(({ description }) => description);

@@ -10,7 +10,7 @@ import { StoppedError, throwIfStopped } from "../../system/deadline.ts";
 import type { Job } from "./job.ts";
 import { JobLoop } from "./job_loop.ts";
 import type { JobTree } from "./job_tree.ts";
-import { explain, land, type Refusal } from "./landing.ts";
+import { explain, type FailedLanding, land } from "./landing.ts";
 import type { MergeTree } from "./merge_tree.ts";
 import type { ParallelRun } from "./parallel_run.ts";
 
@@ -37,7 +37,7 @@ async function guarded(parallel: ParallelRun, job: Job, step: () => Promise<void
 export class MergeQueue {
   /** The merge tree serves one at a time. */
   readonly inTurn = pLimit(1);
-  private readonly refused: { job: Job; tip: string; refusal: Refusal }[] = [];
+  private readonly refused: { job: Job; tip: string; refusal: FailedLanding }[] = [];
 
   constructor(
     private readonly parallel: ParallelRun,
@@ -92,7 +92,7 @@ export class MergeQueue {
     );
   }
 
-  private async tryToLand(job: Job, tip: string, isRepaired = false): Promise<Refusal | undefined> {
+  private async tryToLand(job: Job, tip: string, isRepaired = false): Promise<FailedLanding | undefined> {
     const { parallel, parallel: { run } } = this;
     throwIfStopped(run.signal);
     const landed = await land(parallel, this.tree, job, tip, isRepaired);
@@ -101,7 +101,7 @@ export class MergeQueue {
     return undefined;
   }
 
-  private async repair(job: Job, tip: string, earlier: Refusal): Promise<void> {
+  private async repair(job: Job, tip: string, earlier: FailedLanding): Promise<void> {
     const { parallel, parallel: { run, records, target } } = this;
     // What has landed since may be just what it lacked.
     const refusal = await target.tip() === earlier.base ? earlier : await this.tryToLand(job, tip);

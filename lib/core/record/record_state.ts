@@ -62,7 +62,7 @@ function liftBlame(record: RecordState): void {
 }
 
 /** The box has no unjudged work left. */
-function settle(box: BoxState): void {
+function clearUnjudged(box: BoxState): void {
   box.weakenings = [];
   box.hasSharedWork = false;
   box.objection = undefined;
@@ -74,7 +74,7 @@ function endTakeBack(record: RecordState, why: string): void {
   const iteration = takeBack.spans.at(-1)?.iteration ?? 0;
   const files = takeBack.cause === "undo" ? "" : oneLine(listSome(takeBack.files), 150);
   for (const { key } of takeBack.named) addAttempt(boxOf(record, key), { iteration, words: "", files, why });
-  for (const { key } of takeBack.boxes) settle(boxOf(record, key));
+  for (const { key } of takeBack.boxes) clearUnjudged(boxOf(record, key));
   if (takeBack.boxes.some(({ key }) => key === record.blame?.box)) liftBlame(record);
   closeSpans(record, takeBack.spans);
   record.takeBack = undefined;
@@ -86,6 +86,10 @@ const BOX_MOVES: Moves<BoxEvent["type"]> = {
     // A taking back that no start could finish must not undo the work that begins now.
     record.takeBack = undefined;
     record.lastIteration = beginning.iteration;
+    // The user has opened the box again, so its old verdict says nothing of its next tick.
+    for (const box of beginning.given.map((key) => boxOf(record, key))) {
+      if (box.stage.is === "stands") box.stage = { is: "open" };
+    }
     if (isBlamed) record.blame = { box: beginning.given[0], branch: beginning.branch };
     else liftBlame(record);
   },
@@ -116,7 +120,7 @@ const BOX_MOVES: Moves<BoxEvent["type"]> = {
     for (const key of closeSpans(record, spans).flatMap((span) => span.boxes)) boxOf(record, key).hasSharedWork = true;
     for (const { key, grounds } of boxes) {
       const box = boxOf(record, key);
-      settle(box);
+      clearUnjudged(box);
       box.stage = { is: "stands", grounds };
       box.isUndone = false;
       if (!grounds.unchanged) box.spans.push(...spans);
@@ -239,7 +243,7 @@ export function applyEvent(record: RecordState, event: RunEvent): RecordState {
   return record;
 }
 
-/** Format 1 wrote only these two in full. The rest of what it knew comes as `carried_over`. */
+/** Format 1 wrote only `judged` and `undone` in full. The rest of what it knew comes as `carried_over`. */
 const isWhole = ({ format, type }: JournalEntry): boolean => format !== 1 || type === "judged" || type === "undone";
 
 export const foldRecord = (entries: readonly JournalEntry[]): RecordState =>
