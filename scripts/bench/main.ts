@@ -15,6 +15,7 @@ import { monitor } from "./measures/monitor.ts";
 import { night, parallelNight } from "./measures/night.ts";
 import { page } from "./measures/page.ts";
 import { proof } from "./measures/proof.ts";
+import { record } from "./measures/record.ts";
 import { startup } from "./measures/startup.ts";
 import { memory, stream } from "./measures/stream.ts";
 import { markdownTable, type Row } from "./rows.ts";
@@ -31,6 +32,7 @@ const MEASURES: Record<string, Measure> = {
   proof,
   page,
   startup,
+  record,
   endurance,
   boxes,
   monitor,
