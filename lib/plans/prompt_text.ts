@@ -32,4 +32,5 @@ export const verifyStep = (check: string | undefined): string =>
   check ? `Run the check, \`${check}\`, and fix what your change broke.` : "Test what you changed.";
 
 export const COMMIT_STEP =
-  "Commit your work, with a message in the style of the repository's own. Let git's hooks run.";
+  "Commit your work, with a message in the style of the repository's own. Stage your files by name, never with " +
+  "`git add -A`: others may be working here. Let git's hooks run.";

@@ -5,6 +5,7 @@ import type { LaunchRecord } from "../core/record/launches.ts";
 import type { ReportBox } from "../core/record/report_boxes.ts";
 import type { JournalEntry } from "../core/record/run_event.ts";
 import { askGit } from "../system/git.ts";
+import { committedPaths } from "../system/git_snapshot.ts";
 import { MECHANICAL } from "../system/git_worktree.ts";
 import { mask } from "../system/secrets.ts";
 import type { Project } from "./project.ts";
@@ -12,12 +13,17 @@ import type { Project } from "./project.ts";
 /** With more, the command line would be too long. */
 const MOST_PATHS = 500;
 
-/** Iterations that follow each other are shown as one change. */
-function joined(spans: Span[]): Span[] {
-  return spans.reduce<Span[]>((all, span) => {
-    const last = all.at(-1);
-    return last && last.iteration + 1 === span.iteration ? all.with(-1, { ...span, from: last.from }) : [...all, span];
-  }, []);
+/** Iterations are shown as one change where nobody has changed the box's files between them. */
+async function joined(root: string, spans: Span[], files: string[]): Promise<Span[]> {
+  const changes: Span[] = [];
+  for (const span of spans) {
+    const last = changes.at(-1);
+    const between = last && await committedPaths(root, "", last.to, span.from);
+    if (last && !between?.some((path) => files.includes(path))) {
+      changes[changes.length - 1] = { ...span, from: last.from };
+    } else changes.push(span);
+  }
+  return changes;
 }
 
 /** Empty once the checkpoints have been pruned. */
@@ -34,7 +40,7 @@ async function diffOf({ repo }: Project, { spans, files }: BoxStory): Promise<st
     "-M",
   ];
   const patches: (string | undefined)[] = [];
-  for (const { from, to } of joined(spans)) {
+  for (const { from, to } of await joined(repo.root, spans, files)) {
     patches.push(await askGit(repo.root, [...options, from, to, "--", ...files.length > MOST_PATHS ? [] : files]));
   }
   return mask(patches.filter(Boolean).join("\n"));

@@ -1,6 +1,9 @@
 import { Buffer } from "node:buffer";
 import fs from "node:fs";
+import { StringDecoder } from "node:string_decoder";
 import { errorCode, explainFileError, statOf } from "./files.ts";
+
+const BYTES_AT_ONCE = 1024 * 1024;
 
 export function readRange(path: string, start: number, end: number): Buffer {
   let fd: number | undefined;
@@ -63,5 +66,17 @@ export class FileFollower {
     const bytes = stats.size > this.offset ? readRange(this.path, this.offset, stats.size) : Buffer.alloc(0);
     this.offset += bytes.length;
     return bytes;
+  }
+}
+
+/** The lines of a file of any size, which is never all in memory. A last line that has no end is left out. */
+export function* readLines(path: string): Generator<string> {
+  const decoder = new StringDecoder();
+  const size = statOf(path)?.size ?? 0;
+  let rest = "";
+  for (let at = 0; at < size; at += BYTES_AT_ONCE) {
+    const lines = (rest + decoder.write(readRange(path, at, Math.min(size, at + BYTES_AT_ONCE)))).split("\n");
+    rest = lines.pop() ?? "";
+    yield* lines;
   }
 }

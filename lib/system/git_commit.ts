@@ -3,7 +3,7 @@ import { join, posix } from "node:path";
 import process from "node:process";
 import { type CommandResult, runCommand } from "./command.ts";
 import { isFolder, remove, writing } from "./files.ts";
-import { entriesOf, git, type Repository, resolveCommit, SLOW_GIT_TIMEOUT } from "./git.ts";
+import { askGit, entriesOf, git, type Repository, resolveCommit, SLOW_GIT_TIMEOUT } from "./git.ts";
 import { MECHANICAL } from "./git_worktree.ts";
 
 // `git commit PATH...` would be shorter. But it commits the working tree's version, which undoes `git rm --cached`,
@@ -15,7 +15,7 @@ const stagedNames = async (root: string): Promise<string[]> =>
   names(await git(root, ["diff", "--cached", "--name-only", "-z", "--no-renames", "--ignore-submodules=none"]));
 
 /** Makes the index agree with HEAD at these paths from the root. */
-export async function unstage(root: string, paths: string[], env?: Record<string, string>): Promise<void> {
+async function unstage(root: string, paths: string[], env?: Record<string, string>): Promise<void> {
   const reset = [...MECHANICAL, "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"];
   if (paths.length > 0) await git(root, reset, paths.join("\0"), env);
 }
@@ -63,4 +63,10 @@ export async function commitStaged(
   } finally {
     remove(index);
   }
+}
+
+/** Makes a commit as the user, signed if theirs are, that no branch has yet. No hook runs. */
+export async function commitTree(root: string, tree: string, parent: string, message: string): Promise<string> {
+  const isSigned = await askGit(root, ["config", "--type=bool", "commit.gpgSign"]) === "true";
+  return await git(root, ["commit-tree", ...isSigned ? ["-S"] : [], "-p", parent, "-m", message, tree]);
 }

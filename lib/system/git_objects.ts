@@ -13,6 +13,7 @@ export type Entry = string;
 export type Entries = Iterable<readonly [string, Entry | undefined]>;
 
 const BYTES_AT_ONCE = 32 * 1024 * 1024;
+const MOST_ARGUMENTS = 500;
 
 const PLAIN_INDEX = ["core.sparseCheckout", "index.sparse", "core.splitIndex", "core.fsmonitor", "core.untrackedCache"]
   .flatMap((setting) => ["-c", `${setting}=false`]);
@@ -21,6 +22,11 @@ export const blobOf = (entry: Entry): string => entry.slice(entry.indexOf(" ") +
 
 /** How git writes the side of a change on which there is no file. */
 export const isMissing = (entry: Entry): boolean => entry.startsWith("000000");
+
+/** The entry of no file, in a repository whose ids are as long as this one. */
+export const noEntry = (anyId: string): Entry => `000000 ${"0".repeat(anyId.length)}`;
+
+export const isSubmodule = (entry: Entry): boolean => entry.startsWith("160000");
 
 export const isLink = (entry: Entry): boolean => entry.startsWith("120000");
 
@@ -99,11 +105,6 @@ export class TreeBuilder {
     await this.git(["checkout-index", "--all", "--force", `--prefix=${folder}/`]);
   }
 
-  /** Commits the index on the branch, as the user, and without hooks. */
-  async commit(message: string): Promise<void> {
-    await this.git(["commit", "--quiet", "--allow-empty", "-m", message]);
-  }
-
   private git(args: string[], input?: string): Promise<string> {
     return git(this.repo.root, [...MECHANICAL, ...PLAIN_INDEX, ...args], input, { GIT_INDEX_FILE: this.index });
   }
@@ -153,3 +154,19 @@ export async function changedBlobs(root: string, from: string, to: string): Prom
     return [fields[2 * index + 1], `${oldMode} ${oldBlob}`, `${mode} ${blob}`];
   });
 }
+
+/** Reads the rows of `ls-tree` or `ls-files --stage`, in which the mode is the first word and the id the longest. */
+function entriesListed(listing: string): Map<string, Entry> {
+  const rows = listing.matchAll(/(\d+) (?:[a-z]+ )?([\da-f]{40,})(?: \d)?\t([^\0]+)\0/g);
+  return new Map(rows.map(([, mode, blob, path]) => [path, `${mode} ${blob}`]));
+}
+
+/** What a tree has at these paths. */
+export async function entriesIn(root: string, tree: string, paths: string[]): Promise<Map<string, Entry>> {
+  if (paths.length === 0) return new Map();
+  const chosen = paths.length > MOST_ARGUMENTS ? [] : paths;
+  return entriesListed(await git(root, [...MECHANICAL, "ls-tree", "-r", "-z", tree, "--", ...chosen]));
+}
+
+export const entriesInIndex = async (root: string): Promise<Map<string, Entry>> =>
+  entriesListed(await git(root, ["ls-files", "--stage", "-z"]));

@@ -50,9 +50,7 @@ for (const [verb, act] of Object.entries(USERS_ACTS)) {
     `what the user ${verb} between a kill and the next start stays, and the agent's work goes`,
     async (project) => {
       setUp(project);
-      // The commit is one second older than the kill, which is as exact as git's reflog is.
-      const earlier = `GIT_COMMITTER_DATE="${Math.floor(Date.now() / 1000) - 2} +0000"`;
-      boxAgent(project, { a: [[BREAK, `git add -A; ${earlier} git commit -qm work`, reach("ready"), hang], GIVE_UP] });
+      boxAgent(project, { a: [[BREAK, commit, reach("ready"), hang], GIVE_UP] });
       await project.cutShort("SIGKILL");
       project.write({
         "design.py": "mine\n",
@@ -81,12 +79,10 @@ scenario("what the user saves after a kill is not committed as the agent's", asy
 
 /** The steps of taking work back, each by the git command that makes it. */
 const STEPS = [
-  ["before it is recorded", '*"change.index"*|*write-tree*', "before"],
-  ["before its commit", '*" commit --quiet"*', "before"],
-  ["after its commit", '*" commit --quiet"*', "after"],
-  ["halfway through the files", "*checkout-index*", "before"],
-  ["before the index follows", '*" reset --quiet"*', "before"],
-  ["just before its end", '*" reset --quiet"*', "after"],
+  ["before it is recorded", "*commit-tree*", "after"],
+  ["before its commit", '*"ralph: revert"*', "before"],
+  ["after its commit", '*"ralph: revert"*', "after"],
+  ["before the index follows", '*"ls-files --stage"*', "before"],
 ] as const;
 
 for (const [step, pattern, when] of STEPS) {
@@ -124,7 +120,7 @@ scenario("finishing an undo leaves a file that the user has rewritten since the 
   setUp(project);
   boxAgent(project, { a: [finishWith(BREAK, "mv broken new.txt")] });
   await project.ralph(0);
-  killAtGit(project, '*" commit --quiet"*', "after");
+  killAtGit(project, '*"ralph: revert"*', "after");
   await project.start(["undo", "a"]).finished;
   project.write({ "new.txt": "mine now\n" });
 

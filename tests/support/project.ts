@@ -55,7 +55,8 @@ export const taskText = (check: string | undefined, ...names: string[]) =>
 /** A project with its own HOME, PATH and environment, in a temporary folder. Paths start at the project. */
 export class TestProject {
   root = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "ralph-test-")));
-  dir = join(this.root, "project");
+  /** Shells split such a name, and git quotes it. */
+  dir = join(this.root, "my café");
   home = join(this.root, "home");
   bin = join(this.root, "bin");
   /** $AGENT to a scripted agent. */

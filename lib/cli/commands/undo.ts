@@ -1,8 +1,6 @@
 import { causeOf } from "../../core/checks/failure_lines.ts";
 import { checkVerdict } from "../../core/record/log_line.ts";
 import { asNotice } from "../../core/record/notices.ts";
-import { boxId } from "../../core/tasks/box.ts";
-import { listSome } from "../../core/text/format.ts";
 import { indent, oneLine } from "../../core/text/plain_text.ts";
 import { UserError } from "../../core/user_error.ts";
 import { finishLastRun, openCheckout } from "../../engine/place/after_crash.ts";
@@ -15,7 +13,8 @@ import { isInsideLoop, withRunLock } from "../../store/run_lock.ts";
 import { confining, openSandbox } from "../../store/sandbox.ts";
 import { tryCheck } from "../../store/try_check.ts";
 import { maskAll } from "../../system/secrets.ts";
-import { complain, factTable, print } from "../../ui/terminal.ts";
+import { renderUndone } from "../../ui/report/undone.ts";
+import { complain, print } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
 import { lastSpec } from "./task.ts";
 import { updateRecords } from "./users_change.ts";
@@ -34,18 +33,9 @@ export async function undo({ args, flags, signal }: Call): Promise<number> {
       if (told) complain(told.text);
     });
     const finished = await finishLastRun(workspace, readIteration(project.dir), emit);
-    const { boxes, files, commit, command, spans } = await undoBoxes(workspace, args as string[], finished, emit);
-    const left = spans.filter(({ afterCrash }) => afterCrash);
+    const undone = await undoBoxes(workspace, args as string[], finished, emit);
     updateRecords(workspace);
-    print(factTable({
-      Reopened: listSome(boxes.map((box) => `${boxId(box)} (${oneLine(box.description, 60)})`)),
-      "Taken back": listSome(files, 20) || "nothing, as it changed nothing",
-      Commit: commit?.slice(0, 7),
-      "To restore": command,
-      Left: left.map(({ from, to }) =>
-        `what changed round a crash, which may be yours: git diff ${from.slice(0, 10)} ${to.slice(0, 10)}`
-      ).join("; "),
-    }, 1000));
+    print(renderUndone(undone, project.repo!));
     const { check } = workspace;
     if (check === undefined) return 0;
     const result = await tryCheck(check, spec.config, sandbox, signal);

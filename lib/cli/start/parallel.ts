@@ -46,8 +46,8 @@ export function vetForJobs({ spec, preview, warnings }: Prepared, pushes: boolea
     warnings.push(`${given.get(name)?.where} does not apply in parallel mode, where ${why}.`);
   }
   if (!preview.snapshot.head) throw new UserError(`Parallel mode needs a commit to start from. Commit ${title} first.`);
-  const { leftovers, usersFiles } = preview.uncommitted();
-  const unseen = [...usersFiles, ...leftovers];
+  const { leftovers, unclear, usersFiles } = preview.uncommitted();
+  const unseen = [...usersFiles, ...unclear, ...leftovers];
   if (unseen.length > 0) warnings.push(`Jobs will not see what is uncommitted here: ${listSome(unseen)}.`);
 }
 

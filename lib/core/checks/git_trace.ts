@@ -1,25 +1,54 @@
 import { posix } from "node:path";
-import { simpleCommands } from "./shell_words.ts";
+import { SECOND } from "../text/duration.ts";
+import { parseJson } from "../text/json_text.ts";
 
 /** One git command of an agent's, without git's own options. */
 export interface GitCommand {
   verb: string;
   args: string[];
+  /** The agent typed it, or an alias for it. What a stash or a rebase runs for itself is not typed. */
+  isTyped: boolean;
+  startedAt: number;
+  /** These two are missing for a command that was killed. */
+  endedAt?: number;
+  hasFailed?: boolean;
 }
 
 /** `untracked` and `ignored` files are in no commit and not in the index. */
 export type FileKind = "tracked" | "untracked" | "ignored";
 
-/** An alias is the agent's command. What a stash or a rebase runs for itself is not. */
-const TYPED = /^start (.*)\nworktree (.*)\ncmd_name (\S+) \((?:_run_\w+\/)*\3\)$/gm;
+/** What ralph reads of a process in git's trace2 event log, where each event adds some of these. */
+interface Traced {
+  time?: string;
+  argv?: string[];
+  worktree?: string;
+  name?: string;
+  hierarchy?: string;
+  t_abs?: number;
+  code?: number;
+}
 
-/** The commands that were run in the working tree at `root`, from the brief form of git's trace2 log. */
-export function readGitTrace(trace: string, root: string): GitCommand[] {
-  const telling = trace.split("\n").filter((line) => /^(?:start|worktree|cmd_name) /.test(line)).join("\n");
-  return [...telling.matchAll(TYPED)].filter(([, , worktree]) => worktree === root).map(([, line, , verb]) => {
-    const words = simpleCommands(line).flat();
-    return { verb, args: words.slice(words.indexOf(verb) + 1) };
-  });
+const TELLING = /^\{"event":"(?:version|start|def_repo|cmd_name|exit)"/;
+
+/** The commands that were run in the working tree at `root`, from the lines of git's trace2 event log. */
+export function readGitTrace(lines: Iterable<string>, root: string): GitCommand[] {
+  const processes = new Map<string, Traced>();
+  for (const line of lines) {
+    const event = TELLING.test(line) ? parseJson(line) as (Traced & { sid: string }) | undefined : undefined;
+    if (!event) continue;
+    const known = processes.get(event.sid);
+    // A command may go on to open a submodule.
+    processes.set(event.sid, { ...known, ...event, worktree: known?.worktree ?? event.worktree });
+  }
+  return [...processes.values()].flatMap(
+    ({ time = "", argv = [], worktree, name, hierarchy = "", t_abs = 0, code }) => {
+      if (worktree !== root || !name) return [];
+      const isTyped = hierarchy.replace(/^(?:_run_\w+\/)*/, "") === name;
+      const startedAt = Date.parse(time);
+      const end = code === undefined ? {} : { endedAt: startedAt + t_abs * SECOND, hasFailed: code !== 0 };
+      return { verb: name, args: argv.slice(argv.indexOf(name) + 1), isTyped, startedAt, ...end };
+    },
+  );
 }
 
 const has = ({ args }: GitCommand, flag: RegExp): boolean => args.some((arg) => flag.test(arg));

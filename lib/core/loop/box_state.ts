@@ -23,7 +23,7 @@ export type Stage =
   | { is: "open" }
   | { is: "ticked"; tick: Tick }
   | { is: "held" }
-  | { is: "parked"; parking: Parking }
+  | { is: "parked"; parking: Parking; isPutAway?: boolean }
   | { is: "stands"; grounds: Grounds };
 
 /** An iteration that left its box open: what the agent said and wrote, and why that did not stand. */
@@ -65,6 +65,9 @@ export interface BoxState {
   weakenings: string[];
   /** An iteration that was given this box changed files, and that change went to another box's tick. */
   hasSharedWork: boolean;
+  /** The ref that keeps the uncommitted work that was set aside when the box was parked, and the files that stayed. */
+  setAside?: string;
+  leftInPlace: string[];
   /** The change that the box's ticks stood on, unless that has been undone. */
   spans: Span[];
   files: string[];
@@ -88,6 +91,7 @@ export const newBoxState = (): BoxState => ({
   isPostponed: false,
   weakenings: [],
   hasSharedWork: false,
+  leftInPlace: [],
   spans: [],
   files: [],
   isUndone: false,

@@ -16,6 +16,10 @@ export interface NoteFacts {
   steering: string[];
   /** Uncommitted files that an earlier iteration left. */
   leftovers: string[];
+  /** Uncommitted files that may be anyone's, or are a parked box's. */
+  unclear?: string[];
+  /** What the place has done to the files for this agent. */
+  aboutFiles?: string[];
   /** Uncommitted files that were there before ralph. */
   usersFiles: string[];
 }
@@ -47,7 +51,8 @@ function noteOn(lead: string, findings: Finding[]): Note {
   return { lead, body: indent(plainText(output).trimEnd() || "(it printed nothing)", "    "), keepEnd: true };
 }
 
-function* gather({ status: { boxes, findings }, last, steering, leftovers, usersFiles }: NoteFacts): Generator<Note> {
+function* gather(facts: NoteFacts): Generator<Note> {
+  const { status: { boxes, findings }, last, steering, leftovers, unclear = [], aboutFiles = [], usersFiles } = facts;
   if (steering.length > 0) yield { lead: "The user says:", body: steering.join("\n"), first: true };
   const unmet = boxes.open > 0
     ? `${boxes.open} of the boxes ${boxes.open === 1 ? "is" : "are"} still open`
@@ -64,6 +69,12 @@ function* gather({ status: { boxes, findings }, last, steering, leftovers, users
         "An earlier iteration left uncommitted changes. Review them, and resume those that belong to your work. Leave the others uncommitted:",
       body: listSome(leftovers, 20),
     };
+  }
+  for (const text of aboutFiles) yield { lead: oneLine(text, LEAST_BYTES - 50) };
+  if (unclear.length > 0) {
+    const lead =
+      "These uncommitted files may be the user's, or another box's. Do not stage them unless your box needs them:";
+    yield { lead, body: listSome(unclear, 20) };
   }
   if (usersFiles.length > 0) {
     const lead = "These uncommitted files are the user's own. Do not commit or revert them unless the task needs it:";

@@ -21,16 +21,37 @@ export const groundsSchema = z.object({
 });
 export type Grounds = z.infer<typeof groundsSchema>;
 
-/** Where one iteration's change lies: between two trees of the checkpoints, and between two commits of the branch. */
+/** What git's own checkout would not restore of a file. `entry` is the file as git holds it, before the change. */
+export interface Original {
+  entry: string;
+  /** Its bytes on the disk. */
+  raw?: string;
+  permissions?: number;
+  staged?: string;
+}
+
+/** The agent's change in one iteration: two trees that differ by that alone. Paths start at the repository's root. */
 export interface Span {
   iteration: number;
   from: string;
   to: string;
+  /** Where HEAD was before and after the iteration, and on which branch it began. */
   base?: string;
   head?: string;
+  branch?: string;
+  /** The tree of `head` without the agent's commits, where other commits came in too. */
+  withoutCommits?: string;
+  /** The files that are the agent's on evidence. The rest of the change is only probably the agent's. */
+  onEvidence?: "all" | string[];
+  /** The first of the files that also changed, and are not in the span: they are unclear, or in no checkpoint. */
+  left?: string[];
+  originals?: Record<string, Original>;
   /** It ends at the start after a crash, and ralph cannot tell the user's own work in it from the agent's. */
   afterCrash?: boolean;
 }
+
+export const isOnEvidence = ({ onEvidence = [] }: Span, path: string): boolean =>
+  onEvidence === "all" || onEvidence.includes(path);
 
 /** A box that ralph did not see ticked has no grounds. */
 export function proofOf(grounds: Grounds | undefined, checkPasses: boolean): Proof {

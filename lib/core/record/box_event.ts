@@ -3,6 +3,7 @@ import type { Objection } from "../loop/finding.ts";
 import type { Grounds, Span } from "../loop/proof.ts";
 import type { StopReason } from "../loop/stop.ts";
 import type { Box, BoxKey } from "../tasks/box.ts";
+import type { FileRestore } from "./restore_commands.ts";
 
 /** An iteration in the user's checkout, as it began: `from` is the tree of its files, and `base` is HEAD. */
 export interface Beginning {
@@ -11,12 +12,16 @@ export interface Beginning {
   from?: string;
   base?: string;
   branch?: string;
+  startedAt?: number;
+  /** The stashes, and the files that `from` has no copy of. */
+  stashes?: string;
+  noCopy?: string[];
 }
 
 /** A change that no tick stands on yet, with the boxes that it was made for. */
 export interface OpenSpan extends Span {
   boxes: BoxKey[];
-  /** Some of the change is in no checkpoint. */
+  /** More has changed than the span holds, and that may be the agent's too. */
   hidden?: boolean;
 }
 
@@ -29,9 +34,19 @@ export interface Blame {
 /** Two trees that hold only the files of one change: without the change, and with it. */
 export type TreePair = Pick<Span, "from" | "to">;
 
+/** What one file is to become, unless it has changed since its `stamp` was taken. */
+export interface FileStep {
+  path: string;
+  entry: string;
+  /** The entry has the file's own bytes, which no filter may touch. */
+  isRaw?: boolean;
+  permissions?: number;
+  stamp: string;
+}
+
 /** All that is needed to take boxes' work back, so that the next start can finish what a crash cut short. */
 export interface TakeBack {
-  cause: "broke_check" | "undo";
+  cause: TakenOut["reason"] | "undo";
   /** The boxes that the user or the loop named, and those with all their parts. */
   named: Box[];
   boxes: Box[];
@@ -39,14 +54,14 @@ export interface TakeBack {
   reopens: BoxKey[];
   branch?: string;
   spans: Span[];
-  /** The change as the files hold it, and as the branch does. */
-  inFiles: TreePair;
-  inCommits: TreePair;
-  /** Its paths from the repository's root. */
-  files: string[];
-  message: string;
-  /** Brings the change back. Missing where no file changes. */
-  command?: string;
+  /** Paths start at the repository's root. */
+  files: FileStep[];
+  index: { path: string; now: string; without: string }[];
+  /** The branch is to go from `head` to the `commit` that reverts the change, where that was committed. */
+  head?: string;
+  commit?: string;
+  /** Keeps the change. Missing where no file changes. */
+  ref?: string;
 }
 
 /** Ticks that stand. `spans` hold their change, and `files` are its paths from the repository's root. */
@@ -63,10 +78,14 @@ export interface Landing extends Standing {
   iteration: number;
 }
 
+/** A parked box's work that is out of the files. `command` brings all of it back, and `restore` each file alone. */
 export interface TakenOut {
   id: string;
+  /** It is `parked` where only uncommitted work was set aside. That comes back when the box is tried again. */
+  reason: "broke_check" | "parked";
   files: string[];
   command: string;
+  restore: FileRestore[];
 }
 
 /** What a release of format 1 knew, and had not written to the record. */
@@ -104,8 +123,11 @@ export type BoxEvent =
   | { type: "postponed"; key: BoxKey; id: string; iterations: number }
   | { type: "take_back_began"; takeBack: TakeBack }
   | { type: "take_back_dropped" }
-  /** A parked box's work broke the check, and is out. */
   | ({ type: "taken_out" } & TakenOut)
+  /** No more of a parked box's work will be taken out. The files in `left` stay uncommitted, and `closed` are out. */
+  | { type: "put_away"; key: BoxKey; id: string; left: string[]; closed: Span[] }
+  /** What `ref` kept of a box is back in the files, but for those in which it is `stuck`. */
+  | { type: "brought_back"; key: BoxKey; id: string; ref: string; files: string[]; stuck: string[] }
   /** The user has taken these boxes' work back. */
   | { type: "undone"; boxes: Box[] }
   | { type: "landing_began"; landing: Landing }

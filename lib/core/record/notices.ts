@@ -2,7 +2,7 @@ import type { FailureKind } from "../stream/agent_event.ts";
 import { formatDuration } from "../text/duration.ts";
 import { formatCount, listSome, quoteSome } from "../text/format.ts";
 import { describeThings } from "./kept.ts";
-import { describeLeftOut } from "./left_out.ts";
+import { describeLeftOut, describeUsersCommitted } from "./left_out.ts";
 import { type Notice, notice, type RunEvent } from "./run_event.ts";
 
 const FAILURE_LABELS: Partial<Record<FailureKind, string>> = {
@@ -87,12 +87,23 @@ export function asNotice(event: RunEvent): Notice | undefined {
       if (unchanged) return notice("info", "UNCHANGED", unchanged);
       return proved ? notice("info", "PROVED", proved) : notProved ? notice("info", "UNPROVED", notProved) : undefined;
     }
-    case "taken_out":
-      return notice(
-        "warn",
-        "REVERTED",
-        `${listSome(event.files)}, which broke the check. To restore: ${event.command}`,
-      );
+    case "taken_out": {
+      const files = listSome(event.files);
+      return event.reason === "parked"
+        ? notice("warn", "SET ASIDE", `${files}, until ${event.id} is tried again. To restore: ${event.command}`)
+        : notice("warn", "REVERTED", `${files}, which broke the check. To restore: ${event.command}`);
+    }
+    case "put_away":
+      if (event.left.length === 0) return undefined;
+      return notice("warn", "LEFT", `${listSome(event.left)}: uncommitted, and probably from ${event.id}`);
+    case "brought_back": {
+      const stuck = event.stuck.length > 0 ? `, but for ${listSome(event.stuck)}: see git show ${event.ref}` : "";
+      return notice(stuck ? "warn" : "info", "RESTORED", `the work that was set aside for ${event.id}${stuck}`);
+    }
+    case "unclear":
+      return notice("info", "LEFT", `${listSome(event.files)}: uncommitted, and perhaps not the agent's`);
+    case "users_work_committed":
+      return notice("warn", "COMMIT", describeUsersCommitted(event));
     case "not_kept": {
       const files = listSome(event.files.map(({ path, reason }) => `${path} (${reason})`), 10);
       return notice("warn", "CHECKPOINT", `has no copy of ${files}`);

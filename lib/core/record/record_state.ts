@@ -2,7 +2,7 @@
 import { type BoxAttempt, type BoxState, newBoxState, type Parking } from "../loop/box_state.ts";
 import type { Span } from "../loop/proof.ts";
 import { isDone } from "../loop/stop.ts";
-import type { BoxKey } from "../tasks/box.ts";
+import { type BoxKey, keysOf } from "../tasks/box.ts";
 import { listSome } from "../text/format.ts";
 import { oneLine } from "../text/plain_text.ts";
 import type { Beginning, Blame, BoxEvent, Landing, OpenSpan, TakeBack } from "./box_event.ts";
@@ -68,16 +68,21 @@ function clearUnjudged(box: BoxState): void {
   box.objection = undefined;
 }
 
-function endTakeBack(record: RecordState, why: string): void {
-  const { takeBack } = record;
-  if (!takeBack) return;
-  const iteration = takeBack.spans.at(-1)?.iteration ?? 0;
-  const files = takeBack.cause === "undo" ? "" : oneLine(listSome(takeBack.files), 150);
-  for (const { key } of takeBack.named) addAttempt(boxOf(record, key), { iteration, words: "", files, why });
-  for (const { key } of takeBack.boxes) clearUnjudged(boxOf(record, key));
-  if (takeBack.boxes.some(({ key }) => key === record.blame?.box)) liftBlame(record);
-  closeSpans(record, takeBack.spans);
-  record.takeBack = undefined;
+/** The boxes' work is out of the files for good. */
+function dropWork(record: RecordState, keys: BoxKey[], spans: readonly Span[]): void {
+  for (const key of keys) {
+    const box = boxOf(record, key);
+    clearUnjudged(box);
+    box.setAside = undefined;
+  }
+  if (keys.some((key) => key === record.blame?.box)) liftBlame(record);
+  closeSpans(record, spans);
+}
+
+/** Tells the next agent of each box that the action named what became of its work. */
+function noteTakeBack(record: RecordState, { named, spans }: TakeBack, paths: string[], why: string): void {
+  const attempt = { iteration: spans.at(-1)?.iteration ?? 0, words: "", files: oneLine(listSome(paths), 150), why };
+  for (const { key } of named) addAttempt(boxOf(record, key), attempt);
 }
 
 const BOX_MOVES: Moves<BoxEvent["type"]> = {
@@ -180,11 +185,30 @@ const BOX_MOVES: Moves<BoxEvent["type"]> = {
   take_back_dropped(record) {
     record.takeBack = undefined;
   },
-  taken_out(record, { command }) {
-    endTakeBack(record, `its work broke the check, and was taken out. This brings it back: ${command}`);
+  taken_out(record, { reason, files, command }) {
+    const { takeBack } = record;
+    if (!takeBack) return;
+    record.takeBack = undefined;
+    const why = `its work broke the check, and was taken out. This brings it back: ${command}`;
+    if (reason === "parked") boxOf(record, takeBack.named[0].key).setAside = takeBack.ref;
+    else noteTakeBack(record, takeBack, files, why);
+  },
+  put_away(record, { key, left, closed }) {
+    const box = boxOf(record, key);
+    if (box.stage.is === "parked") box.stage.isPutAway = true;
+    box.leftInPlace = left;
+    if (closed.length > 0) dropWork(record, [key], closed);
+  },
+  brought_back(record, { key }) {
+    boxOf(record, key).setAside = undefined;
   },
   undone(record, { boxes }) {
-    endTakeBack(record, "the user undid its work");
+    const { takeBack } = record;
+    record.takeBack = undefined;
+    if (takeBack) {
+      noteTakeBack(record, takeBack, [], "the user undid its work");
+      dropWork(record, keysOf(boxes), takeBack.spans);
+    }
     for (const box of boxes.map(({ key }) => boxOf(record, key))) {
       if (box.stage.is !== "parked") box.stage = { is: "open" };
       box.spans = [];

@@ -7,6 +7,7 @@ import { storiesOf } from "./box_stories.ts";
 import type { Kept, NotKept, UsersThings } from "./kept.ts";
 import { launchesOf } from "./launches.ts";
 import type { LeftOut } from "./left_out.ts";
+import { parkedWork } from "./parked_work.ts";
 import { type ReportBox, reportBoxes } from "./report_boxes.ts";
 import type { EntryOf, JobState, JournalEntry, RunEvent } from "./run_event.ts";
 import { addCost } from "./update_status.ts";
@@ -51,8 +52,13 @@ export interface Report {
     cost_estimated: boolean;
     diff: string | null;
   };
-  /** The work of parked boxes that broke the check, and was taken out. */
+  /** The work of parked boxes that is out of the files, and their uncommitted files that stayed. */
   taken_out?: TakenOut[];
+  left_in_place?: { id: string; files: string[] }[];
+  /** The uncommitted files that changed while an agent worked, and may be anyone's. */
+  unclear?: string[];
+  /** The agents' commits that hold changes which the user had left uncommitted. */
+  yours_committed?: { commit: string; files: string[] }[];
   started_at: string;
   seconds: number;
   iterations: number;
@@ -163,12 +169,6 @@ const showsWork = (entry: JournalEntry): boolean =>
   (entry.type === "iteration_finished" && entry.changed !== false) ||
   (entry.type === "judged" && entry.files.length > 0);
 
-function stillTakenOut(journal: readonly JournalEntry[], boxes: ReportBox[]): TakenOut[] {
-  const open = new Set(boxes.filter(({ status }) => status === "pending").map(({ id }) => id));
-  return journal.filter((entry) => entry.type === "taken_out").filter(({ id }) => open.has(id))
-    .map(({ id, files, command }) => ({ id, files, command }));
-}
-
 /**
  * `wholeTask` has this run and those before it, and `allBoxes` have its keys. `unfinished` says what became of a run
  * whose journal has no end.
@@ -215,7 +215,10 @@ export function buildReport(
     sandbox: start?.sandbox,
     flaky_check: all("check_finished").some(({ check }) => check.flaky),
     task: taskTotals(wholeTask, rows),
-    taken_out: stillTakenOut(wholeTask, rows),
+    ...parkedWork(wholeTask, new Set(rows.flatMap(({ id, status }) => status === "pending" ? id ?? [] : []))),
+    unclear: [...new Set(all("unclear").flatMap(({ files }) => files))],
+    yours_committed: wholeTask.filter((entry) => entry.type === "users_work_committed")
+      .map(({ commit, files }) => ({ commit, files })),
     started_at: isoTime(journal[0]?.at ?? 0),
     seconds: secondsOf(journal),
     iterations: iterations.length,

@@ -131,6 +131,10 @@ export type RunEvent =
     commit?: string;
     ms: number;
   }
+  /** Uncommitted files that changed in an iteration, and may be anyone's. */
+  | { type: "unclear"; files: string[] }
+  /** The agent's commits, up to `commit`, hold changes that the user had left uncommitted in these files. */
+  | { type: "users_work_committed"; commit: string; files: string[] }
   | { type: "not_kept"; files: NotKept[] }
   | ({ type: "put_back" } & UsersThings)
   | ({ type: "kept" } & Kept)

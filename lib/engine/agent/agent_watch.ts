@@ -25,6 +25,8 @@ export interface WatchParts {
   emit: Emit;
   now(): number;
   isOwn(path: string): boolean;
+  /** Hears of each file that a tool call has written. */
+  onWrite?(path: string): void;
   /** False when the agent cannot be reached now. */
   send(text: string): boolean;
   reply(input: string): void;
@@ -145,6 +147,7 @@ export class AgentWatch {
     meter.count(event.type === "tool" ? "read" : event.type, event.bytes);
     emit({ type: "activity", activity: event });
     if (event.type === "write" && !isOwn(event.path)) {
+      this.parts.onWrite?.(event.path);
       if (this.written.at(-1) !== event.path && this.written.push(event.path) > FILES_KEPT) this.written.shift();
       if (event.whole) this.stuck(this.gutterWatch.rewrote(event.path, now()));
     } else if (event.type === "shell" && event.exitCode !== undefined) {

@@ -36,6 +36,8 @@ export interface IterationOptions {
   steering: Steering;
   emit: Emit;
   isOwn(path: string): boolean;
+  /** Hears of each file that a tool call has written. */
+  onWrite?(path: string): void;
   overBudget(): boolean;
   recordStream(chunk: Buffer): void;
 }
@@ -72,7 +74,7 @@ class Iteration {
   private ending?: Ending;
 
   constructor(private readonly options: IterationOptions) {
-    const { installed, request, limits, emit, isOwn } = options;
+    const { installed, request, limits, emit, isOwn, onWrite } = options;
     const launch = this.launch = installed.agent.launch(request);
     this.meter = new ContextMeter(limits, Buffer.byteLength(request.prompt), options.shift);
     this.deadlines = new Deadlines(limits);
@@ -83,6 +85,7 @@ class Iteration {
       emit,
       now: request.now,
       isOwn,
+      onWrite,
       send: (text) => this.send(text),
       reply: (input) => this.inputOpen && this.child.write(input),
       delivered: () => this.delivered(),

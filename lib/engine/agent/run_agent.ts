@@ -90,6 +90,7 @@ export async function runAgent(run: Run, call: AgentCall, emit: Emit): Promise<I
         emit(event);
       },
       isOwn: workspace.isOwn,
+      onWrite: (path) => workspace.files?.noteWritten(workspace.dir, path),
       overBudget: () => budget.exceeded(Date.now()) !== undefined,
       recordStream: (chunk) => run.events.recorder.recordStream(role, chunk),
     });

@@ -1,21 +1,20 @@
 import { rmdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import process from "node:process";
-import type { Span } from "../../core/loop/proof.ts";
 import type { TreePair } from "../../core/record/box_event.ts";
 import { isFolder, listFolder, remove } from "../../system/files.ts";
-import { entriesOf, git, readObjects, tryGit } from "../../system/git.ts";
+import { readObjects, tryGit } from "../../system/git.ts";
 import {
   blobOf,
   changedBlobs,
+  entriesIn,
   type Entry,
   isMissing,
+  noEntry,
   TreeBuilder,
   writeBlob,
   writeTree,
 } from "../../system/git_objects.ts";
-import { committedPaths } from "../../system/git_snapshot.ts";
-import { MECHANICAL } from "../../system/git_worktree.ts";
 import { writePrivate } from "../../system/private_files.ts";
 import type { Site } from "./site.ts";
 
@@ -35,17 +34,18 @@ export interface Reversal {
 
 const isPlainFile = (entry: Entry): boolean => entry.startsWith("100");
 
-/** `now` without the step from `was` to `is`. Nothing on a conflict. */
-async function without(
+/** `now` without the step from `was` to `is`. Returns undefined on a conflict. */
+export async function withoutStep(
   { repo: { root }, privateDir }: Site,
   now: Entry,
   was: Entry,
   is: Entry,
 ): Promise<Entry | undefined> {
-  if ([was, is].some((entry) => entry.startsWith("160000"))) return undefined;
+  if (was === is) return now;
   if (now === is || now === was) return was;
   if (![now, was, is].every(isPlainFile)) return undefined;
-  const [folder, blobs] = [join(privateDir, "merge"), [now, is, was].map(blobOf)];
+  const folder = join(privateDir, "merge");
+  const blobs = [now, is, was].map(blobOf);
   for (const [name, bytes] of await readObjects(root, blobs)) writePrivate(join(folder, name), bytes);
   const { ok, stdout } = await tryGit(root, ["merge-file", "--stdout", ...blobs.map((name) => join(folder, name))]);
   remove(folder);
@@ -53,21 +53,29 @@ async function without(
   return ok ? `${mode} ${await writeBlob(root, stdout)}` : undefined;
 }
 
+/** Turns the entries that a checkpoint has of some files into those that git would hold. */
+export type AsGitHolds = (entries: Map<string, Entry>) => Promise<Map<string, Entry>>;
+
 /** Works out what `tree` would be without the spans' changes to the chosen files. It changes nothing. */
-export async function reversalOf(
+export async function reversalOf<Pair extends TreePair>(
   site: Site,
-  spans: readonly TreePair[],
+  spans: readonly Pair[],
   tree: string,
-  isChosen: (path: string) => boolean,
+  isChosen: (path: string, span: Pair) => boolean,
+  asGitHolds: AsGitHolds = (entries) => Promise.resolve(entries),
 ): Promise<Reversal> {
   const files = new Map<string, Versions>();
   const conflicts = new Set<string>();
-  for (const { from, to } of spans.toReversed()) {
-    const later = new Map((await changedBlobs(site.repo.root, to, tree)).map(([path, , is]) => [path, is]));
-    for (const [path, was, is] of await changedBlobs(site.repo.root, from, to)) {
-      if (!isChosen(path)) continue;
-      const now = later.get(path) ?? is;
-      const earlier = await without(site, files.get(path)?.without ?? now, was, is);
+  for (const span of spans.toReversed()) {
+    const steps = (await changedBlobs(site.repo.root, span.from, span.to)).filter(([path]) => isChosen(path, span));
+    const fresh = new Set(steps.map(([path]) => path).filter((path) => !files.has(path)));
+    const since = fresh.size > 0 ? await changedBlobs(site.repo.root, span.to, tree) : [];
+    const later = await asGitHolds(
+      new Map(since.filter(([path]) => fresh.has(path)).map(([path, , is]) => [path, is])),
+    );
+    for (const [path, was, is] of steps) {
+      const now = files.get(path)?.now ?? later.get(path) ?? is;
+      const earlier = await withoutStep(site, files.get(path)?.without ?? now, was, is);
       if (!earlier) conflicts.add(path);
       files.set(path, { path, now, without: earlier ?? was });
     }
@@ -81,14 +89,9 @@ export async function differingFrom(
   tree: string,
   entries: Record<string, Entry>,
 ): Promise<Versions[]> {
-  const rows = entriesOf(
-    await git(repo.root, [...MECHANICAL, "ls-tree", "-r", "-z", tree, "--", ...Object.keys(entries)]),
-  );
-  const inTree = new Map(
-    rows.map((row) => [row.slice(row.indexOf("\t") + 1), row.split("\t")[0].replace(/ \w+ /, " ")]),
-  );
+  const inTree = await entriesIn(repo.root, tree, Object.keys(entries));
   return Object.entries(entries)
-    .map(([path, without]) => ({ path, without, now: inTree.get(path) ?? `000000 ${"0".repeat(tree.length)}` }))
+    .map(([path, without]) => ({ path, without, now: inTree.get(path) ?? noEntry(tree) }))
     .filter(({ now, without }) => now !== without);
 }
 
@@ -103,57 +106,19 @@ export async function treesOf({ repo, privateDir }: Site, files: readonly Versio
   };
 }
 
+export function removeWithEmptyFolders(folder: string, path: string): void {
+  remove(join(folder, path));
+  for (let above = dirname(path); above !== "."; above = dirname(above)) {
+    const parent = join(folder, above);
+    if (isFolder(parent) && listFolder(parent).length === 0 && parent !== process.cwd()) rmdirSync(parent);
+  }
+}
+
 /** Makes the files below `folder` what the entries say. */
 export async function writeEntries(site: Site, folder: string, entries: [string, Entry][]): Promise<void> {
-  for (const [path] of entries.filter(([, entry]) => isMissing(entry))) {
-    remove(join(folder, path));
-    for (let above = dirname(path); above !== "."; above = dirname(above)) {
-      const parent = join(folder, above);
-      if (isFolder(parent) && listFolder(parent).length === 0 && parent !== process.cwd()) rmdirSync(parent);
-    }
-  }
+  for (const [path, entry] of entries) if (isMissing(entry)) removeWithEmptyFolders(folder, path);
   const builder = new TreeBuilder(site.repo, join(site.privateDir, "change.index"));
   await builder.reset(undefined);
   await builder.write(entries, undefined);
   await builder.checkOut(folder).finally(() => remove(builder.index));
-}
-
-/** A checkpoint may hold uncommitted work of the user's, which must not reach a commit. Such files go by the commits alone. */
-export async function committedPart(
-  site: Site,
-  spans: readonly Span[],
-  paths: Set<string>,
-  head: string,
-): Promise<Versions[]> {
-  const { root } = site.repo;
-  const committed = new Set(await committedPaths(root, "", spans[0].base, head));
-  const wereDirty = new Set<string>();
-  for (const { base, from } of spans) {
-    const paths = base
-      ? (await changedBlobs(root, base, from)).map(([path]) => path)
-      : await committedPaths(root, "", undefined, from);
-    for (const path of paths) wereDirty.add(path);
-  }
-  const commits = spans.flatMap(({ base, head }) => base && head ? { from: base, to: head } : []);
-  const isChosen = (path: string): boolean => paths.has(path) && committed.has(path);
-  const whole = await reversalOf(site, spans, head, isChosen);
-  const isSafe = ({ path, without }: Versions): boolean => !wereDirty.has(path) || isMissing(without);
-  const unsafe = new Set(whole.files.filter((file) => !isSafe(file)).map(({ path }) => path));
-  const byCommits = await reversalOf(site, commits, head, (path) => unsafe.has(path));
-  return [{ ...whole, files: whole.files.filter(isSafe) }, byCommits]
-    .flatMap(({ files, conflicts }) => files.filter(({ path }) => !conflicts.includes(path)));
-}
-
-/** Makes a commit on the branch, which is at `head`, that changes these entries alone. Returns its id. */
-export async function commitEntries(
-  { repo, privateDir }: Site,
-  head: string,
-  entries: [string, Entry][],
-  message: string,
-): Promise<string> {
-  const builder = new TreeBuilder(repo, join(privateDir, "change.index"));
-  await builder.reset(head);
-  await builder.write(entries, head);
-  await builder.commit(message).finally(() => remove(builder.index));
-  return await git(repo.root, ["rev-parse", "HEAD"]);
 }

@@ -1,20 +1,20 @@
 import { join } from "node:path";
 import { type GitCommand, readGitTrace, skippingHooks } from "../../core/checks/git_trace.ts";
 import type { Emit } from "../../core/record/run_event.ts";
-import { readRange } from "../../system/file_tail.ts";
-import { isFile, remove, statOf } from "../../system/files.ts";
+import { readLines } from "../../system/file_tail.ts";
+import { isFile, remove } from "../../system/files.ts";
 import { committedPaths, editedPaths, NO_GIT, pathsInCommits, type Snapshot } from "../../system/git_snapshot.ts";
 import { writePrivate } from "../../system/private_files.ts";
+import { ChangeEvidence } from "./change_evidence.ts";
 import { type Checkpoint, Checkpoints } from "./checkpoints.ts";
 import { IgnoredFiles } from "./ignored_files.ts";
 import { surveyIgnored, unwatchedFiles } from "./ignored_survey.ts";
 import { NewContent, type News } from "./new_content.ts";
+import { Originals } from "./originals.ts";
 import type { Site } from "./site.ts";
 import { readTips, STASHES, type Tips } from "./tips.ts";
 import { UsersCommits } from "./users_commits.ts";
 import { type FileFacts, UsersFiles } from "./users_files.ts";
-
-const LONGEST_TRACE = 32 * 1024 * 1024;
 
 /** What the workspace knows of its files. */
 export interface Roles {
@@ -31,9 +31,13 @@ export interface Roles {
  * from what the user did in another terminal.
  */
 export class Safeguard {
-  /** For the agent. The file is there for as long as its doings have not been looked into. */
-  readonly environment: { GIT_TRACE2: string; GIT_TRACE2_BRIEF: string };
+  /** For the agent. */
+  readonly environment: Record<string, string>;
+  readonly evidence: ChangeEvidence;
+  readonly originals: Originals;
   readonly commits: UsersCommits;
+  /** This file is there for as long as the agent's doings have not been looked into. */
+  private readonly trace: string;
   private readonly checkpoints: Checkpoints;
   private readonly files: UsersFiles;
   private readonly ignored: IgnoredFiles;
@@ -45,7 +49,10 @@ export class Safeguard {
   private tips: Tips = new Map();
 
   constructor(private readonly site: Site, ref: string, private readonly roles: Roles) {
-    this.environment = { GIT_TRACE2: join(site.privateDir, "git-trace.log"), GIT_TRACE2_BRIEF: "1" };
+    this.trace = join(site.privateDir, "git-trace.jsonl");
+    this.environment = { GIT_TRACE2_EVENT: this.trace, GIT_TRACE2_EVENT_BRIEF: "1", GIT_TRACE2_EVENT_NESTING: "1" };
+    this.evidence = new ChangeEvidence(site);
+    this.originals = new Originals(site);
     this.checkpoints = new Checkpoints(site, ref, (path) => this.wasIgnored(path));
     this.commits = new UsersCommits(site);
     this.files = new UsersFiles(site);
@@ -55,16 +62,16 @@ export class Safeguard {
 
   /** Looks into an iteration that a crash cut short, by the records of that run. Returns the ignored files that are back. */
   async recover(snapshot: Snapshot, plan: string | undefined, wasCutShort: boolean, emit: Emit): Promise<string[]> {
-    const { site, environment } = this;
-    if (!wasCutShort && !isFile(environment.GIT_TRACE2)) return [];
+    const { site } = this;
+    if (!wasCutShort && !isFile(this.trace)) return [];
     const [files, ignored, commits] = [new UsersFiles(site), new IgnoredFiles(site), new UsersCommits(site)];
     for (const guard of [files.versions, ignored, commits]) guard.recall();
-    const aftermath = { commands: this.commands(snapshot), emit };
+    const aftermath = { commands: this.takeCommands(snapshot), emit };
     // The user may have been at the files since, so those are only kept.
     await files.afterAgent({ snapshot, plan, steering: [] }, aftermath);
     const back = ignored.afterAgent(aftermath);
     await commits.afterAgent(await readTips(site.repo.root, snapshot), aftermath);
-    remove(environment.GIT_TRACE2);
+    remove(this.trace);
     return back;
   }
 
@@ -75,6 +82,16 @@ export class Safeguard {
 
   /** Whether the latest checkpoint lacks a file's present content. */
   lacks = (path: string): boolean => this.checkpoints.notKept.has(path);
+
+  /** All the files that the latest checkpoint lacks. */
+  get lacking(): string[] {
+    return [...this.checkpoints.notKept.keys()];
+  }
+
+  /** The latest checkpoint's stashes, as one text. */
+  get stashes(): string {
+    return [...this.checkpoints.last?.tips.keys() ?? []].filter((name) => name.startsWith(STASHES)).join(" ");
+  }
 
   /** The files, as the latest checkpoint has them. */
   get tree(): string | undefined {
@@ -98,7 +115,7 @@ export class Safeguard {
     if (notKept.length > 0) emit({ type: "not_kept", files: notKept });
     this.ignored.beforeAgent();
     this.commits.beforeAgent(tips);
-    writePrivate(this.environment.GIT_TRACE2, "");
+    writePrivate(this.trace, "");
   }
 
   /** Returns the files that are back, and those that the agent reverted and that stay so. */
@@ -113,7 +130,8 @@ export class Safeguard {
     const inHead = moved ? await committedPaths(root, "", before.head, head) : [];
     const paths = [...new Set([...editedPaths(before, snapshot, "inRepo"), ...inHead])];
     const committed = new Set(moved ? await pathsInCommits(root, "", before.head) : []);
-    const aftermath = { commands: mayPutBack ? this.commands(snapshot) : [], emit };
+    const commands = this.takeCommands(snapshot);
+    const aftermath = { commands: mayPutBack ? commands : [], emit };
     for (const verb of skippingHooks(aftermath.commands)) emit({ type: "skipped_hooks", verb });
     this.tips = await readTips(root, snapshot);
     const hasStashed = [...this.tips.keys()].some((name) => name.startsWith(STASHES) && !this.start!.tips.has(name));
@@ -121,8 +139,13 @@ export class Safeguard {
     const files = await this.files.afterAgent({ ...facts, changes }, aftermath);
     this.ignored.afterAgent(aftermath);
     await this.commits.afterAgent(this.tips, aftermath);
-    remove(this.environment.GIT_TRACE2);
+    remove(this.trace);
     return files;
+  }
+
+  /** Begins or ceases to guard these files, as the latest checkpoint has them. */
+  changeOwner(paths: string[]): void {
+    if (this.watched) this.files.update(paths, this.roles.isUsers, this.checkpoints);
   }
 
   /** Takes the checkpoint once all has been put back. */
@@ -136,10 +159,10 @@ export class Safeguard {
       (path.includes("/") && this.wasIgnored(path.slice(0, path.lastIndexOf("/"))));
   }
 
-  /** Halfway through a merge or a rebase, files are not where they will be, so nothing counts as swept. */
-  private commands({ operation }: Snapshot): GitCommand[] {
-    const path = this.environment.GIT_TRACE2;
-    const size = operation ? 0 : Math.min(statOf(path)?.size ?? 0, LONGEST_TRACE);
-    return readGitTrace(readRange(path, 0, size).toString(), this.site.repo.root);
+  /** Returns what the agent typed. Halfway through a merge or a rebase, files are not where they will be, so nothing counts as swept. */
+  private takeCommands({ operation }: Snapshot): GitCommand[] {
+    const commands = readGitTrace(readLines(this.trace), this.site.repo.root);
+    this.evidence.noteCommands(commands);
+    return operation ? [] : commands.filter(({ isTyped }) => isTyped);
   }
 }

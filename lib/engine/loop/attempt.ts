@@ -80,13 +80,15 @@ export async function attempt(run: Run, work: Work, step: AgentStep, background:
     place.begin(iteration, given, policy, emit);
     if (agent && run.pool.takesOver(agent)) emit({ type: "fallback", agent: name, model });
     emit({ type: "iteration_started", iteration, agent: name, model, box, given });
+    const aboutFiles = await place.bringBack(given, emit);
     const launchWith = (steering: string[]): Promise<IterationResult> =>
-      launch(promptFor(work, step, findings, steering, last));
+      launch(promptFor(work, step, findings, steering, { last, aboutFiles }));
     const result = await withSteering(run, work, emit, launchWith);
     await restoreState(run);
     return result;
   };
-  const take = (observed: Observed, { markers }: IterationResult): Promise<void> => place.end(observed, markers, emit);
+  const take = (observed: Observed, { markers }: IterationResult): Promise<Observed> =>
+    place.end(observed, markers, emit);
   const changes = await workspace.duringAgent(iteration, given, act, take, emit);
   if (gotToWork(changes)) noteObjectionsHeard(work, emit);
 
@@ -101,7 +103,7 @@ export async function attempt(run: Run, work: Work, step: AgentStep, background:
   const seen = { claim: markers.claim === true, progress, advanced, changed, span, files, summary, contextTokens };
   emit({ type: "iteration_finished", iteration, ending, counted, commit, ms, ...seen });
   workspace.throwIfBranchChanged();
-  await workspace.own.tellCommits(iteration, base, emit);
+  if (changes.commits?.length) emit({ type: "committed", iteration, commits: changes.commits });
 
   const boxes = asTheyStand(work, given);
   if (policy.byBox || boxes.length > 0) {

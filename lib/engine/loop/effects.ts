@@ -8,6 +8,8 @@ import { throwIfStopped } from "../../system/deadline.ts";
 import type { Run } from "../run/run.ts";
 import { pushIfDue } from "../run/run_check.ts";
 import { parkBox } from "./box_outcome.ts";
+import { adoptNeededFiles } from "./needed_files.ts";
+import { runnerFor } from "./runner.ts";
 import { emitterOf, type Work } from "./work.ts";
 
 /** An outcome, with the pool's agent that it came from. */
@@ -18,16 +20,22 @@ export interface AgentsOutcome extends Outcome {
 /** Commits what the agents have left, where ralph is to. */
 export async function commitWork(run: Run, work: Work, iteration: number): Promise<void> {
   if (!work.policy.autoCommit) return;
+  await adoptNeededFiles(run, work);
   const subject = commitSubject(`add the work of iteration ${iteration}`);
   await work.workspace.own.commitLeftovers(iteration, subject, run.signal, emitterOf(run, work));
   throwIfStopped(run.signal);
+}
+
+export function setAsideParkedWork(run: Run, work: Work): Promise<void> {
+  const checkPasses = async (): Promise<boolean> => (await runnerFor(run, work).check())?.passed !== false;
+  return work.place.setAside(checkPasses, emitterOf(run, work));
 }
 
 const EFFECTS: Record<Effect, (run: Run, work: Work, outcome: AgentsOutcome, decision: Decision) => unknown> = {
   commit: (run, work, { iteration }) => commitWork(run, work, iteration),
   async park(run, work, { focus }, { parked }) {
     if (focus && parked) parkBox(run, focus, parked, emitterOf(run, work));
-    await work.place.setAside(emitterOf(run, work));
+    await setAsideParkedWork(run, work);
     run.pool.recallReplaced();
     run.sessions.reset("its box was parked");
   },

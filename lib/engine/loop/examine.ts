@@ -11,7 +11,7 @@ import type { Run } from "../run/run.ts";
 import { checkInPlace } from "../run/run_check.ts";
 import { verify } from "../verifiers/verifier.ts";
 import { VERIFIERS } from "../verifiers/verifiers.ts";
-import { commitWork } from "./effects.ts";
+import { commitWork, setAsideParkedWork } from "./effects.ts";
 import { runnerFor } from "./runner.ts";
 import { settleTicks } from "./settle.ts";
 import { emitterOf, type Work } from "./work.ts";
@@ -50,7 +50,7 @@ export async function examine(run: Run, work: Work, changes?: Changes): Promise<
     await settleTicks(run, work, iteration);
   }
   await checkIfDue(run, work, changes);
-  await place.setAside(emitterOf(run, work));
+  await setAsideParkedWork(run, work);
   const failedOwnCheck = await ownCheckAtTheEnd(run, work);
   // Work that git refuses is not done, so with no box open the commit comes before the decision.
   const boxes = workspace.countedBoxes();

@@ -80,12 +80,13 @@ export function promptFor(
   step: AgentStep,
   findings: Finding[],
   steering: string[],
-  last?: NoteFacts["last"],
+  { last, aboutFiles }: Pick<NoteFacts, "last" | "aboutFiles"> = {},
 ): string {
   // The user may steer with a token that the agent has asked for, so their words alone stay as they are.
   const notes = composeNotes({
     ...maskAll({ status: workStatus(work, findings), last }),
     steering,
+    aboutFiles,
     ...work.workspace.uncommitted(),
   });
   const { writable } = work.workspace.spec;

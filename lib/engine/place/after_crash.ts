@@ -1,19 +1,18 @@
 // How a start takes up what a crash left in the user's checkout.
 import { join } from "node:path";
 import type { Tick } from "../../core/loop/box_state.ts";
-import type { Span } from "../../core/loop/proof.ts";
-import type { Beginning } from "../../core/record/box_event.ts";
+import type { Beginning, TakeBack } from "../../core/record/box_event.ts";
 import type { Emit } from "../../core/record/run_event.ts";
 import type { Warn } from "../../store/state_file.ts";
 import { objectSizes } from "../../system/git.ts";
-import { setRefs, writeCommit } from "../../system/git_objects.ts";
-import { agentsPart } from "../checkpoint/agents_part.ts";
 import { agentsEnd, wasChangedSince } from "../workspace/agents_time.ts";
+import { commitsSince } from "../workspace/git_history.ts";
 import type { WorkspaceSpec } from "../workspace/spec.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { Checkout } from "./checkout.ts";
+import { type OwnPart, ownPart } from "./own_part.ts";
 import { finishLanding } from "./standing.ts";
-import { finishTakeBack, type TakenBack } from "./take_back.ts";
+import { finishTakeBack } from "./take_back.ts";
 import { auditEvents, creditUnjudgedTicks } from "./ticks.ts";
 
 /** The tick of an agent whose iteration a crash cut short. */
@@ -33,30 +32,29 @@ export async function openCheckout(spec: WorkspaceSpec, warn?: Warn): Promise<Wo
 }
 
 /** What the agent changed before the crash. Where the time of its end is not known, the user's changes are in that too. */
-async function crashedSpan(workspace: Workspace, beginning: Beginning): Promise<Span | undefined> {
-  const { files, snapshot, taskId, checkpointRefs, spec: { project: { privateDir } } } = workspace;
+async function crashedPart(workspace: Workspace, beginning: Beginning, emit: Emit): Promise<OwnPart | undefined> {
+  const { files, snapshot, taskId, dir, spec: { project: { privateDir } } } = workspace;
   const { iteration, from, base } = beginning;
   if (!files || !from) return undefined;
   const { root } = files.site.repo;
   if ((await objectSizes(root, [from])).size === 0) return undefined;
   const whole = { iteration, from, to: await files.checkpoint("after a crash"), base, head: snapshot.head };
   const end = agentsEnd(privateDir, taskId);
-  if (end === undefined) return { ...whole, afterCrash: true };
-  const span = await agentsPart(files.site, whole, snapshot, end, (path) => wasChangedSince(end, join(root, path)));
-  // No checkpoint has this tree, and git would drop it.
-  const commit = await writeCommit(root, span.to, [span.head], `ralph: what the agent left in iteration ${iteration}`);
-  await setRefs(root, [[`${checkpointRefs}/crash-${span.to.slice(0, 12)}`, commit]]);
-  return span;
+  if (end !== undefined) {
+    return await ownPart(workspace, files, beginning, whole, emit, (path) => wasChangedSince(end, join(root, path)));
+  }
+  const commits = snapshot.head === base ? [] : await commitsSince(dir, base);
+  return { span: { ...whole, afterCrash: true }, files: [], commits };
 }
 
 async function finishIteration(workspace: Workspace, emit: Emit): Promise<void> {
   const { beginning } = workspace.record.state;
   if (!beginning || workspace.unfinished === "rebase") return;
   if (!workspace.crash && !workspace.carriesOn(beginning.branch)) return;
-  const span = await crashedSpan(workspace, beginning);
-  const hasChanged = span !== undefined && span.from !== span.to;
+  const { span, commits = [] } = await crashedPart(workspace, beginning, emit) ?? {};
+  const hasChanged = span !== undefined && (span.from !== span.to || span.hidden);
   if (hasChanged) workspace.noteWork();
-  await workspace.own.tellCommits(beginning.iteration, beginning.base, emit);
+  if (commits.length > 0) emit({ type: "committed", iteration: beginning.iteration, commits });
   new Checkout(workspace).fileChange(beginning, hasChanged ? span : undefined, emit);
 }
 
@@ -77,7 +75,7 @@ export async function finishLastRun(
   workspace: Workspace,
   iteration: number,
   emit: Emit,
-): Promise<TakenBack | undefined> {
+): Promise<TakeBack | undefined> {
   await workspace.recover(emit);
   await finishIteration(workspace, emit);
   await creditUnjudged(workspace, iteration, emit);

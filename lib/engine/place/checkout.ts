@@ -1,4 +1,5 @@
 import { relative } from "node:path";
+import { isWorkFor } from "../../core/checks/file_roles.ts";
 import type { CandidateBox } from "../../core/judge/candidate.ts";
 import { groundsOf, parkingOf, readyBoxes, type Tick } from "../../core/loop/box_state.ts";
 import type { CheckResult } from "../../core/loop/outcome.ts";
@@ -13,10 +14,11 @@ import { readTaskFile } from "../../store/task_file.ts";
 import { readBytes } from "../../system/files.ts";
 import type { Observed, Workspace } from "../workspace/workspace.ts";
 import { hasOtherWork, openSpansOf } from "./open_spans.ts";
-import type { Place, Proposal, WrittenPlan } from "./place.ts";
+import { ownPart } from "./own_part.ts";
+import { bringBack, ParkedWork } from "./parked_work.ts";
+import type { CheckPasses, Place, Proposal, WrittenPlan } from "./place.ts";
 import { proposalOf } from "./proposal.ts";
 import { recordTicks } from "./standing.ts";
-import { takeOutBrokenWork } from "./take_back.ts";
 import { auditEvents, creditUnjudgedTicks, withCommits } from "./ticks.ts";
 
 /** The user's own checkout. Agents tick the plan there, and each iteration's change is filed under its boxes. */
@@ -56,25 +58,47 @@ export class Checkout implements Place {
   }
 
   begin(iteration: number, given: Box[], { byBox, checkEach }: Policy, emit: Emit): void {
-    const { record, snapshot, unfinished, lastCheck, checkpointTree } = this.workspace;
+    const { record, snapshot, unfinished, lastCheck, checkpointTree, files } = this.workspace;
+    const now = {
+      from: checkpointTree,
+      base: snapshot.head,
+      branch: snapshot.branch,
+      startedAt: Date.now(),
+      stashes: files?.stashes,
+      noCopy: files?.noCopy,
+    };
     // The iterations of one rebase are one span.
     const earlier = unfinished === "rebase" ? record.state.beginning : undefined;
-    const { from, base } = earlier ?? { from: checkpointTree, base: snapshot.head };
-    const beginning = { iteration, given: keysOf(given), from, base, branch: snapshot.branch };
+    const beginning = { ...now, ...earlier, iteration, given: keysOf(given) };
     const isBlamed = byBox && checkEach && (lastCheck?.passed === true || this.breaker !== undefined);
     emit({ type: "work_began", beginning, isBlamed });
   }
 
-  async end({ audit, span, isHidden, base }: Observed, { already }: Markers, emit: Emit): Promise<void> {
-    const { workspace, workspace: { record, snapshot } } = this;
+  async bringBack(given: Box[], emit: Emit): Promise<string[]> {
+    const { workspace, workspace: { files, unfinished } } = this;
+    const notes: string[] = [];
+    if (files && !unfinished) { for (const box of given) notes.push(...await bringBack(workspace, files, box, emit)); }
+    return notes;
+  }
+
+  async end(observed: Observed, { already }: Markers, emit: Emit): Promise<Observed> {
+    const { workspace, workspace: { record, snapshot, files } } = this;
+    const { audit, span, base } = observed;
     const { beginning } = record.state;
-    if (!audit || !beginning) return;
+    if (!audit || !beginning) return observed;
     const tick = { iteration: beginning.iteration, base, head: snapshot.head, already };
     for (const event of auditEvents(audit, beginning.given, tick)) emit(event);
-    const whole = span &&
-      { ...span, from: beginning.from ?? span.from, base: beginning.base, hidden: isHidden || undefined };
-    this.fileChange(beginning, whole, emit);
+    const whole = span && { ...span, from: beginning.from ?? span.from, base: beginning.base };
+    const own = files && whole && await ownPart(workspace, files, beginning, whole, emit);
+    const boxes = [...this.boxes.filter(({ key }) => beginning.given.includes(key)), ...audit.ticked];
+    const paths = own?.files.filter((path) => isWorkFor(boxes, path));
+    const changed = observed.changed || Boolean(paths?.length);
+    const filed = own && changed
+      ? { ...own.span, hidden: own.span.hidden || observed.isHidden || undefined }
+      : undefined;
+    this.fileChange(beginning, filed, emit);
     await creditUnjudgedTicks(workspace, audit.writtenTicked, tick, emit);
+    return { ...observed, changed, span: own?.span, files: paths, commits: own?.commits };
   }
 
   /** Ends an iteration in the record, with its change under the boxes that it was given or has ticked. */
@@ -136,12 +160,15 @@ export class Checkout implements Place {
     emit({ type: "blame_lifted" });
   }
 
-  /** Only work that has broken the check is in the way, and it is taken out so that the next box starts green. */
-  async setAside(emit: Emit): Promise<void> {
-    const { breaker, workspace } = this;
-    if (!breaker || !parkingOf(workspace.record.boxes, breaker)) return;
-    await takeOutBrokenWork(workspace, breaker, emit);
-    if (this.blame) emit({ type: "blame_lifted" });
+  async setAside(checkPasses: CheckPasses, emit: Emit): Promise<void> {
+    const { workspace, workspace: { record, files } } = this;
+    for (const box of this.boxes.filter(isOpen)) {
+      const stage = record.boxes.get(box.key)?.stage;
+      if (stage?.is !== "parked" || stage.isPutAway) continue;
+      const hasBrokenCheck = this.breaker?.key === box.key;
+      if (files) await new ParkedWork(workspace, files, box, emit).putAway(hasBrokenCheck, checkPasses);
+      if (hasBrokenCheck && this.blame) emit({ type: "blame_lifted" });
+    }
   }
 
   /** The blame holds only on the branch of the work, and until the user closes the box. */

@@ -21,6 +21,9 @@ export interface WrittenPlan {
   boxes: Box[];
 }
 
+/** Runs the check on the files as they are, and says whether it passes. */
+export type CheckPasses = () => Promise<boolean>;
+
 /** Where agents work: the user's checkout, or a worktree of ralph's. The loop knows no more of either than this. */
 export interface Place {
   /** The boxes that work here may close, as they stand. */
@@ -37,8 +40,10 @@ export interface Place {
 
   /** Called once the files have their checkpoint, and before the agent starts. */
   begin(iteration: number, given: Box[], policy: Policy, emit: Emit): void;
-  /** Called once the agent has ended and what it destroyed is back, and before anything is judged. */
-  end(observed: Observed, markers: Markers, emit: Emit): Promise<void>;
+  /** Called right after that, to restore what was set aside of these boxes' work. Returns what the agent is to hear. */
+  bringBack(given: Box[], emit: Emit): Promise<string[]>;
+  /** Called once the agent has ended and what it destroyed is back, and before anything is judged. Returns its part. */
+  end(observed: Observed, markers: Markers, emit: Emit): Promise<Observed>;
 
   /** The work that waits for a verdict, if there is any. It changes neither the files nor the record. */
   propose(policy: Policy): Promise<Proposal | undefined>;
@@ -49,5 +54,5 @@ export interface Place {
   /** Called with each result of the check. `markers` are those of the agent that has just ended, if one has. */
   followCheck(check: CheckResult, markers: Markers, emit: Emit): Promise<void>;
   /** Takes a parked box's work out of the way of the other boxes. */
-  setAside(emit: Emit): Promise<void>;
+  setAside(checkPasses: CheckPasses, emit: Emit): Promise<void>;
 }

@@ -1,51 +1,51 @@
-// Taking work back has several steps. All of it is worked out and recorded first, and each step can be done twice.
+// Taking work back has several steps. All that can fail is done first, then the action is recorded, and each step
+// that follows can be done twice.
 import { join } from "node:path";
-import type { TakeBack, TreePair } from "../../core/record/box_event.ts";
+import type { TakeBack } from "../../core/record/box_event.ts";
+import { restoreCommands } from "../../core/record/restore_commands.ts";
 import { type Emit, notice } from "../../core/record/run_event.ts";
-import { type Box, boxId, type BoxKey, isTicked, keysOf } from "../../core/tasks/box.ts";
+import { boxId, type BoxKey, isTicked, keysOf } from "../../core/tasks/box.ts";
 import { parseTaskFile, withMarks } from "../../core/tasks/task_file.ts";
-import { commitSubject, listSome } from "../../core/text/format.ts";
-import { shellQuote } from "../../core/text/plain_text.ts";
+import { listSome } from "../../core/text/format.ts";
+import { oneLine } from "../../core/text/plain_text.ts";
 import { fromProject, fromRoot } from "../../core/text/project_path.ts";
 import { UserError } from "../../core/user_error.ts";
 import { withTag } from "../../store/task_file.ts";
-import { StoppedError } from "../../system/deadline.ts";
-import { git, readCommitted } from "../../system/git.ts";
-import { unstage } from "../../system/git_commit.ts";
-import { changedBlobs, setRefs, writeBlob, writeCommit } from "../../system/git_objects.ts";
-import { MECHANICAL } from "../../system/git_worktree.ts";
-import type { Site } from "../checkpoint/site.ts";
+import { isAncestor, readCommitted, tryGit } from "../../system/git.ts";
+import { commitTree } from "../../system/git_commit.ts";
 import {
-  commitEntries,
-  committedPart,
-  entriesAs,
-  type Reversal,
-  reversalOf,
-  treesOf,
-  type Versions,
-  writeEntries,
-} from "../checkpoint/reversal.ts";
-import type { BoxChange, BoxFiles } from "../workspace/box_files.ts";
+  blobOf,
+  entriesIn,
+  entriesInIndex,
+  indexInfo,
+  noEntry,
+  setRefs,
+  writeBlob,
+  writeCommit,
+  writeTree,
+} from "../../system/git_objects.ts";
+import { MECHANICAL } from "../../system/git_worktree.ts";
+import { Drafts } from "../checkpoint/drafts.ts";
+import { entriesAs, treesOf, type Versions } from "../checkpoint/reversal.ts";
+import type { Site } from "../checkpoint/site.ts";
+import { committedPart, fileSteps, indexSteps } from "../checkpoint/take_back_steps.ts";
+import type { BoxChange } from "../workspace/box_files.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { openSpansOf } from "./open_spans.ts";
 
 const TAKEN_OUT_REFS = "refs/ralph/taken-out";
 
 /** Whose work is to go, and why. */
-type Request = Pick<TakeBack, "cause" | "named" | "boxes" | "reopens" | "spans" | "message">;
+type Request = Pick<TakeBack, "cause" | "named" | "boxes" | "reopens" | "spans"> & { message: string };
 
-export interface TakenBack extends TakeBack {
-  /** The commit that takes the change out of the branch, where it was committed. */
-  commit?: string;
-}
-
-/** Keeps a change on a ref, and returns the command that brings it back. */
-async function keep({ repo: { root, prefix } }: Site, { from, to }: TreePair, message: string): Promise<string> {
+/** Keeps a change as one commit on a ref of its own, and returns the ref. */
+async function keep(site: Site, files: Versions[], message: string): Promise<string> {
+  const { root } = site.repo;
+  const { from, to } = await treesOf(site, files);
   const without = await writeCommit(root, from, [], "ralph: without it");
   const kept = await writeCommit(root, to, [without], message);
   const ref = `${TAKEN_OUT_REFS}/${kept.slice(0, 8)}`;
   await setRefs(root, [[ref, kept]]);
-  return `git diff-tree -p --binary ${ref} | git ${prefix ? `-C ${shellQuote(root)} ` : ""}apply`;
+  return ref;
 }
 
 /** The committed plan, and the same with these boxes open: the branch must not go on saying that they are done. */
@@ -55,97 +55,134 @@ async function committedTicks(workspace: Workspace, { repo }: Site, keys: BoxKey
   if (!bytes) return [];
   const name = withTag(join(dir, planPath));
   const ticked = withOwnKeys(parseTaskFile(name, bytes).boxes).filter((box) => isTicked(box) && keys.includes(box.key));
-  if (ticked.length === 0) return [];
   const path = fromRoot(repo.prefix, planPath);
-  const [mode, , blob] = (await git(repo.root, [...MECHANICAL, "ls-tree", "HEAD", "--", path])).split(/\s/);
+  const now = (await entriesIn(repo.root, "HEAD", [path])).get(path);
+  if (ticked.length === 0 || !now) return [];
   const reopened = await writeBlob(repo.root, withMarks(name, bytes, ticked, false));
-  return [{ path, now: `${mode} ${blob}`, without: `${mode} ${reopened}` }];
+  return [{ path, now, without: `${now.split(" ")[0]} ${reopened}` }];
+}
+
+/** What is to change in the branch. A parked box that has broken nothing keeps its commits. */
+async function commitsToRevert(
+  workspace: Workspace,
+  site: Site,
+  request: Request,
+  change: BoxChange,
+): Promise<Versions[]> {
+  const { head } = workspace.snapshot;
+  if (!head || request.cause === "parked" || change.files.length === 0) return [];
+  const { files } = await committedPart(site, change.spans, new Set(change.files.map(({ path }) => path)), head);
+  if (files.length === 0) return [];
+  return [...files, ...await committedTicks(workspace, site, [...keysOf(request.boxes), ...request.reopens])];
+}
+
+async function plan(workspace: Workspace, site: Site, request: Request, change: BoxChange): Promise<TakeBack> {
+  const { message, ...action } = request;
+  const { snapshot, snapshot: { head, branch } } = workspace;
+  const files = fileSteps(site, change.files, change.spans);
+  const inCommits = await commitsToRevert(workspace, site, request, change);
+  const index = await indexSteps(site, snapshot, change.spans, change.files, inCommits);
+  const planned: TakeBack = { ...action, branch, head, files, index };
+  if (head && inCommits.length > 0) {
+    const tree = await writeTree(
+      site.repo,
+      join(site.privateDir, "change.index"),
+      entriesAs(inCommits, "without"),
+      head,
+    );
+    planned.commit = await commitTree(site.repo.root, tree, head, message);
+  }
+  if (files.length > 0) planned.ref = await keep(site, change.files, message);
+  return planned;
 }
 
 /** Takes a change out of the files, and as much of it as is committed out of the branch too, by a new commit. */
 export async function takeBack(
   workspace: Workspace,
-  files: BoxFiles,
+  site: Site,
   request: Request,
   change: BoxChange,
   emit: Emit,
-): Promise<TakenBack> {
-  const { site } = files;
-  const { head, branch } = workspace.snapshot;
-  const paths = change.files.map(({ path }) => path);
-  const committed = head && paths.length > 0 ? await committedPart(site, change.spans, new Set(paths), head) : [];
-  if (committed.length > 0) {
-    committed.push(...await committedTicks(workspace, site, [...keysOf(request.boxes), ...request.reopens]));
-  }
-  const inFiles = await treesOf(site, change.files);
-  const inCommits = await treesOf(site, committed);
-  const command = paths.length > 0 ? await keep(site, inFiles, request.message) : undefined;
-  const planned = { ...request, branch, inFiles, inCommits, files: paths, command };
-  emit({ type: "take_back_began", takeBack: planned });
-  return await carryOut(workspace, files, planned, emit);
-}
-
-const withoutConflicts = ({ files, conflicts }: Reversal): Versions[] =>
-  files.filter(({ path }) => !conflicts.includes(path));
-
-/** Returns the new commit, if one was needed. Nothing has changed if git refuses it, so the whole action is dropped. */
-async function revertInBranch(site: Site, head: string, planned: TakeBack, emit: Emit): Promise<string | undefined> {
-  const reverted = withoutConflicts(await reversalOf(site, [planned.inCommits], head, () => true));
-  if (reverted.length === 0) return undefined;
+): Promise<TakeBack> {
+  const planned = await plan(workspace, site, request, change);
+  const drafts = new Drafts(site, planned.files);
   try {
-    return await commitEntries(site, head, entriesAs(reverted, "without"), planned.message);
-  } catch (error) {
-    if (!(error instanceof StoppedError)) emit({ type: "take_back_dropped" });
-    throw error;
-  }
-}
-
-/** Each step goes by the files as they are now, so what the user has changed since a crash stays. */
-async function carryOut(workspace: Workspace, files: BoxFiles, planned: TakeBack, emit: Emit): Promise<TakenBack> {
-  const { site, site: { repo: { root, prefix } } } = files;
-  const { head } = workspace.snapshot;
-  const reversal = await files.reversal([planned.inFiles]);
-  const commit = head && await revertInBranch(site, head, planned, emit);
-  await writeEntries(site, root, entriesAs(withoutConflicts(reversal), "without"));
-  const inCommits = (await changedBlobs(root, planned.inCommits.from, planned.inCommits.to)).map(([path]) => path);
-  await unstage(root, [...new Set([...planned.files, ...inCommits])]);
-  await workspace.own.tookBack(planned.files.map((path) => fromProject(prefix, path)), emit);
-  await workspace.own.mark(planned.reopens, false);
-
-  if (reversal.conflicts.length > 0) {
-    emit(notice("warn", "REVERTED", `nothing of ${listSome(reversal.conflicts)}, which has changed since the crash`));
-  }
-  const { cause, named: [box], boxes, command = "" } = planned;
-  if (cause === "undo") emit({ type: "undone", boxes });
-  else emit({ type: "taken_out", id: boxId(box), files: planned.files, command });
-  return { ...planned, commit };
-}
-
-/** Finishes what a crash cut short, unless git is now on another branch or in the middle of something. */
-export async function finishTakeBack(workspace: Workspace, emit: Emit): Promise<TakenBack | undefined> {
-  const { files, record: { state: { takeBack: planned } }, snapshot: { branch, operation } } = workspace;
-  if (!files || !planned || planned.branch !== branch || operation) return undefined;
-  return await carryOut(workspace, files, planned, emit);
-}
-
-/** Takes out the work of a parked box that has broken the check, or says why it stays. */
-export async function takeOutBrokenWork(workspace: Workspace, box: Box, emit: Emit): Promise<void> {
-  const { files, record, snapshot: { operation } } = workspace;
-  const spans = openSpansOf(workspace, [box]);
-  const change = await files?.changeOf([box], spans.filter(({ afterCrash }) => !afterCrash));
-  if (!files || !change?.files.length) return;
-  const message = `${commitSubject(box.description, "revert")}\n\nIt broke the check.`;
-  try {
-    if (operation) throw new UserError(`a ${operation.name} is under way`);
-    if (change.conflicts.length > 0) {
-      throw new UserError(`other work is mixed with it in ${listSome(change.conflicts)}`);
+    await drafts.write();
+    drafts.assertRoomToFinish();
+    emit({ type: "take_back_began", takeBack: planned });
+    const obstacle = await moveBranch(site, planned);
+    if (obstacle !== undefined) {
+      emit({ type: "take_back_dropped" });
+      throw new UserError(`Nothing was taken back, as git would not move the branch: ${obstacle}`);
     }
-    const request = { cause: "broke_check" as const, named: [box], boxes: [box], reopens: [], spans, message };
-    await takeBack(workspace, files, request, change, emit);
-  } catch (error) {
-    // No box may be worked on while the files are halfway there.
-    const isHalfDone = record.state.takeBack !== undefined;
-    if (isHalfDone || !(error instanceof UserError) || error instanceof StoppedError) throw error;
-    emit(notice("warn", "REVERTED", `nothing of ${boxId(box)}, though it broke the check: ${error.message}`));
+    await carryOut(workspace, site, planned, drafts, emit);
+  } finally {
+    drafts.discard();
   }
+  return planned;
+}
+
+/** Returns git's words if it refuses, as it does when someone has committed since the action was worked out. */
+async function moveBranch({ repo: { root } }: Site, { head = "", commit }: TakeBack): Promise<string | undefined> {
+  if (!commit || await isAncestor(root, commit, "HEAD")) return undefined;
+  const { ok, stderr } = await tryGit(root, [...MECHANICAL, "update-ref", "-m", "ralph: revert", "HEAD", commit, head]);
+  return ok ? undefined : stderr;
+}
+
+/** An entry that someone has staged since the action was worked out stays. */
+async function updateIndex({ repo: { root } }: Site, steps: readonly Versions[], emit: Emit): Promise<void> {
+  if (steps.length === 0) return;
+  const staged = await entriesInIndex(root);
+  const due = steps.filter(({ path, now }) => (staged.get(path) ?? noEntry(blobOf(now))) === now);
+  if (due.length === 0) return;
+  const info = indexInfo(entriesAs(due, "without"), blobOf(due[0].now).length);
+  const { ok, stderr } = await tryGit(root, [...MECHANICAL, "update-index", "-z", "--index-info"], info);
+  const paths = listSome(due.map(({ path }) => path));
+  if (!ok) emit(notice("warn", "REVERTED", `${paths}, but \`git reset\` has yet to unstage that: ${oneLine(stderr)}`));
+}
+
+async function carryOut(
+  workspace: Workspace,
+  site: Site,
+  planned: TakeBack,
+  drafts: Drafts,
+  emit: Emit,
+): Promise<void> {
+  const { cause, named: [box], boxes, ref = "" } = planned;
+  const skipped = drafts.putInPlace();
+  drafts.discard();
+  await updateIndex(site, planned.index, emit);
+  const files = planned.files.map(({ path }) => path).filter((path) => !skipped.includes(path));
+  await workspace.own.tookBack(files.map((path) => fromProject(site.repo.prefix, path)), emit);
+  await workspace.own.mark(planned.reopens, false);
+  if (skipped.length > 0) emit(notice("warn", "REVERTED", `nothing of ${listSome(skipped)}, which has changed since`));
+  if (cause === "undo") emit({ type: "undone", boxes });
+  else emit({ type: "taken_out", id: boxId(box), reason: cause, files, ...restoreCommands(site.repo, ref, files) });
+}
+
+/**
+ * Finishes what a crash cut short, unless git is now on another branch or in the middle of something. An action that
+ * had changed nothing yet is dropped if someone has committed since.
+ */
+export async function finishTakeBack(workspace: Workspace, emit: Emit): Promise<TakeBack | undefined> {
+  const { files, record: { state: { takeBack: planned } }, snapshot: { branch, operation } } = workspace;
+  if (!files) return undefined;
+  const drafts = new Drafts(files.site, planned?.files ?? []);
+  try {
+    if (!planned || planned.branch !== branch || operation) return undefined;
+    await drafts.write();
+    if (await moveBranch(files.site, planned) !== undefined) {
+      emit({ type: "take_back_dropped" });
+      return undefined;
+    }
+    await carryOut(workspace, files.site, planned, drafts, emit);
+  } finally {
+    drafts.discard();
+  }
+  if (planned.cause === "undo" && planned.ref) {
+    const { command } = restoreCommands(files.site.repo, planned.ref, []);
+    const ids = listSome(planned.named.map(boxId));
+    emit(notice("warn", "REVERTED", `the undo of ${ids}, which was cut short, is finished. To restore: ${command}`));
+  }
+  return planned;
 }

@@ -3,6 +3,7 @@ import type { Markers } from "../../core/stream/claims.ts";
 import { type Box, type BoxKey, isOpen } from "../../core/tasks/box.ts";
 import { partsOf } from "../../core/tasks/select_box.ts";
 import { git } from "../../system/git.ts";
+import { commitsSince } from "../workspace/git_history.ts";
 import type { Observed, Workspace } from "../workspace/workspace.ts";
 import type { Place, Proposal, WrittenPlan } from "./place.ts";
 import { proposalOf } from "./proposal.ts";
@@ -55,9 +56,15 @@ export class Worktree implements Place {
     this.grounds = undefined;
   }
 
-  end(_observed: Observed, markers: Markers): Promise<void> {
+  bringBack(): Promise<string[]> {
+    return Promise.resolve([]);
+  }
+
+  /** Nobody else works here, so all that has changed is the agent's. */
+  async end(observed: Observed, markers: Markers): Promise<Observed> {
+    const { dir, snapshot: { head } } = this.workspace;
     this.claim = markers.claim ? markers : undefined;
-    return Promise.resolve();
+    return { ...observed, commits: head === observed.base ? [] : await commitsSince(dir, observed.base) };
   }
 
   async propose(): Promise<Proposal | undefined> {

@@ -31,7 +31,7 @@ function shorten({ spec, events }: Run, output: string, label?: string): Pick<Ch
 }
 
 /** Git writes its trace among ralph's own files. */
-export const tracesIn = ({ GIT_TRACE2 }: Record<string, string>): string[] => GIT_TRACE2 ? [GIT_TRACE2] : [];
+export const tracesIn = ({ GIT_TRACE2_EVENT: trace }: Record<string, string>): string[] => trace ? [trace] : [];
 
 /** Where a check runs. `label` tells its log from those of checks that run elsewhere. */
 export interface CheckSite {

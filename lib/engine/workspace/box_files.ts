@@ -1,19 +1,22 @@
 import { lstatSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { type FileChange, UNREAD_TEXT } from "../../core/checks/file_change.ts";
 import { isWorkFor } from "../../core/checks/file_roles.ts";
 import { LARGEST_SOURCE } from "../../core/checks/test_files.ts";
 import type { Span } from "../../core/loop/proof.ts";
 import type { TreePair } from "../../core/record/box_event.ts";
 import type { Box } from "../../core/tasks/box.ts";
-import { fromProject } from "../../core/text/project_path.ts";
+import { fromProject, fromRoot } from "../../core/text/project_path.ts";
 import { statOf } from "../../system/files.ts";
 import { git, objectSizes, readObjects } from "../../system/git.ts";
-import { blobOf, type Entry, isMissing } from "../../system/git_objects.ts";
+import { asGitAdds, conversionsOf } from "../../system/git_filters.ts";
+import { blobOf, type Entry, isMissing, isSubmodule } from "../../system/git_objects.ts";
+import type { ChangeEvidence } from "../checkpoint/change_evidence.ts";
+import type { Originals } from "../checkpoint/originals.ts";
 import { hasRoomFor } from "../checkpoint/put_back.ts";
+import { type AsGitHolds, type Reversal, reversalOf, treesOf, type Versions } from "../checkpoint/reversal.ts";
 import type { Safeguard } from "../checkpoint/safeguard.ts";
 import type { Site } from "../checkpoint/site.ts";
-import { type Reversal, reversalOf, treesOf, type Versions } from "../checkpoint/reversal.ts";
 import type { WorkingTree } from "./working_tree.ts";
 
 const MOST_READ = 2000;
@@ -33,24 +36,60 @@ export class BoxFiles {
     return (await this.safeguard.checkpoint(title, this.tree.snapshot)).tree;
   }
 
-  /** `isLeftOut` goes by a path from the project. */
-  async changeOf(boxes: Box[], spans: Span[], isLeftOut = (_path: string) => false): Promise<BoxChange> {
-    const isChosen = (inRepo: string): boolean => {
+  get evidence(): ChangeEvidence {
+    return this.safeguard.evidence;
+  }
+
+  get originals(): Originals {
+    return this.safeguard.originals;
+  }
+
+  /** The latest checkpoint's stashes, and the files that it has no copy of. */
+  get stashes(): string {
+    return this.safeguard.stashes;
+  }
+
+  get noCopy(): string[] {
+    return this.safeguard.lacking;
+  }
+
+  /** Those of the project's `paths` that the latest checkpoint has no copy of, from the repository's root. */
+  withNoCopy(paths: string[]): string[] {
+    return paths.map((path) => fromRoot(this.site.repo.prefix, path)).filter(this.safeguard.lacks);
+  }
+
+  /** One of the agent's tool calls wrote the file, which it names from `cwd`. */
+  noteWritten(cwd: string, path: string): void {
+    this.evidence.noteWritten(relative(this.site.repo.root, resolve(cwd, path)));
+  }
+
+  isWork = (path: string): boolean => this.tree.isWork(fromProject(this.site.repo.prefix, path));
+
+  /** `isLeftOut` gets a file's path from the project, and from the repository's root. */
+  async changeOf(
+    boxes: Box[],
+    spans: Span[],
+    isLeftOut = (_path: string, _inRepo: string, _span: Span) => false,
+  ): Promise<BoxChange> {
+    const isChosen = (inRepo: string, span: Span): boolean => {
       const path = fromProject(this.site.repo.prefix, inRepo);
-      return this.tree.isWork(path) && isWorkFor(boxes, path) && !isLeftOut(path);
+      return this.tree.isWork(path) && isWorkFor(boxes, path) && !isLeftOut(path, inRepo, span);
     };
     return { ...await this.reversal(spans, isChosen), spans };
   }
 
   /** What the files would be without the spans' changes to the chosen ones. */
-  async reversal(spans: TreePair[], isChosen = (_path: string) => true): Promise<Omit<BoxChange, "spans">> {
+  async reversal<Pair extends TreePair>(
+    spans: Pair[],
+    isChosen = (_path: string, _span: Pair) => true,
+  ): Promise<Omit<BoxChange, "spans">> {
     const tree = await this.checkpoint();
-    const { files, conflicts } = await reversalOf(this.site, spans, tree, isChosen);
+    const { files, conflicts } = await reversalOf(this.site, spans, tree, isChosen, this.asGitHolds);
     const { root } = this.site.repo;
     const paths = new Set(files.map(({ path }) => path));
     // What no checkpoint holds, as an ignored file, would be lost if it were written over.
-    const isInTheWay = ({ path, now }: Versions): boolean => {
-      if (this.safeguard.lacks(path)) return true;
+    const isInTheWay = ({ path, now, without }: Versions): boolean => {
+      if (this.safeguard.lacks(path) || isSubmodule(now) || isSubmodule(without)) return true;
       if (!isMissing(now)) return false;
       return statOf(join(root, path), lstatSync) !== undefined || !(hasRoomFor(root, path) || paths.has(dirname(path)));
     };
@@ -75,4 +114,16 @@ export class BoxFiles {
     const { from, to } = await treesOf(this.site, files);
     return await git(this.site.repo.root, ["diff-tree", "-p", "-M", from, to]);
   }
+
+  /** A checkpoint has an uncommitted file's own bytes, and git's form of any other. */
+  private asGitHolds: AsGitHolds = async (entries) => {
+    const { root } = this.site.repo;
+    const { inRepo, tracked } = this.tree.snapshot;
+    const held = new Map(entries);
+    const conversions = await conversionsOf(root, [...entries.keys()].filter((path) => inRepo.has(path)));
+    for (const [path, raw] of entries) {
+      held.set(path, await asGitAdds(root, { path, raw, committed: tracked.get(path)?.base }, conversions.get(path)));
+    }
+    return held;
+  };
 }

@@ -15,6 +15,8 @@ const FILES_IN_MESSAGE = 100;
 /** As commitlint has it. */
 const LONGEST_LINE = 100;
 
+type WhyNot = (path: string) => LeftOut["reason"] | false;
+
 function withFiles(subject: string, files: string[]): string {
   const lines = files.slice(0, FILES_IN_MESSAGE).map((file) => `- ${oneLine(file, LONGEST_LINE - 2)}`);
   const more = files.length > lines.length ? [`and ${files.length - lines.length} more`] : [];
@@ -36,15 +38,15 @@ export class Committer {
   ) {}
 
   /**
-   * Commits these paths only, whatever else is staged, and of them only those that are fit for it. `isUsers` tells
-   * which hold the user's uncommitted changes. False when git refuses, but not when it has nothing to add.
+   * Commits these paths only, whatever else is staged, and of them only those that are fit for it. `whyNot` tells
+   * which hold changes that are not the agent's. False when git refuses, but not when it has nothing to add.
    */
   async commit(
     paths: string[],
     subject: string,
     signal: AbortSignal,
     emit: Emit,
-    isUsers: (path: string) => boolean = () => false,
+    whyNot: WhyNot = () => false,
   ): Promise<boolean> {
     const { project: { repo }, tree: { snapshot: { operation } } } = this;
     this.failure = undefined;
@@ -54,7 +56,7 @@ export class Committer {
       return false;
     }
     try {
-      const fit = await this.leaveOut(paths, isUsers, emit);
+      const fit = await this.leaveOut(paths, whyNot, emit);
       const [staged, others] = fit.length > 0 ? await stage(repo!, fit) : [[], []];
       if (staged.length === 0) return true;
       const result = await commitStaged(repo!, others, withFiles(subject, staged), signal);
@@ -70,12 +72,13 @@ export class Committer {
   }
 
   /** Names each file that stays out, once, and returns the rest. */
-  private async leaveOut(paths: string[], isUsers: (path: string) => boolean, emit: Emit): Promise<string[]> {
+  private async leaveOut(paths: string[], whyNot: WhyNot, emit: Emit): Promise<string[]> {
     const { project: { dir }, tree: { task }, usersWork } = this;
     const out = new Map<string, LeftOut>();
     for (const [path, name] of await usersWork.ignoredAtStart(paths)) out.set(path, { path: name, reason: "ignored" });
     for (const path of paths) {
-      if (!out.has(path) && isUsers(path)) out.set(path, { path, reason: "yours" });
+      const reason = !out.has(path) && whyNot(path);
+      if (reason) out.set(path, { path, reason });
     }
     for (const file of await unfitFiles(dir, paths.filter((path) => !out.has(path) && path !== task))) {
       out.set(file.path, file);

@@ -53,15 +53,14 @@ async function lastMove(dir: string, branch: string | undefined): Promise<string
 
 const MOST_COMMITS = 100;
 
-/** The oldest first. */
-export async function commitsSince(dir: string, base: string | undefined): Promise<string[]> {
-  const list = await askGit(dir, [
-    "rev-list",
-    "--first-parent",
-    "--reverse",
-    `--max-count=${MOST_COMMITS}`,
-    since(base),
-    "--",
-  ]);
-  return list?.split("\n").filter(Boolean) ?? [];
+/** The oldest first. `isChosen` goes by a commit's subject. */
+export async function commitsSince(
+  dir: string,
+  base: string | undefined,
+  isChosen = (_subject: string) => true,
+): Promise<string[]> {
+  const options = ["--first-parent", "--reverse", "--no-show-signature", `--max-count=${MOST_COMMITS}`];
+  const log = await askGit(dir, ["log", ...options, "--format=%H %B%x00", since(base), "--"]) ?? "";
+  const commits = log.matchAll(/([\da-f]{40,}) (.*)[^\0]*\0/g);
+  return commits.filter(([, , subject]) => isChosen(subject.replace(/\s+/g, " ").trim())).map(([, id]) => id).toArray();
 }

@@ -27,6 +27,7 @@ import { Protection } from "./protection.ts";
 import type { Borrowed, WorkspaceSpec } from "./spec.ts";
 import { type Audit, TamperCheck } from "./tamper_check.ts";
 import type { TaskState } from "./task_state.ts";
+import { UnclearFiles } from "./unclear_files.ts";
 import { UsersWork } from "./users_work.ts";
 import { snapshotOf, type WorkingTree } from "./working_tree.ts";
 
@@ -40,6 +41,7 @@ export interface Crash {
 export class Observer {
   readonly tamperCheck: TamperCheck;
   readonly usersWork: UsersWork;
+  readonly unclear: UnclearFiles;
   /** These two are missing without git. */
   readonly protection?: Protection;
   readonly checkpointRefs?: string;
@@ -64,6 +66,7 @@ export class Observer {
     this.tamperCheck = new TamperCheck(spec, state, borrowed?.guardedChecks);
     this.controls = new ControlFiles(spec.project);
     this.usersWork = new UsersWork(spec, tree, state);
+    this.unclear = new UnclearFiles(state, tree, (paths) => this.protection?.safeguard.changeOwner(paths));
     this.taskId = state.taskId ??= newRunId(Date.now());
     if (!repo) {
       this.withoutGit = new NewContent(spec.project.dir, tree.isWork);
@@ -71,7 +74,7 @@ export class Observer {
     }
     this.checkpointRefs = refsOfTask({ repo, privateDir }, this.taskId);
     const ref = borrowed?.checkpoints ?? `${this.checkpointRefs}/main`;
-    this.protection = new Protection(spec, repo, tree, state, ref, borrowed === undefined);
+    this.protection = new Protection(spec, repo, tree, state, this.unclear, ref, borrowed === undefined);
   }
 
   /** Takes up where the last run left off. After a crash, its agent answers for the plan and the tests. */
@@ -80,6 +83,8 @@ export class Observer {
     const { state, tamperCheck, tree: { snapshot }, spec: { config, project } } = this;
     const usersFiles = Object.keys(state.usersFiles);
     const end = agentsEnd(project.privateDir, this.taskId) ?? Infinity;
+    // What an agent left for another task is the user's to deal with.
+    if (tamperCheck.hasNewTask) state.agentsFiles = {};
     divideAtStart(state, snapshot, (path) => wasChangedSince(end, join(project.dir, path)));
     if (state.inFlight) {
       tamperCheck.check = chooseCheck({ ...state }, config);
@@ -149,6 +154,9 @@ export class Observer {
     await this.withoutGit?.inRepositoriesBelow();
     await this.protection?.safeguard.before(`iteration ${iteration}`, snapshot, emit);
     if (isMidRebase(this.state)) return;
+    this.unclear.beforeAgent();
+    this.protection?.safeguard.evidence.clear();
+    await this.protection?.safeguard.originals.beforeAgent(snapshot);
     this.backUp();
     this.tamperCheck.beforeAgent(
       [...inRepo.keys()].map((path) => fromProject(this.spec.project.repo!.prefix, path)),
@@ -161,7 +169,7 @@ export class Observer {
     iteration: number,
     result: IterationResult,
     emit: Emit,
-  ): Promise<FileChanges & { audit?: Audit; news?: News }> {
+  ): Promise<FileChanges & { audit?: Audit; news?: News; paths?: string[] }> {
     const { state, state: { boxes: was }, tree } = this;
     const wasMidRebase = isMidRebase(state);
     const usersFiles = { ...state.usersFiles };
@@ -198,6 +206,7 @@ export class Observer {
       advanced: isNew || planned,
       base,
       news,
+      paths,
       audit: { ...audit, notesForAgent: [...repairs, ...audit.notesForAgent] },
     };
   }

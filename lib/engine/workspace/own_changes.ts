@@ -1,3 +1,4 @@
+import type { LeftOut } from "../../core/record/left_out.ts";
 import type { Emit } from "../../core/record/run_event.ts";
 import { type BoxKey, isOpen, isTicked } from "../../core/tasks/box.ts";
 import { markBoxes } from "../../store/task_file.ts";
@@ -8,6 +9,7 @@ import type { Observer } from "./observer.ts";
 import { uncommittedWork } from "./ownership.ts";
 import type { WorkspaceSpec } from "./spec.ts";
 import type { TaskState } from "./task_state.ts";
+import type { UnclearFiles } from "./unclear_files.ts";
 
 /** What ralph needs of the folder that it changes. */
 interface Folder {
@@ -15,6 +17,7 @@ interface Folder {
   dir: string;
   snapshot: Snapshot;
   committer: Committer;
+  unclear: UnclearFiles;
   commitFailure?: string;
   isUsers(path: string): boolean;
   look(): Promise<void>;
@@ -63,17 +66,15 @@ export class OwnChanges {
     const paths = uncommittedWork(state, snapshot).filter((path) => !isUntouchedPlan(path));
     if (paths.length === 0) return true;
     if (workspace.commitFailure) return false;
-    const committed = await workspace.committer.commit(paths, message, signal, emit, workspace.isUsers);
+    const unclear = workspace.unclear.inProject;
+    const whyNot = (path: string): LeftOut["reason"] | false =>
+      workspace.isUsers(path) ? "yours" : unclear.has(path) && "unclear";
+    const committed = await workspace.committer.commit(paths, message, signal, emit, whyNot);
     workspace.commitFailure = workspace.committer.failure;
     await this.takeIn();
-    await this.tellCommits(iteration, snapshot.head, emit);
-    return committed;
-  }
-
-  async tellCommits(iteration: number, base: string | undefined, emit: Emit): Promise<void> {
-    if (this.workspace.snapshot.head === base) return;
-    const commits = await commitsSince(this.workspace.dir, base);
+    const commits = workspace.snapshot.head === snapshot.head ? [] : await commitsSince(workspace.dir, snapshot.head);
     if (commits.length > 0) emit({ type: "committed", iteration, commits });
+    return committed;
   }
 
   private async takeIn(): Promise<void> {

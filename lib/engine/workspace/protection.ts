@@ -9,6 +9,7 @@ import { Safeguard } from "../checkpoint/safeguard.ts";
 import { isUsersFile } from "./ownership.ts";
 import type { WorkspaceSpec } from "./spec.ts";
 import type { TaskState } from "./task_state.ts";
+import type { UnclearFiles } from "./unclear_files.ts";
 import type { WorkingTree } from "./working_tree.ts";
 
 /** These go by themselves when the user closes a file. */
@@ -34,6 +35,7 @@ export class Protection {
     private readonly repo: Repository,
     private readonly tree: WorkingTree,
     private readonly state: TaskState,
+    unclear: UnclearFiles,
     ref: string,
     hasUsersFiles: boolean,
   ) {
@@ -41,9 +43,9 @@ export class Protection {
     const isGuarded = (path: string): boolean =>
       hasUsersFiles && path !== PROGRESS && path !== GUARDRAILS && !EDITORS_SCRATCH.test(path) &&
       !tree.isOutput(path);
+    const isUsers = (path: string): boolean => path.startsWith("../") || isUsersFile(state, path);
     this.safeguard = new Safeguard({ repo, privateDir: spec.project.privateDir }, ref, {
-      isUsers: (path) =>
-        [inProject(path)].some((it) => isGuarded(it) && (it.startsWith("../") || isUsersFile(state, it))),
+      isUsers: (path) => isGuarded(inProject(path)) && (isUsers(inProject(path)) || unclear.all.has(path)),
       isWork: (path) => tree.isWork(inProject(path)),
       ignored: () =>
         new Set(state.ignored?.paths.filter((path) => isGuarded(path) && !tree.isOwn(path)).map(this.inRepo)),

@@ -37,6 +37,8 @@ const schema = z.object({
   usersFiles: texts,
   agentsFiles: texts,
   reverted: texts,
+  /** The uncommitted files that may be anyone's, from the repository's root. */
+  unclearFiles: z.optional(paths),
   /** Those that the check left. They are nobody's work until an agent changes them. */
   checksFiles: z.optional(texts),
   /** When the run began: what git ignored, and what was uncommitted outside the project. */

@@ -2,6 +2,7 @@ import { isWorkFor } from "../../core/checks/file_roles.ts";
 import type { CheckResult, FileChanges, IterationResult } from "../../core/loop/outcome.ts";
 import type { Span } from "../../core/loop/proof.ts";
 import { stop } from "../../core/loop/stop.ts";
+import type { LeftOut } from "../../core/record/left_out.ts";
 import { type Emit, notice, type RunEvent } from "../../core/record/run_event.ts";
 import { type Box, countedBoxes } from "../../core/tasks/box.ts";
 import { carryKeys } from "../../core/tasks/box_changes.ts";
@@ -28,6 +29,7 @@ import { type Audit, nothingHeld, TamperCheck, type Tampering } from "./tamper_c
 import type { TaskState } from "./task_state.ts";
 import { TaskStateStore } from "./task_state_store.ts";
 import type { TestGuard } from "./test_guard.ts";
+import { UnclearFiles } from "./unclear_files.ts";
 import { snapshotOf, WorkingTree } from "./working_tree.ts";
 
 const FILES_NAMED = 100;
@@ -41,6 +43,8 @@ export interface Observed extends FileChanges {
   files?: string[];
   /** Some of the change is in no checkpoint. */
   isHidden?: boolean;
+  /** The commits that it made, the oldest first, where the place has told them from other people's. */
+  commits?: string[];
   /** Missing halfway through a rebase, and on a branch with another task. */
   audit?: Audit;
 }
@@ -53,6 +57,7 @@ export class Workspace {
   readonly own: OwnChanges;
   readonly committer: Committer;
   readonly pusher: Pusher;
+  readonly unclear: UnclearFiles;
   /** Missing without git. */
   readonly files?: BoxFiles;
   /** The commits since a script's supervisor last had its turn. */
@@ -83,6 +88,7 @@ export class Workspace {
     const leftBranch = (branch: string | undefined): void => store.write({ ...state, inFlight: false }, branch);
     this.observer = new Observer(spec, tree, state, leftBranch, borrowed);
     this.record = borrowed?.record ?? new TaskRecord(recordPath(project, this.taskId));
+    this.unclear = this.observer.unclear;
     this.committer = new Committer(project, tree, this.observer.usersWork);
     this.own = new OwnChanges(this, state, this.observer);
     const { protection } = this.observer;
@@ -205,6 +211,11 @@ export class Workspace {
     return this.state.operation?.byAgent ? this.state.operation.name : undefined;
   }
 
+  /** The user's files that the commits of the last iteration hold. */
+  get usersFilesInHead(): LeftOut[] {
+    return this.state.usersCommitted?.findLast(({ commit }) => commit === this.snapshot.head)?.files ?? [];
+  }
+
   ownCheckOf = (box: Box): string | undefined => ownCheckOf(this.state, box);
 
   withOwnChecks(boxes: Box[]): { box: Box; ownCheck?: string }[] {
@@ -258,12 +269,14 @@ export class Workspace {
   }
 
   /** The uncommitted files that are not ralph's own: those for an agent to finish, and those for it to leave alone. */
-  uncommitted(): { leftovers: string[]; usersFiles: string[] } {
+  uncommitted(): { leftovers: string[]; unclear: string[]; usersFiles: string[] } {
     const paths = [...this.snapshot.dirty.keys()].filter((path) => !this.isOwn(path));
-    const agents = new Set(agentsWork(this.state, this.snapshot));
+    const unclear = this.unclear.inProject;
+    const agents = new Set(agentsWork(this.state, this.snapshot)).difference(unclear);
     return {
       leftovers: paths.filter((path) => agents.has(path) && !this.committer.leftOut.has(path)),
-      usersFiles: paths.filter((path) => !agents.has(path)),
+      unclear: paths.filter((path) => unclear.has(path)),
+      usersFiles: paths.filter((path) => !agents.has(path) && !unclear.has(path)),
     };
   }
 
@@ -289,13 +302,13 @@ export class Workspace {
 
   /**
    * Whatever changes between the last look and the end of `act` is an agent's doing, even if ralph is killed meanwhile.
-   * `take` gets what was observed before that is saved, so that a crash cannot lose it.
+   * `take` gets what was observed before that is saved, so that a crash cannot lose it, and returns the agent's part.
    */
   async duringAgent(
     iteration: number,
     given: Box[],
     act: () => Promise<IterationResult>,
-    take: (observed: Observed, result: IterationResult) => Promise<void>,
+    take: (observed: Observed, result: IterationResult) => Promise<Observed>,
     emit: Emit,
   ): Promise<IterationResult & Observed> {
     this.writeList();
@@ -305,23 +318,22 @@ export class Workspace {
       this.save();
       return act();
     });
-    const { news, ...changes } = await this.observer.afterAgent(iteration, result, emit);
+    const { news, paths = [], ...changes } = await this.observer.afterAgent(iteration, result, emit);
     const boxes = [...given, ...changes.audit?.ticked ?? []];
     const files = news?.paths.filter((path) => isWorkFor(boxes, path));
     const changed = Boolean(news?.isHidden || files?.length);
     const to = this.checkpointTree;
-    const span = changed && from && to
-      ? { iteration, from, to, base: changes.base, head: this.snapshot.head }
-      : undefined;
-    const observed = { ...changes, changed, span, files: files?.slice(0, FILES_NAMED), isHidden: news?.isHidden };
+    const left = this.files?.withNoCopy(paths);
+    const span = from && to ? { iteration, from, to, base: changes.base, head: this.snapshot.head, left } : undefined;
+    const observed = { ...changes, changed, span, files, isHidden: news?.isHidden };
     if (changed) this.noteWork();
     // The agent may have installed what the check lacked, which git does not see.
     if (result.acted) this.results.doubtFailures();
     this.commitFailure = undefined;
     this.notesForAgent = changes.audit?.notesForAgent ?? this.notesForAgent;
-    await take(observed, result);
+    const own = await take(observed, result);
     this.save();
-    return { ...result, ...observed };
+    return { ...result, ...own, span: own.changed ? own.span : undefined, files: own.files?.slice(0, FILES_NAMED) };
   }
 
   /** Has `act` run the check, or a box's own, unless that has run on the files as they are. */

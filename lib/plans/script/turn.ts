@@ -106,7 +106,7 @@ export class Turn {
     const paths = editedPaths(this.before, workspace.snapshot).filter((path) => workspace.snapshot.dirty.has(path));
     if (paths.length === 0 || !this.work.policy.autoCommit) return;
     const subject = commitSubject(`add the changes by ralph's ${this.job}`);
-    await workspace.committer.commit(paths, subject, signal, emit, (path) => usersFiles.has(path));
+    await workspace.committer.commit(paths, subject, signal, emit, (path) => usersFiles.has(path) && "yours");
     await workspace.look();
   }
 }

@@ -4,10 +4,11 @@ import { countProofs, PROOF_WORDS } from "../../core/loop/proof.ts";
 import type { TakenOut } from "../../core/record/box_event.ts";
 import { describeThings } from "../../core/record/kept.ts";
 import type { LaunchRecord } from "../../core/record/launches.ts";
-import { describeLeftOut } from "../../core/record/left_out.ts";
+import { describeLeftOut, describeUsersCommitted } from "../../core/record/left_out.ts";
 import { agentWords, checkVerdict, jobWord } from "../../core/record/log_line.ts";
 import type { Report } from "../../core/record/report.ts";
 import type { ReportBox } from "../../core/record/report_boxes.ts";
+import type { FileRestore } from "../../core/record/restore_commands.ts";
 import { formatDuration } from "../../core/text/duration.ts";
 import { formatCost, formatCount, listSome, plural } from "../../core/text/format.ts";
 import { oneLine, shellQuote } from "../../core/text/plain_text.ts";
@@ -98,6 +99,8 @@ export function facts(report: Report, scope: "run" | "task"): Row[] {
   ];
 }
 
+const FILES_RESTORED_ALONE = 10;
+
 export function needsYou({ parked = [], questions = [], yours = [], taken_out = [], task_file }: Report): Item[] {
   const task = !task_file || task_file === TASK_FILE ? "" : ` --task ${shellQuote(task_file)}`;
   return [
@@ -114,10 +117,23 @@ export function needsYou({ parked = [], questions = [], yours = [], taken_out = 
 }
 
 export const takenOut = (works: TakenOut[]): Item[] =>
-  works.map(({ id, files, command }) => ({
-    text: `The work on ${id} broke the check, so ${listSome(files, 10)} went back. To restore:`,
+  works.flatMap(({ id, reason, files, command, restore }) => {
+    const text = reason === "parked"
+      ? `The uncommitted work on ${id} is set aside until it is tried again: ${listSome(files, 10)}. To restore:`
+      : `The work on ${id} broke the check, so ${listSome(files, 10)} went back. To restore:`;
+    return [{ text, command }, ...eachFile(restore)];
+  });
+
+/** The last one shown stands for those that are not. */
+export function eachFile(restore: FileRestore[]): Item[] {
+  if (restore.length < 2) return [];
+  const shown = restore.slice(0, FILES_RESTORED_ALONE);
+  const more = restore.length > shown.length ? ", and likewise any other" : "";
+  return shown.map(({ path, command }, index) => ({
+    text: `Only ${path}${index === shown.length - 1 ? more : ""}:`,
     command,
   }));
+}
 
 export const keptCopies = ({ kept = [] }: Report): Item[] =>
   kept.map((copy) => ({
@@ -169,10 +185,17 @@ export function lookAt(report: Report): string[] {
 }
 
 /** The user's own files are no matter for a pull request. */
-export function localRows({ put_back = [], not_kept = [], left_out = [], push_held }: Report): Row[] {
+export function localRows(report: Report): Row[] {
+  const { put_back = [], not_kept = [], left_out = [], push_held } = report;
+  const { unclear = [], left_in_place = [], yours_committed = [] } = report;
   const rows = {
     "Put back": [...new Set(put_back.map((swept) => `your ${describeThings(swept)}`))].join("; "),
     "No copy": listSome(not_kept.map(({ path, reason }) => `${path} (${reason})`)),
+    "Unclear": unclear.length > 0 && `${listSome(unclear, 10)} changed while an agent worked, and may be yours`,
+    "Left in": left_in_place.map(({ id, files }) => `${listSome(files, 10)}, uncommitted and probably from ${id}`).join(
+      "; ",
+    ),
+    "Committed": yours_committed.map(describeUsersCommitted).join("; "),
     "Left out": left_out.length > 0 && `ralph did not commit ${describeLeftOut(left_out)}`,
     "Not pushed": push_held && `${push_held.reason}. To push all the same: ${push_held.command}`,
   };

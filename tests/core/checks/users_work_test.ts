@@ -4,8 +4,14 @@ import { isNotes, isRebuildable } from "../../../lib/core/checks/file_roles.ts";
 import { readGitTrace, wasSwept } from "../../../lib/core/checks/git_trace.ts";
 import { fateOf } from "../../../lib/core/checks/users_version.ts";
 
-const traced = (line: string, verb: string, root = "/repo", chain = verb) =>
-  `version 2.39.5\nstart git ${line}\ncmd_ancestry sh\nworktree ${root}\ncmd_name ${verb} (${chain})\nexit elapsed:0.1 code:0\n`;
+const traced = (line: string, verb: string, root = "/repo", hierarchy = verb) =>
+  [
+    { event: "version", time: "2026-01-01T00:00:00.000000Z" },
+    { event: "start", argv: ["git", ...line.match(/'[^']*'|\S+/g).map((word) => word.replaceAll("'", ""))] },
+    { event: "def_repo", worktree: root },
+    { event: "cmd_name", name: verb, hierarchy },
+    { event: "exit", t_abs: 0.1, code: 0 },
+  ].map((event) => JSON.stringify({ ...event, sid: "1" }));
 
 /** A command, and the kinds of file at src/mine.txt that it sweeps away. */
 const SWEEPS = {
@@ -48,7 +54,7 @@ for (const [line, expected] of Object.entries(SWEEPS)) {
 
 Deno.test("an alias is the agent's command, unlike a stash's reset and one in another repository", () => {
   const count = (root: string, chain: string) =>
-    readGitTrace(traced("reset --hard", "reset", root, chain), "/repo").length;
+    readGitTrace(traced("reset --hard", "reset", root, chain), "/repo").filter(({ isTyped }) => isTyped).length;
   assert.deepEqual([
     count("/repo", "_run_dashed_/_run_git_alias_/reset"),
     count("/repo", "stash/reset"),

@@ -4,7 +4,6 @@ import { foldRecord } from "../../../lib/core/record/record_state.ts";
 
 const A = { key: "a", line: 1, depth: 0, status: "completed", description: "Build a" };
 const SPAN = { iteration: 1, from: "old", to: "new" };
-const TREES = { from: "without", to: "with" };
 
 const EVENTS = {
   begins: { type: "work_began", beginning: { iteration: 1, given: ["a"] }, isBlamed: true },
@@ -19,9 +18,12 @@ const EVENTS = {
   answered: { type: "answered", key: "a", family: ["a"], id: "a", text: "80" },
   takingBack: {
     type: "take_back_began",
-    takeBack: { cause: "undo", named: [A], boxes: [A], spans: [SPAN], files: [], inFiles: TREES, inCommits: TREES },
+    takeBack: { cause: "undo", named: [A], boxes: [A], spans: [SPAN], files: [], ref: "kept" },
   },
-  takenOut: { type: "taken_out", id: "a", files: [], command: "git apply" },
+  takenOut: { type: "taken_out", id: "a", reason: "broke_check", files: [], command: "git apply" },
+  setAside: { type: "taken_out", id: "a", reason: "parked", files: [], command: "git apply" },
+  putAway: { type: "put_away", key: "a", left: [], closed: [SPAN] },
+  broughtBack: { type: "brought_back", key: "a" },
   undone: { type: "undone", boxes: [A] },
   landing: { type: "landing_began", landing: { boxes: [A] } },
   newRun: { type: "run_started" },
@@ -61,10 +63,18 @@ const FACTS: [string, string, (record) => unknown, unknown][] = [
   ["the blame outlasts a crash", "begins resumed", ({ blame }) => blame?.box, "a"],
   ["the blame outlasts an interrupt", "begins ends newRun", ({ blame }) => blame?.box, "a"],
   ["a tick that stands ends the blame", "begins ticks stands", ({ blame }) => blame, undefined],
-  ["so does taking the work out", "begins parked takingBack takenOut", ({ blame }) => blame, undefined],
+  ["so does taking the work out", "begins parked takingBack takenOut putAway", ({ blame }) => blame, undefined],
+  ["work that is set aside is known", "takingBack setAside newRun", ({ boxes }) => boxes.get("a").setAside, "kept"],
+  ["it comes back once", "takingBack setAside broughtBack", ({ boxes }) => boxes.get("a").setAside, undefined],
+  ["and not after an undo", "takingBack setAside takingBack undone", ({ boxes }) => boxes.get("a").setAside, undefined],
   ["a verdict closes its spans", "ends stands", ({ spans }) => spans, []],
   ["the other box of a span has shared work", "ends stands", ({ boxes }) => boxes.get("b").hasSharedWork, true],
-  ["work that was taken out is shared by none", "ends takingBack takenOut", ({ boxes }) => boxes.has("b"), false],
+  [
+    "work that was taken out is shared by none",
+    "ends takingBack takenOut putAway",
+    ({ boxes }) => boxes.has("b"),
+    false,
+  ],
   ["a finished task has no open spans", "ends done", ({ spans }) => spans, []],
   ["an undone box stands on nothing", "stands undone", ({ boxes }) => boxes.get("a").spans, []],
   ["an action waits for the next start", "takingBack resumed", ({ takeBack }) => takeBack?.cause, "undo"],

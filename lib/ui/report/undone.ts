@@ -1,0 +1,34 @@
+import type { TakeBack } from "../../core/record/box_event.ts";
+import { restoreCommands } from "../../core/record/restore_commands.ts";
+import { type Box, boxId } from "../../core/tasks/box.ts";
+import { listSome } from "../../core/text/format.ts";
+import { oneLine } from "../../core/text/plain_text.ts";
+import { factTable } from "../terminal.ts";
+import { eachFile } from "./wording.ts";
+
+const named = (boxes: Box[]): string => listSome(boxes.map((box) => `${boxId(box)} (${oneLine(box.description, 60)})`));
+
+/** What `ralph undo` has done, what it has left, and how to get the work back. */
+export function renderUndone(
+  { boxes, files, commit, ref, spans, needing, left }: TakeBack & { needing: Box[]; left: string[] },
+  repo: { root: string; prefix: string },
+): string {
+  const paths = files.map(({ path }) => path);
+  const commands = ref ? restoreCommands(repo, ref, paths) : undefined;
+  const roundCrashes = spans.filter(({ afterCrash }) => afterCrash).map(({ from, to }) =>
+    `what changed round a crash, which may be yours: git diff ${from.slice(0, 10)} ${to.slice(0, 10)}`
+  );
+  const notTaken = left.length > 0 ? [`${listSome(left, 20)}, which may be yours or which ralph has no copy of`] : [];
+  const facts = factTable({
+    Reopened: named(boxes),
+    "Taken back": listSome(paths, 20) || "nothing, as it changed nothing",
+    Commit: commit?.slice(0, 7),
+    "To restore": commands?.command,
+    Left: [...notTaken, ...roundCrashes].join("; "),
+    "Needed by": needing.length > 0 ? `${named(needing)}, still ticked` : undefined,
+  }, 1000);
+  const alone = eachFile(commands?.restore ?? []).map(({ text, command = "" }) =>
+    `  ${oneLine(text, 1000)}\n    ${oneLine(command, Infinity)}`
+  );
+  return [facts, ...alone].join("\n");
+}
