@@ -6,7 +6,7 @@ import { flagOf, SETTING_NAMES, type SettingName, settingOf } from "../store/set
 const OTHER_FLAGS: Partial<Record<SettingName, string>> = { maxIterations: "--iterations" };
 
 /** Switches whose default depends on the kind of work, so that both forms are worth showing. */
-const BOTH_FORMS: SettingName[] = ["continue"];
+const BOTH_FORMS: SettingName[] = ["continue", "allowPush"];
 
 export const negationOf = (name: SettingName): string => flagOf(name).replace("--", "--no-");
 

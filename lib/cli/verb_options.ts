@@ -31,7 +31,7 @@ const JOBS_LOOP = without(
   "droppedBoxes",
   "sessionExpiry",
 );
-const FOR_A_JOB: SettingName[] = [...WHICH_JOBS, "setup", "autoCommit", ...JOBS_LOOP];
+const FOR_A_JOB: SettingName[] = [...WHICH_JOBS, "setup", "autoCommit", "allowPush", ...JOBS_LOOP];
 
 export const TAKES = {
   bare: {

@@ -1,8 +1,9 @@
 import { UsageError, UserError } from "../core/user_error.ts";
 import { inheritTask } from "../engine/workspace/stored_task.ts";
 import type { Project } from "../store/project.ts";
-import { runCommand, whyItFailed } from "../system/command.ts";
-import { askGit, currentBranch, resolveCommit, SLOW_GIT_TIMEOUT } from "../system/git.ts";
+import { whyItFailed } from "../system/command.ts";
+import { askGit, currentBranch, resolveCommit } from "../system/git.ts";
+import { runGitCommand } from "../system/git_command.ts";
 
 export const isBranchName = async (dir: string, name: string): Promise<boolean> =>
   await askGit(dir, ["check-ref-format", "--branch", name]) === name;
@@ -28,9 +29,9 @@ export async function switchToBranch(
   // This comes first, since git also fails when it has switched and only a hook objects.
   if (!known) inheritTask(project, taskFile, from, name);
   // Left to itself, git overwrites an ignored file that the branch tracks.
-  const argv = ["git", "switch", "--quiet", "--no-overwrite-ignore", ...known ? [] : ["--no-track", "--create"], name];
+  const args = ["switch", "--quiet", "--no-overwrite-ignore", ...known ? [] : ["--no-track", "--create"], name];
   // A switch that changes files is not cut off halfway.
-  const result = await runCommand(argv, { cwd: dir, timeout: SLOW_GIT_TIMEOUT, signal: known ? undefined : signal });
+  const result = await runGitCommand(args, { cwd: dir, signal: known ? undefined : signal });
   if (signal.aborted) throw new UserError("Nothing was started.", signal.reason.exitCode);
   if (result.exitCode !== 0) throw new UserError(`Switching to ${name} failed: ${whyItFailed(result)}`);
 }

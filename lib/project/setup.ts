@@ -3,9 +3,9 @@ import { MINUTE } from "../core/text/duration.ts";
 import { oneLine } from "../core/text/plain_text.ts";
 import { UserError } from "../core/user_error.ts";
 import { TEMPLATES } from "../store/templates.ts";
-import { runCommand } from "../system/command.ts";
 import { createFile } from "../system/files.ts";
 import { git } from "../system/git.ts";
+import { runGitCommand } from "../system/git_command.ts";
 import { which } from "../system/which.ts";
 import { Draft } from "./draft.ts";
 import { gitKnowsUser, NO_IDENTITY } from "./identity.ts";
@@ -30,8 +30,8 @@ async function commitAll(dir: string, signal: AbortSignal): Promise<string[]> {
   await git(dir, ["init", "--quiet"]);
   await git(dir, ["add", "--all"]);
   const knowsUser = await gitKnowsUser(dir);
-  const commit = ["git", ...knowsUser ? [] : STAND_IN_IDENTITY, "commit", "--quiet", "-m", "Start the project"];
-  const { exitCode, output } = await runCommand(commit, { cwd: dir, timeout: MINUTE, signal });
+  const commit = [...knowsUser ? [] : STAND_IN_IDENTITY, "commit", "--quiet", "-m", "Start the project"];
+  const { exitCode, output } = await runGitCommand(commit, { cwd: dir, timeout: MINUTE, signal });
   const warnings = knowsUser ? [] : [NO_IDENTITY];
   if (exitCode !== 0) {
     warnings.push(`The files are not committed yet, since git commit failed: ${oneLine(output, 300)}`);

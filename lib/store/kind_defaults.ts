@@ -8,6 +8,7 @@ export const PROMPT_DEFAULTS = {
   timeout: 15 * MINUTE,
   continue: true,
   droppedBoxes: "report",
+  allowPush: true,
   requireGit: false,
   maxTestLoops: 3,
   outputDeclineThreshold: 70,
@@ -19,6 +20,7 @@ export const SCRIPT_DEFAULTS = {
   maxIterations: 400,
   timeout: 5 * MINUTE,
   autoCommit: true,
+  allowPush: true,
   droppedBoxes: "report",
   preferAgent: "pi",
 } satisfies Partial<Settings>;

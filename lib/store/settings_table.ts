@@ -103,6 +103,7 @@ export const SETTINGS = {
   autoCommit: git(toggle, false, "commit what the agent leaves uncommitted"),
   pushEvery: git(whole(0), 0, "push after this many commits; 0 is never"),
   push: git(toggle, none, "push after each iteration that commits"),
+  allowPush: git(toggle, false, "let the agent itself push to the project's remotes"),
   requireGit: git(toggle, true, "refuse to run outside a git repository"),
 
   notify: output(command, none, 'run this at each stop, limit, question and parking, with the status on stdin; or "desktop"'),

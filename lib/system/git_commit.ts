@@ -1,9 +1,10 @@
 import fs from "node:fs";
 import { join, posix } from "node:path";
 import process from "node:process";
-import { type CommandResult, runCommand } from "./command.ts";
+import type { CommandResult } from "./command.ts";
 import { isFolder, remove, writing } from "./files.ts";
-import { askGit, entriesOf, git, type Repository, resolveCommit, SLOW_GIT_TIMEOUT } from "./git.ts";
+import { askGit, entriesOf, git, type Repository, resolveCommit } from "./git.ts";
+import { runGitCommand } from "./git_command.ts";
 import { MECHANICAL } from "./git_worktree.ts";
 
 // `git commit PATH...` would be shorter. But it commits the working tree's version, which undoes `git rm --cached`,
@@ -48,7 +49,7 @@ export async function commitStaged(
   signal: AbortSignal,
 ): Promise<CommandResult> {
   const commit = (env?: Record<string, string>): Promise<CommandResult> =>
-    runCommand(["git", "commit", "-m", message], { cwd: root, env, timeout: SLOW_GIT_TIMEOUT, signal });
+    runGitCommand(["commit", "-m", message], { cwd: root, env, signal });
   if (others.length === 0) return await commit();
 
   const index = join(gitDir, `index.ralph-${process.pid}`);

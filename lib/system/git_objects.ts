@@ -15,7 +15,7 @@ export type Entries = Iterable<readonly [string, Entry | undefined]>;
 const BYTES_AT_ONCE = 32 * 1024 * 1024;
 const MOST_ARGUMENTS = 500;
 
-const PLAIN_INDEX = ["core.sparseCheckout", "index.sparse", "core.splitIndex", "core.fsmonitor", "core.untrackedCache"]
+const PLAIN_INDEX = ["core.sparseCheckout", "index.sparse", "core.splitIndex", "core.untrackedCache"]
   .flatMap((setting) => ["-c", `${setting}=false`]);
 
 export const blobOf = (entry: Entry): string => entry.slice(entry.indexOf(" ") + 1);

@@ -1,10 +1,11 @@
 import { shellQuote } from "../core/text/plain_text.ts";
-import { runCommand, whyItFailed } from "./command.ts";
+import { whyItFailed } from "./command.ts";
 import { CLOSING_GRACE } from "./deadline.ts";
-import { askGit, currentBranch, defaultRemote, SLOW_GIT_TIMEOUT } from "./git.ts";
+import { askGit, currentBranch, defaultRemote } from "./git.ts";
+import { runGitCommand } from "./git_command.ts";
 
-/** The command that pushes the current branch, never by force, and sets its upstream if it has none. Or why there is none. */
-async function pushArgv(dir: string): Promise<string[] | string> {
+/** Git's arguments to push the current branch, never by force, and set its upstream if it has none. Or why there are none. */
+async function pushArgs(dir: string): Promise<string[] | string> {
   const branch = await currentBranch(dir);
   if (!branch) return "HEAD is on no branch";
   const ref = `refs/heads/${branch}`;
@@ -13,19 +14,19 @@ async function pushArgv(dir: string): Promise<string[] | string> {
   const remote = preferred && preferred !== "." ? preferred : await defaultRemote(dir);
   if (!remote) return "the repository has no remote";
   // Both ends are named, since git's settings may have a plain push send other branches, or send this one to main.
-  return ["git", "push", ...upstream ? [] : ["--set-upstream"], "--", remote, `${ref}:${ref}`];
+  return ["push", ...upstream ? [] : ["--set-upstream"], "--", remote, `${ref}:${ref}`];
 }
 
 /** What the user would type for the same push. */
 export async function pushCommand(dir: string): Promise<string> {
-  const argv = await pushArgv(dir);
-  return typeof argv === "string" ? "git push" : argv.map(shellQuote).join(" ");
+  const args = await pushArgs(dir);
+  return typeof args === "string" ? "git push" : ["git", ...args].map(shellQuote).join(" ");
 }
 
 /** Returns what went wrong. */
 export async function pushBranch(dir: string, signal: AbortSignal): Promise<string | undefined> {
-  const argv = await pushArgv(dir);
-  if (typeof argv === "string") return argv;
-  const result = await runCommand(argv, { cwd: dir, timeout: SLOW_GIT_TIMEOUT, grace: CLOSING_GRACE, signal });
+  const args = await pushArgs(dir);
+  if (typeof args === "string") return args;
+  const result = await runGitCommand(args, { cwd: dir, grace: CLOSING_GRACE, signal });
   return result.exitCode === 0 ? undefined : whyItFailed(result);
 }

@@ -177,7 +177,7 @@ scenario("a dry run shows the defaults and the prompt, prefers pi, and starts an
 
   assert.match(
     stdout,
-    /Agent +pi[^]*400 iterations, 5m each[^]*nothing is pushed[^]*would run touch b\n\nThe prompt\n/,
+    /Agent +pi[^]*400 iterations, 5m each[^]*ralph pushes nothing; the agent may push[^]*would run touch b\n\nThe prompt\n/,
   );
   assert.equal(project.git("status", "--porcelain", "--ignored"), "");
   assert.ok(!project.exists(".ralph") && !project.exists(".git/ralph"));

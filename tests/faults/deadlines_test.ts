@@ -11,15 +11,21 @@ function waitingProgram(project: TestProject, ...settings: string[]) {
   return settings.map((setting) => `git config ${setting}`).join("; ");
 }
 
+/** Git has to filter a file to tell whether it has changed, as long as its size has not. */
+const FILTERED = { ".gitattributes": "filtered filter=slow\n", filtered: "old\n" };
+
 const PLACES: Record<string, (project: TestProject) => string[]> = {
-  "an fsmonitor hook, before the run": (project) => {
+  "a filter, before the run": (project) => {
     waitingProgram(project);
-    project.git("config", "core.fsmonitor", "waits");
+    project.commit(FILTERED);
+    project.git("config", "filter.slow.clean", "waits");
+    project.write({ filtered: "new\n" });
     project.claude([tick()]);
     return [];
   },
-  "an fsmonitor hook, after an iteration": (project) => {
-    project.claude([change, waitingProgram(project, "core.fsmonitor waits")]);
+  "a filter, after an iteration": (project) => {
+    project.commit(FILTERED);
+    project.claude(["echo new > filtered", waitingProgram(project, "filter.slow.clean waits")]);
     return [];
   },
   "the signer of ralph's commit": (project) => {

@@ -16,6 +16,7 @@ import type { Flags } from "../../store/setting_sources.ts";
 import { FETCHED } from "../../system/git_outgoing.ts";
 import { print } from "../../ui/terminal.ts";
 import { type Call, exitCodeOf } from "../command.ts";
+import { pushTerms } from "../start/banner.ts";
 import { assertGitReadyForJobs, assertTaskShared, JOB_TERMS, publisher, vetForJobs } from "../start/parallel.ts";
 import { openForRun, prepare, type Prepared } from "../start/prepare.ts";
 import { startRun } from "../start/start_run.ts";
@@ -58,7 +59,7 @@ async function launchOnRemote(
   await assertGitReadyForJobs(prepared);
   const terms = {
     Branch: `jobs land on ${remote.name}`,
-    Push: `ralph pushes to ${remote.remote}`,
+    Push: pushTerms(prepared.spec.config.settings, `to ${remote.remote}`),
     Jobs: JOB_TERMS,
     Setup: prepared.spec.config.settings.setup ?? "",
   };

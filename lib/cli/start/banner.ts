@@ -25,10 +25,15 @@ function caps({ maxIterations, timeout, maxCost, maxTime, calls }: Settings, onc
   ].filter(Boolean).join(", ");
 }
 
-function pushing({ pushEvery, pr }: Settings): string {
+function whenRalphPushes({ pushEvery, pr }: Settings): string {
   const regular = pushEvery === 1 ? "after each iteration that commits" : `every ${plural(pushEvery, "commit")}`;
-  const times = [pushEvery > 0 && regular, pr && "at the end, and opens a pull request"].filter(Boolean);
-  return times.length > 0 ? `ralph pushes ${times.join(", and ")}` : "nothing is pushed";
+  return [pushEvery > 0 && regular, pr && "at the end, and opens a pull request"].filter(Boolean).join(", and ");
+}
+
+/** `how` says when or where ralph itself pushes, and is empty if it does not. */
+export function pushTerms({ allowPush }: Settings, how: string): string {
+  if (allowPush) return `ralph pushes ${how || "nothing"}; the agent may push`;
+  return `${how ? `ralph pushes ${how}` : "nothing is pushed"}; the agent's own pushes are refused`;
 }
 
 /** States what is about to run, and on what terms. */
@@ -52,7 +57,7 @@ export function printBanner({ spec, preview, warnings, terms }: Prepared, once =
     Permissions: tools ? `only ${tools.join(", ")}` : first.agent.permissions,
     Sandbox: describeSandbox(spec.sandbox),
     Branch: settings.branch,
-    Push: pushing(settings),
+    Push: pushTerms(settings, whenRalphPushes(settings)),
     ...terms,
   };
   print(factTable(rows, 300));

@@ -17,7 +17,7 @@ import { flagOf, type SettingName } from "../../store/settings_table.ts";
 import { askGit, resolveCommit, tryGit } from "../../system/git.ts";
 import { print, table } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
-import { printBanner } from "./banner.ts";
+import { printBanner, pushTerms } from "./banner.ts";
 import type { Prepared } from "./prepare.ts";
 import { submitForReview } from "./pull_request.ts";
 import { type StartOptions, startRun } from "./start_run.ts";
@@ -129,7 +129,7 @@ export async function launchParallel(
 
   const terms = {
     Branch: settings.merge ? `jobs land on ${branch}` : "each job is left on a branch of its own",
-    Push: settings.pr ? "ralph pushes at the end, and opens a pull request" : "nothing is pushed",
+    Push: pushTerms(settings, settings.pr ? "at the end, and opens a pull request" : ""),
     Jobs: `${plural(jobs.length, "job")}, at most ${settings.maxParallel} at once; ${JOB_TERMS}`,
     Setup: settings.setup ?? "",
   };

@@ -130,7 +130,8 @@ export async function prepare(
   const agents = typeof workers === "string" ? [] : workers ?? chooseAgents(config.settings);
   const sandbox = await openSandbox(project, config);
   const writable = agents.length > 0 ? confining(sandbox)?.writableInWords : undefined;
-  const place = { project, config, taskFile, promptFile, optionalSections, byBox, sandbox, writable };
+  const refusesPush = agents.length > 0 && project.repo !== undefined && !config.settings.allowPush;
+  const place = { project, config, taskFile, promptFile, optionalSections, byBox, sandbox, writable, refusesPush };
   const preview = await openCheckout(place);
   for (const command of [preview.check, setup, notify, agentCommand]) maskValuesIn(command);
   const equipped = agents.map((one): InstalledAgent => {

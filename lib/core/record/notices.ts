@@ -1,3 +1,4 @@
+import { describeSetupChange } from "../checks/git_setup.ts";
 import type { FailureKind } from "../stream/agent_event.ts";
 import { formatDuration } from "../text/duration.ts";
 import { formatCount, listSome, quoteSome } from "../text/format.ts";
@@ -118,6 +119,8 @@ export function asNotice(event: RunEvent): Notice | undefined {
       return notice("warn", "PUSH", `held: ${event.reason}. To push all the same: ${event.command}`);
     case "skipped_hooks":
       return notice("warn", "HOOKS", `skipped by git ${event.verb} --no-verify`);
+    case "git_changed":
+      return notice("warn", "GIT", `${describeSetupChange(event)} changed while the agent worked`);
     case "pull_request":
       return notice("info", "PR", event.isDraft ? `${event.url} (a draft)` : event.url);
     case "pushed":

@@ -1,3 +1,4 @@
+import { allSetupChanges, type GitSetupChange } from "../checks/git_setup.ts";
 import type { Question } from "../loop/box_state.ts";
 import { stopLine, STOPS } from "../loop/stop.ts";
 import { type Box, countedBoxes, type Tally, tally } from "../tasks/box.ts";
@@ -94,6 +95,8 @@ export interface Report {
   left_out?: LeftOut[];
   /** Why the last push that was due has not been made, and how to make it. */
   push_held?: { reason: string; command: string } | null;
+  /** What changed while an agent worked, over the whole task. */
+  git_changed?: GitSetupChange | null;
   jobs: ReportJob[];
 }
 
@@ -246,6 +249,7 @@ export function buildReport(
     not_kept: [...new Map(all("not_kept").flatMap(({ files }) => files).map((file) => [file.path, file])).values()],
     left_out: [...new Map(all("left_out").flatMap(({ files }) => files).map((file) => [file.path, file])).values()],
     push_held: push?.type === "push_held" ? { reason: push.reason, command: push.command } : null,
+    git_changed: allSetupChanges(wholeTask.filter((entry) => entry.type === "git_changed")) ?? null,
     jobs: [...jobs.values()],
   };
 }

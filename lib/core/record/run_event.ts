@@ -1,3 +1,4 @@
+import type { GitSetupChange } from "../checks/git_setup.ts";
 import { type BoxStates, readyBoxes, type Waiting, waitingOn } from "../loop/box_state.ts";
 import type { CircuitState } from "../loop/circuit.ts";
 import type { CheckResult, Denial } from "../loop/outcome.ts";
@@ -145,6 +146,7 @@ export type RunEvent =
   /** `command` is how the user can push all the same. */
   | { type: "push_held"; reason: string; command: string }
   | { type: "skipped_hooks"; verb: string }
+  | ({ type: "git_changed" } & GitSetupChange)
   | { type: "pull_request"; url: string; isDraft: boolean }
   | { type: "pushed"; what: string }
   | { type: "circuit"; state: CircuitState; reason: string }

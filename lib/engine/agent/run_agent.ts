@@ -14,6 +14,7 @@ import type { Steering } from "../run/requests.ts";
 import type { Run } from "../run/run.ts";
 import { tracesIn } from "../run/run_check.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import { guardingGit } from "./git_guard.ts";
 import { type FinishedIteration, runIteration } from "./iteration.ts";
 
 const IDLE_TIMEOUT = 10 * MINUTE;
@@ -58,7 +59,10 @@ export async function runAgent(run: Run, call: AgentCall, emit: Emit): Promise<I
   const limits = { ...settings, timeout, idleTimeout, quietTools: settings.idleTimeout === undefined };
 
   await agent.prepare?.();
-  const result = await budget.withShare(async (share) => {
+  const launch = async (
+    share: number | undefined,
+    gitVariables: Record<string, string>,
+  ): Promise<FinishedIteration> => {
     const finished = await runIteration({
       installed,
       request: {
@@ -79,6 +83,7 @@ export async function runAgent(run: Run, call: AgentCall, emit: Emit): Promise<I
       env: {
         [TREE_VARIABLE]: treeOf(run.spec.project),
         ...variables,
+        ...gitVariables,
         RALPH_BOX: call.box ?? "",
       },
       confine: sandbox &&
@@ -96,7 +101,13 @@ export async function runAgent(run: Run, call: AgentCall, emit: Emit): Promise<I
     });
     if (!finished.priced && (endedWell(finished) || finished.failure?.kind === "budget")) budget.loseCount(agent.name);
     return finished;
-  });
+  };
+  const result = await guardingGit(
+    run.spec,
+    workspace.spec.project.repo,
+    emit,
+    (gitVariables) => budget.withShare((share) => launch(share, gitVariables)),
+  );
 
   result.failure &&= actionable(result, result.failure, session !== undefined, format === "json" && agent.can.text);
   if (keepsSession) keepSession(run, agent.name, session, result);

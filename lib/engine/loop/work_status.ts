@@ -7,6 +7,7 @@ import { oneLine } from "../../core/text/plain_text.ts";
 import type { InstalledAgent } from "../../store/agent_choice.ts";
 import { maskAll } from "../../system/secrets.ts";
 import type { Run } from "../run/run.ts";
+import type { WorkspaceSpec } from "../workspace/spec.ts";
 import type { AgentStep, PlanState, Work } from "./work.ts";
 
 // How a loop's work stands, as the plan, the verifiers, the rules and the next agent each get to see it.
@@ -74,6 +75,14 @@ export function runStatus({ budget, pool }: Run, agent?: InstalledAgent): RunSta
   return { overBudget: budget.exceeded(now), hasFallback: pool.hasOtherThan(agent, now), now, jitter: Math.random() };
 }
 
+function limitsOf({ writable, refusesPush }: WorkspaceSpec): string {
+  const sentences = [
+    writable && `You work in a sandbox, and can write only to ${oneLine(writable, 400)}.`,
+    refusesPush && "Do not push: ralph refuses a `git push` to this project's remotes.",
+  ].filter(Boolean);
+  return sentences.length > 0 ? `\n\n${sentences.join(" ")}` : "";
+}
+
 /** A step's whole prompt, with ralph's notes in their place. */
 export function promptFor(
   work: Work,
@@ -89,7 +98,6 @@ export function promptFor(
     aboutFiles,
     ...work.workspace.uncommitted(),
   });
-  const { writable } = work.workspace.spec;
-  const limits = writable ? `\n\nYou work in a sandbox, and can write only to ${oneLine(writable, 400)}.` : "";
+  const limits = limitsOf(work.workspace.spec);
   return `${[(step.prompt.trimEnd() + limits + notes).trimEnd(), step.closing ?? []].flat().join("\n\n")}\n`;
 }

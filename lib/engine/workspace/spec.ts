@@ -14,6 +14,8 @@ export interface WorkspaceSpec {
   byBox?: boolean;
   /** What the agents are told that they can write to. */
   writable?: string;
+  /** The agents that ralph starts cannot push to the project's remotes. */
+  refusesPush?: boolean;
 }
 
 /** A worktree has no task of its own, and goes by these of the user's checkout. */

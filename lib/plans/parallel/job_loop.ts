@@ -83,11 +83,12 @@ export class JobLoop {
   }
 
   private openWorkspace(): Promise<Workspace> {
-    const { parallel: { run: { workspace, spec: { config, writable } } }, job, tree: { project, setupFiles } } = this;
+    const { parallel: { run: { workspace, spec } }, job, tree: { project, setupFiles } } = this;
+    const { config, writable, refusesPush } = spec;
     const checkpoints = `${workspace.checkpointRefs}/${basename(job.branch)}`;
     const { record, check, tamperCheck: { guardedChecks } } = workspace;
     return Workspace.openWorktree(
-      { project, config, writable },
+      { project, config, writable, refusesPush },
       { record, checkpoints, check, guardedChecks },
       setupFiles,
     );

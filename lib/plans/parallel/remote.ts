@@ -2,9 +2,10 @@ import { shellQuote } from "../../core/text/plain_text.ts";
 import { UserError } from "../../core/user_error.ts";
 import { whyNotPush } from "../../engine/workspace/push_hold.ts";
 import type { Project } from "../../store/project.ts";
-import { runCommand, whyItFailed } from "../../system/command.ts";
+import { whyItFailed } from "../../system/command.ts";
 import { CLOSING_GRACE, throwIfStopped } from "../../system/deadline.ts";
-import { defaultRemote, git, resolveCommit, SLOW_GIT_TIMEOUT } from "../../system/git.ts";
+import { defaultRemote, git, resolveCommit } from "../../system/git.ts";
+import { runGitCommand } from "../../system/git_command.ts";
 import { FETCHED } from "../../system/git_outgoing.ts";
 import type { Target } from "./target.ts";
 
@@ -73,8 +74,8 @@ export class Remote implements Target {
 
   private async talk(command: string[], refspecs: string[]): Promise<string | undefined> {
     const { project: { dir: cwd }, remote, signal } = this;
-    const argv = ["git", ...command, "--quiet", "--", remote, ...refspecs];
-    const result = await runCommand(argv, { cwd, timeout: SLOW_GIT_TIMEOUT, grace: CLOSING_GRACE, signal });
+    const args = [...command, "--quiet", "--", remote, ...refspecs];
+    const result = await runGitCommand(args, { cwd, grace: CLOSING_GRACE, signal });
     if (result.exitCode === 0) return undefined;
     throwIfStopped(signal);
     return whyItFailed(result);

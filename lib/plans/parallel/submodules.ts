@@ -2,9 +2,10 @@ import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { UserError } from "../../core/user_error.ts";
 import { WORKTREES } from "../../store/paths.ts";
-import { runCommand, whyItFailed } from "../../system/command.ts";
+import { whyItFailed } from "../../system/command.ts";
 import { isFolder, listFolder, makeFolder, remove } from "../../system/files.ts";
-import { askGit, git, resolveCommit, SLOW_GIT_TIMEOUT, tryGit } from "../../system/git.ts";
+import { askGit, git, resolveCommit, tryGit } from "../../system/git.ts";
+import { runGitCommand } from "../../system/git_command.ts";
 import { gitlinks, isRepository, submodulePaths } from "../../system/git_nested.ts";
 import { MECHANICAL } from "../../system/git_worktree.ts";
 import type { ParallelRun } from "./parallel_run.ts";
@@ -39,8 +40,7 @@ async function checkOut(dir: string, commit: string, { users, jobs }: Sources, s
     await tryGit(dir, [...LOCALLY, ...FETCH, source, commit]);
   }
   if (!await isHere()) {
-    const options = { cwd: dir, timeout: SLOW_GIT_TIMEOUT, signal };
-    const result = await runCommand(["git", ...MECHANICAL, ...FETCH, "origin", commit], options);
+    const result = await runGitCommand([...MECHANICAL, ...FETCH, "origin", commit], { cwd: dir, signal });
     if (result.exitCode !== 0) {
       throw new UserError(
         `The submodule ${users} lacks the commit ${commit.slice(0, 7)}, and fetching it failed: ` +

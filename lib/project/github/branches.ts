@@ -1,6 +1,7 @@
 import { UserError } from "../../core/user_error.ts";
-import { runCommand, whyItFailed } from "../../system/command.ts";
-import { currentBranch, defaultRemote, git, isAncestor, resolveCommit, SLOW_GIT_TIMEOUT } from "../../system/git.ts";
+import { whyItFailed } from "../../system/command.ts";
+import { currentBranch, defaultRemote, git, isAncestor, resolveCommit } from "../../system/git.ts";
+import { runGitCommand } from "../../system/git_command.ts";
 import { fastForward, moveForward } from "../../system/git_worktree.ts";
 import { Gh } from "./gh.ts";
 
@@ -13,7 +14,7 @@ export async function assertCanOpenPullRequest(dir: string): Promise<void> {
 }
 
 async function overNetwork(dir: string, args: string[], signal: AbortSignal): Promise<string> {
-  const result = await runCommand(["git", ...args], { cwd: dir, timeout: SLOW_GIT_TIMEOUT, signal });
+  const result = await runGitCommand(args, { cwd: dir, signal });
   if (signal.aborted) throw new UserError("Nothing was started.", signal.reason.exitCode);
   if (result.exitCode !== 0) throw new UserError(`--pr cannot reach the remote: ${whyItFailed(result)}`);
   return result.output;

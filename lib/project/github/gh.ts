@@ -4,6 +4,7 @@ import { parseJson } from "../../core/text/json_text.ts";
 import { UserError } from "../../core/user_error.ts";
 import { runCommand, whyItFailed } from "../../system/command.ts";
 import { CLOSING_GRACE } from "../../system/deadline.ts";
+import { withoutFsmonitor } from "../../system/git_config.ts";
 import { which } from "../../system/which.ts";
 
 const PAGE = 100;
@@ -33,7 +34,8 @@ export class Gh {
     const chunks: Buffer[] = [];
     const onOutput = (chunk: Buffer, stream: string): unknown => stream === "stdout" && chunks.push(chunk);
     const limits = { timeout: 2 * MINUTE, grace: CLOSING_GRACE, signal: this.signal };
-    const result = await runCommand(["gh", ...args], { cwd: this.dir, env: UNATTENDED, input, onOutput, ...limits });
+    const env = { ...UNATTENDED, ...withoutFsmonitor() };
+    const result = await runCommand(["gh", ...args], { cwd: this.dir, env, input, onOutput, ...limits });
     return {
       stdout: Buffer.concat(chunks).toString(),
       problem: result.exitCode === 0 ? undefined : whyItFailed(result),

@@ -1,5 +1,6 @@
 // What a report says, whichever form it is shown in.
 import { gistOf } from "../../core/checks/failure_lines.ts";
+import { describeSetupChange } from "../../core/checks/git_setup.ts";
 import { countProofs, PROOF_WORDS } from "../../core/loop/proof.ts";
 import type { TakenOut } from "../../core/record/box_event.ts";
 import { describeThings } from "../../core/record/kept.ts";
@@ -186,18 +187,19 @@ export function lookAt(report: Report): string[] {
 
 /** The user's own files are no matter for a pull request. */
 export function localRows(report: Report): Row[] {
-  const { put_back = [], not_kept = [], left_out = [], push_held } = report;
+  const { put_back = [], not_kept = [], left_out = [], push_held, git_changed } = report;
   const { unclear = [], left_in_place = [], yours_committed = [] } = report;
+  const left = left_in_place.map(({ id, files }) => `${listSome(files, 10)}, uncommitted and probably from ${id}`);
   const rows = {
     "Put back": [...new Set(put_back.map((swept) => `your ${describeThings(swept)}`))].join("; "),
     "No copy": listSome(not_kept.map(({ path, reason }) => `${path} (${reason})`)),
     "Unclear": unclear.length > 0 && `${listSome(unclear, 10)} changed while an agent worked, and may be yours`,
-    "Left in": left_in_place.map(({ id, files }) => `${listSome(files, 10)}, uncommitted and probably from ${id}`).join(
-      "; ",
-    ),
+    "Left in": left.join("; "),
     "Committed": yours_committed.map(describeUsersCommitted).join("; "),
     "Left out": left_out.length > 0 && `ralph did not commit ${describeLeftOut(left_out)}`,
     "Not pushed": push_held && `${push_held.reason}. To push all the same: ${push_held.command}`,
+    "Git": git_changed &&
+      `${describeSetupChange(git_changed)} changed while an agent worked. Look before you run git here.`,
   };
   return Object.entries(rows).flatMap(([name, text]) => text ? [[name, oneLine(text, 1000)]] : []);
 }
