@@ -88,13 +88,13 @@ const onOrigin = (project: TestProject) => project.git("log", "-1", "--format=%s
 for (
   const [name, args, file] of [["ralph", [], "RALPH_TASK.md"], ["ralph todo", ["todo"], ".ralph/TODO.md"]] as const
 ) {
-  scenario(`${name} pushes nothing unasked, and its prompt does not speak of pushing`, async (project) => {
+  scenario(`${name} pushes nothing unasked, and its prompt asks for no push`, async (project) => {
     project.commit({ [file]: boxes("One", "Two", "Three", "Four", "Five") });
     project.remote();
     project.claude([change, tick(file), commit]);
     await project.ralph(0, [...args]);
     assert.equal(onOrigin(project), "by the user");
-    assert.doesNotMatch(project.prompt(1), /push/i);
+    assert.doesNotMatch(project.prompt(1).replace(/Do not push: .*/, ""), /push/i);
   });
 }
 

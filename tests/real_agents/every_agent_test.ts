@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { boxes, scenario } from "../support/project.ts";
-import { finishBox, realAgent, tickFirst } from "./support/in_project.ts";
+import { finishBox, realAgent, tickFirst, toldIn } from "./support/in_project.ts";
 
 /** What 13,800 tokens of input and 60 of output cost with each one's model. */
 const COST = { codex: "0.07", pi: "0.04", opencode: "0.04", gemini: "0.02" };
@@ -23,6 +23,16 @@ for (const name of ["claude", "codex", "pi", "opencode", "gemini"] as const) {
     assert.ok(log.includes(`SHELL ${tickFirst()} && `), log);
     const { iterations, tokens, cost_usd } = await project.report();
     assert.deepEqual([iterations, tokens, cost_usd > 0], [2, 13_860, true]);
+  });
+
+  scenario(`${name} is refused a push, and its model reads why`, async (project) => {
+    project.task(undefined, "Write one");
+    const remote = project.remote();
+    const push = { tools: [{ shell: "git push origin HEAD:agents" }] };
+    const agent = await realAgent(project, name, [push, ...finishBox("one")]);
+    await project.ralph(0, ["--agent", name]);
+    assert.match(toldIn(agent, 0), /ralph-refuses-pushes/);
+    assert.equal(project.git("ls-remote", remote, "agents"), "");
   });
 
   scenario(`${name} stops after one launch on a bad key`, async (project) => {
