@@ -6,7 +6,7 @@ const SECRET_VARIABLE = new RegExp(`^${SECRET_NAME}$`, "i");
 
 /** As in `API_KEY=value`, `"token": "value"` or `--password value`. A value that begins with `$` or a bracket stands for one. */
 const ASSIGNMENT = new RegExp(
-  String.raw`(?<!\w)(${SECRET_NAME}(?:["']? ?[=:] ?|(?<=--[\w-]+) ))` +
+  String.raw`(?<!\w)(${SECRET_NAME}(?:["']?[ \t]{0,40}[=:][ \t]{0,40}|(?<=--[\w-]+|\baws_\w+) ))` +
     String.raw`(?:"(?!\$)([^"\n]{4,})"|'([^'\n]{4,})'|(?![$[{(=])([^\s"'\x60;&|<>]{4,}))`,
   "gi",
 );
@@ -43,7 +43,7 @@ const SECRET_FILES = [
 
 /** These often hold secrets, and as often do not. */
 const SETTINGS_FILE =
-  /^\.env|\.env$|\.tfvars$|^\.npmrc$|^kubeconfig$|(?:secret|credential|token)s?(?:\.(?:json|ya?ml|toml|ini))?$/i;
+  /^\.env|\.env$|\.(?:tfvars|pem|p8|ppk)$|^\.npmrc$|^kubeconfig$|(?:secret|credential|token)s?(?:\.(?:json|ya?ml|toml|ini))?$/i;
 
 const anyOf = (patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"), "g");
 
@@ -53,9 +53,16 @@ const SHAPES = anyOf([...KEY_SHAPES, ...PASSING_SHAPES]);
 /** To mask a path, a file's name or a short word such as "postgres" would garble every line that has it. */
 const ORDINARY = /^(?:[a-z_-]{1,12}|[~.]?\/[\w.-]+\/[a-z\d./_-]*|[a-z./_-]+\.[a-z]{2,4})$/;
 
+/** About half of a random key's letters are capitals. A name in code has far fewer, or nothing else. */
+function hasRandomCase(value: string): boolean {
+  const capitals = value.replace(/[^A-Z]/g, "").length / value.length;
+  return /^[A-Za-z+/]{24,}={0,2}$/.test(value) && capitals > 1 / 3 && capitals < 3 / 4;
+}
+
 /** Unlike a word, a piece of code or a value that stands in for a secret. */
 const looksRandom = (value: string): boolean =>
-  value.length >= 8 && /\d/.test(value) && /[a-z]/i.test(value) && !/[\s()]|example|dummy|changeme|x{8}/i.test(value);
+  value.length >= 8 && (/\d/.test(value) || hasRandomCase(value)) && /[a-z]/i.test(value) &&
+  !/[\s()]|example|dummy|changeme|x{8}/i.test(value);
 
 const nameOf = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 
@@ -68,9 +75,12 @@ export const isSecretFile = (path: string): boolean =>
 export const mayHoldSecrets = (path: string): boolean =>
   isSecretFile(path) || (SETTINGS_FILE.test(nameOf(path)) && !isExample(path));
 
+const isAwsSecret = (lead: string, value: string): boolean =>
+  /secret_?access_?key/i.test(lead) && /^[A-Za-z\d+/]{40}$/.test(value);
+
 /** A variable's value is a secret by its name. In code and prose, the value must look like one too. */
 const isSecretValue = (lead: string, value: string): boolean =>
-  /^[A-Z\d_]+=$/.test(lead) ? !/^(?:true|false|\d{1,7})$/i.test(value) : looksRandom(value);
+  /^[A-Z\d_]+=$/.test(lead) ? !/^(?:true|false|\d{1,7})$/i.test(value) : looksRandom(value) || isAwsSecret(lead, value);
 
 const assignedIn = (text: string): string[] =>
   [...text.matchAll(ASSIGNMENT)].map(([, lead, ...forms]) => [lead, forms.join("")])
