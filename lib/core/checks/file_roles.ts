@@ -6,11 +6,13 @@ const REBUILT_FOLDERS = new Set(
   ("node_modules bower_components vendor Pods site-packages venv .venv __pycache__ .tox .nox .eggs .bundle .yarn " +
     ".pnpm-store dist build _build out target obj deps coverage htmlcov .nyc_output .next .nuxt .output .svelte-kit " +
     ".turbo .angular .gradle .dart_tool .terraform .direnv .build DerivedData test-results playwright-report " +
+    ".nx .vite .swc .astro .docusaurus .expo .serverless storybook-static elm-stuff .stack-work dist-newstyle zig-out " +
     ".hypothesis .ralph .ralph-worktrees").split(" "),
 );
 const REBUILT_ANYHOW = /cache$|^cmake-build-|\.egg-info$/;
 const REBUILT_FILES = [
   /^(?:\.DS_Store|\.coverage|workspace\.xml|package-lock\.json)$|~$/,
+  /^(?:\.pnp\..+|(?:next|expo)-env\.d\.ts)$/,
   /\.(?:py[co]|[oad]|so|dylib|class|jar|map|tsbuildinfo|log|lock|pid|sw[a-p])$/,
 ];
 

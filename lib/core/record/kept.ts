@@ -28,7 +28,14 @@ export interface Kept extends UsersThings {
 /** What ralph has no copy of. */
 export interface NotKept {
   path: string;
-  reason: "too large" | "a repository of its own" | "unreadable";
+  reason: "too large" | "large and often rewritten" | "a repository of its own" | "a database" | "unreadable";
+}
+
+/** The room that only the checkpoints take. */
+export interface CheckpointsSize {
+  bytes: number;
+  /** Deletes them, and frees it. */
+  command: string;
 }
 
 export const things = (kind: UsersThings["kind"], names: string[]): UsersThings => ({

@@ -5,7 +5,7 @@ import { type Box, countedBoxes, type Tally, tally } from "../tasks/box.ts";
 import { isoTime } from "../text/format.ts";
 import type { TakenOut } from "./box_event.ts";
 import { storiesOf } from "./box_stories.ts";
-import type { Kept, NotKept, UsersThings } from "./kept.ts";
+import type { CheckpointsSize, Kept, NotKept, UsersThings } from "./kept.ts";
 import { launchesOf } from "./launches.ts";
 import type { LeftOut } from "./left_out.ts";
 import { parkedWork } from "./parked_work.ts";
@@ -91,6 +91,8 @@ export interface Report {
   put_back?: UsersThings[];
   kept?: Omit<Kept, "id">[];
   not_kept?: NotKept[];
+  /** Null while they take less than 50 MB. */
+  checkpoints?: CheckpointsSize | null;
   /** What ralph kept out of its own commits. */
   left_out?: LeftOut[];
   /** Why the last push that was due has not been made, and how to make it. */
@@ -197,6 +199,7 @@ export function buildReport(
     jobs.set(id, { id, title, state, branch: branch ?? jobs.get(id)?.branch ?? null, detail });
   }
   const push = journal.findLast(({ type }) => type === "push_held" || type === "pushed");
+  const size = all("checkpoints_size").at(-1);
   const baseline = all("baseline").at(0)?.check;
   const rows = reportBoxes(boxes, all("ticked"), storiesOf(wholeTask), check?.passed === true);
   const crashed = unfinished === "crashed";
@@ -247,6 +250,7 @@ export function buildReport(
     put_back: all("put_back").map(({ kind, names, count }) => ({ kind, names, count })),
     kept: stillKept(wholeTask).map(({ id: _id, ...copy }) => copy),
     not_kept: [...new Map(all("not_kept").flatMap(({ files }) => files).map((file) => [file.path, file])).values()],
+    checkpoints: size ? { bytes: size.bytes, command: size.command } : null,
     left_out: [...new Map(all("left_out").flatMap(({ files }) => files).map((file) => [file.path, file])).values()],
     push_held: push?.type === "push_held" ? { reason: push.reason, command: push.command } : null,
     git_changed: allSetupChanges(wholeTask.filter((entry) => entry.type === "git_changed")) ?? null,

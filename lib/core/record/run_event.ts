@@ -11,7 +11,7 @@ import type { Ending } from "../stream/deadlines.ts";
 import { type Box, type Tally, tally } from "../tasks/box.ts";
 import { SECOND } from "../text/duration.ts";
 import type { BoxEvent } from "./box_event.ts";
-import type { Kept, NotKept, UsersThings } from "./kept.ts";
+import type { CheckpointsSize, Kept, NotKept, UsersThings } from "./kept.ts";
 import type { LeftOut } from "./left_out.ts";
 
 export const JOB_STATES = ["queued", "running", "merging", "done", "failed", "skipped"] as const;
@@ -137,6 +137,7 @@ export type RunEvent =
   /** The agent's commits, up to `commit`, hold changes that the user had left uncommitted in these files. */
   | { type: "users_work_committed"; commit: string; files: string[] }
   | { type: "not_kept"; files: NotKept[] }
+  | ({ type: "checkpoints_size" } & CheckpointsSize)
   | ({ type: "put_back" } & UsersThings)
   | ({ type: "kept" } & Kept)
   /** All that was kept under this id is in its place again. */

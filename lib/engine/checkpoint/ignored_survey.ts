@@ -12,6 +12,8 @@ import { LARGEST_KEPT, MOST_BYTES_KEPT } from "./site.ts";
 const MOST_IN_FOLDER = 1000;
 /** Tools leave one of these in a folder that they can make again. */
 const MARKS_OF_TOOLS = ["CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt"];
+/** PostgreSQL, MySQL and MariaDB, and MongoDB. Old files among such a folder's newer ones would corrupt it. */
+const MARKS_OF_DATABASES = ["PG_VERSION", "ibdata1", "WiredTiger"];
 /** ELF and Mach-O. */
 const PROGRAMS = ["7f454c46", "cffaedfe"];
 
@@ -23,13 +25,17 @@ export interface Survey {
 
 type Found = NotKept | { path: string; size: number };
 
+const isDatabase = (folder: string): boolean => MARKS_OF_DATABASES.some((name) => isFile(join(folder, name)));
+
 function* walk(root: string, path: string): Generator<Found> {
   const place = join(root, path);
   const stats = statOf(place, lstatSync);
-  if (!stats || isRebuildable(basename(path), stats.isDirectory())) return;
+  if (!stats) return;
+  if (isRebuildable(basename(path), stats.isDirectory()) && !(stats.isFile() && mayHoldSecrets(path))) return;
   try {
     if (stats.isDirectory()) {
       if (isRepository(place)) return yield { path, reason: "a repository of its own" };
+      if (isDatabase(place)) return yield { path, reason: "a database" };
       if (MARKS_OF_TOOLS.some((name) => isFile(join(place, name)))) return;
       for (const name of readdirSync(place)) yield* walk(root, `${path}/${name}`);
     } else if (
@@ -45,6 +51,14 @@ function* walk(root: string, path: string): Generator<Found> {
 /** Git lists such files one by one where it tracks another there, or a rule reads `dist/*`. */
 const isInOutput = (path: string): boolean => path.split("/").slice(0, -1).some((name) => isRebuildable(name, true));
 
+/** Puts a database's folder in the place of its files, which git lists one by one where a rule reads `pgdata/*`. */
+function withWholeDatabases(root: string, paths: string[]): string[] {
+  const foldersAbove = (path: string): string[] => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+  const folders = [...new Set(paths.flatMap(foldersAbove))];
+  const databases = new Set(folders.filter((folder) => isDatabase(join(root, folder))));
+  return [...new Set(paths.map((path) => foldersAbove(path).find((folder) => databases.has(folder)) ?? path))];
+}
+
 /** The tracked files whose changes git has been told not to look for. Like ignored ones, they are in no checkpoint. */
 export async function unwatchedFiles(root: string): Promise<string[]> {
   const entries = entriesOf(await git(root, ["ls-files", "-v", "-z"]));
@@ -53,7 +67,8 @@ export async function unwatchedFiles(root: string): Promise<string[]> {
 
 /** `ignored` are files and whole folders, as git lists them. */
 export function surveyIgnored(root: string, ignored: string[]): Survey {
-  const found = ignored.filter((path) => !isInOutput(path) || mayHoldSecrets(path)).flatMap((path): Found[] => {
+  const wanted = ignored.filter((path) => !isInOutput(path) || mayHoldSecrets(path));
+  const found = withWholeDatabases(root, wanted).flatMap((path): Found[] => {
     const some = walk(root, path).take(MOST_IN_FOLDER + 1).toArray();
     return some.length > MOST_IN_FOLDER ? [{ path, reason: "too large" }] : some;
   });

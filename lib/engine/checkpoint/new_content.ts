@@ -1,10 +1,16 @@
+import { join } from "node:path";
 import { isNotes } from "../../core/checks/file_roles.ts";
+import { shortHash } from "../../store/project.ts";
+import { readSmallFile } from "../../system/file_tail.ts";
 import { askGit, entriesOf } from "../../system/git.ts";
 import { submodulePaths } from "../../system/git_nested.ts";
 import { changedBlobs } from "../../system/git_objects.ts";
 import type { Checkpoint, Checkpoints } from "./checkpoints.ts";
 import { surveyIgnored } from "./ignored_survey.ts";
 import { repositoriesBelow, versionsInRepository } from "./nested_repositories.ts";
+import { stampOf } from "./site.ts";
+
+const LARGEST_HASHED = 1024 * 1024;
 
 /** What has come about since a checkpoint. */
 export interface News {
@@ -27,6 +33,11 @@ export class NewContent {
   async start(repositories: string[], checkpoints: Checkpoints): Promise<void> {
     for (const path of [...repositories, ...await submodulePaths(this.root)]) this.nested.add(path);
     await this.outsideCheckpoints(checkpoints);
+  }
+
+  /** What the check or the user has written to a file that no checkpoint holds is no progress of the next agent's. */
+  beforeAgent(checkpoints: Checkpoints): void {
+    this.seeUncopied(checkpoints);
   }
 
   async since(before: Checkpoint, checkpoints: Checkpoints): Promise<News> {
@@ -56,13 +67,24 @@ export class NewContent {
     return this.isWork(path) && !isNotes(path) && this.seen.add(`${path}\0${version}`).size > size;
   }
 
-  /** Sees the files that are too large for a checkpoint, and what nested repositories hold. */
-  private async outsideCheckpoints({ notKept, last }: Checkpoints): Promise<boolean> {
+  /** Sees the files that the checkpoints do not copy. */
+  private seeUncopied({ notKept, secrets, last }: Checkpoints): boolean {
     const news: boolean[] = [];
     for (const { path, reason } of notKept.values()) {
       if (reason === "a repository of its own") this.nested.add(path);
       else news.push(this.see(path, last!.snapshot.inRepo.get(path)));
     }
+    // A snapshot has no fingerprint of a secret that has since been committed or ignored.
+    for (const path of secrets) {
+      const text = readSmallFile(join(this.root, path), LARGEST_HASHED);
+      news.push(this.see(path, text ? shortHash(text) : stampOf(join(this.root, path))));
+    }
+    return news.includes(true);
+  }
+
+  /** Sees those files, and what nested repositories hold. */
+  private async outsideCheckpoints(checkpoints: Checkpoints): Promise<boolean> {
+    const news = [this.seeUncopied(checkpoints)];
     for (const path of this.nested) {
       for (const [file, version] of await versionsInRepository(this.root, path)) news.push(this.see(file, version));
     }

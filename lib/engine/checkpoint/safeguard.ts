@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { type GitCommand, readGitTrace, skippingHooks } from "../../core/checks/git_trace.ts";
+import type { NotKept } from "../../core/record/kept.ts";
 import type { Emit } from "../../core/record/run_event.ts";
 import { readLines } from "../../system/file_tail.ts";
 import { isFile, remove } from "../../system/files.ts";
@@ -41,22 +42,26 @@ export class Safeguard {
   private readonly checkpoints: Checkpoints;
   private readonly files: UsersFiles;
   private readonly ignored: IgnoredFiles;
+  private readonly secrets: IgnoredFiles;
   private readonly content: NewContent;
   private ignoredAtStart?: Set<string>;
   /** The files as the guards last took them in. */
   private watched?: Snapshot;
   private start?: Checkpoint;
   private tips: Tips = new Map();
+  private isCheckRunning = false;
+  private readonly namedAsRewritten = new Set<string>();
 
   constructor(private readonly site: Site, ref: string, private readonly roles: Roles) {
     this.trace = join(site.privateDir, "git-trace.jsonl");
     this.environment = { GIT_TRACE2_EVENT: this.trace, GIT_TRACE2_EVENT_BRIEF: "1", GIT_TRACE2_EVENT_NESTING: "1" };
     this.evidence = new ChangeEvidence(site);
     this.originals = new Originals(site);
-    this.checkpoints = new Checkpoints(site, ref, (path) => this.wasIgnored(path));
+    this.checkpoints = new Checkpoints(site, ref, (path) => this.wasIgnored(path), roles.isUsers);
     this.commits = new UsersCommits(site);
     this.files = new UsersFiles(site);
     this.ignored = new IgnoredFiles(site);
+    this.secrets = new IgnoredFiles(site, "secret");
     this.content = new NewContent(site.repo.root, roles.isWork);
   }
 
@@ -65,11 +70,13 @@ export class Safeguard {
     const { site } = this;
     if (!wasCutShort && !isFile(this.trace)) return [];
     const [files, ignored, commits] = [new UsersFiles(site), new IgnoredFiles(site), new UsersCommits(site)];
-    for (const guard of [files.versions, ignored, commits]) guard.recall();
+    const secrets = new IgnoredFiles(site, "secret");
+    for (const guard of [files.versions, ignored, secrets, commits]) guard.recall();
     const aftermath = { commands: this.takeCommands(snapshot), emit };
     // The user may have been at the files since, so those are only kept.
     await files.afterAgent({ snapshot, plan, steering: [] }, aftermath);
-    const back = ignored.afterAgent(aftermath);
+    secrets.afterAgent({ commands: [], emit });
+    const { back } = ignored.afterAgent(aftermath);
     await commits.afterAgent(await readTips(site.repo.root, snapshot), aftermath);
     remove(this.trace);
     return back;
@@ -81,11 +88,11 @@ export class Safeguard {
   }
 
   /** Whether the latest checkpoint lacks a file's present content. */
-  lacks = (path: string): boolean => this.checkpoints.notKept.has(path);
+  lacks = (path: string): boolean => this.checkpoints.notKept.has(path) || this.checkpoints.secrets.has(path);
 
   /** All the files that the latest checkpoint lacks. */
   get lacking(): string[] {
-    return [...this.checkpoints.notKept.keys()];
+    return [...this.checkpoints.notKept.keys(), ...this.checkpoints.secrets.keys()];
   }
 
   /** The latest checkpoint's stashes, as one text. */
@@ -99,21 +106,29 @@ export class Safeguard {
   }
 
   /** `what` is an iteration, or the check, which runs the agent's code. */
-  async before(what: string, snapshot: Snapshot, emit: Emit): Promise<void> {
+  async before(what: "the check" | `iteration ${number}`, snapshot: Snapshot, emit: Emit): Promise<void> {
     const { checkpoints, watched: last, roles, site: { repo: { root } } } = this;
     const { tips } = this.start = await this.checkpoint(`before ${what}`, this.watched = snapshot);
     const edited = editedPaths(last ?? NO_GIT, snapshot, "inRepo");
     if (!last || edited.length > 0) this.files.update(edited, roles.isUsers, checkpoints);
-    const notKept = edited.flatMap((path) => roles.isUsers(path) && checkpoints.notKept.get(path) || []);
+    const notKept = edited.flatMap((path) => roles.isUsers(path) && checkpoints.notKept.get(path) || [])
+      .filter(({ reason }) => reason !== "large and often rewritten");
     if (!last) {
+      this.secrets.start([]);
       const survey = surveyIgnored(root, [...this.ignoredAtStart!, ...await unwatchedFiles(root)]);
       this.ignored.start(survey.files);
       for (const file of survey.notKept) notKept.push(file);
       const repositories = survey.notKept.filter(({ reason }) => reason === "a repository of its own");
       await this.content.start(repositories.map(({ path }) => path), checkpoints);
     }
+    const secrets = surveyIgnored(root, edited.filter((path) => this.isUsersSecret(path)));
+    this.secrets.add(secrets.files);
+    notKept.push(...secrets.notKept, ...this.newlyRewritten());
     if (notKept.length > 0) emit({ type: "not_kept", files: notKept });
+    this.isCheckRunning = what === "the check";
+    this.content.beforeAgent(checkpoints);
     this.ignored.beforeAgent();
+    this.secrets.beforeAgent();
     this.commits.beforeAgent(tips);
     writePrivate(this.trace, "");
   }
@@ -137,10 +152,11 @@ export class Safeguard {
     const hasStashed = [...this.tips.keys()].some((name) => name.startsWith(STASHES) && !this.start!.tips.has(name));
     const changes = { before, paths, inHead: new Set(inHead), committed, hasStashed };
     const files = await this.files.afterAgent({ ...facts, changes }, aftermath);
-    this.ignored.afterAgent(aftermath);
+    this.ignored.afterAgent(aftermath, this.isCheckRunning);
+    const secrets = this.secrets.afterAgent(aftermath);
     await this.commits.afterAgent(this.tips, aftermath);
     remove(this.trace);
-    return files;
+    return { back: [...files.back, ...secrets.back], reverted: [...files.reverted, ...secrets.gone] };
   }
 
   /** Begins or ceases to guard these files, as the latest checkpoint has them. */
@@ -149,9 +165,24 @@ export class Safeguard {
   }
 
   /** Takes the checkpoint once all has been put back. */
-  async closeIteration(iteration: number, snapshot: Snapshot): Promise<News> {
+  async closeIteration(iteration: number, snapshot: Snapshot, emit: Emit): Promise<News> {
     await this.checkpoints.take(`after iteration ${iteration}`, this.watched = snapshot, this.tips);
+    const rewritten = this.newlyRewritten();
+    if (rewritten.length > 0) emit({ type: "not_kept", files: rewritten });
     return await this.content.since(this.start!, this.checkpoints);
+  }
+
+  /** The large files that are no longer copied, whoever writes them. Each is returned once. */
+  private newlyRewritten(): NotKept[] {
+    const files = [...this.checkpoints.notKept.values()]
+      .filter(({ path, reason }) => reason === "large and often rewritten" && !this.namedAsRewritten.has(path));
+    for (const { path } of files) this.namedAsRewritten.add(path);
+    return files;
+  }
+
+  /** A secret that was ignored at the start has its copy among the ignored files. */
+  private isUsersSecret(path: string): boolean {
+    return this.checkpoints.secrets.has(path) && this.roles.isUsers(path) && !this.wasIgnored(path);
   }
 
   private wasIgnored(path: string): boolean {

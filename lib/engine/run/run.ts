@@ -23,6 +23,7 @@ import { systemClock } from "../../system/clock.ts";
 import { StoppedError, stopProgramsWhen } from "../../system/deadline.ts";
 import { processStart } from "../../system/process_table.ts";
 import { maskAll } from "../../system/secrets.ts";
+import { measureCheckpoints } from "../checkpoint/checkpoint_refs.ts";
 import { finishLastRun, openCheckout } from "../place/after_crash.ts";
 import type { WorkspaceSpec } from "../workspace/spec.ts";
 import { unfinishedTasks } from "../workspace/task_state.ts";
@@ -226,6 +227,12 @@ export async function restoreState({ spec, events, counters, sessions }: Run): P
   sessions.restore();
 }
 
+/** A run that has been told to stop may get no answer from git, and its report must still be written. */
+async function tellCheckpointsSize({ spec: { project: { repo, privateDir } }, emit }: Run): Promise<void> {
+  const size = repo && await measureCheckpoints({ repo, privateDir }).catch(() => undefined);
+  if (size) emit({ type: "checkpoints_size", ...size });
+}
+
 /** Saves what outlasts the run. A failure here must not hide why the run ended. */
 function saveEnd({ sessions, workspace, requests, emit, spec }: Run, end: Stop, report: Report): void {
   try {
@@ -257,6 +264,7 @@ export function withRun(
     run.requests.close();
     run.scratch.close();
     run.events.recorder.restore();
+    await tellCheckpointsSize(run);
     const report = run.events.report(end, run.workspace.boxes);
     saveEnd(run, end, report);
     run.emit({ type: "run_finished", stop: end });

@@ -84,8 +84,11 @@ export class BoxFiles {
     isChosen = (_path: string, _span: Pair) => true,
   ): Promise<Omit<BoxChange, "spans">> {
     const tree = await this.checkpoint();
-    const { files, conflicts } = await reversalOf(this.site, spans, tree, isChosen, this.asGitHolds);
     const { root } = this.site.repo;
+    // The user may have freed the checkpoints halfway through a box.
+    const trees = await objectSizes(root, spans.flatMap(({ from, to }) => [from, to]));
+    const known = spans.filter(({ from, to }) => trees.has(from) && trees.has(to));
+    const { files, conflicts } = await reversalOf(this.site, known, tree, isChosen, this.asGitHolds);
     const paths = new Set(files.map(({ path }) => path));
     // What no checkpoint holds, as an ignored file, would be lost if it were written over.
     const isInTheWay = ({ path, now, without }: Versions): boolean => {

@@ -9,7 +9,7 @@ import { ControlFiles } from "../../store/control_files.ts";
 import { newRunId } from "../../store/runs.ts";
 import { isFile } from "../../system/files.ts";
 import { editedPaths, NO_GIT, type Snapshot } from "../../system/git_snapshot.ts";
-import { pruneCheckpoints, refsOfTask } from "../checkpoint/checkpoints.ts";
+import { pruneCheckpoints, refsOfTask } from "../checkpoint/checkpoint_refs.ts";
 import { NewContent, type News } from "../checkpoint/new_content.ts";
 import { agentsEnd, wasChangedSince } from "./agents_time.ts";
 import { chooseCheck } from "./check_trust.ts";
@@ -107,7 +107,7 @@ export class Observer {
   /** The part of a start that writes: it keeps what a crashed run's agent destroyed, and only then prunes. */
   async recover(emit: Emit): Promise<void> {
     await this.protection?.recover(this.wasCutShort, emit);
-    if (this.checkpointRefs) await pruneCheckpoints(this.spec.project.repo!.root, this.checkpointRefs);
+    if (this.checkpointRefs) await pruneCheckpoints(this.spec.project.repo!, this.checkpointRefs);
   }
 
   /** Takes in what changed while no agent was at work. */
@@ -182,7 +182,7 @@ export class Observer {
     const base = before.head;
     if (!tree.branchChanged) this.notePosition(before, emit);
     const repairs = await this.repair(before, usersFiles, emit);
-    const news = await this.protection?.safeguard.closeIteration(iteration, tree.snapshot) ??
+    const news = await this.protection?.safeguard.closeIteration(iteration, tree.snapshot, emit) ??
       await this.newsWithoutGit(result);
     const { isNew } = news;
     if (tree.branchChanged) return { ticked: 0, committed: false, progress: false, base };

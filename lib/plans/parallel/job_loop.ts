@@ -1,4 +1,3 @@
-import { basename } from "node:path";
 import { ORDINARY } from "../../core/loop/policy.ts";
 import { isDone, type Stop } from "../../core/loop/stop.ts";
 import { notice } from "../../core/record/run_event.ts";
@@ -18,7 +17,7 @@ import { conflictedPaths, MECHANICAL, pathsWithMarkers } from "../../system/git_
 import { finishJobBranch } from "./finish_job_branch.ts";
 import type { Job } from "./job.ts";
 import { jobBrief } from "./job_prompt.ts";
-import type { JobTree } from "./job_tree.ts";
+import { checkpointsOf, type JobTree } from "./job_tree.ts";
 import type { ParallelRun } from "./parallel_run.ts";
 import { withoutSetupFiles } from "./setup.ts";
 import { fillSubmodules } from "./submodules.ts";
@@ -85,7 +84,7 @@ export class JobLoop {
   private openWorkspace(): Promise<Workspace> {
     const { parallel: { run: { workspace, spec } }, job, tree: { project, setupFiles } } = this;
     const { config, writable, refusesPush } = spec;
-    const checkpoints = `${workspace.checkpointRefs}/${basename(job.branch)}`;
+    const checkpoints = checkpointsOf(this.parallel, job);
     const { record, check, tamperCheck: { guardedChecks } } = workspace;
     return Workspace.openWorktree(
       { project, config, writable, refusesPush },

@@ -7,6 +7,7 @@ import { openProject, type Project } from "../../store/project.ts";
 import { isFolder, listFolder, makeFolder } from "../../system/files.ts";
 import { findRepository } from "../../system/git.ts";
 import { nestedWork } from "../../system/git_nested.ts";
+import { setRefs } from "../../system/git_objects.ts";
 import { operationUnderWay } from "../../system/git_operation.ts";
 import { takeSnapshot } from "../../system/git_snapshot.ts";
 import {
@@ -100,10 +101,16 @@ export async function removeJobTree(parallel: ParallelRun, job: Job): Promise<vo
   );
 }
 
-/** Removes a job's worktree and branch, as far as `holder` has all that is in them. True if the branch is gone. */
+export const checkpointsOf = ({ run }: ParallelRun, job: Job): string =>
+  `${run.workspace.checkpointRefs}/${basename(job.branch)}`;
+
+/** Removes a job's worktree, branch and checkpoints, as far as `holder` has all that is in them. True if the branch is gone. */
 export async function clearJob(parallel: ParallelRun, job: Job, holder: string): Promise<boolean> {
   await removeJobTree(parallel, job);
-  return await deleteMergedBranch(parallel.dir, job.branch, holder);
+  if (!await deleteMergedBranch(parallel.dir, job.branch, holder)) return false;
+  // A job that has landed is shown and undone by its commits.
+  await setRefs(parallel.dir, [[checkpointsOf(parallel, job), undefined]]);
+  return true;
 }
 
 /** Frees the name of a job's branch. One with commits that `holder` lacks is renamed, never deleted. */

@@ -187,7 +187,7 @@ export function lookAt(report: Report): string[] {
 
 /** The user's own files are no matter for a pull request. */
 export function localRows(report: Report): Row[] {
-  const { put_back = [], not_kept = [], left_out = [], push_held, git_changed } = report;
+  const { put_back = [], not_kept = [], left_out = [], push_held, git_changed, checkpoints } = report;
   const { unclear = [], left_in_place = [], yours_committed = [] } = report;
   const left = left_in_place.map(({ id, files }) => `${listSome(files, 10)}, uncommitted and probably from ${id}`);
   const rows = {
@@ -196,6 +196,9 @@ export function localRows(report: Report): Row[] {
     "Unclear": unclear.length > 0 && `${listSome(unclear, 10)} changed while an agent worked, and may be yours`,
     "Left in": left.join("; "),
     "Committed": yours_committed.map(describeUsersCommitted).join("; "),
+    "Disk": checkpoints &&
+      `checkpoints take ${formatCount(checkpoints.bytes / 2 ** 20)} MB. Once the task is done, and you need neither ` +
+        `undo nor the boxes' diffs, free that with: ${checkpoints.command}`,
     "Left out": left_out.length > 0 && `ralph did not commit ${describeLeftOut(left_out)}`,
     "Not pushed": push_held && `${push_held.reason}. To push all the same: ${push_held.command}`,
     "Git": git_changed &&
