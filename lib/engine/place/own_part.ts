@@ -50,7 +50,7 @@ export async function ownPart(
   workspace: Workspace,
   files: BoxFiles,
   beginning: Beginning,
-  whole: Span & { left?: string[] },
+  whole: Span,
   emit: Emit,
   isLater = (_path: string) => false,
 ): Promise<OwnPart> {
@@ -75,7 +75,8 @@ export async function ownPart(
   };
   const part = await agentsPart(site, whole, signs);
   const paths = part.files.map(({ path }) => path);
-  const left = [...new Set([...part.unclear, ...whole.left ?? []])].slice(0, FILES_NAMED);
+  const uncopied = whole.left ?? [];
+  const left = [...new Set([...part.unclear, ...uncopied])].slice(0, FILES_NAMED);
   const originals = await files.originals.of(part.files);
   const span: OwnPart["span"] = {
     ...whole,
@@ -91,7 +92,10 @@ export async function ownPart(
   if (span.from !== whole.from || span.to !== whole.to || span.withoutCommits) await keepTrees(workspace, root, span);
 
   workspace.unclear.remove(paths);
-  const unclear = workspace.unclear.add(part.unclear);
+  const unclear = workspace.unclear.add([
+    ...part.unclear,
+    ...uncopied.filter((path) => signs.ownerOf(path) === "unclear"),
+  ]);
   if (unclear.length > 0) emit({ type: "unclear", files: unclear.slice(0, FILES_NAMED) });
   tellUsersCommitted(workspace, prefix, commits, emit);
   const isOwn = (subject: string): boolean => !commits.withoutAgent || commits.subjects.has(subject);
