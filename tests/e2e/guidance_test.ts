@@ -11,7 +11,7 @@ scenario("with no work found, work nearby is named first", async (project) => {
     "app/.ralph/progress.md": "",
   });
   const { stderr } = await project.ralph(1, [], { cwd: "app" });
-  assert.match(stderr, /:\n +ralph start api .*\n +ralph prd\.json .*\n +cd \S+project .*\n +ralph plan/);
+  assert.match(stderr, /:\n +ralph start api .*\n +ralph prd\.json .*\n +cd '.+my café' .*\n +ralph plan/);
   assert.match((await project.ralph(0, ["list"], { cwd: "app" })).stdout, /ralph start api/);
 });
 

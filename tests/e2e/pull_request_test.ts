@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { jobAgent, recordingGh } from "../support/jobs.ts";
 import { blocked, boxAgent, withIds } from "../support/night.ts";
 import { boxes, scenario, type TestProject } from "../support/project.ts";
+import { toolWrites } from "../support/others.ts";
 import { change, commit, hang, reach, tick } from "../support/scripted_agent.ts";
 
 const PR = ["--branch", "feature", "--pr"];
@@ -74,6 +75,12 @@ const STOPS: [string, string[], string[], Parameters<TestProject["ralph"]>[0]][]
   ["a red check", [tick(), "touch broken", commit], ["-n", "1"], "max_iterations"],
   ["the end of its time", [change, hang], ["--max-time", "3s"], "budget"],
   ["a question", [change, blocked("which key?")], [], "needs_person"],
+  [
+    "a question, with work that was set aside",
+    [toolWrites("work.txt", "x"), blocked("which key?")],
+    [],
+    "needs_person",
+  ],
 ];
 
 for (const [name, script, flags, reason] of STOPS) {

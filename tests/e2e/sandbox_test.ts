@@ -83,7 +83,7 @@ const TOOLS: [string, string[], Record<string, string>, RegExp][] = [
     "all of its own, and no MCP tool",
     [],
     {},
-    /acceptEdits --allowedTools=Bash,WebFetch,\S+Skill --add-dir=\S+ --strict-mcp-config/,
+    /acceptEdits --allowedTools=Bash,WebFetch,\S+Skill --add-dir=.+ --strict-mcp-config/,
   ],
   [
     "one more",

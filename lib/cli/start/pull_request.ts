@@ -6,6 +6,7 @@ import { oneLine } from "../../core/text/plain_text.ts";
 import { fromProject } from "../../core/text/project_path.ts";
 import { decodeText } from "../../core/text/text_file.ts";
 import { UserError } from "../../core/user_error.ts";
+import { bringAllBack } from "../../engine/place/bring_back.ts";
 import type { Run } from "../../engine/run/run.ts";
 import type { Workspace } from "../../engine/workspace/workspace.ts";
 import { Gh } from "../../project/github/gh.ts";
@@ -129,6 +130,7 @@ export function publish(run: Run, end: Stop, asked: Destination, known: string[]
     if (branch !== asked.branch && known.includes(branch)) {
       throw new UserError(`the agent left it on ${branch}, not on ${asked.branch}.`);
     }
+    await bringAllBack(workspace, emit);
     const { leftovers } = workspace.uncommitted();
     const base = [workspace.madeFrom, asked.base].find((name) => name && name !== branch && known.includes(name));
     const to = { ...asked, branch, base };

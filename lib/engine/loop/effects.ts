@@ -19,8 +19,8 @@ export interface AgentsOutcome extends Outcome {
 
 /** Commits what the agents have left, where ralph is to. */
 export async function commitWork(run: Run, work: Work, iteration: number): Promise<void> {
-  if (!work.policy.autoCommit) return;
   await adoptNeededFiles(run, work);
+  if (!work.policy.autoCommit) return;
   const subject = commitSubject(`add the work of iteration ${iteration}`);
   await work.workspace.own.commitLeftovers(iteration, subject, run.signal, emitterOf(run, work));
   throwIfStopped(run.signal);

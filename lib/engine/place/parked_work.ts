@@ -3,13 +3,10 @@ import { isOnEvidence, type Span } from "../../core/loop/proof.ts";
 import { type Emit, notice } from "../../core/record/run_event.ts";
 import { type Box, boxId } from "../../core/tasks/box.ts";
 import { commitSubject, listSome } from "../../core/text/format.ts";
-import { fromProject } from "../../core/text/project_path.ts";
 import { UserError } from "../../core/user_error.ts";
 import { StoppedError } from "../../system/deadline.ts";
-import { resolveCommit } from "../../system/git.ts";
-import { Drafts } from "../checkpoint/drafts.ts";
 import { type Versions, withoutStep } from "../checkpoint/reversal.ts";
-import { committedPart, fileSteps } from "../checkpoint/take_back_steps.ts";
+import { committedPart } from "../checkpoint/take_back_steps.ts";
 import type { BoxChange, BoxFiles } from "../workspace/box_files.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { openSpansOf } from "./open_spans.ts";
@@ -116,36 +113,4 @@ export class ParkedWork {
     const request = { cause, named: [box], boxes: [box], reopens: [], spans, message };
     await takeBack(workspace, this.files.site, request, change, this.emit);
   }
-}
-
-/**
- * Brings back what was set aside when the box was parked, where it still applies. The box's iteration has begun, so
- * the guards take this for its agent's change. Returns what that agent is to hear.
- */
-export async function bringBack(workspace: Workspace, files: BoxFiles, box: Box, emit: Emit): Promise<string[]> {
-  const { site, site: { repo } } = files;
-  const { setAside: ref, leftInPlace } = workspace.record.of(box);
-  workspace.unclear.remove(leftInPlace);
-  if (!ref) return [];
-  const isKept = await resolveCommit(repo.root, ref) !== undefined;
-  const { files: all, conflicts } = await files.reversal(isKept ? [{ from: ref, to: `${ref}^` }] : []);
-  const back = all.filter(({ path }) => !conflicts.includes(path));
-  const drafts = new Drafts(site, fileSteps(site, back, []));
-  try {
-    await drafts.write();
-    for (const { path } of back) files.evidence.noteWritten(path);
-    conflicts.push(...drafts.putInPlace());
-  } finally {
-    drafts.discard();
-  }
-  const paths = back.map(({ path }) => path).filter((path) => !conflicts.includes(path));
-  emit({ type: "brought_back", key: box.key, id: boxId(box), ref, files: paths, stuck: conflicts });
-
-  const named = (paths: string[]): string => listSome(paths.map((path) => fromProject(repo.prefix, path)), 20);
-  const notes: string[] = [];
-  if (paths.length > 0) notes.push(`An earlier attempt at your box left uncommitted work. Review it: ${named(paths)}`);
-  if (conflicts.length > 0) {
-    notes.push(`An earlier attempt's changes to ${named(conflicts)} no longer apply. To read them: git show ${ref}`);
-  }
-  return notes;
 }
