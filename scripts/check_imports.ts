@@ -21,7 +21,7 @@ const MAY_IMPORT: Record<string, string[]> = {
 /** Within these layers, a folder imports only those before it. */
 const FOLDER_ORDER: Record<string, string[]> = {
   core: ["user_error.ts", "text", "tasks", "checks", "stream", "loop", "judge", "record"],
-  engine: ["checkpoint", "workspace", "place", "run", "agent", "verifiers", "loop"],
+  engine: ["copy", "checkpoint", "workspace", "place", "run", "agent", "verifiers", "loop"],
 };
 
 const PURE_BUILT_INS = ["node:buffer", "node:crypto", "node:path", "node:util"];

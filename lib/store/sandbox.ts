@@ -1,12 +1,13 @@
 import fs from "node:fs";
 import { homedir } from "node:os";
-import { dirname, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { refusedPaths } from "../core/checks/refused_write.ts";
 import { UsageError, UserError } from "../core/user_error.ts";
 import { isFolder, isWithin, statOf } from "../system/files.ts";
 import { askGit } from "../system/git.ts";
-import { type Confinement, findMechanism, type Mechanism } from "../system/sandbox/mechanisms.ts";
+import { type Confinement, findMechanism, type Mechanism, type Places } from "../system/sandbox/mechanisms.ts";
 import { cacheFolders, cachesToMake, pathsOf, temporaryFolders } from "../system/sandbox/usual_places.ts";
+import { WORKTREES } from "./paths.ts";
 import type { Project } from "./project.ts";
 import type { Config } from "./settings.ts";
 
@@ -14,8 +15,8 @@ import type { Config } from "./settings.ts";
 export interface Needs {
   /** The agent's own state, as its adapter names it. */
   state?: readonly string[];
-  /** It works in a scratch copy, and is to leave the project alone. */
-  isApart?: boolean;
+  /** The root of the copy that it works in. It is then to leave the user's checkout alone. */
+  copy?: string;
   /** Files among ralph's own that it writes to. */
   files?: string[];
 }
@@ -64,27 +65,25 @@ export class Sandbox {
   }
 
   /** For the banner and the prompt. */
-  get writableInWords(): string {
-    return [
-      this.project.repo ? "the repository" : "the project",
-      ...this.named,
-      "temporary folders, package caches and the agent's own state",
-    ].join(", ");
+  writableInWords(own = this.project.repo ? "the repository" : "the project"): string {
+    return [own, ...this.named, "temporary folders, package caches and the agent's own state"].join(", ");
   }
 
-  confine({ state = [], isApart, files = [] }: Needs = {}): Confinement {
+  confine({ state = [], copy, files = [] }: Needs = {}): Confinement {
     if (!this.hasCaches) makeIfAble(cachesToMake());
     this.hasCaches = true;
     const own = pathsOf(state);
     makeIfAble(own.filter((path) => !path.endsWith(".json")));
-    const { repo, privateDir } = this.project;
+    const { writable, readOnly } = this.inRepository(copy);
     return this.mechanism.confine({
-      writable: existing([...this.elsewhere(), ...own, ...isApart ? [] : this.repository]),
-      readOnly: existing(
-        isApart ? this.repository : repo && isWithin(repo.gitDir, privateDir) ? [dirname(privateDir)] : [],
-      ),
-      except: existing(files),
+      writable: existing([...this.elsewhere(), ...own, ...writable, ...files]),
+      readOnly: existing(readOnly),
     })!;
+  }
+
+  /** Whether a confined program can write to a real path outside the repository. */
+  allows(path: string): boolean {
+    return existing(this.elsewhere()).some((place) => isWithin(place, path));
   }
 
   /** The folder in which an output says that a write was refused, if it is this sandbox that refused it. */
@@ -95,6 +94,15 @@ export class Sandbox {
       while (!isFolder(folder)) folder = dirname(folder);
       return fs.realpathSync(folder);
     }).find((folder) => folder !== "/" && mayWrite(folder) && !writable.some((place) => isWithin(place, folder)));
+  }
+
+  private inRepository(copy: string | undefined): Required<Places> {
+    const { dir, repo, privateDir } = this.project;
+    const records = repo && isWithin(repo.gitDir, privateDir) ? [dirname(privateDir)] : [];
+    if (!copy) return { writable: this.repository, readOnly: records };
+    if (!repo || !isWithin(join(dir, WORKTREES), copy)) return { writable: [copy], readOnly: this.repository };
+    // A worktree's commits go to the user's repository.
+    return { writable: [copy, repo.commonDir], readOnly: [repo.root, ...records] };
   }
 
   private elsewhere(): string[] {
@@ -139,7 +147,11 @@ export async function openSandbox(project: Project, config: Config): Promise<San
 export const confining = (sandbox: Sandbox | string | undefined): Sandbox | undefined =>
   typeof sandbox === "string" ? undefined : sandbox;
 
+/** Whether a check can write to a real path outside the repository. The path need not exist yet. */
+export const checkMayWrite = (sandbox: Sandbox | string, path: string): boolean =>
+  mayWrite(statOf(path) ? path : dirname(path)) && (typeof sandbox === "string" || sandbox.allows(path));
+
 export const describeSandbox = (sandbox: Sandbox | string): string =>
   typeof sandbox === "string"
     ? `none, so the agent can write wherever you can: ${sandbox}`
-    : `${sandbox.name}; writable: ${sandbox.writableInWords}`;
+    : `${sandbox.name}; writable: ${sandbox.writableInWords()}`;

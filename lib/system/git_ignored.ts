@@ -35,6 +35,19 @@ export async function surveyRepository({ root, prefix }: Repository): Promise<{ 
   };
 }
 
+/** The ignored files and whole folders of the working tree at `root`. Each starts with a slash, and none holds another. */
+export async function ignoredEntries(root: string): Promise<string[]> {
+  const listing = await git(root, ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"]);
+  const entries: string[] = [];
+  let folder: string | undefined;
+  for (const entry of entriesOf(listing).sort()) {
+    if (folder && entry.startsWith(folder)) continue;
+    if (entry.endsWith("/")) folder = entry;
+    entries.push(`/${entry.replace(/\/$/, "")}`);
+  }
+  return entries;
+}
+
 /** Git reads rules only from a working tree, so the old ones get one of their own. */
 async function matchOldRules({ gitDir, prefix }: Repository, { rules }: Ignored, paths: string[]): Promise<string[]> {
   const tree = mkdtempSync(join(tmpdir(), "ralph-ignore-"));

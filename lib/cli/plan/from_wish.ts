@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import process from "node:process";
 import type { Report } from "../../core/record/report.ts";
 import { addCost } from "../../core/record/update_status.ts";
 import { asWording, bodyOf, withFrontMatter, withoutOwnChecks } from "../../core/tasks/plan_text.ts";
@@ -6,14 +7,13 @@ import { formatCost } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import { decodeText } from "../../core/text/text_file.ts";
 import { UserError } from "../../core/user_error.ts";
-import { Scratch } from "../../engine/run/scratch.ts";
+import { Copies } from "../../engine/copy/copies.ts";
 import { planningKind, type Wish } from "../../plans/planning.ts";
 import { configuredCheck, findCheck } from "../../project/find_check.ts";
 import { TASK_FILE } from "../../store/paths.ts";
 import { openProject, type Project } from "../../store/project.ts";
 import { readTaskFile } from "../../store/task_file.ts";
 import { readBytes, remove } from "../../system/files.ts";
-import { entriesOf, git } from "../../system/git.ts";
 import { hasTerminal, print } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
 import { runAside } from "../start/aside.ts";
@@ -31,6 +31,18 @@ async function ask(asked: Set<string>, signal: AbortSignal): Promise<Map<string,
   return answers;
 }
 
+/** The planner's run takes the copy for its project, so the copy's environment has to be that of ralph itself. */
+async function withVariables<Result>(variables: Record<string, string>, act: () => Promise<Result>): Promise<Result> {
+  const before = { ...process.env };
+  Object.assign(process.env, variables);
+  try {
+    return await act();
+  } finally {
+    for (const name of Object.keys(variables)) delete process.env[name];
+    Object.assign(process.env, before);
+  }
+}
+
 /** Has an agent plan in a copy of the project. `closes` is the issue's number. */
 export async function planWish(
   call: Call,
@@ -39,26 +51,23 @@ export async function planWish(
   closes?: number,
 ): Promise<Draft> {
   const check = findCheck(project.dir);
-  const scratch = new Scratch(project);
+  // The planner runs no check, so it needs none of the user's data for itself.
+  const copies = new Copies(project, { commands: [], mayWrite: () => false });
   try {
-    const ignored = await git(project.repo!.root, [
-      "ls-files",
-      "-z",
-      "--others",
-      "--ignored",
-      "--exclude-standard",
-      "--directory",
-    ]);
-    const copy = await scratch.copyOf(project, call.signal, entriesOf(ignored));
+    const copy = await copies.ofFiles(project, call.signal, { withSecrets: false });
     if (typeof copy === "string") throw new UserError(`No plan was written, since ${copy}.`);
     const [inCopy, path] = [await openProject(copy.dir), join(copy.dir, TASK_FILE)];
     remove(path);
     const asked = new Set<string>();
     const plan = (answers: string[]): Promise<Report> =>
-      runAside(call, inCopy, planningKind(inCopy.dir, { ...wish, check, answers }, asked), {
-        task: "write a plan",
-        failed: "No plan was written.",
-      });
+      withVariables(
+        copy.environment,
+        () =>
+          runAside(call, inCopy, planningKind(inCopy.dir, { ...wish, check, answers }, asked), {
+            task: "write a plan",
+            failed: "No plan was written.",
+          }),
+      );
     const reports = [await plan([])];
     const answered = await ask(asked, call.signal);
     const answers = [...answered].map(([question, answer]) => `${asWording(question)} ${asWording(answer)}`);
@@ -83,6 +92,6 @@ export async function planWish(
     );
     return { text, branch: closes ? `issue-${closes}` : undefined };
   } finally {
-    scratch.close();
+    copies.close();
   }
 }

@@ -129,7 +129,7 @@ export async function prepare(
   await assertGitReady(project, config);
   const agents = typeof workers === "string" ? [] : workers ?? chooseAgents(config.settings);
   const sandbox = await openSandbox(project, config);
-  const writable = agents.length > 0 ? confining(sandbox)?.writableInWords : undefined;
+  const writable = agents.length > 0 ? confining(sandbox)?.writableInWords() : undefined;
   const place = { project, config, taskFile, promptFile, optionalSections, byBox, sandbox, writable };
   const preview = await openCheckout(place);
   for (const command of [preview.check, setup, notify, agentCommand]) maskValuesIn(command);

@@ -14,6 +14,10 @@ export function formatKilobytes(bytes: number): string {
   return `${Math.floor(tenths / 10)}.${tenths % 10}KB`;
 }
 
+/** Such as "12 MB" or "2.2 GB". */
+export const formatSize = (bytes: number): string =>
+  bytes < 2 ** 30 ? `${Math.ceil(bytes / 2 ** 20)} MB` : `${Number((bytes / 2 ** 30).toFixed(1))} GB`;
+
 /** A cost that nobody reported is unknown, never zero. */
 export function formatCost(usd: number | null | undefined, estimated = false): string {
   if (usd === null || usd === undefined) return "unknown";

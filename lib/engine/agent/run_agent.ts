@@ -50,6 +50,7 @@ export async function runAgent(run: Run, call: AgentCall, emit: Emit): Promise<I
   const { budget } = run;
   const repo = apart ? undefined : workspace.spec.project.repo;
   const sandbox = confining(run.spec.sandbox);
+  const copy = run.copies.holding(apart ?? workspace.dir);
   const variables = apart ? {} : workspace.agentEnvironment;
   const format = run.pool.textOnly.has(installed) ? "text" : settings.outputFormat;
   const keepsSession = !apart && settings.continue && agent.can.resume;
@@ -66,7 +67,7 @@ export async function runAgent(run: Run, call: AgentCall, emit: Emit): Promise<I
         prompt,
         format,
         cwd: apart ?? workspace.dir,
-        env: process.env,
+        env: { ...process.env, ...copy?.environment },
         gitDirs: repo ? [...new Set([repo.gitDir, repo.commonDir])] : [],
         folders: sandbox && !apart ? [repo?.root ?? workspace.dir, ...sandbox.named] : undefined,
         session: session && { id: session.session_id, usd: session.cost_usd, tokens: session.tokens },
@@ -77,12 +78,13 @@ export async function runAgent(run: Run, call: AgentCall, emit: Emit): Promise<I
       limits,
       shift: session?.threshold_shift,
       env: {
+        ...copy?.environment,
         [TREE_VARIABLE]: treeOf(run.spec.project),
         ...variables,
         RALPH_BOX: call.box ?? "",
       },
       confine: sandbox &&
-        (() => sandbox.confine({ state: agent.state, isApart: Boolean(apart), files: tracesIn(variables) })),
+        (() => sandbox.confine({ state: agent.state, copy: copy?.root, files: tracesIn(variables) })),
       signal: run.signal,
       steering: apart ? NO_STEERING : run.requests.steeringFor(workspace.deliveredSteering),
       emit: (event) => {

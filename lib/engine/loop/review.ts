@@ -3,7 +3,8 @@ import type { Review } from "../../core/judge/candidate.ts";
 import { endedWell, type IterationResult, type Outcome, usesIteration } from "../../core/loop/outcome.ts";
 import { reviewPrompt } from "../../core/loop/review_prompt.ts";
 import { checkVerdict } from "../../core/record/log_line.ts";
-import type { Emit } from "../../core/record/run_event.ts";
+import { stop } from "../../core/loop/stop.ts";
+import { type Emit, notice } from "../../core/record/run_event.ts";
 import { type Box, boxId, tally } from "../../core/tasks/box.ts";
 import { taskText } from "../../core/tasks/task_text.ts";
 import { decodeText } from "../../core/text/text_file.ts";
@@ -48,15 +49,19 @@ async function reviewerPrompt(
   }));
 }
 
-async function launchReviewer(run: Run, work: Work, boxes: Box[], prompt: string): Promise<IterationResult> {
+async function launchReviewer(
+  run: Run,
+  work: Work,
+  boxes: Box[],
+  prompt: string,
+  apart: string,
+): Promise<IterationResult> {
   const { workspace, policy } = work;
   const { pool } = run;
   const emit = emitterOf(run, work);
   const agent = chooseReviewer(policy) ?? (pool.agents.length > 0 ? pool.current(Date.now()) : chooseAgent(policy));
   const { model, provider } = optionsFor(agent, agent === pool.agents[0], policy);
   const tools = agent.agent.refuse({ tools: ["read"] }) ? undefined : ["read"];
-  const copy = await run.scratch.copyOf(workspace.spec.project, run.signal);
-  const apart = typeof copy === "string" ? run.scratch.newFolder() : copy.dir;
   // The status goes on showing the worker's model and context.
   const tell: Emit = (event) => event.type === "model" || event.type === "context" || emit(event);
   const call = { role: `review-${boxId(boxes[0])}`, box: boxId(boxes[0]), agent, prompt, workspace, apart };
@@ -89,10 +94,16 @@ export async function reviewProposal(run: Run, work: Work, proposal: Proposal, f
   const policy = { ...work.policy, autoCommit: false, retryFor: RETRY_IN_BACKOFFS * work.policy.backoffBase };
   let review: Review = "later";
   await launchAside(run, { ...work, policy }, async () => {
+    const copy = await run.copies.ofFiles(work.workspace.spec.project, run.signal);
+    if (typeof copy === "string") {
+      emitterOf(run, work)(notice("warn", "REVIEW", `none was made, since ${copy}`));
+      review = "none";
+      return stop("iteration_failed", copy);
+    }
     review = "later";
     const closed = await run.gate.pass(emitterOf(run, work));
     if (closed) return closed;
-    const result = await launchReviewer(run, work, boxes, prompt);
+    const result = await launchReviewer(run, work, boxes, prompt, copy.dir);
     review = result.markers.review ?? (run.budget.exceeded(Date.now()) ? "later" : "none");
     return asOutcome(result);
   });

@@ -1,5 +1,4 @@
 // Runs what the judge asks for: checks in place, and trials in a copy.
-import process from "node:process";
 import type { Runner } from "../../core/judge/candidate.ts";
 import type { CheckResult } from "../../core/loop/outcome.ts";
 import type { Emit } from "../../core/record/run_event.ts";
@@ -7,13 +6,9 @@ import { mask } from "../../system/secrets.ts";
 import { entriesAs, type Versions, writeEntries } from "../checkpoint/reversal.ts";
 import type { Run } from "../run/run.ts";
 import { asTrial, checkInPlace, runCheck } from "../run/run_check.ts";
-import type { Copy } from "../run/scratch.ts";
+import type { Copy } from "../copy/copy.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { emitterOf, type Work } from "./work.ts";
-
-/** The path as a whole, and not as the start of another name. */
-const pathPattern = (path: string): RegExp =>
-  new RegExp(`(?<![\\w./-])${path.replace(/[.*+?^${}()|[\]\\]/g, "\\$&")}(?![\\w.-])`, "g");
 
 /** Runs the check in a scratch copy of the files as they are, with some of them taken back. */
 class Trials {
@@ -30,18 +25,11 @@ class Trials {
   private async inCopy(files: Versions[], what: string): Promise<CheckResult | string> {
     const { run, emit, workspace: { check = "", files: boxFiles, spec: { project } } } = this;
     if (!boxFiles) return "there is no git repository";
-    const copy = await (this.copy ??= run.scratch.copyOf(project, run.signal));
+    const copy = await (this.copy ??= run.copies.ofFiles(project, run.signal));
     if (typeof copy === "string") return copy;
     const { site } = boxFiles;
-    const intoCopy = (text = ""): string => text.replace(pathPattern(site.repo.root), () => copy.root);
-    const moved = Object.entries(process.env).filter(([, value]) => intoCopy(value) !== value);
-    const env = {
-      ...Object.fromEntries(moved.map(([name, value]) => [name, intoCopy(value)])),
-      PWD: copy.dir,
-      PYTHONDONTWRITEBYTECODE: "1",
-    };
     if (files.length > 0) await writeEntries(site, copy.root, entriesAs(files, "without"));
-    const result = await runCheck(run, intoCopy(check), { cwd: copy.dir, env, label: "copy" }, asTrial(what, emit));
+    const result = await runCheck(run, check, { cwd: copy.dir, label: "copy" }, asTrial(what, emit));
     if (files.length > 0) await writeEntries(site, copy.root, entriesAs(files, "now"));
     return result.exitCode === null ? "the check did not finish in the copy" : result;
   }

@@ -15,7 +15,7 @@ import { AT_ROOT } from "../../store/paths.ts";
 import { mayWriteRootStatus } from "../../store/recorder.ts";
 import { saveReport } from "../../store/reports.ts";
 import { restoreRunLock, withRunLock } from "../../store/run_lock.ts";
-import { confining, Sandbox } from "../../store/sandbox.ts";
+import { checkMayWrite, confining, Sandbox } from "../../store/sandbox.ts";
 import { SessionStore } from "../../store/session_store.ts";
 import { taskTitleOf } from "../../store/task_file.ts";
 import { pruneRecords, unreportedCopies } from "../../store/task_records.ts";
@@ -23,6 +23,7 @@ import { systemClock } from "../../system/clock.ts";
 import { StoppedError, stopProgramsWhen } from "../../system/deadline.ts";
 import { processStart } from "../../system/process_table.ts";
 import { maskAll } from "../../system/secrets.ts";
+import { Copies } from "../copy/copies.ts";
 import { finishLastRun, openCheckout } from "../place/after_crash.ts";
 import type { WorkspaceSpec } from "../workspace/spec.ts";
 import { unfinishedTasks } from "../workspace/task_state.ts";
@@ -30,12 +31,12 @@ import { Workspace } from "../workspace/workspace.ts";
 import { AgentPool } from "./agent_pool.ts";
 import { askingOnce, type AskToWait } from "./ask_to_wait.ts";
 import { Budget, timeLimit } from "./budget.ts";
+import { CheckTurns } from "./check_turns.ts";
 import { watchingFolder } from "./folder_watch.ts";
 import { Gate } from "./gate.ts";
 import { notifying } from "./notify.ts";
 import { Requests } from "./requests.ts";
 import { type Listener, RunEvents } from "./run_events.ts";
-import { Scratch } from "./scratch.ts";
 import { applyChange, type PlanEditor } from "./users_changes.ts";
 
 /** What the engine needs of the world outside. */
@@ -73,7 +74,8 @@ export interface Run extends World {
   budget: Budget;
   gate: Gate;
   requests: Requests;
-  scratch: Scratch;
+  copies: Copies;
+  checkTurns: CheckTurns;
   /** The checks that have failed and then passed on the same files. */
   flaky: Set<string>;
   /** Set where the plan is not in the project's folder, but on the branch that jobs land on. */
@@ -165,7 +167,11 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
     budget,
     gate,
     requests,
-    scratch: new Scratch(project),
+    copies: new Copies(project, {
+      commands: [workspace.check ?? "", settings.setup ?? ""],
+      mayWrite: (path) => checkMayWrite(spec.sandbox, path),
+    }),
+    checkTurns: new CheckTurns(),
     flaky: new Set<string>(),
   };
   const run: Run = {
@@ -255,7 +261,7 @@ export function withRun(
     const work = finishLastRun(run.workspace, run.counters.iteration, run.emit).then(() => body(run));
     const end = maskAll(run.requests.explain(await watchingFolder(work.catch(errorStop), run.abort)));
     run.requests.close();
-    run.scratch.close();
+    run.copies.close();
     run.events.recorder.restore();
     const report = run.events.report(end, run.workspace.boxes);
     saveEnd(run, end, report);

@@ -14,7 +14,6 @@ import { runFile } from "../../store/runs.ts";
 import { confining } from "../../store/sandbox.ts";
 import { runCommand, shell } from "../../system/command.ts";
 import { throwIfStopped } from "../../system/deadline.ts";
-import { isWithin } from "../../system/files.ts";
 import { writePrivate } from "../../system/private_files.ts";
 import { mask } from "../../system/secrets.ts";
 import type { Workspace } from "../workspace/workspace.ts";
@@ -33,7 +32,7 @@ function shorten({ spec, events }: Run, output: string, label?: string): Pick<Ch
 /** Git writes its trace among ralph's own files. */
 export const tracesIn = ({ GIT_TRACE2 }: Record<string, string>): string[] => GIT_TRACE2 ? [GIT_TRACE2] : [];
 
-/** Where a check runs. `label` tells its log from those of checks that run elsewhere. */
+/** Where a check runs: in the user's checkout, or in one of the run's copies. `label` tells its log from those of checks that run elsewhere. */
 export interface CheckSite {
   cwd: string;
   env?: Record<string, string>;
@@ -41,13 +40,14 @@ export interface CheckSite {
 }
 
 /** A check that does not finish has failed. */
-async function execute(run: Run, command: string, { cwd, env: more = {}, label }: CheckSite): Promise<CheckResult> {
+async function executeNow(run: Run, command: string, { cwd, env: more = {}, label }: CheckSite): Promise<CheckResult> {
   const { spec: { project, config: { settings: { checkTimeout: timeout, killGrace } } }, signal } = run;
   const start = performance.now();
-  const env = { [TREE_VARIABLE]: treeOf(project), ...more };
-  const argv = shell(withHonestPipelines(command));
+  const copy = run.copies.holding(cwd);
+  const env = { ...copy?.environment, [TREE_VARIABLE]: treeOf(project), ...more };
+  const argv = shell(withHonestPipelines(copy?.translate(command) ?? command));
   const sandbox = confining(run.spec.sandbox);
-  const confinement = sandbox?.confine({ isApart: !isWithin(treeOf(project), cwd), files: tracesIn(more) });
+  const confinement = sandbox?.confine({ copy: copy?.root, files: tracesIn(more) });
   const result = await runCommand(argv, { cwd, env, confinement, timeout, killGrace, signal, keep: SEARCHED_OUTPUT });
   if (result.stoppedBy) run.abort(result.stoppedBy);
   const remark = result.timedOut ? `\nThe check timed out after ${formatDuration(timeout)} (--check-timeout).` : "";
@@ -66,6 +66,9 @@ async function execute(run: Run, command: string, { cwd, env: more = {}, label }
     ms: Math.round(performance.now() - start),
   };
 }
+
+const execute = (run: Run, command: string, site: CheckSite): Promise<CheckResult> =>
+  run.checkTurns.run(() => executeNow(run, command, site));
 
 /** Throws when the run is stopped, so that nobody acts on a check that was cut short. */
 async function told(run: Run, command: string, emit: Emit, act: () => Promise<CheckResult>): Promise<CheckResult> {

@@ -10,6 +10,8 @@ import { runLoop } from "../../engine/loop/loop.ts";
 import { Worktree } from "../../engine/place/worktree.ts";
 import { blockedBy } from "../../engine/verifiers/verifier.ts";
 import { Workspace } from "../../engine/workspace/workspace.ts";
+import { treeOf } from "../../store/run_lock.ts";
+import { confining } from "../../store/sandbox.ts";
 import { git, isAncestor, tryGit } from "../../system/git.ts";
 import { strayRepositories } from "../../system/git_nested.ts";
 import { operationUnderWay } from "../../system/git_operation.ts";
@@ -83,8 +85,9 @@ export class JobLoop {
   }
 
   private openWorkspace(): Promise<Workspace> {
-    const { parallel: { run: { workspace, spec: { config, writable } } }, job, tree: { project, setupFiles } } = this;
+    const { parallel: { run: { workspace, spec: { config, sandbox } } }, job, tree: { project, setupFiles } } = this;
     const checkpoints = `${workspace.checkpointRefs}/${basename(job.branch)}`;
+    const writable = confining(sandbox)?.writableInWords("this worktree");
     const { record, check, tamperCheck: { guardedChecks } } = workspace;
     return Workspace.openWorktree(
       { project, config, writable },
@@ -120,7 +123,7 @@ export class JobLoop {
       job: job.id,
     });
     workspace.close(false);
-    run.scratch.discard(workspace.spec.project);
+    if (!isDone(end)) run.copies.discard(treeOf(workspace.spec.project));
     if (!isDone(end)) return { end: end.reason === "max_iterations" ? { ...end, headline: "Out of attempts" } : end };
 
     // Even what came between two iterations is the job's: nobody else works here.

@@ -1,26 +1,23 @@
-import { existsSync } from "node:fs";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { notice } from "../../core/record/run_event.ts";
 import { listSome } from "../../core/text/format.ts";
 import { WORKTREES } from "../../store/paths.ts";
 import { openProject, type Project } from "../../store/project.ts";
-import { isFolder, listFolder, makeFolder } from "../../system/files.ts";
+import { isFolder, makeFolder } from "../../system/files.ts";
 import { findRepository } from "../../system/git.ts";
 import { nestedWork } from "../../system/git_nested.ts";
 import { operationUnderWay } from "../../system/git_operation.ts";
 import { takeSnapshot } from "../../system/git_snapshot.ts";
 import {
-  addWorktree,
   checkoutOf,
   deleteMergedBranch,
-  discardWorktree,
   renameBranch,
   repairWorktree,
   widenIfSparse,
 } from "../../system/git_worktree.ts";
 import { type Job, runFolder } from "./job.ts";
 import type { ParallelRun } from "./parallel_run.ts";
-import { setupFilesOf, setUpJob, withoutSetupFiles } from "./setup.ts";
+import { addIgnoredFiles, setupFilesOf, setUpJob, withoutSetupFiles } from "./setup.ts";
 import { fillSubmodules } from "./submodules.ts";
 
 export interface JobTree {
@@ -38,41 +35,42 @@ export function projectIn({ run }: ParallelRun, root: string): string {
 }
 
 /** The worktree that ralph made for a job, if it is still there. The user may have the branch checked out instead. */
-async function findWorktree({ dir }: ParallelRun, job: Job): Promise<string | undefined> {
+async function findWorktree({ run, dir }: ParallelRun, job: Job): Promise<string | undefined> {
   const root = await checkoutOf(dir, job.branch);
-  if (!root) return undefined;
-  const here = join(dir, WORKTREES, basename(root));
+  if (!root?.includes(`/${WORKTREES}/`)) return undefined;
+  const here = join(dir, root.slice(root.lastIndexOf(`/${WORKTREES}/`)));
   if (isFolder(root)) return root === here ? root : undefined;
   if (isFolder(here)) {
     // The project has been moved.
     await repairWorktree(dir, here);
     return here;
   }
-  if (root.endsWith(join(WORKTREES, basename(root)))) await discardWorktree(dir, root);
+  await run.copies.worktrees.remove(root);
   return undefined;
 }
 
 /** Git does not say that a branch is checked out where it is being rebased. */
-async function findRebase({ dir }: ParallelRun, job: Job): Promise<string | undefined> {
-  for (const name of listFolder(join(dir, WORKTREES))) {
-    const repo = await findRepository(join(dir, WORKTREES, name));
+async function findRebase({ run }: ParallelRun, job: Job): Promise<string | undefined> {
+  for (const root of run.copies.worktrees.roots()) {
+    const repo = await findRepository(root);
     if (repo && (await operationUnderWay(repo))?.branch === job.branch) return repo.root;
   }
   return undefined;
 }
 
-async function makeWorktree({ dir, name }: ParallelRun, job: Job, start: string | undefined): Promise<string> {
-  let root = join(dir, WORKTREES, `${name}-${job.id}`);
-  // Once the task is edited, the number may be that of a job whose worktree was kept.
-  while (existsSync(root)) root += "b";
-  await addWorktree(dir, root, start ? ["--no-track", "-b", job.branch, start] : [job.branch]);
-  return root;
+async function makeWorktree(parallel: ParallelRun, job: Job, start: string | undefined): Promise<string> {
+  const { worktrees } = parallel.run.copies;
+  const worktree = await worktrees.at(start ?? `refs/heads/${job.branch}`, parallel.name);
+  await addIgnoredFiles(parallel, worktree);
+  await worktrees.assign(worktree, start ? ["--no-track", "--create", job.branch] : [job.branch]);
+  return worktree.root;
 }
 
 /** Opens a job's worktree as it was left, or makes one. `start` is given when the branch is still to be made. */
 export async function openJobTree(parallel: ParallelRun, job: Job, start?: string): Promise<JobTree> {
   const kept = start ? undefined : await findWorktree(parallel, job) ?? await findRebase(parallel, job);
   const root = kept ?? await makeWorktree(parallel, job, start);
+  await parallel.run.copies.worktrees.open(root);
   // Otherwise git would not let the agent commit its report.
   await widenIfSparse(root, parallel.run.spec.project.repo!.prefix + runFolder(parallel.name));
   await fillSubmodules(parallel, root);
@@ -89,12 +87,12 @@ async function uncommittedWork(parallel: ParallelRun, root: string): Promise<str
   return withoutSetupFiles(dirty, Object.fromEntries(made));
 }
 
-/** Removes a job's worktree, unless it holds work that is nowhere else. */
+/** Takes a job's worktree from it, unless it holds work that is nowhere else. */
 export async function removeJobTree(parallel: ParallelRun, job: Job): Promise<void> {
   const root = await findWorktree(parallel, job);
   if (!root) return;
   const work = [...new Set([...await uncommittedWork(parallel, root), ...await nestedWork(root)])];
-  if (work.length === 0) return void await discardWorktree(parallel.dir, root);
+  if (work.length === 0) return await parallel.run.copies.worktrees.release(root);
   parallel.run.events.emitter(job.id)(
     notice("warn", "KEPT", `${root} has work that is nowhere else: ${listSome(work)}`),
   );

@@ -4,37 +4,34 @@ import type { CheckResult } from "../../core/loop/outcome.ts";
 import type { Emit } from "../../core/record/run_event.ts";
 import { type Box, isTicked } from "../../core/tasks/box.ts";
 import { UserError } from "../../core/user_error.ts";
+import { Copy } from "../../engine/copy/copy.ts";
+import type { WorktreeCopy } from "../../engine/copy/worktree_copy.ts";
 import { asTrial, runCheckTwice } from "../../engine/run/run_check.ts";
 import { CheckResults } from "../../engine/workspace/check_results.ts";
 import { TestGuard, untouchedTests } from "../../engine/workspace/test_guard.ts";
-import { WORKTREES } from "../../store/paths.ts";
-import { isFile, remove, writeAtomic } from "../../system/files.ts";
+import { remove, writeAtomic } from "../../system/files.ts";
 import { git, tryGit } from "../../system/git.ts";
 import { committedPaths } from "../../system/git_snapshot.ts";
-import { addWorktree, conflictedPaths, discardWorktree, MECHANICAL, stageAnyway } from "../../system/git_worktree.ts";
+import { conflictedPaths, MECHANICAL, stageAnyway } from "../../system/git_worktree.ts";
 import { mask } from "../../system/secrets.ts";
 import type { TasksAtCommit } from "./committed_tasks.ts";
 import type { Job } from "./job.ts";
 import { landingMessage } from "./job_branch.ts";
-import { projectIn } from "./job_tree.ts";
 import type { ParallelRun } from "./parallel_run.ts";
-import { setupFailure } from "./setup.ts";
-import { emptySubmodules, fillSubmodules } from "./submodules.ts";
+import { addIgnoredFiles, setupFailure } from "./setup.ts";
+import { fillSubmodules } from "./submodules.ts";
 
 export type Merge = { conflicts: string[] } | { commit: string; weakened: string[] };
 
 /** A scratch worktree on no branch, where merges are made and checked. Nothing that happens here can harm a branch. */
 export class MergeTree {
-  private readonly root: string;
-  private made = false;
+  private worktree?: WorktreeCopy;
   private readonly results = new CheckResults();
   /** The commit that is checked out and set up, and that no merge has touched since. */
   private readyAt?: string;
   private latest?: CheckResult;
 
-  constructor(private readonly parallel: ParallelRun) {
-    this.root = join(parallel.dir, WORKTREES, "merge");
-  }
+  constructor(private readonly parallel: ParallelRun) {}
 
   /** Makes one commit that merges a job's `tip` and ticks its box, so that no crash can part the two. */
   async merge(atCommit: TasksAtCommit, job: Job, tip: string, movedTests: string[]): Promise<Merge> {
@@ -85,10 +82,12 @@ export class MergeTree {
 
   /** A command's result on a commit, or that of --setup if it fails there. Neither is run twice. */
   private async resultOf(commit: string, command: string, emit: Emit, jobId?: string): Promise<CheckResult> {
-    const { run } = this.parallel;
-    const site = { cwd: join(this.root, run.spec.project.repo!.prefix), label: jobId };
-    const result = this.results.of(commit, command) ?? await this.setUp(commit, jobId) ??
-      await runCheckTwice(run, command, site, emit);
+    const known = this.results.of(commit, command);
+    if (known) return known;
+    const ready = await this.setUp(commit, jobId);
+    const result = ready instanceof Copy
+      ? await runCheckTwice(this.parallel.run, command, { cwd: ready.dir, label: jobId }, emit)
+      : ready;
     this.results.note(commit, command, result);
     return result;
   }
@@ -108,18 +107,19 @@ export class MergeTree {
   }
 
   async discard(): Promise<void> {
-    if (!await discardWorktree(this.parallel.dir, this.root)) remove(this.root);
-    this.made = false;
+    if (this.worktree) await this.parallel.run.copies.worktrees.remove(this.worktree.root);
+    this.worktree = undefined;
   }
 
-  /** Returns the result of --setup, if that fails. */
-  private async setUp(commit: string, jobId?: string): Promise<CheckResult | undefined> {
-    if (this.readyAt === commit) return undefined;
-    const dir = await this.checkOut(commit);
-    await fillSubmodules(this.parallel, this.root);
-    const failure = await setupFailure(this.parallel.run, dir, jobId);
+  /** Returns the copy at a commit, ready for a check. Or else the result of --setup, if that fails. */
+  private async setUp(commit: string, jobId?: string): Promise<Copy | CheckResult> {
+    if (this.worktree && this.readyAt === commit) return this.worktree.copy;
+    const worktree = await this.worktreeAt(commit);
+    await addIgnoredFiles(this.parallel, worktree);
+    await fillSubmodules(this.parallel, worktree.root);
+    const failure = await setupFailure(this.parallel.run, worktree.copy.dir, jobId);
     if (!failure) this.readyAt = commit;
-    return failure;
+    return failure ?? worktree.copy;
   }
 
   private async stageTask(dir: string, bytes: Uint8Array): Promise<void> {
@@ -130,20 +130,18 @@ export class MergeTree {
     await stageAnyway(dir, path);
   }
 
+  /** Returns the project's folder. */
   private async checkOut(commit: string): Promise<string> {
-    const { parallel, root } = this;
+    return (await this.worktreeAt(commit)).copy.dir;
+  }
+
+  private async worktreeAt(commit: string): Promise<WorktreeCopy> {
     this.readyAt = undefined;
-    // Without its .git file, git would find the user's own checkout above it.
-    if (this.made && isFile(join(root, ".git"))) {
-      await emptySubmodules(root);
-      await git(root, [...MECHANICAL, "checkout", "--quiet", "--force", "--detach", commit]);
-      // Ignored files go too: what the check built from one commit could decide the next.
-      await git(root, ["clean", "-ffdqx"]);
-    } else {
+    if (this.worktree?.isWhole) await this.worktree.checkOut(commit);
+    else {
       await this.discard();
-      await addWorktree(parallel.dir, root, ["--detach", commit]);
-      this.made = true;
+      this.worktree = await this.parallel.run.copies.worktrees.at(commit, "merge");
     }
-    return projectIn(parallel, root);
+    return this.worktree;
   }
 }

@@ -1,11 +1,8 @@
-import { rmdirSync } from "node:fs";
 import { join } from "node:path";
 import type { CheckResult } from "../../core/loop/outcome.ts";
 import type { Stop } from "../../core/loop/stop.ts";
 import { UserError } from "../../core/user_error.ts";
 import type { Run } from "../../engine/run/run.ts";
-import { WORKTREES } from "../../store/paths.ts";
-import { isFolder, listFolder } from "../../system/files.ts";
 import { acquireLock, releaseLock } from "../../system/lock.ts";
 import { CommittedTasks } from "./committed_tasks.ts";
 import { JobRecords } from "./job_records.ts";
@@ -41,11 +38,10 @@ export async function withParallelRun(
   const tasks = new CommittedTasks(project, taskFile!, target.name, settings.defaultGroup, run.workspace.withOwnKeys);
   const records = new JobRecords(run, name);
   try {
+    await run.copies.worktrees.removeSpares();
     return await body({ run, dir, name, target, tasks, records, weakened: new Set(run.workspace.tampering.weakened) });
   } finally {
     records.close();
-    releaseLock(join(dir, LOCK));
-    const worktrees = join(dir, WORKTREES);
-    if (isFolder(worktrees) && listFolder(worktrees).length === 0) rmdirSync(worktrees);
+    await run.copies.worktrees.removeSpares().finally(() => releaseLock(join(dir, LOCK)));
   }
 }

@@ -1,9 +1,8 @@
 import fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { UserError } from "../../core/user_error.ts";
-import { WORKTREES } from "../../store/paths.ts";
 import { runCommand, whyItFailed } from "../../system/command.ts";
-import { isFolder, listFolder, makeFolder, remove } from "../../system/files.ts";
+import { isFolder, listFolder, remove } from "../../system/files.ts";
 import { askGit, git, resolveCommit, SLOW_GIT_TIMEOUT, tryGit } from "../../system/git.ts";
 import { gitlinks, isRepository, submodulePaths } from "../../system/git_nested.ts";
 import { MECHANICAL } from "../../system/git_worktree.ts";
@@ -75,19 +74,7 @@ async function fill(root: string, { users, jobs }: Sources, signal: AbortSignal)
 }
 
 /** Checks out, in the worktree at `root`, the submodules that the user has. One that an agent has moved stays as it is. */
-export function fillSubmodules({ run, dir }: ParallelRun, root: string): Promise<void> {
-  const jobs = listFolder(join(dir, WORKTREES)).map((name) => join(dir, WORKTREES, name));
+export function fillSubmodules({ run }: ParallelRun, root: string): Promise<void> {
+  const jobs = run.copies.worktrees.roots();
   return fill(root, { users: run.spec.project.repo!.root, jobs }, run.signal);
-}
-
-/** Deletes all that is in the submodules' folders, which `git clean` leaves alone. For a scratch worktree only. */
-export async function emptySubmodules(root: string): Promise<void> {
-  if ((await submodulePaths(root)).length === 0) return;
-  for (const path of (await gitlinks(root)).keys()) {
-    const dir = join(root, path);
-    // A link on the way may lead out of the worktree.
-    if (!isFolder(dir) || fs.realpathSync(dir) !== join(fs.realpathSync(root), path)) continue;
-    remove(dir);
-    makeFolder(dir);
-  }
 }

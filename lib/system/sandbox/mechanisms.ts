@@ -12,10 +12,14 @@ import { which } from "../which.ts";
 /** Real paths that exist. */
 export interface Places {
   writable: string[];
-  /** Within those, where the mechanism can make an exception; and what is writable within these again. */
+  /** Within those, where the mechanism can make an exception. Of two paths that hold a file, the deeper one counts. */
   readOnly?: string[];
-  except?: string[];
 }
+
+/** In the order in which a later rule overrides an earlier one. */
+const rulesOf = ({ writable, readOnly = [] }: Places): { path: string; isWritable: boolean }[] =>
+  [...writable.map((path) => ({ path, isWritable: true })), ...readOnly.map((path) => ({ path, isWritable: false }))]
+    .sort((a, b) => a.path.length - b.path.length);
 
 /** What goes before a command to confine it. */
 export interface Confinement {
@@ -32,16 +36,15 @@ export interface Mechanism {
 
 const bubblewrap: Mechanism = {
   name: "bubblewrap",
-  confine({ writable, readOnly = [], except = [] }) {
+  confine(places) {
     const program = which("bwrap");
     const bind = (flag: string, paths: string[]): string[] => paths.flatMap((path) => [flag, path, path]);
     const mounts = [
       ...bind("--ro-bind", ["/"]),
       ...bind("--dev-bind", ["/dev"]),
       ...bind("--bind", ["/proc"]),
-      ...bind("--bind-try", writable.filter((path) => !path.startsWith("/dev/"))),
-      ...bind("--ro-bind-try", readOnly),
-      ...bind("--bind-try", except),
+      ...rulesOf(places).filter(({ path, isWritable }) => !isWritable || !path.startsWith("/dev/"))
+        .flatMap(({ path, isWritable }) => bind(isWritable ? "--bind-try" : "--ro-bind-try", [path])),
     ];
     return program ? { argv: [program, ...mounts, "--"], forks: true } : undefined;
   },
@@ -54,15 +57,11 @@ const landlock: Mechanism = {
 
 const sandboxExec: Mechanism = {
   name: "sandbox-exec",
-  confine({ writable, readOnly = [], except = [] }) {
-    const rules = (verb: string, paths: string[]): string[] =>
-      paths.map((path) => `(${verb} file-write* (subpath ${JSON.stringify(path)}))`);
-    const profile = [
-      "(version 1)(allow default)(deny file-write*)",
-      ...rules("allow", ["/dev", ...writable]),
-      ...rules("deny", readOnly),
-      ...rules("allow", except),
-    ];
+  confine(places) {
+    const rules = rulesOf({ ...places, writable: ["/dev", ...places.writable] }).map(({ path, isWritable }) =>
+      `(${isWritable ? "allow" : "deny"} file-write* (subpath ${JSON.stringify(path)}))`
+    );
+    const profile = ["(version 1)(allow default)(deny file-write*)", ...rules];
     return { argv: ["/usr/bin/sandbox-exec", "-p", profile.join("")] };
   },
 };
