@@ -28,7 +28,7 @@ case ${1:-} in
     for tool in tmux ssh parallel actionlint zsh fish chromium cargo bwrap gpg; do
       require "$tool" ".ci/run shows how to install it."
     done
-    [ -e tests/slow/runners/node_modules/.bin/task-master ] ||
+    [ -e tests/slow/runners/node_modules/.bin/pnpm ] ||
       npm ci --prefix tests/slow/runners --ignore-scripts --no-audit --no-fund --no-update-notifier --loglevel=error
     "${deno_test[@]}" tests/slow "${@:2}"
     ;;

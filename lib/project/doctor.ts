@@ -20,6 +20,7 @@ import { tryCheck } from "../store/try_check.ts";
 import { runCommand } from "../system/command.ts";
 import { isFolder } from "../system/files.ts";
 import { which } from "../system/which.ts";
+import { tryCopy } from "./doctor_copies.ts";
 import { assertGitVersion } from "./git_version.ts";
 import { gitKnowsUser, NO_IDENTITY } from "./identity.ts";
 
@@ -133,12 +134,20 @@ export function diagnose(project: Project, flags: Flags, signal: AbortSignal): P
   const defaults = work?.promptFile ? PROMPT_DEFAULTS : {};
   const settings = readConfig({ ...input, defaults, frontMatter: frontMatterOf(work) });
   const sandbox = openSandbox(project, settings);
+  const checked = examine("check", async () => check(settings, confining(await sandbox), signal));
+  const copies = async (): Promise<Verdict> => {
+    if (!project.repo) return warn("Without git, no box can be proved in a copy.");
+    const passingCheck = (await checked).state === "ok" ? settings.settings.check : undefined;
+    const { isFit, text } = await tryCopy(project, settings, await sandbox, passingCheck, signal);
+    return (isFit ? ok : warn)(text);
+  };
   return Promise.all([
     examine("agent", () => agent(settings)),
     examine("git", () => git(project, settings.settings.requireGit)),
     examine("task", () => task(settings)),
     examine("sandbox", async () => (confining(await sandbox) ? ok : warn)(describeSandbox(await sandbox))),
-    examine("check", async () => check(settings, confining(await sandbox), signal)),
+    checked,
+    examine("copies", copies),
     examine("config", () => config(settings)),
     examine(`${RALPH_DIR}/`, () => stateFolder(project)),
     examine("tmux", () => tool("tmux", "--monitor's two panes")),

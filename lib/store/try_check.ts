@@ -7,16 +7,28 @@ import { mask } from "../system/secrets.ts";
 import type { Sandbox } from "./sandbox.ts";
 import type { Config } from "./settings.ts";
 
+/** A copy of the project to run a check in. */
+interface Elsewhere {
+  root: string;
+  dir: string;
+  environment: Record<string, string>;
+  translate(command: string): string;
+}
+
 /** Runs a check once, outside any run, as a run would. */
 export async function tryCheck(
   command: string,
-  { settings: { checkTimeout: timeout }, input: { dir: cwd } }: Config,
+  { settings: { checkTimeout: timeout }, input: { dir } }: Config,
   sandbox: Sandbox | undefined,
   signal: AbortSignal,
+  copy?: Elsewhere,
 ): Promise<Omit<CheckResult, "ms">> {
-  const confinement = sandbox?.confine();
-  const { exitCode, output: printed } = await runCommand(shell(withHonestPipelines(command)), {
+  const cwd = copy?.dir ?? dir;
+  const confinement = sandbox?.confine({ copy: copy?.root });
+  const argv = shell(withHonestPipelines(copy?.translate(command) ?? command));
+  const { exitCode, output: printed } = await runCommand(argv, {
     cwd,
+    env: copy?.environment,
     timeout,
     signal,
     confinement,

@@ -16,7 +16,10 @@ for (const args of [[], ["loop", "--parallel", "--setup", 'touch "$HOME/setup"; 
     boxAgent(project, { a: [finishWith(...attempts, allowed)] });
     const { stdout } = await project.ralph(0, args);
     assert.match(stdout, /Sandbox +(Landlock|sandbox-exec); writable: the repository/);
-    assert.match(project.prompt(1), /can write only to the repository/);
+    assert.match(
+      project.prompt(1),
+      args.length > 0 ? /can write only to this worktree/ : /can write only to the repository/,
+    );
     assert.deepEqual([project.read(letter), project.exists("a.txt")], ["mine\n", true]);
     assert.deepEqual([`${letter}.new`, "../check", "../setup"].filter(project.exists), []);
   });

@@ -1,3 +1,4 @@
+import { UNNOTICED } from "../checks/failing_code.ts";
 import type { FailureKind } from "../stream/agent_event.ts";
 import { formatDuration } from "../text/duration.ts";
 import { formatCount, listSome, quoteSome } from "../text/format.ts";
@@ -71,6 +72,16 @@ export function asNotice(event: RunEvent): Notice | undefined {
     }
     case "trial_finished":
       return notice("info", "TRIED", `${event.what} → ${event.passed ? "passed" : "failed"}`);
+    case "copy_tried":
+      return event.runsItsCode
+        ? notice("info", "COPY", "the check runs the copy's code")
+        : notice("warn", "COPY", `${UNNOTICED}. While that is so, what jobs land is not verified.`);
+    case "wrote_in_checkout":
+      return notice(
+        "error",
+        "CHECKOUT",
+        `the job left its worktree, and changed ${listSome(event.files)} in your checkout`,
+      );
     case "review_started":
       return notice("info", "REVIEW", `by ${[event.agent, event.model ?? []].flat().join(":")}`);
     case "review_finished":

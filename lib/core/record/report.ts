@@ -42,6 +42,10 @@ export interface Report {
   baseline?: { passed: boolean; cannot_start: string | null } | null;
   /** The check has failed, and then passed on the same files. */
   flaky_check?: boolean;
+  /** Whether the check noticed failing code in a copy. Null where that was not tried, as in a run without jobs. */
+  check_runs_copy?: boolean | null;
+  /** The files that jobs changed in the user's checkout. */
+  changed_in_checkout?: string[];
   /** Over all runs of the task. `diff` is the command that shows their work. */
   task?: {
     runs: number;
@@ -196,6 +200,8 @@ export function buildReport(
   const push = journal.findLast(({ type }) => type === "push_held" || type === "pushed");
   const baseline = all("baseline").at(0)?.check;
   const rows = reportBoxes(boxes, all("ticked"), storiesOf(wholeTask), check?.passed === true);
+  const runsCopy = all("copy_tried").at(-1)?.runsItsCode ?? null;
+  const hasPassed = stop?.status === "completed" && check?.passed === true;
   const crashed = unfinished === "crashed";
   return {
     run_id: start?.runId ?? "",
@@ -208,12 +214,14 @@ export function buildReport(
     exit_code: stop?.exitCode ?? null,
     last_line: stop ? stopLine(stop) : crashed ? "Crashed: ralph was killed before the run ended." : "Still running.",
     next_step: stop?.advice ?? (crashed ? STOPS.paused.advice : "Watch it with `ralph monitor`."),
-    verified: stop?.status === "completed" && check?.passed === true && (!baseline || journal.some(showsWork)),
+    verified: hasPassed && runsCopy !== false && (!baseline || journal.some(showsWork)),
     baseline: baseline ? { passed: baseline.passed, cannot_start: baseline.cannotStart ?? null } : null,
     pr_url: all("pull_request").at(-1)?.url ?? null,
     no_verify: launchesOf(wholeTask).filter(({ skippedHooks }) => skippedHooks).map(({ iteration }) => iteration),
     sandbox: start?.sandbox,
     flaky_check: all("check_finished").some(({ check }) => check.flaky),
+    check_runs_copy: runsCopy,
+    changed_in_checkout: [...new Set(all("wrote_in_checkout").flatMap(({ files }) => files))],
     task: taskTotals(wholeTask, rows),
     taken_out: stillTakenOut(wholeTask, rows),
     started_at: isoTime(journal[0]?.at ?? 0),

@@ -98,6 +98,10 @@ export type RunEvent =
   | { type: "baseline"; check: CheckResult; afterWork: boolean; brokenBy?: string }
   /** A run of something that is not the check on the project's files, and may be meant to fail. */
   | { type: "trial_finished"; what: string; passed: boolean; ms: number }
+  /** Whether the check failed in a copy whose code was made to fail. */
+  | { type: "copy_tried"; runsItsCode: boolean }
+  /** A job's tool calls changed these files of the user's, by their paths from the repository's root. */
+  | { type: "wrote_in_checkout"; files: string[] }
   | { type: "review_started"; agent: string; model?: string; boxes: Box[] }
   | { type: "review_finished"; verdict: Markers["review"]; ms: number }
   | { type: "committed"; iteration: number; commits: string[] }

@@ -1,12 +1,13 @@
 // Runs what the judge asks for: checks in place, and trials in a copy.
+import { causeOf } from "../../core/checks/failure_lines.ts";
 import type { Runner } from "../../core/judge/candidate.ts";
 import type { CheckResult } from "../../core/loop/outcome.ts";
-import type { Emit } from "../../core/record/run_event.ts";
+import { type Emit, notice } from "../../core/record/run_event.ts";
 import { mask } from "../../system/secrets.ts";
 import { entriesAs, type Versions, writeEntries } from "../checkpoint/reversal.ts";
+import type { Copy } from "../copy/copy.ts";
 import type { Run } from "../run/run.ts";
 import { asTrial, checkInPlace, runCheck } from "../run/run_check.ts";
-import type { Copy } from "../copy/copy.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { emitterOf, type Work } from "./work.ts";
 
@@ -31,6 +32,9 @@ class Trials {
     if (files.length > 0) await writeEntries(site, copy.root, entriesAs(files, "without"));
     const result = await runCheck(run, check, { cwd: copy.dir, label: "copy" }, asTrial(what, emit));
     if (files.length > 0) await writeEntries(site, copy.root, entriesAs(files, "now"));
+    if (files.length === 0 && !result.passed) {
+      emit(notice("warn", "COPY", `the check fails there:\n${causeOf(result.output)}`));
+    }
     return result.exitCode === null ? "the check did not finish in the copy" : result;
   }
 }

@@ -1,3 +1,4 @@
+import { UNNOTICED } from "../../core/checks/failing_code.ts";
 import { proofsOf } from "../../core/loop/box_state.ts";
 import { droppedStop, weakenedStop } from "../../core/loop/decide.ts";
 import { success } from "../../core/loop/done.ts";
@@ -54,8 +55,8 @@ export async function conclude({ run, name, target, tasks }: ParallelRun, tree: 
   if (failure) {
     return stop("jobs_failed", `every box is ticked, but \`${failure.command}\` fails on ${target.name}.`, {
       headline: "The check fails",
-      advice: `Run ralph on ${target.name} with --no-parallel to fix it. If the check needs files that are not ` +
-        "committed, make them with --setup.",
+      advice: `Run ralph on ${target.name} with --no-parallel to fix it. If the check needs more than the ` +
+        "committed and the ignored files, make that with --setup.",
     });
   }
   const done = success({
@@ -63,6 +64,12 @@ export async function conclude({ run, name, target, tasks }: ParallelRun, tree: 
     check,
     proofs: proofsOf(run.workspace.record.boxes, boxes, check !== undefined),
   });
+  // The jobs may have brought the first tests, or the first code.
+  const isUnverified = check !== undefined && await tree.runsItsOwnCode(tip) === false;
+  if (isUnverified) {
+    const detail = `${done.detail.replace(/\.$/, "")}; not verified (${UNNOTICED}).`;
+    return { ...done, detail, advice: `Run the check on ${target.name} yourself, and review the commits.` };
+  }
   return { ...done, advice: `Review the commits on ${target.name}.` };
 }
 

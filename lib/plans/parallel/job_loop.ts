@@ -115,7 +115,7 @@ export class JobLoop {
           refusal,
           baseline: this.parallel.baseline,
         }),
-      worker: agentWorker,
+      worker: this.parallel.checkout.watching(agentWorker),
       verifiers: [blockedBy("job", () => this.blocker(workspace, place))],
       policy: { ...config.settings, ...ORDINARY, ...traits, continue: false, pushEvery: 0 },
       workspace,

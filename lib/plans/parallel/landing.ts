@@ -44,7 +44,7 @@ async function passedOn(
     throw new UserError(`it is finished, but --setup fails on ${target.name}, so no merge can be checked.`);
   }
   const text = `fails on ${target.name} without this job too. It must pass by the end of the run. ` +
-    "If it needs files that are not committed, make them with --setup.";
+    "If it needs more than the committed and the ignored files, make that with --setup.";
   records.emitter(job)(notice("warn", "CHECK", text));
   return false;
 }

@@ -16,6 +16,7 @@ import { type ParallelRun, withParallelRun } from "./parallel_run.ts";
 import { resumptionFile, targetName } from "./resumption.ts";
 import { Scheduler } from "./scheduler.ts";
 import { localTarget } from "./target.ts";
+import { vetCopies } from "./vet_copies.ts";
 
 async function landJobs(parallel: ParallelRun, tree: MergeTree): Promise<Stop> {
   const { run, target, tasks } = parallel;
@@ -26,8 +27,12 @@ async function landJobs(parallel: ParallelRun, tree: MergeTree): Promise<Stop> {
   const scheduler = new Scheduler(parallel, queue);
   run.planEditor = queue.editPlan;
   parallel.records.showBoxes(await tasks.at(await target.tip()));
-  parallel.baseline = await queue.inTurn(async () => tree.verdict(await target.tip()));
-  const refused = parallel.baseline && noteBaseline(run, parallel.baseline);
+  const refused = await queue.inTurn(async () => {
+    const tip = await target.tip();
+    const baseline = await tree.verdict(tip);
+    parallel.baseline = baseline;
+    return baseline && (await vetCopies(parallel, tree, tip, baseline) ?? noteBaseline(run, baseline));
+  });
   if (refused) return refused;
   while (true) {
     await scheduler.runUntilIdle();

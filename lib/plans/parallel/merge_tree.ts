@@ -5,8 +5,9 @@ import type { Emit } from "../../core/record/run_event.ts";
 import { type Box, isTicked } from "../../core/tasks/box.ts";
 import { UserError } from "../../core/user_error.ts";
 import { Copy } from "../../engine/copy/copy.ts";
+import { noticesFailingCode } from "../../engine/copy/failing_code.ts";
 import type { WorktreeCopy } from "../../engine/copy/worktree_copy.ts";
-import { asTrial, runCheckTwice } from "../../engine/run/run_check.ts";
+import { asTrial, runCheck, runCheckTwice } from "../../engine/run/run_check.ts";
 import { CheckResults } from "../../engine/workspace/check_results.ts";
 import { TestGuard, untouchedTests } from "../../engine/workspace/test_guard.ts";
 import { remove, writeAtomic } from "../../system/files.ts";
@@ -30,6 +31,8 @@ export class MergeTree {
   /** The commit that is checked out and set up, and that no merge has touched since. */
   private readyAt?: string;
   private latest?: CheckResult;
+  /** What `runsItsOwnCode` last found, and on which commit. */
+  private tried?: { commit: string; notices?: boolean };
 
   constructor(private readonly parallel: ParallelRun) {}
 
@@ -70,6 +73,24 @@ export class MergeTree {
     if (check === undefined) return undefined;
     return this.results.of(commit, check) ??
       (this.latest = await this.resultOf(commit, check, events.emitter(jobId), jobId));
+  }
+
+  /** Whether the check, which passes on a commit, runs the copy's code. Once it has been seen to, it is not tried again. */
+  async runsItsOwnCode(commit: string): Promise<boolean | undefined> {
+    const { run, run: { emit, workspace: { check } } } = this.parallel;
+    if (check === undefined || this.tried?.notices || this.tried?.commit === commit) return this.tried?.notices;
+    const copy = await this.setUp(commit);
+    if (!(copy instanceof Copy)) return this.tried?.notices;
+    this.readyAt = undefined;
+    const trial = asTrial("the check in a copy, with code that must fail", emit);
+    const found = await noticesFailingCode(
+      copy,
+      check,
+      () => runCheck(run, check, { cwd: copy.dir, label: "copy" }, trial),
+    );
+    if (found !== undefined && found !== this.tried?.notices) emit({ type: "copy_tried", runsItsCode: found });
+    this.tried = { commit, notices: found ?? this.tried?.notices };
+    return this.tried.notices;
   }
 
   /** The first of the ticked `boxes` whose own check fails on a commit. */

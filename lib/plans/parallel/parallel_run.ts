@@ -4,6 +4,7 @@ import type { Stop } from "../../core/loop/stop.ts";
 import { UserError } from "../../core/user_error.ts";
 import type { Run } from "../../engine/run/run.ts";
 import { acquireLock, releaseLock } from "../../system/lock.ts";
+import { CheckoutWatch } from "./checkout_watch.ts";
 import { CommittedTasks } from "./committed_tasks.ts";
 import { JobRecords } from "./job_records.ts";
 import type { Target } from "./target.ts";
@@ -20,6 +21,7 @@ export interface ParallelRun {
   target: Target;
   tasks: CommittedTasks;
   records: JobRecords;
+  checkout: CheckoutWatch;
   /** The check on the target, before any job of this run. */
   baseline?: CheckResult;
   /** How the tests stand weakened, by this run's jobs and by earlier loops. */
@@ -37,9 +39,19 @@ export async function withParallelRun(
   if (holder) throw new UserError(`A parallel run (pid ${holder.pid}) holds ${LOCK}. Wait for it to end.`);
   const tasks = new CommittedTasks(project, taskFile!, target.name, settings.defaultGroup, run.workspace.withOwnKeys);
   const records = new JobRecords(run, name);
+  const checkout = new CheckoutWatch(run, project.repo!);
   try {
     await run.copies.worktrees.removeSpares();
-    return await body({ run, dir, name, target, tasks, records, weakened: new Set(run.workspace.tampering.weakened) });
+    return await body({
+      run,
+      dir,
+      name,
+      target,
+      tasks,
+      records,
+      checkout,
+      weakened: new Set(run.workspace.tampering.weakened),
+    });
   } finally {
     records.close();
     await run.copies.worktrees.removeSpares().finally(() => releaseLock(join(dir, LOCK)));

@@ -1,4 +1,5 @@
 // What a report says, whichever form it is shown in.
+import { UNNOTICED } from "../../core/checks/failing_code.ts";
 import { gistOf } from "../../core/checks/failure_lines.ts";
 import { countProofs, PROOF_WORDS } from "../../core/loop/proof.ts";
 import type { TakenOut } from "../../core/record/box_event.ts";
@@ -47,17 +48,18 @@ export function effort(box: ReportBox, estimated = false): string {
   ].filter(Boolean).join(", ");
 }
 
-function checkFact({ check, verified, status, baseline, flaky_check }: Report): string {
+function checkFact({ check, verified, status, baseline, flaky_check, check_runs_copy }: Report): string {
   if (!check) return status === "completed" ? "none, so the work is only claimed" : "not run";
   const verdict = checkVerdict({ passed: check.passed, exitCode: check.exit_code });
   const before = baseline && (baseline.cannot_start ? "could not start" : baseline.passed ? "passed" : "failed");
+  const whyUnverified = check_runs_copy === false ? UNNOTICED : "nothing changed";
   const cause = !check.passed && gistOf(check.output);
   return [
     `\`${oneLine(check.command)}\` ${verdict}${verified ? ", run by ralph" : " when last run"}${
       cause ? `: ${cause}` : ""
     }`,
     before && `it ${before} before this run`,
-    status === "completed" && check.passed && !verified && "nothing changed, so that verifies nothing",
+    status === "completed" && check.passed && !verified && `${whyUnverified}, so that verifies nothing`,
     flaky_check && "it is flaky",
   ].filter(Boolean).join("; ");
 }
@@ -169,8 +171,10 @@ export function lookAt(report: Report): string[] {
 }
 
 /** The user's own files are no matter for a pull request. */
-export function localRows({ put_back = [], not_kept = [], left_out = [], push_held }: Report): Row[] {
+export function localRows(report: Report): Row[] {
+  const { put_back = [], not_kept = [], left_out = [], changed_in_checkout = [], push_held } = report;
   const rows = {
+    Checkout: changed_in_checkout.length > 0 && `a job changed your ${listSome(changed_in_checkout)}`,
     "Put back": [...new Set(put_back.map((swept) => `your ${describeThings(swept)}`))].join("; "),
     "No copy": listSome(not_kept.map(({ path, reason }) => `${path} (${reason})`)),
     "Left out": left_out.length > 0 && `ralph did not commit ${describeLeftOut(left_out)}`,
