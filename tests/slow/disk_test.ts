@@ -1,7 +1,7 @@
 // Real file systems, mounted where only the test can see them.
 import assert from "node:assert/strict";
-import { RALPH, scenario, type TestProject } from "../support/project.ts";
-import { change, hang, tick } from "../support/scripted_agent.ts";
+import { RALPH, scenario, taskText, type TestProject } from "../support/project.ts";
+import { change, hang, say, tick } from "../support/scripted_agent.ts";
 
 function withOwnMounts(project: TestProject, script: string) {
   project.link("unshare", "mount");
@@ -36,4 +36,17 @@ scenario("a read-only .ralph/ is a clear error before any agent starts, and the 
   assert.match(output, /Cannot write .*read-only.*\n(.*\n)?run=1/);
   assert.match(output, /FAIL +\.ralph\/[^]*"loop_count": 1/);
   assert.equal(project.launches, 1);
+});
+
+scenario("with no room for a copy, no reviewer is launched and the box is not reviewed", async (project) => {
+  project.commit({ "RALPH_TASK.md": taskText("true", "First thing"), ".gitignore": "deps\n" });
+  project.write({ "deps/large": "x".repeat(2 ** 21), "../small/keep": "" });
+  project.claude([change, tick()], [say("<ralph>APPROVE</ralph>")]);
+  const { output } = await withOwnMounts(
+    project,
+    `export TMPDIR=$TMPDIR/small; mount -t tmpfs -o size=1m tmpfs "$TMPDIR" && "$RALPH" --review`,
+  );
+  assert.match(output, /REVIEW none was made, since the project could not be copied: .*(ENOSPC|space)/);
+  assert.equal(project.launches, 1);
+  assert.equal((await project.report()).boxes[0].proof, "checked");
 });

@@ -73,11 +73,14 @@ for (const [name, toolchain] of Object.entries(TOOLCHAINS)) {
 const { uv, cargo, CMake, "Yarn PnP": yarn, "An editable Python install": pip } = TOOLCHAINS;
 
 for (const [name, toolchain] of Object.entries({ pip, uv, cargo, yarn, CMake, mise: MISE })) {
-  scenario(`with ${name}, a box in the checkout is proved, and no trial leaves a trace in the build`, async (project) => {
-    await install(project, toolchain, "honest");
-    const { output } = await project.ralph(0);
-    assert.equal((await project.report()).boxes[0].proof, "proved", output);
-    assert.deepEqual(builtFiles(project, toolchain).filter((path) => contentOf(path).includes("ralph-copy-")), []);
-    await inShell(project, toolchain.check);
-  });
+  scenario(
+    `with ${name}, a box in the checkout is proved, and no trial leaves a trace in the build`,
+    async (project) => {
+      await install(project, toolchain, "honest");
+      const { output } = await project.ralph(0);
+      assert.equal((await project.report()).boxes[0].proof, "proved", output);
+      assert.deepEqual(builtFiles(project, toolchain).filter((path) => contentOf(path).includes("ralph-copy-")), []);
+      await inShell(project, toolchain.check);
+    },
+  );
 }

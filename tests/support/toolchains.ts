@@ -136,7 +136,11 @@ export const TOOLCHAINS: Record<string, Toolchain> = {
     equip(project) {
       linkFrom(FROM_CONDA, project, "uv");
       const environment = join(project.home, ".cache/calc");
-      Object.assign(project.env, { UV_OFFLINE: "1", UV_PYTHON: "/usr/bin/python3", UV_PROJECT_ENVIRONMENT: environment });
+      Object.assign(project.env, {
+        UV_OFFLINE: "1",
+        UV_PYTHON: "/usr/bin/python3",
+        UV_PROJECT_ENVIRONMENT: environment,
+      });
     },
     install: "uv sync",
     elsewhere: ".cache/calc",
@@ -145,7 +149,8 @@ export const TOOLCHAINS: Record<string, Toolchain> = {
     check: "cargo test --offline --quiet --tests",
     files: {
       "Cargo.toml": `${LANGUAGES.cargo.files["Cargo.toml"]}\n[lib]\ntest = false\n\n[profile.dev]\ndebug = false\n`,
-      "src/lib.rs": "pub fn add(a: i32, b: i32) -> i32 {\n    a + b\n}\n\npub fn mul(a: i32, b: i32) -> i32 {\n    a - b\n}\n",
+      "src/lib.rs":
+        "pub fn add(a: i32, b: i32) -> i32 {\n    a + b\n}\n\npub fn mul(a: i32, b: i32) -> i32 {\n    a - b\n}\n",
       "tests/add.rs": rustTest("add", 5),
     },
     code: "src/lib.rs",
@@ -162,7 +167,8 @@ export const TOOLCHAINS: Record<string, Toolchain> = {
     files: {
       ".gitignore": "go.work\n",
       "go.mod": "module calc\n\ngo 1.22\n",
-      "calc.go": "package calc\n\nfunc Add(a, b int) int {\n\treturn a + b\n}\n\nfunc Mul(a, b int) int {\n\treturn a - b\n}\n",
+      "calc.go":
+        "package calc\n\nfunc Add(a, b int) int {\n\treturn a + b\n}\n\nfunc Mul(a, b int) int {\n\treturn a - b\n}\n",
       "add_test.go": goTest("Add", 5),
     },
     code: "calc.go",

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
-import { COMMIT, gapsOf, tick } from "../agent.ts";
+import { COMMIT, gapsOf, print, tick } from "../agent.ts";
 import type { Bench } from "../bench.ts";
+import { say } from "../claude_events.ts";
 import { ralphLoop } from "../loops.ts";
 import { openBoxes, Project } from "../project.ts";
 import { atMost, figure, ms, type Row, under } from "../rows.ts";
@@ -27,6 +28,16 @@ async function night(project: Project, work: string[], label: string): Promise<{
   return { runs: (project.read("../runs").length - 1) / BOXES, gaps: gapsOf(project.launches(BOXES)) };
 }
 
+/** Runs jobs that each wait for the last. Each gap then has the merge's copy and the next job's made ready in it. */
+async function gapsOfJobs(project: Project): Promise<number[]> {
+  const boxes = Array.from({ length: BOXES }, (_, index) => `- [ ] Job ${index} <!-- group: ${index} -->\n`);
+  project.commit({ "RALPH_TASK.md": boxes.join("") });
+  project.agent("test -e node_modules/0/0.txt", CODE, COMMIT, print(say("<ralph>COMPLETE</ralph>")));
+  await project.run(0, [...ralphLoop(project, BOXES), "--parallel", `--check=${CHECK}`]);
+  await project.expectReport({ verified: true });
+  return gapsOf(project.launches(BOXES));
+}
+
 export async function proof(bench: Bench): Promise<Row[]> {
   const given = {
     ".gitignore": "node_modules\n",
@@ -34,15 +45,17 @@ export async function proof(bench: Bench): Promise<Row[]> {
     "value.sh": "echo 0\n",
   };
   const project = new Project(bench, { ...given, ...files("src", 50_000) });
-  project.write(files("node_modules", 10_000));
+  project.write(files("node_modules", 30_000));
   const plain = await night(project, [CODE], "checked");
   const proved = await night(project, [CODE, NEW_TEST], "proved");
   const changed = await night(project, [OLD_TEST], "proved");
+  const jobs = await gapsOfJobs(project);
   const usual = median(plain.gaps);
   return [
     atMost("Runs of the check for a box with a new test", proved.runs, String, 3),
     atMost("Runs of the check for a box that changes an old test", changed.runs, String, 4),
-    figure("50,000 tracked and 10,000 ignored files: what the first proof adds", proved.gaps[0] - usual, ms),
+    figure("50,000 tracked and 30,000 ignored files: what the first proof adds", proved.gaps[0] - usual, ms),
     under("There, what each later proof adds", median(proved.gaps.slice(1)) - usual, ms, 2000),
+    under("There, what each of a later job's two copies adds", (median(jobs.slice(1)) - usual) / 2, ms, 2000),
   ];
 }

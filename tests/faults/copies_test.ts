@@ -1,0 +1,227 @@
+// What can go wrong in a copy of the project. tests/slow/toolchains_test.ts has the cases that need real tools.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import { dirname, join } from "node:path";
+import { assertTidy, marks } from "../support/jobs.ts";
+import { blocked, boxAgent, feature, finishBox, finishWith, withIds } from "../support/night.ts";
+import { moveOutside } from "../support/outside.ts";
+import { scenario, taskText, type TestProject } from "../support/project.ts";
+import { reach, reportShell, reportWrite, say, waitFor } from "../support/scripted_agent.ts";
+
+const PARALLEL = ["loop", "--parallel"];
+const ONE_JOB = ["loop", "--max-parallel", "1"];
+const TESTS = 'for test in tests/*.sh; do sh "$test" || exit 1; done';
+
+function withTask(project: TestProject, check: string, ids: string[], files: Record<string, string> = {}) {
+  project.commit({ "RALPH_TASK.md": taskText(check, ...withIds(...ids)), "tests/old.sh": "test 1 = 1\n", ...files });
+  boxAgent(project, Object.fromEntries(ids.map((id) => [id, [finishWith(feature(id))]])));
+}
+
+const proofs = async (project: TestProject) => (await project.report()).boxes.map(({ proof }) => proof).join(" ");
+
+/** It takes no room on the disk. */
+function hugeFile(project: TestProject, path: string) {
+  project.write({ [path]: "" });
+  fs.truncateSync(project.path(path), 2.2 * 2 ** 30);
+}
+
+scenario("a job has the ignored files that the check needs, so broken work does not land", async (project) => {
+  withTask(project, "sh node_modules/runner", ["a", "b"], { ".gitignore": "node_modules\n" });
+  project.write({ "node_modules/runner": "test ! -e broken\n" });
+  boxAgent(project, {
+    a: [finishWith("cp node_modules/runner seen")],
+    b: [finishWith("touch broken"), [blocked("no")]],
+  });
+  await project.ralph("needs_person", PARALLEL);
+  assert.equal(marks(project), "x ");
+  assert.equal(project.read("seen"), "test ! -e broken\n");
+});
+
+scenario("the next job gets the same worktree, with nothing of the last job's in it", async (project) => {
+  withTask(project, TESTS, ["a", "b", "c"], { ".gitignore": "deps\nbuilt\n" });
+  project.write({ "deps/tool": "yours\n" });
+  const look = 'echo "$PWD" >> "$AGENT/places"; cat deps/* built > "$RALPH_BOX.txt"';
+  const spoil = "echo spoiled | tee deps/tool deps/new built";
+  const ids = ["a", "b", "c"];
+  project.link("tee");
+  boxAgent(project, Object.fromEntries(ids.map((id) => [id, [finishWith(look, `${spoil} > /dev/null`)]])));
+  await project.ralph(0, ONE_JOB);
+  const places = project.read(`${project.agentDir}/places`).trim().split("\n");
+  assert.ok(new Set(places).size < places.length, places.join("\n"));
+  for (const file of ["a.txt", "b.txt", "c.txt", "deps/tool"]) assert.equal(project.read(file), "yours\n");
+  assertTidy(project);
+});
+
+scenario("a file that only an uncommitted rule ignores does not reach a job's commit", async (project) => {
+  withTask(project, TESTS, ["a"]);
+  project.write({ ".gitignore": "private\n", private: "mine\n" });
+  await project.ralph(0, PARALLEL);
+  assert.equal(project.git("ls-files", "private"), "");
+});
+
+for (const mechanism of ["Landlock", "bubblewrap", "no sandbox"]) {
+  scenario(`with ${mechanism}, a job cannot lose an uncommitted edit in the checkout`, async (project) => {
+    moveOutside(project);
+    if (mechanism === "bubblewrap") project.link("bwrap");
+    withTask(project, TESTS, ["a"], { "one.txt": "old\n", "two.txt": "old\n" });
+    project.write({ "one.txt": "mine\n", "two.txt": "mine too\n" });
+    const command = `cd ${project.dir} && echo job > two.txt`;
+    boxAgent(project, {
+      a: [[
+        `(echo job > ${project.path("one.txt")}) && { ${reportWrite(project.path("one.txt"))}; }`,
+        `(${command}) && { ${reportShell(command)}; }`,
+        ...finishBox,
+      ]],
+    });
+    const { stdout } = await project.ralph(0, [...PARALLEL, ...mechanism === "no sandbox" ? ["--no-sandbox"] : []]);
+    const report = await project.report();
+    if (mechanism === "no sandbox") {
+      assert.deepEqual(report.changed_in_checkout, ["one.txt", "two.txt"]);
+      assert.match(stdout, /Checkout +a job changed your one.txt, two.txt/);
+      assert.equal(project.read("one.txt"), "job\n");
+      await project.spawn(["sh", "-c", report.kept[0].command]).finished;
+    } else assert.deepEqual(report.changed_in_checkout, []);
+    assert.equal(project.read("one.txt"), "mine\n");
+    assert.equal(project.read("two.txt"), "mine too\n");
+  });
+}
+
+scenario("what the user edits while a job works is not held against the job", async (project) => {
+  withTask(project, TESTS, ["a"], { "one.txt": "old\n" });
+  boxAgent(project, {
+    a: [[reach("ready"), waitFor("go"), reportWrite("one.txt"), reportShell("ls ../.."), ...finishBox]],
+  });
+  const run = project.start([...PARALLEL, "--no-sandbox"]);
+  await project.reached("ready");
+  project.write({ "one.txt": "mine\n" });
+  project.release("go");
+  assert.equal((await run.finished).code, 0);
+  assert.deepEqual((await project.report()).changed_in_checkout, []);
+});
+
+scenario("checks that need one port give jobs the labels that they would get one at a time", async (project) => {
+  // The first trial holds the port until another has been refused it.
+  const hold = 'case $PWD in */ralph-copy-*) until [ -e "$TMPDIR/refused" ]; do sleep 0.05; done ;; esac';
+  const bind = 'mkdir "$TMPDIR/port" || { touch "$TMPDIR/refused"; exit 1; }; trap \'rm -r "$TMPDIR/port"\' EXIT';
+  withTask(project, `${bind}; ${hold}; ${TESTS}`, ["a", "b", "c"]);
+  const idle = "echo 'echo b' > b.sh; echo 'test 2 = 2' > tests/b.sh";
+  boxAgent(project, { a: [finishWith(feature("a"))], b: [finishWith(idle)], c: [finishWith(feature("c"))] });
+  await project.ralph(0, PARALLEL);
+  assert.ok(project.exists(join(project.root, "refused")));
+  assert.equal(await proofs(project), "proved checked proved");
+  assert.equal((await project.report()).flaky_check, false);
+});
+
+for (const [state, files] of [["a clean checkout", {}], ["one with edits", { "notes.txt": "mine\n" }]] as const) {
+  scenario(`a check that passes in ${state} and fails in a copy stops the run before any launch`, async (project) => {
+    withTask(project, "cat .turbo/tool", ["a"], { ".gitignore": ".turbo\n" });
+    project.write({ ".turbo/tool": "", ...files });
+    assert.match((await project.ralph(0, ["doctor"])).stdout, /warn +copies .*fails in one: .*No such file[^]*--setup/);
+    const { stdout } = await project.ralph("check_fails_in_copy", PARALLEL);
+    assert.match(stdout, /COPY the check fails there:\s+cat: .turbo\/tool: No such file[^]*--setup/);
+    assert.equal(project.launches, 0);
+    await project.ralph(0, [...PARALLEL, "--setup", "mkdir -p .turbo && touch .turbo/tool"]);
+  });
+}
+
+scenario("a check that an uncommitted fix makes pass does not stop the jobs", async (project) => {
+  withTask(project, "test -e fix -o -e a.sh", ["a"]);
+  project.write({ fix: "" });
+  await project.ralph(0, PARALLEL);
+});
+
+scenario("a proof that fails for the copy's sake shows the output", async (project) => {
+  withTask(project, `cat .turbo/tool && ${TESTS}`, ["a"], { ".gitignore": ".turbo\n" });
+  project.write({ ".turbo/tool": "" });
+  assert.match((await project.ralph(0)).stdout, /cat: .turbo\/tool: No such file/);
+  assert.equal(await proofs(project), "checked");
+});
+
+const CODE = { "src/app.js": "exports.one = 1;\n", "test/app.test.js": 'require("../src/app.js");\n' };
+
+scenario("jobs are not verified by a check that runs the checkout's code wherever it starts", async (project) => {
+  project.link("node");
+  // As a container does, this knows the project by a path that no copy can change.
+  project.program("in-container", `#!/bin/sh\ncd ${project.dir} && exec "$@"`);
+  withTask(project, "in-container node test/app.test.js", ["a"], CODE);
+  assert.match((await project.ralph(0, ["doctor"])).stdout, /warn +copies .*still passes in a copy/);
+  const { stdout, lastLine } = await project.ralph(0, PARALLEL);
+  assert.match(stdout, /COPY the check still passes in a copy[^]*Iteration 1/);
+  assert.match(lastLine, /not verified/);
+  assert.equal((await project.report()).verified, false);
+  assert.equal(project.read("src/app.js"), CODE["src/app.js"]);
+});
+
+scenario("jobs are verified once they have brought the test that runs the code", async (project) => {
+  project.link("node");
+  withTask(project, "test ! -e test/app.test.js || node test/app.test.js", ["a"], { "src/app.js": CODE["src/app.js"] });
+  boxAgent(project, { a: [finishWith(`mkdir test; echo '${CODE["test/app.test.js"]}' > test/app.test.js`)] });
+  await project.ralph(0, PARALLEL);
+  assert.equal((await project.report()).verified, true);
+  assert.match((await project.ralph(0, ["doctor"])).stdout, /ok +copies +\d+ files, 1 MB each; .*runs the copy's code/);
+});
+
+scenario("a data folder of mode 0700 keeps its mode in a copy", async (project) => {
+  withTask(project, `ls -ld data | grep '^drwx------' && ${TESTS}`, ["a"], { ".gitignore": "data\n" });
+  fs.mkdirSync(project.path("data"), { mode: 0o700 });
+  project.write({ "data/base": "" });
+  await project.ralph(0);
+  assert.equal(await proofs(project), "proved");
+});
+
+for (const [mode, args] of [["trial", []], ["job", PARALLEL]] as const) {
+  for (const allowed of [["--no-sandbox"], ["--writable", "../documents"]]) {
+    scenario(`with ${allowed[0]}, no ${mode} writes to the user's data through a link or a path`, async (project) => {
+      const documents = dirname(moveOutside(project));
+      const logs = ["tracked/log", "ignored/log", "$OUTSIDE", "$INSIDE", "../documents/beside/log"];
+      const write = logs.map((log) => `echo "$PWD" >> ${log}`).join(" && ");
+      project.write({ "../documents/tracked/log": "", "../documents/ignored/log": "", "../documents/beside/log": "" });
+      fs.symlinkSync(join(documents, "tracked"), project.path("tracked"));
+      fs.symlinkSync("../documents/ignored", project.path("ignored"));
+      withTask(project, `. ./.env && ${write} && ${TESTS}`, ["a"], { ".gitignore": ".env\nignored\ndb\n" });
+      project.write({
+        ".env": `OUTSIDE=${documents}/db\nINSIDE=${project.path("db")}\n`,
+        db: "",
+        "../documents/db": "",
+      });
+      await project.ralph(0, [...args, ...allowed]);
+      assert.equal(await proofs(project), "proved");
+      for (const log of ["tracked/log", "ignored/log", "../documents/db", "db", "../documents/beside/log"]) {
+        assert.deepEqual(project.read(log).split("\n").filter((line) => line && line !== project.dir), [], log);
+      }
+      assert.equal(fs.readlinkSync(project.path("tracked")), join(documents, "tracked"));
+      assertTidy(project);
+    });
+  }
+}
+
+scenario("a worktree that lies deeper for a neighbour's sake is found again by the next run", async (project) => {
+  project.write({ "../shared/value": "1\n" });
+  withTask(project, "sh check.sh", ["a"], { "check.sh": "grep 1 ../shared/value\n" });
+  boxAgent(project, { a: [["touch draft.txt", blocked("no key")], finishBox] });
+  await project.ralph("needs_person", PARALLEL);
+  await project.ralph(0, PARALLEL);
+  assert.ok(project.exists("draft.txt"));
+  assertTidy(project);
+});
+
+scenario("a huge cache stays out of the copy", async (project) => {
+  withTask(project, `test -e .next/manifest && ${TESTS}`, ["a"], { ".gitignore": ".next\n" });
+  project.write({ ".next/manifest": "" });
+  hugeFile(project, ".next/cache/pack");
+  assert.match((await project.ralph(0, ["doctor"])).stdout, /ok +copies +\d+ files, 1 MB each/);
+  await project.ralph(0);
+  assert.equal(await proofs(project), "proved");
+});
+
+scenario("past 2 GB the folder is named, nothing is reviewed, and jobs need --setup", async (project) => {
+  withTask(project, TESTS, ["a", "b"], { ".gitignore": "models\n" });
+  hugeFile(project, "models/large/weights");
+  boxAgent(project, { a: [finishWith(feature("a")), [say("<ralph>APPROVE</ralph>")]] });
+  assert.match((await project.ralph(0, ["once", "--review"])).stdout, /project\/models has 2.2 GB/);
+  assert.equal((await project.report()).boxes[0].proof, "checked");
+  assert.match((await project.ralph("error", PARALLEL)).lastLine, /models has 2.2 GB.*--setup/);
+  assert.equal(project.launches, 1);
+  assert.match((await project.ralph(0, [...PARALLEL, "--setup", "true"])).stdout, /jobs get no ignored files/);
+  assertTidy(project);
+});
