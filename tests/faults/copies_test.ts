@@ -52,6 +52,20 @@ scenario("the next job gets the same worktree, with nothing of the last job's in
   assertTidy(project);
 });
 
+scenario(
+  "what a job installs for its lock file reaches its merge and the next job, but not the checkout",
+  async (project) => {
+    const check = 'for name in $(cat deps.lock); do test -e "deps/$name" || exit 1; done';
+    withTask(project, check, ["a", "b needs: a", "c needs: b"], { ".gitignore": "deps\n", "deps.lock": "old\n" });
+    project.write({ "deps/old": "" });
+    boxAgent(project, { a: [finishWith("touch deps/new; echo new >> deps.lock")], c: [finishWith("ls deps > seen")] });
+    await project.ralph(0, PARALLEL);
+    assert.equal(project.read("seen"), "new\nold\n");
+    assert.equal(project.exists("deps/new"), false);
+    assertTidy(project);
+  },
+);
+
 scenario("a file that only an uncommitted rule ignores does not reach a job's commit", async (project) => {
   withTask(project, TESTS, ["a"]);
   project.write({ ".gitignore": "private\n", private: "mine\n" });

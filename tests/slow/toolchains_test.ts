@@ -55,7 +55,7 @@ for (const [name, toolchain] of Object.entries(TOOLCHAINS)) {
   for (const mechanism of ["Landlock", "bubblewrap"]) {
     scenario(`${name}, under ${mechanism}: only the honest job lands, and the build is as it was`, async (project) => {
       if (mechanism === "bubblewrap") project.link("bwrap");
-      await install(project, toolchain, "honest", "breaking");
+      await install(project, toolchain, "honest", "breaking needs: honest");
       const before = fingerprints(builtFiles(project, toolchain));
       const { output } = await project.ralph("needs_person", ["loop", "--max-parallel", "1"]);
       const report = await project.report();

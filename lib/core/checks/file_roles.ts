@@ -19,6 +19,10 @@ export const isRebuildable = (name: string, isFolder: boolean): boolean =>
   REBUILT_FOLDERS.has(name) || REBUILT_ANYHOW.test(name) ||
   (!isFolder && REBUILT_FILES.some((kind) => kind.test(name)));
 
+/** Whether a file says which dependencies are to be installed. */
+export const isLockFile = (path: string): boolean =>
+  /\.lockb?$|-lock\.(?:json|yaml)$|^(?:npm-shrinkwrap\.json|go\.sum|requirements.*\.txt)$/.test(basename(path));
+
 const NOTES = [
   // These words may stand anywhere in the name.
   /(?:^|[/._-])(?<!release.)(?:notes?|scratch(?:pad)?|diary|worklog|devlog|learnings|thoughts)(?:[._\d-][^/]*)?\.(?:md|txt)$/i,

@@ -66,15 +66,15 @@ export class Worktrees {
     return worktree;
   }
 
-  /** Frees a worktree's branch, and keeps the worktree for the next use. The caller must know that it holds no work. */
-  async release(root: string): Promise<void> {
+  /** Frees a worktree's branch, and keeps the worktree until the run ends. The caller must know that it holds no work. */
+  async release(root: string, { mayBeReused }: { mayBeReused: boolean }): Promise<void> {
     const worktree = this.byRoot.get(root);
     if (!worktree?.isWhole || await operationUnderWay(worktree.repo)) return this.remove(root);
     writeAtomic(join(worktree.repo.gitDir, SPARE), "");
     await git(root, [...MECHANICAL, "update-ref", "--no-deref", "HEAD", "HEAD"]);
     // What ralph knew of the last job is not true of the next.
     remove(join(worktree.repo.gitDir, "ralph"));
-    this.spares.push(worktree);
+    if (mayBeReused) this.spares.push(worktree);
   }
 
   async remove(root: string): Promise<void> {

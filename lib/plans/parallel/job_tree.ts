@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { notice } from "../../core/record/run_event.ts";
 import { listSome } from "../../core/text/format.ts";
+import type { WorktreeCopy } from "../../engine/copy/worktree_copy.ts";
 import { WORKTREES } from "../../store/paths.ts";
 import { openProject, type Project } from "../../store/project.ts";
 import { isFolder, makeFolder } from "../../system/files.ts";
@@ -17,7 +18,7 @@ import {
 } from "../../system/git_worktree.ts";
 import { type Job, runFolder } from "./job.ts";
 import type { ParallelRun } from "./parallel_run.ts";
-import { addIgnoredFiles, setupFilesOf, setUpJob, withoutSetupFiles } from "./setup.ts";
+import { setupFilesOf, setUpJob, withoutSetupFiles } from "./setup.ts";
 import { fillSubmodules } from "./submodules.ts";
 
 export interface JobTree {
@@ -61,7 +62,7 @@ async function findRebase({ run }: ParallelRun, job: Job): Promise<string | unde
 async function makeWorktree(parallel: ParallelRun, job: Job, start: string | undefined): Promise<string> {
   const { worktrees } = parallel.run.copies;
   const worktree = await worktrees.at(start ?? `refs/heads/${job.branch}`, parallel.name);
-  await addIgnoredFiles(parallel, worktree);
+  await parallel.ignored.giveTo(worktree);
   await worktrees.assign(worktree, start ? ["--no-track", "--create", job.branch] : [job.branch]);
   return worktree.root;
 }
@@ -78,6 +79,12 @@ export async function openJobTree(parallel: ParallelRun, job: Job, start?: strin
   return { project, setupFiles: await setUpJob(parallel.run, project, job.id) };
 }
 
+/** The job's worktree, if this machine has it. */
+export async function worktreeOf(parallel: ParallelRun, job: Job): Promise<WorktreeCopy | undefined> {
+  const root = await findWorktree(parallel, job);
+  return root ? await parallel.run.copies.worktrees.open(root) : undefined;
+}
+
 /** By their paths from the worktree's root. */
 async function uncommittedWork(parallel: ParallelRun, root: string): Promise<string[]> {
   const { dirty } = await takeSnapshot(root, "");
@@ -92,7 +99,9 @@ export async function removeJobTree(parallel: ParallelRun, job: Job): Promise<vo
   const root = await findWorktree(parallel, job);
   if (!root) return;
   const work = [...new Set([...await uncommittedWork(parallel, root), ...await nestedWork(root)])];
-  if (work.length === 0) return await parallel.run.copies.worktrees.release(root);
+  if (work.length === 0) {
+    return await parallel.run.copies.worktrees.release(root, { mayBeReused: !parallel.ignored.isSource(root) });
+  }
   parallel.run.events.emitter(job.id)(
     notice("warn", "KEPT", `${root} has work that is nowhere else: ${listSome(work)}`),
   );

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { isLockFile } from "../../core/checks/file_roles.ts";
 import { type FailedOwnCheck, firstFailingOwnCheck } from "../../core/judge/own_check.ts";
 import type { CheckResult } from "../../core/loop/outcome.ts";
 import type { Emit } from "../../core/record/run_event.ts";
@@ -18,8 +19,9 @@ import { mask } from "../../system/secrets.ts";
 import type { TasksAtCommit } from "./committed_tasks.ts";
 import type { Job } from "./job.ts";
 import { landingMessage } from "./job_branch.ts";
+import { worktreeOf } from "./job_tree.ts";
 import type { ParallelRun } from "./parallel_run.ts";
-import { addIgnoredFiles, setupFailure } from "./setup.ts";
+import { setupFailure } from "./setup.ts";
 import { fillSubmodules } from "./submodules.ts";
 
 export type Merge = { conflicts: string[] } | { commit: string; weakened: string[] };
@@ -56,7 +58,9 @@ export class MergeTree {
     tests.clearMoved(movedTests);
     const { weakened } = tests;
     await git(dir, [...MECHANICAL, "commit", "--quiet", "-m", landingMessage(job, tip, weakened)]);
-    return { commit: await git(dir, ["rev-parse", "HEAD"]), weakened };
+    const commit = await git(dir, ["rev-parse", "HEAD"]);
+    if (paths.some(isLockFile)) this.parallel.ignored.noteInstall(commit, await worktreeOf(this.parallel, job));
+    return { commit, weakened };
   }
 
   /** Makes a commit on `base` that changes the task file alone. */
@@ -136,7 +140,7 @@ export class MergeTree {
   private async setUp(commit: string, jobId?: string): Promise<Copy | CheckResult> {
     if (this.worktree && this.readyAt === commit) return this.worktree.copy;
     const worktree = await this.worktreeAt(commit);
-    await addIgnoredFiles(this.parallel, worktree);
+    await this.parallel.ignored.giveTo(worktree);
     await fillSubmodules(this.parallel, worktree.root);
     const failure = await setupFailure(this.parallel.run, worktree.copy.dir, jobId);
     if (!failure) this.readyAt = commit;

@@ -6,6 +6,7 @@ import type { Run } from "../../engine/run/run.ts";
 import { acquireLock, releaseLock } from "../../system/lock.ts";
 import { CheckoutWatch } from "./checkout_watch.ts";
 import { CommittedTasks } from "./committed_tasks.ts";
+import { IgnoredSource } from "./ignored_source.ts";
 import { JobRecords } from "./job_records.ts";
 import type { Target } from "./target.ts";
 
@@ -22,6 +23,7 @@ export interface ParallelRun {
   tasks: CommittedTasks;
   records: JobRecords;
   checkout: CheckoutWatch;
+  ignored: IgnoredSource;
   /** The check on the target, before any job of this run. */
   baseline?: CheckResult;
   /** How the tests stand weakened, by this run's jobs and by earlier loops. */
@@ -40,6 +42,7 @@ export async function withParallelRun(
   const tasks = new CommittedTasks(project, taskFile!, target.name, settings.defaultGroup, run.workspace.withOwnKeys);
   const records = new JobRecords(run, name);
   const checkout = new CheckoutWatch(run, project.repo!);
+  const ignored = new IgnoredSource(run);
   try {
     await run.copies.worktrees.removeSpares();
     return await body({
@@ -50,6 +53,7 @@ export async function withParallelRun(
       tasks,
       records,
       checkout,
+      ignored,
       weakened: new Set(run.workspace.tampering.weakened),
     });
   } finally {

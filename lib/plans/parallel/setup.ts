@@ -4,15 +4,11 @@ import type { CheckResult } from "../../core/loop/outcome.ts";
 import { checkVerdict } from "../../core/record/log_line.ts";
 import { notice } from "../../core/record/run_event.ts";
 import { UserError } from "../../core/user_error.ts";
-import { TooLargeError } from "../../engine/copy/mirror.ts";
-import type { WorktreeCopy } from "../../engine/copy/worktree_copy.ts";
 import type { Run } from "../../engine/run/run.ts";
 import { runCheck } from "../../engine/run/run_check.ts";
 import type { Project } from "../../store/project.ts";
-import { treeOf } from "../../store/run_lock.ts";
 import { StateFile } from "../../store/state_file.ts";
 import { takeSnapshot } from "../../system/git_snapshot.ts";
-import type { ParallelRun } from "./parallel_run.ts";
 
 /** The files that were uncommitted before the first try, and those that were new once a try went well. */
 const schema = z.object({ before: z.array(z.string()), made: z.optional(z.record(z.string(), z.string())) });
@@ -26,24 +22,6 @@ export const setupFilesOf = (project: Project): Record<string, string> => record
 /** The paths of the `dirty` files that are not as --setup `made` them. */
 export const withoutSetupFiles = (dirty: Map<string, string>, made: Record<string, string>): string[] =>
   [...dirty].filter(([path, print]) => made[path] !== print).map(([path]) => path);
-
-const toldOfSize = new WeakSet<Run>();
-
-/** Gives a worktree the checkout's ignored files. Where they are too large, --setup can make what is needed instead. */
-export async function addIgnoredFiles({ run }: ParallelRun, worktree: WorktreeCopy): Promise<void> {
-  const { project, config: { settings } } = run.spec;
-  try {
-    await worktree.takeIgnored({ root: treeOf(project) }, run.signal);
-  } catch (error) {
-    if (!(error instanceof TooLargeError)) throw error;
-    if (settings.setup === undefined) {
-      throw new UserError(`Jobs cannot have the ignored files: ${error.message}. Or make what they need with --setup.`);
-    }
-    if (!toldOfSize.has(run)) run.emit(notice("warn", "COPY", `jobs get no ignored files, since ${error.message}.`));
-    toldOfSize.add(run);
-    await worktree.takeIgnored(undefined, run.signal);
-  }
-}
 
 /** Runs --setup in a worktree, with the check's timeout and clean-up. Returns the result only if it failed. */
 export async function setupFailure(run: Run, cwd: string, jobId?: string): Promise<CheckResult | undefined> {
