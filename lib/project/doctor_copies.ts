@@ -17,7 +17,7 @@ export async function tryCopy(
   signal: AbortSignal,
 ): Promise<{ isFit: boolean; text: string }> {
   const mayWrite = (path: string): boolean => checkMayWrite(sandbox, path);
-  const copies = new Copies(project, { commands: [config.settings.check ?? ""], mayWrite });
+  const copies = new Copies(project, { check: config.settings.check, mayWrite });
   try {
     const copy = await copies.ofFiles(project, signal);
     if (typeof copy === "string") return { isFit: false, text: `Nothing will be proved or reviewed, since ${copy}.` };

@@ -22,7 +22,7 @@ const proofs = async (project: TestProject) => (await project.report()).boxes.ma
 /** It takes no room on the disk. */
 function hugeFile(project: TestProject, path: string) {
   project.write({ [path]: "" });
-  fs.truncateSync(project.path(path), 2.2 * 2 ** 30);
+  fs.truncateSync(project.path(path), 2250 * 2 ** 20);
 }
 
 scenario("a job has the ignored files that the check needs, so broken work does not land", async (project) => {
@@ -239,3 +239,19 @@ scenario("past 2 GB the folder is named, nothing is reviewed, and jobs need --se
   assert.match((await project.ralph(0, [...PARALLEL, "--setup", "true"])).stdout, /jobs get no ignored files/);
   assertTidy(project);
 });
+
+scenario(
+  "the planner has the dependencies and no secrets, and does without ignored files past 2 GB",
+  async (project) => {
+    project.commit({ ".gitignore": "deps\n.env\n" });
+    project.write({ "deps/library": "", "deps/server.key": "", ".env": "KEY=1\n" });
+    project.claude(['ls -A . deps > "$AGENT/seen-$N"', "echo '- [ ] One' > RALPH_TASK.md"]);
+    await project.ralph(0, ["plan", "an idea"]);
+    assert.match(project.read(`${project.agentDir}/seen-1`), /library/);
+    assert.doesNotMatch(project.read(`${project.agentDir}/seen-1`), /\.env|server\.key/);
+
+    hugeFile(project, "deps/weights");
+    assert.match((await project.ralph(0, ["plan", "an idea", "--task", "other.md"])).stderr, /deps has 2.2 GB/);
+    assert.doesNotMatch(project.read(`${project.agentDir}/seen-2`), /library/);
+  },
+);

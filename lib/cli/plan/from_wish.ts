@@ -5,16 +5,19 @@ import { addCost } from "../../core/record/update_status.ts";
 import { asWording, bodyOf, withFrontMatter, withoutOwnChecks } from "../../core/tasks/plan_text.ts";
 import { formatCost } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
+import { mayHoldSecrets } from "../../core/text/secrets.ts";
 import { decodeText } from "../../core/text/text_file.ts";
 import { UserError } from "../../core/user_error.ts";
 import { Copies } from "../../engine/copy/copies.ts";
+import type { Copy } from "../../engine/copy/copy.ts";
 import { planningKind, type Wish } from "../../plans/planning.ts";
 import { configuredCheck, findCheck } from "../../project/find_check.ts";
 import { TASK_FILE } from "../../store/paths.ts";
 import { openProject, type Project } from "../../store/project.ts";
+import { treeOf } from "../../store/run_lock.ts";
 import { readTaskFile } from "../../store/task_file.ts";
 import { readBytes, remove } from "../../system/files.ts";
-import { hasTerminal, print } from "../../ui/terminal.ts";
+import { complain, hasTerminal, print } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
 import { runAside } from "../start/aside.ts";
 import type { Draft } from "./draft.ts";
@@ -29,6 +32,15 @@ async function ask(asked: Set<string>, signal: AbortSignal): Promise<Map<string,
     if (answer) answers.set(question, answer);
   }
   return answers;
+}
+
+/** It has no secrets. Where the ignored files are too much for a copy, a plan can still be made without them. */
+async function plannersCopy(copies: Copies, project: Project, signal: AbortSignal): Promise<Copy | string> {
+  const copy = await copies.ofFiles(project, signal, mayHoldSecrets);
+  if (typeof copy !== "string") return copy;
+  complain(`The planner gets no ignored files, since ${copy}.`);
+  copies.discard(treeOf(project));
+  return await copies.ofFiles(project, signal, (path, isIgnored) => isIgnored || mayHoldSecrets(path));
 }
 
 /** The planner's run takes the copy for its project, so the copy's environment has to be that of ralph itself. */
@@ -52,9 +64,9 @@ export async function planWish(
 ): Promise<Draft> {
   const check = findCheck(project.dir);
   // The planner runs no check, so it needs none of the user's data for itself.
-  const copies = new Copies(project, { commands: [], mayWrite: () => false });
+  const copies = new Copies(project, { mayWrite: () => false });
   try {
-    const copy = await copies.ofFiles(project, call.signal, { withSecrets: false });
+    const copy = await plannersCopy(copies, project, call.signal);
     if (typeof copy === "string") throw new UserError(`No plan was written, since ${copy}.`);
     const [inCopy, path] = [await openProject(copy.dir), join(copy.dir, TASK_FILE)];
     remove(path);

@@ -3,7 +3,6 @@ import { mkdirSync, mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import process from "node:process";
-import { mayHoldSecrets } from "../../core/text/secrets.ts";
 import { messageOf } from "../../core/user_error.ts";
 import type { Project } from "../../store/project.ts";
 import { treeOf } from "../../store/run_lock.ts";
@@ -16,6 +15,7 @@ import { writePrivate } from "../../system/private_files.ts";
 import { processStart } from "../../system/process_table.ts";
 import { Copy } from "./copy.ts";
 import { COPIES_FOLDER } from "./left_out.ts";
+import type { Tree } from "./mirror.ts";
 import { type Reach, Surroundings } from "./surroundings.ts";
 import { Worktrees } from "./worktrees.ts";
 
@@ -55,14 +55,13 @@ export class Copies {
   }
 
   /** A copy of the files of the checkout or a worktree, as they are now. Or else says why there is none. */
-  async ofFiles({ dir, repo }: Project, signal: AbortSignal, { withSecrets = true } = {}): Promise<Copy | string> {
+  async ofFiles({ dir, repo }: Project, signal: AbortSignal, skipsFile?: Tree["skipsFile"]): Promise<Copy | string> {
     const root = repo?.root ?? dir;
     try {
       const { copy, problem } = this.temporary.get(root) ?? await this.begin(root);
       if (problem) return problem;
       if (repo) await followHead(repo, copy.root);
       const untracked = new Set(repo ? await ignoredEntries(root) : [""]);
-      const skipsFile = withSecrets ? undefined : mayHoldSecrets;
       await copy.take({ root, outside: this.holding(root)?.outside, untracked, skipsFile }, signal);
       return copy;
     } catch (error) {

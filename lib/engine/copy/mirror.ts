@@ -20,7 +20,7 @@ export interface Tree {
   only?: string[];
   /** The paths that git does not track, with all below them. */
   untracked: ReadonlySet<string>;
-  skipsFile?(path: string): boolean;
+  skipsFile?(path: string, isUntracked: boolean): boolean;
 }
 
 /** How what is copied comes to lead into the copy. */
@@ -103,7 +103,7 @@ export class Mirror {
   }
 
   private compareFile(tree: Tree, path: string, stats: fs.Stats, isUntracked: boolean): void {
-    if (tree.skipsFile?.(path)) return;
+    if (tree.skipsFile?.(path, isUntracked)) return;
     this.size.files++;
     this.size.bytes += stats.size;
     const copy = tree.to + path;

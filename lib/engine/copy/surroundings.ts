@@ -21,8 +21,8 @@ const CARGO_FOLDERS = ["CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "CARGO_BUIL
 
 /** What decides how much of the world outside a copy must have for itself. */
 export interface Reach {
-  /** The check and --setup, which may name what lies beside the project. */
-  commands: string[];
+  /** The check may name what lies beside the project. */
+  check?: string;
   /** Whether the sandbox lets a check write to a real path. */
   mayWrite(path: string): boolean;
 }
@@ -47,7 +47,7 @@ export class Surroundings {
   static async of(project: Project, reach: Reach): Promise<Surroundings> {
     const surroundings = new Surroundings(treeOf(project), reach);
     surroundings.findToolFolders();
-    for (const command of reach.commands) surroundings.findNeighbours(project.dir, command);
+    surroundings.findNeighbours(project.dir, reach.check ?? "");
     if (project.repo) await surroundings.searchFiles();
     return surroundings;
   }

@@ -3,7 +3,7 @@ import { join, relative } from "node:path";
 import { UserError } from "../../core/user_error.ts";
 import { WORKTREES } from "../../store/paths.ts";
 import type { Project } from "../../store/project.ts";
-import { isFile, isFolder, listFolder, makeFolder, remove, removeAnyway, writeAtomic } from "../../system/files.ts";
+import { isFolder, listFolder, makeFolder, readText, remove, removeAnyway, writeAtomic } from "../../system/files.ts";
 import { findRepository, git } from "../../system/git.ts";
 import { isRepository } from "../../system/git_nested.ts";
 import { operationUnderWay } from "../../system/git_operation.ts";
@@ -11,14 +11,15 @@ import { addWorktree, discardWorktree, MECHANICAL } from "../../system/git_workt
 import type { Surroundings } from "./surroundings.ts";
 import { WorktreeCopy } from "./worktree_copy.ts";
 
-/** In a worktree's git folder, this file says that the worktree holds nobody's work. */
-const SPARE = "ralph-spare";
-
 /** The worktrees in `.ralph-worktrees/`. One that has served is used again, since a new one costs a whole checkout. */
 export class Worktrees {
   private readonly byRoot = new Map<string, WorktreeCopy>();
   private readonly spares: WorktreeCopy[] = [];
+  /** Only these are used again. One of an earlier run may lie at another depth, or be older than its ignored files. */
+  private readonly madeNow = new Set<string>();
   private readonly folder: string;
+  /** Has a file for each worktree that holds nobody's work, with the way to its root. */
+  private readonly marks: string;
 
   /** `onRemoved` hears of each worktree that is gone. */
   constructor(
@@ -27,6 +28,7 @@ export class Worktrees {
     private readonly onRemoved: (root: string) => void,
   ) {
     this.folder = join(project.dir, WORKTREES);
+    this.marks = join(project.privateDir, "spare-worktrees");
   }
 
   get all(): WorktreeCopy[] {
@@ -48,9 +50,9 @@ export class Worktrees {
   }
 
   /** Puts a spare worktree on a branch. From then on it may hold work, and outlasts the run. */
-  async assign({ root, repo }: WorktreeCopy, switchArguments: string[]): Promise<void> {
+  async assign({ root }: WorktreeCopy, switchArguments: string[]): Promise<void> {
     await git(root, [...MECHANICAL, "switch", "--quiet", ...switchArguments]);
-    remove(join(repo.gitDir, SPARE));
+    remove(join(this.marks, this.nameOf(root)));
   }
 
   /** A worktree that is on the disk already, as it was left. */
@@ -70,17 +72,20 @@ export class Worktrees {
   async release(root: string, { mayBeReused }: { mayBeReused: boolean }): Promise<void> {
     const worktree = this.byRoot.get(root);
     if (!worktree?.isWhole || await operationUnderWay(worktree.repo)) return this.remove(root);
-    writeAtomic(join(worktree.repo.gitDir, SPARE), "");
+    this.markAsSpare(root);
     await git(root, [...MECHANICAL, "update-ref", "--no-deref", "HEAD", "HEAD"]);
     // What ralph knew of the last job is not true of the next.
     remove(join(worktree.repo.gitDir, "ralph"));
-    if (mayBeReused) this.spares.push(worktree);
+    if (mayBeReused && this.madeNow.has(root)) this.spares.push(worktree);
   }
 
   async remove(root: string): Promise<void> {
     await discardWorktree(this.project.dir, root);
-    const [name] = relative(this.folder, root).split("/");
-    if (name && name !== "..") removeAnyway(join(this.folder, name));
+    const name = this.nameOf(root);
+    if (name && name !== "..") {
+      removeAnyway(join(this.folder, name));
+      remove(join(this.marks, name));
+    }
     this.byRoot.delete(root);
     this.onRemoved(root);
   }
@@ -88,10 +93,12 @@ export class Worktrees {
   /** Removes those that hold no work, also where a run that was killed has left them. */
   async removeSpares(): Promise<void> {
     this.spares.length = 0;
-    for (const root of this.roots()) {
-      const repo = await findRepository(root);
-      if (repo?.root === root && isFile(join(repo.gitDir, SPARE))) await this.remove(root);
-    }
+    const marked = listFolder(this.marks).filter((name) => !name.startsWith(".")).flatMap((name) =>
+      readText(join(this.marks, name)) || []
+    );
+    // Release 0.2.0 left no mark for its worktree for merges.
+    if (isFolder(join(this.folder, "merge"))) marked.push("merge");
+    for (const way of marked) await this.remove(join(this.folder, way));
     if (isFolder(this.folder) && listFolder(this.folder).length === 0) fs.rmdirSync(this.folder);
   }
 
@@ -101,11 +108,19 @@ export class Worktrees {
     let number = 1;
     while (fs.existsSync(join(this.folder, `${name}-${number}`))) number++;
     const root = join(this.folder, `${name}-${number}`, ...lastNames);
+    this.markAsSpare(root);
     makeFolder(root);
     await addWorktree(this.project.dir, root, ["--force", "--detach", commit]);
-    const worktree = await this.open(root, madeAt);
-    writeAtomic(join(worktree.repo.gitDir, SPARE), "");
-    return worktree;
+    this.madeNow.add(root);
+    return await this.open(root, madeAt);
+  }
+
+  private nameOf(root: string): string {
+    return relative(this.folder, root).split("/")[0];
+  }
+
+  private markAsSpare(root: string): void {
+    writeAtomic(join(this.marks, this.nameOf(root)), relative(this.folder, root));
   }
 }
 

@@ -168,7 +168,7 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
     gate,
     requests,
     copies: new Copies(project, {
-      commands: [workspace.check ?? "", settings.setup ?? ""],
+      check: workspace.check,
       mayWrite: (path) => checkMayWrite(spec.sandbox, path),
     }),
     checkTurns: new CheckTurns(),

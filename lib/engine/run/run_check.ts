@@ -37,15 +37,21 @@ export interface CheckSite {
   cwd: string;
   env?: Record<string, string>;
   label?: string;
+  /** The command's paths to the project stay as they are, even in a copy. */
+  isAsWritten?: boolean;
 }
 
 /** A check that does not finish has failed. */
-async function executeNow(run: Run, command: string, { cwd, env: more = {}, label }: CheckSite): Promise<CheckResult> {
+async function executeNow(
+  run: Run,
+  command: string,
+  { cwd, env: more = {}, label, isAsWritten }: CheckSite,
+): Promise<CheckResult> {
   const { spec: { project, config: { settings: { checkTimeout: timeout, killGrace } } }, signal } = run;
   const start = performance.now();
   const copy = run.copies.holding(cwd);
   const env = { ...copy?.environment, [TREE_VARIABLE]: treeOf(project), ...more };
-  const argv = shell(withHonestPipelines(copy?.translate(command) ?? command));
+  const argv = shell(withHonestPipelines(copy && !isAsWritten ? copy.translate(command) : command));
   const sandbox = confining(run.spec.sandbox);
   const confinement = sandbox?.confine({ copy: copy?.root, files: tracesIn(more) });
   const result = await runCommand(argv, { cwd, env, confinement, timeout, killGrace, signal, keep: SEARCHED_OUTPUT });

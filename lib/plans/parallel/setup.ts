@@ -27,7 +27,8 @@ export const withoutSetupFiles = (dirty: Map<string, string>, made: Record<strin
 export async function setupFailure(run: Run, cwd: string, jobId?: string): Promise<CheckResult | undefined> {
   const { setup } = run.spec.config.settings;
   if (setup === undefined) return undefined;
-  const result = await runCheck(run, setup, { cwd, label: jobId }, () => {});
+  // It may well fetch something from the checkout.
+  const result = await runCheck(run, setup, { cwd, label: jobId, isAsWritten: true }, () => {});
   if (result.passed) return undefined;
   run.events.emitter(jobId)(notice("error", "SETUP", `${checkVerdict(result)}: ${result.output.slice(-400)}`));
   return result;
