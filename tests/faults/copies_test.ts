@@ -245,7 +245,7 @@ scenario(
   async (project) => {
     project.commit({ ".gitignore": "deps\n.env\n" });
     project.write({ "deps/library": "", "deps/server.key": "", ".env": "KEY=1\n" });
-    project.claude(['ls -A . deps > "$AGENT/seen-$N"', "echo '- [ ] One' > RALPH_TASK.md"]);
+    project.claude(['ls -A . deps > "$AGENT/seen-$N"', "echo '- [ ] One <!-- id: one -->' > RALPH_TASK.md"]);
     await project.ralph(0, ["plan", "an idea"]);
     assert.match(project.read(`${project.agentDir}/seen-1`), /library/);
     assert.doesNotMatch(project.read(`${project.agentDir}/seen-1`), /\.env|server\.key/);

@@ -32,7 +32,7 @@ function shorten({ spec, events }: Run, output: string, label?: string): Pick<Ch
 /** Git writes its trace among ralph's own files. */
 export const tracesIn = ({ GIT_TRACE2 }: Record<string, string>): string[] => GIT_TRACE2 ? [GIT_TRACE2] : [];
 
-/** Where a check runs: in the user's checkout, or in one of the run's copies. `label` tells its log from those of checks that run elsewhere. */
+/** Where a check runs: in the checkout, or in one of the run's copies. `label` tells its log from those of other places. */
 export interface CheckSite {
   cwd: string;
   env?: Record<string, string>;
