@@ -9,6 +9,8 @@ import { runLoop } from "../../engine/loop/loop.ts";
 import { Worktree } from "../../engine/place/worktree.ts";
 import { blockedBy } from "../../engine/verifiers/verifier.ts";
 import { Workspace } from "../../engine/workspace/workspace.ts";
+import { treeOf } from "../../store/run_lock.ts";
+import { confining } from "../../store/sandbox.ts";
 import { git, isAncestor, tryGit } from "../../system/git.ts";
 import { strayRepositories } from "../../system/git_nested.ts";
 import { operationUnderWay } from "../../system/git_operation.ts";
@@ -83,8 +85,9 @@ export class JobLoop {
 
   private openWorkspace(): Promise<Workspace> {
     const { parallel: { run: { workspace, spec } }, job, tree: { project, setupFiles } } = this;
-    const { config, writable, refusesPush } = spec;
+    const { config, sandbox, refusesPush } = spec;
     const checkpoints = checkpointsOf(this.parallel, job);
+    const writable = confining(sandbox)?.writableInWords("this worktree");
     const { record, check, tamperCheck: { guardedChecks } } = workspace;
     return Workspace.openWorktree(
       { project, config, writable, refusesPush },
@@ -112,7 +115,7 @@ export class JobLoop {
           refusal,
           baseline: this.parallel.baseline,
         }),
-      worker: agentWorker,
+      worker: this.parallel.checkout.watching(agentWorker),
       verifiers: [blockedBy("job", () => this.blocker(workspace, place))],
       policy: { ...config.settings, ...ORDINARY, ...traits, continue: false, pushEvery: 0 },
       workspace,
@@ -120,7 +123,7 @@ export class JobLoop {
       job: job.id,
     });
     workspace.close(false);
-    run.scratch.discard(workspace.spec.project);
+    if (!isDone(end)) run.copies.discard(treeOf(workspace.spec.project));
     if (!isDone(end)) return { end: end.reason === "max_iterations" ? { ...end, headline: "Out of attempts" } : end };
 
     // Even what came between two iterations is the job's: nobody else works here.

@@ -1,13 +1,12 @@
-import { rmdirSync } from "node:fs";
 import { join } from "node:path";
 import type { CheckResult } from "../../core/loop/outcome.ts";
 import type { Stop } from "../../core/loop/stop.ts";
 import { UserError } from "../../core/user_error.ts";
 import type { Run } from "../../engine/run/run.ts";
-import { WORKTREES } from "../../store/paths.ts";
-import { isFolder, listFolder } from "../../system/files.ts";
 import { acquireLock, releaseLock } from "../../system/lock.ts";
+import { CheckoutWatch } from "./checkout_watch.ts";
 import { CommittedTasks } from "./committed_tasks.ts";
+import { IgnoredSource } from "./ignored_source.ts";
 import { JobRecords } from "./job_records.ts";
 import type { Target } from "./target.ts";
 
@@ -23,6 +22,8 @@ export interface ParallelRun {
   target: Target;
   tasks: CommittedTasks;
   records: JobRecords;
+  checkout: CheckoutWatch;
+  ignored: IgnoredSource;
   /** The check on the target, before any job of this run. */
   baseline?: CheckResult;
   /** How the tests stand weakened, by this run's jobs and by earlier loops. */
@@ -40,12 +41,23 @@ export async function withParallelRun(
   if (holder) throw new UserError(`A parallel run (pid ${holder.pid}) holds ${LOCK}. Wait for it to end.`);
   const tasks = new CommittedTasks(project, taskFile!, target.name, settings.defaultGroup, run.workspace.withOwnKeys);
   const records = new JobRecords(run, name);
+  const checkout = new CheckoutWatch(run, project.repo!);
+  const ignored = new IgnoredSource(run);
   try {
-    return await body({ run, dir, name, target, tasks, records, weakened: new Set(run.workspace.tampering.weakened) });
+    await run.copies.worktrees.removeSpares();
+    return await body({
+      run,
+      dir,
+      name,
+      target,
+      tasks,
+      records,
+      checkout,
+      ignored,
+      weakened: new Set(run.workspace.tampering.weakened),
+    });
   } finally {
     records.close();
-    releaseLock(join(dir, LOCK));
-    const worktrees = join(dir, WORKTREES);
-    if (isFolder(worktrees) && listFolder(worktrees).length === 0) rmdirSync(worktrees);
+    await run.copies.worktrees.removeSpares().finally(() => releaseLock(join(dir, LOCK)));
   }
 }
