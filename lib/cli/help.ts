@@ -37,6 +37,7 @@ Options of a run:
   --on-limit wait        wait for a usage limit to reset
   --branch NAME          work on this branch
   --pr                   push that branch, and open a pull request
+  --worktree             work in a copy, so that you can keep working here
   --parallel             work on three boxes at once
   --monitor              open the dashboard beside the loop
   --dry-run              only print the settings and the prompt

@@ -45,9 +45,12 @@ export function reportFromJournals(project: Project, id: string, boxes?: Box[], 
 }
 
 /** `line_N` must mean the same box here as in a command, also when the file has gained a line since. */
-function withTodaysIds({ dir }: Project, report: Report): Report {
+function withTodaysIds({ dir }: Project, report: Report, plan?: Box[]): Report {
   const then = report.boxes.map((row, index) => ({ ...row, key: "", line: index + 1, depth: 0 }));
-  const { pairs } = pairBoxes(then, readTaskFile(report.task_file ? resolve(dir, report.task_file) : undefined).boxes);
+  const { pairs } = pairBoxes(
+    then,
+    plan ?? readTaskFile(report.task_file ? resolve(dir, report.task_file) : undefined).boxes,
+  );
   const boxes = report.boxes.map((row, index) => {
     const now = pairs.get(then[index]);
     return now && row.id ? { ...row, id: boxId(now), line: now.line } : row;
@@ -59,14 +62,17 @@ function withTodaysIds({ dir }: Project, report: Report): Report {
   return { ...report, boxes, parked, questions: follow(report.questions), yours: follow(report.yours) };
 }
 
-/** A run's report, by default the latest's: as saved at its end, or else made now from its journal. */
-export function readReport(project: Project, now: number, runId?: string): Report | undefined {
+/**
+ * A run's report, by default the latest's: as saved at its end, or else made now from its journal. `plan` has the boxes
+ * where they are on another branch than the checkout's.
+ */
+export function readReport(project: Project, now: number, runId?: string, plan?: Box[]): Report | undefined {
   const status = readStatus(project.dir, now);
   const id = runId ?? status.live?.run_id ?? knownRuns(project).at(-1);
   if (id === undefined) return undefined;
   const saved = parseJson(readText(runFile(project.dir, id, REPORT)) ?? "");
   if (saved instanceof Object && "run_id" in saved && "boxes" in saved) {
-    return withTodaysIds(project, maskAll(saved as Report));
+    return withTodaysIds(project, maskAll(saved as Report), plan);
   }
-  return reportFromJournals(project, id, undefined, isActive(status) && id === status.live?.run_id);
+  return reportFromJournals(project, id, plan, isActive(status) && id === status.live?.run_id);
 }

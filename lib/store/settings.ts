@@ -77,6 +77,12 @@ function reconcile(config: Config): Config {
     settings[rank("agent") < rank("agentCommand") ? "agentCommand" : "agent"] = undefined;
   }
   if (rank("maxParallel") < rank("parallel")) settings.parallel = true;
+  if (settings.worktree && settings.parallel) {
+    const rival = rank("maxParallel") < rank("parallel") ? "maxParallel" : "parallel";
+    const places = `${given.get("worktree")?.where} or ${given.get(rival)?.where}`;
+    if (rank("worktree") === rank(rival)) errors.push(`Give ${places}, not both: the first does one box at a time.`);
+    settings[rank("worktree") < rank(rival) ? "parallel" : "worktree"] = false;
+  }
   if (settings.warnThreshold > settings.rotateThreshold) {
     const warn = given.get("warnThreshold");
     if (warn) errors.push(`${warn.where} must not be above the rotate threshold, ${settings.rotateThreshold}.`);
@@ -103,6 +109,9 @@ export function loadConfig(input: ConfigInput): Config {
 
 /** What the project's files alone say now. An agent can change these. */
 export const readFileConfig = (input: ConfigInput): Config => combine(input, fileSources(input));
+
+/** Whether the boxes are done as jobs, in worktrees of ralph's. */
+export const usesJobs = ({ parallel, worktree }: Settings): boolean => parallel || worktree;
 
 /** Whether a setting came from a flag or the environment. */
 export const isFromUser = ({ given }: Config, name: SettingName): boolean =>

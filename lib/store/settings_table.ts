@@ -125,6 +125,7 @@ export const SETTINGS = {
   testPercentageThreshold: tuning(whole(0, 100), 30, "the share of test-only iterations, in percent, that gets a warning", { aliases: ["TEST_PERCENTAGE_THRESHOLD"] }),
   logLimit: tuning(whole(1), 5120, "the size in KB at which a log or raw stream is rotated"),
 
+  worktree: parallel(toggle, false, "work on one box at a time in ralph's own copy, so that you can keep working"),
   parallel: parallel(toggle, false, "give each open box its own agent and worktree"),
   maxParallel: parallel(whole(1), 3, "jobs at once; naming it turns parallel mode on"),
   merge: parallel(toggle, true, "merge each finished job"),

@@ -57,6 +57,10 @@ export const readText = (path: string): string | undefined => readBytes(path)?.t
 
 export const listFolder = (path: string): string[] => isFolder(path) ? fs.readdirSync(path).sort() : [];
 
+export function removeIfEmpty(folder: string): void {
+  if (isFolder(folder) && listFolder(folder).length === 0) fs.rmdirSync(folder);
+}
+
 export const remove = (path: string): void => fs.rmSync(path, { recursive: true, force: true });
 
 /** Sets the times of a file that exists to now. */

@@ -95,3 +95,31 @@ export async function trailerValues(dir: string, key: string, range: string): Pr
   const values = await git(dir, ["log", "--no-show-signature", "--first-parent", "--reverse", format, range, "--"]);
   return values.split("\n").filter(Boolean);
 }
+
+/** The files that git's refusal to move a checkout names, from its root. In every language, each follows a tab. */
+export const filesInTheWay = (refusal: string): string[] => refusal.match(/(?<=^\t).+/gm) ?? [];
+
+/** Whether HEAD has these files as they are. One that is ignored, or outside the repository, is not committed. */
+export async function isCommitted(dir: string, paths: string[]): Promise<boolean> {
+  return await askGit(dir, ["--literal-pathspecs", "status", "--porcelain", "--ignored", "--", ...paths]) === "";
+}
+
+/** Commits what has changed in these files, without hooks, and leaves all else that is staged. Returns git's refusal. */
+export async function commitOnly(dir: string, paths: string[], message: string): Promise<string | undefined> {
+  const status = ["status", "--porcelain", "--untracked-files=all"];
+  const changed: string[] = [];
+  for (const path of paths) if (await askGit(dir, [...MECHANICAL, ...status, "--", path])) changed.push(path);
+  if (changed.length === 0) return undefined;
+  await tryGit(dir, [...MECHANICAL, "add", "--intent-to-add", "--", ...changed]);
+  const { ok, stderr } = await tryGit(dir, [
+    ...MECHANICAL,
+    "commit",
+    "--quiet",
+    "--only",
+    "-m",
+    message,
+    "--",
+    ...changed,
+  ]);
+  return ok ? undefined : stderr;
+}

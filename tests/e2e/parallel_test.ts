@@ -271,7 +271,7 @@ scenario("what parallel mode cannot honour is refused", async (project) => {
   project.git("switch", "-q", "main");
   await refused(1, [...PARALLEL, "--branch", "ralph"], /beside one named ralph/);
   project.write({ "RALPH_TASK.md": "# No boxes\n" });
-  await refused(1, PARALLEL, /Commit RALPH_TASK\.md/);
+  await refused(1, PARALLEL, /no boxes to share out/);
   project.commit();
   await refused(1, PARALLEL, /no boxes to share out/);
   assert.equal(project.launches, 0);

@@ -16,7 +16,14 @@ import type { Flags } from "../../store/setting_sources.ts";
 import { FETCHED } from "../../system/git_outgoing.ts";
 import { print } from "../../ui/terminal.ts";
 import { type Call, exitCodeOf } from "../command.ts";
-import { assertGitReadyForJobs, assertTaskShared, JOB_TERMS, publisher, vetForJobs } from "../start/parallel.ts";
+import {
+  assertGitReadyForJobs,
+  assertTaskCommitted,
+  assertTaskShared,
+  JOB_TERMS,
+  publisher,
+  vetForJobs,
+} from "../start/parallel.ts";
 import { openForRun, prepare, type Prepared } from "../start/prepare.ts";
 import { startRun } from "../start/start_run.ts";
 import { foundKind } from "../start/work.ts";
@@ -33,7 +40,7 @@ interface Shared {
 const NO_PR: Flags = { pr: false };
 
 async function openShared(call: Call, project: Project, fixed: Flags, worker?: string): Promise<Shared> {
-  const flags = { ...call.flags, parallel: false, requireGit: true, ...fixed };
+  const flags = { ...call.flags, parallel: false, worktree: false, requireGit: true, ...fixed };
   const prepared = await prepare({ ...call, flags }, project, foundKind(call, project), worker);
   const { spec: { taskFile, config: { settings } }, preview: { snapshot } } = prepared;
   vetForJobs(prepared, true);
@@ -41,6 +48,7 @@ async function openShared(call: Call, project: Project, fixed: Flags, worker?: s
   if (!startedOn) throw new UserError("HEAD is detached. Switch to the task's branch, or name it with --branch.");
   const remote = await Remote.open(project, settings.branch ?? startedOn, startedOn, call.signal);
   const tip = await remote.tip();
+  await assertTaskCommitted(prepared);
   await assertTaskShared(prepared, tip, `${remote.name} on ${remote.remote} lacks. Push them there first.`);
   const atCommit = await new CommittedTasks(project, taskFile!, remote.name, settings.defaultGroup).at(tip);
   return { prepared, remote, startedOn, atCommit };

@@ -13,6 +13,7 @@ import { RALPH_DIR, REPORT_PAGE } from "../../store/paths.ts";
 import { openProject, type Project, projectDir } from "../../store/project.ts";
 import { journalsOf, knownRuns, readReport } from "../../store/reports.ts";
 import { versioned } from "../../store/state_file.ts";
+import { planOnBranch } from "../../store/work_branch.ts";
 import { isFolder } from "../../system/files.ts";
 import { writePrivate } from "../../system/private_files.ts";
 import { renderBox, renderReport, renderTaskReport } from "../../ui/report/text.ts";
@@ -25,12 +26,19 @@ const NOTHING = "Nothing has run here yet, so there is no report. Run `ralph`.";
 const boxNamed = (report: Report | undefined, name: string): ReportBox | undefined =>
   report?.boxes.find(({ id, line }) => name === id || name === `line_${line}`);
 
+/** A report whose boxes are named as the user's commands take them. */
+async function currentReport(project: Project, runId?: string): Promise<Report | undefined> {
+  const report = readReport(project, Date.now(), runId);
+  const plan = report?.branch && await planOnBranch(project, resolve(project.dir, report.task_file!));
+  return plan ? readReport(project, Date.now(), runId, plan.boxes) : report;
+}
+
 /** The word may name a box or a project's folder. A folder that ralph has run in wins. */
 async function locate(word: string | undefined): Promise<{ project: Project; name?: string }> {
   const isPath = word !== undefined && (word.includes("/") || isFolder(join(word, RALPH_DIR)));
   const project = await openProject(projectDir(isPath ? word : ".", NOT_SET_UP));
   if (word === undefined || isPath) return { project };
-  const report = readReport(project, Date.now());
+  const report = await currentReport(project);
   const isBox = report && (boxNamed(report, word) || !isFolder(word));
   return isBox ? { project, name: word } : { project: await openProject(projectDir(word, NOT_SET_UP)) };
 }
@@ -83,7 +91,7 @@ export async function report({ args: [word], options }: Call): Promise<number> {
   if (runs.length > 0 && !runs.includes(run!)) {
     throw new UsageError(`There is no run "${run}". The latest are ${runs.slice(0, 3).join(", ")}.`);
   }
-  const report = readReport(project, Date.now(), run);
+  const report = await currentReport(project, run);
   if (!report) throw new UserError(NOTHING, NOT_SET_UP);
   const scope = run === undefined ? "task" : "run";
   if (html) print(await writePage(project, asItStands(report), scope, html));

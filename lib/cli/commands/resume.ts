@@ -3,6 +3,7 @@ import type { LiveStatus, Status } from "../../core/record/status.ts";
 import { formatCost } from "../../core/text/format.ts";
 import { oneLine, shellQuote } from "../../core/text/plain_text.ts";
 import { UsageError, UserError } from "../../core/user_error.ts";
+import { hasResumption } from "../../plans/parallel/resumption.ts";
 import { lastRunFile, type RunCommand } from "../../store/last_run.ts";
 import { findLoop, readLoop } from "../../store/named/loops.ts";
 import type { Project } from "../../store/project.ts";
@@ -44,7 +45,8 @@ function caveatFor(flags: RunCommand["flags"], { agent }: Status, { check, max_c
 }
 
 /** The run that the status shows, for a project that has no stored command. */
-function runInStatus({ dir }: Project): RunToResume {
+function runInStatus(project: Project): RunToResume {
+  const { dir } = project;
   const status = readStatus(dir, Date.now());
   const { live } = status;
   if (!live) {
@@ -62,7 +64,12 @@ function runInStatus({ dir }: Project): RunToResume {
       `The command of the last run, "${oneLine(live.title)}", was not stored. Run that command again, or \`ralph\`.`,
     );
   }
-  if (status.jobs.length > 0) flags.parallel = true;
+  if (status.jobs.length > 0) {
+    if (!hasResumption(project)) {
+      throw new UserError("The last run left no jobs to carry on here. If it was a `ralph job`, see `ralph job list`.");
+    }
+    flags.parallel = true;
+  }
   return { command: "loop", args: [], flags, caveat: caveatFor(flags, status, live) };
 }
 

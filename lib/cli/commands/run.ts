@@ -62,14 +62,17 @@ export async function run(asked: Call): Promise<number> {
   const kind = foundKind(asked, project);
   const input = { dir: project.dir, flags: asked.flags, defaults: kind.defaults, frontMatter: frontMatterOf(kind) };
   const ask = questions(asked.signal);
-  const answers = await interview(ask, loadConfig(input), !kind.promptFile);
+  const config = loadConfig(input);
+  const { worktree } = config.settings;
+  const answers = await interview(ask, config, !kind.promptFile && !worktree);
   const call = {
     ...asked,
     flags: { ...asked.flags, ...answers },
     argv: [...asked.argv, ...asArguments(answers), "--yes"],
   };
 
-  if (await ask.confirm("One trial iteration first?", false)) {
+  // A trial works in the checkout, which --worktree is to keep agents out of.
+  if (!worktree && await ask.confirm("One trial iteration first?", false)) {
     const trial = { ...call, options: {}, flags: { ...call.flags, parallel: false, pr: false } };
     const end = await launchFoundWork(trial, { traits: { once: true } });
     // A trial that finishes the work still leaves the pull request to open.

@@ -15,6 +15,7 @@ import { lastTaskFile } from "../../store/last_run.ts";
 import { RALPH_DIR } from "../../store/paths.ts";
 import { openProject, type Project, projectDir } from "../../store/project.ts";
 import { readStatus, statusJson } from "../../store/status_file.ts";
+import { planOnBranch } from "../../store/work_branch.ts";
 import { isFolder, statOf } from "../../system/files.ts";
 import { crashAdvice, crashedLoop } from "../../ui/crash.ts";
 import { factTable, print, table } from "../../ui/terminal.ts";
@@ -40,7 +41,8 @@ export async function describeStatus(dir: string): Promise<string> {
   if (!taskFile && !isFolder(join(dir, RALPH_DIR))) {
     throw new UserError("Nothing is set up here. Run `ralph init`.", NOT_SET_UP);
   }
-  const boxes = requiredBoxesOf(work);
+  const onBranch = await planOnBranch(await openProject(dir), taskFile);
+  const boxes = onBranch?.boxes ?? requiredBoxesOf(work);
   const { done, total } = tally(boxes);
   const lastFile = status.live?.task_file;
   const isOfOtherTask = lastFile && resolve(dir, lastFile) !== taskFile;
@@ -48,6 +50,7 @@ export async function describeStatus(dir: string): Promise<string> {
   const asked = status.questions.map(({ id, text }) => [oneLine(id), oneLine(text, 600)] as const);
   const rows = {
     Task: taskFile && `${relative(dir, taskFile)}: ${done}/${total} done`,
+    Branch: onBranch?.branch,
     Next: selectBox(boxes, (box) => parked.includes(boxId(box)))?.description,
     Iteration: String(readIteration(dir)),
     ...isOfOtherTask ? { "Last run": `${lastFile}: ${stateOf(dir, status)}` } : { State: stateOf(dir, status) },
@@ -79,7 +82,7 @@ async function currentStatus(dir: string): Promise<Status> {
   if (countsAreCurrent(dir, status)) return status;
   const project = await openProject(dir);
   const work = workOfStatus(project, status);
-  const boxes = requiredBoxesOf(work);
+  const boxes = (await planOnBranch(project, work?.taskFile))?.boxes ?? requiredBoxesOf(work);
   // The record outlasts a `git clean`, which the status file does not.
   const stored = work && (await import("../../engine/workspace/stored_task.ts")).readStoredTask(project, work.taskFile);
   const states = stored?.record?.boxes ?? new Map();

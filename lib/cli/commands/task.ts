@@ -26,6 +26,7 @@ import {
   tasksYaml,
   writeTaskList,
 } from "../../store/task_file.ts";
+import { planOnBranch } from "../../store/work_branch.ts";
 import { isFile } from "../../system/files.ts";
 import { complain, print } from "../../ui/terminal.ts";
 import { type Call, type Handler, NOT_SET_UP } from "../command.ts";
@@ -58,15 +59,17 @@ function locate(
 const rowsOf = (boxes: Box[], { settings }: Config): TaskRow[] =>
   boxes.map((box) => taskRow(box, settings.defaultGroup));
 
-function open({ flags }: Call): { dir: string; path: string; boxes: Box[]; rows: TaskRow[] } {
+async function open({ flags }: Call): Promise<{ dir: string; path: string; boxes: Box[]; rows: TaskRow[] }> {
   const { dir, taskFile: path, config } = locate(flags);
-  const { boxes, warnings } = loadTaskFile(path);
+  const onBranch = await planOnBranch(await openProject(dir), path);
+  if (onBranch) complain(`These are the boxes on ${onBranch.branch}.`);
+  const { boxes, warnings } = onBranch ? { ...onBranch, warnings: [] } : loadTaskFile(path);
   for (const warning of [...warnings, orderProblem(boxes) ?? []].flat()) complain(describeProblem(path, warning));
   return { dir, path, boxes, rows: rowsOf(boxes, config) };
 }
 
-export function list(call: Call): number {
-  const { rows } = open(call);
+export async function list(call: Call): Promise<number> {
+  const { rows } = await open(call);
   const width = rows.reduce((widest, { id }) => Math.max(widest, id.length), 0);
   const line = ({ id, status, description }: TaskRow): string =>
     `${id.padEnd(width)}  ${status.padEnd(9)}  ${oneLine(description, Infinity)}`;
@@ -74,8 +77,8 @@ export function list(call: Call): number {
   return 0;
 }
 
-export function next(call: Call): number {
-  const box = selectBox(open(call).boxes);
+export async function next(call: Call): Promise<number> {
+  const box = selectBox((await open(call)).boxes);
   if (box) print(`${boxId(box)}|${box.status}|${oneLine(box.description, Infinity)}`);
   return 0;
 }
@@ -101,7 +104,8 @@ export async function change(project: Project, flags: Flags, asked: Asked, signa
   if (asked.kind !== "accept") loadTaskFile(taskFile);
   const told = await (await import("./users_change.ts")).changeAsUser(spec, asked, signal);
   if (isFile(join(project.dir, TASKS_YAML))) {
-    writeTaskList(project.dir, taskFile!, rowsOf(readTaskFile(taskFile).boxes, config));
+    const { boxes } = await planOnBranch(project, taskFile) ?? readTaskFile(taskFile);
+    writeTaskList(project.dir, taskFile!, rowsOf(boxes, config));
   }
   return told;
 }
@@ -134,15 +138,15 @@ export function redo(call: Call): Promise<number> {
 }
 
 export async function parse(call: Call): Promise<number> {
-  const { dir, path, boxes, rows } = open(call);
+  const { dir, path, boxes, rows } = await open(call);
   ensureIgnoreRules(await openProject(dir));
   writeTaskList(dir, path, rows);
   print(`Wrote ${plural(boxes.length, "box", "boxes")} to ${TASKS_YAML}.`);
   return 0;
 }
 
-export function exportYaml(call: Call): number {
-  const { dir, path, rows } = open(call);
+export async function exportYaml(call: Call): Promise<number> {
+  const { dir, path, rows } = await open(call);
   print(tasksYaml(relative(dir, path), rows).trimEnd());
   return 0;
 }

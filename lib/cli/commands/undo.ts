@@ -1,56 +1,104 @@
 import { causeOf } from "../../core/checks/failure_lines.ts";
 import { checkVerdict } from "../../core/record/log_line.ts";
 import { asNotice } from "../../core/record/notices.ts";
+import type { Emit } from "../../core/record/run_event.ts";
 import { boxId } from "../../core/tasks/box.ts";
-import { listSome } from "../../core/text/format.ts";
+import { commitSubject, listSome } from "../../core/text/format.ts";
 import { indent, oneLine } from "../../core/text/plain_text.ts";
 import { UserError } from "../../core/user_error.ts";
 import { finishLastRun, openCheckout } from "../../engine/place/after_crash.ts";
+import { finishLanding } from "../../engine/place/standing.ts";
+import { finishTakeBack, type TakenBack } from "../../engine/place/take_back.ts";
 import { undoBoxes } from "../../engine/place/undo.ts";
-import { betweenRuns } from "../../engine/run/users_changes.ts";
+import { betweenRuns, type OpenTask } from "../../engine/run/users_changes.ts";
+import type { WorkspaceSpec } from "../../engine/workspace/spec.ts";
+import { carryTaskHere } from "../../engine/workspace/stored_task.ts";
+import type { Workspace } from "../../engine/workspace/workspace.ts";
+import { BranchTask } from "../../plans/parallel/branch_task.ts";
 import { readIteration } from "../../store/counters.ts";
 import { lastRunFile } from "../../store/last_run.ts";
 import { openProject } from "../../store/project.ts";
 import { isInsideLoop, withRunLock } from "../../store/run_lock.ts";
 import { confining, openSandbox } from "../../store/sandbox.ts";
 import { tryCheck } from "../../store/try_check.ts";
+import { planOnBranch } from "../../store/work_branch.ts";
+import { commitOnly } from "../../system/git_worktree.ts";
 import { maskAll } from "../../system/secrets.ts";
 import { complain, factTable, print } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
 import { lastSpec } from "./task.ts";
 import { updateRecords } from "./users_change.ts";
 
+function emitterFor(task: OpenTask): Emit {
+  return betweenRuns(task, (event) => {
+    const told = asNotice(maskAll(event));
+    if (told) complain(told.text);
+  });
+}
+
+function printUndone({ boxes, files, commit, command, spans }: TakenBack, branch?: string): void {
+  const left = spans.filter(({ afterCrash }) => afterCrash);
+  print(factTable({
+    Branch: branch,
+    Reopened: listSome(boxes.map((box) => `${boxId(box)} (${oneLine(box.description, 60)})`)),
+    "Taken back": listSome(files, 20) || "nothing, as it changed nothing",
+    Commit: commit?.slice(0, 7),
+    "To restore": branch ? commit && `on ${branch}, git revert ${commit.slice(0, 7)}` : command,
+    Left: left.map(({ from, to }) =>
+      `what changed round a crash, which may be yours: git diff ${from.slice(0, 10)} ${to.slice(0, 10)}`
+    ).join("; "),
+  }, 1000));
+}
+
+/** Runs the check, after `setup` if there is one, and returns the exit code. */
+async function checkAfterUndo({ check, spec }: Workspace, signal: AbortSignal, setup?: string): Promise<number> {
+  if (check === undefined) return 0;
+  const sandbox = confining(await openSandbox(spec.project, spec.config));
+  const prepared = setup === undefined ? undefined : await tryCheck(setup, spec.config, sandbox, signal);
+  const result = prepared?.passed === false ? prepared : await tryCheck(check, spec.config, sandbox, signal);
+  print(`\nUndone. \`${oneLine(result.command)}\` ${checkVerdict(result)}.`);
+  if (!result.passed) print(indent(causeOf(result.output)));
+  return result.passed ? 0 : 1;
+}
+
+async function undoInCheckout(spec: WorkspaceSpec, names: string[], signal: AbortSignal): Promise<number> {
+  await carryTaskHere(spec.project, spec.taskFile);
+  const workspace = await openCheckout(spec, complain);
+  const emit = emitterFor(workspace);
+  const finished = await finishLastRun(workspace, readIteration(workspace.dir), emit);
+  const undone = await undoBoxes(workspace, names, finished, emit);
+  updateRecords(workspace);
+  printUndone(undone);
+  return await checkAfterUndo(workspace, signal);
+}
+
+function undoOnBranch(task: BranchTask, names: string[], signal: AbortSignal): Promise<number> {
+  const emit = emitterFor(task);
+  return task.inWorktree(async (workspace) => {
+    const { dir, planPath, snapshot: { branch } } = workspace;
+    await finishLanding(workspace, emit);
+    const undone = await undoBoxes(workspace, names, await finishTakeBack(workspace, emit), emit);
+    // A box that changed nothing is reopened by no commit, and the worktree's files are about to go.
+    const refusal = await commitOnly(dir, [planPath!], commitSubject(`reopen ${listSome(names)}`));
+    if (refusal) throw new UserError(`${planPath} could not be committed on ${branch}: ${refusal}`);
+    task.boxes = workspace.boxes;
+    updateRecords(task);
+    printUndone(undone, branch);
+    return await checkAfterUndo(workspace, signal, task.spec.config.settings.setup);
+  });
+}
+
 /** `ralph undo`. It exits 1 if the check fails afterwards, and the undo stands all the same. */
 export async function undo({ args, flags, signal }: Call): Promise<number> {
   const project = await openProject();
   if (isInsideLoop(project)) throw new UserError("Only the user can undo a box, not an agent that ralph started.");
-  const { check, sandbox: confines, writable } = lastRunFile(project).read()?.flags ?? {};
-  const spec = lastSpec(project, { check, sandbox: confines, writable, ...flags });
-  const sandbox = confining(await openSandbox(project, spec.config));
+  const { check, sandbox, writable, setup } = lastRunFile(project).read()?.flags ?? {};
+  const spec = lastSpec(project, { check, sandbox, writable, setup, ...flags });
+  const names = args as string[];
   return await withRunLock(project, async () => {
-    const workspace = await openCheckout(spec, complain);
-    const emit = betweenRuns(workspace, (event) => {
-      const told = asNotice(maskAll(event));
-      if (told) complain(told.text);
-    });
-    const finished = await finishLastRun(workspace, readIteration(project.dir), emit);
-    const { boxes, files, commit, command, spans } = await undoBoxes(workspace, args as string[], finished, emit);
-    const left = spans.filter(({ afterCrash }) => afterCrash);
-    updateRecords(workspace);
-    print(factTable({
-      Reopened: listSome(boxes.map((box) => `${boxId(box)} (${oneLine(box.description, 60)})`)),
-      "Taken back": listSome(files, 20) || "nothing, as it changed nothing",
-      Commit: commit?.slice(0, 7),
-      "To restore": command,
-      Left: left.map(({ from, to }) =>
-        `what changed round a crash, which may be yours: git diff ${from.slice(0, 10)} ${to.slice(0, 10)}`
-      ).join("; "),
-    }, 1000));
-    const { check } = workspace;
-    if (check === undefined) return 0;
-    const result = await tryCheck(check, spec.config, sandbox, signal);
-    print(`\nUndone. \`${oneLine(result.command)}\` ${checkVerdict(result)}.`);
-    if (!result.passed) print(indent(causeOf(result.output)));
-    return result.passed ? 0 : 1;
+    const plan = await planOnBranch(project, spec.taskFile);
+    return await (plan
+      ? undoOnBranch(await BranchTask.open(spec, plan), names, signal)
+      : undoInCheckout(spec, names, signal));
   });
 }

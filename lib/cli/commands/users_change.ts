@@ -5,10 +5,10 @@ import { isOpen, tally } from "../../core/tasks/box.ts";
 import type { PlanEdit } from "../../core/tasks/plan_edit.ts";
 import { UserError } from "../../core/user_error.ts";
 import { openCheckout } from "../../engine/place/after_crash.ts";
-import { applyChange, betweenRuns, describeEdit } from "../../engine/run/users_changes.ts";
+import { applyChange, betweenRuns, changeBoxes, describeEdit, type OpenTask } from "../../engine/run/users_changes.ts";
 import type { WorkspaceSpec } from "../../engine/workspace/spec.ts";
-import { readStoredTask } from "../../engine/workspace/stored_task.ts";
-import { Workspace } from "../../engine/workspace/workspace.ts";
+import { carryTaskHere, readStoredTask } from "../../engine/workspace/stored_task.ts";
+import { BranchTask } from "../../plans/parallel/branch_task.ts";
 import { type Asked, postRequest, readRequests, removeRequest } from "../../store/inbox.ts";
 import { readLoops, saveLoop, taskFileOf } from "../../store/named/loops.ts";
 import type { Project } from "../../store/project.ts";
@@ -16,6 +16,7 @@ import { readReport, reportFromJournals, saveReport } from "../../store/reports.
 import { isInsideLoop, runningLoop, withRunLock } from "../../store/run_lock.ts";
 import { readStatus, statusFile } from "../../store/status_file.ts";
 import { editTaskFile } from "../../store/task_file.ts";
+import { branchBoxesFile, type PlanOnBranch, planOnBranch } from "../../store/work_branch.ts";
 import { sleep } from "../../system/clock.ts";
 import { maskAll } from "../../system/secrets.ts";
 import { complain } from "../../ui/terminal.ts";
@@ -34,34 +35,36 @@ async function askLoop(project: Project, asked: Asked, signal: AbortSignal): Pro
 }
 
 /** The dashboard shows the last run's status, in which a box that is answered now would still ask. */
-function updateQuestions(workspace: Workspace): void {
-  const file = statusFile(workspace.dir);
+function updateQuestions(workspace: OpenTask): void {
+  const file = statusFile(workspace.spec.project.dir);
   const status = file.read();
   if (!status || !isAbout(workspace.spec, status)) return;
   const { parked, questions } = waitingOn(workspace.boxes, workspace.record.boxes);
+  const { boxesElsewhere: boxes, spec: { project } } = workspace;
+  if (boxes) branchBoxesFile(project.dir, status.live!.run_id).write({ boxes: maskAll(boxes) });
   file.write({
     ...status,
-    tasks: { ...status.tasks, parked: parked.length },
+    tasks: { ...status.tasks, ...boxes && tally(boxes), parked: parked.length },
     questions,
     live: { ...status.live!, parked },
   });
 }
 
 /** The last run's report is of the whole task, so it follows what the user has changed since. */
-function updateReport({ spec: { project, taskFile }, boxes, record }: Workspace): void {
-  const report = readReport(project, Date.now());
+function updateReport({ spec: { project, taskFile }, boxes, record, boxesElsewhere }: OpenTask): void {
+  const report = readReport(project, Date.now(), undefined, boxesElsewhere);
   if (!report?.exit_reason || resolve(project.dir, report.task_file ?? "") !== taskFile) return;
   const waiting = maskAll(waitingOn(boxes, record.boxes));
   // The boxes of jobs are those of the branch that they landed on.
-  const isHere = report.jobs.length === 0 || tally(boxes).done > 0;
+  const isHere = boxesElsewhere || report.jobs.length === 0 || tally(boxes).done > 0;
   const rebuilt = isHere && reportFromJournals(project, report.run_id, boxes);
   saveReport(project.dir, { ...report, ...rebuilt && { tasks: rebuilt.tasks, boxes: rebuilt.boxes }, ...waiting });
 }
 
-export function updateRecords(workspace: Workspace): void {
+export function updateRecords(workspace: OpenTask): void {
   updateQuestions(workspace);
   updateReport(workspace);
-  const { dir, boxes, spec: { taskFile } } = workspace;
+  const { boxes, spec: { project: { dir }, taskFile } } = workspace;
   const loop = readLoops(dir).find((loop) => loop.status === "completed" && taskFileOf(dir, loop) === taskFile);
   if (loop && boxes.some(isOpen)) saveLoop(dir, { ...loop, status: "paused", completedAt: undefined });
 }
@@ -77,12 +80,19 @@ function hasRecord(spec: WorkspaceSpec): boolean {
   return Boolean(state?.inFlight || record?.boxes.size);
 }
 
+async function changeOnBranch(spec: WorkspaceSpec, plan: PlanOnBranch, asked: Asked): Promise<string> {
+  const task = await BranchTask.open(spec, plan);
+  const told = await changeBoxes(task, asked, betweenRuns(task), task.editPlan);
+  updateRecords(task);
+  return `On ${plan.branch}: ${told}`;
+}
+
 /** Makes a change as the user's, and returns what to tell them. A running loop holds the record, so it is asked to. */
 export async function changeAsUser(spec: WorkspaceSpec, asked: Asked, signal: AbortSignal): Promise<string> {
   const { project, taskFile } = spec;
   const isEdit = !["accept", "answer", "redo"].includes(asked.kind);
   // An agent's edit is judged like any other that it makes.
-  if (isEdit && (isInsideLoop(project) || !hasRecord(spec))) {
+  if (isEdit && (isInsideLoop(project) || (!hasRecord(spec) && !await planOnBranch(project, taskFile)))) {
     return describeEdit(asked as PlanEdit, editTaskFile(taskFile!, asked as PlanEdit));
   }
   if (isInsideLoop(project)) {
@@ -95,6 +105,10 @@ export async function changeAsUser(spec: WorkspaceSpec, asked: Asked, signal: Ab
     if (reply) throw new UserError(reply.text);
   }
   return await withRunLock(project, async () => {
+    // What there is to accept is in the checkout.
+    const plan = asked.kind === "accept" ? undefined : await planOnBranch(project, taskFile);
+    if (plan) return await changeOnBranch(spec, plan, asked);
+    await carryTaskHere(project, taskFile);
     const workspace = await openCheckout(spec, complain);
     const told = await applyChange(workspace, asked, betweenRuns(workspace));
     updateRecords(workspace);

@@ -18,6 +18,7 @@ const NOT_ASIDE: Flags = {
   pushEvery: "0",
   review: false,
   parallel: false,
+  worktree: false,
   continue: false,
 };
 

@@ -25,8 +25,9 @@ function caps({ maxIterations, timeout, maxCost, maxTime, calls }: Settings, onc
   ].filter(Boolean).join(", ");
 }
 
-function pushing({ pushEvery, pr }: Settings): string {
-  const regular = pushEvery === 1 ? "after each iteration that commits" : `every ${plural(pushEvery, "commit")}`;
+export function pushing({ pushEvery, pr, worktree }: Settings): string {
+  const each = worktree ? "after each box that lands" : "after each iteration that commits";
+  const regular = pushEvery === 1 ? each : `every ${plural(pushEvery, "commit")}`;
   const times = [pushEvery > 0 && regular, pr && "at the end, and opens a pull request"].filter(Boolean);
   return times.length > 0 ? `ralph pushes ${times.join(", and ")}` : "nothing is pushed";
 }

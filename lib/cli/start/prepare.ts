@@ -16,7 +16,7 @@ import { chooseAgents, chooseReviewer, type InstalledAgent, optionsFor } from ".
 import { openProject, type Project } from "../../store/project.ts";
 import { runningLoop } from "../../store/run_lock.ts";
 import { confining, openSandbox } from "../../store/sandbox.ts";
-import { type Config, loadConfig } from "../../store/settings.ts";
+import { type Config, loadConfig, usesJobs } from "../../store/settings.ts";
 import { describeProblem, frontMatterOf, loadTaskFile, readTaskFile } from "../../store/task_file.ts";
 import { stopProgramsWhen } from "../../system/deadline.ts";
 import { defaultRemote } from "../../system/git.ts";
@@ -44,11 +44,11 @@ export async function openForRun({ options }: Call, dir?: string): Promise<Proje
 }
 
 async function assertGitReady({ dir, repo }: Project, { settings }: Config): Promise<void> {
-  const { requireGit, branch, pr, parallel, autoCommit, pushEvery } = settings;
-  if (pr && !branch && !parallel) {
+  const { requireGit, branch, pr, autoCommit, pushEvery } = settings;
+  if (pr && !branch && !usesJobs(settings)) {
     throw new UsageError("--pr needs --branch NAME, the branch to open the pull request from.");
   }
-  if (!repo && (requireGit || branch || pr || parallel || autoCommit || pushEvery > 0)) {
+  if (!repo && (requireGit || branch || pr || usesJobs(settings) || autoCommit || pushEvery > 0)) {
     if (!which("git")) throw new UserError("git was not found on PATH. Install it, and try again.");
     throw new UserError(`${dir} is not in a git repository. Run \`git init\` there, and try again.`);
   }
@@ -103,7 +103,7 @@ function vetAgents(
 function fitToBoxes({ settings, given }: Config, taskFile: string, boxes: Box[]): void {
   const problem = orderProblem(boxes);
   if (problem) throw new UserError(describeProblem(taskFile, problem));
-  if (!given.has("maxIterations") && !settings.parallel) settings.maxIterations += tally(boxes).open;
+  if (!given.has("maxIterations") && !usesJobs(settings)) settings.maxIterations += tally(boxes).open;
 }
 
 /**

@@ -14,6 +14,7 @@ import { readyForPullRequest } from "../../project/github/branches.ts";
 import { readRequests } from "../../store/inbox.ts";
 import { lastRunFile, type RunCommand } from "../../store/last_run.ts";
 import { assertNoLoop, sharingCheckout, withRunLock } from "../../store/run_lock.ts";
+import { workBranchFile } from "../../store/work_branch.ts";
 import { localBranches } from "../../system/git.ts";
 import { outgoingSubjects } from "../../system/git_outgoing.ts";
 import type { RunView } from "../../ui/monitor/run_dashboard.ts";
@@ -127,6 +128,7 @@ export async function startRun(call: Call, first: Prepared, options: StartOption
 
     const body = async (run: Run): Promise<Stop> => {
       if (options.command) lastRunFile(project).write(options.command);
+      if (!options.ownsBranch) workBranchFile(project, prepared.kind.taskFile).remove();
       const known = branch && settings.pr ? await localBranches(project.dir) : [];
       const end = await (options.body?.(run) ?? runKind(run, prepared, options.traits)).catch(errorStop);
       return branch && settings.pr ? await publish(run, end, { branch, base, usual, signal }, known) : end;

@@ -6,7 +6,7 @@ import { promptKind } from "../../plans/prompt.ts";
 import { taskKind } from "../../plans/task.ts";
 import { findWork, refuseTemplate } from "../../store/find_work.ts";
 import type { Project } from "../../store/project.ts";
-import { type Config, loadConfig } from "../../store/settings.ts";
+import { type Config, loadConfig, usesJobs } from "../../store/settings.ts";
 import { flagOf } from "../../store/settings_table.ts";
 import { type Call, exitCodeOf } from "../command.ts";
 import { negationOf } from "../setting_options.ts";
@@ -23,17 +23,18 @@ export function foundKind({ flags }: Call, { dir }: Project): WorkKind {
 }
 
 function refuseParallelFlags({ input: { flags } }: Config): void {
-  const stray = settingsOn("Parallel").find((name) => name !== "parallel" && name in flags);
+  const stray = settingsOn("Parallel").find((name) => name !== "parallel" && name !== "worktree" && name in flags);
   if (!stray) return;
   const flag = flags[stray] === false ? negationOf(stray) : flagOf(stray);
-  throw new UsageError(`${flag} is for parallel mode. Add --parallel, or leave it out.`);
+  const modes = stray === "setup" ? "--parallel or --worktree" : "--parallel";
+  throw new UsageError(`${flag} is for parallel mode. Add ${modes}, or leave it out.`);
 }
 
 export async function launchFoundWork(call: Call, options: StartOptions = {}): Promise<Stop | undefined> {
   const project = await openForRun(call, call.args[0]);
   // One iteration is one agent, whatever the settings say.
   const once = options.traits?.once;
-  const asked = once ? { ...call, flags: { ...call.flags, parallel: false } } : call;
+  const asked = once ? { ...call, flags: { ...call.flags, parallel: false, worktree: false } } : call;
   const again = (): Promise<Prepared> => prepare(asked, project, foundKind(asked, project));
   const prepared = await again();
   const { config, taskFile, promptFile } = prepared.spec;
@@ -42,7 +43,7 @@ export async function launchFoundWork(call: Call, options: StartOptions = {}): P
   const isPromptsPlan = promptFile && !config.given.has("taskFile");
   const files = { taskFile: isPromptsPlan ? undefined : named(taskFile), promptFile: named(promptFile) };
   const command = { command: "loop", args: [], flags: { ...call.flags, ...files } };
-  if (config.settings.parallel) {
+  if (usesJobs(config.settings)) {
     return await (await import("./parallel.ts")).launchParallel(call, prepared, { ...options, command });
   }
   if (!once) refuseParallelFlags(config);

@@ -7,6 +7,7 @@ import { storiesOf } from "./box_stories.ts";
 import type { Kept, NotKept, UsersThings } from "./kept.ts";
 import { launchesOf } from "./launches.ts";
 import type { LeftOut } from "./left_out.ts";
+import { landedLockFiles, type LockFile } from "./lock_files.ts";
 import { type ReportBox, reportBoxes } from "./report_boxes.ts";
 import type { EntryOf, JobState, JournalEntry, RunEvent } from "./run_event.ts";
 import { addCost } from "./update_status.ts";
@@ -34,6 +35,10 @@ export interface Report {
   verified: boolean;
   task_title?: string | null;
   pr_url?: string | null;
+  /** The branch that jobs landed on, where that was not the checkout's. */
+  branch?: string | null;
+  /** The lock files that the task's landings changed. */
+  lock_files?: LockFile[];
   /** The task's iterations in which git was told to skip its hooks. */
   no_verify?: number[];
   /** What confined the agents, or null for nothing. Release 0.1.0 does not say. */
@@ -211,6 +216,8 @@ export function buildReport(
     verified: stop?.status === "completed" && check?.passed === true && (!baseline || journal.some(showsWork)),
     baseline: baseline ? { passed: baseline.passed, cannot_start: baseline.cannotStart ?? null } : null,
     pr_url: all("pull_request").at(-1)?.url ?? null,
+    branch: all("work_branch").at(-1)?.name ?? null,
+    lock_files: landedLockFiles(wholeTask),
     no_verify: launchesOf(wholeTask).filter(({ skippedHooks }) => skippedHooks).map(({ iteration }) => iteration),
     sandbox: start?.sandbox,
     flaky_check: all("check_finished").some(({ check }) => check.flaky),

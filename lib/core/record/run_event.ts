@@ -142,6 +142,8 @@ export type RunEvent =
   | { type: "push_held"; reason: string; command: string }
   | { type: "skipped_hooks"; verb: string }
   | { type: "pull_request"; url: string; isDraft: boolean }
+  /** Jobs land on this branch, which is not the checkout's. */
+  | { type: "work_branch"; name: string }
   | { type: "pushed"; what: string }
   | { type: "circuit"; state: CircuitState; reason: string }
   | { type: "job"; title: string; state: JobState; branch?: string; detail?: string }

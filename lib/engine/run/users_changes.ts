@@ -27,10 +27,13 @@ const DONE: Record<PlanEdit["kind"], string> = {
 /** Makes an edit where the run's plan is, and returns the boxes that it changed. */
 export type PlanEditor = (edit: PlanEdit) => Box[] | Promise<Box[]>;
 
+/** What the user's changes to boxes need of a task, be its plan in a workspace or on a branch. */
+export type OpenTask = Pick<Workspace, "spec" | "record" | "boxes" | "boxesElsewhere" | "withOwnKeys" | "save">;
+
 export const describeEdit = ({ kind }: PlanEdit, [box]: Box[]): string =>
   `${DONE[kind]} ${boxId(box)}: ${oneLine(box.description)}`;
 
-function answer(workspace: Workspace, { box: name = "", text }: Asked, emit: Emit): string {
+function answer(workspace: OpenTask, { box: name = "", text }: Asked, emit: Emit): string {
   const { record, boxesElsewhere, spec: { taskFile, byBox } } = workspace;
   if (!byBox) throw new UserError("Only task files and named loops keep answers. For this work, use `ralph steer`.");
   const boxes = boxesElsewhere ?? workspace.withOwnKeys(loadTaskFile(taskFile).boxes);
@@ -61,23 +64,26 @@ export async function applyChange(
   workspace: Workspace,
   asked: Asked,
   emit: Emit,
-  editor?: PlanEditor,
+  editor: PlanEditor = (edit) => workspace.editPlan(edit),
 ): Promise<string> {
-  if (asked.kind === "accept") return await accept(workspace, emit);
+  return await (asked.kind === "accept" ? accept(workspace, emit) : changeBoxes(workspace, asked, emit, editor));
+}
+
+export async function changeBoxes(workspace: OpenTask, asked: Asked, emit: Emit, editor: PlanEditor): Promise<string> {
   if (asked.kind === "answer") return answer(workspace, asked, emit);
   if (asked.kind === "redo") {
     answer(workspace, { ...asked, text: `This was ticked once, and is to be done again: ${asked.text}` }, emit);
-    await applyChange(workspace, { kind: "incomplete", text: asked.box! }, emit, editor);
+    await changeBoxes(workspace, { kind: "incomplete", text: asked.box! }, emit, editor);
     return `Reopened ${asked.box}. Its work stays, and its next agent is told why.`;
   }
   const edit = asked as PlanEdit;
-  const told = describeEdit(edit, editor ? await editor(edit) : workspace.editPlan(edit));
+  const told = describeEdit(edit, await editor(edit));
   emit(notice("info", "PLAN", told));
   return told;
 }
 
 /** For a command of the user's while no run is under way: the record gets what it needs, and `listener` hears of it all. */
-export const betweenRuns = ({ record }: Workspace, listener?: Emit): Emit => (event) => {
+export const betweenRuns = ({ record }: OpenTask, listener?: Emit): Emit => (event) => {
   record.add(isBoxEvent(event) ? event : maskAll(event), { at: Date.now(), betweenRuns: true });
   listener?.(event);
 };

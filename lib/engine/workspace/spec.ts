@@ -1,3 +1,4 @@
+import type { Box } from "../../core/tasks/box.ts";
 import type { Project } from "../../store/project.ts";
 import type { Config } from "../../store/settings.ts";
 import type { TaskRecord } from "../../store/task_record.ts";
@@ -24,4 +25,6 @@ export interface Borrowed {
   check?: string;
   /** The check and the boxes' own, as one command. */
   guardedChecks?: string;
+  /** The boxes with the record's keys, where the worktree does have the task. */
+  boxes?: Box[];
 }

@@ -1,6 +1,8 @@
 import type { Project } from "../../store/project.ts";
 import { recordPath, TaskRecord } from "../../store/task_record.ts";
 import { copyRecord } from "../../store/task_records.ts";
+import { workBranchFile } from "../../store/work_branch.ts";
+import { currentBranch } from "../../system/git.ts";
 import { forgetAgentsEnd } from "./agents_time.ts";
 import { carryOverCheckout, leaveSharedRecord } from "./format_1.ts";
 import { emptyTaskState, lastBranchFile, type TaskState, taskStateFile } from "./task_state.ts";
@@ -47,6 +49,14 @@ export function inheritTask(
   // The new branch is the one that carries on, so an iteration that a crash cut short goes with it.
   const taskId = copyRecord(project, { taskId: state.taskId, inFlight: false });
   taskStateFile(project, taskFile, to).write({ ...state, madeFrom: from, taskId });
+}
+
+/** Where a task's jobs land on a work branch, its record follows the user to a branch that has none of its own. */
+export async function carryTaskHere(project: Project, taskFile: string | undefined): Promise<void> {
+  if (!workBranchFile(project, taskFile).read()) return;
+  const here = await currentBranch(project.dir);
+  const last = lastBranchFile(project, taskFile).read();
+  if (here && last && !taskStateFile(project, taskFile, here).read()) inheritTask(project, taskFile, last.branch, here);
 }
 
 /** Has the next run take what has changed since the last for an agent's doing, as it would after a crash. */

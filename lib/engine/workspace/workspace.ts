@@ -121,6 +121,7 @@ export class Workspace {
     const store = new TaskStateStore(project, taskFile, await branchOfTaskState(project, taskFile, snapshot));
     const tree = new WorkingTree(project, taskFile, snapshot);
     const state = store.read(warn);
+    state.boxes = borrowed?.boxes ?? state.boxes;
     const history = borrowed ? [] : leaveSharedRecord(project, store.path, state);
     const workspace = new Workspace(spec, tree, store, state, borrowed);
     if (!workspace.tamperCheck.hasNewTask) workspace.record.startWith(history);

@@ -32,6 +32,8 @@ export class CommittedTasks {
     private readonly branch: string,
     private readonly defaultGroup: number,
     private readonly withKeys: (boxes: Box[]) => Box[] = (boxes) => boxes,
+    /** Jobs that follow each other may all write to the progress notes. */
+    private readonly sharesNotes = false,
   ) {
     this.path = taskPath(project, taskFile);
   }
@@ -43,21 +45,28 @@ export class CommittedTasks {
 
   /** The files that steer a run. What a job does to them is never merged. */
   get guarded(): string[] {
-    return [this.path, PROGRESS, CONFIG, RALPHRC];
+    return [this.path, ...this.sharesNotes ? [] : [PROGRESS], CONFIG, RALPHRC];
   }
 
   async at(commit: string): Promise<TasksAtCommit> {
     if (this.last?.commit === commit) return this.last;
-    const { path, branch, project: { dir, repo } } = this;
+    const { path, branch, project: { dir } } = this;
     const bytes = (await readCommitted(dir, commit, [path])).get(path);
     if (!bytes) throw new UserError(`${path} is not on the branch ${branch}. Commit it there, and try again.`);
+    this.last = this.parse(commit, bytes);
+    return this.last;
+  }
+
+  /** Throws where the bytes are no plan that jobs can follow. */
+  parse(commit: string, bytes: Uint8Array): TasksAtCommit {
+    const { path, branch, project: { repo } } = this;
     const file = parseTaskFile(this.name, bytes);
     const boxes = this.withKeys(file.boxes);
     const jobs = jobsOf(boxes, this.defaultGroup, `${branch}:${posix.join(repo!.prefix, path)}`);
     const refusal = file.refusal ?? orderProblem(boxes) ?? groupProblem(boxes, jobs);
     if (refusal) throw new UserError(describeProblem(path, refusal));
     if (boxes.length === 0) throw new UserError(`${path} has no boxes to share out. Write one for each job.`);
-    return this.last = { commit, bytes, boxes, jobs };
+    return { commit, bytes, boxes, jobs };
   }
 
   withTicks({ bytes }: TasksAtCommit, { open }: Job): Uint8Array {

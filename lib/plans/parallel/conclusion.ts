@@ -45,7 +45,11 @@ export function jobsFailed({ name }: ParallelRun, failed: Job[], left: Job[]): S
 }
 
 /** How the run ends once no job is ready at `tip`. */
-export async function conclude({ run, name, target, tasks }: ParallelRun, tree: MergeTree, tip: string): Promise<Stop> {
+export async function conclude(
+  { run, name, target, tasks, isAlone }: ParallelRun,
+  tree: MergeTree,
+  tip: string,
+): Promise<Stop> {
   const check = await tree.verdict(tip);
   const { boxes, jobs } = await tasks.at(tip);
   const kept = `Unfinished jobs keep their branches and worktrees, and their logs are in ${runFolder(name)}.`;
@@ -54,7 +58,10 @@ export async function conclude({ run, name, target, tasks }: ParallelRun, tree: 
   if (failure) {
     return stop("jobs_failed", `every box is ticked, but \`${failure.command}\` fails on ${target.name}.`, {
       headline: "The check fails",
-      advice: `Run ralph on ${target.name} with --no-parallel to fix it. If the check needs files that are not ` +
+      advice:
+        `Run ralph on ${target.name} with --no-${
+          isAlone ? "worktree" : "parallel"
+        } to fix it. If the check needs files that are not ` +
         "committed, make them with --setup.",
     });
   }

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Grounds } from "../../core/loop/proof.ts";
 import { notice } from "../../core/record/run_event.ts";
 import type { BoxKey } from "../../core/tasks/box.ts";
-import { commitSubject, listSome } from "../../core/text/format.ts";
+import { listSome } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import { UserError } from "../../core/user_error.ts";
 import type { Workspace } from "../../engine/workspace/workspace.ts";
@@ -11,7 +11,7 @@ import { createFile } from "../../system/files.ts";
 import { git, tryGit } from "../../system/git.ts";
 import { MECHANICAL, stageAnyway } from "../../system/git_worktree.ts";
 import { type Job, reportPath } from "./job.ts";
-import { finishMessage } from "./job_branch.ts";
+import { finishMessage, leftoversSubject } from "./job_branch.ts";
 import type { ParallelRun } from "./parallel_run.ts";
 
 /** A job's work, as its loop left it. */
@@ -26,7 +26,7 @@ export interface JobWork {
 
 /** Commits what the agent left, takes back what was not its to change, and marks the branch finished. Returns its tip. */
 export async function finishJobBranch(
-  { run, tasks, records, name }: ParallelRun,
+  { run, tasks, records, name, isAlone }: ParallelRun,
   job: Job,
   work: JobWork,
 ): Promise<string> {
@@ -34,7 +34,7 @@ export async function finishJobBranch(
   const emit = run.events.emitter(job.id);
   const report = reportPath(name, job);
   const leftovers = uncommitted.filter((path) => path !== report && !tasks.guarded.includes(path));
-  const title = commitSubject(`add what ${job.id} left uncommitted`);
+  const title = leftoversSubject(job.id);
   if (leftovers.length > 0 && !await workspace.committer.commit(leftovers, title, run.signal, emit)) {
     throwIfStopped(run.signal);
     throw new UserError(`git would not commit what its agent left: ${listSome(leftovers)}`);
@@ -51,8 +51,10 @@ export async function finishJobBranch(
     emit(notice("warn", "REFUSED", `a job may not change ${listSome(meddled)}, so that is left out`));
   }
 
-  createFile(join(dir, report), `# ${oneLine(job.box.description)}\n\nThe agent wrote no report.\n`);
-  await stageAnyway(dir, report);
+  if (!isAlone) {
+    createFile(join(dir, report), `# ${oneLine(job.box.description)}\n\nThe agent wrote no report.\n`);
+    await stageAnyway(dir, report);
+  }
   const message = finishMessage(
     job,
     records.lastIteration(job),

@@ -60,6 +60,8 @@ export function readyJobs({ boxes, jobs }: { boxes: Box[]; jobs: Job[] }, isPark
   return jobs.filter(({ box, group }) => group === jobs[0].group && ready.has(box)).sort((a, b) => chain(b) - chain(a));
 }
 
+export const inPlanOrder = (jobs: Job[]): Job[] => jobs.toSorted((a, b) => a.box.line - b.box.line);
+
 /** Why the jobs cannot be put in order, as when one needs a job of a later group. */
 export function groupProblem(boxes: readonly Box[], jobs: readonly Job[]): Problem | undefined {
   const groups = new Map(jobs.flatMap(({ box, group }) => [box, ...partsOf(box, boxes)].map(({ id }) => [id, group])));

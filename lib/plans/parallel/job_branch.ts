@@ -3,7 +3,8 @@ import { type Box, type BoxKey, wordingHash } from "../../core/tasks/box.ts";
 import { commitSubject } from "../../core/text/format.ts";
 import { parseJson } from "../../core/text/json_text.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
-import { git, isAncestor, resolveCommit } from "../../system/git.ts";
+import { RALPH_DIR } from "../../store/paths.ts";
+import { entriesOf, git, isAncestor, resolveCommit } from "../../system/git.ts";
 import { trailerValues } from "../../system/git_worktree.ts";
 import type { Job } from "./job.ts";
 
@@ -21,8 +22,26 @@ export type BranchState =
   | { is: "begun" | "finished"; tip: string }
   | { is: "spent"; tip: string; landedAs: string };
 
-const message = (subject: string, trailers: string[], weakened: string[]): string =>
-  [commitSubject(subject), "", ...trailers, ...weakened.map((text) => `${WEAKENED}: ${oneLine(text, 500)}`)].join("\n");
+/** Git reads trailers from the last paragraph alone, so an agent's own must share it with ralph's. */
+const ENDS_IN_TRAILERS = /\n(?:\n[\w-]+: .*)+$/;
+
+function message(words: string, trailers: string[], weakened: string[]): string {
+  const gap = ENDS_IN_TRAILERS.test(words) ? [] : [""];
+  return [words, ...gap, ...trailers, ...weakened.map((text) => `${WEAKENED}: ${oneLine(text, 500)}`)].join("\n");
+}
+
+export const leftoversSubject = (jobId: string): string => commitSubject(`add what ${jobId} left uncommitted`);
+
+const RALPHS_SUBJECT = /^chore: (?:finish job\d+|add what job\d+ left uncommitted|add the work of iteration \d+)$/m;
+
+/** The message of the first commit in which an agent changed more than its notes. Later ones only amend that work. */
+export async function agentsMessage(dir: string, base: string, tip: string): Promise<string | undefined> {
+  const options = ["-z", "--no-show-signature", "--no-merges", "--reverse", "--format=%B"];
+  const log = await git(dir, ["log", ...options, `${base}..${tip}`, "--", ":/", `:!${RALPH_DIR}`]);
+  const first = entriesOf(log).find((text) => !RALPHS_SUBJECT.test(text));
+  // How a job stands is read from these trailers, so only ralph may write them.
+  return first?.replace(/^Ralph-[\w-]+\s*:.*\n?/gim, "").trim() || undefined;
+}
 
 /** For the last commit of a job's branch. It names the boxes that the agent was given, and what each stands on. */
 export function finishMessage(
@@ -36,12 +55,12 @@ export function finishMessage(
     `${ITERATION}: ${iteration}`,
     ...open.map(({ key }) => `${GROUNDS}: ${JSON.stringify(grounds?.get(key) ?? {})}`),
   ];
-  return message(`finish ${id}`, trailers, weakened);
+  return message(commitSubject(`finish ${id}`), trailers, weakened);
 }
 
-/** For the commit that merges `tip` and ticks the box. */
-export const landingMessage = (job: Job, tip: string, weakened: string[]): string =>
-  message(job.box.description, [`${LANDED}: ${tip}`], weakened);
+/** For the commit that merges `tip` and ticks the box. Without the agent's `words`, it has the box's. */
+export const landingMessage = (job: Job, tip: string, weakened: string[], words?: string): string =>
+  message(words ?? commitSubject(job.box.description), [`${LANDED}: ${tip}`], weakened);
 
 export const weakenedIn = (dir: string, range: string): Promise<string[]> => trailerValues(dir, WEAKENED, range);
 

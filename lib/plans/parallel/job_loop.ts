@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { ORDINARY } from "../../core/loop/policy.ts";
 import { isDone, type Stop } from "../../core/loop/stop.ts";
 import { notice } from "../../core/record/run_event.ts";
-import { commitSubject, listSome } from "../../core/text/format.ts";
+import { listSome } from "../../core/text/format.ts";
 import { fromProject } from "../../core/text/project_path.ts";
 import { UserError } from "../../core/user_error.ts";
 import { agentWorker } from "../../engine/loop/agent_worker.ts";
@@ -17,8 +17,10 @@ import { committedPaths } from "../../system/git_snapshot.ts";
 import { conflictedPaths, MECHANICAL, pathsWithMarkers } from "../../system/git_worktree.ts";
 import { finishJobBranch } from "./finish_job_branch.ts";
 import type { Job } from "./job.ts";
+import { leftoversSubject } from "./job_branch.ts";
 import { jobBrief } from "./job_prompt.ts";
 import type { JobTree } from "./job_tree.ts";
+import { lendNotes } from "./notes.ts";
 import type { ParallelRun } from "./parallel_run.ts";
 import { withoutSetupFiles } from "./setup.ts";
 import { fillSubmodules } from "./submodules.ts";
@@ -53,7 +55,7 @@ export class JobLoop {
         obstacle &&
         await workspace.own.commitLeftovers(
           this.parallel.records.lastIteration(job),
-          commitSubject(`add what ${job.id} left uncommitted`),
+          leftoversSubject(job.id),
           run.signal,
           emit,
         )
@@ -94,8 +96,9 @@ export class JobLoop {
   }
 
   private async loop(attempts: number, refusal?: string): Promise<JobEnd> {
-    const { parallel: { run, dir, name: runName, tasks }, job, tree: { setupFiles } } = this;
+    const { parallel: { run, dir, name: runName, tasks, isAlone }, job, tree: { setupFiles } } = this;
     const { config } = run.spec;
+    const returnNotes = isAlone ? await lendNotes(dir, this.tree.project.dir) : undefined;
     const workspace = await this.openWorkspace();
     const task = { ...await tasks.at(this.base), path: tasks.path };
     const box = task.boxes.find(({ key }) => key === job.box.key) ?? job.box;
@@ -110,6 +113,7 @@ export class JobLoop {
           runName,
           task,
           refusal,
+          isAlone,
           baseline: this.parallel.baseline,
         }),
       worker: agentWorker,
@@ -120,6 +124,7 @@ export class JobLoop {
       job: job.id,
     });
     workspace.close(false);
+    returnNotes?.();
     run.scratch.discard(workspace.spec.project);
     if (!isDone(end)) return { end: end.reason === "max_iterations" ? { ...end, headline: "Out of attempts" } : end };
 

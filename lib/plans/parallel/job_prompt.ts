@@ -5,6 +5,7 @@ import { brief, type BriefTerms } from "../brief.ts";
 import { BOX_MARKERS, markerRules } from "../markers.ts";
 import { COMMIT_STEP, fill, verifyStep } from "../prompt_text.ts";
 import template from "../prompts/job.md" with { type: "text" };
+import aloneTemplate from "../prompts/worktree.md" with { type: "text" };
 import { type Job, reportPath } from "./job.ts";
 
 export interface JobFacts {
@@ -16,6 +17,8 @@ export interface JobFacts {
   /** Why the job's finished work could not land. */
   refusal?: string;
   baseline?: CheckResult;
+  /** No other job runs beside this one, so it reads and writes the notes of its worktree. */
+  isAlone: boolean;
 }
 
 const repairText = (refusal: string): string =>
@@ -27,20 +30,21 @@ const repairText = (refusal: string): string =>
 export function jobBrief(
   job: Job,
   now: PlanState,
-  { runName, refusal, baseline, ...place }: JobFacts,
+  { runName, refusal, baseline, isAlone, ...place }: JobFacts,
 ): Promise<AgentStep> {
-  const rules = fill(template, {
+  const rules = fill(isAlone ? aloneTemplate : template, {
     taskFile: place.task.path,
     verify: verifyStep(now.check),
     commit: COMMIT_STEP,
     markers: `${markerRules("the job is done and committed")}\n${BOX_MARKERS}`,
   });
   const order = `Your job: ${oneLine(job.box.description, 1000)}\n\n` +
-    `That is the box on line ${job.box.line}, with all that is nested in it. Your branch is \`${job.branch}\`. ` +
-    `Write your report in \`${reportPath(runName, job)}\`.`;
+    `That is the box on line ${job.box.line}, with all that is nested in it. Your branch is \`${job.branch}\`.` +
+    (isAlone ? "" : ` Write your report in \`${reportPath(runName, job)}\`.`);
+  const dir = isAlone ? place.worktree : place.dir;
   const state = [
     ...baseline?.cannotStart ? [`The check could not start when this run began: ${baseline.cannotStart}`] : [],
     ...refusal ? [repairText(refusal)] : [],
   ];
-  return brief({ ...now, checkPassed: baseline?.passed }, { ...place, rules, state, order });
+  return brief({ ...now, checkPassed: baseline?.passed }, { ...place, dir, rules, state, order });
 }

@@ -8,8 +8,10 @@ import { oneLine } from "../../core/text/plain_text.ts";
 import { parkBox } from "../../engine/loop/box_outcome.ts";
 import { errorStop, type Run, showBoxes } from "../../engine/run/run.ts";
 import type { Listener } from "../../engine/run/run_events.ts";
+import { branchBoxesFile } from "../../store/work_branch.ts";
 import { CappedLog } from "../../system/capped_log.ts";
 import { readText, writeAtomic } from "../../system/files.ts";
+import { maskAll } from "../../system/secrets.ts";
 import type { TasksAtCommit } from "./committed_tasks.ts";
 import { type Job, runFolder } from "./job.ts";
 
@@ -70,7 +72,11 @@ export class JobRecords {
 
   /** The run's boxes are the target branch's, which need not be the one that is checked out. */
   showBoxes({ boxes }: TasksAtCommit): void {
-    this.run.workspace.boxesElsewhere = boxes;
+    const { workspace, events } = this.run;
+    if (workspace.boxesElsewhere !== boxes) {
+      branchBoxesFile(workspace.dir, events.runId).write({ boxes: maskAll(boxes) });
+    }
+    workspace.boxesElsewhere = boxes;
     showBoxes(this.run);
   }
 

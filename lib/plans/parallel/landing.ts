@@ -22,9 +22,16 @@ import type { ParallelRun } from "./parallel_run.ts";
 export interface FailedLanding {
   /** The job as the task has it there. */
   job: Job;
+  tip: string;
   base: string;
   reason: string;
   output?: string;
+}
+
+/** A job that is fit to land, and that the target will not take for now. */
+export interface Obstructed {
+  /** In git's words. */
+  obstacle: string;
 }
 
 export const explain = ({ reason, output }: FailedLanding): string =>
@@ -76,8 +83,8 @@ function asItStands({ jobs }: TasksAtCommit, { id, branch }: Job, target: string
 }
 
 /**
- * Merges a finished job's `tip`, checks the result, and only then moves the target. Returns the target's new tip.
- * `isRepaired` where the job has had its one more iteration.
+ * Merges a finished job's `tip`, checks the result, and only then moves the target. Returns the target's new tip, or
+ * undefined if someone else has moved it meanwhile. `isRepaired` where the job has had its one more iteration.
  */
 export async function land(
   parallel: ParallelRun,
@@ -85,12 +92,12 @@ export async function land(
   done: Job,
   tip: string,
   isRepaired: boolean,
-): Promise<string | FailedLanding> {
+): Promise<string | FailedLanding | Obstructed | undefined> {
   const { run, target, tasks, records } = parallel;
   const base = await target.tip();
   const atCommit = await tasks.at(base);
   const job = asItStands(atCommit, done, target.name);
-  const refuse = (reason: string, output?: string): FailedLanding => ({ job, base, reason, output });
+  const refuse = (reason: string, output?: string): FailedLanding => ({ job, tip, base, reason, output });
 
   const given = new Set(keysOf(done.open));
   const gained = job.open.filter(({ key }) => !given.has(key)).map(({ description }) => description);
@@ -122,6 +129,5 @@ export async function land(
     records.showBoxes(after);
     return merge.commit;
   }
-  if (await target.tip() !== base) return await land(parallel, tree, done, tip, isRepaired);
-  throw new UserError(`it is finished, but ${target.name} could not take it: ${obstacle}`);
+  return await target.tip() === base ? { obstacle } : undefined;
 }

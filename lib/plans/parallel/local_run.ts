@@ -4,25 +4,61 @@ import { listSome, plural } from "../../core/text/format.ts";
 import { UserError } from "../../core/user_error.ts";
 import type { Run } from "../../engine/run/run.ts";
 import { noteBaseline } from "../../engine/run/run_check.ts";
+import { workBranchFile } from "../../store/work_branch.ts";
 import { throwIfStopped } from "../../system/deadline.ts";
-import { resolveCommit } from "../../system/git.ts";
+import { currentBranch, resolveCommit } from "../../system/git.ts";
 import { conclude, jobsFailed, type Publish, reportFindings, withMerges } from "./conclusion.ts";
 import { type Job, readyJobs } from "./job.ts";
 import { branchState } from "./job_branch.ts";
 import { clearJob, openJobTree, removeJobTree } from "./job_tree.ts";
 import { MergeQueue } from "./merge_queue.ts";
 import type { MergeTree } from "./merge_tree.ts";
+import { NOTES } from "./notes.ts";
 import { type ParallelRun, withParallelRun } from "./parallel_run.ts";
 import { resumptionFile, targetName } from "./resumption.ts";
+import { followRewrite } from "./rewritten_target.ts";
 import { Scheduler } from "./scheduler.ts";
 import { localTarget } from "./target.ts";
+import { TargetPusher } from "./target_pusher.ts";
+import { UsersPlan } from "./users_plan.ts";
+
+const notesOf = ({ isAlone }: ParallelRun): string[] => isAlone ? NOTES : [];
+
+const usersPlanOf = ({ run, tasks, target }: ParallelRun): UsersPlan =>
+  new UsersPlan(run.spec.project, tasks, target.name);
+
+/** No job may start from a plan that is not the user's. */
+async function takePlanAtStart(parallel: ParallelRun): Promise<void> {
+  const { dir, target, tasks } = parallel;
+  const plan = usersPlanOf(parallel);
+  const obstacle = await currentBranch(dir) === target.name
+    ? await plan.commitInPlace(notesOf(parallel))
+    : await plan.commitOn(target, notesOf(parallel));
+  if (obstacle) throw new UserError(`${tasks.path} could not be committed on ${target.name}: ${obstacle}`);
+}
+
+/** Later edits may be half done, so an obstacle is told once, and the run goes on with the plan that it has. */
+function planTaker(parallel: ParallelRun): () => Promise<void> {
+  let told: string | undefined;
+  return async () => {
+    const obstacle = await usersPlanOf(parallel).commitInPlace(notesOf(parallel));
+    if (obstacle && obstacle !== told) {
+      parallel.run.emit(notice("warn", "PLAN", `your edit is not taken in: ${obstacle}`));
+    }
+    told = obstacle;
+  };
+}
 
 async function landJobs(parallel: ParallelRun, tree: MergeTree): Promise<Stop> {
-  const { run, target, tasks } = parallel;
+  const { run, target, tasks, isAlone } = parallel;
+  const takePlan = planTaker(parallel);
   const queue = new MergeQueue(parallel, tree, {
     open: (job) => openJobTree(parallel, job),
     clear: (job, landed) => clearJob(parallel, job, landed),
+    takePlan,
+    follow: (job, tip) => followRewrite(parallel, job, tip),
   });
+  const pusher = new TargetPusher(parallel, tree);
   const scheduler = new Scheduler(parallel, queue);
   run.planEditor = queue.editPlan;
   parallel.records.showBoxes(await tasks.at(await target.tip()));
@@ -30,14 +66,17 @@ async function landJobs(parallel: ParallelRun, tree: MergeTree): Promise<Stop> {
   const refused = parallel.baseline && noteBaseline(run, parallel.baseline);
   if (refused) return refused;
   while (true) {
-    await scheduler.runUntilIdle();
+    await (isAlone ? scheduler.runNext() : scheduler.runUntilIdle());
     await queue.drain();
     throwIfStopped(run.signal);
+    if (isAlone) await queue.inTurn(() => pusher.pushIfDue());
+    await queue.inTurn(takePlan);
     const atCommit = await tasks.at(await target.tip());
     const isOver = (): boolean => scheduler.ready(atCommit).length === 0;
+    if (!isOver() && !run.gate.closed && !scheduler.gaveUp) continue;
+    queue.parkHeld();
     if (atCommit.jobs.length > 0 && run.gate.closed) return run.gate.closed;
     if (!isOver() && scheduler.gaveUp) return scheduler.gaveUp;
-    if (!isOver()) continue;
     const end = await queue.inTurn(() => conclude(parallel, tree, atCommit.commit));
     // The user may have answered, or added a box, while the check ran.
     if (isOver() && await queue.inTurn(() => target.tip()) === atCommit.commit) return end;
@@ -92,7 +131,7 @@ async function clearLanded(parallel: ParallelRun, base: string): Promise<void> {
   }
 }
 
-/** Parallel mode on one machine. */
+/** Jobs on one machine, for --parallel and --worktree. */
 export async function runParallel(run: Run, publish: Publish): Promise<Stop> {
   const { spec, spec: { config: { settings } }, workspace: { dir, snapshot: { branch: startedOn } } } = run;
   const file = resumptionFile(spec, startedOn);
@@ -102,10 +141,17 @@ export async function runParallel(run: Run, publish: Publish): Promise<Stop> {
   // The user may have rewritten the branch since.
   const base = (earlier && await resolveCommit(dir, earlier.base)) ?? await target.tip();
   file.write({ name, base });
+  const workBranch = workBranchFile(spec.project, spec.taskFile);
+  if (target.name === startedOn) workBranch.remove();
+  else {
+    workBranch.write({ name: target.name, base });
+    run.emit({ type: "work_branch", name: target.name });
+  }
 
   const work = settings.merge ? landJobs : leaveBranches;
   const end = await withParallelRun(run, name, target, async (parallel) => {
     await clearLanded(parallel, base);
+    await takePlanAtStart(parallel);
     return await withMerges(parallel, base, publish, (tree) => work(parallel, tree));
   });
   if (isDone(end)) file.remove();

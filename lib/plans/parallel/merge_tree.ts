@@ -15,7 +15,7 @@ import { addWorktree, conflictedPaths, discardWorktree, MECHANICAL, stageAnyway 
 import { mask } from "../../system/secrets.ts";
 import type { TasksAtCommit } from "./committed_tasks.ts";
 import type { Job } from "./job.ts";
-import { landingMessage } from "./job_branch.ts";
+import { agentsMessage, landingMessage } from "./job_branch.ts";
 import { projectIn } from "./job_tree.ts";
 import type { ParallelRun } from "./parallel_run.ts";
 import { setupFailure } from "./setup.ts";
@@ -55,16 +55,9 @@ export class MergeTree {
     await tests.afterWork(paths, atCommit.commit);
     tests.clearMoved(movedTests);
     const { weakened } = tests;
-    await git(dir, [...MECHANICAL, "commit", "--quiet", "-m", landingMessage(job, tip, weakened)]);
+    const words = this.parallel.isAlone ? await agentsMessage(dir, atCommit.commit, tip) : undefined;
+    await git(dir, [...MECHANICAL, "commit", "--quiet", "-m", landingMessage(job, tip, weakened, words)]);
     return { commit: await git(dir, ["rev-parse", "HEAD"]), weakened };
-  }
-
-  /** Makes a commit on `base` that changes the task file alone. */
-  async commitTask(base: string, bytes: Uint8Array, message: string): Promise<string> {
-    const dir = await this.checkOut(base);
-    await this.stageTask(dir, bytes);
-    await git(dir, [...MECHANICAL, "commit", "--quiet", "--allow-empty", "-m", message]);
-    return await git(dir, ["rev-parse", "HEAD"]);
   }
 
   /** The check's result on a commit. Returns undefined when there is no check. */

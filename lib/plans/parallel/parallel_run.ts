@@ -1,11 +1,10 @@
-import { rmdirSync } from "node:fs";
 import { join } from "node:path";
 import type { CheckResult } from "../../core/loop/outcome.ts";
 import type { Stop } from "../../core/loop/stop.ts";
 import { UserError } from "../../core/user_error.ts";
 import type { Run } from "../../engine/run/run.ts";
 import { WORKTREES } from "../../store/paths.ts";
-import { isFolder, listFolder } from "../../system/files.ts";
+import { removeIfEmpty } from "../../system/files.ts";
 import { acquireLock, releaseLock } from "../../system/lock.ts";
 import { CommittedTasks } from "./committed_tasks.ts";
 import { JobRecords } from "./job_records.ts";
@@ -23,6 +22,8 @@ export interface ParallelRun {
   target: Target;
   tasks: CommittedTasks;
   records: JobRecords;
+  /** For --worktree: each job has the run to itself, from its start to its landing. */
+  isAlone: boolean;
   /** The check on the target, before any job of this run. */
   baseline?: CheckResult;
   /** How the tests stand weakened, by this run's jobs and by earlier loops. */
@@ -38,14 +39,23 @@ export async function withParallelRun(
   const { project, project: { dir }, taskFile, config: { settings } } = run.spec;
   const holder = await acquireLock(join(dir, LOCK));
   if (holder) throw new UserError(`A parallel run (pid ${holder.pid}) holds ${LOCK}. Wait for it to end.`);
-  const tasks = new CommittedTasks(project, taskFile!, target.name, settings.defaultGroup, run.workspace.withOwnKeys);
+  const { defaultGroup, worktree: isAlone } = settings;
+  const tasks = new CommittedTasks(project, taskFile!, target.name, defaultGroup, run.workspace.withOwnKeys, isAlone);
   const records = new JobRecords(run, name);
   try {
-    return await body({ run, dir, name, target, tasks, records, weakened: new Set(run.workspace.tampering.weakened) });
+    return await body({
+      run,
+      dir,
+      name,
+      target,
+      tasks,
+      records,
+      isAlone,
+      weakened: new Set(run.workspace.tampering.weakened),
+    });
   } finally {
     records.close();
     releaseLock(join(dir, LOCK));
-    const worktrees = join(dir, WORKTREES);
-    if (isFolder(worktrees) && listFolder(worktrees).length === 0) rmdirSync(worktrees);
+    removeIfEmpty(join(dir, WORKTREES));
   }
 }

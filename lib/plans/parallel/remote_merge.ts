@@ -52,6 +52,7 @@ export async function landRemoteGroup(parallel: ParallelRun, tree: MergeTree, re
     }
   }
   await queue.drain();
+  queue.parkHeld();
 
   const after = await tasks.at(await remote.tip());
   records.showBoxes(after);

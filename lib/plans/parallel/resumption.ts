@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import * as z from "zod/mini";
 import type { RunSpec } from "../../engine/run/run.ts";
-import { shortHash } from "../../store/project.ts";
+import { type Project, shortHash } from "../../store/project.ts";
 import { StateFile } from "../../store/state_file.ts";
+import { listFolder } from "../../system/files.ts";
 
 /** `base` is where the target stood when the run began. */
 const schema = z.object({ name: z.string(), base: z.string() });
@@ -16,7 +17,12 @@ export function resumptionFile(spec: RunSpec, startedOn: string | undefined): St
   return new StateFile(join(project.privateDir, `parallel-${key}.json`), schema);
 }
 
+/** Whether a run with jobs on this machine has yet to be finished. `ralph job` leaves no such trace. */
+export const hasResumption = ({ privateDir }: Project): boolean =>
+  listFolder(privateDir).some((name) => /^parallel-\w+\.json$/.test(name));
+
 /** The branch that jobs land on. */
 export function targetName({ config: { settings } }: RunSpec, startedOn: string | undefined, runName: string): string {
-  return settings.branch ?? (settings.pr ? `ralph/parallel-${runName}` : startedOn!);
+  const mode = settings.worktree ? "worktree" : "parallel";
+  return settings.branch ?? (settings.pr ? `ralph/${mode}-${runName}` : startedOn!);
 }

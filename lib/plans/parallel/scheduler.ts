@@ -7,7 +7,7 @@ import { plural } from "../../core/text/format.ts";
 import { errorStop } from "../../engine/run/run.ts";
 import type { TasksAtCommit } from "./committed_tasks.ts";
 import { doJob } from "./do_job.ts";
-import { type Job, readyJobs } from "./job.ts";
+import { inPlanOrder, type Job, readyJobs } from "./job.ts";
 import type { ParallelRun } from "./parallel_run.ts";
 
 /** What becomes of jobs once their agents are done. */
@@ -42,6 +42,17 @@ export class Scheduler {
     return readyJobs(atCommit, this.isParked).filter(({ branch }) => !taken.has(branch));
   }
 
+  /** Does the first job that is ready, and hands it on. */
+  async runNext(): Promise<void> {
+    const { run, target, tasks, records } = this.parallel;
+    const atCommit = await tasks.at(await target.tip());
+    records.showBoxes(atCommit);
+    const [job] = inPlanOrder(this.ready(atCommit));
+    if (!job || run.gate.closed || this.gaveUp) return;
+    this.announceJobs(atCommit);
+    await this.work(job);
+  }
+
   /** Returns once no job is at work, and none can start. */
   async runUntilIdle(): Promise<void> {
     const { run, target, tasks, records } = this.parallel;
@@ -70,17 +81,22 @@ export class Scheduler {
     return new Set([...this.busy.keys(), ...this.receiver.waiting]);
   }
 
-  private fillSlots({ jobs }: TasksAtCommit, ready: Job[]): void {
-    const { run, target, records } = this.parallel;
+  private isNew(name: string | number): boolean {
+    return !this.announced.has(name) && Boolean(this.announced.add(name));
+  }
+
+  private announceJobs({ jobs }: TasksAtCommit): void {
+    const fresh = jobs.filter(({ box, branch }) => !box.human && !this.isParked(box) && this.isNew(branch));
+    this.parallel.records.tell(fresh, "queued");
+  }
+
+  private fillSlots(atCommit: TasksAtCommit, ready: Job[]): void {
+    const { run, target } = this.parallel;
     const { maxParallel, defaultGroup } = run.spec.config.settings;
-    const isNew = (name: string | number): boolean => !this.announced.has(name) && Boolean(this.announced.add(name));
     // No money is kept back for a slot that stays empty.
     run.budget.width = Math.max(1, Math.min(maxParallel, this.agents + ready.length));
-    records.tell(
-      jobs.filter(({ box, branch }) => !box.human && !this.isParked(box) && isNew(branch)),
-      "queued",
-    );
-    if (ready.length > 0 && isNew(ready[0].group)) {
+    this.announceJobs(atCommit);
+    if (ready.length > 0 && this.isNew(ready[0].group)) {
       const name = ready[0].group === defaultGroup ? "" : `${ready[0].group}: `;
       run.emit(
         notice(

@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import { notStarted, type Status } from "../../core/record/status.ts";
+import { isActive, notStarted, type Status } from "../../core/record/status.ts";
 import type { Box } from "../../core/tasks/box.ts";
 import { SECOND } from "../../core/text/duration.ts";
 import { isoTime } from "../../core/text/format.ts";
@@ -9,6 +9,7 @@ import { isTemplate } from "../../store/find_work.ts";
 import { ACTIVITY_LOG, ERRORS_LOG, STATUS } from "../../store/paths.ts";
 import { readStatus } from "../../store/status_file.ts";
 import { readTaskFile } from "../../store/task_file.ts";
+import { branchBoxesFile } from "../../store/work_branch.ts";
 import { readLastLines } from "../../system/file_tail.ts";
 import { statOf } from "../../system/files.ts";
 import { crashedLoop } from "../crash.ts";
@@ -81,6 +82,14 @@ export class SnapshotReader {
     return this.last.snapshot;
   }
 
+  /** Jobs may land on another branch than the checkout's. Once they are over, the newer of the two plans counts. */
+  private boxesOf(taskFile: string, status: Status): Box[] {
+    const copy = status.live && branchBoxesFile(this.dir, status.live.run_id);
+    const copiedAt = copy && statOf(copy.path)?.mtimeMs;
+    const isCurrent = copiedAt && (isActive(status) || copiedAt > (statOf(taskFile)?.mtimeMs ?? 0));
+    return (isCurrent && copy.read()?.boxes) || this.boxes(taskFile);
+  }
+
   private readFiles(now: number): Snapshot {
     const { dir } = this;
     let problem: string | undefined;
@@ -94,7 +103,7 @@ export class SnapshotReader {
     }
     const status = attempt(() => readStatus(dir, now)) ?? notStarted(isoTime(now));
     const taskFile = attempt(() => taskFileOf(dir, status));
-    const written = attempt(() => taskFile === undefined ? [] : this.boxes(taskFile)) ?? [];
+    const written = attempt(() => taskFile === undefined ? [] : this.boxesOf(taskFile, status)) ?? [];
     // Only in a prompt project does a heading make boxes optional.
     const hasOptional = attempt(() =>
       status.live ? status.live.optional_sections : currentWork(dir, status)?.promptFile

@@ -92,6 +92,7 @@ export function facts(report: Report, scope: "run" | "task"): Row[] {
     : undefined;
   return [
     ...tasks.total > 0 ? [["Boxes", `${tasks.done} of ${tasks.total} ticked${proofs && `: ${proofs}`}`] as Row] : [],
+    ...report.branch ? [["Branch", oneLine(report.branch)] as Row] : [],
     ["Check", checkFact(report)],
     ...report.sandbox === null ? [["Sandbox", "none, so the agent could write wherever you can"] as Row] : [],
     ...whole ?? [["Work", work], ["Cost", costFact(report)]],
@@ -169,8 +170,12 @@ export function lookAt(report: Report): string[] {
 }
 
 /** The user's own files are no matter for a pull request. */
-export function localRows({ put_back = [], not_kept = [], left_out = [], push_held }: Report): Row[] {
+export function localRows(report: Report): Row[] {
+  const { put_back = [], not_kept = [], left_out = [], push_held, lock_files = [], branch } = report;
+  const installs = [...new Set(lock_files.map(({ command }) => `\`${command}\``))].join(" and ");
   const rows = {
+    Install: installs &&
+      `${listSome(lock_files.map(({ path }) => path))} changed, so run ${installs}${branch ? " after the merge" : ""}`,
     "Put back": [...new Set(put_back.map((swept) => `your ${describeThings(swept)}`))].join("; "),
     "No copy": listSome(not_kept.map(({ path, reason }) => `${path} (${reason})`)),
     "Left out": left_out.length > 0 && `ralph did not commit ${describeLeftOut(left_out)}`,

@@ -1,0 +1,87 @@
+import { join, relative } from "node:path";
+import type { Box } from "../../core/tasks/box.ts";
+import { carryKeys } from "../../core/tasks/box_changes.ts";
+import { UserError } from "../../core/user_error.ts";
+import { refsOfTask } from "../../engine/checkpoint/checkpoints.ts";
+import type { OpenTask, PlanEditor } from "../../engine/run/users_changes.ts";
+import { chooseCheck } from "../../engine/workspace/check_trust.ts";
+import type { WorkspaceSpec } from "../../engine/workspace/spec.ts";
+import { readStoredTask } from "../../engine/workspace/stored_task.ts";
+import type { TaskState } from "../../engine/workspace/task_state.ts";
+import { Workspace } from "../../engine/workspace/workspace.ts";
+import { WORKTREES } from "../../store/paths.ts";
+import { openProject } from "../../store/project.ts";
+import type { TaskRecord } from "../../store/task_record.ts";
+import type { PlanOnBranch } from "../../store/work_branch.ts";
+import { remove, removeIfEmpty } from "../../system/files.ts";
+import { addWorktree, checkoutOf, discardWorktree } from "../../system/git_worktree.ts";
+import { commitPlanEdit } from "./branch_commit.ts";
+import { CommittedTasks } from "./committed_tasks.ts";
+import { localTarget, type Target } from "./target.ts";
+
+/** A task whose plan is on its work branch, for the user's commands between runs. They leave the checkout as it is. */
+export class BranchTask implements OpenTask {
+  boxes: Box[];
+
+  private constructor(
+    readonly spec: WorkspaceSpec,
+    readonly record: TaskRecord,
+    private readonly state: TaskState,
+    private readonly target: Target,
+    plan: Box[],
+  ) {
+    this.boxes = this.withOwnKeys(plan);
+  }
+
+  static async open(spec: WorkspaceSpec, { branch, boxes }: PlanOnBranch): Promise<BranchTask> {
+    const stored = readStoredTask(spec.project, spec.taskFile);
+    if (!stored?.record) {
+      throw new UserError(`ralph has no record of the work on ${branch}. Switch to it, and try again.`);
+    }
+    const target = await localTarget(spec.project.dir, branch);
+    return new BranchTask(spec, stored.record, stored.state, target, boxes);
+  }
+
+  get boxesElsewhere(): Box[] {
+    return this.boxes;
+  }
+
+  withOwnKeys = (boxes: readonly Box[]): Box[] => carryKeys(this.state.boxes, boxes, []);
+
+  save(): void {
+    this.record.flush();
+  }
+
+  editPlan: PlanEditor = async (edit) => {
+    const { spec: { project, taskFile, config: { settings } }, target, withOwnKeys } = this;
+    const tasks = new CommittedTasks(project, taskFile!, target.name, settings.defaultGroup, withOwnKeys);
+    const { changed, after } = await commitPlanEdit(project, tasks, target, edit);
+    this.boxes = after.boxes;
+    return changed;
+  };
+
+  /** Opens a workspace that has the branch checked out, for as long as `act` takes. Only its commits outlast that. */
+  async inWorktree<Result>(act: (workspace: Workspace) => Promise<Result>): Promise<Result> {
+    const { spec, spec: { project: { dir, repo } }, target: { name }, record, state, boxes } = this;
+    const root = join(dir, WORKTREES, "branch");
+    // A crash may have left it.
+    if (!await discardWorktree(dir, root)) remove(root);
+    const holder = await checkoutOf(dir, name);
+    if (holder) {
+      throw new UserError(`${name} is checked out in ${holder}. Switch that to another branch, and try again.`);
+    }
+    await addWorktree(dir, root, [name]);
+    try {
+      const project = await openProject(join(root, repo!.prefix));
+      const taskFile = join(project.dir, relative(dir, spec.taskFile!));
+      const config = { ...spec.config, input: { ...spec.config.input, dir: project.dir } };
+      const checkpoints = `${refsOfTask({ repo: repo!, privateDir: spec.project.privateDir }, state.taskId!)}/branch`;
+      const borrowed = { record, checkpoints, boxes, check: chooseCheck({ ...state }, spec.config) };
+      const workspace = await Workspace.openWorktree({ ...spec, project, taskFile, config }, borrowed, {});
+      return await act(workspace);
+    } finally {
+      await discardWorktree(dir, root);
+      removeIfEmpty(join(dir, WORKTREES));
+    }
+  }
+}
