@@ -46,6 +46,18 @@ scenario("a parallel run of 0.1.0 resumes in parallel", async (project) => {
   assert.equal(marks(project), "xx");
 });
 
+scenario("the work of `ralph job` does not resume as a parallel run on this machine", async (project) => {
+  project.task(undefined, "a", "b");
+  project.remote();
+  jobAgent(project);
+  await project.ralph(0, ["job", "run", "job1"]);
+  assert.match((await project.ralph(0, ["resume"])).stdout, /job1 is finished already/);
+  await project.ralph("jobs_failed", ["job", "merge"]);
+  fs.rmSync(project.path(LAST_RUN));
+  assert.match((await project.ralph(1, ["resume"])).stderr, /see `ralph job list`/);
+  assert.equal(project.launches, 1);
+});
+
 scenario("the last run's task file wins over the usual one, and lost flags are told", async (project) => {
   project.commit({ "RALPH_TASK.md": taskText("true", "Usual"), "other.md": boxes("First", "Second") });
   project.claude([tick("other.md"), change, commit]);

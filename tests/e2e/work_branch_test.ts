@@ -49,23 +49,26 @@ for (const mode of ["--worktree", "--parallel"]) {
   });
 }
 
-scenario("a plan that is not committed goes to the branch, as do later edits, and the checkout stays", async (project) => {
-  project.commit();
-  project.write({ [PLAN]: taskText("true", "a", "b") });
-  jobAgent(project);
-  await project.ralph(0, ["--worktree", ...NIGHT]);
-  assert.equal(project.read(PLAN), taskText("true", "a", "b"));
-  assert.equal(project.git("status", "--porcelain"), `?? ${PLAN}`);
+scenario(
+  "a plan that is not committed goes to the branch, as do later edits, and the checkout stays",
+  async (project) => {
+    project.commit();
+    project.write({ [PLAN]: taskText("true", "a", "b") });
+    jobAgent(project);
+    await project.ralph(0, ["--worktree", ...NIGHT]);
+    assert.equal(project.read(PLAN), taskText("true", "a", "b"));
+    assert.equal(project.git("status", "--porcelain"), `?? ${PLAN}`);
 
-  project.commit({ [PLAN]: taskText("true", "a", "b", "c") });
-  await project.ralph(0, ["resume"]);
-  assert.equal(marks(project, "night"), "xxx");
-  assert.equal(project.launches, 3);
+    project.commit({ [PLAN]: taskText("true", "a", "b", "c") });
+    await project.ralph(0, ["resume"]);
+    assert.equal(marks(project, "night"), "xxx");
+    assert.equal(project.launches, 3);
 
-  await tell(project, "task", "add", "d");
-  project.write({ [PLAN]: project.read(PLAN) + boxes("e") });
-  assert.match((await project.ralph(1, ["resume"])).stderr, /in lines that have changed there too/);
-});
+    await tell(project, "task", "add", "d");
+    project.write({ [PLAN]: project.read(PLAN) + boxes("e") });
+    assert.match((await project.ralph(1, ["resume"])).stderr, /in lines that have changed there too/);
+  },
+);
 
 scenario("the commands find the night's record from any branch, and let go after a squash", async (project) => {
   project.task("true", "a", "b", "c");

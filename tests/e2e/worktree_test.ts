@@ -101,8 +101,17 @@ scenario("a commit that the user amends or drops does not come back with a landi
   const { code, output } = await run.finished;
   assert.equal(code, 0, output);
   assert.match(output, /it starts afresh/);
+  assert.doesNotMatch(output, /changed or removed your/);
   assert.equal(project.read("a.txt"), "amended\n");
   assert.match(jobBranches(project).join(), /^ralph\/b-\w+-kept-/);
+});
+
+scenario("a branch of the user's that the agent moves is still kept and reported", async (project) => {
+  project.task(undefined, "a");
+  project.commit({ "precious": "" });
+  project.git("branch", "feature");
+  jobAgent(project, { a: [["git branch -f feature HEAD^", ...finishJob]] });
+  assert.match((await project.ralph(0, WORKTREE)).stdout, /git branch feature-kept-/);
 });
 
 const NOTES = {

@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
 import { shellQuote } from "../../lib/core/text/plain_text.ts";
+import { finishJob, jobAgent } from "../support/jobs.ts";
 import { isRunning, RALPH, scenario, taskText, type TestProject } from "../support/project.ts";
 import { hang, reach, say, tick, usageLimit, waitFor } from "../support/scripted_agent.ts";
 import { doOne, loopWith, scripted } from "../support/scripts.ts";
@@ -190,4 +191,15 @@ scenario("the demo runs beside its dashboard, and can be steered", async (projec
   await terminal.shows(/STEER {2}delivered: hurry/);
   await terminal.shows(/COMPLETED[^]*Press q to close/);
   assert.equal(fs.readdirSync(project.root).filter((name) => name.startsWith("ralph-demo")).length, 1);
+});
+
+scenario("--worktree --monitor shows the boxes of the branch that they land on", async (project) => {
+  project.task("true", "one", "two");
+  jobAgent(project, { two: [[reach("two"), waitFor("go"), ...finishJob]] });
+  const terminal = openTerminal(project);
+  terminal.ralph("--worktree", "--branch", "night", "--monitor");
+  await project.reached("two");
+  await terminal.shows(/✓ one[^]*▶ two/);
+  project.release("go");
+  await terminal.shows(/Branch +night[^]*Done: 2 boxes/);
 });

@@ -14,13 +14,18 @@ export type FileKind = "tracked" | "untracked" | "ignored";
 const TYPED = /^start (.*)\nworktree (.*)\ncmd_name (\S+) \((?:_run_\w+\/)*\3\)$/gm;
 
 /** The commands that were run in the working tree at `root`, from the brief form of git's trace2 log. */
-export function readGitTrace(trace: string, root: string): GitCommand[] {
+export const readGitTrace = (trace: string, root: string): GitCommand[] =>
+  commandsIn(trace, (worktree) => worktree === root);
+
+function commandsIn(trace: string, isWanted: (worktree: string) => boolean): GitCommand[] {
   const telling = trace.split("\n").filter((line) => /^(?:start|worktree|cmd_name) /.test(line)).join("\n");
-  return [...telling.matchAll(TYPED)].filter(([, , worktree]) => worktree === root).map(([, line, , verb]) => {
+  return [...telling.matchAll(TYPED)].filter(([, , worktree]) => isWanted(worktree)).map(([, line, , verb]) => {
     const words = simpleCommands(line).flat();
     return { verb, args: words.slice(words.indexOf(verb) + 1) };
   });
 }
+
+const MOVES_BRANCHES = ["branch", "checkout", "switch", "rebase", "update-ref", "fetch", "push", "worktree"];
 
 const has = ({ args }: GitCommand, flag: RegExp): boolean => args.some((arg) => flag.test(arg));
 
@@ -61,6 +66,19 @@ export const deletedBranch = (commands: readonly GitCommand[], name: string): bo
       ? has(command, /^(?:-\w*d\w*|--delete)$/i) && command.args.includes(name)
       : command.verb === "update-ref" && command.args.includes(`refs/heads/${name}`)
   );
+
+/**
+ * Whether an agent in the worktree at `root` may have moved a branch that is not its own, or else the stashes. It takes
+ * a command that names them, or one in the checkout round the worktree.
+ */
+export function mayHaveMoved(trace: string, root: string, branch: string | undefined): boolean {
+  const namesIt = ({ verb, args }: GitCommand): boolean =>
+    branch === undefined
+      ? verb === "stash" || args.some((arg) => arg.includes("stash"))
+      : MOVES_BRANCHES.includes(verb) && args.some((arg) => arg.endsWith(branch));
+  return readGitTrace(trace, root).some(namesIt) ||
+    commandsIn(trace, (worktree) => root.startsWith(`${worktree}/`)).length > 0;
+}
 
 /** The verbs of the commands that told git not to run its hooks. */
 export function skippingHooks(commands: readonly GitCommand[]): string[] {

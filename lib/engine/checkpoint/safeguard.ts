@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type GitCommand, readGitTrace, skippingHooks } from "../../core/checks/git_trace.ts";
+import { type GitCommand, mayHaveMoved, readGitTrace, skippingHooks } from "../../core/checks/git_trace.ts";
 import type { Emit } from "../../core/record/run_event.ts";
 import { readRange } from "../../system/file_tail.ts";
 import { isFile, remove, statOf } from "../../system/files.ts";
@@ -10,7 +10,7 @@ import { IgnoredFiles } from "./ignored_files.ts";
 import { surveyIgnored, unwatchedFiles } from "./ignored_survey.ts";
 import { NewContent, type News } from "./new_content.ts";
 import type { Site } from "./site.ts";
-import { readTips, STASHES, type Tips } from "./tips.ts";
+import { BRANCHES, DETACHED, readTips, STASHES, type Tips } from "./tips.ts";
 import { UsersCommits } from "./users_commits.ts";
 import { type FileFacts, UsersFiles } from "./users_files.ts";
 
@@ -23,6 +23,8 @@ export interface Roles {
   isWork(path: string): boolean;
   /** The user's files and folders that git ignored when the run began. */
   ignored(): Set<string>;
+  /** The folder is a worktree of ralph's, and the user may be at work on the same branches in theirs. */
+  isBesideUser: boolean;
 }
 
 /**
@@ -63,7 +65,7 @@ export class Safeguard {
     // The user may have been at the files since, so those are only kept.
     await files.afterAgent({ snapshot, plan, steering: [] }, aftermath);
     const back = ignored.afterAgent(aftermath);
-    await commits.afterAgent(await readTips(site.repo.root, snapshot), aftermath);
+    await commits.afterAgent(await readTips(site.repo.root, snapshot), aftermath, this.mayBeAgents);
     remove(environment.GIT_TRACE2);
     return back;
   }
@@ -120,7 +122,7 @@ export class Safeguard {
     const changes = { before, paths, inHead: new Set(inHead), committed, hasStashed };
     const files = await this.files.afterAgent({ ...facts, changes }, aftermath);
     this.ignored.afterAgent(aftermath);
-    await this.commits.afterAgent(this.tips, aftermath);
+    await this.commits.afterAgent(this.tips, aftermath, this.mayBeAgents);
     remove(this.environment.GIT_TRACE2);
     return files;
   }
@@ -138,8 +140,20 @@ export class Safeguard {
 
   /** Halfway through a merge or a rebase, files are not where they will be, so nothing counts as swept. */
   private commands({ operation }: Snapshot): GitCommand[] {
-    const path = this.environment.GIT_TRACE2;
-    const size = operation ? 0 : Math.min(statOf(path)?.size ?? 0, LONGEST_TRACE);
-    return readGitTrace(readRange(path, 0, size).toString(), this.site.repo.root);
+    return operation ? [] : readGitTrace(this.trace(), this.site.repo.root);
   }
+
+  private trace(): string {
+    const path = this.environment.GIT_TRACE2;
+    return readRange(path, 0, Math.min(statOf(path)?.size ?? 0, LONGEST_TRACE)).toString();
+  }
+
+  /** Whether the move of a tip may be the agent's doing, and not the user's own amend, rebase or `stash pop`. */
+  private mayBeAgents = (name: string): boolean =>
+    !this.roles.isBesideUser || name === DETACHED ||
+    mayHaveMoved(
+      this.trace(),
+      this.site.repo.root,
+      name.startsWith(BRANCHES) ? name.slice(BRANCHES.length) : undefined,
+    );
 }

@@ -45,11 +45,12 @@ export class UsersCommits {
   }
 
   /** Adds the branches that it puts back to `tips`. */
-  async afterAgent(tips: Tips, aftermath: Aftermath): Promise<void> {
+  async afterAgent(tips: Tips, aftermath: Aftermath, mayBeAgents: (name: string) => boolean): Promise<void> {
     const { users, seen } = this.record;
     for (const [name, tip] of Object.entries(users)) {
       if (tips.get(name) === seen[name]) continue;
-      if (!tips.has(name) && await this.putBranchBack(name, aftermath)) tips.set(name, seen[name]);
+      if (!mayBeAgents(name)) delete users[name];
+      else if (!tips.has(name) && await this.putBranchBack(name, aftermath)) tips.set(name, seen[name]);
       else if (await this.keepWhatLeft(name, tip, tips, aftermath)) delete users[name];
     }
     this.record.seen = Object.fromEntries(tips);

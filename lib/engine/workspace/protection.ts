@@ -44,6 +44,7 @@ export class Protection {
     this.safeguard = new Safeguard({ repo, privateDir: spec.project.privateDir }, ref, {
       isUsers: (path) =>
         [inProject(path)].some((it) => isGuarded(it) && (it.startsWith("../") || isUsersFile(state, it))),
+      isBesideUser: !hasUsersFiles,
       isWork: (path) => tree.isWork(inProject(path)),
       ignored: () =>
         new Set(state.ignored?.paths.filter((path) => isGuarded(path) && !tree.isOwn(path)).map(this.inRepo)),

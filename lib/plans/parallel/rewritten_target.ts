@@ -1,3 +1,4 @@
+import { notice } from "../../core/record/run_event.ts";
 import { askGit, git, isAncestor, tryGit } from "../../system/git.ts";
 import { MECHANICAL } from "../../system/git_worktree.ts";
 import type { Job } from "./job.ts";
@@ -20,6 +21,8 @@ export async function followRewrite(parallel: ParallelRun, job: Job, tip: string
   if (ok) return await git(worktree, ["rev-parse", "HEAD"]);
   await tryGit(worktree, [...MECHANICAL, "rebase", "--abort"]);
   await retireBranch(parallel, job, base);
-  records.tell(job, "queued", `it starts afresh, since you have rewritten what it built on in ${target.name}`);
+  const why = `it starts afresh, since you have rewritten what it built on in ${target.name}`;
+  records.emitter(job)(notice("warn", "BEHIND", why));
+  records.tell(job, "queued", why);
   return undefined;
 }
