@@ -115,7 +115,7 @@ async function tasksAtStart(prepared: Prepared, branch: string): Promise<TasksAt
   const edited = await usersPlan.editedFrom(tip);
   if (!edited) return await tasks.at(tip);
   const atCommit = tasks.parse(tip, edited);
-  warnings.push(`ralph commits your changes to ${title} on ${branch}, where the jobs read it.`);
+  warnings.push(`Your changes to ${title} will be committed on ${branch}, where the jobs read it.`);
   return atCommit;
 }
 
