@@ -158,16 +158,32 @@ for (const mode of ["--worktree", "--parallel"]) {
   });
 }
 
-scenario("a plan that is broken meanwhile is not committed, and nothing is lost", async (project) => {
+scenario("boxes land round an edit to the plan that is half done, which stays uncommitted", async (project) => {
   project.task(undefined, "a");
   jobAgent(project, { a: [[...held("a"), ...finishJob]] });
   const run = project.start(WORKTREE);
   await project.reached("a");
   append(project, PLAN, boxes("b <!-- needs: nobody -->"));
   project.release("go-a");
-  assert.match((await run.finished).output, /your edit is not taken in[^]*overwrite your uncommitted RALPH_TASK/);
-  assert.match(project.read(PLAN), /needs: nobody/);
-  assert.equal(subjects(project).length, 1);
+  assert.match((await run.finished).output, /an edit to RALPH_TASK\.md is not taken in/);
+  assert.equal(marks(project), "x");
+  assert.match(project.read(PLAN), /- \[x\] a\n- \[ \] b <!-- needs: nobody/);
+  assert.equal(project.git("diff", "--name-only"), PLAN);
+  assert.equal(project.git("diff", "--name-only", "--cached"), "");
+});
+
+scenario("ticks that turn up in the checkout's plan during the run close no box", async (project) => {
+  project.task(undefined, "a", "b", "c");
+  project.write({ "c.txt": "mine\n" });
+  jobAgent(project, { a: [[...held("a"), ...finishJob]] });
+  const run = project.start(WORKTREE);
+  await project.reached("a");
+  project.write({ [PLAN]: project.read(PLAN).replaceAll("[ ]", "[x]") });
+  project.release("go-a");
+  assert.match((await run.finished).output, /not taken in: it closes "a", "b"/);
+  assert.equal(project.read("b.txt"), "b\n");
+  assert.equal(marks(project), "xx ");
+  assert.equal(project.git("diff", "--name-only", "--cached"), "");
 });
 
 scenario("--push sends each box as it lands, and the report says to install", async (project) => {

@@ -18,7 +18,7 @@ import { type ParallelRun, withParallelRun } from "./parallel_run.ts";
 import { resumptionFile, targetName } from "./resumption.ts";
 import { followRewrite } from "./rewritten_target.ts";
 import { Scheduler } from "./scheduler.ts";
-import { localTarget } from "./target.ts";
+import { localTarget, type Target } from "./target.ts";
 import { TargetPusher } from "./target_pusher.ts";
 import { UsersPlan } from "./users_plan.ts";
 
@@ -32,18 +32,21 @@ async function takePlanAtStart(parallel: ParallelRun): Promise<void> {
   const { dir, target, tasks } = parallel;
   const plan = usersPlanOf(parallel);
   const obstacle = await currentBranch(dir) === target.name
-    ? await plan.commitInPlace(notesOf(parallel))
+    ? await plan.commitInPlace([tasks.path, ...notesOf(parallel)])
     : await plan.commitOn(target, notesOf(parallel));
   if (obstacle) throw new UserError(`${tasks.path} could not be committed on ${target.name}: ${obstacle}`);
 }
 
-/** Later edits may be half done, so an obstacle is told once, and the run goes on with the plan that it has. */
+/** For later edits. What keeps one out is told once, and the run goes on with the plan that it has. */
 function planTaker(parallel: ParallelRun): () => Promise<void> {
   let told: string | undefined;
   return async () => {
-    const obstacle = await usersPlanOf(parallel).commitInPlace(notesOf(parallel));
+    const plan = usersPlanOf(parallel);
+    const doubt = await plan.doubt();
+    const refusal = await plan.commitInPlace([...doubt ? [] : [parallel.tasks.path], ...notesOf(parallel)]);
+    const obstacle = doubt ?? refusal;
     if (obstacle && obstacle !== told) {
-      parallel.run.emit(notice("warn", "PLAN", `your edit is not taken in: ${obstacle}`));
+      parallel.run.emit(notice("warn", "PLAN", `an edit to ${parallel.tasks.path} is not taken in: ${obstacle}`));
     }
     told = obstacle;
   };
@@ -149,7 +152,9 @@ export async function runParallel(run: Run, publish: Publish): Promise<Stop> {
   }
 
   const work = settings.merge ? landJobs : leaveBranches;
-  const end = await withParallelRun(run, name, target, async (parallel) => {
+  const end = await withParallelRun(run, name, target, async (opened) => {
+    const advance: Target["advance"] = (from, to) => usersPlanOf(opened).advance(target, from, to);
+    const parallel = { ...opened, target: { ...target, advance } };
     await clearLanded(parallel, base);
     await takePlanAtStart(parallel);
     return await withMerges(parallel, base, publish, (tree) => work(parallel, tree));

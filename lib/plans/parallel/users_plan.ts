@@ -2,16 +2,16 @@ import { Buffer } from "node:buffer";
 import { mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type Box, isOpen, isTicked } from "../../core/tasks/box.ts";
-import { pairBoxes } from "../../core/tasks/box_pairing.ts";
-import { parseTaskFile, withMarks } from "../../core/tasks/task_file.ts";
-import { commitSubject } from "../../core/text/format.ts";
+import { compareBoxes } from "../../core/tasks/box_changes.ts";
+import { withSameTicks } from "../../core/tasks/same_ticks.ts";
+import { parseTaskFile } from "../../core/tasks/task_file.ts";
+import { commitSubject, quoteSome } from "../../core/text/format.ts";
 import { UserError } from "../../core/user_error.ts";
 import type { Project } from "../../store/project.ts";
 import { isFile, readBytes, remove, writeAtomic } from "../../system/files.ts";
 import { askGit, currentBranch, git, readCommitted, readObjects, tryGit } from "../../system/git.ts";
 import { operationUnderWay } from "../../system/git_operation.ts";
-import { commitOnly, conflictedPaths, MECHANICAL, trailerValues } from "../../system/git_worktree.ts";
+import { commitOnly, conflictedPaths, isCommitted, MECHANICAL, trailerValues } from "../../system/git_worktree.ts";
 import { commitFiles } from "./branch_commit.ts";
 import type { CommittedTasks } from "./committed_tasks.ts";
 import type { Target } from "./target.ts";
@@ -32,21 +32,6 @@ async function mergeTexts(ours: Uint8Array, base: Uint8Array, theirs: Uint8Array
   } finally {
     remove(folder);
   }
-}
-
-/** Gives `bytes` the ticks that were made or cleared between `before` and `after`, which git would take for conflicts. */
-function withSameTicks(name: string, bytes: Uint8Array, before: Uint8Array, after: Uint8Array): Uint8Array {
-  const boxesIn = (version: Uint8Array): Box[] => parseTaskFile(name, version).boxes;
-  const old = boxesIn(before);
-  const later = pairBoxes(old, boxesIn(after)).pairs;
-  let marked = bytes;
-  for (const ticked of [true, false]) {
-    const here = pairBoxes(old, boxesIn(marked)).pairs;
-    const changed = [...later].filter(([was, now]) => isTicked(was) !== ticked && isTicked(now) === ticked);
-    const boxes = changed.flatMap(([was]) => here.get(was) ?? []).filter(ticked ? isOpen : isTicked);
-    marked = withMarks(name, marked, boxes, ticked);
-  }
-  return marked;
 }
 
 /** The plan in the user's checkout. Jobs read the plan from their branch, so the user's edits are committed there. */
@@ -87,21 +72,48 @@ export class UsersPlan {
     );
   }
 
-  /** Commits the plan and these `notes` in the checkout, if that is on the branch and the plan is fit for jobs. */
-  async commitInPlace(notes: string[]): Promise<string | undefined> {
-    const { project: { dir, repo }, tasks, branch } = this;
+  /** Commits these of the checkout's files, if that is on the branch. Returns git's refusal. */
+  async commitInPlace(paths: string[]): Promise<string | undefined> {
+    const { dir } = this.project;
+    if (!await this.isInPlace()) return undefined;
+    return await commitOnly(dir, paths.filter((path) => isFile(join(dir, path))), commitSubject("update the plan"));
+  }
+
+  /** Why an edit that was made during the run is not ralph's to commit. It may be half done, or an agent's. */
+  async doubt(): Promise<string | undefined> {
+    const { project: { dir }, tasks } = this;
     const bytes = readBytes(join(dir, tasks.path));
-    if (!bytes || await currentBranch(dir) !== branch || await operationUnderWay(repo!)) return undefined;
-    // A stash that came back with conflicts is no operation.
-    if ((await conflictedPaths(dir)).length > 0) return undefined;
+    if (!bytes || !await this.isInPlace()) return undefined;
     try {
-      tasks.parse("HEAD", bytes);
+      const { boxes } = parseTaskFile(tasks.name, await this.at("HEAD", tasks.path));
+      const { ticked, dropped } = compareBoxes(boxes, tasks.parse("HEAD", bytes).boxes);
+      const closed = [...new Set([...ticked, ...dropped].map(({ description }) => description))];
+      return closed.length > 0 ? `it closes ${quoteSome(closed)}. If that is your doing, commit it.` : undefined;
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       return error.message;
     }
-    const present = notes.filter((path) => isFile(join(dir, path)));
-    return await commitOnly(dir, [tasks.path, ...present], commitSubject("update the plan"));
+  }
+
+  /** Moves the target like its own `advance`, but an uncommitted edit to the plan is no obstacle to new ticks, and stays. */
+  async advance(target: Target, from: string, to: string): Promise<string | undefined> {
+    const { project: { dir, repo }, tasks: { path, name } } = this;
+    const file = join(dir, path);
+    if (!isFile(file) || await isCommitted(dir, [path]) || !await this.isInPlace()) {
+      return await target.advance(from, to);
+    }
+    const before = await this.at(from, path);
+    const after = await this.at(to, path);
+    const entry = await git(dir, [...MECHANICAL, "ls-files", "--stage", "--full-name", "-z", "--", path]);
+    if (!after.equals(withSameTicks(name, before, before, after))) return await target.advance(from, to);
+
+    // Git leaves a file alone whose entry in the index is already that of the new commit.
+    const staging = await tryGit(dir, [...MECHANICAL, "reset", "--quiet", to, "--", path]);
+    if (!staging.ok) return staging.stderr;
+    const obstacle = await target.advance(from, to);
+    if (obstacle === undefined) writeAtomic(file, withSameTicks(name, readBytes(file) ?? after, before, after));
+    else await tryGit(repo!.root, ["update-index", "-z", "--index-info"], entry);
+    return obstacle;
   }
 
   /** Commits the user's edits on a branch that is not the checkout's, with those `notes` that only they have changed. */
@@ -120,6 +132,13 @@ export class UsersPlan {
     if (files.size === 0) return undefined;
     const message = `${commitSubject("update the plan")}\n\n${TAKEN}: ${await this.store(planPath)}`;
     return await target.advance(tip, await commitFiles(project, tip, files, message));
+  }
+
+  /** Whether the checkout is on the branch, with nothing halfway done. A stash may conflict outside any operation. */
+  private async isInPlace(): Promise<boolean> {
+    const { project: { dir, repo }, branch } = this;
+    return await currentBranch(dir) === branch && !await operationUnderWay(repo!) &&
+      (await conflictedPaths(dir)).length === 0;
   }
 
   /** Stores a file of the checkout through git's filters, and returns the blob's id. */
