@@ -4,9 +4,9 @@ import { CLOSING_GRACE } from "./deadline.ts";
 import { askGit, currentBranch, defaultRemote } from "./git.ts";
 import { runGitCommand } from "./git_command.ts";
 
-/** Git's arguments to push the current branch, never by force, and set its upstream if it has none. Or why there are none. */
-async function pushArgs(dir: string): Promise<string[] | string> {
-  const branch = await currentBranch(dir);
+/** Git's arguments to push a branch, by default the current one. They never force, and set a missing upstream. Or why there are none. */
+async function pushArgs(dir: string, named?: string): Promise<string[] | string> {
+  const branch = named ?? await currentBranch(dir);
   if (!branch) return "HEAD is on no branch";
   const ref = `refs/heads/${branch}`;
   const settings = await askGit(dir, ["for-each-ref", "--format=%(upstream)%00%(push:remotename)", ref]) ?? "";
@@ -18,14 +18,14 @@ async function pushArgs(dir: string): Promise<string[] | string> {
 }
 
 /** What the user would type for the same push. */
-export async function pushCommand(dir: string): Promise<string> {
-  const args = await pushArgs(dir);
+export async function pushCommand(dir: string, branch?: string): Promise<string> {
+  const args = await pushArgs(dir, branch);
   return typeof args === "string" ? "git push" : ["git", ...args].map(shellQuote).join(" ");
 }
 
 /** Returns what went wrong. */
-export async function pushBranch(dir: string, signal: AbortSignal): Promise<string | undefined> {
-  const args = await pushArgs(dir);
+export async function pushBranch(dir: string, signal: AbortSignal, branch?: string): Promise<string | undefined> {
+  const args = await pushArgs(dir, branch);
   if (typeof args === "string") return args;
   const result = await runGitCommand(args, { cwd: dir, grace: CLOSING_GRACE, signal });
   return result.exitCode === 0 ? undefined : whyItFailed(result);

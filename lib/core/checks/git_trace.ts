@@ -31,7 +31,10 @@ interface Traced {
 const TELLING = /^\{"event":"(?:version|start|def_repo|cmd_name|exit)"/;
 
 /** The commands that were run in the working tree at `root`, from the lines of git's trace2 event log. */
-export function readGitTrace(lines: Iterable<string>, root: string): GitCommand[] {
+export const readGitTrace = (lines: Iterable<string>, root: string): GitCommand[] =>
+  commandsIn(lines, (worktree) => worktree === root);
+
+function commandsIn(lines: Iterable<string>, isWanted: (worktree: string) => boolean): GitCommand[] {
   const processes = new Map<string, Traced>();
   for (const line of lines) {
     const event = TELLING.test(line) ? parseJson(line) as (Traced & { sid: string }) | undefined : undefined;
@@ -42,7 +45,7 @@ export function readGitTrace(lines: Iterable<string>, root: string): GitCommand[
   }
   return [...processes.values()].flatMap(
     ({ time = "", argv = [], worktree, name, hierarchy = "", t_abs = 0, code }) => {
-      if (worktree !== root || !name) return [];
+      if (!worktree || !isWanted(worktree) || !name) return [];
       const isTyped = hierarchy.replace(/^(?:_run_\w+\/)*/, "") === name;
       const startedAt = Date.parse(time);
       const end = code === undefined ? {} : { endedAt: startedAt + t_abs * SECOND, hasFailed: code !== 0 };
@@ -50,6 +53,8 @@ export function readGitTrace(lines: Iterable<string>, root: string): GitCommand[
     },
   );
 }
+
+const MOVES_BRANCHES = ["branch", "checkout", "switch", "rebase", "update-ref", "fetch", "push", "worktree"];
 
 const has = ({ args }: GitCommand, flag: RegExp): boolean => args.some((arg) => flag.test(arg));
 
@@ -90,6 +95,19 @@ export const deletedBranch = (commands: readonly GitCommand[], name: string): bo
       ? has(command, /^(?:-\w*d\w*|--delete)$/i) && command.args.includes(name)
       : command.verb === "update-ref" && command.args.includes(`refs/heads/${name}`)
   );
+
+/**
+ * Whether an agent in the worktree at `root` may have moved a branch that is not its own, or else the stashes. It takes
+ * a command that names them, or one in the checkout round the worktree.
+ */
+export function mayHaveMoved(trace: readonly string[], root: string, branch: string | undefined): boolean {
+  const namesIt = ({ verb, args }: GitCommand): boolean =>
+    branch === undefined
+      ? verb === "stash" || args.some((arg) => arg.includes("stash"))
+      : MOVES_BRANCHES.includes(verb) && args.some((arg) => arg.endsWith(branch));
+  const inCheckout = commandsIn(trace, (worktree) => root.startsWith(`${worktree}/`));
+  return inCheckout.length > 0 || readGitTrace(trace, root).some((command) => command.isTyped && namesIt(command));
+}
 
 /** The verbs of the commands that told git not to run its hooks. */
 export function skippingHooks(commands: readonly GitCommand[]): string[] {

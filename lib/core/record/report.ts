@@ -8,6 +8,7 @@ import { storiesOf } from "./box_stories.ts";
 import type { CheckpointsSize, Kept, NotKept, UsersThings } from "./kept.ts";
 import { launchesOf } from "./launches.ts";
 import type { LeftOut } from "./left_out.ts";
+import { landedLockFiles, type LockFile } from "./lock_files.ts";
 import { parkedWork } from "./parked_work.ts";
 import { type ReportBox, reportBoxes } from "./report_boxes.ts";
 import type { EntryOf, JobState, JournalEntry, RunEvent } from "./run_event.ts";
@@ -36,6 +37,10 @@ export interface Report {
   verified: boolean;
   task_title?: string | null;
   pr_url?: string | null;
+  /** The branch that jobs landed on, where that was not the checkout's. */
+  branch?: string | null;
+  /** The lock files that the task's landings changed. */
+  lock_files?: LockFile[];
   /** The task's iterations in which git was told to skip its hooks. */
   no_verify?: number[];
   /** What confined the agents, or null for nothing. Release 0.1.0 does not say. */
@@ -223,6 +228,8 @@ export function buildReport(
     verified: hasPassed && runsCopy !== false && (!baseline || journal.some(showsWork)),
     baseline: baseline ? { passed: baseline.passed, cannot_start: baseline.cannotStart ?? null } : null,
     pr_url: all("pull_request").at(-1)?.url ?? null,
+    branch: all("work_branch").at(-1)?.name ?? null,
+    lock_files: landedLockFiles(wholeTask),
     no_verify: launchesOf(wholeTask).filter(({ skippedHooks }) => skippedHooks).map(({ iteration }) => iteration),
     sandbox: start?.sandbox,
     flaky_check: all("check_finished").some(({ check }) => check.flaky),

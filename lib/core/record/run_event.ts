@@ -153,6 +153,8 @@ export type RunEvent =
   | { type: "skipped_hooks"; verb: string }
   | ({ type: "git_changed" } & GitSetupChange)
   | { type: "pull_request"; url: string; isDraft: boolean }
+  /** Jobs land on this branch, which is not the checkout's. */
+  | { type: "work_branch"; name: string }
   | { type: "pushed"; what: string }
   | { type: "circuit"; state: CircuitState; reason: string }
   | { type: "job"; title: string; state: JobState; branch?: string; detail?: string }

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type GitCommand, readGitTrace, skippingHooks } from "../../core/checks/git_trace.ts";
+import { type GitCommand, mayHaveMoved, readGitTrace, skippingHooks } from "../../core/checks/git_trace.ts";
 import type { NotKept } from "../../core/record/kept.ts";
 import type { Emit } from "../../core/record/run_event.ts";
 import { readLines } from "../../system/file_tail.ts";
@@ -13,7 +13,7 @@ import { surveyIgnored, unwatchedFiles } from "./ignored_survey.ts";
 import { NewContent, type News } from "./new_content.ts";
 import { Originals } from "./originals.ts";
 import type { Site } from "./site.ts";
-import { readTips, STASHES, type Tips } from "./tips.ts";
+import { BRANCHES, DETACHED, readTips, STASHES, type Tips } from "./tips.ts";
 import { UsersCommits } from "./users_commits.ts";
 import { type FileFacts, UsersFiles } from "./users_files.ts";
 
@@ -24,6 +24,8 @@ export interface Roles {
   isWork(path: string): boolean;
   /** The user's files and folders that git ignored when the run began. */
   ignored(): Set<string>;
+  /** The folder is a worktree of ralph's, and the user may be at work on the same branches in theirs. */
+  isBesideUser: boolean;
 }
 
 /**
@@ -77,7 +79,7 @@ export class Safeguard {
     await files.afterAgent({ snapshot, plan, steering: [] }, aftermath);
     secrets.afterAgent({ commands: [], emit });
     const { back } = ignored.afterAgent(aftermath);
-    await commits.afterAgent(await readTips(site.repo.root, snapshot), aftermath);
+    await commits.afterAgent(await readTips(site.repo.root, snapshot), aftermath, this.mayBeAgents);
     remove(this.trace);
     return back;
   }
@@ -154,7 +156,7 @@ export class Safeguard {
     const files = await this.files.afterAgent({ ...facts, changes }, aftermath);
     this.ignored.afterAgent(aftermath, this.isCheckRunning);
     const secrets = this.secrets.afterAgent(aftermath);
-    await this.commits.afterAgent(this.tips, aftermath);
+    await this.commits.afterAgent(this.tips, aftermath, this.mayBeAgents);
     remove(this.trace);
     return { back: [...files.back, ...secrets.back], reverted: [...files.reverted, ...secrets.gone] };
   }
@@ -196,4 +198,11 @@ export class Safeguard {
     this.evidence.noteCommands(commands);
     return operation ? [] : commands.filter(({ isTyped }) => isTyped);
   }
+
+  /** Whether the move of a tip may be the agent's doing, and not the user's own amend, rebase or `stash pop`. */
+  private mayBeAgents = (name: string): boolean => {
+    if (!this.roles.isBesideUser || name === DETACHED) return true;
+    const branch = name.startsWith(BRANCHES) ? name.slice(BRANCHES.length) : undefined;
+    return mayHaveMoved([...readLines(this.trace)], this.site.repo.root, branch);
+  };
 }

@@ -46,7 +46,11 @@ export function jobsFailed({ name }: ParallelRun, failed: Job[], left: Job[]): S
 }
 
 /** How the run ends once no job is ready at `tip`. */
-export async function conclude({ run, name, target, tasks }: ParallelRun, tree: MergeTree, tip: string): Promise<Stop> {
+export async function conclude(
+  { run, name, target, tasks, isAlone }: ParallelRun,
+  tree: MergeTree,
+  tip: string,
+): Promise<Stop> {
   const check = await tree.verdict(tip);
   const { boxes, jobs } = await tasks.at(tip);
   const kept = `Unfinished jobs keep their branches and worktrees, and their logs are in ${runFolder(name)}.`;
@@ -55,8 +59,8 @@ export async function conclude({ run, name, target, tasks }: ParallelRun, tree: 
   if (failure) {
     return stop("jobs_failed", `every box is ticked, but \`${failure.command}\` fails on ${target.name}.`, {
       headline: "The check fails",
-      advice: `Run ralph on ${target.name} with --no-parallel to fix it. If the check needs more than the ` +
-        "committed and the ignored files, make that with --setup.",
+      advice: `Run ralph on ${target.name} with ${isAlone ? "--no-worktree" : "--no-parallel"} to fix it. ` +
+        "If the check needs more than the committed and the ignored files, make that with --setup.",
     });
   }
   const done = success({

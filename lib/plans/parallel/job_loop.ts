@@ -1,7 +1,7 @@
 import { ORDINARY } from "../../core/loop/policy.ts";
 import { isDone, type Stop } from "../../core/loop/stop.ts";
 import { notice } from "../../core/record/run_event.ts";
-import { commitSubject, listSome } from "../../core/text/format.ts";
+import { listSome } from "../../core/text/format.ts";
 import { fromProject } from "../../core/text/project_path.ts";
 import { UserError } from "../../core/user_error.ts";
 import { agentWorker } from "../../engine/loop/agent_worker.ts";
@@ -18,8 +18,10 @@ import { committedPaths } from "../../system/git_snapshot.ts";
 import { conflictedPaths, MECHANICAL, pathsWithMarkers } from "../../system/git_worktree.ts";
 import { finishJobBranch } from "./finish_job_branch.ts";
 import type { Job } from "./job.ts";
+import { leftoversSubject } from "./job_branch.ts";
 import { jobBrief } from "./job_prompt.ts";
 import { checkpointsOf, type JobTree } from "./job_tree.ts";
+import { lendNotes } from "./notes.ts";
 import type { ParallelRun } from "./parallel_run.ts";
 import { withoutSetupFiles } from "./setup.ts";
 import { fillSubmodules } from "./submodules.ts";
@@ -54,7 +56,7 @@ export class JobLoop {
         obstacle &&
         await workspace.own.commitLeftovers(
           this.parallel.records.lastIteration(job),
-          commitSubject(`add what ${job.id} left uncommitted`),
+          leftoversSubject(job.id),
           run.signal,
           emit,
         )
@@ -97,8 +99,9 @@ export class JobLoop {
   }
 
   private async loop(attempts: number, refusal?: string): Promise<JobEnd> {
-    const { parallel: { run, dir, name: runName, tasks }, job, tree: { setupFiles } } = this;
+    const { parallel: { run, dir, name: runName, tasks, isAlone }, job, tree: { setupFiles } } = this;
     const { config } = run.spec;
+    const returnNotes = isAlone ? await lendNotes(dir, this.tree.project.dir) : undefined;
     const workspace = await this.openWorkspace();
     const task = { ...await tasks.at(this.base), path: tasks.path };
     const box = task.boxes.find(({ key }) => key === job.box.key) ?? job.box;
@@ -113,6 +116,7 @@ export class JobLoop {
           runName,
           task,
           refusal,
+          isAlone,
           baseline: this.parallel.baseline,
         }),
       worker: this.parallel.checkout.watching(agentWorker),
@@ -123,6 +127,7 @@ export class JobLoop {
       job: job.id,
     });
     workspace.close(false);
+    returnNotes?.();
     if (!isDone(end)) run.copies.discard(treeOf(workspace.spec.project));
     if (!isDone(end)) return { end: end.reason === "max_iterations" ? { ...end, headline: "Out of attempts" } : end };
 

@@ -24,6 +24,8 @@ export interface ParallelRun {
   records: JobRecords;
   checkout: CheckoutWatch;
   ignored: IgnoredSource;
+  /** For --worktree: each job has the run to itself, from its start to its landing. */
+  isAlone: boolean;
   /** The check on the target, before any job of this run. */
   baseline?: CheckResult;
   /** How the tests stand weakened, by this run's jobs and by earlier loops. */
@@ -39,7 +41,8 @@ export async function withParallelRun(
   const { project, project: { dir }, taskFile, config: { settings } } = run.spec;
   const holder = await acquireLock(join(dir, LOCK));
   if (holder) throw new UserError(`A parallel run (pid ${holder.pid}) holds ${LOCK}. Wait for it to end.`);
-  const tasks = new CommittedTasks(project, taskFile!, target.name, settings.defaultGroup, run.workspace.withOwnKeys);
+  const { defaultGroup, worktree: isAlone } = settings;
+  const tasks = new CommittedTasks(project, taskFile!, target.name, defaultGroup, run.workspace.withOwnKeys, isAlone);
   const records = new JobRecords(run, name);
   const checkout = new CheckoutWatch(run, project.repo!);
   const ignored = new IgnoredSource(run);
@@ -54,6 +57,7 @@ export async function withParallelRun(
       records,
       checkout,
       ignored,
+      isAlone,
       weakened: new Set(run.workspace.tampering.weakened),
     });
   } finally {

@@ -8,22 +8,24 @@ import { eachFile } from "./wording.ts";
 
 const named = (boxes: Box[]): string => listSome(boxes.map((box) => `${boxId(box)} (${oneLine(box.description, 60)})`));
 
-/** What `ralph undo` has done, what it has left, and how to get the work back. */
+/** What `ralph undo` has done, what it has left, and how to get the work back. `branch` is for an undo away from the checkout. */
 export function renderUndone(
   { boxes, files, commit, ref, spans, needing, left }: TakeBack & { needing: Box[]; left: string[] },
   repo: { root: string; prefix: string },
+  branch?: string,
 ): string {
   const paths = files.map(({ path }) => path);
-  const commands = ref ? restoreCommands(repo, ref, paths) : undefined;
+  const commands = ref && !branch ? restoreCommands(repo, ref, paths) : undefined;
   const roundCrashes = spans.filter(({ afterCrash }) => afterCrash).map(({ from, to }) =>
     `what changed round a crash, which may be yours: git diff ${from.slice(0, 10)} ${to.slice(0, 10)}`
   );
   const notTaken = left.length > 0 ? [`${listSome(left, 20)}, which may be yours or which ralph has no copy of`] : [];
   const facts = factTable({
+    Branch: branch,
     Reopened: named(boxes),
     "Taken back": listSome(paths, 20) || "nothing, as it changed nothing",
     Commit: commit?.slice(0, 7),
-    "To restore": commands?.command,
+    "To restore": branch ? commit && `on ${branch}, git revert ${commit.slice(0, 7)}` : commands?.command,
     Left: [...notTaken, ...roundCrashes].join("; "),
     "Needed by": needing.length > 0 ? `${named(needing)}, still ticked` : undefined,
   }, 1000);

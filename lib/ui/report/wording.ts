@@ -96,6 +96,7 @@ export function facts(report: Report, scope: "run" | "task"): Row[] {
     : undefined;
   return [
     ...tasks.total > 0 ? [["Boxes", `${tasks.done} of ${tasks.total} ticked${proofs && `: ${proofs}`}`] as Row] : [],
+    ...report.branch ? [["Branch", oneLine(report.branch)] as Row] : [],
     ["Check", checkFact(report)],
     ...report.sandbox === null ? [["Sandbox", "none, so the agent could write wherever you can"] as Row] : [],
     ...whole ?? [["Work", work], ["Cost", costFact(report)]],
@@ -192,8 +193,12 @@ export function localRows(report: Report): Row[] {
   const { put_back = [], not_kept = [], left_out = [], push_held, git_changed, checkpoints } = report;
   const { unclear = [], left_in_place = [], yours_committed = [], changed_in_checkout = [] } = report;
   const left = left_in_place.map(({ id, files }) => `${listSome(files, 10)}, uncommitted and probably from ${id}`);
+  const { lock_files = [], branch } = report;
+  const installs = [...new Set(lock_files.map(({ command }) => `\`${command}\``))].join(" and ");
   const rows = {
     Checkout: changed_in_checkout.length > 0 && `a job changed your ${listSome(changed_in_checkout)}`,
+    Install: installs &&
+      `${listSome(lock_files.map(({ path }) => path))} changed, so run ${installs}${branch ? " after the merge" : ""}`,
     "Put back": [...new Set(put_back.map((swept) => `your ${describeThings(swept)}`))].join("; "),
     "No copy": listSome(not_kept.map(({ path, reason }) => `${path} (${reason})`)),
     "Unclear": unclear.length > 0 && `${listSome(unclear, 10)} changed while an agent worked, and may be yours`,
