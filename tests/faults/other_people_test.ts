@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { marks } from "../support/jobs.ts";
 import { typeCommand } from "../support/kept.ts";
-import { blocked, boxAgent, finishWith, promptsFor, withIds } from "../support/night.ts";
+import { blocked, boxAgent, feature, finishWith, given, promptsFor, withIds } from "../support/night.ts";
 import {
   commitOnly,
   handInOnly,
@@ -13,7 +13,7 @@ import {
   userCommits,
 } from "../support/others.ts";
 import { scenario, taskText, type TestProject } from "../support/project.ts";
-import { edit, tickBox } from "../support/scripted_agent.ts";
+import { edit, hang, reach, tickBox } from "../support/scripted_agent.ts";
 
 const TASK = "RALPH_TASK.md";
 const GREEN = "test ! -e broken";
@@ -280,4 +280,40 @@ scenario("a file that is partly committed goes from the branch too", async (proj
   await project.ralph("needs_person");
   assert.equal(project.read("doc.txt"), "old\n");
   assert.equal(inHead(project, "doc.txt"), "old\n");
+});
+
+const ALL_TESTS = "for test in tests/*.sh; do sh $test || exit 1; done";
+const featureOf = (id: string) => [feature(id), handInOnly(`${id}.sh`, `tests/${id}.sh`)];
+
+function setUpWithTests(project: TestProject, ...ids: string[]) {
+  project.commit({ [TASK]: taskText(ALL_TESTS, ...withIds(...ids)), "tests/base.sh": "test ! -e broken\n" });
+}
+
+scenario("a failing test that the user saves holds no tick, and later boxes are judged without it", async (project) => {
+  setUpWithTests(project, "a", "b", "c");
+  boxAgent(project, {
+    a: [[pause(), ...featureOf("a")]],
+    b: [["touch broken", handInOnly("broken")], GIVE_UP],
+    c: [featureOf("c")],
+  });
+  const saves = () => project.write({ "tests/mine.sh": "false\n" });
+  const [{ stdout }] = await Promise.all([project.ralph("needs_person"), meanwhile(project, saves)]);
+  assert.deepEqual(given(project), ["a", "b", "b", "c"]);
+  assert.equal(project.read("tests/mine.sh"), "false\n");
+  assert.equal(project.exists("broken"), false);
+  const report = await project.report();
+  assert.deepEqual(report.boxes.map(({ proof }) => proof), ["proved", null, "proved"]);
+  assert.deepEqual(report.check.without, ["tests/mine.sh"]);
+  assert.match(stdout, /Check +.*passed.* without tests\/mine\.sh/);
+});
+
+scenario("what the user breaks after an interrupt is not blamed on the box, and verifies nothing", async (project) => {
+  setUpWithTests(project, "a");
+  boxAgent(project, { a: [[feature("a"), commitOnly("a.sh", "tests/a.sh"), reach("ready"), hang], [handInOnly()]] });
+  await project.cutShort("SIGINT");
+  userCommits(project, { broken: "" });
+  const { lastLine } = await project.ralph(0, ["resume"]);
+  assert.equal(project.exists("a.sh"), true);
+  assert.match(lastLine, /without broken/);
+  assert.equal((await project.report()).verified, false);
 });

@@ -1,4 +1,4 @@
-import { plural } from "../text/format.ts";
+import { listSome, plural } from "../text/format.ts";
 import { blocking } from "./finding.ts";
 import type { WorkStatus } from "./outcome.ts";
 import { countProofs } from "./proof.ts";
@@ -14,9 +14,13 @@ export const claimBlocker = ({ boxes, findings }: WorkStatus): string | undefine
 
 export function success({ boxes, check, proofs = [] }: Pick<WorkStatus, "boxes" | "check" | "proofs">): Stop {
   const unchecked = check ? "" : "; not verified (there is no check)";
+  const without = check?.without && `; not verified (the check passes only without ${listSome(check.without)})`;
   if (boxes.total === 0) {
-    return stop("project_complete", `the agent finished${check ? `; \`${check.command}\` passed` : unchecked}.`);
+    return stop(
+      "project_complete",
+      `the agent finished${without ?? (check ? `; \`${check.command}\` passed` : unchecked)}.`,
+    );
   }
   const counts = [plural(boxes.total, "box", "boxes"), countProofs(proofs)].filter(Boolean).join(", ");
-  return stop("plan_complete", `${counts}${unchecked}.`);
+  return stop("plan_complete", `${counts}${without ?? unchecked}.`);
 }

@@ -28,6 +28,8 @@ export interface CheckResult {
   refusedFolder?: string;
   /** It failed, and passed when it was run again on the same files. */
   flaky?: boolean;
+  /** It fails on the files as they are. This result is of a copy without the changes to these, which are no agent's. */
+  without?: string[];
   /** What it printed, or an excerpt. */
   output: string;
   /** Of the whole output, where a failed check has only an excerpt. */

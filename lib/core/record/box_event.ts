@@ -29,6 +29,9 @@ export interface OpenSpan extends Span {
 export interface Blame {
   box?: BoxKey;
   branch?: string;
+  /** The files on which the check passed, and the iteration that began with them. */
+  greenTree?: string;
+  greenAt?: number;
 }
 
 /** Two trees that hold only the files of one change: without the change, and with it. */
@@ -110,6 +113,8 @@ export type BoxEvent =
   | ({ type: "judged" } & Standing)
   /** The changes that were made for no box have been judged. */
   | { type: "loose_work_judged" }
+  /** The check fails with someone else's changes, and passes with these entries in their place. */
+  | { type: "judged_without"; entries: Record<string, string> }
   /** No box answers for the check any more. */
   | { type: "blame_lifted" }
   /** `hasTick` where a part of the box, or another box, was ticked in that iteration. */

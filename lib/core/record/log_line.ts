@@ -48,7 +48,10 @@ function tokensLine({ tokens, estimated, rotateAt, bytes }: ContextReading): str
   return `TOKENS: ${level} (${Math.floor(100 * tokens / rotateAt)}%) [${sources}]`;
 }
 
-export function checkVerdict({ passed, exitCode }: Pick<CheckResult, "passed" | "exitCode">): string {
+export function checkVerdict(
+  { passed, exitCode, without }: Pick<CheckResult, "passed" | "exitCode" | "without">,
+): string {
+  if (without) return `passed in a copy without ${listSome(without)}`;
   if (passed) return "passed";
   return exitCode === null ? "did not finish" : `failed (exit ${exitCode})`;
 }

@@ -22,6 +22,8 @@ export interface RecordState {
   lastIteration?: number;
   spans: OpenSpan[];
   blame?: Blame;
+  /** What stands in, when the work is checked, for the files with which someone else has broken the check. */
+  judgedWithout: Record<string, string>;
   /** The actions that have begun, and are not finished. */
   takeBack?: TakeBack;
   landing?: Landing;
@@ -95,7 +97,8 @@ const BOX_MOVES: Moves<BoxEvent["type"]> = {
     for (const box of beginning.given.map((key) => boxOf(record, key))) {
       if (box.stage.is === "stands") box.stage = { is: "open" };
     }
-    if (isBlamed) record.blame = { box: beginning.given[0], branch: beginning.branch };
+    const { greenTree = beginning.from, greenAt = beginning.iteration } = record.blame ?? {};
+    if (isBlamed) record.blame = { box: beginning.given[0], branch: beginning.branch, greenTree, greenAt };
     else liftBlame(record);
   },
   work_ended(record, { spans, branch }) {
@@ -139,6 +142,9 @@ const BOX_MOVES: Moves<BoxEvent["type"]> = {
     record.spans = record.spans.filter(({ boxes }) => boxes.length > 0);
   },
   blame_lifted: liftBlame,
+  judged_without(record, { entries }) {
+    record.judgedWithout = entries;
+  },
   attempted(record, { key, attempt, hasTick }) {
     const box = boxOf(record, key);
     addAttempt(box, attempt);
@@ -235,6 +241,8 @@ const RUN_MOVES: Moves<"run_started" | "iteration_finished" | "run_finished"> = 
   /** A new run tries each box again. */
   run_started(record, { afterCrash }) {
     if (afterCrash) return;
+    // The user may now want the agents to make those files pass.
+    if (!record.blame) record.judgedWithout = {};
     record.parkedInARow = [];
     for (const box of record.boxes.values()) {
       if (box.stage.is === "parked") {
@@ -271,4 +279,10 @@ export function applyEvent(record: RecordState, event: RunEvent): RecordState {
 const isWhole = ({ format, type }: JournalEntry): boolean => format !== 1 || type === "judged" || type === "undone";
 
 export const foldRecord = (entries: readonly JournalEntry[]): RecordState =>
-  entries.filter(isWhole).reduce(applyEvent, { boxes: new Map(), spans: [], parkedInARow: [], carriedOver: [] });
+  entries.filter(isWhole).reduce(applyEvent, {
+    boxes: new Map(),
+    spans: [],
+    judgedWithout: {},
+    parkedInARow: [],
+    carriedOver: [],
+  });

@@ -83,7 +83,7 @@ export interface Report {
   unpriced_launches: number;
   tasks: Tally;
   boxes: ReportBox[];
-  check: { command: string; passed: boolean; exit_code: number | null; output: string } | null;
+  check: { command: string; passed: boolean; exit_code: number | null; output: string; without?: string[] } | null;
   /** The ids of the parked boxes; their reasons, and all else that agents asked; and the boxes that are for a person. */
   parked?: string[];
   questions?: Question[];
@@ -225,7 +225,7 @@ export function buildReport(
     exit_code: stop?.exitCode ?? null,
     last_line: stop ? stopLine(stop) : crashed ? "Crashed: ralph was killed before the run ended." : "Still running.",
     next_step: stop?.advice ?? (crashed ? STOPS.paused.advice : "Watch it with `ralph monitor`."),
-    verified: hasPassed && runsCopy !== false && (!baseline || journal.some(showsWork)),
+    verified: hasPassed && !check?.without && runsCopy !== false && (!baseline || journal.some(showsWork)),
     baseline: baseline ? { passed: baseline.passed, cannot_start: baseline.cannotStart ?? null } : null,
     pr_url: all("pull_request").at(-1)?.url ?? null,
     branch: all("work_branch").at(-1)?.name ?? null,
@@ -252,7 +252,13 @@ export function buildReport(
     tasks: tally(boxes),
     boxes: rows,
     check: check
-      ? { command: check.command, passed: check.passed, exit_code: check.exitCode, output: check.output }
+      ? {
+        command: check.command,
+        passed: check.passed,
+        exit_code: check.exitCode,
+        output: check.output,
+        without: check.without,
+      }
       : null,
     parked,
     questions,

@@ -10,9 +10,9 @@ import { oneLine, shellQuote } from "../../core/text/plain_text.ts";
 import { TASK_FILE } from "../../store/paths.ts";
 import { mask, maskAll } from "../../system/secrets.ts";
 import type { Run } from "../run/run.ts";
-import { checkInPlace } from "../run/run_check.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { emitterOf, type Work } from "./work.ts";
+import { checkWork } from "./check_work.ts";
+import { type Work } from "./work.ts";
 
 const WORDS_KEPT = 800;
 
@@ -68,7 +68,7 @@ export async function endWithOpenBoxes(
   last?: Stop,
 ): Promise<Stop | undefined> {
   const { workspace, workspace: { check: command } } = work;
-  const check = command === undefined ? undefined : await checkInPlace(run, workspace, command, emitterOf(run, work));
+  const check = command === undefined ? undefined : await checkWork(run, work, command);
   if (!isOver()) return undefined;
   const end = openBoxesStop(run, check, last);
   const { refusal } = workspace.tampering;

@@ -8,9 +8,9 @@ import { type Box, isOpen, isTicked, keysOf, tally } from "../../core/tasks/box.
 import { partsOf } from "../../core/tasks/select_box.ts";
 import { throwIfStopped } from "../../system/deadline.ts";
 import type { Run } from "../run/run.ts";
-import { checkInPlace } from "../run/run_check.ts";
 import { verify } from "../verifiers/verifier.ts";
 import { VERIFIERS } from "../verifiers/verifiers.ts";
+import { checkWork } from "./check_work.ts";
 import { commitWork, setAsideParkedWork } from "./effects.ts";
 import { runnerFor } from "./runner.ts";
 import { settleTicks } from "./settle.ts";
@@ -27,7 +27,7 @@ async function checkIfDue(run: Run, work: Work, changes: Changes | undefined): P
   const { workspace, workspace: { check }, place, policy } = work;
   const emit = emitterOf(run, work);
   if (check !== undefined && policy.runsCheck && isCheckDue(work, changes)) {
-    await checkInPlace(run, workspace, check, emit);
+    await checkWork(run, work, check);
   }
   if (workspace.lastCheck) await place.followCheck(workspace.lastCheck, changes?.markers ?? {}, emit);
 }

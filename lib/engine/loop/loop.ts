@@ -7,9 +7,10 @@ import { isDone, type Stop, stop } from "../../core/loop/stop.ts";
 import { isOpen, keysOf } from "../../core/tasks/box.ts";
 import { StoppedError, throwIfStopped } from "../../system/deadline.ts";
 import { type Run, showBoxes } from "../run/run.ts";
-import { checkInPlace, noteBaseline } from "../run/run_check.ts";
+import { noteBaseline } from "../run/run_check.ts";
 import { type Attempt, attempt, passGate } from "./attempt.ts";
 import { endWithOpenBoxes, recordAttempt } from "./box_outcome.ts";
+import { checkWork } from "./check_work.ts";
 import { apply } from "./effects.ts";
 import { examine, tryOwnChecks } from "./examine.ts";
 import { initialCircuit, recordIteration } from "./loop_record.ts";
@@ -103,7 +104,7 @@ async function loopUntilStop(run: Run, work: Work): Promise<Stop> {
   await workspace.look();
   if (work.policy.runsCheck && check !== undefined) {
     showBoxes(run);
-    const refused = noteBaseline(run, await checkInPlace(run, workspace, check, run.emit), place.breaker);
+    const refused = noteBaseline(run, await checkWork(run, work, check), place.breaker);
     if (refused) return refused;
   }
   while (true) {

@@ -12,9 +12,11 @@ import { type Box, type BoxKey, isOpen, isTicked, keysOf } from "../../core/task
 import { partsOf } from "../../core/tasks/select_box.ts";
 import { readTaskFile } from "../../store/task_file.ts";
 import { readBytes } from "../../system/files.ts";
+import type { Versions } from "../checkpoint/reversal.ts";
 import type { Observed, Workspace } from "../workspace/workspace.ts";
 import { bringBack } from "./bring_back.ts";
 import { hasOtherWork, openSpansOf } from "./open_spans.ts";
+import { othersChanges } from "./others_changes.ts";
 import { ownPart } from "./own_part.ts";
 import { ParkedWork } from "./parked_work.ts";
 import type { CheckPasses, Place, Proposal, WrittenPlan } from "./place.ts";
@@ -144,6 +146,10 @@ export class Checkout implements Place {
 
   reopen(boxes: Box[]): Promise<void> {
     return this.workspace.own.mark(keysOf(boxes), false);
+  }
+
+  othersChanges(): Promise<Versions[]> {
+    return othersChanges(this.workspace, this.blame);
   }
 
   /** Once the check passes, the held ticks come back, to be judged like any other. */

@@ -5,6 +5,7 @@ import type { Grounds } from "../../core/loop/proof.ts";
 import type { Emit } from "../../core/record/run_event.ts";
 import type { Markers } from "../../core/stream/claims.ts";
 import type { Box, BoxKey } from "../../core/tasks/box.ts";
+import type { Versions } from "../checkpoint/reversal.ts";
 import type { BoxChange } from "../workspace/box_files.ts";
 import type { Observed } from "../workspace/workspace.ts";
 
@@ -51,6 +52,8 @@ export interface Place {
   accept(proposal: Proposal, grounds: Map<BoxKey, Grounds>, emit: Emit): Promise<void>;
   /** Takes these boxes' ticks away. Their work stays. */
   reopen(boxes: Box[]): Promise<void>;
+  /** The changes here that are no agent's, and may be why the check fails. */
+  othersChanges(): Promise<Versions[]>;
   /** Called with each result of the check. `markers` are those of the agent that has just ended, if one has. */
   followCheck(check: CheckResult, markers: Markers, emit: Emit): Promise<void>;
   /** Takes a parked box's work out of the way of the other boxes. */

@@ -3,6 +3,7 @@ import type { Markers } from "../../core/stream/claims.ts";
 import { type Box, type BoxKey, isOpen } from "../../core/tasks/box.ts";
 import { partsOf } from "../../core/tasks/select_box.ts";
 import { git } from "../../system/git.ts";
+import type { Versions } from "../checkpoint/reversal.ts";
 import { commitsSince } from "../workspace/git_history.ts";
 import type { Observed, Workspace } from "../workspace/workspace.ts";
 import type { Place, Proposal, WrittenPlan } from "./place.ts";
@@ -93,6 +94,10 @@ export class Worktree implements Place {
   reopen(): Promise<void> {
     this.claim = undefined;
     return Promise.resolve();
+  }
+
+  othersChanges(): Promise<Versions[]> {
+    return Promise.resolve([]);
   }
 
   followCheck(): Promise<void> {

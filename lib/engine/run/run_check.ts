@@ -115,10 +115,11 @@ export function checkInPlace(
   command: string,
   emit: Emit,
   tell = emit,
+  weigh?: (result: CheckResult) => Promise<CheckResult>,
 ): Promise<CheckResult> {
   const site = { cwd: workspace.dir, env: workspace.agentEnvironment };
   const act = (): Promise<CheckResult> => runCheckTwice(run, command, site, tell).finally(() => restoreState(run));
-  return workspace.duringCheck(command, act, emit);
+  return workspace.duringCheck(command, act, emit, weigh);
 }
 
 /**
@@ -135,6 +136,11 @@ export function noteBaseline({ workspace, emit }: Run, check: CheckResult, break
   return undefined;
 }
 
-/** Makes a regular push, if one is due and safe. */
-export const pushIfDue = (run: Run, workspace: Workspace, every: number, emit: Emit): Promise<void> =>
-  workspace.pusher.pushIfDue(every, (command) => checkInPlace(run, workspace, command, emit), run.signal, emit);
+/** Makes a regular push, if one is due and safe. A check that passes only without someone's changes holds it. */
+export function pushIfDue(run: Run, workspace: Workspace, every: number, emit: Emit): Promise<void> {
+  const check = async (command: string): Promise<CheckResult> => {
+    const result = await checkInPlace(run, workspace, command, emit);
+    return result.without ? { ...result, passed: false } : result;
+  };
+  return workspace.pusher.pushIfDue(every, check, run.signal, emit);
+}

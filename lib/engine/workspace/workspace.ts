@@ -337,13 +337,19 @@ export class Workspace {
     return { ...result, ...own, span: own.changed ? own.span : undefined, files: own.files?.slice(0, FILES_NAMED) };
   }
 
-  /** Has `act` run the check, or a box's own, unless that has run on the files as they are. */
-  async duringCheck(command: string, act: () => Promise<CheckResult>, emit: Emit): Promise<CheckResult> {
+  /** Has `act` run the check, or a box's own, unless that has run on the files as they are. `weigh` has the last word. */
+  async duringCheck(
+    command: string,
+    act: () => Promise<CheckResult>,
+    emit: Emit,
+    weigh?: (result: CheckResult) => Promise<CheckResult>,
+  ): Promise<CheckResult> {
     let result = this.results.of(this.filesName, command);
     if (!result) {
       await this.look();
       // A check can take minutes, in which the user may also add a box or switch branches.
       result = await this.observer.withRestore(act, emit).finally(() => this.look("check"));
+      if (weigh) result = await weigh(result);
       this.results.note(this.filesName, command, result);
     }
     if (command === this.check) this.checkPassed = result.passed;

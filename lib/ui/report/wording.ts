@@ -52,9 +52,10 @@ export function effort(box: ReportBox, estimated = false): string {
 
 function checkFact({ check, verified, status, baseline, flaky_check, check_runs_copy }: Report): string {
   if (!check) return status === "completed" ? "none, so the work is only claimed" : "not run";
-  const verdict = checkVerdict({ passed: check.passed, exitCode: check.exit_code });
+  const verdict = checkVerdict({ passed: check.passed, exitCode: check.exit_code, without: check.without });
   const before = baseline && (baseline.cannot_start ? "could not start" : baseline.passed ? "passed" : "failed");
-  const whyUnverified = check_runs_copy === false ? UNNOTICED : "nothing changed";
+  const whyUnverified = (check.without && "it fails with those") || (check_runs_copy === false && UNNOTICED) ||
+    "nothing changed";
   const cause = !check.passed && gistOf(check.output);
   return [
     `\`${oneLine(check.command)}\` ${verdict}${verified ? ", run by ralph" : " when last run"}${
