@@ -200,7 +200,7 @@ scenario("a worktree is kept while it has the only copy of a submodule's commit"
   project.commit();
   jobAgent(project, { a: [["git -C sub commit -qm mine --allow-empty", ...finishJob]] });
   const { stdout } = await project.ralph(0, [...PARALLEL, "--setup", "git submodule update --init"]);
-  assert.match(stdout, /\[job1\] +KEPT \S+ has work that is nowhere else: sub/);
+  assert.match(stdout, /\[job1\] +KEPT .+ has work that is nowhere else: sub/);
   assert.equal(worktrees(project).length, 1);
 });
 

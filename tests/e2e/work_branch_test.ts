@@ -99,3 +99,12 @@ scenario("undo on the branch reopens a box that changed nothing, in a project be
   assert.equal(project.git("ls-tree", "night", "app/b.txt"), "");
   assertTidy(project);
 });
+
+scenario("the check after an undo on the branch has the ignored files", async (project) => {
+  project.commit({ ".gitignore": "deps/\n", [PLAN]: taskText("test -e deps/tool", "a") });
+  project.write({ "deps/tool": "" });
+  jobAgent(project);
+  await project.ralph(0, ["--worktree", ...NIGHT]);
+  assert.match(await tell(project, "undo", "line_6"), /`test -e deps\/tool` passed/);
+  assert.equal(project.git("worktree", "list").split("\n").length, 1);
+});

@@ -156,7 +156,7 @@ const CODE = { "src/app.js": "exports.one = 1;\n", "test/app.test.js": 'require(
 scenario("jobs are not verified by a check that runs the checkout's code wherever it starts", async (project) => {
   project.link("node");
   // As a container does, this knows the project by a path that no copy can change.
-  project.program("in-container", `#!/bin/sh\ncd ${project.dir} && exec "$@"`);
+  project.program("in-container", `#!/bin/sh\ncd "${project.dir}" && exec "$@"`);
   withTask(project, "in-container node test/app.test.js", ["a"], CODE);
   assert.match((await project.ralph(0, ["doctor"])).stdout, /warn +copies .*still passes in a copy/);
   const { stdout, lastLine } = await project.ralph(0, PARALLEL);
@@ -232,7 +232,7 @@ scenario("past 2 GB the folder is named, nothing is reviewed, and jobs need --se
   withTask(project, TESTS, ["a", "b"], { ".gitignore": "models\n" });
   hugeFile(project, "models/large/weights");
   boxAgent(project, { a: [finishWith(feature("a")), [say("<ralph>APPROVE</ralph>")]] });
-  assert.match((await project.ralph(0, ["once", "--review"])).stdout, /project\/models has 2.2 GB/);
+  assert.match((await project.ralph(0, ["once", "--review"])).stdout, /my café\/models has 2.2 GB/);
   assert.equal((await project.report()).boxes[0].proof, "checked");
   assert.match((await project.ralph("error", PARALLEL)).lastLine, /models has 2.2 GB.*--setup/);
   assert.equal(project.launches, 1);

@@ -268,9 +268,9 @@ scenario("a stale index.lock does not keep broken work in, or end the night", as
     a: [["touch broken; git add broken; touch .git/index.lock", ...GIVE_UP]],
     b: [["touch b", tickBox("id: b")]],
   });
-  const { stdout } = await project.ralph("needs_person");
+  await project.ralph("needs_person");
   assert.equal(project.exists("broken"), false);
-  assert.equal(marks(project), " x", stdout);
+  assert.deepEqual((await project.report()).boxes.map(({ status }) => status), ["pending", "completed"]);
 });
 
 scenario("a file that is partly committed goes from the branch too", async (project) => {

@@ -1,10 +1,13 @@
 import { causeOf } from "../../core/checks/failure_lines.ts";
+import type { CheckResult } from "../../core/loop/outcome.ts";
 import { checkVerdict } from "../../core/record/log_line.ts";
 import { asNotice } from "../../core/record/notices.ts";
 import type { Emit } from "../../core/record/run_event.ts";
 import { commitSubject, listSome } from "../../core/text/format.ts";
 import { indent, oneLine } from "../../core/text/plain_text.ts";
 import { UserError } from "../../core/user_error.ts";
+import { Copies } from "../../engine/copy/copies.ts";
+import { TooLargeError } from "../../engine/copy/mirror.ts";
 import { finishLastRun, openCheckout } from "../../engine/place/after_crash.ts";
 import { finishLanding } from "../../engine/place/standing.ts";
 import { finishTakeBack } from "../../engine/place/take_back.ts";
@@ -12,13 +15,12 @@ import { undoBoxes } from "../../engine/place/undo.ts";
 import { betweenRuns, type OpenTask } from "../../engine/run/users_changes.ts";
 import type { WorkspaceSpec } from "../../engine/workspace/spec.ts";
 import { carryTaskHere } from "../../engine/workspace/stored_task.ts";
-import type { Workspace } from "../../engine/workspace/workspace.ts";
 import { BranchTask } from "../../plans/parallel/branch_task.ts";
 import { readIteration } from "../../store/counters.ts";
 import { lastRunFile } from "../../store/last_run.ts";
 import { openProject } from "../../store/project.ts";
-import { isInsideLoop, withRunLock } from "../../store/run_lock.ts";
-import { confining, openSandbox } from "../../store/sandbox.ts";
+import { isInsideLoop, treeOf, withRunLock } from "../../store/run_lock.ts";
+import { checkMayWrite, confining, openSandbox } from "../../store/sandbox.ts";
 import { tryCheck } from "../../store/try_check.ts";
 import { planOnBranch } from "../../store/work_branch.ts";
 import { commitOnly } from "../../system/git_worktree.ts";
@@ -36,12 +38,8 @@ function emitterFor(task: OpenTask): Emit {
   });
 }
 
-/** Runs the check, after `setup` if there is one, and returns the exit code. */
-async function checkAfterUndo({ check, spec }: Workspace, signal: AbortSignal, setup?: string): Promise<number> {
-  if (check === undefined) return 0;
-  const sandbox = confining(await openSandbox(spec.project, spec.config));
-  const prepared = setup === undefined ? undefined : await tryCheck(setup, spec.config, sandbox, signal);
-  const result = prepared?.passed === false ? prepared : await tryCheck(check, spec.config, sandbox, signal);
+/** Prints how the check came out, and returns the exit code. */
+function tellCheck(result: Omit<CheckResult, "ms">): number {
   print(`\nUndone. \`${oneLine(result.command)}\` ${checkVerdict(result)}.`);
   if (!result.passed) print(indent(causeOf(result.output)));
   return result.passed ? 0 : 1;
@@ -55,13 +53,21 @@ async function undoInCheckout(spec: WorkspaceSpec, names: string[], signal: Abor
   const undone = await undoBoxes(workspace, names, finished, emit);
   updateRecords(workspace);
   print(renderUndone(undone, spec.project.repo!));
-  return await checkAfterUndo(workspace, signal);
+  if (workspace.check === undefined) return 0;
+  const sandbox = confining(await openSandbox(spec.project, spec.config));
+  return tellCheck(await tryCheck(workspace.check, spec.config, sandbox, signal));
 }
 
-function undoOnBranch(task: BranchTask, names: string[], signal: AbortSignal): Promise<number> {
+async function undoOnBranch(task: BranchTask, names: string[], signal: AbortSignal): Promise<number> {
+  const { project, config, config: { settings: { setup } } } = task.spec;
   const emit = emitterFor(task);
-  return task.inWorktree(async (workspace) => {
-    const { dir, planPath, snapshot: { branch } } = workspace;
+  const sandbox = await openSandbox(project, config);
+  const copies = new Copies(project, {
+    check: config.settings.check,
+    mayWrite: (path) => checkMayWrite(sandbox, path),
+  });
+  return await task.inWorktree(copies, async (workspace, worktree) => {
+    const { dir, check, planPath, snapshot: { branch } } = workspace;
     await finishLanding(workspace, emit);
     const undone = await undoBoxes(workspace, names, await finishTakeBack(workspace, emit), emit);
     // A box that changed nothing is reopened by no commit, and the worktree's files are about to go.
@@ -69,8 +75,18 @@ function undoOnBranch(task: BranchTask, names: string[], signal: AbortSignal): P
     if (refusal) throw new UserError(`${planPath} could not be committed on ${branch}: ${refusal}`);
     task.boxes = workspace.boxes;
     updateRecords(task);
-    print(renderUndone(undone, task.spec.project.repo!, branch));
-    return await checkAfterUndo(workspace, signal, task.spec.config.settings.setup);
+    print(renderUndone(undone, project.repo!, branch));
+    if (check === undefined) return 0;
+
+    await worktree.takeIgnored({ root: treeOf(project) }, signal).catch((error) => {
+      if (!(error instanceof TooLargeError)) throw error;
+      complain(`The check runs without your ignored files, since ${error.message}.`);
+      return worktree.takeIgnored(undefined, signal);
+    });
+    const runInCopy = (command: string): ReturnType<typeof tryCheck> =>
+      tryCheck(command, config, confining(sandbox), signal, worktree.copy);
+    const prepared = setup === undefined ? undefined : await runInCopy(setup);
+    return tellCheck(prepared?.passed === false ? prepared : await runInCopy(check));
   });
 }
 

@@ -3,7 +3,16 @@ import { join, relative } from "node:path";
 import { UserError } from "../../core/user_error.ts";
 import { WORKTREES } from "../../store/paths.ts";
 import type { Project } from "../../store/project.ts";
-import { isFolder, listFolder, makeFolder, readText, remove, removeAnyway, writeAtomic } from "../../system/files.ts";
+import {
+  isFolder,
+  listFolder,
+  makeFolder,
+  readText,
+  remove,
+  removeAnyway,
+  removeIfEmpty,
+  writeAtomic,
+} from "../../system/files.ts";
 import { findRepository, git } from "../../system/git.ts";
 import { isRepository } from "../../system/git_nested.ts";
 import { operationUnderWay } from "../../system/git_operation.ts";
@@ -99,7 +108,7 @@ export class Worktrees {
     // Release 0.2.0 left no mark for its worktree for merges.
     if (isFolder(join(this.folder, "merge"))) marked.push("merge");
     for (const way of marked) await this.remove(join(this.folder, way));
-    if (isFolder(this.folder) && listFolder(this.folder).length === 0) fs.rmdirSync(this.folder);
+    removeIfEmpty(this.folder);
   }
 
   private async add(commit: string, name: string): Promise<WorktreeCopy> {

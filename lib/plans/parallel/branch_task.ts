@@ -3,18 +3,19 @@ import type { Box } from "../../core/tasks/box.ts";
 import { carryKeys } from "../../core/tasks/box_changes.ts";
 import { UserError } from "../../core/user_error.ts";
 import { refsOfTask } from "../../engine/checkpoint/checkpoint_refs.ts";
+import { Copies } from "../../engine/copy/copies.ts";
+import { WorktreeCopy } from "../../engine/copy/worktree_copy.ts";
 import type { OpenTask, PlanEditor } from "../../engine/run/users_changes.ts";
 import { chooseCheck } from "../../engine/workspace/check_trust.ts";
 import type { WorkspaceSpec } from "../../engine/workspace/spec.ts";
 import { readStoredTask } from "../../engine/workspace/stored_task.ts";
 import type { TaskState } from "../../engine/workspace/task_state.ts";
 import { Workspace } from "../../engine/workspace/workspace.ts";
-import { WORKTREES } from "../../store/paths.ts";
 import { openProject } from "../../store/project.ts";
 import type { TaskRecord } from "../../store/task_record.ts";
 import type { PlanOnBranch } from "../../store/work_branch.ts";
-import { remove, removeIfEmpty } from "../../system/files.ts";
-import { addWorktree, checkoutOf, discardWorktree } from "../../system/git_worktree.ts";
+import { git } from "../../system/git.ts";
+import { checkoutOf, MECHANICAL } from "../../system/git_worktree.ts";
 import { commitPlanEdit } from "./branch_commit.ts";
 import { CommittedTasks } from "./committed_tasks.ts";
 import { localTarget, type Target } from "./target.ts";
@@ -61,27 +62,28 @@ export class BranchTask implements OpenTask {
   };
 
   /** Opens a workspace that has the branch checked out, for as long as `act` takes. Only its commits outlast that. */
-  async inWorktree<Result>(act: (workspace: Workspace) => Promise<Result>): Promise<Result> {
-    const { spec, spec: { project: { dir, repo } }, target: { name }, record, state, boxes } = this;
-    const root = join(dir, WORKTREES, "branch");
-    // A crash may have left it.
-    if (!await discardWorktree(dir, root)) remove(root);
-    const holder = await checkoutOf(dir, name);
+  async inWorktree<Result>(
+    { worktrees }: Copies,
+    act: (workspace: Workspace, worktree: WorktreeCopy) => Promise<Result>,
+  ): Promise<Result> {
+    const { spec, spec: { project: { dir, repo } }, target, record, state, boxes } = this;
+    // A crash may have left one on the branch.
+    await worktrees.removeSpares();
+    const holder = await checkoutOf(dir, target.name);
     if (holder) {
-      throw new UserError(`${name} is checked out in ${holder}. Switch that to another branch, and try again.`);
+      throw new UserError(`${target.name} is checked out in ${holder}. Switch that to another branch, and try again.`);
     }
-    await addWorktree(dir, root, [name]);
     try {
-      const project = await openProject(join(root, repo!.prefix));
+      const worktree = await worktrees.at(await target.tip(), "branch");
+      await git(worktree.root, [...MECHANICAL, "switch", "--quiet", target.name]);
+      const project = await openProject(worktree.copy.dir);
       const taskFile = join(project.dir, relative(dir, spec.taskFile!));
       const config = { ...spec.config, input: { ...spec.config.input, dir: project.dir } };
       const checkpoints = `${refsOfTask({ repo: repo!, privateDir: spec.project.privateDir }, state.taskId!)}/branch`;
       const borrowed = { record, checkpoints, boxes, check: chooseCheck({ ...state }, spec.config) };
-      const workspace = await Workspace.openWorktree({ ...spec, project, taskFile, config }, borrowed, {});
-      return await act(workspace);
+      return await act(await Workspace.openWorktree({ ...spec, project, taskFile, config }, borrowed, {}), worktree);
     } finally {
-      await discardWorktree(dir, root);
-      removeIfEmpty(join(dir, WORKTREES));
+      await worktrees.removeSpares();
     }
   }
 }
