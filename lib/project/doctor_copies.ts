@@ -21,7 +21,7 @@ export async function tryCopy(
   try {
     const copy = await copies.ofFiles(project, signal);
     if (typeof copy === "string") return { isFit: false, text: `Nothing will be proved or reviewed, since ${copy}.` };
-    const size = `${plural(copy.size.files, "file")}, ${formatSize(copy.size.bytes)} each`;
+    const size = `each has ${plural(copy.size.files, "file")} and takes ${formatSize(copy.size.bytes)}`;
     if (passingCheck === undefined) return { isFit: true, text: `${size}; there is no passing check to try in one` };
 
     const runCheck = (): ReturnType<typeof tryCheck> =>

@@ -172,7 +172,10 @@ scenario("jobs are verified once they have brought the test that runs the code",
   boxAgent(project, { a: [finishWith(`mkdir test; echo '${CODE["test/app.test.js"]}' > test/app.test.js`)] });
   await project.ralph(0, PARALLEL);
   assert.equal((await project.report()).verified, true);
-  assert.match((await project.ralph(0, ["doctor"])).stdout, /ok +copies +\d+ files, 1 MB each; .*runs the copy's code/);
+  assert.match(
+    (await project.ralph(0, ["doctor"])).stdout,
+    /ok +copies +each has \d+ files and takes 1 MB; .*runs the copy's code/,
+  );
 });
 
 scenario("a data folder of mode 0700 keeps its mode in a copy", async (project) => {
@@ -223,7 +226,7 @@ scenario("a huge cache stays out of the copy", async (project) => {
   withTask(project, `test -e .next/manifest && ${TESTS}`, ["a"], { ".gitignore": ".next\n" });
   project.write({ ".next/manifest": "" });
   hugeFile(project, ".next/cache/pack");
-  assert.match((await project.ralph(0, ["doctor"])).stdout, /ok +copies +\d+ files, 1 MB each/);
+  assert.match((await project.ralph(0, ["doctor"])).stdout, /ok +copies +each has \d+ files and takes 1 MB/);
   await project.ralph(0);
   assert.equal(await proofs(project), "proved");
 });

@@ -50,3 +50,25 @@ scenario("with no room for a copy, no reviewer is launched and the box is not re
   assert.equal(project.launches, 1);
   assert.equal((await project.report()).boxes[0].proof, "checked");
 });
+
+scenario("undo on a nearly full disk changes nothing until there is room for all of it", async (project) => {
+  project.link("cksum", "truncate", "seq");
+  project.commit({ "RALPH_TASK.md": taskText(undefined, "First thing"), "list.txt": "top\n\n\n\n\nend\n" });
+  project.claude(["echo box >> list.txt", tick(), "git commit -qam work"]);
+  await project.ralph(0);
+  project.write({ "list.txt": "mine\n".repeat(40_000) + project.read("list.txt") });
+  const { stdout } = await withOwnMounts(
+    project,
+    `mkdir ../small && mount -t tmpfs -o size=4m tmpfs ../small && cp -a . ../small/copy && cd ../small/copy
+    state() { git rev-parse HEAD; git diff --cached; cksum list.txt RALPH_TASK.md; }
+    before=$(state)
+    for free in $(seq 0 100 2000); do
+      cat /dev/zero > ../filler; truncate -s -"$free"K ../filler
+      "$RALPH" undo line_3 >&2 && break
+      [ "$(state)" = "$before" ] && echo unchanged || echo changed
+      rm ../filler
+    done
+    grep -c mine list.txt; grep -c box list.txt`,
+  );
+  assert.match(stdout, /^(unchanged\n){2,}40000\n0\n$/);
+});
