@@ -20,8 +20,8 @@ const MAY_IMPORT: Record<string, string[]> = {
 
 /** Within these layers, a folder imports only those before it. */
 const FOLDER_ORDER: Record<string, string[]> = {
-  core: ["user_error.ts", "text", "tasks", "checks", "stream", "loop", "judge", "record"],
-  engine: ["copy", "checkpoint", "workspace", "place", "run", "agent", "verifiers", "loop"],
+  core: ["user_error.ts", "text", "syntax", "tasks", "checks", "stream", "loop", "judge", "record"],
+  engine: ["copy", "checkpoint", "workspace", "place", "run", "proof", "agent", "verifiers", "loop"],
 };
 
 const PURE_BUILT_INS = ["node:buffer", "node:crypto", "node:path", "node:util"];

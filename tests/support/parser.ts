@@ -1,0 +1,4 @@
+// Imported by the tests of rules that parse.
+import { loadParser } from "../../lib/system/grammars.ts";
+
+await loadParser();
