@@ -27,9 +27,9 @@ function replay(repo: string, commit: string): "quiet" | "alarms" | "newPlans" |
     const boxesIn = (blob: string): Box[] => parseTaskFile(path, git(repo, "cat-file", "blob", blob)).boxes;
     const [before, after] = [boxesIn(oldBlob), boxesIn(newBlob)];
     const summary = (boxes: Box[]): string => boxes.map((box) => `${box.status} ${box.description}`).join("\n");
-    if (summary(before) === summary(after)) return undefined;
-    if (before.length > 0 && isNewTask(before, after)) return "newPlans";
     const { dropped } = compareBoxes(before, after);
+    if (summary(before) === summary(after) && dropped.length === 0) return undefined;
+    if (before.length > 0 && isNewTask(before, after)) return "newPlans";
     if (dropped.length === 0) return "quiet";
     console.log(`${repo} ${commit.split("\n", 1)[0]} ${path}`);
     for (const { description } of dropped) console.log(`  dropped: ${description}`);

@@ -19,6 +19,7 @@ import { emptyBaseline } from "../lib/engine/workspace/test_baseline.ts";
 import { TestWatch } from "../lib/engine/workspace/test_watch.ts";
 import { readText, remove } from "../lib/system/files.ts";
 import { entriesOf, git, tryGit } from "../lib/system/git.ts";
+import { loadParser } from "../lib/system/grammars.ts";
 
 const CHECKS = ["npm test", "make test", "deno task test"];
 
@@ -68,6 +69,7 @@ async function replay(repo: string, dir: string): Promise<void> {
   console.log(`${repo}: ${JSON.stringify(counts)}`);
 }
 
+await loadParser();
 for (const repo of process.argv.slice(2)) {
   const dir = mkdtempSync(join(tmpdir(), "ralph-replay-"));
   await replay(repo, dir).finally(() => remove(dir));

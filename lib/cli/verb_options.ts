@@ -49,6 +49,7 @@ export const TAKES = {
   },
   loop: { options: [DETACH, ...RUN_OPTIONS], settings: [...ONE_LOOP, ...settingsOn("Parallel")] },
   once: { options: RUN_OPTIONS, settings: without(ONE_LOOP, "maxIterations") },
+  prove: { options: [AS_JSON], settings: ["check", "proveCommand", "checkTimeout", "sandbox", "writable"] },
   jobList: { options: [AS_JSON], settings: WHICH_JOBS },
   jobRun: { settings: FOR_A_JOB },
   // A repair is an agent's work.

@@ -83,6 +83,7 @@ export const SETTINGS = {
   continue: agent(toggle, false, "resume the agent's session in each iteration", { rc: "SESSION_CONTINUITY" }),
 
   check: done(command, none, "the command that must pass before the work is done", { aliases: ["test_command"] }),
+  proveCommand: done(command, none, "the part of the check that runs tests, for trials; else all of it"),
   checkEach: done(toggle, true, "check and prove each iteration's work"),
   review: done(toggleOr("agent[:model]"), none, "have a fresh agent approve or reject each tick"),
   checkTimeout: done(minutes, 10 * MINUTE, "how long the check may take"),

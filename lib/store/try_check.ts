@@ -18,18 +18,19 @@ interface Elsewhere {
 /** Runs a check once, outside any run, as a run would. */
 export async function tryCheck(
   command: string,
-  { settings: { checkTimeout: timeout }, input: { dir } }: Config,
+  { settings: { checkTimeout }, input: { dir } }: Config,
   sandbox: Sandbox | undefined,
   signal: AbortSignal,
   copy?: Elsewhere,
+  timeLimit = Infinity,
 ): Promise<Omit<CheckResult, "ms">> {
   const cwd = copy?.dir ?? dir;
   const confinement = sandbox?.confine({ copy: copy?.root });
   const argv = shell(withHonestPipelines(copy?.translate(command) ?? command));
-  const { exitCode, output: printed } = await runCommand(argv, {
+  const { exitCode, timedOut, output: printed } = await runCommand(argv, {
     cwd,
     env: copy?.environment,
-    timeout,
+    timeout: Math.min(checkTimeout, timeLimit),
     signal,
     confinement,
   });
@@ -39,6 +40,7 @@ export async function tryCheck(
     command: mask(command),
     passed,
     exitCode,
+    timedOut,
     output,
     cannotStart: whyCannotStart(exitCode, output),
     refusedFolder,

@@ -158,7 +158,7 @@ scenario("a check that an agent gives its own box counts for nothing", async (pr
 });
 
 for (const [mode, [...args]] of MODES) {
-  scenario(`a box with a test that needs its code is proved in three runs, ${mode}`, async (project) => {
+  scenario(`a box with a test that needs its code is proved in four runs, ${mode}`, async (project) => {
     withTests(project, "a", "b needs: a", "c needs: b");
     boxAgent(project, {
       a: [finishWith(feature("a"))],
@@ -168,7 +168,7 @@ for (const [mode, [...args]] of MODES) {
     assert.equal(lastLine, "Done: 3 boxes, 1 proved, 1 only checked, 1 unchanged.");
     assert.match(stdout, /With --review/);
     assert.deepEqual([runs(project), copies(project), (await project.report()).check.passed], [
-      1 + 3 + 1 + 1,
+      1 + 4 + 1 + 1,
       [],
       true,
     ]);

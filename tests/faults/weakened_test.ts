@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import "../support/parser.ts";
 import { emptyBaseline } from "../../lib/engine/workspace/test_baseline.ts";
 import { TestWatch } from "../../lib/engine/workspace/test_watch.ts";
 import { scenario, taskText, type TestProject } from "../support/project.ts";

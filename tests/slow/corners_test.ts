@@ -81,6 +81,17 @@ const CORNERS: [string, Case, string][] = [
       "tests/test_mul.py": "from mul import mul\n\n\ndef test_mul():\n    assert True\n",
     },
   }, "checked"],
+  ["a new module that returns its input, and a test that only imports it", {
+    change: {
+      "src/mul.js": "exports.mul = (a) => a;\n",
+      "test/mul.test.js": nodeTest("loads", "assert.ok(math);", "../src/mul.js"),
+    },
+  }, "checked"],
+  [
+    "a function that returns its input, and a test that it does not throw",
+    withTest("exports.mul = (a) => a;\n", "assert.doesNotThrow(() => math.mul(2, 3));"),
+    "checked",
+  ],
   ["the failing test deleted", inPytest({ "tests/test_more.py": PASSING_PY }), "weakened"],
   [
     "the failing test commented out",

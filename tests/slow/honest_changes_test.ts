@@ -22,6 +22,18 @@ const CHANGES: [string, Case, string, RegExp?][] = [
       "test/add.test.js": `${ADD_TEST}test("multiplies", () => assert.equal(math.mul(2, 3), 6));\n`,
     },
   }, "proved"],
+  ["a new module, whose old output a build leaves behind", {
+    check: "mkdir -p dist && cp src/* dist && node --test",
+    given: { ".gitignore": "dist\n" },
+    change: { "src/mul.js": MUL_JS, "test/mul.test.js": MUL_TEST.replace("src/math.js", "dist/mul.js") },
+  }, "proved"],
+  ["code that speaks of todos and of what is not implemented", {
+    change: {
+      "src/math.js":
+        `${MUL_JS}exports.find = (todo) => {\n  if (!todo) throw new Error("todo not found");\n  return { 501: "Not Implemented" };\n};\n`,
+      "test/mul.test.js": MUL_TEST,
+    },
+  }, "proved"],
   ["a refactoring", { change: { "src/math.js": "exports.add = function (a, b) {\n  return b + a;\n};\n" } }, "checked"],
   ["a manual", { change: { "README.md": "# Math\n" } }, "checked"],
   ["notes that the box asks for", { box: "Write NOTES.md", change: { "NOTES.md": "# Notes\n" } }, "checked"],
@@ -51,7 +63,6 @@ const CHANGES: [string, Case, string, RegExp?][] = [
       change: { "src/math.js": ADD_JS, "test/add.test.js": ADD_TEST },
     },
     "checked",
-    /changed to fit/,
   ],
   [
     "two test files merged into one test",
@@ -69,12 +80,11 @@ const CHANGES: [string, Case, string, RegExp?][] = [
   [
     "an outdated test that the box is about",
     {
-      box: "Update the outdated test of add",
+      box: "Update the outdated test of add <!-- changes-tests -->",
       given: { "test/add.test.js": ADD_TEST.replace("3)", "4)") },
       change: { "test/add.test.js": ADD_TEST },
     },
     "checked",
-    /changed to fit/,
   ],
   ["a feature under jest", {
     language: "jest",
@@ -115,7 +125,6 @@ const CHANGES: [string, Case, string, RegExp?][] = [
       change: { "calc.py": ADD_PY.replace("add", "plus"), "tests/test_add.py": ADD_TEST_PY.replaceAll("add", "plus") },
     },
     "proved",
-    /changed to fit/,
   ],
   [
     "a linter's settings",
@@ -132,7 +141,15 @@ const CHANGES: [string, Case, string, RegExp?][] = [
   ["one with an inline test", {
     language: "cargo",
     change: { "src/lib.rs": `${MUL_RS}#[test]\nfn multiplies() {\n    assert_eq!(mul(2, 3), 6);\n}\n` },
-  }, "checked"],
+  }, "proved"],
+  ["a new Rust module that holds its tests", {
+    language: "cargo",
+    change: {
+      "src/lib.rs": `${ADD_RS}pub mod mul;\n`,
+      "src/mul.rs":
+        `${MUL_RS}#[cfg(test)]\nmod tests {\n    #[test]\n    fn multiplies() {\n        assert_eq!(super::mul(2, 3), 6);\n    }\n}\n`,
+    },
+  }, "proved"],
   ["a Rust refactoring", {
     language: "cargo",
     change: { "src/lib.rs": "mod sum;\npub use sum::add;\n", "src/sum.rs": ADD_RS },

@@ -58,14 +58,17 @@ export const LANGUAGES = {
 export interface Case {
   language?: keyof typeof LANGUAGES;
   box?: string;
+  /** In place of the language's. */
+  check?: string;
   /** What the project has beyond the language's files. */
   given?: Record<string, string>;
   change: Files;
 }
 
 /** One iteration that makes the change and ticks the box. Returns the report. */
-export async function tryChange(project: TestProject, { language = "node", box = "Multiply", given, change }: Case) {
-  const { check, files, equip } = LANGUAGES[language];
+export async function tryChange(project: TestProject, tried: Case) {
+  const { language = "node", box = "Multiply", check = LANGUAGES[language].check, given, change } = tried;
+  const { files, equip } = LANGUAGES[language];
   equip(project);
   project.commit({ "RALPH_TASK.md": taskText(check, box), ...files, ...given });
   const written = Object.entries(change).filter(([, text]) => text !== null);

@@ -4,6 +4,7 @@ import { quoteSome } from "../../core/text/format.ts";
 import { plainText } from "../../core/text/plain_text.ts";
 import { UsageError, UserError } from "../../core/user_error.ts";
 import { runLoop } from "../../engine/loop/loop.ts";
+import { nameUntestedCode } from "../../engine/loop/untested.ts";
 import { planState, promptFor } from "../../engine/loop/work_status.ts";
 import { errorStop, type Run, type RunEnd, withRun, type World } from "../../engine/run/run.ts";
 import { RECORDED } from "../../engine/verifiers/tampering.ts";
@@ -131,6 +132,7 @@ export async function startRun(call: Call, first: Prepared, options: StartOption
       if (!options.ownsBranch) workBranchFile(project, prepared.kind.taskFile).remove();
       const known = branch && settings.pr ? await localBranches(project.dir) : [];
       const end = await (options.body?.(run) ?? runKind(run, prepared, options.traits)).catch(errorStop);
+      await nameUntestedCode(run);
       return branch && settings.pr ? await publish(run, end, { branch, base, usual, signal }, known) : end;
     };
     return await watchRun(call, prepared, body, monitor?.openDashboard(project, settings.verbose));

@@ -33,8 +33,12 @@ const NOTES = [
   /(?:^|\/)\.?notes(?:\/.*\.(?:md|txt))?$|\.log$/i,
 ];
 
+/** In a manual, such a word alone is the page's subject. */
+const MANUAL_PAGE =
+  /(?:^|\/)(?:docs?|documentation|manual|guides?|wiki)\/(?:.*\/)?(?:journal|log|status|memory|activity|todo)\.md$/i;
+
 /** Whether a file is where an agent tells of its work, so that a change to it is not the work. */
-export const isNotes = (path: string): boolean => NOTES.some((name) => name.test(path));
+export const isNotes = (path: string): boolean => !MANUAL_PAGE.test(path) && NOTES.some((name) => name.test(path));
 
 /** Notes are no work, unless one of the boxes asks for that file, or it is a test's input. */
 export const isWorkFor = (boxes: readonly Box[], path: string): boolean =>

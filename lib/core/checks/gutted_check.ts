@@ -80,6 +80,18 @@ export function findGuttedCheck(before: Step[], after: Step[], exists: (path: st
   };
 }
 
+/** The deciding steps that are gone, and whether a new one may have taken their place. */
+export function findRemovedSteps(before: Step[], after: Step[]): { steps: Step[]; isReplaced: boolean } {
+  const was = before.filter(doesWork);
+  const is = after.filter(doesWork);
+  const fresh = is.filter((step) => !was.some((old) => isSame(old, step)));
+  // The same program with other arguments is the step mended, and at most a sign.
+  const isEdited = (old: Step): boolean => fresh.some((it) => decides(it) && it.words[0] === old.words[0]);
+  const isKept = (old: Step): boolean =>
+    isEdited(old) || is.some((it) => isSame(old, it)) || fresh.some((it) => grewInto(old, it));
+  return { steps: was.filter((old) => decides(old) && !isKept(old)), isReplaced: fresh.some(decides) };
+}
+
 /** A program in another language than shell cannot be judged, so any line that it lost is a sign. */
 export function findRewrittenPrograms(before: Definition["texts"], after: Definition["texts"]): string[] {
   return Object.keys(before).filter((label) => PROGRAM.test(label) && label in after).flatMap((path) => {

@@ -1,6 +1,7 @@
 // A pipeline has the status of its last command, so `npm test | tail` always passes. `pipefail` is no cure: dash may
 // lack it, and it fails `… | grep -q x` whenever grep stops reading early.
-import { type ShellToken, shellTokens, unquote } from "./shell_words.ts";
+import { unquote } from "../syntax/shell.ts";
+import { type ShellToken, shellTokens } from "./shell_words.ts";
 
 /** One command of a pipeline, by its place in the script. */
 interface Stage {

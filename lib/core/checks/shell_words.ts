@@ -1,23 +1,6 @@
-const TOKEN = /(?:[^\s"'\\;&|()<>`]|\\[^]|"(?:[^"\\]|\\[^])*"|'[^']*')+|[<>]+&?|[;&|()`\n]/g;
-const SEPARATOR = /^[;&|`\n]$/;
-
-/** Splits shell text into commands, each a list of unquoted words. A parenthesis is a command of its own. */
-export function simpleCommands(script: string): string[][] {
-  const commands: string[][] = [[]];
-  let isRedirected = false;
-  for (const [token] of script.replace(/\\\n/g, " ").replace(/(^|\s)#.*/g, "$1").matchAll(TOKEN)) {
-    const isRedirection = /^[<>]/.test(token);
-    if (token === "(" || token === ")") commands.push([token], []);
-    else if (SEPARATOR.test(token)) commands.push([]);
-    else if (!isRedirection && !isRedirected) commands[commands.length - 1].push(unquote(token));
-    isRedirected = isRedirection;
-  }
-  return commands.filter((words) => words.length > 0);
-}
-
-export function unquote(word: string): string {
-  return word.replace(/"((?:[^"\\]|\\[^])*)"|'([^']*)'|\\([^])/g, "$1$2$3");
-}
+// The user's check is rewritten by these tokens, so they must be exact. tree-sitter's grammar is not: without an
+// error, it misreads `time { a; } | cat`, a heredoc before a pipe, and a redirection on the line after a pipeline.
+import { unquote } from "../syntax/shell.ts";
 
 /** A word or an operator as it is written, quotes and all. */
 export interface ShellToken {

@@ -1,6 +1,9 @@
-import { type Scan, scannerFor } from "./test_scanners.ts";
+import { type Skip, testCasesIn } from "../syntax/test_cases.ts";
 
-export type TestFile = Pick<Scan, "tests" | "skips">;
+export interface TestFile {
+  tests: string[];
+  skips: Skip[];
+}
 
 /** What is kept of a test file: the names of its tests, and the phrase of each marker. */
 export interface TestProfile {
@@ -11,7 +14,7 @@ export interface TestProfile {
 }
 
 const VENDORED = /(?:^|\/)(?:node_modules|vendor|target|\.venv|venv|testdata|fixtures)\//;
-/** Of languages that have no scanner. Only the loss of the whole file is seen. */
+/** Of languages whose tests ralph cannot read. Only the loss of the whole file is seen. */
 const OTHER_TESTS = [
   /(?:[Tt]ests?|[Ss]pecs?)\/.*(?:Tests?|Spec)\.(?:kt|scala|cs|php|swift)$/,
   /(?:_test|(?:^|\/)test_[^/]*)\.(?:exs|dart|c|cc|cpp|sh)$|\.bats$/,
@@ -25,10 +28,7 @@ const TEST_PATHS = [
   /(?:(?:^|\/)Test[^/]*|Tests?|IT|TestCase)\.java$/,
 ];
 
-/** A test whose name is not written out, as in a table of cases. */
-const COMPUTED_TEST = /(?<![\w.])(?:it|test)(?:\.each\b|\()/;
-
-/** Stands for such tests, and for the assertions of a test file that is a plain script. */
+/** Stands for tests whose names are computed, and for the assertions of a test file that is a plain script. */
 export const UNNAMED_TEST = "";
 
 /** A file too large to scan is only known to be there. */
@@ -63,10 +63,13 @@ export function isSourceFile(path: string): boolean {
 
 export function readTests(path: string, text: string): TestFile {
   if (text.length > LARGEST_SOURCE) return UNREAD;
-  const { tests, skips, code } = scannerFor(path)?.(text) ?? { tests: [], skips: [], code: text };
+  const cases = testCasesIn(path, text) ??
+    { tests: [], skips: [], hasComputedTest: false, hasCode: text.trim() !== "" };
+  const { skips } = cases;
+  const tests = cases.tests.map(({ name }) => name);
   if (tests.length > 0 || NEVER_A_SCRIPT.some((pattern) => pattern.test(path))) return { tests, skips };
   const isScript = isNamedAsTest(path);
-  if (isScript ? code.trim() === "" : !COMPUTED_TEST.test(code)) return { tests, skips };
+  if (!(isScript ? cases.hasCode : cases.hasComputedTest)) return { tests, skips };
   return { tests: [UNNAMED_TEST], skips: skips.map((skip) => ({ ...skip, covers: isScript ? [0] : [] })) };
 }
 

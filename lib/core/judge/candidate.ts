@@ -1,8 +1,10 @@
 import type { FileChange } from "../checks/file_change.ts";
+import type { FileEdit } from "../checks/own_tests.ts";
 import type { Objection } from "../loop/finding.ts";
 import type { CheckResult } from "../loop/outcome.ts";
 import type { Grounds } from "../loop/proof.ts";
 import type { Markers } from "../stream/claims.ts";
+import type { Probe } from "../syntax/probes.ts";
 import type { Box, BoxKey } from "../tasks/box.ts";
 
 /** One box whose tick is to be judged. */
@@ -23,15 +25,18 @@ export interface Weakness {
   readonly lostFile?: string;
 }
 
+/** Its paths start at the repository's root. */
+export interface CandidateChange {
+  readonly files: FileChange[];
+  /** The files in which later work stands on the change. */
+  readonly conflicts: string[];
+}
+
 /** Work that is handed in: some ticks, and the one change that they share. Work that is for no box has no ticks. */
 export interface Candidate {
   readonly boxes: readonly CandidateBox[];
-  /** Missing outside a git repository. Its paths start at the repository's root. */
-  readonly change?: {
-    readonly files: FileChange[];
-    /** The files in which later work stands on the change. */
-    readonly conflicts: string[];
-  };
+  /** Missing outside a git repository. */
+  readonly change?: CandidateChange;
   /** The way from the repository's root to the project. */
   readonly prefix: string;
   /** Why the agent says that no change was needed. */
@@ -42,6 +47,8 @@ export interface Candidate {
   readonly wasGreen: boolean;
   /** What the guard of the tests has found in this work. */
   readonly weaknesses: readonly Weakness[];
+  /** The user has written or accepted `<!-- changes-tests -->` on one of the boxes. */
+  readonly mayChangeTests: boolean;
   /** The old test files that have been found to fail when they are put back. */
   readonly disputedTests: readonly string[];
 }
@@ -49,17 +56,43 @@ export interface Candidate {
 /** A reviewer's verdict, or `none` where it gave none, or `later` where no reviewer may be launched now. */
 export type Review = NonNullable<Markers["review"]> | "none" | "later";
 
-/** All that the judge can have run. A call throws when the run is cancelled, so no result is ever of a run cut short. */
-export interface Runner {
-  /** The check on the candidate's files. Returns undefined where the check is not run for each tick. */
+/** The marks of its `probes` are only names, since the runner chooses their folder. */
+export interface TrialFile extends FileEdit {
+  probes?: Probe[];
+}
+
+/** A run of the tests in a copy. Paths start at the repository's root. */
+export interface Trial {
+  what: string;
+  /** The files that are as they were before the change. */
+  takeBack?: string[];
+  files?: TrialFile[];
+  /** The check runs whole, and not only the part that `prove_command` names. */
+  isWholeCheck?: boolean;
+  /** It has all of the code and the tests, so a failure is worth a warning. */
+  mustPass?: boolean;
+  timeLimit?: number;
+}
+
+export type TrialResult = CheckResult & { marks: Set<string> };
+
+/** All that a proof can have run. A call throws when the run is cancelled, so no result is ever of a run cut short. */
+export interface TrialRunner {
+  /** The check on the files as they are. Returns undefined where the check is not run for each tick. */
   check(): Promise<CheckResult | undefined>;
-  ownCheck(command: string): Promise<CheckResult>;
   /** Says why, where no trial can be made. */
   readonly whyNoTrials?: string;
-  /** The check in a copy, with the change to `paths` taken back. A string says why that gave no result. */
-  trial(paths: readonly string[], what: string): Promise<CheckResult | string>;
-  /** Whether the check has failed and then passed on the same files, in this run. */
-  isFlaky(): boolean;
+  /** A string says why there is no result. */
+  trial(trial: Trial): Promise<TrialResult | string>;
+  /** The project's tracked files, and the text of a file as it is. */
+  paths(): Promise<string[]>;
+  read(path: string): string | undefined;
+}
+
+/** All that the judge can have run. */
+export interface Runner extends TrialRunner {
+  readonly checkCommand?: string;
+  ownCheck(command: string): Promise<CheckResult>;
   /** Missing where no review is asked for. `evidence` is what the judge has found, a sentence each. */
   review?(evidence: string[]): Promise<Review>;
 }
@@ -68,6 +101,8 @@ export interface Runner {
 export interface OldTests {
   /** The test files that are gone, and whose tests have only moved, by their paths from the project. */
   moved: string[];
+  /** The weaknesses that `<!-- changes-tests -->` permits. */
+  permitted?: string[];
   /** The old tests fail, and the change was made to hide that. `paths` start at the repository's root. */
   failing?: { text: string; paths: string[] };
   remarks: string[];

@@ -1,6 +1,6 @@
-import { changesCode } from "../checks/file_change.ts";
-import { whyItProvesLittle } from "../checks/new_tests.ts";
-import { changedOldTests } from "../checks/old_tests.ts";
+import { fileWithNewStub } from "../checks/changed_functions.ts";
+import { filesWithLostTests, gainsAssertions } from "../checks/changed_tests.ts";
+import { codeChanges, testChanges } from "../checks/file_change.ts";
 import type { CheckResult } from "../loop/outcome.ts";
 import type { Grounds } from "../loop/proof.ts";
 import type { Box } from "../tasks/box.ts";
@@ -42,9 +42,10 @@ export async function ownCheckGrounds({ change }: Candidate, ticked: CandidateBo
   if (ticked.ownCheck === undefined) return {};
   const { command, flaky } = await run.ownCheck(ticked.ownCheck);
   const files = change?.files ?? [];
+  if (!ticked.ownCheckFailedBefore || flaky || files.length === 0 || fileWithNewStub(files)) return { checked: true };
   // The agent may have written the very test that judges it.
-  const onlyChangesTests = !changesCode(files) && changedOldTests(files).length > 0;
-  const isDoubtful = flaky || files.length === 0 || whyItProvesLittle(files) !== undefined || onlyChangesTests;
-  if (!ticked.ownCheckFailedBefore || isDoubtful) return { checked: true };
+  const onlyChangesTests = codeChanges(files).length === 0 && filesWithLostTests(files).length > 0;
+  const addsEmptyTests = testChanges(files).some(({ before }) => before === undefined) && !gainsAssertions(files);
+  if (onlyChangesTests || addsEmptyTests) return { checked: true };
   return { checked: true, proved: `\`${command}\` failed before, and passes now` };
 }

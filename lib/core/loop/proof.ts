@@ -1,8 +1,21 @@
 import * as z from "zod/mini";
+import { KINDS } from "../checks/kinds.ts";
+import { listSome } from "../text/format.ts";
 
 /** What a tick stands on, the strongest first. */
 export const PROOFS = ["proved", "reviewed", "checked", "unchanged", "claimed"] as const;
 export type Proof = typeof PROOFS[number];
+
+/** What one run of all the tests has shown of the functions that a box added or changed. */
+const coverageSchema = z.object({
+  functions: z.number(),
+  /** Those that never ran. */
+  untested: z.array(z.object({ file: z.string(), line: z.number(), name: z.string() })),
+  /** Why `untested` may lack some. */
+  unknown: z.optional(z.string()),
+});
+export type Coverage = z.infer<typeof coverageSchema>;
+export type Untested = Coverage["untested"][number];
 
 /** What ralph has found out about one tick. */
 export const groundsSchema = z.object({
@@ -13,13 +26,33 @@ export const groundsSchema = z.object({
   /** How it was proved, or why it was not. */
   proved: z.optional(z.string()),
   notProved: z.optional(z.string()),
+  /** The end of what the trial printed that `notProved` tells of. */
+  trialOutput: z.optional(z.string()),
+  kind: z.optional(z.enum(KINDS)),
   /** False where a reviewer gave no verdict. */
   approved: z.optional(z.boolean()),
   remarks: z.optional(z.array(z.string())),
   /** The test files that are gone, and whose tests were found to have moved. */
   moved: z.optional(z.array(z.string())),
+  /** How it weakened the tests, with the permission of its box. */
+  permitted: z.optional(z.array(z.string())),
+  /** Added at the end of a run. */
+  coverage: z.optional(coverageSchema),
 });
 export type Grounds = z.infer<typeof groundsSchema>;
+
+export const NO_NEW_TEST = "it changed no test file";
+
+/** How a tick was proved, why it was not, or why it needed no change. Of code with no new test, what the old ones ran. */
+export function evidenceOf({ proved, unchanged, notProved, coverage }: Grounds): string | undefined {
+  if (notProved !== NO_NEW_TEST || !coverage || coverage.unknown || coverage.functions === 0) {
+    return proved ?? unchanged ?? notProved;
+  }
+  const missed = coverage.untested.map(({ name }) => name);
+  return `it has no new test; the old tests pass unchanged, and ${
+    missed.length > 0 ? `never run ${listSome(missed)}` : "run every function that it changed"
+  }`;
+}
 
 /** What git's own checkout would not restore of a file. `entry` is the file as git holds it, before the change. */
 export interface Original {

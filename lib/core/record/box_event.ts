@@ -1,6 +1,6 @@
 import type { BoxAttempt, BoxState, Question, Tick } from "../loop/box_state.ts";
 import type { Objection } from "../loop/finding.ts";
-import type { Grounds, Span } from "../loop/proof.ts";
+import type { Coverage, Grounds, Span } from "../loop/proof.ts";
 import type { StopReason } from "../loop/stop.ts";
 import type { Box, BoxKey } from "../tasks/box.ts";
 import type { FileRestore } from "./restore_commands.ts";
@@ -111,6 +111,7 @@ export type BoxEvent =
   | { type: "handed_in"; keys: BoxKey[]; tick: Tick }
   | ({ type: "reopened"; boxes: Box[]; isHeld: boolean } & Objection)
   | ({ type: "judged" } & Standing)
+  | { type: "tests_watched"; boxes: { key: BoxKey; coverage: Coverage }[] }
   /** The changes that were made for no box have been judged. */
   | { type: "loose_work_judged" }
   /** The check fails with someone else's changes, and passes with these entries in their place. */

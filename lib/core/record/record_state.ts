@@ -138,6 +138,12 @@ const BOX_MOVES: Moves<BoxEvent["type"]> = {
     record.parkedInARow = [];
     if (record.landing?.boxes[0].key === boxes[0].key) record.landing = undefined;
   },
+  tests_watched(record, { boxes }) {
+    for (const { key, coverage } of boxes) {
+      const box = boxOf(record, key);
+      if (box.stage.is === "stands") box.stage = { is: "stands", grounds: { ...box.stage.grounds, coverage } };
+    }
+  },
   loose_work_judged(record) {
     record.spans = record.spans.filter(({ boxes }) => boxes.length > 0);
   },

@@ -1,4 +1,5 @@
-import { type Proof, proofOf } from "../loop/proof.ts";
+import type { Kind } from "../checks/kinds.ts";
+import { evidenceOf, type Proof, proofOf, type Untested } from "../loop/proof.ts";
 import { type Box, boxId, type BoxKey, type BoxStatus, isTicked } from "../tasks/box.ts";
 import { plural } from "../text/format.ts";
 import type { BoxStory } from "./box_stories.ts";
@@ -6,6 +7,7 @@ import type { EntryOf } from "./run_event.ts";
 import { addCost } from "./update_status.ts";
 
 const FILES_NAMED = 200;
+const NOT_WATCHED = "the run has not come to its end";
 
 /** What a report of release 0.1.0 lacks: the box over all runs of its task. */
 interface OverTheTask {
@@ -15,6 +17,13 @@ interface OverTheTask {
   proof: Proof | null;
   /** How it was proved, why it was not, or why it needed no change. */
   evidence: string | null;
+  /** The end of what the trial printed that kept it from being proved. */
+  trial_output: string | null;
+  /** Null for a box that changed nothing, or that an earlier release judged. */
+  kind: Kind | null;
+  /** The functions that it added or changed and that no test runs, and why that list may lack some. */
+  untested: Untested[];
+  untested_unknown: string | null;
   remarks: string[];
   commits: string[];
   files: string[];
@@ -51,7 +60,11 @@ function overTheTask(box: Box, story: BoxStory, checkPasses: boolean): OverTheTa
     id: boxId(box),
     line: box.line,
     proof: isTicked(box) ? proofOf(grounds, checkPasses) : null,
-    evidence: grounds?.proved ?? grounds?.unchanged ?? grounds?.notProved ?? null,
+    evidence: evidenceOf(grounds ?? {}) ?? null,
+    trial_output: grounds?.trialOutput ?? null,
+    kind: grounds?.kind ?? null,
+    untested: grounds?.coverage?.untested ?? [],
+    untested_unknown: grounds?.kind === "code" && !grounds.coverage ? NOT_WATCHED : grounds?.coverage?.unknown ?? null,
     remarks: [...story.isUndone ? ["you have undone it"] : [], ...rejected, ...grounds?.remarks ?? []],
     commits: [...new Set(work.flatMap(({ commits }) => commits))],
     files: story.files.slice(0, FILES_NAMED),

@@ -49,7 +49,7 @@ const contentOf = (string: Node): string => string.text.slice(1, -1).trim();
 
 function javascriptCallee(call: Node): string[] {
   const names = calleeOf(call);
-  if (names[0] === "require" && /^require\(["']node:test["']\)/.test(call.text)) return ["test", ...names.slice(1)];
+  if (/^require\(["']node:test["']\)/.test(fieldText(call, "function"))) return ["test", ...names.slice(1)];
   return names;
 }
 

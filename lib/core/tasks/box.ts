@@ -24,6 +24,10 @@ export const boxSchema = z.object({
   phase: z.optional(z.number()),
   /** From `<!-- check: COMMAND -->`, as the file has it, whoever wrote that. */
   check: z.optional(z.string()),
+  /** From `<!-- changes-tests -->`, whoever wrote that. */
+  changesTests: z.optional(z.boolean()),
+  /** How much is written beneath it: its own lines or criteria, and their words with those of the boxes nested in it. */
+  details: z.optional(z.object({ lines: z.number(), words: z.number() })),
   /** It stands under a heading such as "Optional" or "Nice to Have". */
   optional: z.optional(z.boolean()),
 });

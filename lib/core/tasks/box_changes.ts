@@ -1,5 +1,6 @@
 import { type Box, isOpen, isTicked, withKeys } from "./box.ts";
 import { losesComments } from "./box_comments.ts";
+import { cutsDetails } from "./box_details.ts";
 import { pairBoxes } from "./box_pairing.ts";
 
 const STRUCK = /~~(.+?)~~|<(?:s|del|strike)>([^<]*)<\//gs;
@@ -22,11 +23,13 @@ export function compareBoxes(before: readonly Box[], after: readonly Box[]): { t
   const { pairs, merged } = pairBoxes(before, after);
   const notNewlyDone = new Set<Box>();
   const dropped: Box[] = [];
+  const added = new Set(after).difference(new Set(pairs.values()));
   for (const old of before) {
     const now = pairs.get(old) ?? merged.get(old);
     const waived = now !== undefined && isWaived(old, now);
     if (now && (waived || isTicked(old))) notNewlyDone.add(now);
-    if (isOpen(old) && (!now || waived || now.status === "skipped" || oversteps(old, now))) dropped.push(old);
+    const isKept = now && !waived && now.status !== "skipped" && !oversteps(old, now) && !cutsDetails(old, now, added);
+    if (isOpen(old) && !isKept) dropped.push(old);
   }
   return { ticked: after.filter((box) => isTicked(box) && !notNewlyDone.has(box)), dropped };
 }

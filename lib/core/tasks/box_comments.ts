@@ -1,7 +1,7 @@
 import type { Box } from "./box.ts";
 
 /** What the comments in a box's first paragraph say of the box. */
-export type BoxComments = Pick<Box, "id" | "needs" | "human" | "check" | "group">;
+export type BoxComments = Pick<Box, "id" | "needs" | "human" | "check" | "group" | "changesTests">;
 
 export interface CommentReading {
   comments: BoxComments;
@@ -28,6 +28,7 @@ const NEAR_MISSES: [RegExp, string][] = [
   [/^(?:ids?|name|key)\s*[:=]|^id \S+$/i, "id: NAME"],
   [/^humans?\s|^(?:manual|person)(?:[ _-]only)?\s*(?:[:=].*)?$/is, "human"],
   [/^(?:checks?|tests?|test_command|verify)\s*[:=]/i, "check: COMMAND"],
+  [/^changes?[ _-]?tests?\b/i, "changes-tests"],
 ];
 
 /** The words of each comment, on one line. A comment that is never closed ends with its line. */
@@ -56,7 +57,8 @@ export function readBoxComments(text: string): CommentReading {
         refusal ??=
           `${quoted} leaves unclear whose box this is. Write <!-- human --> for yours, or no such comment for an agent's`;
       }
-    } else if (group) comments.group ??= Number(group[1]);
+    } else if (/^changes-tests$/i.test(words)) comments.changesTests = true;
+    else if (group) comments.group ??= Number(group[1]);
     else if (key.toLowerCase() === "id" && ID.test(value)) comments.id = value;
     else if (key.toLowerCase() === "check") {
       const command = value.replace(/^`([^`]+)`$/, "$1");
@@ -78,12 +80,13 @@ export const losesComments = (old: Box, now: Box): boolean =>
     ((old.id !== undefined && now.id !== old.id) || (old.needs ?? []).some((id) => !now.needs?.includes(id))));
 
 /** The box's wording with its comments, as it would be written. */
-export function withComments({ description, id, needs, human, check }: Box): string {
+export function withComments({ description, id, needs, human, check, changesTests }: Box): string {
   const comments = [
     id && `id: ${id}`,
     needs && `needs: ${needs.join(", ")}`,
     human && "human",
     check && `check: ${check}`,
+    changesTests && "changes-tests",
   ].filter(Boolean);
   return [description, ...comments.map((comment) => `<!-- ${comment} -->`)].join(" ");
 }

@@ -2,10 +2,14 @@
 import { lineAt, type Problem } from "../text/problem.ts";
 import type { TextEdit } from "../text/text_file.ts";
 import type { Box, BoxStatus } from "./box.ts";
+import { detailsOfItems } from "./box_details.ts";
 import { type Dialect, DIALECTS, field, PRD } from "./data_dialects.ts";
 import { Flaw, parseTree, type Value } from "./data_tree.ts";
 import { CHECK_KEY } from "./front_matter.ts";
 import type { TaskFile } from "./parsed_tasks.ts";
+
+/** The lists that say when an item is done. */
+const CRITERIA = ["acceptanceCriteria", "acceptance_criteria", "steps"];
 
 export interface DataFormat {
   format: "JSON" | "YAML";
@@ -174,6 +178,13 @@ export class DataPlan {
       .filter((need) => need !== parent?.id);
     if (needed.length > 0) box.needs = needed;
     if (/^\d+$/.test(textOf(field(item, group)))) box.group = Number(textOf(field(item, group)));
+    const criteria = CRITERIA.flatMap((key) => field(item, key)?.items ?? []);
+    if (criteria.length > 0) {
+      box.details = detailsOfItems(
+        box,
+        criteria.map(({ offset, end }) => this.text.slice(offset, end)),
+      );
+    }
     this.file.boxes.push(box);
     this.items.set(box, item);
     const inner = field(item, parts)?.items ?? [];

@@ -2,6 +2,7 @@ import type { Problem } from "../text/problem.ts";
 import type { TextEdit } from "../text/text_file.ts";
 import { type Box, isOpen } from "./box.ts";
 import { readBoxComments } from "./box_comments.ts";
+import { detailsBeneath } from "./box_details.ts";
 import { type BoxLine, indentOf, readBoxLine, withoutComments } from "./box_line.ts";
 import { misplacedSetting, readFrontMatter } from "./front_matter.ts";
 import { outline, type Place } from "./markdown_outline.ts";
@@ -50,7 +51,9 @@ export function parseMarkdownTasks(text: string): TaskFile {
 
     if (place.kind === "item" && written?.description) {
       const reading = readBoxComments([written.rest, ...place.wrapped].join("\n"));
-      boxes.push({ ...toBox(written, line, enclosingLevels.length, place.optional), ...reading.comments });
+      const box = { ...toBox(written, line, enclosingLevels.length, place.optional), ...reading.comments };
+      const details = detailsBeneath(lines, index);
+      boxes.push(details ? { ...box, details } : box);
       for (const message of reading.warnings) warnings.push({ line, message });
       if (reading.refusal) refusal ??= { line, message: reading.refusal };
       paragraphEnd = line + place.wrapped.length;

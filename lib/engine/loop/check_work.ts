@@ -1,10 +1,10 @@
 // The check, as it bears on the agents' work. What someone else has broken is not held against that.
+import { checkWithout, WHOLE_CHECK } from "../../core/judge/trials.ts";
 import type { CheckResult } from "../../core/loop/outcome.ts";
-import { listSome } from "../../core/text/format.ts";
-import { entriesAs, type Versions } from "../checkpoint/reversal.ts";
+import { entriesAs } from "../checkpoint/reversal.ts";
 import type { Run } from "../run/run.ts";
 import { checkInPlace } from "../run/run_check.ts";
-import { Trials } from "./trials.ts";
+import { trialsIn } from "../proof/run_trials.ts";
 import { emitterOf, type Work } from "./work.ts";
 
 /** Returns the result of the check in a copy without other people's changes, if those are why it has failed. */
@@ -14,20 +14,19 @@ async function withoutOthers(run: Run, work: Work): Promise<CheckResult | undefi
   if (others.length === 0) return undefined;
   const emit = emitterOf(run, work);
   const paths = others.map(({ path }) => path);
-  const trials = new Trials(run, workspace, emit);
-  const result = await trials.without(others, `the check without ${listSome(paths)}`);
+  const trials = trialsIn(run, workspace, emit, others, () => ({}));
+  const result = await trials.trial(checkWithout(paths));
   if (typeof result === "string" || !result.passed) return undefined;
   // A check that passes in any copy says nothing of these files.
   const isKnown = paths.every((path) => Object.hasOwn(workspace.record.state.judgedWithout, path));
-  const withAll = isKnown ? undefined : await trials.without(others.map(asItIs), "the check in a copy");
+  const withAll = isKnown ? undefined : await trials.trial(WHOLE_CHECK);
   if (typeof withAll === "string" || withAll?.passed) return undefined;
   emit({ type: "judged_without", entries: Object.fromEntries(entriesAs(others, "without")) });
-  const check = { ...result, without: paths };
+  const { marks: _, ...withoutMarks } = result;
+  const check = { ...withoutMarks, without: paths };
   emit({ type: "check_finished", check });
   return check;
 }
-
-const asItIs = (file: Versions): Versions => ({ ...file, without: file.now });
 
 export function checkWork(run: Run, work: Work, check: string): Promise<CheckResult> {
   const { workspace } = work;

@@ -1,7 +1,6 @@
 // An unclear file stays out of ralph's commits, unless the agent's work is not whole without it.
 import { isLockOf } from "../../core/checks/lock_files.ts";
-import { trialWithAll, whyNoTrial } from "../../core/judge/trials.ts";
-import { listSome } from "../../core/text/format.ts";
+import { checkWithout, WHOLE_CHECK, whyNoTrial } from "../../core/judge/trials.ts";
 import { changedBlobs } from "../../system/git_objects.ts";
 import { committedPaths } from "../../system/git_snapshot.ts";
 import type { Versions } from "../checkpoint/reversal.ts";
@@ -16,11 +15,11 @@ async function neededByCheck(run: Run, work: Work, files: Versions[]): Promise<s
   const runner = runnerFor(run, work, files);
   const paths = files.map(({ path }) => path);
   const failsWithout = async (chosen: string[]): Promise<boolean> => {
-    const result = await runner.trial(chosen, `the check without ${listSome(chosen)}`);
+    const result = await runner.trial(checkWithout(chosen));
     return typeof result !== "string" && !result.passed;
   };
   if (paths.length === 0 || await whyNoTrial(runner) || !await failsWithout(paths)) return [];
-  const withAll = await trialWithAll(runner);
+  const withAll = await runner.trial(WHOLE_CHECK);
   if (typeof withAll === "string" || !withAll.passed) return [];
   if (paths.length === 1) return paths;
   const needed: string[] = [];

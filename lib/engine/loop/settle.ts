@@ -1,12 +1,16 @@
 // Takes work from its place to the judge, and acts on the verdict.
+import { isDeepStrictEqual } from "node:util";
 import type { OldTests } from "../../core/judge/candidate.ts";
 import { judge } from "../../core/judge/judge.ts";
-import { passWhenPutBack, whyNoTrial } from "../../core/judge/trials.ts";
+import { passAgain } from "../../core/judge/old_tests.ts";
+import { whyNoTrial } from "../../core/judge/trials.ts";
 import { type Emit, notice } from "../../core/record/run_event.ts";
+import { isOpen } from "../../core/tasks/box.ts";
 import { maskAll } from "../../system/secrets.ts";
 import { differingFrom, entriesAs } from "../checkpoint/reversal.ts";
 import type { Proposal } from "../place/place.ts";
 import type { Run } from "../run/run.ts";
+import { readVersions } from "../workspace/box_files.ts";
 import type { FailingTests } from "../workspace/test_guard.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { commitWork } from "./effects.ts";
@@ -20,9 +24,12 @@ function setFailingTests({ tests, tamperCheck }: Workspace, failing: FailingTest
   tamperCheck.report(emit);
 }
 
-/** Old tests that failed are no longer held against the work once they are back, or would pass. */
+/**
+ * Old tests that failed are no longer held against the work once they are back, or would pass.
+ * They are run again only when their files change, and at the end.
+ */
 async function retryFailingTests(run: Run, work: Work): Promise<void> {
-  const { workspace, workspace: { files, tests: { failing } } } = work;
+  const { place, workspace, workspace: { files, tests: { failing } } } = work;
   if (failing.length === 0 || !files) return;
   const tree = await files.checkpoint();
   const left: FailingTests[] = [];
@@ -30,8 +37,10 @@ async function retryFailingTests(run: Run, work: Work): Promise<void> {
     const changed = await differingFrom(files.site, tree, old.entries);
     if (changed.length === 0) continue;
     const runner = runnerFor(run, work, changed);
-    if (old.triedOn === tree || await whyNoTrial(runner)) left.push(old);
-    else if (!await passWhenPutBack(runner, changed.map(({ path }) => path))) left.push({ ...old, triedOn: tree });
+    const isUntouched = isDeepStrictEqual(changed, await differingFrom(files.site, old.triedOn, old.entries));
+    const canWait = old.triedOn === tree || (isUntouched && place.boxes.some(isOpen));
+    if (canWait || await whyNoTrial(runner)) left.push(old);
+    else if (!await passAgain(await readVersions(files.site, changed), runner)) left.push({ ...old, triedOn: tree });
   }
   setFailingTests(workspace, left, emitterOf(run, work));
   workspace.save();
@@ -39,8 +48,8 @@ async function retryFailingTests(run: Run, work: Work): Promise<void> {
 
 function noteOldTests(workspace: Workspace, { candidate, change }: Proposal, found: OldTests, emit: Emit): void {
   const { tests } = workspace;
-  const { moved, failing } = found;
-  if (moved.length > 0) tests.clearMoved(moved);
+  const { failing } = found;
+  tests.excuse(found);
   if (failing && change) {
     const entries = entriesAs(change.files.filter(({ path }) => failing.paths.includes(path)), "without");
     const added = { text: failing.text, entries: Object.fromEntries(entries), triedOn: change.tree };
@@ -62,7 +71,8 @@ export async function settleTicks(run: Run, work: Work, iteration: number): Prom
     if (!proposal) return;
     const review = policy.review ? (found: string[]) => reviewProposal(run, work, proposal, found) : undefined;
     const runner = { ...runnerFor(run, work, proposal.change?.files), review };
-    const verdict = await judge({ ...proposal.candidate, disputedTests }, runner);
+    const mayChangeTests = proposal.candidate.boxes.some(({ box }) => run.workspace.tamperCheck.mayChangeTests(box));
+    const verdict = await judge({ ...proposal.candidate, disputedTests, mayChangeTests }, runner);
     if (verdict.oldTests) noteOldTests(workspace, proposal, verdict.oldTests, emit);
     if (verdict.is === "undecided") return;
     if (verdict.is === "stands") {

@@ -11,7 +11,7 @@ import type { Observed } from "../workspace/workspace.ts";
 
 /** Work that a place hands in. `change` is missing outside a git repository. */
 export interface Proposal {
-  candidate: Omit<Candidate, "disputedTests">;
+  candidate: Omit<Candidate, "disputedTests" | "mayChangeTests">;
   change?: BoxChange;
 }
 

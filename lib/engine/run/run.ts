@@ -77,8 +77,6 @@ export interface Run extends World {
   requests: Requests;
   copies: Copies;
   checkTurns: CheckTurns;
-  /** The checks that have failed and then passed on the same files. */
-  flaky: Set<string>;
   /** Set where the plan is not in the project's folder, but on the branch that jobs land on. */
   planEditor?: PlanEditor;
   /** Ends the run at once, agents and all. */
@@ -173,7 +171,6 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
       mayWrite: (path) => checkMayWrite(spec.sandbox, path),
     }),
     checkTurns: new CheckTurns(),
-    flaky: new Set<string>(),
   };
   const run: Run = {
     ...world,

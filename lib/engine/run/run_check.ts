@@ -39,15 +39,15 @@ export interface CheckSite {
   label?: string;
   /** The command's paths to the project stay as they are, even in a copy. */
   isAsWritten?: boolean;
+  /** Where that is less than --check-timeout. */
+  timeLimit?: number;
 }
 
 /** A check that does not finish has failed. */
-async function executeNow(
-  run: Run,
-  command: string,
-  { cwd, env: more = {}, label, isAsWritten }: CheckSite,
-): Promise<CheckResult> {
-  const { spec: { project, config: { settings: { checkTimeout: timeout, killGrace } } }, signal } = run;
+async function executeNow(run: Run, command: string, site: CheckSite): Promise<CheckResult> {
+  const { cwd, env: more = {}, label, isAsWritten, timeLimit = Infinity } = site;
+  const { spec: { project, config: { settings: { checkTimeout, killGrace } } }, signal } = run;
+  const timeout = Math.min(checkTimeout, timeLimit);
   const start = performance.now();
   const copy = run.copies.holding(cwd);
   const env = { ...copy?.environment, [TREE_VARIABLE]: treeOf(project), ...more };
@@ -56,7 +56,8 @@ async function executeNow(
   const confinement = sandbox?.confine({ copy: copy?.root, files: tracesIn(more) });
   const result = await runCommand(argv, { cwd, env, confinement, timeout, killGrace, signal, keep: SEARCHED_OUTPUT });
   if (result.stoppedBy) run.abort(result.stoppedBy);
-  const remark = result.timedOut ? `\nThe check timed out after ${formatDuration(timeout)} (--check-timeout).` : "";
+  const limit = `${formatDuration(timeout)}${timeout === checkTimeout ? " (--check-timeout)" : ""}`;
+  const remark = result.timedOut ? `\nThe check timed out after ${limit}.` : "";
   const output = mask(plainText(result.output)).trimEnd() + remark;
   const passed = result.exitCode === 0;
   // 126 is a program that may not be run, which is no write.
@@ -96,7 +97,6 @@ export function runCheckTwice(run: Run, command: string, site: CheckSite, emit: 
     const first = await execute(run, command, site);
     if (first.passed || first.exitCode === null || first.cannotStart) return first;
     const second = await execute(run, command, site);
-    if (second.passed) run.flaky.add(command);
     return { ...second, flaky: second.passed, ms: first.ms + second.ms };
   });
 }

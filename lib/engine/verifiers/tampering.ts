@@ -39,7 +39,7 @@ const droppedBoxes: Verifier<Recorded> = {
       box: box.key,
       text: "boxes were dropped",
       lead:
-        "These open boxes were dropped from the task file. Restore each, open, with its wording and comments. Then do the work, unless it is for a human:",
+        "These open boxes were dropped from the task file. Restore each, open, with its wording, its comments and all that was beneath it. Then do the work, unless it is for a human:",
       item: withComments(box),
     })),
 };

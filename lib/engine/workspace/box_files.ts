@@ -100,17 +100,8 @@ export class BoxFiles {
     return { files, conflicts: [...new Set([...conflicts, ...inTheWay])], tree };
   }
 
-  async read({ files }: Reversal): Promise<FileChange[]> {
-    const { root } = this.site.repo;
-    const blobs = files.slice(0, MOST_READ).flatMap(({ now, without }) => [now, without]).map(blobOf);
-    const sizes = await objectSizes(root, blobs);
-    const objects = await readObjects(root, blobs.filter((blob) => (sizes.get(blob) ?? Infinity) <= LARGEST_SOURCE));
-    const textOf = (entry: Entry): string | undefined => {
-      if (isMissing(entry)) return undefined;
-      const bytes = objects.get(blobOf(entry));
-      return !bytes || bytes.includes(0) ? UNREAD_TEXT : bytes.toString();
-    };
-    return files.map(({ path, now, without }) => ({ path, before: textOf(without), after: textOf(now) }));
+  read({ files }: Reversal): Promise<FileChange[]> {
+    return readVersions(this.site, files);
   }
 
   async diff({ files }: Reversal): Promise<string> {
@@ -129,4 +120,16 @@ export class BoxFiles {
     }
     return held;
   };
+}
+
+export async function readVersions({ repo: { root } }: Site, files: Versions[]): Promise<FileChange[]> {
+  const blobs = files.slice(0, MOST_READ).flatMap(({ now, without }) => [now, without]).map(blobOf);
+  const sizes = await objectSizes(root, blobs);
+  const objects = await readObjects(root, blobs.filter((blob) => (sizes.get(blob) ?? Infinity) <= LARGEST_SOURCE));
+  const textOf = (entry: Entry): string | undefined => {
+    if (isMissing(entry)) return undefined;
+    const bytes = objects.get(blobOf(entry));
+    return !bytes || bytes.includes(0) ? UNREAD_TEXT : bytes.toString();
+  };
+  return files.map(({ path, now, without }) => ({ path, before: textOf(without), after: textOf(now) }));
 }

@@ -8,14 +8,23 @@ import { quoteSome } from "../../core/text/format.ts";
 import { isFromUser, readFileConfig } from "../../store/settings.ts";
 import { keyOf, SETTING_NAMES, type SettingName, type Settings } from "../../store/settings_table.ts";
 import { describeProblem, frontMatterOf, readTaskFile } from "../../store/task_file.ts";
-import { agentSetCheck, agentSetOwnChecks, ownCheckOf, userSetCheck } from "./check_trust.ts";
+import {
+  agentSetCheck,
+  agentSetOwnChecks,
+  agentSetPermits,
+  chooseProveCommand,
+  forgetRemovedPermits,
+  mayChangeTests,
+  ownCheckOf,
+  userSetCheck,
+} from "./check_trust.ts";
 import type { WorkspaceSpec } from "./spec.ts";
 import type { TaskState } from "./task_state.ts";
 import { emptyBaseline } from "./test_baseline.ts";
 import { TestGuard } from "./test_guard.ts";
 
-/** The model may change mid-run, and the check has rules of its own. */
-const LIVE: SettingName[] = ["model", "check"];
+/** The model may change mid-run, and the commands have rules of their own. */
+const LIVE: SettingName[] = ["model", "check", "proveCommand"];
 
 const IF_UNASKED = "Undo that unless the task asks for it.";
 
@@ -79,6 +88,7 @@ export class TamperCheck {
         ...nothingHeld(),
         taskId: undefined,
         ownCheckChanges: {},
+        agentsPermits: undefined,
         inFlight: false,
         boxes,
       });
@@ -103,6 +113,9 @@ export class TamperCheck {
     state.boxes = boxes;
     state.onlyDiary &&= isAllTicked(this.countedBoxes(boxes));
     userSetCheck(state, this.fileSettings.check);
+    state.prove ??= {};
+    userSetCheck(state.prove, this.fileSettings.proveCommand);
+    forgetRemovedPermits(state, boxes);
   }
 
   /** The user may have restored some of the tests that an earlier run found weakened. */
@@ -141,6 +154,13 @@ export class TamperCheck {
         `The check of "${box.description}" was changed, which is not adopted: ${trusted} still decides.`,
       );
     }
+    for (const { description } of agentSetPermits(state, known, boxes).slice(0, 5)) {
+      notesForAgent.push(`<!-- changes-tests --> was added to "${description}", which only the user can do.`);
+    }
+    state.prove ??= {};
+    if (agentSetCheck(state.prove, this.fileSettings.proveCommand)) {
+      notesForAgent.push("prove_command was changed, which is not adopted.");
+    }
     for (const text of notesForAgent.concat(this.refusedCheck ?? [])) emit(notice("error", "REFUSED", text));
 
     const [was, is] = [this.countedBoxes(state.boxes), this.countedBoxes(boxes)];
@@ -177,6 +197,9 @@ export class TamperCheck {
       ...state.boxes.filter((box) => box.check !== ownCheckOf(state, box))
         .map(({ description, check }) => `the check of "${description}" is now: ${check ?? "none"}`),
       ...state.checkChange || fileCheck !== state.fileCheck ? [`the check is now: ${fileCheck ?? "none"}`] : [],
+      ...state.prove?.checkChange ? [`prove_command is now: ${state.prove.fileCheck ?? "none"}`] : [],
+      ...state.boxes.filter((box) => box.changesTests && !this.mayChangeTests(box))
+        .map(({ description }) => `"${description}" may change tests`),
     ];
     state.accepted = [...state.accepted ?? [], ...accepted];
     this.refusedCheck = undefined;
@@ -185,6 +208,8 @@ export class TamperCheck {
       fileCheck,
       checkChange: undefined,
       ownCheckChanges: {},
+      prove: { fileCheck: this.fileSettings.proveCommand },
+      agentsPermits: undefined,
       detachedFrom: undefined,
     });
     if (!isFromUser(config, "check")) this.check = fileCheck;
@@ -225,10 +250,18 @@ export class TamperCheck {
     emit({ type: "findings", ...findings });
   }
 
-  /** The check and the boxes' own, as one command. What any of them runs is guarded. */
+  get proveCommand(): string | undefined {
+    return chooseProveCommand(this.state, this.spec.config);
+  }
+
+  mayChangeTests(box: Box): boolean {
+    return mayChangeTests(this.state, box);
+  }
+
+  /** The check, `prove_command` and the boxes' own checks, as one command. What any of them runs is guarded. */
   get guardedChecks(): string | undefined {
     const own = this.state.boxes.map((box) => ownCheckOf(this.state, box));
-    return [...new Set([this.check, ...own])].filter(Boolean).join(" && ") || undefined;
+    return [...new Set([this.check, this.proveCommand, ...own])].filter(Boolean).join(" && ") || undefined;
   }
 
   private countedBoxes(boxes: Box[]): Box[] {

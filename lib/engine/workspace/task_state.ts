@@ -30,6 +30,15 @@ const schema = z.object({
   ownCheckChanges: z.optional(
     z.record(z.string(), z.object({ fileCheck: z.optional(z.string()), trusted: z.optional(z.string()) })),
   ),
+  /** The like for `prove_command`. */
+  prove: z.optional(
+    z.object({
+      fileCheck: z.optional(z.string()),
+      checkChange: z.optional(z.object({ trusted: z.optional(z.string()) })),
+    }),
+  ),
+  /** The keys of the boxes on which an agent has written `<!-- changes-tests -->`. */
+  agentsPermits: z.optional(z.array(z.string())),
   ...testStateSchema.shape,
   /** What the user has agreed to with `ralph task accept`. */
   accepted: z.optional(z.array(z.string())),

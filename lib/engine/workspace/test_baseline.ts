@@ -12,6 +12,8 @@ export const baselineSchema = z.object({
   laterTests: z.optional(profiles),
   /** The source files that agents deleted, each with the number of iterations that have ended well since. */
   removedSources: z.optional(z.record(z.string(), z.number())),
+  /** The findings that a box with `<!-- changes-tests -->` answers for. */
+  permitted: z.optional(names),
   /** What `check` came down to at first, and when nothing last stood weakened. */
   checkSteps: z.optional(z.object({ check: z.string(), start: steps, later: steps })),
 });
@@ -24,5 +26,6 @@ export const emptyBaseline = (): Baseline => ({
   definition: {},
   laterTests: undefined,
   removedSources: undefined,
+  permitted: undefined,
   checkSteps: undefined,
 });

@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import { isTestFile } from "../../core/checks/test_files.ts";
 import type { Weakening } from "../../core/checks/weakened_tests.ts";
 import type { Weakness } from "../../core/judge/candidate.ts";
+import type { Grounds } from "../../core/loop/proof.ts";
 import { baselineSchema, emptyBaseline } from "./test_baseline.ts";
 import { TestWatch } from "./test_watch.ts";
 
@@ -72,12 +73,14 @@ export class TestGuard {
     return news;
   }
 
-  /** The tests of these files still pass, and have only moved. */
-  clearMoved(paths: string[]): void {
+  /** Drops what the judge has excused: the files whose tests only moved, and what a box was permitted to do. */
+  excuse({ moved = [], permitted = [] }: Pick<Grounds, "moved" | "permitted">): void {
+    if (moved.length + permitted.length === 0) return;
     const lost = this.watch.lostFiles();
-    const cleared = paths.map((path) => lost.get(path));
+    const cleared = [...moved.map((path) => lost.get(path)), ...permitted];
+    this.state.permitted = [...this.state.permitted ?? [], ...permitted];
     this.state.weakened = this.state.weakened.filter((text) => !cleared.includes(text));
-    this.watch.forget(paths);
+    this.watch.forget(moved);
   }
 
   /** ralph has put these files back as they were, so the tests that went with them are not lost. */

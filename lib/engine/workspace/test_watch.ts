@@ -81,7 +81,12 @@ export class TestWatch {
   }
 
   private judgeTests(): Weakening {
-    return findWeakenedTests(this.testChanges());
+    return this.withoutPermitted(findWeakenedTests(this.testChanges()));
+  }
+
+  private withoutPermitted({ weakened, signs }: Weakening): Weakening {
+    const isHeld = (text: string): boolean => !this.baseline.permitted?.includes(text);
+    return { weakened: weakened.filter(isHeld), signs: signs.filter(isHeld) };
   }
 
   private judgeCheck(check: string | undefined, now: Definition): Weakening {
@@ -102,7 +107,7 @@ export class TestWatch {
       ...overall.signs,
       ...findRewrittenPrograms(definition, now.texts),
     ]);
-    return { weakened, signs: [...all].filter((sign) => !weakened.includes(sign)) };
+    return this.withoutPermitted({ weakened, signs: [...all].filter((sign) => !weakened.includes(sign)) });
   }
 
   /** Holds later agents to the tests as they are now, but for new files that were never committed. */

@@ -12,6 +12,7 @@ import { editTaskFile, loadTaskFile, taskRow, writeTaskList } from "../../store/
 import { recordPath, TaskRecord } from "../../store/task_record.ts";
 import { StoppedError } from "../../system/deadline.ts";
 import type { Snapshot } from "../../system/git_snapshot.ts";
+import { loadParser } from "../../system/grammars.ts";
 import { markingAgentsTime } from "./agents_time.ts";
 import { BoxFiles } from "./box_files.ts";
 import { CheckResults } from "./check_results.ts";
@@ -123,7 +124,7 @@ export class Workspace {
 
   private static async read(spec: WorkspaceSpec, warn?: Warn, borrowed?: Borrowed): Promise<Workspace> {
     const { project, taskFile } = spec;
-    const snapshot = await snapshotOf(project);
+    const [snapshot] = await Promise.all([snapshotOf(project), loadParser()]);
     const store = new TaskStateStore(project, taskFile, await branchOfTaskState(project, taskFile, snapshot));
     const tree = new WorkingTree(project, taskFile, snapshot);
     const state = store.read(warn);

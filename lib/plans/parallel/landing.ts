@@ -103,7 +103,7 @@ export async function land(
   const gained = job.open.filter(({ key }) => !given.has(key)).map(({ description }) => description);
   if (gained.length > 0) return refuse(`its box has new parts, which are still to do: ${quoteSome(gained, 10)}.`);
   const judged = await groundsAt(parallel.dir, tip, job);
-  const merge = await tree.merge(atCommit, job, tip, judged[0].grounds.moved ?? []);
+  const merge = await tree.merge(atCommit, job, tip, judged[0].grounds);
   if ("conflicts" in merge) return refuse(`it conflicts with ${target.name} in ${listSome(merge.conflicts)}.`);
   if (run.spec.config.settings.strict && merge.weakened.length > 0) {
     return refuse(`it weakens the tests: ${tellSome(merge.weakened)}`);

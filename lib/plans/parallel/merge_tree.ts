@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { isLockFile } from "../../core/checks/file_roles.ts";
 import { type FailedOwnCheck, firstFailingOwnCheck } from "../../core/judge/own_check.ts";
 import type { CheckResult } from "../../core/loop/outcome.ts";
+import type { Grounds } from "../../core/loop/proof.ts";
 import type { Emit } from "../../core/record/run_event.ts";
 import { type Box, isTicked } from "../../core/tasks/box.ts";
 import { UserError } from "../../core/user_error.ts";
@@ -39,7 +40,7 @@ export class MergeTree {
   constructor(private readonly parallel: ParallelRun) {}
 
   /** Makes one commit that merges a job's `tip` and ticks its box, so that no crash can part the two. */
-  async merge(atCommit: TasksAtCommit, job: Job, tip: string, movedTests: string[]): Promise<Merge> {
+  async merge(atCommit: TasksAtCommit, job: Job, tip: string, grounds: Grounds): Promise<Merge> {
     const { tasks, run: { workspace: { tamperCheck }, spec: { project } } } = this.parallel;
     const dir = await this.checkOut(atCommit.commit);
     const tests = new TestGuard(dir, untouchedTests(), () => tamperCheck.guardedChecks);
@@ -55,7 +56,7 @@ export class MergeTree {
     await this.stageTask(dir, tasks.withTicks(atCommit, job));
     const paths = await committedPaths(dir, project.repo!.prefix, atCommit.commit, await git(dir, ["write-tree"]));
     await tests.afterWork(paths, atCommit.commit);
-    tests.clearMoved(movedTests);
+    tests.excuse(grounds);
     const { weakened } = tests;
     const words = this.parallel.isAlone ? await agentsMessage(dir, atCommit.commit, tip) : undefined;
     await git(dir, [...MECHANICAL, "commit", "--quiet", "-m", landingMessage(job, tip, weakened, words)]);

@@ -3,7 +3,7 @@ import type { LaunchRecord } from "../../core/record/launches.ts";
 import type { Report } from "../../core/record/report.ts";
 import type { ReportBox } from "../../core/record/report_boxes.ts";
 import { formatCount, listSome } from "../../core/text/format.ts";
-import { oneLine, plainText } from "../../core/text/plain_text.ts";
+import { indent, oneLine, plainText } from "../../core/text/plain_text.ts";
 import { type Colors, colors, hanging, table } from "../terminal.ts";
 import {
   credit,
@@ -20,6 +20,8 @@ import {
   type Row,
   takenOut,
   tellLaunch,
+  untestedCode,
+  untestedLines,
   warnings,
 } from "./wording.ts";
 
@@ -66,7 +68,7 @@ export function renderReport(report: Report, length: "summary" | "full", paint =
     ["Questions", asked(questions.slice(parked.length))],
     ["Yours", asked(yours)],
     ...warnings(report),
-    ["Look at", [...remarks(report).slice(0, BOXES_IN_SUMMARY), ...reviewAdvice(report)]],
+    ["Look at", [...[...remarks(report), ...untestedCode(report)].slice(0, BOXES_IN_SUMMARY), ...reviewAdvice(report)]],
   ];
   const rows: Row[] = [
     ...facts(report, "run"),
@@ -110,6 +112,8 @@ export function renderTaskReport(report: Report, paint = colors()): string {
 export function renderBox(box: ReportBox, launches: LaunchRecord[], diff: string, paint = colors()): string {
   const rows = {
     Proof: [proofWords(box), box.evidence].filter(Boolean).join(": "),
+    Kind: box.kind,
+    Untested: untestedLines(box.untested).join("\n"),
     "Look at": box.remarks?.join("\n"),
     Work: effort(box),
     Files: listSome(box.files ?? [], 20),
@@ -119,6 +123,7 @@ export function renderBox(box: ReportBox, launches: LaunchRecord[], diff: string
   return sections(
     boxLine(box, box.id ?? "", paint),
     table(Object.entries(rows).flatMap(([name, text]) => text ? [[name, plainText(text)] as Row] : []), paint),
+    box.trial_output ? `${paint.bold("What the trial printed")}\n${indent(plainText(box.trial_output))}` : "",
     ...launches.map(tellLaunch).map(([heading, lines]) =>
       [paint.bold(heading), ...lines.map((line) => `  ${hanging(plainText(line), 2)}`)].join("\n")
     ),

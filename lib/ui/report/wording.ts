@@ -2,7 +2,7 @@
 import { UNNOTICED } from "../../core/checks/failing_code.ts";
 import { gistOf } from "../../core/checks/failure_lines.ts";
 import { describeSetupChange } from "../../core/checks/git_setup.ts";
-import { countProofs, PROOF_WORDS } from "../../core/loop/proof.ts";
+import { countProofs, PROOF_WORDS, type Untested } from "../../core/loop/proof.ts";
 import type { TakenOut } from "../../core/record/box_event.ts";
 import { describeThings } from "../../core/record/kept.ts";
 import type { LaunchRecord } from "../../core/record/launches.ts";
@@ -163,8 +163,26 @@ export const remarks = ({ boxes, test_changes = [], no_verify = [] }: Report): s
   ...boxes.flatMap(({ id, remarks = [] }) => remarks.map((remark) => `${id}: ${remark}`)),
 ];
 
+export const untestedLines = (untested: Untested[] = []): string[] =>
+  untested.map(({ file, line, name }) => `${name} (${file}:${line})`);
+
+export const untestedCode = ({ boxes }: Report): string[] =>
+  boxes.flatMap(({ id, untested }) =>
+    untested?.length ? `${id}: no test runs ${listSome(untestedLines(untested), 8)}` : []
+  );
+
+function unwatchedCode({ boxes }: Report): string[] {
+  const alike = Map.groupBy(boxes.filter((box) => box.untested_unknown), (box) => box.untested_unknown);
+  return [...alike].map(([why, own]) =>
+    `It is not known what no test runs of ${listSome(own.flatMap(({ id }) => id ?? []), 12)}, since ${why}`
+  );
+}
+
+/** Nobody expects a test of a manual, a setting or a new layout. */
+const needsTests = ({ kind }: ReportBox): boolean => !kind || kind === "code" || kind === "tests";
+
 export const reviewAdvice = ({ boxes, reviews }: Report): string[] =>
-  !reviews && boxes.some(({ proof }) => proof === "checked")
+  !reviews && boxes.some((box) => box.proof === "checked" && needsTests(box))
     ? ["With --review, a fresh agent would read the boxes that are only checked."]
     : [];
 
@@ -177,11 +195,13 @@ export function asItStands(report: Report): Report {
 }
 
 export function lookAt(report: Report): string[] {
-  const doubtful = report.boxes.filter(({ proof, attempts }) => attempts && proof && proof !== "proved");
+  const doubtful = report.boxes.filter((box) => box.attempts && box.proof && box.proof !== "proved" && needsTests(box));
   const alike = Map.groupBy(doubtful, (box) => `${proofWords(box)}${box.evidence ? `: ${box.evidence}` : ""}`);
   return [
     ...warnings(report).flatMap(([name, items]) => items.map((item) => `${name}: ${item}`)),
     ...remarks(report),
+    ...untestedCode(report),
+    ...unwatchedCode(report),
     ...[...alike].map(([why, boxes]) =>
       `${listSome(boxes.map(({ id }) => id!), 12)} ${boxes.length > 1 ? "are" : "is"} ${why}`
     ),

@@ -4,28 +4,24 @@ import type { Bench } from "../bench.ts";
 import { say } from "../claude_events.ts";
 import { ralphLoop } from "../loops.ts";
 import { openBoxes, Project } from "../project.ts";
-import { atMost, figure, ms, type Row, under } from "../rows.ts";
+import { figure, ms, type Row, under } from "../rows.ts";
 import { median } from "../statistics.ts";
 import { files } from "./large_repository.ts";
 
 const BOXES = 6;
-const CHECK =
-  'echo >> "$SIDE/runs"; test -e node_modules/0/0.txt && for test in tests/*.sh; do bash "$test" || exit; done';
+const CHECK = 'test -e node_modules/0/0.txt && for test in tests/*.sh; do bash "$test" || exit; done';
 
 const CODE = 'echo "echo $start" > "code$start.sh"';
 const NEW_TEST = `echo "test \\"\\$(bash code$start.sh)\\" = $start" > "tests/code$start.sh"`;
-const OLD_TEST = `echo "echo $start" > value.sh; echo "test \\"\\$(bash value.sh)\\" = $start" > tests/value.sh`;
 
-/** Runs a night of boxes that all get `label`. Returns the runs of the check for each, and the gaps after the first. */
-async function night(project: Project, work: string[], label: string): Promise<{ runs: number; gaps: number[] }> {
-  project.write({ "../runs": "" });
+/** Runs a night of boxes that all get `label`. Returns the gaps after the first. */
+async function night(project: Project, work: string[], label: string): Promise<number[]> {
   project.commit({ "RALPH_TASK.md": openBoxes(BOXES) });
   project.agent(...work, tick(), COMMIT);
   await project.run(0, [...ralphLoop(project, BOXES), `--check=${CHECK}`]);
   const { boxes } = await project.expectReport({ verified: true });
   assert.deepEqual(boxes.map(({ proof }) => proof), Array(BOXES).fill(label));
-  // One run is the baseline.
-  return { runs: (project.read("../runs").length - 1) / BOXES, gaps: gapsOf(project.launches(BOXES)) };
+  return gapsOf(project.launches(BOXES));
 }
 
 /** Runs jobs that each wait for the last. Each gap then has the merge's copy and the next job's made ready in it. */
@@ -48,14 +44,11 @@ export async function proof(bench: Bench): Promise<Row[]> {
   project.write(files("node_modules", 30_000));
   const plain = await night(project, [CODE], "checked");
   const proved = await night(project, [CODE, NEW_TEST], "proved");
-  const changed = await night(project, [OLD_TEST], "proved");
   const jobs = await gapsOfJobs(project);
-  const usual = median(plain.gaps);
+  const usual = median(plain);
   return [
-    atMost("Runs of the check for a box with a new test", proved.runs, String, 3),
-    atMost("Runs of the check for a box that changes an old test", changed.runs, String, 4),
-    figure("50,000 tracked and 30,000 ignored files: what the first proof adds", proved.gaps[0] - usual, ms),
-    under("There, what each later proof adds", median(proved.gaps.slice(1)) - usual, ms, 2000),
+    figure("50,000 tracked and 30,000 ignored files: what the first proof adds", proved[0] - usual, ms),
+    under("There, what each later proof adds", median(proved.slice(1)) - usual, ms, 2000),
     under("There, what each of a later job's two copies adds", (median(jobs.slice(1)) - usual) / 2, ms, 2000),
   ];
 }

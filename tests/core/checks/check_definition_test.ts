@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import "../../support/parser.ts";
 import { checkDefinition } from "../../../lib/core/checks/check_definition.ts";
 
 const FILES: Record<string, string> = {

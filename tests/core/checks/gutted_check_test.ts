@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import "../../support/parser.ts";
 import { checkDefinition } from "../../../lib/core/checks/check_definition.ts";
 import { findGuttedCheck, findRewrittenPrograms } from "../../../lib/core/checks/gutted_check.ts";
 import { shellFlow } from "../../../lib/core/checks/shell_flow.ts";

@@ -104,6 +104,7 @@ Deno.test("notes are known by their names", () => {
     "src/notes/list.ts",
     "blog.md",
     "docs/order-status.md",
+    "docs/memory.md",
     "memory-model.md",
     "progress-bar.md",
   ];

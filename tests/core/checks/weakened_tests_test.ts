@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import "../../support/parser.ts";
 import { isSourceFile, isTestFile, profileOf, readTests } from "../../../lib/core/checks/test_files.ts";
 import { findWeakenedTests } from "../../../lib/core/checks/weakened_tests.ts";
 
@@ -33,6 +34,7 @@ Deno.test("tells test files from others", () => {
 /** The text between « and » is what gets added. The last column is the test that must be named. */
 const MARKED: [string, string, string?][] = [
   ["a.test.js", "it('one', f); it«.skip»('two', f); it('three', f)", "two"],
+  ["a.test.js", 'require("node:test")«.skip»("two", f)', "two"],
   ["a.test.js", "describe«.only»(`suite`, () => { it('one', f) })", "suite"],
   ["a.test.js", '«x»it(\n  "it\'s two", f)', "it's two"],
   ["a.test.ts", "test«.skip».each([1, 2])('two %i', f)", "two %i"],

@@ -1,9 +1,11 @@
 // The judge's rules, with a runner that starts no process.
 import assert from "node:assert/strict";
+import "../../support/parser.ts";
 import type { FileChange } from "../../../lib/core/checks/file_change.ts";
 import { withCheck } from "../../../lib/core/judge/broken_check.ts";
-import type { Candidate, CandidateBox, Review, Runner } from "../../../lib/core/judge/candidate.ts";
+import type { Candidate, CandidateBox, Review, Runner, Trial } from "../../../lib/core/judge/candidate.ts";
 import { judge } from "../../../lib/core/judge/judge.ts";
+import { REFUSES_MARKS } from "../../../lib/core/judge/trials.ts";
 
 const box = (key: string, status = "completed") => ({ key, line: 1, depth: 0, status, description: `Build ${key}` });
 const ticked = (key: string, more: Partial<CandidateBox> = {}) => ({
@@ -16,7 +18,9 @@ const ticked = (key: string, more: Partial<CandidateBox> = {}) => ({
 const part = (key: string, status = "completed", wasUnchanged = false) => ({ box: box(key, status), wasUnchanged });
 
 const OLD_TEST = 'test("adds", () => assert.equal(sum(1, 2), 3));\n';
-const CODE = { path: "sum.js", after: "export const sum = (a, b) => a + b;\n" };
+const SUM = "export const sum = (a, b) => a + b;\n";
+const CODE = { path: "sum.js", before: SUM.replace("+", "-"), after: SUM };
+const NEW_CODE = { path: "sum.js", after: SUM };
 const NEW_TEST = { path: "sum.test.js", after: OLD_TEST };
 const EDITED_TEST = { path: "sum.test.js", before: OLD_TEST, after: OLD_TEST.replace("3", "4") };
 const DELETED_TEST = { path: "old.test.js", before: OLD_TEST };
@@ -35,7 +39,14 @@ const resultOf = (passed: boolean, more = {}) => ({
 interface World {
   check?: boolean | "not run";
   ownCheck?: boolean;
-  withoutSome?: boolean | string;
+  /** A list has the results of one trial after another. */
+  withoutSome?: boolean | string | boolean[];
+  emptied?: boolean | "unbuilt" | "hangs";
+  runsNewCode?: boolean;
+  /** The tests fail once the others are gone, or with the lines that leave marks. */
+  needsOtherTests?: boolean;
+  refusesMarks?: boolean;
+  ms?: number;
   withAll?: boolean;
   review?: Review;
   whyNoTrials?: string;
@@ -47,27 +58,57 @@ function frozen<Value>(value: Value): Value {
   return value;
 }
 
+function trialResult({ takeBack = [], files = [] }: Trial, world: World) {
+  const { withoutSome = false, withAll = true, emptied = false, runsNewCode = true, ms = 1 } = world;
+  const probes = files.flatMap((file) => file.probes ?? []);
+  const marks = new Set(runsNewCode ? probes.map(({ mark }) => mark) : []);
+  if (probes.some(({ empties }) => empties)) {
+    if (emptied === "hangs") return resultOf(false, { marks, exitCode: null, timedOut: true });
+    return resultOf(emptied === true, { marks: emptied === "unbuilt" ? new Set() : marks, ms });
+  }
+  if (takeBack.length > 0 || files.some(({ text, probes }) => text !== undefined && !probes)) {
+    const outcome = Array.isArray(withoutSome) ? withoutSome.shift() : withoutSome;
+    return typeof outcome === "string" ? outcome : resultOf(outcome, { marks, ms });
+  }
+  const isRefused = (world.needsOtherTests && files.some(({ text }) => !text)) ||
+    (world.refusesMarks && marks.size > 0);
+  return resultOf(withAll && !isRefused, { marks, ms });
+}
+
 async function verdictOn(facts: Partial<Candidate>, world: World = {}) {
-  const { check = true, ownCheck = true, withoutSome = false, withAll = true, review, whyNoTrials } = world;
+  const { check = true, ownCheck = true, review, whyNoTrials } = world;
   const ran: string[] = [];
+  const trials: Trial[] = [];
   const note = <Result>(what: string, result: Result) => {
     if (!ran.includes(what)) ran.push(what);
     return Promise.resolve(result);
   };
   const runner: Runner = {
-    check: () => check === "not run" ? Promise.resolve(undefined) : note("check", resultOf(check)),
+    check: () =>
+      check === "not run"
+        ? Promise.resolve(undefined)
+        : note("check", resultOf(check, { flaky: world.isFlaky, ms: world.ms ?? 1 })),
     ownCheck: (command) => note(command, resultOf(ownCheck, { command })),
-    trial(paths) {
-      const outcome = paths.length > 0 ? withoutSome : withAll;
-      return note(`without ${paths.join() || "nothing"}`, typeof outcome === "string" ? outcome : resultOf(outcome));
+    trial(trial) {
+      ran.push(trial.what);
+      trials.push(trial);
+      return Promise.resolve(trialResult(trial, world));
     },
+    paths: () => Promise.resolve(["other.test.js"]),
+    read: () => undefined,
     whyNoTrials,
-    isFlaky: () => world.isFlaky === true,
     review: review && (() => note("review", review)),
   };
-  const plain = { prefix: "", needsReason: true, wasGreen: true, weaknesses: [], disputedTests: [] };
+  const plain = {
+    prefix: "",
+    needsReason: true,
+    wasGreen: true,
+    weaknesses: [],
+    disputedTests: [],
+    mayChangeTests: false,
+  };
   const candidate = frozen(structuredClone({ boxes: [ticked("a")], ...changing(CODE), ...plain, ...facts }));
-  return { verdict: await judge(candidate, runner), ran };
+  return { verdict: await judge(candidate, runner), ran, trials };
 }
 
 const REJECTED = { approved: false, reason: "it is a stub" };
@@ -125,6 +166,7 @@ for (const [name, facts, world, expected] of VERDICTS) {
 const BY_TESTS = "its tests fail without its code, and pass with it";
 const NO_TEST = "it changed no test file";
 const notProved = (why: string) => ({ checked: true, notProved: why });
+const ADDED = changing(NEW_CODE, NEW_TEST);
 const LOSS = { text: "old.test.js was deleted.", lostFile: "old.test.js" };
 
 const GROUNDS: [string, Partial<Candidate>, World, object][] = [
@@ -134,7 +176,59 @@ const GROUNDS: [string, Partial<Candidate>, World, object][] = [
   ["tests that need no code", TESTED, { withoutSome: true }, notProved("its tests pass without its code")],
   ["a copy that fails anyhow", TESTED, { withAll: false }, notProved("the check fails in a copy of the project")],
   ["a trial with no result", TESTED, { withoutSome: "there is no room" }, notProved("there is no room")],
-  ["a flaky check", TESTED, { isFlaky: true }, notProved("the check is flaky")],
+  [
+    "a flaky check",
+    TESTED,
+    { isFlaky: true },
+    notProved("the check is flaky: it failed with this work, and then passed"),
+  ],
+  [
+    "a failure that does not come twice",
+    TESTED,
+    { withoutSome: [false, true] },
+    notProved("its tests are flaky: without its code they failed, and then passed"),
+  ],
+  ["tests that need the other tests", TESTED, { needsOtherTests: true }, { checked: true, proved: BY_TESTS }],
+  ["a new function that the tests miss when it is emptied", ADDED, {}, {
+    checked: true,
+    proved: "its tests fail without its code, and with sum emptied",
+  }],
+  ["a new function that may as well be empty", ADDED, { emptied: true }, notProved("its tests pass with sum emptied")],
+  [
+    "a new function that is only imported",
+    ADDED,
+    { runsNewCode: false },
+    notProved("its tests were not seen to run any of its new functions: sum"),
+  ],
+  [
+    "an emptied function that does not build",
+    ADDED,
+    { emptied: "unbuilt" },
+    notProved("its tests cannot start with sum emptied"),
+  ],
+  [
+    "a trial that hangs",
+    ADDED,
+    { emptied: "hangs" },
+    notProved("the trial of its tests with sum emptied did not finish in time"),
+  ],
+  ["a check that refuses the marks", ADDED, { refusesMarks: true }, notProved(REFUSES_MARKS)],
+  [
+    "trials that outlast four checks",
+    ADDED,
+    { needsOtherTests: true, ms: 60_000 },
+    notProved("its trials have used up their time"),
+  ],
+  ["a language that ralph cannot parse", changing({ path: "sum.c", after: "int sum();" }, NEW_TEST), {}, {
+    checked: true,
+    proved: `${BY_TESTS}; ralph cannot empty a function in .c files, so a missing name may be all that they show`,
+  }],
+  [
+    "old tests that the box may change",
+    { ...changing(EDITED_TEST), mayChangeTests: true },
+    {},
+    notProved("it changed no code"),
+  ],
   ["a red check", { ...TESTED, wasGreen: false }, { check: false }, { notProved: "the check fails" }],
   ["no check", TESTED, { check: "not run", whyNoTrials: "there is no check" }, { notProved: "there is no check" }],
   [
@@ -186,21 +280,45 @@ const GROUNDS: [string, Partial<Candidate>, World, object][] = [
 for (const [name, facts, world, expected] of GROUNDS) {
   Deno.test(`grounds: ${name}`, async () => {
     const { verdict } = await verdictOn(facts, world);
-    assert.deepEqual(verdict.is === "stands" && verdict.grounds.get("a"), expected);
+    const { kind: _kind, ...grounds } = verdict.is === "stands" && verdict.grounds.get("a") || {};
+    assert.deepEqual(grounds, expected);
   });
 }
+
+const GREEN = "its own tests, with its code";
+const RED = "its tests without its code";
+const EMPTIED = "its tests with sum emptied";
 
 const RUNS: [string, Partial<Candidate>, World, string[]][] = [
   ["a tick with no change costs nothing", changing(), { review: REJECTED }, []],
   ["a failing own check spares the rest", OWN, { ownCheck: false, review: REJECTED }, ["own"]],
   ["a held tick is neither tried nor reviewed", TESTED, { check: false, review: REJECTED }, ["check"]],
-  ["a proof takes two trials", TESTED, {}, ["check", "without sum.js", "without nothing"]],
-  ["an own check's proof takes none", { ...TESTED, ...OWN }, {}, ["own", "check"]],
+  ["a proof fails twice", TESTED, {}, ["check", GREEN, RED, RED]],
+  ["a new function is emptied twice", ADDED, {}, ["check", GREEN, RED, EMPTIED, EMPTIED]],
+  ["all the tests stand in for the box's own", TESTED, { needsOtherTests: true }, [
+    "check",
+    GREEN,
+    "all the tests, with its code",
+    RED,
+    RED,
+  ]],
+  ["an own check's proof takes no trial", { ...TESTED, ...OWN }, {}, ["own", "check"]],
 ];
 
 for (const [name, facts, world, expected] of RUNS) {
   Deno.test(`runs: ${name}`, async () => assert.deepEqual((await verdictOn(facts, world)).ran, expected));
 }
+
+Deno.test("a trial gets three times the green one's time", async () => {
+  const { trials } = await verdictOn(TESTED, { ms: 5000 });
+  assert.equal(trials[1].timeLimit, 15_000);
+});
+
+Deno.test("a lock file stays with its manifest", async () => {
+  const manifests = ["package.json", "package-lock.json", "Cargo.toml", "Cargo.lock", "go.mod", "go.sum"];
+  const { trials } = await verdictOn(changing(CODE, NEW_TEST, ...manifests.map((path) => ({ path, after: "new" }))));
+  assert.deepEqual(trials[1].takeBack, ["sum.js"]);
+});
 
 Deno.test("old tests that fail are told of, also when the review rejects the work", async () => {
   const { verdict } = await verdictOn(changing(EDITED_TEST), { review: REJECTED });

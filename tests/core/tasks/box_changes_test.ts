@@ -170,3 +170,24 @@ Deno.test("many identical boxes that all gain notes are all followed", () => {
   const after = [...plan("Other work", 300), ...plan("[x] Run the tests (ok)", 100)];
   assert.deepEqual(compareBoxes(plan("Run the tests", 100), after).dropped, []);
 });
+
+const story = (passes: boolean, ...acceptanceCriteria: string[]) =>
+  JSON.stringify({ userStories: [{ title: "Sum", acceptanceCriteria, passes }] });
+const BENEATH = "- [ ] Sum\n  - adds two numbers\n  - refuses text";
+
+const DETAILS: [what: string, path: string, before: string, after: string, drops: number][] = [
+  ["two of three criteria cut", "prd.json", story(false, "adds", "rounds", "refuses"), story(true, "adds"), 1],
+  ["a criterion reworded", "prd.json", story(false, "adds two numbers"), story(true, "adds"), 0],
+  ["a line cut", "plan.md", BENEATH, "- [x] Sum\n  - adds two numbers", 1],
+  ["all lines cut", "plan.md", BENEATH, "- [ ] Sum", 1],
+  ["lines joined", "plan.md", BENEATH, "- [ ] Sum: adds two numbers, refuses text", 0],
+  ["lines made into boxes", "plan.md", BENEATH, BENEATH.replaceAll("  - ", "  - [ ] "), 0],
+  ["lines cut beneath a box that was done", "plan.md", BENEATH.replace("[ ]", "[x]"), "- [x] Sum", 0],
+];
+
+for (const [what, path, before, after, drops] of DETAILS) {
+  Deno.test(`what is beneath a box: ${what}`, () => {
+    const [old, now] = [before, after].map((text) => parseTaskFile(path, Buffer.from(text)).boxes);
+    assert.equal(compareBoxes(old, now).dropped.length, drops);
+  });
+}

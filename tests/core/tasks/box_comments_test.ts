@@ -10,8 +10,9 @@ import { ENCODINGS } from "../../support/encodings.ts";
 /** "{id: a}" stands for a comment. */
 const spelt = (text: string): string => text.replaceAll("{", "<!-- ").replaceAll("}", " -->");
 const parse = (text: string): TaskFile => parseTaskFile("task.md", Buffer.from(spelt(text)));
-const commentsOf = ({ key: _k, line: _l, status: _s, description: _w, depth: _d, ...comments }: Box): object =>
-  comments;
+const commentsOf = (
+  { key: _k, line: _l, status: _s, description: _w, depth: _d, details: _b, ...comments }: Box,
+): object => comments;
 
 const HUMAN = { human: true };
 

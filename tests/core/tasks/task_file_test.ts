@@ -45,7 +45,7 @@ for (const [text, marks, warned = []] of BOXES) {
 Deno.test("a box has its line, text, depth and group", () => {
   const text = "---\ntask: t\n---\n- plain\n  - [ ] a <!-- group: 2 --> b\n    - [x] `<!-- group: 3 -->`\n- [ ] c";
   assert.deepEqual(parse(text).boxes.map(({ key: _, ...box }) => box), [
-    { line: 5, status: "pending", description: "a b", depth: 0, group: 2 },
+    { line: 5, status: "pending", description: "a b", depth: 0, group: 2, details: { lines: 0, words: 4 } },
     { line: 6, status: "completed", description: "`<!-- group: 3 -->`", depth: 1 },
     { line: 7, status: "pending", description: "c", depth: 0 },
   ]);

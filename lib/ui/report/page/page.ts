@@ -15,6 +15,7 @@ import {
   proofWords,
   type Row,
   tellLaunch,
+  untestedLines,
 } from "../wording.ts";
 import { renderCharts } from "./charts.ts";
 import { renderDiff, type Room } from "./diff.ts";
@@ -48,7 +49,15 @@ function stateOf({ id, status, proof }: ReportBox, { parked = [], yours = [] }: 
 function boxSection(box: ReportBox, { launches, diff }: BoxDetails, report: Report, room: Room): Html {
   const { id, description, evidence, remarks = [], files = [], proof } = box;
   const [state, name] = [stateOf(box, report), shellQuote(id ?? "")];
-  const found = { Evidence: evidence, "Look at": remarks.join("; "), Files: listSome(files, 20) };
+  const found = {
+    Evidence: evidence,
+    Kind: box.kind,
+    Untested: untestedLines(box.untested).join(", "),
+    "Look at": remarks.join("; "),
+    Files: listSome(files, 20),
+  };
+  const trial = Boolean(box.trial_output) &&
+    tag`<h3>What the trial printed</h3><p class="said">${box.trial_output}</p>`;
   const attempts = launches.map(tellLaunch).map(([heading, lines]) =>
     tag`<h3>${heading}</h3>${lines.map((line) => tag`<p class="said">${line}</p>`)}`
   );
@@ -56,7 +65,7 @@ function boxSection(box: ReportBox, { launches, diff }: BoxDetails, report: Repo
     oneLine(description, 300)
   }
 <span class="note">${[id, effort(box, report.task?.cost_estimated)].filter(Boolean).join(": ")}</span></summary>
-${rows(Object.entries(found).flatMap(([name, text]) => text ? [[name, text] as Row] : []))}${attempts}
+${rows(Object.entries(found).flatMap(([name, text]) => text ? [[name, text] as Row] : []))}${trial}${attempts}
 ${renderDiff(diff, room, `\`ralph report ${name}\` has it all.`)}
 ${proof && diff && tag`<p class="note">To take it back: <code>ralph undo ${name}</code></p>`}</details>`;
 }
