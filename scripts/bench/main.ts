@@ -15,6 +15,7 @@ import { monitor } from "./measures/monitor.ts";
 import { night, parallelNight } from "./measures/night.ts";
 import { page } from "./measures/page.ts";
 import { proof } from "./measures/proof.ts";
+import { proofCost } from "./measures/proof_cost.ts";
 import { record } from "./measures/record.ts";
 import { startup } from "./measures/startup.ts";
 import { memory, stream } from "./measures/stream.ts";
@@ -30,6 +31,7 @@ const MEASURES: Record<string, Measure> = {
   gap,
   "large-gap": largeRepository,
   proof,
+  "proof-cost": proofCost,
   page,
   startup,
   record,
