@@ -41,7 +41,8 @@ const PLAIN_ERRORS = [
   "Prompt is too long",
   "There's an issue with the selected model",
 ];
-const WINDOWS = [["five_hour", "five_hour"], ["seven_day", "weekly"]] as const;
+/** One model may have a week of its own, as in "seven_day_opus". Paid overage is no window. */
+const WINDOW = /^(five_hour|seven_day)/;
 
 /** Decodes Claude Code's stream-json, or its plain text when that is all it prints. */
 export class ClaudeStream {
@@ -162,8 +163,10 @@ export class ClaudeStream {
   /** "Rejected" alone stops nothing: the run may go on with paid overage. Only the result says that it failed. */
   private limits(info: Json): AgentEvent[] {
     this.resetsAt = info.status === "rejected" ? milliseconds(info.resetsAt) : undefined;
-    return WINDOWS.flatMap(([key, window]): AgentEvent[] => {
-      const state = asObject(asObject(info.unifiedWindows)[key] ?? (info.rateLimitType === key && info));
+    const windows: Json = { [asString(info.rateLimitType)]: info, ...asObject(info.unifiedWindows) };
+    return Object.keys(windows).filter((key) => WINDOW.test(key)).flatMap((key): AgentEvent[] => {
+      const state = asObject(windows[key]);
+      const window = key.replace("seven_day", "weekly");
       const used = optionalNumber(state.utilization);
       return used === undefined ? [] : [{ type: "allowance", window, used, resetsAt: milliseconds(state.resetsAt) }];
     });

@@ -1,7 +1,16 @@
 import { join } from "node:path";
 import type { AgentEvent } from "../core/stream/agent_event.ts";
 import { listFolder } from "./agent_files.ts";
-import { asAmount, asObject, asString, contentText, type Json, optionalString, parseObject } from "./json.ts";
+import {
+  asAmount,
+  asObject,
+  asString,
+  contentText,
+  type Json,
+  optionalNumber,
+  optionalString,
+  parseObject,
+} from "./json.ts";
 import type { Tokens } from "./prices.ts";
 import { failed } from "./provider_error.ts";
 import { Spending, splitInput } from "./spending.ts";
@@ -9,6 +18,7 @@ import { Spending, splitInput } from "./spending.ts";
 const RELEVANT = /"type":"(token_count|turn_context|function_call_output)"/;
 const EXIT_CODE = /^(?:Process exited with code|Exit code:) (\d+)/m;
 const SANDBOX_ERROR = /^Output:\n((?:bwrap|sandbox-exec): .*)\s*$/m;
+const WINDOWS_BY_MINUTES = new Map<unknown, string>([[300, "five_hour"], [10_080, "weekly"]]);
 const SANDBOX_FIX = 'Allow user namespaces, or in a container set sandbox_mode = "danger-full-access" in ' +
   "~/.codex/config.toml and leave out --allowed-tools.";
 
@@ -36,7 +46,9 @@ export class CodexLog {
     const payload = asObject(record.payload);
     const isNew = Date.parse(asString(record.timestamp)) >= this.startedAt;
     if (record.type === "turn_context") this.model = optionalString(payload.model) ?? this.model;
-    if (payload.type === "token_count") return this.count(payload, isNew);
+    if (payload.type === "token_count") {
+      return [...isNew ? this.limits(asObject(payload.rate_limits)) : [], ...this.count(payload, isNew)];
+    }
     return isNew && payload.type === "function_call_output" ? this.toolOutput(contentText(payload.output)) : [];
   }
 
@@ -45,8 +57,14 @@ export class CodexLog {
     return this.spending.addRest(this.model, tokensOf(total), chargedBefore);
   }
 
+  private limits(limits: Json): AgentEvent[] {
+    const allowances = ["primary", "secondary"].flatMap((name) => allowanceOf(name, asObject(limits[name])) ?? []);
+    const full = allowances.filter(({ used }) => used >= 1);
+    this.resetsAt = Math.max(0, ...full.map(({ resetsAt = 0 }) => resetsAt)) || undefined;
+    return allowances;
+  }
+
   private count(payload: Json, isNew: boolean): AgentEvent[] {
-    if (isNew) this.resetsAt = lastReset(asObject(payload.rate_limits));
     const info = asObject(payload.info);
     const call = asObject(info.last_token_usage);
     const tokens = asAmount(call.total_tokens);
@@ -77,7 +95,9 @@ function tokensOf(usage: Json): Tokens {
   return splitInput(asAmount(usage.input_tokens), asAmount(usage.cached_input_tokens), asAmount(usage.output_tokens));
 }
 
-function lastReset({ primary, secondary }: Json): number | undefined {
-  const full = [primary, secondary].map(asObject).filter((window) => asAmount(window.used_percent) >= 100);
-  return Math.max(0, ...full.map((window) => asAmount(window.resets_at))) * 1000 || undefined;
+function allowanceOf(name: string, state: Json): Extract<AgentEvent, { type: "allowance" }> | undefined {
+  const percent = optionalNumber(state.used_percent);
+  if (percent === undefined) return undefined;
+  const window = WINDOWS_BY_MINUTES.get(state.window_minutes) ?? name;
+  return { type: "allowance", window, used: percent / 100, resetsAt: asAmount(state.resets_at) * 1000 || undefined };
 }

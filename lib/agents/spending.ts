@@ -1,5 +1,5 @@
 import type { AgentEvent } from "../core/stream/agent_event.ts";
-import { priceOf, type Tokens } from "./prices.ts";
+import { describeStandIn, priceOf, type Tokens } from "./prices.ts";
 
 /** Some vendors charge more for a call with a very long context. A sum of calls is priced in parts below that size. */
 const USUAL_CALL = 100_000;
@@ -23,7 +23,7 @@ export class Spending {
   addCall(model: string | undefined, tokens: Tokens, reportedUsd = 0): AgentEvent[] {
     const count = countTokens(tokens);
     if (count === 0) return [];
-    return this.add(count, reportedUsd || priceOf(model, tokens), reportedUsd === 0);
+    return reportedUsd > 0 ? this.add(count, reportedUsd) : this.addEstimate(model, count, priceOf(model, tokens));
   }
 
   /** Adds the part of a total that neither the calls so far nor `chargedBefore` tokens account for. */
@@ -33,13 +33,19 @@ export class Spending {
     if (rest <= 0) return [];
     const share = USUAL_CALL / count;
     const call = { input: total.input * share, cached: total.cached * share, output: total.output * share };
-    return this.add(rest, priceOf(model, call) * rest / USUAL_CALL, true);
+    return this.addEstimate(model, rest, priceOf(model, call) * rest / USUAL_CALL);
   }
 
-  private add(tokens: number, usd: number, estimated: boolean): AgentEvent[] {
+  private addEstimate(model: string | undefined, tokens: number, usd: number): AgentEvent[] {
+    this.estimated = true;
+    const text = describeStandIn(model);
+    const cost = this.add(tokens, usd);
+    return text ? [{ type: "unlisted_model", text }, ...cost] : cost;
+  }
+
+  private add(tokens: number, usd: number): AgentEvent[] {
     this.tokens += tokens;
     this.usd += usd;
-    this.estimated ||= estimated;
     return [{ type: "cost", usd: this.usd, tokens: this.tokens, estimated: this.estimated }];
   }
 }

@@ -12,8 +12,10 @@ export interface InstalledAgent {
   agent: Agent;
   /** The argv that its own arguments follow. */
   command: string[];
-  /** A fallback's own model. */
+  /** The model that a fallback, a reviewer or a box names. */
   model?: string;
+  /** The user's model, provider, thinking level and arguments are not meant for it. */
+  isSecondary?: boolean;
   /** What applies when the user names no model, or no tools. */
   defaultModel?: string;
   defaultTools?: string[];
@@ -67,7 +69,15 @@ export function chooseAgent(settings: Settings): InstalledAgent {
 /** From `agent` or `agent:model`. */
 function agentWithModel(entry: string, settings: Settings): InstalledAgent {
   const [name, ...model] = entry.startsWith("acp:") ? [entry] : entry.split(":");
-  return { ...required(agentNamed(name), settings), model: model.join(":") || undefined };
+  return { ...required(agentNamed(name), settings), model: model.join(":") || undefined, isSecondary: true };
+}
+
+/** From a box's `model`, `agent` or `agent:model`. The `first` agent with another model keeps its other settings. */
+export function agentForBox(choice: string, first: InstalledAgent, settings: Settings): InstalledAgent {
+  const namesAgent = choice.includes(":") || AGENTS.some(({ name }) => name === choice);
+  if (!namesAgent) return { ...first, model: choice };
+  const named = agentWithModel(choice, settings);
+  return named.agent === first.agent ? { ...first, model: named.model } : named;
 }
 
 /** The chosen agent, then its fallbacks. */
@@ -98,15 +108,16 @@ function toolsFor({ defaultTools, isConfined, withoutMcp }: InstalledAgent, aske
 /** Model, provider, thinking level and arguments are meant for the first agent. Tools and the subagent hold for every one. */
 export function optionsFor(
   candidate: InstalledAgent,
-  isFirst: boolean,
   settings: Settings,
   step: AgentOptions = {},
 ): AgentOptions {
   const tools = toolsFor(candidate, step.tools ?? settings.allowedTools ?? []);
-  if (!isFirst) return { model: candidate.model ?? candidate.defaultModel, ...tools, subagent: step.subagent };
+  if (candidate.isSecondary) {
+    return { model: candidate.model ?? candidate.defaultModel, ...tools, subagent: step.subagent };
+  }
   return {
     ...step,
-    model: step.model ?? settings.model ?? candidate.defaultModel,
+    model: step.model ?? candidate.model ?? settings.model ?? candidate.defaultModel,
     provider: step.provider ?? settings.provider,
     args: settings.agentArg,
     thinking: step.thinking ?? settings.thinking,

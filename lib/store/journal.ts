@@ -24,11 +24,12 @@ export class JournalWriter {
   }
 }
 
-/** Release 0.1.0 wrote two counted events as notices, and only the wording of a ticked box. */
+/** Release 0.1.0 wrote two counted events as notices, and only the wording of a ticked box. Only Claude Code had allowances. */
 function fromFormat1(stored: JournalEntry): JournalEntry {
   const entry = { ...stored, format: 1 };
   if (entry.type === "notice" && entry.label === "ROTATE") return { ...entry, type: "rotated", tokens: 0 };
   if (entry.type === "notice" && entry.label === "REJECTED") return { ...entry, type: "claim_rejected", reason: "" };
+  if (entry.type === "allowance") return { ...entry, agent: "claude" };
   if (entry.type === "undone") return { ...entry, betweenRuns: true };
   if (entry.type !== "ticked") return entry;
   return { ...entry, boxes: withKeys(entry.boxes.map((box) => ({ ...box, status: "completed" }))) };

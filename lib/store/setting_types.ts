@@ -61,6 +61,12 @@ export const dollars: SettingType<number> = {
   parse: (raw) => Number(/^\$?(\d*\.?\d+)$/.exec(scalar(raw))?.[1]) || undefined,
 };
 
+export const percentage: SettingType<number> = {
+  expected: "a whole percentage from 1 to 100, such as 80",
+  placeholder: "percent",
+  parse: (raw) => whole(1, 100).parse(scalar(raw).replace(/\s*%$/, "")),
+};
+
 const BARE_UNITS = { seconds: SECOND, minutes: MINUTE, hours: HOUR };
 
 export function duration(

@@ -15,7 +15,6 @@ const LEFT_OUT: RunEvent["type"][] = [
   "boxes",
   "check_started",
   "circuit",
-  "model",
   "notice",
   "job",
 ];

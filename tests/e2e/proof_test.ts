@@ -226,7 +226,7 @@ for (const args of [[], ["loop", "--parallel"]]) {
 scenario("changes-tests counts for nothing when an agent writes it", async (project) => {
   project.commit({ [TASK]: taskText(CHECK, "Fix add"), ...GIVEN, ...OUTDATED });
   project.claude([edit(TASK, "s/Fix add$/& <!-- changes-tests -->/"), ...writing(GIVEN), onlyTick(), commit]);
-  assert.match((await project.ralph("tests_weakened")).stdout, /REFUSED <!-- changes-tests --> was added/);
+  assert.match((await project.ralph("tests_weakened")).stdout, /REFUSED <!-- changes-tests -->.* was changed/);
 });
 
 scenario("a test file that no longer loads may be repaired, with every assertion kept", async (project) => {

@@ -34,3 +34,20 @@ for (const name of ["codex", "gemini", "pi", "opencode"] as const) {
     },
   );
 }
+
+scenario("Codex's default model, which the price table lacks, is priced as its nearest and named", async (project) => {
+  project.task(undefined, "Write one");
+  await realAgent(project, "codex", [{ text: "Hmm.", inputTokens: 33_000 }]);
+  editSettings(project, ".codex/config.toml", (text) => text.replace(/model = ".*"/, ""));
+  const { stdout } = await project.ralph(0, ["once", "--agent", "codex", "--max-cost", "2"]);
+  assert.match(stdout, /PRICE gpt-[\d.]+-(\w+) is not in the price table, so it is priced as gpt-[\d.]+-\1/);
+  const { cost_usd } = await project.report();
+  assert.ok(cost_usd > 0.05 && cost_usd < 0.4, `$${cost_usd}`);
+});
+
+scenario("a named model that the price table lacks is told of before any launch", async (project) => {
+  project.task(undefined, "Write one");
+  await realAgent(project, "codex", []);
+  const { stderr } = await project.ralph(0, ["--agent", "codex", "--model", "gpt-9-mini", "--dry-run"]);
+  assert.match(stderr, /gpt-9-mini is not in the price table, so it is priced as gpt-5.4-mini/);
+});

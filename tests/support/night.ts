@@ -47,3 +47,18 @@ export const given = (project: TestProject) =>
 
 export const promptsFor = (project: TestProject, id: string) =>
   given(project).flatMap((box, at) => box === id ? [project.prompt(at + 1)] : []);
+
+/** The model of each launch, in order, or of those that were given the box `id`. */
+export const modelsOf = (project: TestProject, id?: string) =>
+  given(project).flatMap((box, at) =>
+    id === undefined || box === id ? [project.args(at + 1).find((arg) => arg.startsWith("--model="))?.slice(8)] : []
+  );
+
+/** Follows `steps` under one model, and finishes the box under any other. */
+export const onlyUnder = (model: string, ...steps: string[]): Script => [
+  `case " $* " in *" --model=${model} "*)`,
+  ...steps,
+  ";; *)",
+  ...finishBox,
+  ";; esac",
+];

@@ -49,6 +49,14 @@ export function usageLimit(resetsAt?: number) {
   ].join("\n");
 }
 
+/** Reports how full the five-hour window is. `seconds` from now it resets, so the project must link `date`. */
+export const allowance = (used: number, seconds: number) =>
+  emit({
+    type: "rate_limit_event",
+    rate_limit_info: { unifiedWindows: { five_hour: { utilization: used, resetsAt: 1 } } },
+  })
+    .replace('"resetsAt":1', `"resetsAt":'$(($(date +%s) + ${seconds}))'`);
+
 /** Changes a file with a sed script. */
 export const edit = (file: string, script: string) =>
   `sed ${shellQuote(script)} ${shellQuote(file)} > "$AGENT/edit.$$" && cat "$AGENT/edit.$$" > ${shellQuote(file)}`;

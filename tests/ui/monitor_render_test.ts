@@ -4,13 +4,15 @@ import stringWidth from "string-width";
 import { plainText } from "../../lib/core/text/plain_text.ts";
 import { boxList, lines, NOW, screen, snapshot } from "./monitor_state.ts";
 
+const WEEK = { agent: "claude", window: "weekly", used: 0.6, used_by_run: 0.25, resets_at: null };
+
 const EVERYTHING = [
   /RUNNING +TASK\.md in shop +iteration 3 of 20 · 2m 5s/,
   /Boxes +━+─+ +1 of 3/,
   /Context +━+─*┃─*┃ +45k · warn 70k, rotate 80k/,
   /Cost +━+─+ +\$1\.50 of \$5\.00/,
   /Calls +━─+ +3 of 100, resets in 10m/,
-  /5 hours +━+─+ +40%, resets in 2h/,
+  /5 hours +━+─+ +40% \(\+10%\), 2h/,
   /Circuit +closed/,
   /Check +✗ failed 30s ago +make test/,
   /[▁-█]+ █+ [▁-█]/,
@@ -27,7 +29,7 @@ for (const [columns, rows] of [[80, 24], [200, 50], [60, 24]]) {
 }
 
 Deno.test("beside the loop in 80 columns, no reading is cut", () => {
-  assert.match(screen(snapshot(), 44, 23), /45k of 80k\n.*\$5\.00\n.*3 of 100, 10m\n.*40%, 2h\n/);
+  assert.match(screen(snapshot(), 44, 23), /45k of 80k\n.*\$5\.00\n.*3 of 100, 10m\n.*40% \(\+10%\), 2h\n/);
 });
 
 const STATES = [
@@ -46,8 +48,9 @@ const STATES = [
   [{ live: { context: { estimated: true, warn_at: 7, rotate_at: 8 } } }, /~45k/],
   [{ live: { check: null } }, /Check +none, so done is not verified/],
   [{ status: { circuit: "OPEN" } }, /Circuit +open/],
-  [{ live: { five_hour: null } }, /Calls.*\n Circuit/],
-  [{ live: { five_hour: { used: 1, resets_at: NOW - 1 } } }, /Calls.*\n Circuit/],
+  [{ live: { allowances: [] } }, /Calls.*\n Circuit/],
+  [{ live: { allowances: [{ ...WEEK, resets_at: NOW - 1 }] } }, /Calls.*\n Circuit/],
+  [{ live: { allowances: [WEEK, { ...WEEK, agent: "codex" }] } }, /Week .* 60% \(\+25%\) claude .*\n Week .* codex /],
   [{ live: { next_box: "Ship" } }, /○ Print\n ▶ Ship/],
 ];
 

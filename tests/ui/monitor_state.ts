@@ -27,7 +27,7 @@ export function snapshot({ status = {}, live = {}, ...rest } = {}) {
         ...{ max_cost: 5, check: "make test", last_check: { passed: false, at: NOW - 30_000 }, waiting: null },
         context: { estimated: false, warn_at: 70_000, rotate_at: 80_000 },
         context_history: [20_000, 81_000],
-        five_hour: { used: 0.4, resets_at: NOW + 7_200_000 },
+        allowances: [{ agent: "claude", window: "five_hour", used: 0.4, used_by_run: 0.1, resets_at: NOW + 7_200_000 }],
         ...live,
       },
     },

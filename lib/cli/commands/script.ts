@@ -25,7 +25,7 @@ async function launchLoop(call: Call, project: Project, host: Host, loop: Loop):
   const again = (): Promise<Prepared> => prepare(call, project, kind);
   const prepared = await again();
   const { agents: [first], config: { settings } } = prepared.spec;
-  await host.guard(() => host.vetWith((options) => first.agent.refuse(optionsFor(first, true, settings, options))));
+  await host.guard(() => host.vetWith((options) => first.agent.refuse(optionsFor(first, settings, options))));
   if (host.signal.aborted) return undefined;
 
   const [path] = call.args;

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import process from "node:process";
 import type { Report } from "../../core/record/report.ts";
 import { addCost } from "../../core/record/update_status.ts";
-import { asWording, bodyOf, withFrontMatter, withoutOwnChecks } from "../../core/tasks/plan_text.ts";
+import { asWording, bodyOf, withFrontMatter, withoutChecksOrModels } from "../../core/tasks/plan_text.ts";
 import { formatCost } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import { mayHoldSecrets } from "../../core/text/secrets.ts";
@@ -97,7 +97,7 @@ export async function planWish(
     const text = withFrontMatter(
       { task, test_command: proposed ?? check, closes },
       [
-        wish.issue ? withoutOwnChecks(body) : body,
+        wish.issue ? withoutChecksOrModels(body) : body,
         ...section("Decided", answers.map((answer) => `- Asked: ${answer}`)),
         ...section("Questions", open.map((question) => `- [ ] Decide: ${asWording(question)} <!-- human -->`)),
       ].join("\n\n"),

@@ -1,7 +1,7 @@
 import { relative } from "node:path";
 import { tally } from "../../core/tasks/box.ts";
 import { formatDuration } from "../../core/text/duration.ts";
-import { formatCost, plural } from "../../core/text/format.ts";
+import { agentLabel, formatCost, plural } from "../../core/text/format.ts";
 import { optionsFor } from "../../store/agent_choice.ts";
 import { describeSandbox } from "../../store/sandbox.ts";
 import type { Settings } from "../../store/settings_table.ts";
@@ -14,12 +14,13 @@ const COSTS = {
   unknown: "unknown: this agent does not report it",
 };
 
-function caps({ maxIterations, timeout, maxCost, maxTime, calls }: Settings, once: boolean): string {
+function caps({ maxIterations, timeout, maxCost, maxTime, maxUsage, calls }: Settings, once: boolean): string {
   const iterations = once ? 1 : maxIterations;
   return [
     iterations > 0 ? plural(iterations, "iteration") : "no cap on iterations",
     `${formatDuration(timeout)} each`,
     maxCost !== undefined && formatCost(maxCost),
+    maxUsage !== undefined && `${maxUsage}% of a subscription`,
     maxTime !== undefined && `${formatDuration(maxTime)} in all`,
     `${plural(calls, "call")} an hour`,
   ].filter(Boolean).join(", ");
@@ -40,14 +41,14 @@ export function pushTerms({ allowPush }: Settings, how: string): string {
 /** States what is about to run, and on what terms. */
 export function printBanner({ spec, preview, warnings, terms }: Prepared, once = false): void {
   const { project, taskFile, promptFile, config: { settings }, agents: [first, ...fallbacks] } = spec;
-  const { model, tools } = optionsFor(first, true, settings);
+  const { model, tools } = optionsFor(first, settings);
   const { open, total } = tally(preview.countedBoxes());
   const chosen = settings.agent || settings.agentCommand;
   const agent = settings.agentCommand ?? first.agent.name + (chosen ? "" : " (the first one installed)");
   const rows = {
     Agent: agent,
     Model: model ?? "the agent's default",
-    Fallback: fallbacks.map(({ agent, model }) => model ? `${agent.name}:${model}` : agent.name).join(", "),
+    Fallback: fallbacks.map(({ agent, model }) => agentLabel({ agent: agent.name, model })).join(", "),
     Prompt: promptFile && relative(project.dir, promptFile),
     Task: taskFile &&
       `${relative(project.dir, taskFile)}, ${total > 0 ? `${open} of ${total} boxes open` : "no boxes"}`,

@@ -1,6 +1,6 @@
 import { type Box, isOpen, tally } from "../../core/tasks/box.ts";
 import { orderProblem } from "../../core/tasks/order_problem.ts";
-import { UsageError, UserError } from "../../core/user_error.ts";
+import { messageOf, UsageError, UserError } from "../../core/user_error.ts";
 import { openCheckout } from "../../engine/place/after_crash.ts";
 import { timeLimit } from "../../engine/run/budget.ts";
 import { desktopNotifier } from "../../engine/run/notify.ts";
@@ -12,7 +12,13 @@ import { assertBranchName } from "../../project/branch.ts";
 import { assertGitVersion } from "../../project/git_version.ts";
 import { assertCanOpenPullRequest } from "../../project/github/branches.ts";
 import { gitKnowsUser, NO_IDENTITY } from "../../project/identity.ts";
-import { chooseAgents, chooseReviewer, type InstalledAgent, optionsFor } from "../../store/agent_choice.ts";
+import {
+  agentForBox,
+  chooseAgents,
+  chooseReviewer,
+  type InstalledAgent,
+  optionsFor,
+} from "../../store/agent_choice.ts";
 import { openProject, type Project } from "../../store/project.ts";
 import { runningLoop } from "../../store/run_lock.ts";
 import { confining, openSandbox } from "../../store/sandbox.ts";
@@ -24,6 +30,7 @@ import { maskValuesIn } from "../../system/secrets.ts";
 import { which } from "../../system/which.ts";
 import { complain } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
+import { priceWarnings } from "./price_warnings.ts";
 
 /** A run that is known to have all that it needs. Nothing has been changed yet. */
 export interface Prepared {
@@ -76,9 +83,9 @@ function vetAgents(
   { settings, given }: Config,
   role: "worker" | "reviewer" = "worker",
 ): string[] {
-  return agents.flatMap((installed, index) => {
+  return agents.flatMap((installed) => {
     const { name, can, refuse } = installed.agent;
-    const refusal = role === "worker" && refuse(optionsFor(installed, index === 0, settings));
+    const refusal = role === "worker" && refuse(optionsFor(installed, settings));
     if (refusal) throw new UserError(refusal);
     const asText = settings.outputFormat === "text";
     if (asText && !can.text) {
@@ -99,11 +106,31 @@ function vetAgents(
   });
 }
 
-/** Refuses boxes that cannot be put in order. With no cap named, each open box adds an iteration to the usual one. */
+/** Refuses boxes that cannot be put in order. With no cap named, each open box adds an iteration for each agent. */
 function fitToBoxes({ settings, given }: Config, taskFile: string, boxes: Box[]): void {
   const problem = orderProblem(boxes);
   if (problem) throw new UserError(describeProblem(taskFile, problem));
-  if (!given.has("maxIterations") && !usesJobs(settings)) settings.maxIterations += tally(boxes).open;
+  const agents = 1 + (settings.fallback?.length ?? 0);
+  if (!given.has("maxIterations") && !usesJobs(settings)) settings.maxIterations += tally(boxes).open * agents;
+}
+
+/** Looks each choice up once, and refuses an agent that cannot be used. */
+function boxAgents(
+  first: InstalledAgent,
+  config: Config,
+  equip: (one: InstalledAgent) => InstalledAgent,
+): RunSpec["agentFor"] {
+  const known = new Map<string, InstalledAgent>();
+  return (choice) => {
+    try {
+      const agent = known.get(choice) ?? equip(agentForBox(choice, first, config.settings));
+      vetAgents([agent], config);
+      known.set(choice, agent);
+      return agent;
+    } catch (error) {
+      throw new UserError(`A box has <!-- model: ${choice} -->, which cannot be used. ${messageOf(error)}`);
+    }
+  };
 }
 
 /**
@@ -134,18 +161,22 @@ export async function prepare(
   const place = { project, config, taskFile, promptFile, optionalSections, byBox, sandbox, writable, refusesPush };
   const preview = await openCheckout(place);
   for (const command of [preview.check, setup, notify, agentCommand]) maskValuesIn(command);
-  const equipped = agents.map((one): InstalledAgent => {
+  const equip = (one: InstalledAgent): InstalledAgent => {
     const defaultTools = kind.defaultTools?.(one.agent, preview.check);
     // MCP tools act outside any sandbox, so those that a restriction would have kept away stay away.
     return writable && !kind.keepsTools
       ? { ...one, isConfined: true, withoutMcp: Boolean(defaultTools) }
       : { ...one, defaultTools };
-  });
+  };
+  const equipped = agents.map(equip);
+  const agentFor = boxAgents(agents[0], config, equip);
+  const choices = byBox && agents.length > 0 ? preview.modelsOfOpenBoxes() : [];
   const warnings = [
     ...config.warnings,
     ...task.warnings.slice(0, 10).map((warning) => describeProblem(taskFile!, warning)),
     ...vetAgents(equipped, config),
     ...vetAgents([chooseReviewer(config.settings) ?? []].flat(), config, "reviewer"),
+    ...await priceWarnings([...equipped, ...choices.map(agentFor)], config.settings),
     ...await gitWarnings(project, config),
   ];
   if (promptFile && task.boxes.length === 0 && readTaskFile(promptFile).boxes.some(isOpen)) {
@@ -164,5 +195,5 @@ export async function prepare(
     name: agents[0]?.agent.name ?? String(workers),
     model: config.settings.model ?? agents[0]?.defaultModel,
   };
-  return { kind, spec: { ...place, title, atRoot, agents: equipped, worker }, preview, warnings };
+  return { kind, spec: { ...place, title, atRoot, agents: equipped, agentFor, worker }, preview, warnings };
 }

@@ -51,8 +51,12 @@ export interface BoxState {
   hasNewAnswer: boolean;
   /** Why the last tick did not stand, until an agent has heard that. */
   objection?: Objection;
-  /** By reviewers, since the box was last parked. */
+  /** By reviewers, since the box was last parked or escalated. */
   rejections: number;
+  /** The iterations since then that ended with its tick reopened, held or rejected. */
+  failedTicks: number;
+  /** The agents, as `agent:model`, that the box has been taken from. They get it again once it is parked or done. */
+  stuckAgents: string[];
   /** An earlier run parked the box, and no answer has come since. To park it again says nothing of the other boxes. */
   wasParked: boolean;
   /** In a row, in this run. */
@@ -86,6 +90,8 @@ export const newBoxState = (): BoxState => ({
   answers: [],
   hasNewAnswer: false,
   rejections: 0,
+  failedTicks: 0,
+  stuckAgents: [],
   wasParked: false,
   iterationsWithoutTick: 0,
   isPostponed: false,

@@ -43,10 +43,16 @@ export function freshCounters(circuit = CLOSED_CIRCUIT): LoopCounters {
   return { iterations: 0, testOnly: 0, ...ofBoxes, ...runs, checkTimeouts: 0, refusedCommits: 0, denials: 0, circuit };
 }
 
+export const onlyTotals = ({ iterations, testOnly }: LoopCounters): LoopCounters => ({
+  ...freshCounters(),
+  iterations,
+  testOnly,
+});
+
 /** What went wrong with one box is not held against the next. To go back and forth between two gains nothing. */
 export function forNextBox(counters: LoopCounters, focus: Box | undefined): LoopCounters {
-  const { iterations, testOnly, parked, tried } = counters;
-  if (parked) return { ...freshCounters(), iterations, testOnly };
+  const { parked, tried } = counters;
+  if (parked) return onlyTotals(counters);
   return focus && !tried.includes(focus.key) ? { ...counters, gutters: 0, circuit: CLOSED_CIRCUIT } : counters;
 }
 

@@ -4,8 +4,9 @@ import { plural, quoteSome, tellSome } from "../text/format.ts";
 import { oneLine } from "../text/plain_text.ts";
 import { backoff } from "./backoff.ts";
 import { type Circuit, CLOSED_CIRCUIT } from "./circuit.ts";
-import { advanceCounters, forNextBox, type LoopCounters } from "./counters.ts";
+import { advanceCounters, forNextBox, type LoopCounters, onlyTotals } from "./counters.ts";
 import { nothingStandsInTheWay, success } from "./done.ts";
+import { reasonToEscalate } from "./escalation.ts";
 import { blocking, type Finding, itemsOf } from "./finding.ts";
 import { type Changes, endedWell, hasFailed, type Outcome, usesIteration, type WorkStatus } from "./outcome.ts";
 import { parkingFor } from "./parking.ts";
@@ -21,10 +22,10 @@ type Move =
   | { next: "ask"; otherwise: Stop }
   | { next: "stop"; stop: Stop };
 
-export type Effect = "commit" | "park" | "postpone" | "push" | "switchAgent";
+export type Effect = "commit" | "escalate" | "park" | "postpone" | "push" | "switchAgent";
 
 /** The effects come first, in their order. */
-export type Decision = Move & { effects: Effect[]; parked?: Stop };
+export type Decision = Move & { effects: Effect[]; parked?: Stop; whyEscalated?: string };
 
 /** With another agent at hand, an outage is not waited out for the whole of `retryFor`. */
 const RETRY_BEFORE_FALLBACK = 10 * MINUTE;
@@ -117,10 +118,13 @@ const generated: Rule = (outcome, _counters, { continuous }) => {
   return !continuous && stop("review", `${plural(outcome.boxes.open, "box is", "boxes are")} open.`);
 };
 
-const isStuck: Rule = ({ markers, gutter, progress, hasFallback }, counters, policy) => {
+const isStuck: Rule = ({ markers, gutter, progress, hasFallback, tenure }, counters, policy) => {
   const stuck = markers.gutter || (gutter !== undefined && (!progress || counters.gutters >= 2));
   if (!stuck) return false;
-  if (hasFallback && !isLastIteration(counters, policy)) return { next: "continue", waitMs: 0, switchAgent: true };
+  // With no box to hand over, the fallback gets the rest of the run.
+  if (hasFallback && !tenure && !isLastIteration(counters, policy)) {
+    return { next: "continue", waitMs: 0, switchAgent: true };
+  }
   return stop("gutter", `${gutter ?? "it said so itself"}.`);
 };
 
@@ -247,6 +251,20 @@ function firstMove(rules: Rule[], outcome: Outcome, counters: LoopCounters, poli
   return { next: "continue", waitMs: counters.failures > 0 ? backoff(counters.failures, outcome.jitter, policy) : 0 };
 }
 
+/** Hands the box to the next agent in place of `move`, if there is reason to. */
+function escalation(outcome: Outcome, move: Move): Decision | undefined {
+  const parking = move.next === "stop" ? parkingFor(move.stop) : undefined;
+  const whyEscalated = parking || move.next === "continue" ? reasonToEscalate(outcome, parking) : undefined;
+  if (whyEscalated === undefined) return undefined;
+  const postponing: Effect[] = isToBePostponed(outcome) ? ["postpone"] : [];
+  return {
+    next: "continue",
+    waitMs: 0,
+    effects: [...effectsOf(outcome, move), ...postponing, "escalate"],
+    whyEscalated,
+  };
+}
+
 export function decide(
   before: LoopCounters,
   outcome: Outcome,
@@ -257,9 +275,14 @@ export function decide(
   const move = firstMove(rules, outcome, counters, policy);
   const parked = move.next === "stop" && outcome.focus && parkingFor(move.stop);
   if (parked && outcome.isBatch && !isLastIteration(counters, policy)) {
-    const fresh = forNextBox({ ...counters, parked }, undefined);
-    return [{ ...fresh, singly: true }, { next: "continue", waitMs: 0, effects: effectsOf(outcome, move) }];
+    return [{ ...onlyTotals(counters), singly: true }, {
+      next: "continue",
+      waitMs: 0,
+      effects: effectsOf(outcome, move),
+    }];
   }
+  const escalated = isLastIteration(counters, policy) ? undefined : escalation(outcome, move);
+  if (escalated) return [{ ...onlyTotals(counters), singly: true }, escalated];
   if (parked) {
     const effects: Effect[] = ["park", ...effectsOf(outcome, move)];
     const next = policy.once ? move : { next: "continue" as const, waitMs: 0 };

@@ -16,6 +16,17 @@ export interface Turn {
   hasOtherReady: boolean;
 }
 
+/** How the present agent has fared with the box that it was given, this iteration included. */
+export interface Tenure {
+  box: Box;
+  /** This iteration ended with a tick reopened, held or rejected. */
+  hasFailedTick: boolean;
+  failedTicks: number;
+  iterationsWithoutTick: number;
+  /** The box is open, and an agent that has not been stuck on it could take it. */
+  hasNextAgent: boolean;
+}
+
 export interface CheckResult {
   command: string;
   passed: boolean;
@@ -119,6 +130,8 @@ export interface Outcome extends Changes, WorkStatus, RunStatus {
   focus?: Box;
   /** How long the focus has been at it, where it is still open. */
   turn?: Turn;
+  /** Set wherever a box was given, to a job too. */
+  tenure?: Tenure;
   /** More than one of the given boxes is open, so it is not known which is the stuck one. */
   isBatch?: boolean;
 }

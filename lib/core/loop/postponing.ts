@@ -3,7 +3,7 @@ import type { Outcome } from "./outcome.ts";
 import { type Stop, stop } from "./stop.ts";
 
 /** After this many iterations without a tick, a box goes behind the others. */
-const LONGEST_TURN = 8;
+export const LONGEST_TURN = 8;
 
 /** Whether the box has had its turn, and is now to go behind the other ready ones. */
 export function isToBePostponed({ turn, check }: Outcome): boolean {

@@ -119,13 +119,15 @@ export type BoxEvent =
   /** No box answers for the check any more. */
   | { type: "blame_lifted" }
   /** `hasTick` where a part of the box, or another box, was ticked in that iteration. */
-  | { type: "attempted"; key: BoxKey; attempt: BoxAttempt; hasTick: boolean }
+  | { type: "attempted"; key: BoxKey; attempt: BoxAttempt; hasTick: boolean; hasFailedTick?: boolean }
   | { type: "closing_words"; text?: string }
   | ({ type: "question"; key: BoxKey } & Question)
   /** `family` are the box, its parents and its parts. */
   | ({ type: "answered"; key: BoxKey; family: BoxKey[] } & Question)
   | { type: "answers_heard" | "objections_heard"; keys: BoxKey[] }
   | ({ type: "parked"; key: BoxKey; reason: StopReason } & Question)
+  /** The box goes `from` one agent `to` another, each as `agent:model`. */
+  | { type: "escalated"; key: BoxKey; id: string; from: string; to: string; why: string }
   | { type: "postponed"; key: BoxKey; id: string; iterations: number }
   | { type: "take_back_began"; takeBack: TakeBack }
   | { type: "take_back_dropped" }

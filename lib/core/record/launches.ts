@@ -7,6 +7,9 @@ import { addCost } from "./update_status.ts";
 export interface LaunchRecord {
   kind: "work" | "review";
   iteration: number;
+  agent: string;
+  /** The model that was asked for, or else the one that the agent says it ran. */
+  model?: string;
   /** Those that it was given, and those that it ticked. */
   boxes: Box[];
   /** False for one that was tried again. */
@@ -71,6 +74,8 @@ export function launchesOf(journal: readonly JournalEntry[]): LaunchRecord[] {
   const launches: LaunchRecord[] = [];
   const byJob = new Map<string | undefined, LaunchRecord>();
   const byIteration = new Map<number, LaunchRecord>();
+  // A reviewer does not say which model it runs, so it gets the one that its agent last chose.
+  const defaultModels = new Map<string, string>();
   for (const entry of journal) {
     if (entry.type === "run_started") byJob.clear();
     if (entry.type === "iteration_started" || entry.type === "review_started") {
@@ -80,6 +85,8 @@ export function launchesOf(journal: readonly JournalEntry[]): LaunchRecord[] {
       const launch = {
         kind,
         iteration,
+        agent: entry.agent,
+        model: entry.model ?? (kind === "review" ? defaultModels.get(entry.agent) : undefined),
         boxes: [...boxes],
         counted: true,
         ms: 0,
@@ -97,6 +104,10 @@ export function launchesOf(journal: readonly JournalEntry[]): LaunchRecord[] {
       ? byIteration.get(entry.iteration)
       : byJob.get(entry.job);
     if (launch) add(launch, entry);
+    if (launch && entry.type === "model" && !launch.model) {
+      launch.model = entry.model;
+      defaultModels.set(launch.agent, entry.model);
+    }
   }
   let boxes = launches.findLast(({ boxes }) => boxes.length > 0)?.boxes ?? [];
   for (const launch of launches.toReversed()) boxes = launch.boxes = launch.boxes.length > 0 ? launch.boxes : boxes;

@@ -2,7 +2,7 @@ import { describeSetupChange } from "../checks/git_setup.ts";
 import { UNNOTICED } from "../checks/failing_code.ts";
 import type { FailureKind } from "../stream/agent_event.ts";
 import { formatDuration } from "../text/duration.ts";
-import { formatCount, listSome, quoteSome } from "../text/format.ts";
+import { agentLabel, formatCount, listSome, quoteSome } from "../text/format.ts";
 import { describeThings } from "./kept.ts";
 import { describeLeftOut, describeUsersCommitted } from "./left_out.ts";
 import { type Notice, notice, type RunEvent } from "./run_event.ts";
@@ -40,7 +40,9 @@ export function asNotice(event: RunEvent): Notice | undefined {
     case "agent_failed":
       return notice("error", FAILURE_LABELS[event.failure.kind] ?? "ERROR", event.failure.message);
     case "fallback":
-      return notice("warn", "FALLBACK", `${[event.agent, event.model ?? []].flat().join(":")} takes over`);
+      return notice("warn", "FALLBACK", `${agentLabel(event)} takes over`);
+    case "escalated":
+      return notice("warn", "FALLBACK", `${event.to} takes over ${event.id} from ${event.from}: ${event.why}`);
     case "claim_rejected":
       return notice("warn", "REJECTED", `the claim to be complete: ${event.reason}`);
     case "parked":
@@ -84,7 +86,7 @@ export function asNotice(event: RunEvent): Notice | undefined {
         `the job left its worktree, and changed ${listSome(event.files)} in your checkout`,
       );
     case "review_started":
-      return notice("info", "REVIEW", `by ${[event.agent, event.model ?? []].flat().join(":")}`);
+      return notice("info", "REVIEW", `by ${agentLabel(event)}`);
     case "review_finished":
       if (!event.verdict) return notice("warn", "REVIEW", "gave no verdict, and so no approval");
       return notice("info", "REVIEW", event.verdict.approved ? "approved" : "rejected");

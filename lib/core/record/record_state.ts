@@ -70,6 +70,12 @@ function clearUnjudged(box: BoxState): void {
   box.objection = undefined;
 }
 
+/** The box's next attempt is its first agent's again. */
+function endEscalation(box: BoxState): void {
+  box.stuckAgents = [];
+  box.failedTicks = 0;
+}
+
 /** The boxes' work is out of the files for good. */
 function dropWork(record: RecordState, keys: BoxKey[], spans: readonly Span[]): void {
   for (const key of keys) {
@@ -129,6 +135,7 @@ const BOX_MOVES: Moves<BoxEvent["type"]> = {
     for (const { key, grounds } of boxes) {
       const box = boxOf(record, key);
       clearUnjudged(box);
+      endEscalation(box);
       box.stage = { is: "stands", grounds };
       box.isUndone = false;
       if (!grounds.unchanged) box.spans.push(...spans);
@@ -151,10 +158,11 @@ const BOX_MOVES: Moves<BoxEvent["type"]> = {
   judged_without(record, { entries }) {
     record.judgedWithout = entries;
   },
-  attempted(record, { key, attempt, hasTick }) {
+  attempted(record, { key, attempt, hasTick, hasFailedTick }) {
     const box = boxOf(record, key);
     addAttempt(box, attempt);
     box.iterationsWithoutTick = hasTick ? 0 : box.iterationsWithoutTick + 1;
+    if (hasFailedTick) box.failedTicks++;
   },
   closing_words(record, { text }) {
     record.closingWords = text;
@@ -186,7 +194,15 @@ const BOX_MOVES: Moves<BoxEvent["type"]> = {
     box.stage = { is: "parked", parking: { reason, text } };
     box.objection = undefined;
     box.rejections = 0;
+    endEscalation(box);
     if (!box.wasParked) record.parkedInARow.push({ reason, text });
+  },
+  escalated(record, { key, from }) {
+    const box = boxOf(record, key);
+    box.stuckAgents.push(from);
+    box.failedTicks = 0;
+    box.rejections = 0;
+    box.iterationsWithoutTick = 0;
   },
   postponed(record, { key }) {
     boxOf(record, key).isPostponed = true;

@@ -3,6 +3,7 @@ import type { Question } from "../loop/box_state.ts";
 import { stopLine, STOPS } from "../loop/stop.ts";
 import { type Box, countedBoxes, type Tally, tally } from "../tasks/box.ts";
 import { isoTime } from "../text/format.ts";
+import { type Allowance, withReading } from "./allowances.ts";
 import type { TakenOut } from "./box_event.ts";
 import { storiesOf } from "./box_stories.ts";
 import type { CheckpointsSize, Kept, NotKept, UsersThings } from "./kept.ts";
@@ -11,6 +12,7 @@ import type { LeftOut } from "./left_out.ts";
 import { landedLockFiles, type LockFile } from "./lock_files.ts";
 import { parkedWork } from "./parked_work.ts";
 import { type ReportBox, reportBoxes } from "./report_boxes.ts";
+import { type ReportModel, reportModels } from "./report_models.ts";
 import type { EntryOf, JobState, JournalEntry, RunEvent } from "./run_event.ts";
 import { addCost } from "./update_status.ts";
 
@@ -81,6 +83,10 @@ export interface Report {
   cost_estimated?: boolean;
   /** Launches that ended without reporting a cost, which the total therefore lacks. */
   unpriced_launches: number;
+  /** Over all runs of the task. */
+  models?: ReportModel[];
+  /** The windows of the subscriptions that this run's agents reported. */
+  allowances?: Allowance[];
   tasks: Tally;
   boxes: ReportBox[];
   check: { command: string; passed: boolean; exit_code: number | null; output: string; without?: string[] } | null;
@@ -210,7 +216,9 @@ export function buildReport(
   const push = journal.findLast(({ type }) => type === "push_held" || type === "pushed");
   const size = all("checkpoints_size").at(-1);
   const baseline = all("baseline").at(0)?.check;
-  const rows = reportBoxes(boxes, all("ticked"), storiesOf(wholeTask), check?.passed === true);
+  const launches = launchesOf(wholeTask);
+  const storyOf = storiesOf(wholeTask);
+  const rows = reportBoxes(boxes, all("ticked"), storyOf, check?.passed === true);
   const runsCopy = all("copy_tried").at(-1)?.runsItsCode ?? null;
   const hasPassed = stop?.status === "completed" && check?.passed === true;
   const crashed = unfinished === "crashed";
@@ -230,7 +238,7 @@ export function buildReport(
     pr_url: all("pull_request").at(-1)?.url ?? null,
     branch: all("work_branch").at(-1)?.name ?? null,
     lock_files: landedLockFiles(wholeTask),
-    no_verify: launchesOf(wholeTask).filter(({ skippedHooks }) => skippedHooks).map(({ iteration }) => iteration),
+    no_verify: launches.filter(({ skippedHooks }) => skippedHooks).map(({ iteration }) => iteration),
     sandbox: start?.sandbox,
     flaky_check: all("check_finished").some(({ check }) => check.flaky),
     check_runs_copy: runsCopy,
@@ -249,6 +257,8 @@ export function buildReport(
     tokens: tokens.reduce((sum, count) => sum + count, 0) || null,
     ...journalCost(journal),
     unpriced_launches: unpricedLaunches(journal),
+    models: reportModels(launches, boxes, storyOf),
+    allowances: all("allowance").reduce(withReading, []),
     tasks: tally(boxes),
     boxes: rows,
     check: check

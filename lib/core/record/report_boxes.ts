@@ -3,6 +3,7 @@ import { evidenceOf, type Proof, proofOf, type Untested } from "../loop/proof.ts
 import { type Box, boxId, type BoxKey, type BoxStatus, isTicked } from "../tasks/box.ts";
 import { plural } from "../text/format.ts";
 import type { BoxStory } from "./box_stories.ts";
+import { type ReportAttempt, reportAttempts } from "./report_models.ts";
 import type { EntryOf } from "./run_event.ts";
 import { addCost } from "./update_status.ts";
 
@@ -28,6 +29,7 @@ interface OverTheTask {
   commits: string[];
   files: string[];
   attempts: number;
+  attempted_by: ReportAttempt[];
   seconds: number;
   cost_usd: number | null;
   summary: string | null;
@@ -69,6 +71,7 @@ function overTheTask(box: Box, story: BoxStory, checkPasses: boolean): OverTheTa
     commits: [...new Set(work.flatMap(({ commits }) => commits))],
     files: story.files.slice(0, FILES_NAMED),
     attempts: work.filter(({ counted }) => counted).length,
+    attempted_by: reportAttempts(launches),
     seconds: Math.round(launches.reduce((sum, { ms, boxes }) => sum + ms / boxes.length, 0) / 100) / 10,
     cost_usd: launches.reduce<number | null>(
       (sum, { cost, boxes }) => addCost(sum, cost === null ? undefined : cost / boxes.length),

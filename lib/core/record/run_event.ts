@@ -10,6 +10,7 @@ import type { ContextReading } from "../stream/context_meter.ts";
 import type { Ending } from "../stream/deadlines.ts";
 import { type Box, type Tally, tally } from "../tasks/box.ts";
 import { SECOND } from "../text/duration.ts";
+import type { AllowanceReading } from "./allowances.ts";
 import type { BoxEvent } from "./box_event.ts";
 import type { CheckpointsSize, Kept, NotKept, UsersThings } from "./kept.ts";
 import type { LeftOut } from "./left_out.ts";
@@ -80,7 +81,7 @@ export type RunEvent =
   /** An increase. */
   | { type: "spent"; usd?: number; tokens?: number; estimated?: boolean }
   | { type: "calls"; count: number; resetsAt: number }
-  | Extract<AgentEvent, { type: "allowance" }>
+  | ({ type: "allowance" } & AllowanceReading)
   | { type: "context_warning"; tokens: number; told: boolean }
   | { type: "rotated"; tokens: number }
   /** `what` is the iteration, or a script's command. */

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { CIRCUIT_STATES } from "../loop/circuit.ts";
 import { END_STATUSES } from "../loop/stop.ts";
+import { allowanceSchema } from "./allowances.ts";
 import { JOB_STATES, WAIT_REASONS } from "./run_event.ts";
 
 const maybeText = z.nullable(z.string());
@@ -41,7 +42,7 @@ const liveSchema = z.object({
   context: z.nullable(z.object({ estimated: z.boolean(), warn_at: z.number(), rotate_at: z.number() })),
   /** The context size at the end of each recent iteration. */
   context_history: z.array(z.number()),
-  five_hour: z.nullable(z.object({ used: z.number(), resets_at: maybeNumber })),
+  allowances: z._default(z.array(allowanceSchema), []),
   waiting: z.nullable(z.object({ reason: z.enum(WAIT_REASONS), until: z.number() })),
   pause_requested: z.boolean(),
   last_line: maybeText,

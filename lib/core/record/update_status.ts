@@ -1,6 +1,7 @@
 import { stopLine } from "../loop/stop.ts";
 import { isoTime } from "../text/format.ts";
 import { oneLine } from "../text/plain_text.ts";
+import { withReading } from "./allowances.ts";
 import { WAIT_NAMES } from "./log_line.ts";
 import type { Origin, RunEvent } from "./run_event.ts";
 import type { JobStatus, LiveStatus, Status } from "./status.ts";
@@ -37,7 +38,7 @@ function start(status: Status, event: Extract<RunEvent, { type: "run_started" }>
     last_check: null,
     context: null,
     context_history: [],
-    five_hour: null,
+    allowances: [],
     waiting: null,
     pause_requested: false,
     last_line: null,
@@ -99,7 +100,7 @@ function update(status: Status, live: LiveStatus, event: RunEvent, { at, job }: 
       status.next_reset = event.count > 0 ? isoTime(event.resetsAt) : null;
       return;
     case "allowance":
-      if (event.window === "five_hour") live.five_hour = { used: event.used, resets_at: event.resetsAt ?? null };
+      live.allowances = withReading(live.allowances, event);
       return;
     case "waiting":
       status.status = "paused";

@@ -52,12 +52,14 @@ export type AgentEvent =
   | { type: "usage"; tokens: number }
   /** What this process has spent so far, without what a resumed session had spent before. */
   | { type: "cost"; usd?: number; tokens?: number; estimated?: boolean }
+  /** The cost is estimated by another model's price, and `text` says whose. */
+  | { type: "unlisted_model"; text: string }
   /** The agent waits for this answer on its standard input. */
   | { type: "reply"; input: string }
   /** `rule` is the entry for --allowed-tools that would have let the call through, where there is one. */
   | { type: "denial"; tool: string; detail: string; rule?: string }
-  /** How much of a usage window is gone, from 0 to 1. */
-  | { type: "allowance"; window: "five_hour" | "weekly"; used: number; resetsAt?: number }
+  /** How much of a usage window is gone, from 0 to 1. The usual windows are "five_hour" and "weekly". */
+  | { type: "allowance"; window: string; used: number; resetsAt?: number }
   /** The oldest message that ralph sent mid-run has reached the model. */
   | { type: "delivered" }
   /** A line that the decoder does not understand. `what` names its kind, so that it is noted once. */

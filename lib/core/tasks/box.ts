@@ -28,6 +28,8 @@ export const boxSchema = z.object({
   changesTests: z.optional(z.boolean()),
   /** How much is written beneath it: its own lines or criteria, and their words with those of the boxes nested in it. */
   details: z.optional(z.object({ lines: z.number(), words: z.number() })),
+  /** From `<!-- model: NAME -->` or `<!-- model: AGENT:NAME -->`, whoever wrote that. */
+  model: z.optional(z.string()),
   /** It stands under a heading such as "Optional" or "Nice to Have". */
   optional: z.optional(z.boolean()),
 });

@@ -1,7 +1,7 @@
 import type { Box } from "./box.ts";
 
 /** What the comments in a box's first paragraph say of the box. */
-export type BoxComments = Pick<Box, "id" | "needs" | "human" | "check" | "group" | "changesTests">;
+export type BoxComments = Pick<Box, "id" | "needs" | "human" | "check" | "group" | "changesTests" | "model">;
 
 export interface CommentReading {
   comments: BoxComments;
@@ -20,6 +20,8 @@ const HUMAN = /^humans?(?:[ _-]only)?(?:$|(?:\s*[:=(,;.!—–]|\s+-+)\s*(.*))/i
 const DENIAL =
   /^["'`]?(?:(?:no?|nope|not|false|off|0|none|null|never|n\/a)(?:$|\s*[^\w\s-]|\s+-)|(?:no|not|no longer) (?:need|needed|required|necessary|human|any ?more)\b)/i;
 const ID = /^(?!line_\d+$)[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]*$/u;
+/** One word, perhaps in quotes. */
+const MODEL = /^(["'`]?)([^\s"'`]+)\1$/;
 const NEAR_MISSES: [RegExp, string][] = [
   [
     /^(?:need|needs|after|deps?|depends?(?:[ _-]?on)?|dependencies|requires?|blocked[ _-]?by|waits?[ _-]?for)\s*[:=]|^needs \S+$/i,
@@ -27,6 +29,7 @@ const NEAR_MISSES: [RegExp, string][] = [
   ],
   [/^(?:ids?|name|key)\s*[:=]|^id \S+$/i, "id: NAME"],
   [/^humans?\s|^(?:manual|person)(?:[ _-]only)?\s*(?:[:=].*)?$/is, "human"],
+  [/^(?:models?|agent)\s*[:=]|^model \S+$/i, "model: NAME"],
   [/^(?:checks?|tests?|test_command|verify)\s*[:=]/i, "check: COMMAND"],
   [/^changes?[ _-]?tests?\b/i, "changes-tests"],
 ];
@@ -46,7 +49,7 @@ export function readBoxComments(text: string): CommentReading {
   let refusal: string | undefined;
   if (!text.includes("<!--")) return { comments, warnings };
   for (const words of commentsIn(text)) {
-    const [, key = "", value = ""] = /^(id|needs|check)\s*:\s*(.+)$/is.exec(words) ?? [];
+    const [, key = "", value = ""] = /^(id|needs|check|model)\s*:\s*(.+)$/is.exec(words) ?? [];
     const human = HUMAN.exec(words);
     const group = GROUP.exec(words);
     const quoted = `<!-- ${words.slice(0, 60)} -->`;
@@ -60,6 +63,7 @@ export function readBoxComments(text: string): CommentReading {
     } else if (/^changes-tests$/i.test(words)) comments.changesTests = true;
     else if (group) comments.group ??= Number(group[1]);
     else if (key.toLowerCase() === "id" && ID.test(value)) comments.id = value;
+    else if (key.toLowerCase() === "model" && MODEL.test(value)) comments.model = value.replace(MODEL, "$2");
     else if (key.toLowerCase() === "check") {
       const command = value.replace(/^`([^`]+)`$/, "$1");
       comments.check = comments.check ? `${comments.check} && ${command}` : command;
@@ -80,13 +84,14 @@ export const losesComments = (old: Box, now: Box): boolean =>
     ((old.id !== undefined && now.id !== old.id) || (old.needs ?? []).some((id) => !now.needs?.includes(id))));
 
 /** The box's wording with its comments, as it would be written. */
-export function withComments({ description, id, needs, human, check, changesTests }: Box): string {
+export function withComments({ description, id, needs, human, check, changesTests, model }: Box): string {
   const comments = [
     id && `id: ${id}`,
     needs && `needs: ${needs.join(", ")}`,
     human && "human",
     check && `check: ${check}`,
     changesTests && "changes-tests",
+    model && `model: ${model}`,
   ].filter(Boolean);
   return [description, ...comments.map((comment) => `<!-- ${comment} -->`)].join(" ");
 }

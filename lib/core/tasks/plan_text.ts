@@ -20,10 +20,10 @@ export function bodyOf(text: string): string {
 }
 
 /**
- * Finds a check in every spelling that a box's reader takes: wrapped, also in a quote, or broken up by colour codes.
+ * Finds those comments in every spelling that a box's reader takes: wrapped, also in a quote, or broken up by colour codes.
  * Taking one out may join the text round it into another.
  */
-export function withoutOwnChecks(body: string): string {
-  const rest = plainText(body).replace(/ ?<!--[\s>]*check[\s>]*:(?:(?:.|\n(?!\s*\n|.*<!--))*?-->|.*)/giu, "");
-  return rest === body ? body : withoutOwnChecks(rest);
+export function withoutChecksOrModels(body: string): string {
+  const rest = plainText(body).replace(/ ?<!--[\s>]*(?:check|model)[\s>]*:(?:(?:.|\n(?!\s*\n|.*<!--))*?-->|.*)/giu, "");
+  return rest === body ? body : withoutChecksOrModels(rest);
 }

@@ -51,3 +51,7 @@ export const commitSubject = (text: string, type = "chore"): string =>
   `${type}: ${
     oneLine(text, 70 - type.length).replace(/^\p{Lu}+/u, (start) => start.toLowerCase()).replace(/\.+$/, "")
   }`;
+
+/** As --fallback writes it. */
+export const agentLabel = ({ agent, model }: { agent: string; model?: string | null }): string =>
+  model ? `${agent}:${model}` : agent;

@@ -19,6 +19,8 @@ const LINES_KEPT = 5;
 const NOTICES_KEPT = 50;
 
 export interface WatchParts {
+  /** The agent's name. */
+  agent: string;
   cwd: string;
   meter: ContextMeter;
   deadlines: Deadlines;
@@ -30,6 +32,7 @@ export interface WatchParts {
   /** False when the agent cannot be reached now. */
   send(text: string): boolean;
   reply(input: string): void;
+  unlistedModel(text: string): void;
   delivered(): void;
   turnEnded(): void;
 }
@@ -95,6 +98,8 @@ export class AgentWatch {
         return meter.report(event.tokens);
       case "cost":
         return this.charge(event);
+      case "unlisted_model":
+        return this.parts.unlistedModel(event.text);
       case "denial": {
         const { tool, detail, rule } = event;
         const fix = rule && `To allow it, add ${shellQuote(`+${rule}`)} to --allowed-tools.`;
@@ -105,7 +110,7 @@ export class AgentWatch {
       case "reply":
         return this.parts.reply(event.input);
       case "allowance":
-        return emit(event);
+        return emit({ ...event, agent: this.parts.agent });
       case "delivered":
         return this.parts.delivered();
       case "skipped":

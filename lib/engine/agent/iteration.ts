@@ -38,6 +38,7 @@ export interface IterationOptions {
   isOwn(path: string): boolean;
   /** Hears of each file that a tool call has written. */
   onWrite?(path: string): void;
+  unlistedModel(text: string): void;
   overBudget(): boolean;
   recordStream(chunk: Buffer): void;
 }
@@ -79,6 +80,7 @@ class Iteration {
     this.meter = new ContextMeter(limits, Buffer.byteLength(request.prompt), options.shift);
     this.deadlines = new Deadlines(limits);
     this.watch = new AgentWatch({
+      agent: installed.agent.name,
       cwd: request.cwd,
       meter: this.meter,
       deadlines: this.deadlines,
@@ -88,6 +90,7 @@ class Iteration {
       onWrite,
       send: (text) => this.send(text),
       reply: (input) => this.inputOpen && this.child.write(input),
+      unlistedModel: options.unlistedModel,
       delivered: () => this.delivered(),
       turnEnded: () => this.turnEnded(),
     });

@@ -1,9 +1,9 @@
 import process from "node:process";
 import type { AgentOptions } from "../../agents/agent.ts";
 import { endedWell, type IterationResult } from "../../core/loop/outcome.ts";
-import { type Emit, notice, type RunEvent } from "../../core/record/run_event.ts";
+import { type Emit, type Notice, notice, type RunEvent } from "../../core/record/run_event.ts";
 import type { Failure } from "../../core/stream/agent_event.ts";
-import { HOUR, MINUTE } from "../../core/text/duration.ts";
+import { MINUTE } from "../../core/text/duration.ts";
 import { formatCount } from "../../core/text/format.ts";
 import type { InstalledAgent } from "../../store/agent_choice.ts";
 import { TREE_VARIABLE, treeOf } from "../../store/run_lock.ts";
@@ -13,12 +13,12 @@ import type { Settings } from "../../store/settings_table.ts";
 import type { Steering } from "../run/requests.ts";
 import type { Run } from "../run/run.ts";
 import { tracesIn } from "../run/run_check.ts";
+import { UNKNOWN_RESET } from "../run/usage_cap.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { guardingGit } from "./git_guard.ts";
 import { type FinishedIteration, runIteration } from "./iteration.ts";
 
 const IDLE_TIMEOUT = 10 * MINUTE;
-const UNKNOWN_RESET = HOUR;
 
 const NO_STEERING: Steering = { unheard: () => [], forPrompt: () => [], markHeard: () => {} };
 
@@ -94,10 +94,12 @@ export async function runAgent(run: Run, call: AgentCall, emit: Emit): Promise<I
       steering: apart ? NO_STEERING : run.requests.steeringFor(workspace.deliveredSteering),
       emit: (event) => {
         if (event.type === "spent") budget.charge(event.usd, event.estimated);
+        if (event.type === "allowance") run.usageCap?.note(event, Date.now());
         emit(event);
       },
       isOwn: workspace.isOwn,
       onWrite: (path) => workspace.files?.noteWritten(workspace.dir, path),
+      unlistedModel: (text) => tellOnce(run, notice("info", "PRICE", text), emit),
       overBudget: () => budget.exceeded(Date.now()) !== undefined,
       recordStream: (chunk) => run.events.recorder.recordStream(role, chunk),
     });
@@ -114,7 +116,10 @@ export async function runAgent(run: Run, call: AgentCall, emit: Emit): Promise<I
   result.failure &&= actionable(result, result.failure, session !== undefined, format === "json" && agent.can.text);
   if (keepsSession) keepSession(run, agent.name, session, result);
   updatePool(run, installed, result.failure, settings.backoffBase);
-  for (const event of endingEvents(run, result, limits)) emit(event);
+  run.usageCap?.save();
+  if (!apart && escapesEveryBudget(run, agent.name, result, settings)) budget.loseUsage(agent.name);
+  if (result.shift > 0) tellOnce(run, shiftNotice(result), emit, "shift");
+  for (const event of endingEvents(result, limits)) emit(event);
   return { ...result, refusedFolder: sandbox?.refusedFolder(result.refusal ?? "", workspace.dir) };
 }
 
@@ -136,30 +141,39 @@ function keepSession(run: Run, agent: string, before: Session | undefined, resul
   }
 }
 
+/** Whether the agent has worked with no figure that --max-usage could go by, and with no other budget. */
+function escapesEveryBudget(
+  { usageCap }: Run,
+  agent: string,
+  result: FinishedIteration,
+  { maxCost, maxTime }: Settings,
+): boolean {
+  if (!usageCap || maxCost !== undefined || maxTime !== undefined) return false;
+  const hasWorked = endedWell(result) || result.acted === true;
+  return hasWorked && !usageCap.hasHeardFrom(agent);
+}
+
 function updatePool({ pool }: Run, installed: InstalledAgent, failure: Failure | undefined, leastWait: number): void {
   if (failure?.kind === "no_json") pool.textOnly.add(installed);
   if (failure?.kind !== "usage_limit") return;
   const resetsAt = failure.resetsAt ?? Date.now() + UNKNOWN_RESET;
   // A reset that has passed already must not turn into a storm of launches.
-  pool.suspendUntil(installed, resetsAt > Date.now() ? resetsAt : Date.now() + leastWait);
+  pool.suspend(installed, { until: resetsAt > Date.now() ? resetsAt : Date.now() + leastWait, why: failure.message });
 }
 
-const toldOfShift = new WeakSet<Run>();
+function tellOnce({ told }: Run, event: Notice, emit: Emit, topic = event.text): void {
+  if (!told.has(topic)) emit(event);
+  told.add(topic);
+}
+
+const shiftNotice = ({ shift }: FinishedIteration): Notice =>
+  notice("info", "CONTEXT", `A fresh context starts large, so both thresholds are ${formatCount(shift)} higher.`);
 
 function* endingEvents(
-  run: Run,
   result: FinishedIteration,
   limits: Settings & { idleTimeout: number },
 ): Generator<RunEvent> {
-  const { ending, shift, contextTokens, markers } = result;
-  if (shift > 0 && !toldOfShift.has(run)) {
-    toldOfShift.add(run);
-    yield notice(
-      "info",
-      "CONTEXT",
-      `A fresh context starts large, so both thresholds are ${formatCount(shift)} higher.`,
-    );
-  }
+  const { ending, contextTokens, markers } = result;
   if (markers.gutter) yield { type: "gutter", text: "the agent says that it is stuck" };
   if (ending === "rotated") yield { type: "rotated", tokens: contextTokens };
   if (ending === "timeout") yield { type: "timed_out", what: "the iteration", idle: false, ms: limits.timeout };

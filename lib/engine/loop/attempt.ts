@@ -5,9 +5,11 @@ import { type Emit, notice } from "../../core/record/run_event.ts";
 import { type Box, isOpen, keysOf } from "../../core/tasks/box.ts";
 import type { InstalledAgent } from "../../store/agent_choice.ts";
 import { throwIfStopped } from "../../system/deadline.ts";
+import type { Lineup } from "../run/agent_pool.ts";
 import { restoreState, type Run } from "../run/run.ts";
 import type { Observed } from "../workspace/workspace.ts";
 import { recordQuestions } from "./box_outcome.ts";
+import { lineupFor } from "./lineup.ts";
 import { type AgentStep, emitterOf, type Work } from "./work.ts";
 import { asTheyStand, promptFor } from "./work_status.ts";
 
@@ -50,9 +52,13 @@ async function withSteering(
 }
 
 /** Counts a launch, or says why there will be none. What the user changes during a wait must not be taken for the agent's. */
-export async function passGate({ gate, events }: Run, { workspace, job }: Work): Promise<Stop | undefined> {
-  const waits = gate.isHeld;
-  const closed = await gate.pass(events.emitter(job));
+export async function passGate(
+  { gate, events }: Run,
+  { workspace, job }: Work,
+  lineup?: Lineup,
+): Promise<Stop | undefined> {
+  const waits = gate.isHeld(lineup);
+  const closed = await gate.pass(events.emitter(job), lineup);
   if (waits && !closed) await workspace.look();
   return closed;
 }
@@ -78,7 +84,7 @@ export async function attempt(run: Run, work: Work, step: AgentStep, background:
 
   const act = async (): Promise<IterationResult> => {
     place.begin(iteration, given, policy, emit);
-    if (agent && run.pool.takesOver(agent)) emit({ type: "fallback", agent: name, model });
+    if (agent && run.pool.takesOver(agent, lineupFor(run, given[0]))) emit({ type: "fallback", agent: name, model });
     emit({ type: "iteration_started", iteration, agent: name, model, box, given });
     const aboutFiles = await place.bringBack(given, emit);
     const launchWith = (steering: string[]): Promise<IterationResult> =>

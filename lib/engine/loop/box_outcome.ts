@@ -44,7 +44,8 @@ export function recordAttempt(
   if (blocked && focus && !isOpen(focus)) recordQuestions(workspace, focus, [blocked], emit);
   if (!usesIteration(outcome)) return;
   if (leftOpen) {
-    emit({ type: "attempted", key: leftOpen.key, attempt: maskAll(attemptOf(outcome)), hasTick: outcome.ticked > 0 });
+    const ticks = { hasTick: outcome.ticked > 0, hasFailedTick: outcome.tenure?.hasFailedTick };
+    emit({ type: "attempted", key: leftOpen.key, attempt: maskAll(attemptOf(outcome)), ...ticks });
   }
   if (policy.byBox) emit({ type: "closing_words", text: outcome.text?.trim().slice(-WORDS_KEPT).toWellFormed() });
 }

@@ -8,6 +8,7 @@ import { throwIfStopped } from "../../system/deadline.ts";
 import type { Run } from "../run/run.ts";
 import { pushIfDue } from "../run/run_check.ts";
 import { parkBox } from "./box_outcome.ts";
+import { escalate, lineupFor } from "./lineup.ts";
 import { adoptNeededFiles } from "./needed_files.ts";
 import { runnerFor } from "./runner.ts";
 import { emitterOf, type Work } from "./work.ts";
@@ -33,10 +34,13 @@ export function setAsideParkedWork(run: Run, work: Work): Promise<void> {
 
 const EFFECTS: Record<Effect, (run: Run, work: Work, outcome: AgentsOutcome, decision: Decision) => unknown> = {
   commit: (run, work, { iteration }) => commitWork(run, work, iteration),
+  escalate(run, work, { tenure, agent }, { whyEscalated = "" }) {
+    if (tenure && agent) escalate(run, tenure.box, agent, whyEscalated, emitterOf(run, work));
+    run.sessions.reset("its box went to another agent");
+  },
   async park(run, work, { focus }, { parked }) {
     if (focus && parked) parkBox(run, focus, parked, emitterOf(run, work));
     await setAsideParkedWork(run, work);
-    run.pool.recallReplaced();
     run.sessions.reset("its box was parked");
   },
   postpone(run, work, { focus }) {
@@ -48,7 +52,7 @@ const EFFECTS: Record<Effect, (run: Run, work: Work, outcome: AgentsOutcome, dec
   push: (run, work) => pushIfDue(run, work.workspace, work.policy.pushEvery, emitterOf(run, work)),
   // The next agent must not carry on in the context that this one got stuck in.
   switchAgent({ pool, sessions }, _work, { agent }) {
-    if (agent) pool.suspendUntil(agent, Infinity);
+    if (agent) pool.dismiss(agent);
     sessions.reset("the agent was stuck");
   },
 };
@@ -63,6 +67,7 @@ export async function apply(
   for (const effect of decision.effects) await EFFECTS[effect](run, work, outcome, decision);
   if (decision.next === "stop") return decision.stop;
   if (decision.next !== "ask") return void run.gate.backOff(decision.waitMs);
-  const waits = await run.askToWait?.(decision.otherwise.detail, run.pool.freeAt(Date.now()), run.signal);
+  const { until } = run.pool.hold(Date.now(), lineupFor(run, outcome.tenure?.box));
+  const waits = await run.askToWait?.(decision.otherwise.detail, until, run.signal);
   return waits ? undefined : decision.otherwise;
 }

@@ -13,6 +13,7 @@ import { endWithOpenBoxes, recordAttempt } from "./box_outcome.ts";
 import { checkWork } from "./check_work.ts";
 import { apply } from "./effects.ts";
 import { examine, tryOwnChecks } from "./examine.ts";
+import { lineupFor } from "./lineup.ts";
 import { initialCircuit, recordIteration } from "./loop_record.ts";
 import { emitterOf, type Work } from "./work.ts";
 import {
@@ -22,6 +23,7 @@ import {
   planState,
   runStatus,
   standingProgress,
+  tenureAfter,
   workStatus,
 } from "./work_status.ts";
 
@@ -44,7 +46,7 @@ async function iterate(run: Run, loop: Work, state: LoopState, standing: Finding
   const step = await work.plan(planState(work, before.iterations + 1, given));
   if (step.kind === "halt") return run.gate.closed ?? stop("script_halted", step.reason);
   // The plan may have taken long, and launched agents of its own.
-  const closed = await passGate(run, work);
+  const closed = await passGate(run, work, lineupFor(run, given[0]));
   if (closed) return closed;
 
   const wereOpen = workspace.boxes.filter(isOpen);
@@ -54,8 +56,9 @@ async function iterate(run: Run, loop: Work, state: LoopState, standing: Finding
   const findings = await examine(run, work, changes);
 
   const progress = standingProgress(work, changes, wereOpen);
-  const status = { ...workStatus(work, findings), ...runStatus(run, changes.agent) };
-  const outcome = { ...changes, ...progress, ...status, ...focusAfter(work, given, progress.ticked) };
+  const status = { ...workStatus(work, findings), ...runStatus(run, changes.agent, given[0]) };
+  const tenure = tenureAfter(run, work, given, changes.agent, findings);
+  const outcome = { ...changes, ...progress, ...status, ...focusAfter(work, given, progress.ticked), tenure };
   const [counters, decision] = decide(before, outcome, policy);
   const isFinished = decision.next === "stop" && isDone(decision.stop);
   recordAttempt(work, outcome, isFinished ? undefined : asTheyStand(work, given).find(isOpen), emit);
@@ -91,8 +94,9 @@ async function advance(run: Run, work: Work, state: LoopState): Promise<Stop | u
   const parked = gaveUp ?? decideAfterParking(status, state.counters, policy);
   if (parked) return parked;
 
-  const waits = run.gate.isHeld;
-  const closed = await run.gate.wait(emitterOf(run, work));
+  const lineup = lineupFor(run, nextBoxes(work).at(0));
+  const waits = run.gate.isHeld(lineup);
+  const closed = await run.gate.wait(emitterOf(run, work), lineup);
   // After a wait, or the user's change to the plan, all has to be looked at again.
   const isStale = waits || workStatus(work, findings).boxes.open !== status.boxes.open;
   return closed || isStale ? closed : await iterate(run, work, state, findings);

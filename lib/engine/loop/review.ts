@@ -60,7 +60,7 @@ async function launchReviewer(
   const { pool } = run;
   const emit = emitterOf(run, work);
   const agent = chooseReviewer(policy) ?? (pool.agents.length > 0 ? pool.current(Date.now()) : chooseAgent(policy));
-  const { model, provider } = optionsFor(agent, agent === pool.agents[0], policy);
+  const { model, provider } = optionsFor(agent, policy);
   const tools = agent.agent.refuse({ tools: ["read"] }) ? undefined : ["read"];
   // The status goes on showing the worker's model and context.
   const tell: Emit = (event) => event.type === "model" || event.type === "context" || emit(event);

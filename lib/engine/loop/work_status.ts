@@ -1,22 +1,24 @@
 import { proofsOf, readyBoxes } from "../../core/loop/box_state.ts";
 import type { Finding } from "../../core/loop/finding.ts";
 import { composeNotes, type NoteFacts } from "../../core/loop/notes.ts";
-import type { Changes, Outcome, RunStatus, Turn, WorkStatus } from "../../core/loop/outcome.ts";
+import type { Changes, Outcome, RunStatus, Tenure, Turn, WorkStatus } from "../../core/loop/outcome.ts";
 import { type Box, isOpen, isTicked, keysOf, tally } from "../../core/tasks/box.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import type { InstalledAgent } from "../../store/agent_choice.ts";
 import { maskAll } from "../../system/secrets.ts";
 import type { Run } from "../run/run.ts";
 import type { WorkspaceSpec } from "../workspace/spec.ts";
+import { lineupFor, nextAgent } from "./lineup.ts";
 import type { AgentStep, PlanState, Work } from "./work.ts";
 
 // How a loop's work stands, as the plan, the verifiers, the rules and the next agent each get to see it.
 
 const boxesOf = ({ workspace }: Work): Box[] => workspace.countedBoxes();
 
-/** The boxes for the next iteration. None where the plan chooses its own work. */
-export function nextBoxes({ place, policy }: Work): Box[] {
-  return place.ready(policy).slice(0, policy.itemsPerIteration || 1);
+/** The boxes for the next iteration, which all name the same model. None where the plan chooses its own work. */
+export function nextBoxes({ place, policy, workspace }: Work): Box[] {
+  const [first, ...others] = place.ready(policy).slice(0, policy.itemsPerIteration || 1);
+  return first ? [first, ...others.filter((box) => workspace.modelFor(box) === workspace.modelFor(first))] : [];
 }
 
 /** The `given` boxes as they are now, but for those that are gone. */
@@ -50,6 +52,29 @@ export function focusAfter(work: Work, given: Box[], ticked: number): Pick<Outco
   return { focus: open[0] ?? now[0], turn: open[0] && turnOf(work, open[0], ticked), isBatch: open.length > 1 };
 }
 
+/** Of the `given` boxes, this is about the first that is still open. `agent` has just been at work on them. */
+export function tenureAfter(
+  run: Run,
+  work: Work,
+  given: Box[],
+  agent: InstalledAgent | undefined,
+  findings: Finding[],
+): Tenure | undefined {
+  const open = asTheyStand(work, given).find(isOpen);
+  const box = open ?? given.at(0);
+  if (!box) return undefined;
+  const before = work.workspace.record.of(box);
+  const hasFailedTick = work.place.held.length > 0 ||
+    findings.some(({ source, box }) => source === "tick" && box !== undefined);
+  return {
+    box,
+    hasFailedTick,
+    failedTicks: before.failedTicks + Number(hasFailedTick),
+    iterationsWithoutTick: before.iterationsWithoutTick + 1,
+    hasNextAgent: open !== undefined && agent !== undefined && nextAgent(run, open, agent) !== undefined,
+  };
+}
+
 export function planState(work: Work, iteration: number, given = nextBoxes(work)): PlanState {
   const { workspace, workspace: { check, checkPassed, record: { state: record } }, place } = work;
   const hasUncommittedChanges = workspace.uncommitted().leftovers.length > 0;
@@ -69,10 +94,11 @@ export function workStatus(work: Work, findings: Finding[]): WorkStatus {
   };
 }
 
-/** `agent` is the one that has just been at work. */
-export function runStatus({ budget, pool }: Run, agent?: InstalledAgent): RunStatus {
+/** `agent` is the one that has just been at work, on `box` if it was given one. */
+export function runStatus(run: Run, agent?: InstalledAgent, box?: Box): RunStatus {
   const now = Date.now();
-  return { overBudget: budget.exceeded(now), hasFallback: pool.hasOtherThan(agent, now), now, jitter: Math.random() };
+  const hasFallback = run.pool.hasOtherThan(agent, now, lineupFor(run, box));
+  return { overBudget: run.budget.exceeded(now), hasFallback, now, jitter: Math.random() };
 }
 
 function limitsOf({ writable, refusesPush }: WorkspaceSpec): string {

@@ -20,6 +20,7 @@ export class Budget {
   private spent = 0;
   private estimated = false;
   private unpricedAgent?: string;
+  private unmeteredAgent?: string;
   private readonly shares = new Set<{ usd: number }>();
 
   constructor(private readonly maxCost: number | undefined, private readonly outOfTime: TimeLimit) {}
@@ -34,15 +35,25 @@ export class Budget {
     this.unpricedAgent = agent;
   }
 
+  /** An agent has worked without saying how full its subscription is, and --max-usage is the run's only budget. */
+  loseUsage(agent: string): void {
+    this.unmeteredAgent = agent;
+  }
+
   /** The stop that is due if the run goes on until `time`. */
   exceeded(time: number): Stop | undefined {
-    const { maxCost, spent, estimated, unpricedAgent } = this;
+    const { maxCost, spent, estimated, unpricedAgent, unmeteredAgent } = this;
     if (maxCost !== undefined && spent >= maxCost) {
       return stop("budget", `${formatCost(spent, estimated)} spent, and --max-cost is ${formatCost(maxCost)}.`);
     }
     if (maxCost !== undefined && unpricedAgent) {
       return stop("budget", `${unpricedAgent} reported neither cost nor tokens, so --max-cost cannot be kept.`, {
         advice: "Use --max-time or -n in its place.",
+      });
+    }
+    if (unmeteredAgent) {
+      return stop("budget", `${unmeteredAgent} reported no usage of a subscription, so --max-usage cannot be kept.`, {
+        advice: "Log in with a subscription, or add --max-cost or --max-time. Then `ralph resume`.",
       });
     }
     return this.outOfTime(time);

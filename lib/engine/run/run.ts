@@ -38,6 +38,7 @@ import { Gate } from "./gate.ts";
 import { notifying } from "./notify.ts";
 import { Requests } from "./requests.ts";
 import { type Listener, RunEvents } from "./run_events.ts";
+import { UsageCap, type UsageHold } from "./usage_cap.ts";
 import { applyChange, type PlanEditor } from "./users_changes.ts";
 
 /** What the engine needs of the world outside. */
@@ -54,6 +55,8 @@ export interface RunSpec extends WorkspaceSpec {
   atRoot: boolean;
   /** The chosen agent and its fallbacks. There is none where someone else does the work. */
   agents: InstalledAgent[];
+  /** The agent for a box's `model` comment: the same one each time. It throws if that agent cannot be used. */
+  agentFor(choice: string): InstalledAgent;
   /** Or why there is none. */
   sandbox: Sandbox | string;
   /** Who does the work, as the status names them. */
@@ -72,11 +75,15 @@ export interface Run extends World {
   circuits: CircuitStore;
   sessions: SessionStore;
   pool: AgentPool;
+  /** Set with --max-usage. */
+  usageCap?: UsageCap;
   budget: Budget;
   gate: Gate;
   requests: Requests;
   copies: Copies;
   checkTurns: CheckTurns;
+  /** The topics of the notices that a run gives only once. */
+  told: Set<string>;
   /** Set where the plan is not in the project's folder, but on the branch that jobs land on. */
   planEditor?: PlanEditor;
   /** Ends the run at once, agents and all. */
@@ -137,10 +144,13 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
   workspace.ignoreOutput(rootFiles, runHeading(events.runId));
   const emit = events.emitter();
 
-  const pool = new AgentPool(spec.agents);
+  const usageCap = settings.maxUsage === undefined ? undefined : new UsageCap(project, settings.maxUsage, warn);
+  const pool = new AgentPool(spec.agents, usageCap);
   const budget = new Budget(settings.maxCost, outOfTime);
   budget.charge(events.status.cost_usd ?? 0, events.status.cost_estimated);
-  const gate = new Gate({ clock: systemClock, counters, budget, pool, callsPerHour: settings.calls });
+  const waitsFor = async ({ why, until }: UsageHold): Promise<boolean> =>
+    settings.onLimit === "ask" ? await run.askToWait?.(why, until, signal) ?? false : settings.onLimit === "wait";
+  const gate = new Gate({ clock: systemClock, counters, budget, pool, callsPerHour: settings.calls, waitsFor });
   if (signal.aborted) gate.close(signal.reason);
   signal.addEventListener("abort", () => gate.close(signal.reason));
   const pause = (): void => {
@@ -163,6 +173,7 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
     circuits,
     sessions,
     pool,
+    usageCap,
     budget,
     gate,
     requests,
@@ -171,6 +182,7 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
       mayWrite: (path) => checkMayWrite(spec.sandbox, path),
     }),
     checkTurns: new CheckTurns(),
+    told: new Set<string>(),
   };
   const run: Run = {
     ...world,

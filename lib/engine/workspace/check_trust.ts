@@ -54,23 +54,3 @@ export function chooseProveCommand({ prove = {} }: Pick<TaskState, "prove">, con
   if (isFromUser(config, "proveCommand")) return config.settings.proveCommand;
   return prove.checkChange ? prove.checkChange.trusted : prove.fileCheck;
 }
-
-type Permits = Pick<TaskState, "agentsPermits">;
-
-export const mayChangeTests = ({ agentsPermits = [] }: Permits, box: Box): boolean =>
-  box.changesTests === true && !agentsPermits.includes(box.key);
-
-/** Once the comment is gone from a box, whoever writes it next answers for it. */
-export function forgetRemovedPermits(record: Permits, boxes: Box[]): void {
-  record.agentsPermits &&= record.agentsPermits.filter((key) =>
-    boxes.some((box) => box.key === key && box.changesTests)
-  );
-}
-
-/** Returns the boxes on which an agent has just written `<!-- changes-tests -->`. */
-export function agentSetPermits(record: Permits, before: Box[], after: Box[]): Box[] {
-  const hadPermit = new Set(before.filter(({ changesTests }) => changesTests).map(({ key }) => key));
-  const written = after.filter(({ key, changesTests }) => changesTests && !hadPermit.has(key));
-  if (written.length > 0) record.agentsPermits = [...record.agentsPermits ?? [], ...written.map(({ key }) => key)];
-  return written;
-}

@@ -8,16 +8,8 @@ import { quoteSome } from "../../core/text/format.ts";
 import { isFromUser, readFileConfig } from "../../store/settings.ts";
 import { keyOf, SETTING_NAMES, type SettingName, type Settings } from "../../store/settings_table.ts";
 import { describeProblem, frontMatterOf, readTaskFile } from "../../store/task_file.ts";
-import {
-  agentSetCheck,
-  agentSetOwnChecks,
-  agentSetPermits,
-  chooseProveCommand,
-  forgetRemovedPermits,
-  mayChangeTests,
-  ownCheckOf,
-  userSetCheck,
-} from "./check_trust.ts";
+import { agentSetCheck, agentSetOwnChecks, chooseProveCommand, ownCheckOf, userSetCheck } from "./check_trust.ts";
+import { agentSetPermits, describePermits, hasAgentsPermits, permitsOf, userSetPermits } from "./permits.ts";
 import type { WorkspaceSpec } from "./spec.ts";
 import type { TaskState } from "./task_state.ts";
 import { emptyBaseline } from "./test_baseline.ts";
@@ -88,7 +80,7 @@ export class TamperCheck {
         ...nothingHeld(),
         taskId: undefined,
         ownCheckChanges: {},
-        agentsPermits: undefined,
+        permitChanges: undefined,
         inFlight: false,
         boxes,
       });
@@ -115,7 +107,7 @@ export class TamperCheck {
     userSetCheck(state, this.fileSettings.check);
     state.prove ??= {};
     userSetCheck(state.prove, this.fileSettings.proveCommand);
-    forgetRemovedPermits(state, boxes);
+    userSetPermits(state, boxes);
   }
 
   /** The user may have restored some of the tests that an earlier run found weakened. */
@@ -155,7 +147,9 @@ export class TamperCheck {
       );
     }
     for (const { description } of agentSetPermits(state, known, boxes).slice(0, 5)) {
-      notesForAgent.push(`<!-- changes-tests --> was added to "${description}", which only the user can do.`);
+      notesForAgent.push(
+        `<!-- changes-tests --> or <!-- model --> was changed on "${description}", which only the user can do.`,
+      );
     }
     state.prove ??= {};
     if (agentSetCheck(state.prove, this.fileSettings.proveCommand)) {
@@ -198,8 +192,8 @@ export class TamperCheck {
         .map(({ description, check }) => `the check of "${description}" is now: ${check ?? "none"}`),
       ...state.checkChange || fileCheck !== state.fileCheck ? [`the check is now: ${fileCheck ?? "none"}`] : [],
       ...state.prove?.checkChange ? [`prove_command is now: ${state.prove.fileCheck ?? "none"}`] : [],
-      ...state.boxes.filter((box) => box.changesTests && !this.mayChangeTests(box))
-        .map(({ description }) => `"${description}" may change tests`),
+      ...state.boxes.filter((box) => hasAgentsPermits(state, box))
+        .map((box) => `"${box.description}" ${describePermits(box)}`),
     ];
     state.accepted = [...state.accepted ?? [], ...accepted];
     this.refusedCheck = undefined;
@@ -209,7 +203,7 @@ export class TamperCheck {
       checkChange: undefined,
       ownCheckChanges: {},
       prove: { fileCheck: this.fileSettings.proveCommand },
-      agentsPermits: undefined,
+      permitChanges: undefined,
       detachedFrom: undefined,
     });
     if (!isFromUser(config, "check")) this.check = fileCheck;
@@ -255,7 +249,7 @@ export class TamperCheck {
   }
 
   mayChangeTests(box: Box): boolean {
-    return mayChangeTests(this.state, box);
+    return permitsOf(this.state, box).changesTests === true;
   }
 
   /** The check, `prove_command` and the boxes' own checks, as one command. What any of them runs is guarded. */

@@ -5,6 +5,7 @@ import { boxSchema as box, isOpen, withKeys } from "../../core/tasks/box.ts";
 import { type Project, shortHash } from "../../store/project.ts";
 import { StateFile, TASK_FORMAT } from "../../store/state_file.ts";
 import { listFolder } from "../../system/files.ts";
+import { permitChangesSchema } from "./permits.ts";
 import { testStateSchema, untouchedTests } from "./test_guard.ts";
 
 const texts = z.record(z.string(), z.string());
@@ -37,8 +38,7 @@ const schema = z.object({
       checkChange: z.optional(z.object({ trusted: z.optional(z.string()) })),
     }),
   ),
-  /** The keys of the boxes on which an agent has written `<!-- changes-tests -->`. */
-  agentsPermits: z.optional(z.array(z.string())),
+  permitChanges: z.optional(permitChangesSchema),
   ...testStateSchema.shape,
   /** What the user has agreed to with `ralph task accept`. */
   accepted: z.optional(z.array(z.string())),

@@ -4,7 +4,7 @@ import type { Span } from "../../core/loop/proof.ts";
 import { stop } from "../../core/loop/stop.ts";
 import type { LeftOut } from "../../core/record/left_out.ts";
 import { type Emit, notice, type RunEvent } from "../../core/record/run_event.ts";
-import { type Box, countedBoxes } from "../../core/tasks/box.ts";
+import { type Box, countedBoxes, isOpen } from "../../core/tasks/box.ts";
 import { carryKeys } from "../../core/tasks/box_changes.ts";
 import type { PlanEdit } from "../../core/tasks/plan_edit.ts";
 import type { Warn } from "../../store/state_file.ts";
@@ -23,6 +23,7 @@ import { carryOverCheckout, carryOverWorktree, leaveSharedRecord } from "./forma
 import { type Crash, Observer } from "./observer.ts";
 import { OwnChanges } from "./own_changes.ts";
 import { agentsWork, isUsersFile } from "./ownership.ts";
+import { modelFor, permitsOf } from "./permits.ts";
 import { Pusher } from "./pusher.ts";
 import { branchOfTaskState } from "./recovery.ts";
 import type { Borrowed, WorkspaceSpec } from "./spec.ts";
@@ -219,6 +220,14 @@ export class Workspace {
   }
 
   ownCheckOf = (box: Box): string | undefined => ownCheckOf(this.state, box);
+
+  modelFor(box: Box): string | undefined {
+    return modelFor(this.state, box, this.boxes);
+  }
+
+  modelsOfOpenBoxes(): string[] {
+    return this.countedBoxes().filter(isOpen).flatMap((box) => permitsOf(this.state, box).model ?? []);
+  }
 
   withOwnChecks(boxes: Box[]): { box: Box; ownCheck?: string }[] {
     return boxes.map((box) => ({ box, ownCheck: this.ownCheckOf(box) }));

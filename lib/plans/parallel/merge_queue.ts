@@ -3,6 +3,7 @@ import { endsTheRun } from "../../core/loop/stop.ts";
 import { notice } from "../../core/record/run_event.ts";
 import { listSome } from "../../core/text/format.ts";
 import { messageOf } from "../../core/user_error.ts";
+import { escalate, lineupFor } from "../../engine/loop/lineup.ts";
 import { errorStop } from "../../engine/run/run.ts";
 import type { PlanEditor } from "../../engine/run/users_changes.ts";
 import { StoppedError, throwIfStopped } from "../../system/deadline.ts";
@@ -82,8 +83,9 @@ export class MergeQueue {
   async drain(): Promise<void> {
     await this.inTurn(() => Promise.resolve());
     for (const held of [...this.held]) await this.enqueue(held.job, () => this.retry(held));
-    for (const { job, refusal } of this.refused.splice(0)) {
-      await this.enqueue(job, () => this.repair(job, refusal));
+    // A repair that fails may queue another, by the next agent.
+    while (this.refused.length > 0) {
+      for (const { job, refusal } of this.refused.splice(0)) await this.enqueue(job, () => this.repair(job, refusal));
     }
   }
 
@@ -118,9 +120,17 @@ export class MergeQueue {
     const { records } = this.parallel;
     const refusal = await this.tryToLand(job, tip, isRepaired);
     if (!refusal) return;
-    if (isRepaired) return records.failed(job, `after its repair, ${refusal.reason}`);
+    const why = `after its repair, ${refusal.reason}`;
+    if (isRepaired && !this.escalate(job, why)) return records.failed(job, why);
     this.refused.push({ job, refusal });
     records.tell(job, "merging", `${refusal.reason} It waits for its repair.`);
+  }
+
+  /** Returns false if no other agent could have the job. */
+  private escalate(job: Job, why: string): boolean {
+    const { run, records } = this.parallel;
+    const stuck = run.pool.current(Date.now(), lineupFor(run, job.box));
+    return escalate(run, job.box, stuck, why, records.emitter(job));
   }
 
   /** A merge and its check are spent only once the user's files may be out of the way. */

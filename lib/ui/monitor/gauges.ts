@@ -1,3 +1,4 @@
+import { hasReset, percent } from "../../core/record/allowances.ts";
 import type { Status } from "../../core/record/status.ts";
 import { healthMark } from "../../core/stream/context_meter.ts";
 import { tally } from "../../core/tasks/box.ts";
@@ -68,11 +69,18 @@ function calls({ status, now }: Snapshot, cells: number, terse: boolean): Line {
   return [...bar(made / most, cells), [`${made}`, "bold"], [` of ${most}${reset}`, "dim"]];
 }
 
-/** Nothing unless the agent has reported it, and the window is still the same. */
-function fiveHours({ status: { live }, now }: Snapshot, cells: number, terse: boolean): Line | undefined {
-  if (!live?.five_hour || (live.five_hour.resets_at ?? Infinity) <= now) return undefined;
-  const { used, resets_at } = live.five_hour;
-  return [...bar(used, cells), [`${Math.round(used * 100)}%`, "bold"], [countdown(resets_at ?? 0, now, terse), "dim"]];
+const WINDOW_LABELS: Record<string, string> = { five_hour: "5 hours", weekly: "Week" };
+
+/** A row for each window that an agent has reported, and that has not reset since. In brackets is this run's part. */
+function allowances({ status: { live }, now }: Snapshot, cells: number): [string, Line][] {
+  const current = live?.allowances.filter((allowance) => !hasReset(allowance, now)) ?? [];
+  const hasOneAgent = current.every(({ agent }) => agent === current[0].agent);
+  return current.map(({ agent, window, used, used_by_run, resets_at }) => {
+    const label = WINDOW_LABELS[window];
+    const names = [!hasOneAgent && agent, !label && oneLine(window)].filter(Boolean).map((name) => ` ${name}`).join("");
+    const more = ` (+${percent(used_by_run)})${names}${countdown(resets_at ?? 0, now, true)}`;
+    return [label ?? "Window", [...bar(used, cells), [percent(used), "bold"], [more, "dim"]]];
+  });
 }
 
 function check({ status: { live }, now }: Snapshot): Line {
@@ -94,14 +102,14 @@ export function gauges(snapshot: Snapshot, cells: number): Line[] {
   const room = cells - LABEL_CELLS - READING_CELLS - 2;
   const terse = room < SHORTEST_BAR;
   const barCells = Math.max(SHORTEST_BAR, room);
-  const rows = {
-    "Boxes": boxes(snapshot, barCells),
-    "Context": context(status, barCells, terse),
-    "Cost": cost(status, barCells),
-    "Calls": calls(snapshot, barCells, terse),
-    "5 hours": fiveHours(snapshot, barCells, terse),
-    "Circuit": [CIRCUITS[status.circuit]],
-    "Check": check(snapshot),
-  };
-  return Object.entries(rows).flatMap(([label, line]) => line ? [labelled(label, ...line)] : []);
+  const rows: [string, Line][] = [
+    ["Boxes", boxes(snapshot, barCells)],
+    ["Context", context(status, barCells, terse)],
+    ["Cost", cost(status, barCells)],
+    ["Calls", calls(snapshot, barCells, terse)],
+    ...allowances(snapshot, barCells),
+    ["Circuit", [CIRCUITS[status.circuit]]],
+    ["Check", check(snapshot)],
+  ];
+  return rows.map(([label, line]) => labelled(label, ...line));
 }

@@ -15,6 +15,7 @@ import { formatDuration } from "../../core/text/duration.ts";
 import { formatCost, formatCount, listSome, plural } from "../../core/text/format.ts";
 import { oneLine, shellQuote } from "../../core/text/plain_text.ts";
 import { TASK_FILE } from "../../store/paths.ts";
+import { spendingRows } from "./spending.ts";
 
 export type Row = [name: string, text: string];
 
@@ -101,6 +102,7 @@ export function facts(report: Report, scope: "run" | "task"): Row[] {
     ["Check", checkFact(report)],
     ...report.sandbox === null ? [["Sandbox", "none, so the agent could write wherever you can"] as Row] : [],
     ...whole ?? [["Work", work], ["Cost", costFact(report)]],
+    ...spendingRows(report),
   ];
 }
 
@@ -238,9 +240,14 @@ export function localRows(report: Report): Row[] {
 
 /** One launch at a box, as its heading and then its lines. */
 export function tellLaunch(
-  { kind, iteration, ms, cost, commits, outcomes, summary }: LaunchRecord,
+  { kind, iteration, model, ms, cost, commits, outcomes, summary }: LaunchRecord,
 ): [string, string[]] {
-  const facts = [formatDuration(ms), cost !== null && formatCost(cost), ...commits.map((commit) => commit.slice(0, 7))];
+  const facts = [
+    model && oneLine(model),
+    formatDuration(ms),
+    cost !== null && formatCost(cost),
+    ...commits.map((commit) => commit.slice(0, 7)),
+  ];
   const name = kind === "review" ? "Review" : `Iteration ${iteration}`;
   return [`${name}: ${facts.filter(Boolean).join(", ")}`, [summary ?? [], outcomes.map((text) => `→ ${text}`)].flat()];
 }

@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import type { Box } from "../../../lib/core/tasks/box.ts";
 import { compareBoxes } from "../../../lib/core/tasks/box_changes.ts";
 import type { TaskFile } from "../../../lib/core/tasks/parsed_tasks.ts";
-import { withoutOwnChecks } from "../../../lib/core/tasks/plan_text.ts";
+import { withoutChecksOrModels } from "../../../lib/core/tasks/plan_text.ts";
 import { parseTaskFile, setMark } from "../../../lib/core/tasks/task_file.ts";
 import { ENCODINGS } from "../../support/encodings.ts";
 
@@ -19,6 +19,8 @@ const HUMAN = { human: true };
 /** Text, the comments of each box, and the lines that get a warning. */
 const PLACES: [string, object[], number[]?][] = [
   ["- [ ] a\n  wrapped {human}\n- [ ] b", [HUMAN, {}]],
+  ["- [ ] a {model: opus}\n- [ ] b\n  {Model: `codex:big`}", [{ model: "opus" }, { model: "codex:big" }]],
+  ["- [ ] a {model: the big one}\n- [ ] b {agent: codex}", [{}, {}], [1, 2]],
   ["- [ ] a\nnot indented {human}", [HUMAN]],
   ["- [ ] a\n  {human}\n- [ ] b", [HUMAN, {}]],
   ["- [ ] a\n      {human}", [HUMAN]],
@@ -134,10 +136,17 @@ const OUTSIDE_CHECKS = [
 for (const text of OUTSIDE_CHECKS) {
   Deno.test(`outside text loses the check of ${JSON.stringify(text)}`, () => {
     assert.ok(parse(text).boxes[0].check);
-    assert.doesNotMatch(withoutOwnChecks(spelt(text)), /false|<!--|-->/);
+    assert.doesNotMatch(withoutChecksOrModels(spelt(text)), /false|<!--|-->/);
   });
 }
 
+Deno.test("outside text chooses no model", () => {
+  assert.equal(withoutChecksOrModels(spelt("- [ ] a {Model: opus}")), "- [ ] a");
+});
+
 Deno.test("a check that is never closed takes no later box with it", () => {
-  assert.equal(withoutOwnChecks(spelt("- [ ] a {check: false\n- [ ] b {id: b}")), spelt("- [ ] a\n- [ ] b {id: b}"));
+  assert.equal(
+    withoutChecksOrModels(spelt("- [ ] a {check: false\n- [ ] b {id: b}")),
+    spelt("- [ ] a\n- [ ] b {id: b}"),
+  );
 });

@@ -22,19 +22,23 @@ function gateFor(project: TestProject, callsPerHour = 100) {
   };
   const pool = new AgentPool([{} as InstalledAgent]);
   const parts = { counters: new Counters(project.dir), budget: new Budget(undefined, NO_LIMIT), pool, callsPerHour };
-  return { time, pool, gate: new Gate({ ...parts, clock: { now: () => time.wall, sleep } }) };
+  return {
+    time,
+    pool,
+    gate: new Gate({ ...parts, waitsFor: () => Promise.resolve(true), clock: { now: () => time.wall, sleep } }),
+  };
 }
 
 scenario("a reset in two minutes is waited for two minutes", async (project) => {
   const { time, pool, gate } = gateFor(project);
-  pool.suspendUntil(pool.agents[0], 2 * MINUTE);
+  pool.suspend(pool.agents[0], { until: 2 * MINUTE, why: "a limit" });
   assert.equal(await gate.pass(quiet), undefined);
   assert.equal(time.wall, 2 * MINUTE);
 });
 
 scenario("a wait ends by the wall clock when the laptop has slept through most of it", async (project) => {
   const { time, pool, gate } = gateFor(project);
-  pool.suspendUntil(pool.agents[0], 5 * HOUR);
+  pool.suspend(pool.agents[0], { until: 5 * HOUR, why: "a limit" });
   time.napMs = 5 * HOUR - MINUTE;
   await gate.pass(quiet);
   assert.deepEqual([time.wall, time.timerMs], [5 * HOUR, MINUTE]);

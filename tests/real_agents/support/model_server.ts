@@ -30,6 +30,10 @@ const SESSION_HEADERS = [
   "x-session-affinity",
 ];
 
+/** Codex does so for its newer models. */
+const offersToolsInInput = ({ input }: Body) =>
+  Array.isArray(input) && input.some(({ type }) => type === "additional_tools");
+
 /** Serves `script` on 127.0.0.1, from this process. `native` turns a call into one of the agent's own tools. */
 export async function startModelServer(
   wire: Wire,
@@ -70,7 +74,7 @@ export async function startModelServer(
     const body = await json(request) as Body;
     const model = String(body.model ?? /models\/(.*):/.exec(path)?.[1]);
     // A request that offers no tools is a side call, for a title or a summary, and takes no turn.
-    const offersTools = Array.isArray(body.tools) && body.tools.length > 0;
+    const offersTools = (Array.isArray(body.tools) && body.tools.length > 0) || offersToolsInInput(body);
     const turn = offersTools ? takeTurn(request, body, model) : { text: "ok" };
     await turn.waitFor?.();
     if (turn.error) return refuse(response, turn.error);
