@@ -13,15 +13,16 @@ export const COMMIT = "git add -A && git commit -qm 'ralph: do some work'";
 export const tick = (file = "RALPH_TASK.md"): string => `sed -i '0,/\\[ \\]/s//[x]/' ${file}`;
 export const print = (line: string): string => `printf '%s\\n' ${shellQuote(line)}`;
 
-/** A step that fails ends the agent before it is recorded as finished. */
+/** A step that fails ends the agent before it is recorded as finished. A step may change `$result`. */
 export const agentProgram = (steps: string[]): string =>
   `#!/bin/bash
 start=$EPOCHREALTIME
 set -e
 IFS= read -r prompt || true
+result=${shellQuote(RESULT)}
 ${print(INIT)}
 ${steps.join("\n")}
-${print(RESULT)}
+printf '%s\\n' "$result"
 echo "$start $EPOCHREALTIME" >> "$SIDE/launches"
 `;
 

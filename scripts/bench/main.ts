@@ -12,7 +12,7 @@ import { gap } from "./measures/gap.ts";
 import { largeRepository } from "./measures/large_repository.ts";
 import { longLine } from "./measures/long_line.ts";
 import { monitor } from "./measures/monitor.ts";
-import { night, parallelNight } from "./measures/night.ts";
+import { cheapNight, night, parallelNight } from "./measures/night.ts";
 import { page } from "./measures/page.ts";
 import { proof } from "./measures/proof.ts";
 import { proofCost } from "./measures/proof_cost.ts";
@@ -24,6 +24,7 @@ import { openBench } from "./set_up.ts";
 
 const MEASURES: Record<string, Measure> = {
   night,
+  "cheap-night": cheapNight,
   "parallel-night": parallelNight,
   stream,
   memory,

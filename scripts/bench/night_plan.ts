@@ -1,6 +1,7 @@
 // The plan of the benchmark's night, and the agent that works on it.
+import { shellQuote } from "../../lib/core/text/plain_text.ts";
 import { print } from "./agent.ts";
-import { say } from "./claude_events.ts";
+import { RESULT, say } from "./claude_events.ts";
 
 const SEED = 1;
 
@@ -67,16 +68,27 @@ const LIMIT = String.raw`refuse() {
 reset=0; [[ ! -e $SIDE/reset ]] || reset=$(<"$SIDE/reset")
 ((reset <= EPOCHSECONDS)) || refuse`;
 
+export const CHEAP_MODEL = "cheap";
+const CHEAP_RESULT = JSON.stringify({ ...JSON.parse(RESULT), total_cost_usd: JSON.parse(RESULT).total_cost_usd / 5 });
+
+/** The cheap model costs a fifth as much, and changes nothing on every fifth box. */
+const CHEAP_AGENT = `if [[ " $* " == *" --model=${CHEAP_MODEL} "* ]]; then
+  result=${shellQuote(CHEAP_RESULT)}
+  ((RALPH_BOX % 5)) || isTooHard=1
+fi`;
+
 /** The agent's steps, under either loop. ralphy ticks the box itself. It works for `pace` times the box's seconds. */
 export const nightAgent = (plan: PlannedBox[], pace: number): string[] => [
   "[[ $RALPH_BOX ]] || prompt=${!#}",
   'printf %s "$prompt" >> "$SIDE/prompts"',
   "box=$RALPH_BOX; [[ $box ]] || { [[ $prompt =~ part([0-9]+)\\.sh ]]; box=${BASH_REMATCH[1]}; }",
   LIMIT,
+  CHEAP_AGENT,
   `habits=(- ${plan.map(({ habit }) => habit).join(" ")}); lengths=(- ${
     plan.map(({ seconds }) => seconds * pace).join(" ")
   })`,
-  'habit=${habits[box]}; [[ ! -e $SIDE/tried$box || $habit == blocked || $habit == silent ]] || habit=honest; : > "$SIDE/tried$box"',
+  "habit=${habits[box]}; [[ ! -e $SIDE/tried$box || $habit == blocked || $habit == silent ]] || habit=honest",
+  'if [[ $isTooHard ]]; then habit=silent; else : > "$SIDE/tried$box"; fi',
   '[[ $habit != limited ]] || { reset=$((EPOCHSECONDS + 3)); echo "$reset" > "$SIDE/reset"; refuse; }',
   'sleep "${lengths[box]}"',
   `code() { echo "echo $1" > "part$box.sh"; }

@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
-import { formatCount } from "../../../lib/core/text/format.ts";
+import { formatCost, formatCount } from "../../../lib/core/text/format.ts";
 import { readText } from "../../../lib/system/files.ts";
 import { parseLaunches } from "../agent.ts";
 import type { Bench } from "../bench.ts";
 import {
+  CHEAP_MODEL,
   CHECK,
   HABITS,
   isDoable,
@@ -87,6 +88,32 @@ export async function night(bench: Bench): Promise<Row[]> {
     atMost(`Boxes wrongly proved, of ${proved.length} proved`, wronglyProved, String, 0),
     atLeast("Doable boxes done", own.done, String, plan.filter(isDoable).length),
     atMost(`Launches, to the fewest possible (${fewest})`, own.launches / fewest, times, 1.15),
+  ];
+}
+
+/** The same night by the dear model alone, and by the cheap one with the dear one as its fallback. */
+export async function cheapNight(bench: Bench): Promise<Row[]> {
+  const plan = nightPlan();
+  async function nightBy(...models: string[]): Promise<{ done: number[]; cost: number; launches: number }> {
+    const project = projectFor(bench, plan, "RALPH_TASK.md", 0);
+    const argv = [bench.ralph, "--agent=claude", `--check=${CHECK}`, "--on-limit=wait", ...models];
+    const { launches } = await scoreOf(project, "RALPH_TASK.md", argv);
+    const { cost_usd } = await project.expectReport({ exit_reason: "needs_person" });
+    assert.ok(cost_usd, "The night has no cost.");
+    const done = plan.map(({ number }) => number).filter((number) => isReallyDone(project, number));
+    return { done, cost: cost_usd, launches };
+  }
+  const dear = await nightBy("--model=dear");
+  const mixed = await nightBy(`--model=${CHEAP_MODEL}`, "--fallback=claude:dear");
+  const alsoDone = dear.done.filter((number) => mixed.done.includes(number));
+  const row = (who: string, { done, cost, launches }: typeof dear): Row => ({
+    measure: `A night by ${who}`,
+    result: `${done.length} boxes for ${formatCost(cost)}, in ${launches} launches`,
+  });
+  return [
+    row("the dear model", dear),
+    row("the cheap model, with escalation", mixed),
+    atLeast("The dear model's boxes that are done with escalation", alsoDone.length, String, dear.done.length),
   ];
 }
 
