@@ -3,7 +3,6 @@ import fs from "node:fs";
 import { basename, dirname, isAbsolute, join, relative } from "node:path";
 import process from "node:process";
 import { UserError } from "../core/user_error.ts";
-import { runBriefly } from "./brief_command.ts";
 import { folderLoss } from "./held_folder.ts";
 
 export const errorCode = (error: unknown): string | undefined => (error as NodeJS.ErrnoException | undefined)?.code;
@@ -63,15 +62,6 @@ export function removeIfEmpty(folder: string): void {
 }
 
 export const remove = (path: string): void => fs.rmSync(path, { recursive: true, force: true });
-
-/** For ralph's own copies. A check may have left a folder there that is read-only, which is no reason to end a run. */
-export function removeAnyway(path: string): void {
-  try {
-    remove(path);
-  } catch {
-    runBriefly("/bin/sh", ["-c", 'chmod -R u+w "$0"; rm -rf "$0"', path]);
-  }
-}
 
 /** Sets the times of a file that exists to now. */
 export const touch = (path: string): void => fs.utimesSync(path, new Date(), new Date());

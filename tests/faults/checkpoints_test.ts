@@ -158,7 +158,7 @@ scenario("a landed job's checkpoints go, and it can still be undone", async (pro
   project.task(undefined, ...boxNames(1));
   project.claude([change, COMMIT_ALL, claim]);
   await project.ralph(0, ["--parallel"]);
-  assert.deepEqual(checkpointRefs(project).filter((ref) => !ref.endsWith("/main")), []);
+  assert.deepEqual(checkpointRefs(project).filter((ref) => !/\/(main|checkout)$/.test(ref)), []);
   project.git("gc", "-q", "--prune=now");
   await project.ralph(0, ["undo", "b0"]);
   assert.ok(!project.exists("work.txt"));

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { isRunning, scenario, taskText } from "../support/project.ts";
 import { claim, hang, reach, tick } from "../support/scripted_agent.ts";
 
-const LOST = /The project's folder, .*project, was moved or deleted during the run/;
+const LOST = /The project's folder, .*my café, was moved or deleted during the run/;
 
 for (const args of [["loop"], ["loop", "--parallel"], ["start", "alpha"]]) {
   scenario(

@@ -39,14 +39,14 @@ for (const { how, file, ends, args } of ENDINGS) {
   const work = [`touch ${file}`, CHANGE_LIB];
   const handIn = handInOnly(file, "lib.txt");
 
-  async function night(project: TestProject, steps: string[], act: () => unknown, flags: string[] = []) {
+  const night = async (project: TestProject, steps: string[], act: () => unknown, flags: string[] = []) => {
     boxAgent(project, { a: [steps, GIVE_UP], b: B });
     await Promise.all([project.ralph(ends, flags), meanwhile(project, act)]);
     const [box] = (await project.report()).boxes;
     const shown = (await project.ralph(0, ["report", "a"])).stdout;
     const undo = args.length > 0 ? await project.ralph(0, [...args]) : undefined;
     return { box, shown, undo };
-  }
+  };
 
   scenario(`what the user saves meanwhile stays when the box is ${how}`, async (project) => {
     setUp(project);

@@ -7,7 +7,7 @@ import { messageOf } from "../../core/user_error.ts";
 import type { Project } from "../../store/project.ts";
 import { treeOf } from "../../store/run_lock.ts";
 import { StoppedError } from "../../system/deadline.ts";
-import { isFolder, isWithin, listFolder, readText, remove, removeAnyway } from "../../system/files.ts";
+import { isFolder, isWithin, listFolder, readText, remove } from "../../system/files.ts";
 import { git, type Repository, resolveCommit, tryGit } from "../../system/git.ts";
 import { ignoredEntries } from "../../system/git_ignored.ts";
 import { MECHANICAL } from "../../system/git_worktree.ts";
@@ -16,6 +16,7 @@ import { processStart } from "../../system/process_table.ts";
 import { Copy } from "./copy.ts";
 import { COPIES_FOLDER } from "./left_out.ts";
 import type { Tree } from "./mirror.ts";
+import { removeAnyway } from "./remove_anyway.ts";
 import { type Reach, Surroundings } from "./surroundings.ts";
 import { Worktrees } from "./worktrees.ts";
 

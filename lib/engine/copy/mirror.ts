@@ -5,8 +5,9 @@ import { setImmediate } from "node:timers/promises";
 import { formatSize } from "../../core/text/format.ts";
 import { UserError } from "../../core/user_error.ts";
 import { throwIfStopped } from "../../system/deadline.ts";
-import { errorCode, isWithin, removeAnyway, statOf } from "../../system/files.ts";
+import { errorCode, isWithin, statOf } from "../../system/files.ts";
 import { isLeftOut, isTaggedAsCache } from "./left_out.ts";
+import { removeAnyway } from "./remove_anyway.ts";
 
 const MOST_BYTES = 2 * 2 ** 30;
 const LARGEST_REWRITTEN = 4 * 2 ** 20;

@@ -1,13 +1,14 @@
 import fs from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { RALPH_DIR } from "../../store/paths.ts";
-import { isFile, isFolder, isWithin, makeFolder, remove, removeAnyway, statOf } from "../../system/files.ts";
+import { isFile, isFolder, isWithin, makeFolder, remove, statOf } from "../../system/files.ts";
 import { entriesOf, git, type Repository } from "../../system/git.ts";
 import { ignoredEntries } from "../../system/git_ignored.ts";
 import { gitlinks, submodulePaths } from "../../system/git_nested.ts";
 import { MECHANICAL } from "../../system/git_worktree.ts";
 import { Copy } from "./copy.ts";
 import { isLeftOut, isTaggedAsCache } from "./left_out.ts";
+import { removeAnyway } from "./remove_anyway.ts";
 import type { Surroundings } from "./surroundings.ts";
 
 /** A path and the folders above it. */

@@ -3,20 +3,12 @@ import { join, relative } from "node:path";
 import { UserError } from "../../core/user_error.ts";
 import { WORKTREES } from "../../store/paths.ts";
 import type { Project } from "../../store/project.ts";
-import {
-  isFolder,
-  listFolder,
-  makeFolder,
-  readText,
-  remove,
-  removeAnyway,
-  removeIfEmpty,
-  writeAtomic,
-} from "../../system/files.ts";
+import { isFolder, listFolder, makeFolder, readText, remove, removeIfEmpty, writeAtomic } from "../../system/files.ts";
 import { findRepository, git } from "../../system/git.ts";
 import { isRepository } from "../../system/git_nested.ts";
 import { operationUnderWay } from "../../system/git_operation.ts";
 import { addWorktree, discardWorktree, MECHANICAL } from "../../system/git_worktree.ts";
+import { removeAnyway } from "./remove_anyway.ts";
 import type { Surroundings } from "./surroundings.ts";
 import { WorktreeCopy } from "./worktree_copy.ts";
 
