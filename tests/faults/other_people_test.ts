@@ -317,3 +317,15 @@ scenario("what the user breaks after an interrupt is not blamed on the box, and 
   assert.match(lastLine, /without broken/);
   assert.equal((await project.report()).verified, false);
 });
+
+scenario("a failing test of the user's is no reason to take out more than the box's own work", async (project) => {
+  setUpWithTests(project, "a");
+  boxAgent(project, { a: [["touch broken", pause("first"), handInOnly("broken")], [pause("second"), ...GIVE_UP]] });
+  await Promise.all([
+    project.ralph("needs_person"),
+    meanwhile(project, () => project.write({ "tests/mine.sh": "false\n" }), "first"),
+    meanwhile(project, () => project.write({ "design.py": "mine\n" }), "second"),
+  ]);
+  assert.equal(project.exists("broken"), false);
+  assert.equal(project.read("design.py"), "mine\n");
+});

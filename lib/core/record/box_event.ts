@@ -32,6 +32,8 @@ export interface Blame {
   /** The files on which the check passed, and the iteration that began with them. */
   greenTree?: string;
   greenAt?: number;
+  /** The refs that keep what ralph has taken out of the files since, the oldest first. */
+  takenOut?: string[];
 }
 
 /** Two trees that hold only the files of one change: without the change, and with it. */

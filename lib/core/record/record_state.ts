@@ -214,9 +214,10 @@ const BOX_MOVES: Moves<BoxEvent["type"]> = {
     record.takeBack = undefined;
   },
   taken_out(record, { reason, files, command }) {
-    const { takeBack } = record;
+    const { takeBack, blame } = record;
     if (!takeBack) return;
     record.takeBack = undefined;
+    if (blame && takeBack.ref) blame.takenOut = [...blame.takenOut ?? [], takeBack.ref];
     const why = `its work broke the check, and was taken out. This brings it back: ${command}`;
     if (reason === "parked") boxOf(record, takeBack.named[0].key).setAside = takeBack.ref;
     else noteTakeBack(record, takeBack, files, why);

@@ -6,18 +6,19 @@ import { differingFrom, entriesAs, reversalOf, type Versions } from "../checkpoi
 import type { BoxFiles } from "../workspace/box_files.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
-/** The files as they would be if only agents had changed them since the check passed. */
+/** The files as they would be if only agents and ralph had changed them since the check passed. */
 async function withAgentsAlone(
   { record }: Workspace,
   { site }: BoxFiles,
-  { greenTree, greenAt = 0 }: Blame,
+  { greenTree, greenAt = 0, takenOut = [] }: Blame,
 ): Promise<string | undefined> {
   if (!greenTree || (await objectSizes(site.repo.root, [greenTree])).size === 0) return undefined;
   const index = join(site.privateDir, "change.index");
   const green = await writeTree(site.repo, index, Object.entries(record.state.judgedWithout), greenTree);
   const spans = record.state.spans.filter(({ iteration }) => iteration >= greenAt);
+  const changes = [...spans, ...takenOut.map((ref) => ({ from: ref, to: `${ref}^` }))];
   // To take out the opposite of a change is to make it.
-  const opposites = spans.map(({ from, to }) => ({ from: to, to: from })).reverse();
+  const opposites = changes.map(({ from, to }) => ({ from: to, to: from })).reverse();
   const { files } = await reversalOf(site, opposites, green, () => true);
   return await writeTree(site.repo, index, entriesAs(files, "without"), green);
 }
