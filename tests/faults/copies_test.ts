@@ -6,7 +6,7 @@ import { assertTidy, marks } from "../support/jobs.ts";
 import { blocked, boxAgent, feature, finishBox, finishWith, withIds } from "../support/night.ts";
 import { moveOutside } from "../support/outside.ts";
 import { scenario, taskText, type TestProject } from "../support/project.ts";
-import { reach, reportShell, reportWrite, say, waitFor } from "../support/scripted_agent.ts";
+import { claim, reach, reportShell, reportWrite, say, waitFor } from "../support/scripted_agent.ts";
 
 const PARALLEL = ["loop", "--parallel"];
 const ONE_JOB = ["loop", "--max-parallel", "1"];
@@ -65,6 +65,31 @@ scenario(
     assertTidy(project);
   },
 );
+
+const UNIGNORE = "echo dist > .gitignore";
+
+function withIgnoredData(project: TestProject) {
+  withTask(project, TESTS, ["a"], { ".gitignore": "data\n" });
+  project.write({ "data/customers.csv": "private rows\n" });
+}
+
+scenario("an ignored file that a job has committed is not pushed, by this run or the next", async (project) => {
+  withIgnoredData(project);
+  const remote = project.remote();
+  boxAgent(project, { a: [finishWith(UNIGNORE)] });
+  const { stdout } = await project.ralph(0, ["--worktree", "--branch", "night", "--push"]);
+  assert.match(stdout, /the commits hold data\/customers\.csv/);
+  await project.ralph(0, ["--worktree", "--branch", "night", "--push"]);
+  assert.doesNotMatch(project.git("-C", remote, "rev-list", "--all", "--objects"), /customers/);
+});
+
+scenario("a file that a job has ceased to ignore does not reach its reviewer", async (project) => {
+  withIgnoredData(project);
+  boxAgent(project, { a: [[UNIGNORE, "git commit -qam rules", claim], [say("<ralph>APPROVE</ralph>")]] });
+  await project.ralph(0, ["--worktree", "--review"]);
+  assert.match(project.prompt(2), /\+dist/);
+  assert.doesNotMatch(project.prompt(2), /private rows/);
+});
 
 scenario("a file that only an uncommitted rule ignores does not reach a job's commit", async (project) => {
   withTask(project, TESTS, ["a"]);

@@ -117,7 +117,9 @@ export class Safeguard {
       .filter(({ reason }) => reason !== "large and often rewritten");
     if (!last) {
       this.secrets.start([]);
-      const survey = surveyIgnored(root, [...this.ignoredAtStart!, ...await unwatchedFiles(root)]);
+      // A worktree's ignored files are copies already.
+      const ignored = roles.isBesideUser ? [] : this.ignoredAtStart!;
+      const survey = surveyIgnored(root, [...ignored, ...await unwatchedFiles(root)]);
       this.ignored.start(survey.files);
       for (const file of survey.notKept) notKept.push(file);
       const repositories = survey.notKept.filter(({ reason }) => reason === "a repository of its own");

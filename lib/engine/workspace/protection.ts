@@ -29,7 +29,7 @@ function noteOn(event: RunEvent): string | undefined {
 export class Protection {
   readonly safeguard: Safeguard;
 
-  /** `ref` is where the checkpoints go. A folder of ralph's own has no files of the user's. */
+  /** `ref` is where the checkpoints go. A folder of ralph's own has only copies of the user's files. */
   constructor(
     private readonly spec: WorkspaceSpec,
     private readonly repo: Repository,
@@ -40,16 +40,16 @@ export class Protection {
     hasUsersFiles: boolean,
   ) {
     const inProject = (path: string): string => fromProject(repo.prefix, path);
-    const isGuarded = (path: string): boolean =>
-      hasUsersFiles && path !== PROGRESS && path !== GUARDRAILS && !EDITORS_SCRATCH.test(path) &&
-      !tree.isOutput(path);
+    const mayBeUsers = (path: string): boolean =>
+      path !== PROGRESS && path !== GUARDRAILS && !EDITORS_SCRATCH.test(path) && !tree.isOutput(path);
+    const isGuarded = (path: string): boolean => hasUsersFiles && mayBeUsers(path);
     const isUsers = (path: string): boolean => path.startsWith("../") || isUsersFile(state, path);
     this.safeguard = new Safeguard({ repo, privateDir: spec.project.privateDir }, ref, {
       isUsers: (path) => isGuarded(inProject(path)) && (isUsers(inProject(path)) || unclear.all.has(path)),
       isBesideUser: !hasUsersFiles,
       isWork: (path) => tree.isWork(inProject(path)),
       ignored: () =>
-        new Set(state.ignored?.paths.filter((path) => isGuarded(path) && !tree.isOwn(path)).map(this.inRepo)),
+        new Set(state.ignored?.paths.filter((path) => mayBeUsers(path) && !tree.isOwn(path)).map(this.inRepo)),
     });
   }
 

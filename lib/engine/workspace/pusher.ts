@@ -21,7 +21,7 @@ export class Pusher {
     private readonly tree: WorkingTree,
     private readonly state: TaskState,
     private readonly checkCommand: () => string | undefined,
-    save: () => void,
+    private readonly save: () => void,
   ) {
     this.unpushed = new CommitCount(tree, state.unpushed, (count) => {
       state.unpushed = count;
@@ -32,6 +32,13 @@ export class Pusher {
   /** Says what a push of `tip` would send that must stay on this machine. */
   whyNot(tip: string): Promise<string | undefined> {
     return whyNotPush(this.tree.project, tip, this.state.usersCommitted);
+  }
+
+  /** A job has committed its copies of files that git ignores here. No push is to send those unasked. */
+  holdIgnored(commit: string, paths: string[]): void {
+    const files = paths.map((path) => ({ path, reason: "ignored" as const }));
+    this.state.usersCommitted = [...this.state.usersCommitted ?? [], { commit, files }];
+    this.save();
   }
 
   async pushIfDue(every: number, runCheck: RunCheck, signal: AbortSignal, emit: Emit): Promise<void> {

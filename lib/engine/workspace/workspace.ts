@@ -247,6 +247,11 @@ export class Workspace {
   /** Whether a file, other than the plan and ralph's own, holds uncommitted changes of the user's. */
   isUsers = (path: string): boolean => isUsersFile(this.state, path) && !this.observer.usersWork.isExempt(path);
 
+  /** Those of `paths` that git ignored when the run began. */
+  async ignoredAtStart(paths: string[]): Promise<string[]> {
+    return [...(await this.observer.usersWork.ignoredAtStart(paths)).keys()];
+  }
+
   ignoreOutput(paths: string[], mark: string): void {
     this.tree.ignoreOutput(paths, mark);
   }

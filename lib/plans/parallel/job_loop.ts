@@ -14,7 +14,7 @@ import { confining } from "../../store/sandbox.ts";
 import { git, isAncestor, tryGit } from "../../system/git.ts";
 import { strayRepositories } from "../../system/git_nested.ts";
 import { operationUnderWay } from "../../system/git_operation.ts";
-import { committedPaths } from "../../system/git_snapshot.ts";
+import { committedPaths, pathsInCommits } from "../../system/git_snapshot.ts";
 import { conflictedPaths, MECHANICAL, pathsWithMarkers } from "../../system/git_worktree.ts";
 import { finishJobBranch } from "./finish_job_branch.ts";
 import type { Job } from "./job.ts";
@@ -134,7 +134,16 @@ export class JobLoop {
     // Even what came between two iterations is the job's: nobody else works here.
     const uncommitted = withoutSetupFiles(workspace.snapshot.dirty, setupFiles);
     const finished = { workspace, ...await this.committedWork(), uncommitted, grounds: place.grounds };
-    return { end, tip: await finishJobBranch(this.parallel, job, finished) };
+    const tip = await finishJobBranch(this.parallel, job, finished);
+    await this.holdIgnoredFiles(tip);
+    return { end, tip };
+  }
+
+  /** The worktree has the user's ignored files, and an agent that rewrites `.gitignore` may well commit them. */
+  private async holdIgnoredFiles(tip: string): Promise<void> {
+    const { parallel: { run: { workspace } }, tree: { project: { dir, repo } } } = this;
+    const ignored = await workspace.ignoredAtStart(await pathsInCommits(dir, repo?.prefix ?? "", this.base));
+    if (ignored.length > 0) workspace.pusher.holdIgnored(tip, ignored);
   }
 
   /** Where the branch left the target, and the files that it has changed since. */
