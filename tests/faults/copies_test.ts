@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { dirname, join } from "node:path";
 import { assertTidy, marks } from "../support/jobs.ts";
+import { restoreKept } from "../support/kept.ts";
 import { blocked, boxAgent, feature, finishBox, finishWith, withIds } from "../support/night.ts";
 import { moveOutside } from "../support/outside.ts";
 import { scenario, taskText, type TestProject } from "../support/project.ts";
@@ -124,6 +125,17 @@ for (const mechanism of ["Landlock", "bubblewrap", "no sandbox"]) {
     assert.equal(project.read("two.txt"), "mine too\n");
   });
 }
+
+scenario("with no sandbox, a secret that a job overwrites in the checkout is kept outside git", async (project) => {
+  withTask(project, TESTS, ["a"], { ".gitignore": ".env\n" });
+  project.write({ ".env": "KEY=ignored\n", ".env.local": "KEY=untracked\n" });
+  const overwrite = (path: string) => [`echo job > '${project.path(path)}'`, reportWrite(project.path(path))];
+  boxAgent(project, { a: [[...overwrite(".env"), ...overwrite(".env.local"), ...finishBox]] });
+  await restoreKept(project, (await project.ralph(0, [...PARALLEL, "--no-sandbox"])).stdout);
+  assert.equal(project.read(".env"), "KEY=ignored\n");
+  assert.equal(project.read(".env.local"), "KEY=untracked\n");
+  assert.doesNotMatch(project.git("rev-list", "--all", "--objects"), /\.env/);
+});
 
 scenario("what the user edits while a job works is not held against the job", async (project) => {
   withTask(project, TESTS, ["a"], { "one.txt": "old\n" });

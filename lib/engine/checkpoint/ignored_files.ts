@@ -113,7 +113,8 @@ export class IgnoredFiles {
     return { back, gone };
   }
 
-  private keep(lost: string[], emit: Aftermath["emit"]): void {
+  /** Keeps the copies of these files for good, and says how to restore them. */
+  keep(lost: string[], emit: Aftermath["emit"]): void {
     const { copies, losses, site: { repo: { root, gitDir } } } = this;
     const id = shortHash(lost.map((path) => `${path} ${this.stampOf(path, copies)}`).join("\n"));
     const folder = join(privateFolder(join(gitDir, "ralph/kept")), id);
@@ -126,7 +127,7 @@ export class IgnoredFiles {
     emit({ type: "kept", id, ...things(GROUPS[this.group].kind, lost), command });
   }
 
-  private changed(): string[] {
+  changed(): string[] {
     return Object.keys(this.stamps).filter((path) => this.stampOf(path) !== this.stamps[path]);
   }
 

@@ -2,7 +2,10 @@ import { basename, join, relative, resolve } from "node:path";
 import pLimit from "p-limit";
 import type { ToolEvent } from "../../core/stream/agent_event.ts";
 import { fromProject } from "../../core/text/project_path.ts";
+import { mayHoldSecrets } from "../../core/text/secrets.ts";
 import { type Checkpoint, Checkpoints } from "../../engine/checkpoint/checkpoints.ts";
+import { IgnoredFiles } from "../../engine/checkpoint/ignored_files.ts";
+import { surveyIgnored } from "../../engine/checkpoint/ignored_survey.ts";
 import { keepFiles } from "../../engine/checkpoint/keep_files.ts";
 import type { Site } from "../../engine/checkpoint/site.ts";
 import type { Version } from "../../engine/checkpoint/users_versions.ts";
@@ -11,14 +14,17 @@ import type { Run } from "../../engine/run/run.ts";
 import type { Listener } from "../../engine/run/run_events.ts";
 import { WORKTREES } from "../../store/paths.ts";
 import { confining } from "../../store/sandbox.ts";
-import { isWithin, statOf } from "../../system/files.ts";
+import { isWithin, remove, statOf } from "../../system/files.ts";
 import type { Repository } from "../../system/git.ts";
+import { ignoredEntries } from "../../system/git_ignored.ts";
 import { editedPaths, type Snapshot, takeSnapshot } from "../../system/git_snapshot.ts";
 
 /** The checkout as a launch began. `versions` are of its uncommitted files, by their paths from the root. */
 interface Before {
   checkpoint: Checkpoint;
   versions: Map<string, Version>;
+  /** Copies of the files that may hold secrets, which no checkpoint has. */
+  secrets: IgnoredFiles;
 }
 
 /**
@@ -59,6 +65,7 @@ export class CheckoutWatch {
     listeners.add(listener);
     const result = await act().finally(() => listeners.delete(listener));
     if (calls.length > 0) await this.inTurn(() => this.tell(job, cwd, before, calls));
+    remove(this.siteOf(job).privateDir);
     return result;
   }
 
@@ -74,7 +81,21 @@ export class CheckoutWatch {
     for (const [path, entry] of checkpoints.files) {
       if (entry) versions.set(path, { entry, permissions: statOf(join(root, path))?.mode });
     }
-    return { checkpoint, versions };
+    return { checkpoint, versions, secrets: await this.copySecrets(job) };
+  }
+
+  /** Each job has its own copies, since another may start after it has written. */
+  private siteOf(job: string | undefined): Site {
+    return { ...this.site, privateDir: join(this.site.privateDir, `before-${job}`) };
+  }
+
+  private async copySecrets(job: string | undefined): Promise<IgnoredFiles> {
+    const { root } = this.site.repo;
+    const ignored = (await ignoredEntries(root)).map((entry) => entry.slice(1)).filter(mayHoldSecrets);
+    const secrets = new IgnoredFiles(this.siteOf(job), "secret");
+    secrets.start(surveyIgnored(root, [...this.checkpoints.secrets, ...ignored]).files);
+    secrets.beforeAgent();
+    return secrets;
   }
 
   /** Whether a tool call may have gone to the checkout. */
@@ -92,7 +113,8 @@ export class CheckoutWatch {
   private async tell(job: string | undefined, cwd: string, before: Before, calls: ToolEvent[]): Promise<void> {
     const { run, site, site: { repo: { root, prefix } } } = this;
     const { snapshot } = before.checkpoint;
-    const edited = editedPaths(snapshot, await this.snapshot(snapshot), "inRepo")
+    const editedSecrets = before.secrets.changed();
+    const edited = [...editedPaths(snapshot, await this.snapshot(snapshot), "inRepo"), ...editedSecrets]
       .filter((path) => !run.workspace.isOwn(fromProject(prefix, path)));
     const changedBy = (call: ToolEvent): string[] => {
       if (call.type === "write") return [relative(root, resolve(cwd, call.path))];
@@ -106,5 +128,7 @@ export class CheckoutWatch {
     emit({ type: "wrote_in_checkout", files });
     const overwritten = [...before.versions].filter(([path]) => files.includes(path) && edited.includes(path));
     if (overwritten.length > 0) await keepFiles(site, "files", overwritten, emit);
+    const overwrittenSecrets = editedSecrets.filter((path) => files.includes(path));
+    if (overwrittenSecrets.length > 0) before.secrets.keep(overwrittenSecrets, emit);
   }
 }
