@@ -38,6 +38,24 @@ scenario("a job has the ignored files that the check needs, so broken work does 
   assert.equal(project.read("seen"), "test ! -e broken\n");
 });
 
+scenario("a package that a job has moved is not found in the checkout above its worktree", async (project) => {
+  project.link("node");
+  const files = {
+    ".gitignore": "node_modules\n",
+    "packages/one/index.js": "",
+    "test/app.test.js": 'require("@shop/one");\n',
+  };
+  withTask(project, "node test/app.test.js", ["a"], files);
+  fs.mkdirSync(project.path("node_modules/@shop"), { recursive: true });
+  fs.symlinkSync("../../packages/one", project.path("node_modules/@shop/one"));
+  boxAgent(project, {
+    a: [finishWith("git mv packages/one packages/uno"), finishWith("git mv packages/uno packages/one; touch a")],
+  });
+  await project.ralph(0, PARALLEL);
+  assert.match(project.prompt(2), /## Repair[^]*Cannot find module/);
+  assertTidy(project);
+});
+
 scenario("the next job gets the same worktree, with nothing of the last job's in it", async (project) => {
   withTask(project, TESTS, ["a", "b", "c"], { ".gitignore": "deps\nbuilt\n" });
   project.write({ "deps/tool": "yours\n" });

@@ -8,6 +8,7 @@ import { findRepository, git } from "../../system/git.ts";
 import { isRepository } from "../../system/git_nested.ts";
 import { operationUnderWay } from "../../system/git_operation.ts";
 import { addWorktree, discardWorktree, MECHANICAL } from "../../system/git_worktree.ts";
+import { hideCheckoutsPackages, stopHidingPackages } from "./hidden_packages.ts";
 import { removeAnyway } from "./remove_anyway.ts";
 import type { Surroundings } from "./surroundings.ts";
 import { WorktreeCopy } from "./worktree_copy.ts";
@@ -100,11 +101,13 @@ export class Worktrees {
     // Release 0.2.0 left no mark for its worktree for merges.
     if (isFolder(join(this.folder, "merge"))) marked.push("merge");
     for (const way of marked) await this.remove(join(this.folder, way));
+    stopHidingPackages(this.folder);
     removeIfEmpty(this.folder);
   }
 
   private async add(commit: string, name: string): Promise<WorktreeCopy> {
-    const { lastNames } = await this.surroundings();
+    const { lastNames, root: checkout } = await this.surroundings();
+    if (this.madeNow.size === 0) hideCheckoutsPackages(checkout, this.folder);
     const madeAt = Date.now();
     let number = 1;
     while (fs.existsSync(join(this.folder, `${name}-${number}`))) number++;
