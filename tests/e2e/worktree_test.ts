@@ -9,6 +9,7 @@ import {
   recordingGh,
   worktrees,
 } from "../support/jobs.ts";
+import { teammatePushes } from "../support/others.ts";
 import { boxes, scenario, taskText, type TestProject } from "../support/project.ts";
 import { claim, commit, reach, say, waitFor } from "../support/scripted_agent.ts";
 
@@ -104,6 +105,24 @@ scenario("a commit that the user amends or drops does not come back with a landi
   assert.doesNotMatch(output, /changed or removed your/);
   assert.equal(project.read("a.txt"), "amended\n");
   assert.match(jobBranches(project).join(), /^ralph\/b-\w+-kept-/);
+});
+
+scenario("boxes stay ticked when the user pulls with --rebase, during the run and after it", async (project) => {
+  project.task(undefined, "a", "b", "c");
+  project.remote();
+  const pull = (file: string) => {
+    teammatePushes(project, { [file]: "" });
+    project.git("pull", "-q", "--rebase");
+  };
+  jobAgent(project, { b: [[...held("b"), ...finishJob]] });
+  const run = project.start(WORKTREE);
+  await project.reached("b");
+  pull("first");
+  project.release("go-b");
+  assert.equal((await run.finished).code, 0);
+  assert.equal(project.launches, 3);
+  pull("second");
+  assert.equal(marks(project), "xxx");
 });
 
 scenario("a branch of the user's that the agent moves is still kept and reported", async (project) => {

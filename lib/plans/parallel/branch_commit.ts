@@ -13,7 +13,7 @@ import { MECHANICAL } from "../../system/git_worktree.ts";
 import type { CommittedTasks, TasksAtCommit } from "./committed_tasks.ts";
 import type { Target } from "./target.ts";
 
-/** Makes the user's commit on `base` that changes only these files, and needs no worktree. Paths start at the project. */
+/** Makes a commit on `base` that changes only these files, and needs no worktree. Paths start at the project. */
 export async function commitFiles(
   { dir, repo, privateDir }: Project,
   base: string,

@@ -5,6 +5,7 @@ import type { CheckResult } from "../../core/loop/outcome.ts";
 import type { Grounds } from "../../core/loop/proof.ts";
 import type { Emit } from "../../core/record/run_event.ts";
 import { type Box, isTicked } from "../../core/tasks/box.ts";
+import { commitSubject } from "../../core/text/format.ts";
 import { UserError } from "../../core/user_error.ts";
 import { Copy } from "../../engine/copy/copy.ts";
 import { noticesFailingCode } from "../../engine/copy/failing_code.ts";
@@ -17,6 +18,7 @@ import { git, tryGit } from "../../system/git.ts";
 import { committedPaths } from "../../system/git_snapshot.ts";
 import { conflictedPaths, MECHANICAL, stageAnyway } from "../../system/git_worktree.ts";
 import { mask } from "../../system/secrets.ts";
+import { commitFiles } from "./branch_commit.ts";
 import type { TasksAtCommit } from "./committed_tasks.ts";
 import type { Job } from "./job.ts";
 import { agentsMessage, landingMessage } from "./job_branch.ts";
@@ -47,7 +49,8 @@ export class MergeTree {
     tests.beforeWork([]);
 
     const flags = ["--no-ff", "--no-commit", "--no-verify-signatures", "--no-rerere-autoupdate"];
-    const merging = await tryGit(dir, [...MECHANICAL, "merge", ...flags, tip]);
+    const merged = this.parallel.isAlone ? await this.withTick(job, tip) : tip;
+    const merging = await tryGit(dir, [...MECHANICAL, "merge", ...flags, merged]);
     if (!merging.ok && (await conflictedPaths(dir)).length === 0) throw new UserError(merging.stderr);
     await git(dir, [...MECHANICAL, "reset", "--quiet", atCommit.commit, "--", ...tasks.guarded]);
     const conflicts = merging.ok ? [] : await conflictedPaths(dir);
@@ -139,6 +142,16 @@ export class MergeTree {
     const failure = await setupFailure(this.parallel.run, worktree.copy.dir, jobId);
     if (!failure) this.readyAt = commit;
     return failure ?? worktree.copy;
+  }
+
+  /** A rebase, as by `git pull --rebase`, drops a merge with its tick. So the commits that it keeps end in that tick too. */
+  private async withTick(job: Job, tip: string): Promise<string> {
+    const { tasks, run: { spec: { project } } } = this.parallel;
+    const atTip = await tasks.at(tip);
+    const own = atTip.jobs.find(({ branch }) => branch === job.branch);
+    if (!own) return tip;
+    const plan = new Map([[tasks.path, tasks.withTicks(atTip, own)]]);
+    return await commitFiles(project, tip, plan, commitSubject(`tick ${job.id}`));
   }
 
   private async stageTask(dir: string, bytes: Uint8Array): Promise<void> {
