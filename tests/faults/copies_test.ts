@@ -71,19 +71,21 @@ scenario("the next job gets the same worktree, with nothing of the last job's in
   assertTidy(project);
 });
 
-scenario(
-  "what a job installs for its lock file reaches its merge and the next job, but not the checkout",
-  async (project) => {
-    const check = 'for name in $(cat deps.lock); do test -e "deps/$name" || exit 1; done';
-    withTask(project, check, ["a", "b needs: a", "c needs: b"], { ".gitignore": "deps\n", "deps.lock": "old\n" });
-    project.write({ "deps/old": "" });
-    boxAgent(project, { a: [finishWith("touch deps/new; echo new >> deps.lock")], c: [finishWith("ls deps > seen")] });
-    await project.ralph(0, PARALLEL);
-    assert.equal(project.read("seen"), "new\nold\n");
-    assert.equal(project.exists("deps/new"), false);
-    assertTidy(project);
-  },
-);
+for (const list of ["deps.lock", "pyproject.toml"]) {
+  scenario(
+    `what a job installs for ${list} reaches its merge and the next job, but not the checkout`,
+    async (project) => {
+      const check = `for name in $(cat ${list}); do test -e "deps/$name" || exit 1; done`;
+      withTask(project, check, ["a", "b needs: a", "c needs: b"], { ".gitignore": "deps\n", [list]: "old\n" });
+      project.write({ "deps/old": "" });
+      boxAgent(project, { a: [finishWith(`touch deps/new; echo new >> ${list}`)], c: [finishWith("ls deps > seen")] });
+      await project.ralph(0, PARALLEL);
+      assert.equal(project.read("seen"), "new\nold\n");
+      assert.equal(project.exists("deps/new"), false);
+      assertTidy(project);
+    },
+  );
+}
 
 const UNIGNORE = "echo dist > .gitignore";
 

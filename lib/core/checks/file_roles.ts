@@ -21,9 +21,10 @@ export const isRebuildable = (name: string, isFolder: boolean): boolean =>
   REBUILT_FOLDERS.has(name) || REBUILT_ANYHOW.test(name) ||
   (!isFolder && REBUILT_FILES.some((kind) => kind.test(name)));
 
-/** Whether a file says which dependencies are to be installed. */
-export const isLockFile = (path: string): boolean =>
-  /\.lockb?$|-lock\.(?:json|yaml)$|^(?:npm-shrinkwrap\.json|go\.sum|requirements.*\.txt)$/.test(basename(path));
+/** Whether a file says which dependencies are to be installed. Projects that use pip or npm may have no lock file. */
+export const namesDependencies = (path: string): boolean =>
+  /\.lockb?$|-lock\.(?:json|yaml)$|^(?:npm-shrinkwrap\.json|go\.sum|requirements.*\.txt)$/.test(basename(path)) ||
+  ["package.json", "pyproject.toml", "setup.py", "setup.cfg"].includes(basename(path));
 
 const NOTES = [
   // These words may stand anywhere in the name.

@@ -13,8 +13,8 @@ interface Installation {
 }
 
 /**
- * Gives worktrees their ignored files. They are the checkout's until a job changes a lock file. Unless --setup installs
- * what that names, only the job's worktree has it, so that one is the source for its merge and for all that follows.
+ * Gives worktrees their ignored files. They are the checkout's until a job changes the dependencies. Unless --setup
+ * installs those, only the job's worktree has them, so that one is the source for its merge and for all that follows.
  */
 export class IgnoredSource {
   /** The newest first. */
@@ -23,7 +23,7 @@ export class IgnoredSource {
 
   constructor(private readonly run: Run) {}
 
-  /** The merge `commit` changes a lock file, and `worktree` is its job's. */
+  /** The merge `commit` changes the dependencies, and `worktree` is its job's. */
   noteInstall(commit: string, worktree: WorktreeCopy | undefined): void {
     if (!worktree || this.run.spec.config.settings.setup !== undefined) return;
     const others = this.installations.filter((earlier) => earlier.worktree !== worktree);

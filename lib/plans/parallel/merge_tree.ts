@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { isLockFile } from "../../core/checks/file_roles.ts";
+import { namesDependencies } from "../../core/checks/file_roles.ts";
 import { type FailedOwnCheck, firstFailingOwnCheck } from "../../core/judge/own_check.ts";
 import type { CheckResult } from "../../core/loop/outcome.ts";
 import type { Grounds } from "../../core/loop/proof.ts";
@@ -64,7 +64,7 @@ export class MergeTree {
     const words = this.parallel.isAlone ? await agentsMessage(dir, atCommit.commit, tip) : undefined;
     await git(dir, [...MECHANICAL, "commit", "--quiet", "-m", landingMessage(job, tip, weakened, words)]);
     const commit = await git(dir, ["rev-parse", "HEAD"]);
-    if (paths.some(isLockFile)) this.parallel.ignored.noteInstall(commit, await worktreeOf(this.parallel, job));
+    if (paths.some(namesDependencies)) this.parallel.ignored.noteInstall(commit, await worktreeOf(this.parallel, job));
     return { commit, weakened };
   }
 
