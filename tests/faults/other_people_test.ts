@@ -172,6 +172,23 @@ scenario(
   },
 );
 
+scenario("what the user saved during one box stays when the next commits it and is undone", async (project) => {
+  setUp(project);
+  boxAgent(project, { a: [["touch a.txt", pause(), handInOnly("a.txt")]], b: [finishWith(CHANGE_LIB)] });
+  const saves = { "lib.txt": LIB.replace("9", "mine"), "design.py": "mine\n" };
+  await Promise.all([project.ralph(0), meanwhile(project, () => project.write(saves))]);
+  await project.ralph(0, ["undo", "b"]);
+  assert.equal(project.read("lib.txt"), saves["lib.txt"]);
+  assert.equal(project.read("design.py"), "mine\n");
+});
+
+scenario("an unclear file is a box's once its own next agent commits it", async (project) => {
+  setUp(project);
+  boxAgent(project, { a: [["touch one two", commitOnly("one")], [handInOnly("two")]], b: B });
+  await project.ralph(0);
+  assert.deepEqual((await project.report()).boxes[0].files.toSorted(), ["one", "two"]);
+});
+
 scenario("with a new plan, all that is uncommitted is the user's", async (project) => {
   setUp(project);
   boxAgent(project, { a: [[pause()]] });

@@ -17,7 +17,7 @@ export interface Signs {
   isWork(path: string): boolean;
   /** The first checkpoint has no copy of the file, so its change must never be taken back. */
   hasNoCopy(path: string): boolean;
-  /** The files that were unclear before. One that the agent commits is the agent's from then on. */
+  /** The files that this box's work has left unclear. One that the agent commits is the agent's from then on. */
   wereUnclear: ReadonlySet<string>;
 }
 

@@ -10,6 +10,7 @@ import { agentsPart, type Signs } from "../checkpoint/agents_part.ts";
 import type { BoxFiles } from "../workspace/box_files.ts";
 import { commitsSince } from "../workspace/git_history.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import { openSpansOf } from "./open_spans.ts";
 
 const FILES_NAMED = 100;
 
@@ -42,6 +43,12 @@ function tellUsersCommitted(workspace: Workspace, prefix: string, commits: Agent
   if (commit && files.length > 0) emit({ type: "users_work_committed", commit, files: files.slice(0, FILES_NAMED) });
 }
 
+/** The files that became unclear in earlier iterations at these boxes. One from another box's may well be the user's. */
+function unclearFromSameWork(workspace: Workspace, { given }: Beginning): Set<string> {
+  const spans = openSpansOf(workspace, workspace.boxes.filter(({ key }) => given.includes(key)));
+  return new Set(spans.flatMap(({ left = [] }) => left).filter((path) => workspace.unclear.all.has(path)));
+}
+
 /**
  * `whole` is all that changed in the iteration. `isLater` tells the files that may have changed after the agent had
  * ended. This also notes which uncommitted files are unclear from now on.
@@ -71,7 +78,7 @@ export async function ownPart(
     },
     isWork: files.isWork,
     hasNoCopy: (path) => noCopy.has(path),
-    wereUnclear: workspace.unclear.all,
+    wereUnclear: unclearFromSameWork(workspace, beginning),
   };
   const part = await agentsPart(site, whole, signs);
   const paths = part.files.map(({ path }) => path);
