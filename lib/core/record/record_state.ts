@@ -93,6 +93,13 @@ function noteTakeBack(record: RecordState, { named, spans }: TakeBack, paths: st
   for (const { key } of named) addAttempt(boxOf(record, key), attempt);
 }
 
+/** Setting work aside is one more change for its box. Without it, the box's spans would not add up to the files. */
+function noteSetAside(record: RecordState, { named: [{ key }], spans, ref }: TakeBack): void {
+  boxOf(record, key).setAside = ref;
+  const iteration = spans.at(-1)?.iteration ?? 0;
+  if (ref) record.spans.push({ iteration, from: ref, to: `${ref}^`, onEvidence: "all", boxes: [key] });
+}
+
 const BOX_MOVES: Moves<BoxEvent["type"]> = {
   work_began(record, { beginning, isBlamed }) {
     record.beginning = beginning;
@@ -219,7 +226,7 @@ const BOX_MOVES: Moves<BoxEvent["type"]> = {
     record.takeBack = undefined;
     if (blame && takeBack.ref) blame.takenOut = [...blame.takenOut ?? [], takeBack.ref];
     const why = `its work broke the check, and was taken out. This brings it back: ${command}`;
-    if (reason === "parked") boxOf(record, takeBack.named[0].key).setAside = takeBack.ref;
+    if (reason === "parked") noteSetAside(record, takeBack);
     else noteTakeBack(record, takeBack, files, why);
   },
   put_away(record, { key, left, closed }) {
