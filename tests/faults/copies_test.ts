@@ -315,3 +315,18 @@ scenario(
     assert.doesNotMatch(project.read(`${project.agentDir}/seen-2`), /library/);
   },
 );
+
+scenario("a later run stops until what an earlier one's job installed is there again", async (project) => {
+  const check = 'for name in $(cat deps.lock); do test -e "deps/$name" || exit 1; done';
+  withTask(project, check, ["a", "b needs: a"], { ".gitignore": "deps\n", "deps.lock": "old\n" });
+  project.write({ "deps/old": "" });
+  boxAgent(project, {
+    a: [finishWith("touch deps/new; echo new >> deps.lock")],
+    b: [[blocked("no")], finishWith("touch b")],
+  });
+  await project.ralph("needs_person", ["--worktree"]);
+  await project.ralph("check_fails_in_copy", ["resume"]);
+  assert.equal(project.launches, 2);
+  project.write({ "deps/new": "" });
+  await project.ralph(0, ["resume"]);
+});
