@@ -148,7 +148,7 @@ sha256() {
 }
 
 fetch() {
-  curl -fsSL -o "$scratch/$1" --url "$base_url/$1" || fail "$base_url/$1 could not be downloaded."
+  curl -fSL "$2" -o "$scratch/$1" --url "$base_url/$1" || fail "$base_url/$1 could not be downloaded."
 }
 
 download() {
@@ -157,9 +157,9 @@ download() {
   require curl "Install it with your package manager."
   has sha256sum || require shasum "It, or sha256sum, is needed to verify the download."
   say "Downloading $base_url/$archive"
-  fetch SHA256SUMS
+  fetch SHA256SUMS --silent
   grep -qF "  $archive" "$scratch/SHA256SUMS" || fail "This release has no $archive. Build it with --from-git URL."
-  fetch "$archive"
+  fetch "$archive" --progress-bar
   digest=$(sha256 <"$scratch/$archive")
   grep -qxF "${digest%% *}  $archive" "$scratch/SHA256SUMS" ||
     fail "$archive does not have the SHA-256 that the release lists, so nothing was installed. Try again."
@@ -170,7 +170,8 @@ is_checkout() { [ -f "$1/main.ts" ] && [ -f "$1/scripts/build.sh" ]; }
 
 build() {
   say "Building ralph from source"
-  "$BASH" "$1/scripts/build.sh" "$scratch/ralph" || fail "The build failed, so nothing was installed."
+  { "$BASH" "$1/scripts/build.sh" && cp "$1/dist/ralph" "$scratch/ralph"; } ||
+    fail "The build failed, so nothing was installed."
 }
 
 clone_and_build() {
@@ -195,6 +196,13 @@ obtain() {
   ... | bash -s -- --from-git URL    a git repository to build
   ... | bash -s -- --base-url URL    a release to download"
   fi
+}
+
+# For x64, the compiler adds to a runtime that is signed already, and leaves that signature as it was.
+sign_for_macos() {
+  [ "$(uname -s)" = Darwin ] && has codesign || return 0
+  codesign --verify "$scratch/ralph" 2>/dev/null || codesign --force --sign - "$scratch/ralph" ||
+    say "The program could not be signed, so macOS may refuse to run it." >&2
 }
 
 # The last step is a rename within one folder, so a loop that is running now never meets half a program.
@@ -238,6 +246,7 @@ install_ralph() {
   # The build changes folder, so a relative TMPDIR would lead elsewhere.
   case $scratch in /*) ;; *) scratch=$PWD/$scratch ;; esac
   obtain
+  sign_for_macos
   put_in_place
   advise_on_path
   if wants_init; then

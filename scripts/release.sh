@@ -35,6 +35,7 @@ plain_url='^(https?|file)://[]A-Za-z0-9._~:/@%+[-]+$'
 [[ $base_url =~ $plain_url ]] || misuse "\"$base_url\" is not a plain http, https or file address."
 case $out in '') out=dist/release ;; /*) ;; *) out=$PWD/$out ;; esac
 
+toolchain_for=build
 # shellcheck source=scripts/toolchain.sh
 source "$(dirname "$0")/toolchain.sh"
 

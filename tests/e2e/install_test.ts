@@ -182,3 +182,17 @@ scenario("help, bad options and a missing address change nothing", async (projec
   for (const [code, args, message] of cases) assert.match((await installer.pipe(code, args)).output, message);
   assert.deepEqual([installer.files(project.home), installer.files(project.dir)], [[".gitconfig"], []]);
 });
+
+for (const [signature, verifies] of [["stale", 1], ["valid", 0]] as const) {
+  scenario(
+    `on macOS a program whose signature is ${signature} is ${verifies ? "" : "not "}signed again`,
+    async (project) => {
+      const { install, publish, onPlatform, ralph } = await setUp(project);
+      onPlatform("Darwin", "x86_64");
+      publish(standIn("1.0"), "darwin-x64");
+      project.program("codesign", `#!/bin/sh\n[ "$1" != --verify ] || exit ${verifies}\necho "# $1 $2 $3" >> "$4"\n`);
+      await install(0);
+      assert.equal(project.read(ralph).endsWith("# --force --sign -\n"), signature === "stale");
+    },
+  );
+}

@@ -47,6 +47,20 @@ scenario("--from-git builds outside the checkout, and the wrapper then finishes 
   await installer.finishTask();
 });
 
+scenario("a first build fetches only what it uses, and install.sh does not build again", async (project) => {
+  const installer = new Installer(project);
+  project.link("node", "npm");
+  const checkout = publishWorkingTree(project).replace("file://", "");
+  const run = (script: string) => installer.run(0, [join(checkout, script)], { env: npmEnvironment() });
+  assert.match((await run("scripts/build.sh")).stderr, /Built dist\/ralph/);
+  const forTests = ["deno", "playwright-core"];
+  assert.deepEqual(forTests.filter((name) => fs.existsSync(join(checkout, "node_modules", name))), []);
+
+  assert.match((await run("install.sh")).stderr, /dist\/ralph is up to date/);
+  fs.appendFileSync(join(checkout, "lib/plans/prompts/rules.md"), "One more rule.\n");
+  assert.match((await run("install.sh")).stderr, /Built dist\/ralph/);
+});
+
 scenario("--from-git says what is wrong with its source, and installs nothing", async (project) => {
   const installer = new Installer(project);
   const refusal = async (url: string) => (await installer.pipe(1, ["--from-git", url])).stderr;
