@@ -8,6 +8,15 @@ import { classify, failed, failedOnExit, type Login } from "./provider_error.ts"
 
 const AUTH_REQUIRED = -32000;
 
+/** An agent that does not know the client's version answers with its own, and leaves it to the client to hang up. */
+const otherVersion = (theirs: number, ours: number): AgentEvent[] =>
+  failed({
+    kind: "fatal",
+    lasting: true,
+    message: `It speaks version ${theirs} of the Agent Client Protocol, and ralph speaks version ${ours}.`,
+    fix: "Upgrade the older of the two, or choose another --agent.",
+  });
+
 /** One prompt in one new session. The protocol's own SDK does the talking. */
 export class AcpSession {
   private readonly updates: AcpUpdates;
@@ -63,7 +72,11 @@ export class AcpSession {
     return await client({ name: "ralph" })
       .onRequest(methods.client.session.requestPermission, ({ params }) => this.permission(params.options))
       .connectWith({ readable, writable }, async (agent) => {
-        await agent.request(methods.agent.initialize, { protocolVersion: PROTOCOL_VERSION, clientCapabilities: {} });
+        const { protocolVersion } = await agent.request(methods.agent.initialize, {
+          protocolVersion: PROTOCOL_VERSION,
+          clientCapabilities: {},
+        });
+        if (protocolVersion !== PROTOCOL_VERSION) return otherVersion(protocolVersion, PROTOCOL_VERSION);
         const { sessionId } = await agent.request(methods.agent.session.new, { cwd, mcpServers: [] });
         tell([{ type: "session", id: sessionId }]);
         if (this.isCancelled) return [{ type: "end" }];

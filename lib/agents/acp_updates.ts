@@ -15,6 +15,7 @@ export class AcpUpdates {
   private readonly calls = new Map<unknown, Json>();
   /** A message comes in pieces, and a marker counts only in a whole one. */
   private message = "";
+  private messageId = "";
   /** The last piece of the message, where that is the program's own error. */
   error?: string;
   private isPriced = false;
@@ -23,12 +24,8 @@ export class AcpUpdates {
 
   read(update: Json): AgentEvent[] {
     switch (update.sessionUpdate) {
-      case "agent_message_chunk": {
-        const piece = asString(asObject(update.content).text);
-        this.message += piece;
-        this.error = this.errorPrefix && piece.startsWith(this.errorPrefix) ? piece : undefined;
-        return this.modelCall(asObject(asObject(update._meta).usage));
-      }
+      case "agent_message_chunk":
+        return [...this.addPiece(update), ...this.modelCall(asObject(asObject(update._meta).usage))];
       case "tool_call":
       case "tool_call_update":
         this.error = undefined;
@@ -57,6 +54,17 @@ export class AcpUpdates {
     return this.isPriced ? [] : this.spending.addRest(this.model, tokensOf(asObject(usage)));
   }
 
+  /** Returns the message before this piece, if the piece begins another. A piece without an id carries on. */
+  private addPiece({ content, messageId }: Json): AgentEvent[] {
+    const id = asString(messageId) || this.messageId;
+    const earlier = id === this.messageId ? [] : this.rest();
+    const piece = asString(asObject(content).text);
+    this.messageId = id;
+    this.message += piece;
+    this.error = this.errorPrefix && piece.startsWith(this.errorPrefix) ? piece : undefined;
+    return earlier;
+  }
+
   /** Qwen Code counts those of each call beside a piece of its message. */
   private modelCall(usage: Json): AgentEvent[] {
     const tokens = tokensOf(usage);
@@ -76,8 +84,21 @@ export class AcpUpdates {
   }
 }
 
-const tokensOf = ({ inputTokens, cachedReadTokens, outputTokens }: Json): Tokens =>
-  splitInput(asAmount(inputTokens), asAmount(cachedReadTokens), asAmount(outputTokens));
+/**
+ * Some agents' input includes the cache's tokens, and some agents' output the thoughts. Their total tells which.
+ * What is written to the cache is priced as input, and thoughts as output.
+ */
+function tokensOf(usage: Json): Tokens {
+  const input = asAmount(usage.inputTokens);
+  const output = asAmount(usage.outputTokens);
+  const thoughts = asAmount(usage.thoughtTokens);
+  const read = asAmount(usage.cachedReadTokens);
+  const cache = read + asAmount(usage.cachedWriteTokens);
+  const beyond = asAmount(usage.totalTokens) - input - output;
+  const inputHasCache = beyond === 0 || beyond === thoughts;
+  const outputHasThoughts = beyond === 0 || (beyond === cache && !inputHasCache);
+  return splitInput(inputHasCache ? input : input + cache, read, outputHasThoughts ? output : output + thoughts);
+}
 
 function finished({ kind, title, status, locations, rawInput, content }: Json): AgentEvent {
   const blocks = asList(content).map(asObject);
