@@ -57,3 +57,10 @@ scenario("beads, a missing file and two files are refused, with what to do", asy
   assert.match((await project.start(["a.md", "b.md"]).finished).stderr, /one plan at a time/);
   assert.equal(project.launches, 0);
 });
+
+scenario("a box of OpenSpec's cannot be skipped, since it would stay open", async (project) => {
+  const file = "openspec/changes/add-a/tasks.md";
+  project.commit({ [file]: "- [ ] 1.1 One\n" });
+  assert.match((await project.ralph(1, ["task", "skip", "1.1", "--task", file])).stderr, /no mark for a skipped task/);
+  assert.equal(project.read(file), "- [ ] 1.1 One\n");
+});

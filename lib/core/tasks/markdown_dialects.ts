@@ -2,6 +2,7 @@
 import type { Box } from "./box.ts";
 import { readBoxLine } from "./box_line.ts";
 import type { TaskFile } from "./parsed_tasks.ts";
+import { validationCommands } from "./validation_commands.ts";
 
 interface Plan {
   path: string;
@@ -70,9 +71,13 @@ const specKit: Dialect = {
   },
 };
 
+export const isOpenSpec = (path: string): boolean => /(?:^|\/)openspec\/changes\/.+\/tasks\.md$/.test(path);
+
 const openSpec: Dialect = {
-  isIt: ({ path }) => /(?:^|\/)openspec\/changes\/.+\/tasks\.md$/.test(path),
+  isIt: ({ path }) => isOpenSpec(path),
   adapt({ file: { boxes } }) {
+    // OpenSpec counts every box as open that has no `x`.
+    for (const box of boxes) if (box.status === "skipped") box.status = "pending";
     name(boxes, byOutline);
     inOrder([boxes]);
   },
@@ -96,26 +101,18 @@ const kiro: Dialect = {
   },
 };
 
-/** Each is a line of a code block, or an item's one piece of code, at its start or after a label. */
-function validationCommands({ lines, file }: Plan): string[] {
-  const start = lines.findIndex((line) => /^## Validation Commands/i.test(line));
-  const commands: string[] = [];
-  for (let at = start + 1, isFenced = false; start >= 0 && at < lines.length; at++) {
-    const line = lines[at].trim();
-    const command = /^(?:[-*+]|\d+\.) (?:[^`]*:\** |run )?`([^`]+)`[^`]*$/i.exec(line)?.[1];
-    if (/^(?:```|~~~)/.test(line)) isFenced = !isFenced;
-    else if (isFenced) commands.push(...line.replace(/(?:^|\s+)#.*/, "").replace(/^\$ /, "").match(/\S.*/) ?? []);
-    else if (/^#+ /.test(line)) break;
-    else if (command) commands.push(command);
-    else if (line.includes("`") && !file.frontMatter.test_command) {
-      file.refusal ??= {
-        line: at + 1,
-        message: "it is unclear what to run here. Give each command an item: - `npm test`",
-      };
-    }
-  }
-  return commands;
-}
+/** The front matter that Backlog.md 1.52 writes. */
+const BACKLOG_KEYS = ("id title status assignee reporter created_date updated_date due_date labels milestone " +
+  "dependencies references documentation modified_files parent_task_id subtasks priority type project ordinal " +
+  "onStatusChange").split(" ");
+
+const backlog: Dialect = {
+  isIt: ({ file }) => ["id", "title", "status", "created_date"].every((key) => key in file.frontMatter),
+  adapt({ file: { frontMatter } }) {
+    frontMatter.task ??= frontMatter.title;
+    for (const key of BACKLOG_KEYS) delete frontMatter[key];
+  },
+};
 
 const ralphex: Dialect = {
   isIt: (plan) =>
@@ -128,7 +125,8 @@ const ralphex: Dialect = {
     const numbers = new Map(tasks.map(([[, number], [first]]) => [first, `task${number}`]));
     name(plan.file.boxes, (box) => numbers.get(box));
     inOrder([plan.file.boxes]);
-    const commands = validationCommands(plan);
+    const { commands, refusal } = validationCommands(plan.lines);
+    if (refusal && !plan.file.frontMatter.test_command) plan.file.refusal ??= refusal;
     // Each is run from the project's folder, and each must pass.
     const alone = (command: string): string =>
       commands.length > 1 && /[;|&]|^cd /.test(command) ? `(${command})` : command;
@@ -139,5 +137,5 @@ const ralphex: Dialect = {
 /** Changes `file` to what its tool means, where it is one of theirs. */
 export function adaptToDialect(path: string, text: string, file: TaskFile): void {
   const plan = { path, text, lines: text.split("\n"), file };
-  [kiro, openSpec, ralphex, specKit].find(({ isIt }) => isIt(plan))?.adapt(plan);
+  [kiro, openSpec, backlog, ralphex, specKit].find(({ isIt }) => isIt(plan))?.adapt(plan);
 }

@@ -4,7 +4,7 @@ import { UserError } from "../user_error.ts";
 import { type Box, findBox, isOpen } from "./box.ts";
 import { readBoxLine } from "./box_line.ts";
 import { DataPlan } from "./data_tasks.ts";
-import { isKiro } from "./markdown_dialects.ts";
+import { isKiro, isOpenSpec } from "./markdown_dialects.ts";
 import { orderProblem } from "./order_problem.ts";
 import { partsOf } from "./select_box.ts";
 import { dataFormatOf, parseTaskFile, setMark } from "./task_file.ts";
@@ -56,6 +56,11 @@ function add(name: string, bytes: Uint8Array, boxes: Box[], text: string): [Uint
 function skipEdit(name: string, text: string, box: Box): TextEdit | undefined {
   const format = dataFormatOf(name);
   if (format) return new DataPlan(text, format).markEdit(box, "skipped");
+  if (isOpenSpec(name)) {
+    throw new UserError(
+      "OpenSpec has no mark for a skipped task. Delete its line, or keep it for yourself with <!-- human -->.",
+    );
+  }
   const { markColumn: column, mark: { length } } = readBoxLine(text.split("\n")[box.line - 1])!;
   // To Kiro a dash is work in progress, and a star is work that need not be done.
   return isKiro(name)

@@ -67,6 +67,7 @@ const PLANS: [string, string, string[]][] = [
     "[ ] T002 T002 [P] B (depends on T001)<T001",
   ]],
   ["openspec/changes/x/tasks.md", "## 1. One\n- [ ] 1.1 A\n- [x] 1.2 B\n", ["[ ] 1.1 1.1 A", "[x] 1.2 1.2 B"]],
+  ["openspec/changes/x/tasks.md", "- [-] 1.1 A\n", ["[ ] 1.1 1.1 A"]],
   [".kiro/specs/x/tasks.md", "- [-] 4. A\n  - [ ] 4.1 B\n  - [ ]* 4.2 C\n", [
     "[ ] 4 4. A",
     " [ ] 4.1 4.1 B",
@@ -149,6 +150,15 @@ Deno.test("spec-kit's phases run in order, and only its [P] boxes side by side",
 const VALIDATIONS: [string, string | undefined][] = [
   ["- `a`\n- Lint: `b` (must pass)", "a && b"],
   ["```sh\n# all\n$ a  # quick\n\nb | c\n```", "a && (b | c)"],
+  ["- go test ./...\n- golangci-lint run", "go test ./... && golangci-lint run"],
+  [
+    "1. Tests: CI=1 npm test\n2. **Lint:** ./lint.sh  # quick\n3. Run ruff check .",
+    "CI=1 npm test && ./lint.sh && ruff check .",
+  ],
+  ["Run these after each task:\n\n    make test", "make test"],
+  ["- `a`\n- make lint\n- All must pass\n- look at the page", "a && make lint"],
+  ["- All tests pass", undefined],
+  ["- run the tests", undefined],
   ["- Run `a` and `b`", undefined],
   ["- Coverage of `src/auth` above 80%", undefined],
 ];
@@ -159,3 +169,9 @@ for (const [section, check] of VALIDATIONS) {
     assert.deepEqual([frontMatter.test_command, refusal?.line], [check, check ? undefined : 2]);
   });
 }
+
+Deno.test("of a Backlog.md task's front matter, the title and ralph's own keys are read", () => {
+  const theirs = "id: TASK-1\ntitle: Log in\nstatus: To Do\ncreated_date: '2026-01-02'\nlabels: []\npriority: high";
+  const { frontMatter } = parse("backlog/tasks/task-1 - Log-in.md", `---\n${theirs}\nmax_cost: 5\n---\n- [ ] #1 A\n`);
+  assert.deepEqual(frontMatter, { task: "Log in", max_cost: 5 });
+});
