@@ -34,7 +34,7 @@ Options of a run:
   --check COMMAND        what must pass, where the plan names nothing
   --review               have a fresh agent approve or reject each tick
   --max-cost USD         stop at this cost (also: --max-time 8h, -n 30)
-  --on-limit wait        wait for a usage limit to reset
+  --on-limit exit        stop at a usage limit, and do not wait for its reset
   --branch NAME          work on this branch
   --pr                   push that branch, and open a pull request
   --worktree             work in a copy, so that you can keep working here

@@ -99,7 +99,7 @@ export const SETTINGS = {
   calls: limit(whole(1), DEFAULT_CALLS_PER_HOUR, "agent launches an hour", { short: "c", rc: "MAX_CALLS_PER_HOUR" }),
   timeout: limit(duration("minutes", { mostBare: 120 }), HOUR, "how long one iteration may take", { short: "t", rc: "CLAUDE_TIMEOUT_MINUTES" }),
   idleTimeout: limit(duration("minutes", { zero: true }), none, "the longest silence; 10m, or off for agents that work silently"),
-  onLimit: limit(oneOf("ask", "wait", "exit"), "ask", "what to do at a five-hour or weekly limit"),
+  onLimit: limit(oneOf("ask", "wait", "exit"), "ask", "what to do at a usage limit; unanswered, ask waits for a reset within --retry-for"),
 
   branch: git(text("name"), none, "work on this branch, making it if need be"),
   pr: git(toggle, false, "push at the end, and open a pull request with gh: a draft unless all is done"),
@@ -119,7 +119,7 @@ export const SETTINGS = {
   killGrace: tuning(seconds, 5 * SECOND, "the time between asking a process to stop and killing it"),
   backoffBase: tuning(seconds, 15 * SECOND, "the first wait after a failure"),
   backoffMax: tuning(seconds, 120 * SECOND, "the longest wait after a failure"),
-  retryFor: tuning(minutes, 6 * HOUR, "give up after this long of nothing but transient failures"),
+  retryFor: tuning(minutes, 6 * HOUR, "give up after this long of nothing but transient failures or usage limits"),
   sessionExpiry: tuning(duration("hours"), 24 * HOUR, "the age at which a session is no longer resumed", { rc: "SESSION_EXPIRY_HOURS" }),
   noProgressThreshold: tuning(whole(1), 3, "iterations without progress that open the circuit", { aliases: ["CB_NO_PROGRESS_THRESHOLD"] }),
   sameErrorThreshold: tuning(whole(1), 5, "iterations with the same error that open the circuit", { aliases: ["CB_SAME_ERROR_THRESHOLD"] }),

@@ -119,7 +119,7 @@ const failures = {
   "only claims": [[say("<ralph>COMPLETE</ralph>")], [], 2, /PROMPT.md, @fix_plan.md and specs\/\S+ are not written/],
   "has no second iteration": [[writePlan], ["-n", "1"], 1, /PROMPT.md and specs\/requirements.md are not written/],
   "is not logged in": [[replay("not-logged-in", 1)], [], 1, /Not logged in/],
-  "meets a usage limit": [[replay("limit-five-hour", 1)], [], 1, /Usage limit[^]*--on-limit wait/],
+  "meets a usage limit": [[replay("limit-five-hour", 1)], ["--on-limit", "exit"], 1, /Usage limit[^]*--on-limit wait/],
   "finds nothing to build": [[say("<ralph>BLOCKED: it is a poem</ralph>")], [], 1, /it is a poem/],
   "hangs": [[...convert, hang], ["--timeout", "1s", "-n", "1"], 1, /not finished/],
 } as const;

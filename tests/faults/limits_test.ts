@@ -109,11 +109,35 @@ for (
   });
 }
 
-for (const flags of [[], ["--on-limit", "exit"]]) {
-  scenario(`a usage limit with no terminal and [${flags}] exits, naming --on-limit wait`, async (project) => {
+const inHours = (hours: number) => Math.floor(Date.now() / 1000) + hours * 3600;
+
+for (const env of [{}, { CI: "false" }] as Record<string, string>[]) {
+  scenario(`with no terminal and ${JSON.stringify(env)}, a five-hour limit is waited for`, async (project) => {
     project.task(undefined, "First thing");
-    project.claude([replay("limit-five-hour", 1)]);
-    assert.match((await project.ralph("api_5hour_limit", flags)).stdout, /--on-limit wait/);
+    project.claude([usageLimit(inHours(5))]);
+    await project.start([], { env }).printed(/WAIT (5h|4h 59m),/);
+  });
+}
+
+scenario("a limit that never lifts is waited for until --retry-for is over", async (project) => {
+  project.task(undefined, "First thing");
+  project.claude([usageLimit(1)]);
+  await project.ralph("api_5hour_limit", ["--retry-for", "3s", "--backoff-base", "1s"]);
+  assert.ok(project.launches > 1);
+});
+
+const NO_WAIT: [string, number, string[], Record<string, string>][] = [
+  ["--on-limit exit", 1, ["--on-limit", "exit"], {}],
+  ["CI set", 1, [], { CI: "true" }],
+  ["a reset in three days", 72, [], {}],
+  ["a reset after --retry-for", 2, ["--retry-for", "1h"], {}],
+];
+
+for (const [name, hours, flags, env] of NO_WAIT) {
+  scenario(`a usage limit with no terminal and ${name} exits, naming --on-limit wait`, async (project) => {
+    project.task(undefined, "First thing");
+    project.claude([usageLimit(inHours(hours))]);
+    assert.match((await project.ralph("api_5hour_limit", flags, { env })).stdout, /--on-limit wait/);
     const { exit_reason, loop_count } = await project.status();
     assert.deepEqual([project.launches, exit_reason, loop_count], [1, "api_5hour_limit", 0]);
   });

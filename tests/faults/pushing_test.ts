@@ -138,6 +138,7 @@ for (const [name, ending] of [["a timeout", hang], ["a crash", "exit 9"], ["a li
       "todo",
       "--once",
       "--push",
+      "--on-limit=exit",
       "--timeout",
       "3s",
     ]);

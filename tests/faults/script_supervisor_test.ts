@@ -29,7 +29,7 @@ scenario("commits gather from run to run, and a supervisor that was cut short is
   project.claude(doOne(), doOne(), [usageLimit()], doOne(), [], doOne());
   const seen = [];
   for (const code of [0, 0, 0, 0]) {
-    const { stdout } = await project.ralph(code, ["x.ts", "--once"]);
+    const { stdout } = await project.ralph(code, ["x.ts", "--once", "--on-limit", "exit"]);
     seen.push(stdout.match(/(SUPERVISOR|PUSH).*/g)?.join());
   }
   assert.deepEqual(seen, [

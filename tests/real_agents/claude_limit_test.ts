@@ -33,9 +33,26 @@ scenario(
   },
 );
 
-for (const [what, answer] of [["answering 2", "2"], ["silence", undefined]]) {
+scenario("with no flags and no terminal, ralph waits for the reset and finishes the task", async (project) => {
+  project.task("cat one.txt", "Write one");
+  const script = { conversations: [[{ usageLimit: 20 }], finishBox("one")] };
+  await realAgent(project, "claude", script, { subscription: true });
+  const start = Date.now();
+  assert.match((await project.ralph(0)).stdout, /LIMIT[^]*WAIT[^]*Done: 1 box/);
+  assert.ok(Date.now() - start >= 20_000, "It did not wait for the reset.");
+  assert.equal((await project.status()).calls_made_this_hour, 2);
+});
+
+scenario("silence waits for a reset that is near", async (project) => {
+  const { terminal } = await meetLimit(project, 3600);
+  await terminal.shows(/\(1 after 30s\)[^]*WAIT 5\dm/);
+});
+
+const EXITS = [["answering 2", "2", 1], ["silence at a reset that is days away", undefined, 72]] as const;
+
+for (const [what, answer, hours] of EXITS) {
   scenario(`${what} exits, and names --on-limit wait`, async (project) => {
-    const { terminal } = await meetLimit(project, 3600);
+    const { terminal } = await meetLimit(project, hours * 3600);
     if (answer) terminal.type(answer);
     assert.match(
       await terminal.shows(/exit=\d/),

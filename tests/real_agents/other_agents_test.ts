@@ -47,7 +47,7 @@ scenario(
   async (project) => {
     project.task(undefined, "Write one");
     await realAgent(project, "opencode", [{ usageLimit: 3600 }]);
-    await project.ralph("api_5hour_limit", ["--agent", "opencode"]);
+    await project.ralph("api_5hour_limit", ["--agent", "opencode", "--on-limit", "exit"]);
     const { exit_reason, calls_made_this_hour } = await project.status();
     assert.deepEqual([exit_reason, calls_made_this_hour], [
       "api_5hour_limit",

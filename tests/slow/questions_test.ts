@@ -81,7 +81,7 @@ scenario("the limit question is asked again after a wrong answer, and a wait cou
 
 scenario("Ctrl-Z suspends the agent too, and in the background no question is asked", async (project) => {
   project.task(undefined, "First thing");
-  project.claude([reach("ready"), waitFor("go"), usageLimit()]);
+  project.claude([reach("ready"), waitFor("go"), usageLimit(Math.round(Date.now() / 1000) + 72 * 3600)]);
   const terminal = new Terminal(project, { rows: 80 });
   terminal.type(RALPH);
   const pid = await project.reached("ready");

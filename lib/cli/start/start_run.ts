@@ -75,11 +75,11 @@ export function watchRun(
 ): Promise<RunEnd> {
   const world: World = {
     signal,
-    async askToWait(message, until, signal, onAsk) {
-      if (!hasTerminal()) return false;
+    async askToWait(question, signal, onAsk) {
+      if (!hasTerminal()) return undefined;
       onAsk?.();
       const { askToWait } = await import("../../ui/limit_question.ts");
-      return await view.suspend(() => askToWait(message, until, signal));
+      return await view.suspend(() => askToWait(question, signal));
     },
   };
   return withRun(spec, world, view.listen, body).finally(() => view.close());

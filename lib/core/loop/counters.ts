@@ -34,6 +34,8 @@ export interface LoopCounters {
   deniedTool?: string;
   /** When the present run of transient failures began. */
   failingSince?: number;
+  /** When a usage limit was met, if no work has been done since. */
+  limitedSince?: number;
   circuit: Circuit;
 }
 
@@ -74,8 +76,10 @@ export function advanceCounters(counters: LoopCounters, outcome: Outcome, policy
   if (!usesIteration(outcome)) {
     const transient = outcome.failure?.kind === "transient";
     const since = progress ? outcome.now : counters.failingSince ?? outcome.now;
+    const limitedSince = progress ? undefined : counters.limitedSince;
     return {
       ...counters,
+      limitedSince: outcome.failure?.kind === "usage_limit" ? limitedSince ?? outcome.now : limitedSince,
       failures: transient ? inARow(progress ? 0 : counters.failures, true) : 0,
       failingSince: transient ? since : undefined,
       circuit: progress ? advanceCircuit(counters.circuit, { progress, ticked: ticked > 0 }, policy) : counters.circuit,

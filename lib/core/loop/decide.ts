@@ -18,8 +18,8 @@ import { isDone, type Stop, stop } from "./stop.ts";
 type Move =
   /** A retry is the same iteration again. */
   | { next: "continue" | "retry"; waitMs: number; switchAgent?: boolean }
-  /** Whether to wait for a usage limit: a no gives `otherwise`. */
-  | { next: "ask"; otherwise: Stop }
+  /** Whether to wait for a usage limit. A no gives `otherwise`, and so does silence if the reset is after `latestReset`. */
+  | { next: "ask"; otherwise: Stop; latestReset: number }
   | { next: "stop"; stop: Stop };
 
 export type Effect = "commit" | "escalate" | "park" | "postpone" | "push" | "switchAgent";
@@ -68,7 +68,8 @@ const agentFailed: Rule = ({ failure, hasFallback, now, jitter }, counters, poli
     case "usage_limit": {
       if (hasFallback || policy.onLimit === "wait") return { next: "retry", waitMs: 0 };
       const otherwise = stop("api_5hour_limit", failure.message);
-      return policy.onLimit === "ask" ? { next: "ask", otherwise } : otherwise;
+      const latestReset = (counters.limitedSince ?? now) + policy.retryFor;
+      return policy.onLimit === "ask" ? { next: "ask", otherwise, latestReset } : otherwise;
     }
     case "transient": {
       const limit = hasFallback ? Math.min(policy.retryFor, RETRY_BEFORE_FALLBACK) : policy.retryFor;

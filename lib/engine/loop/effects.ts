@@ -4,6 +4,7 @@ import type { Stop } from "../../core/loop/stop.ts";
 import { boxId } from "../../core/tasks/box.ts";
 import { commitSubject } from "../../core/text/format.ts";
 import type { InstalledAgent } from "../../store/agent_choice.ts";
+import { isCi } from "../../system/ci.ts";
 import { throwIfStopped } from "../../system/deadline.ts";
 import type { Run } from "../run/run.ts";
 import { pushIfDue } from "../run/run_check.ts";
@@ -68,6 +69,7 @@ export async function apply(
   if (decision.next === "stop") return decision.stop;
   if (decision.next !== "ask") return void run.gate.backOff(decision.waitMs);
   const { until } = run.pool.hold(Date.now(), lineupFor(run, outcome.tenure?.box));
-  const waits = await run.askToWait?.(decision.otherwise.detail, until, run.signal);
-  return waits ? undefined : decision.otherwise;
+  const waitsByDefault = until <= decision.latestReset && !isCi();
+  const answer = await run.askToWait?.({ message: decision.otherwise.detail, until, waitsByDefault }, run.signal);
+  return (answer ?? waitsByDefault) ? undefined : decision.otherwise;
 }
