@@ -1,5 +1,5 @@
 import { AcpSession } from "./acp_session.ts";
-import type { Agent, Launch } from "./agent.ts";
+import { type Agent, KEYCHAINS, type Launch } from "./agent.ts";
 import { flag, refuseUnsupported } from "./options.ts";
 import { loadPrices } from "./prices.ts";
 
@@ -20,7 +20,7 @@ const ROWS: Row[] = [
     args: ["--acp"],
     install: "npm install -g @github/copilot",
     login: "Run `copilot login`.",
-    state: [".copilot", "$COPILOT_HOME"],
+    state: [".copilot", "$COPILOT_HOME", KEYCHAINS],
     errorPrefix: "Error: ",
     takesModel: true,
   },

@@ -125,3 +125,6 @@ export interface Agent {
   prepare?(): Promise<void>;
   launch(request: AgentRequest): Launch;
 }
+
+/** The `state` of an agent that keeps its login in macOS's keychain, and must save it there again when it expires. */
+export const KEYCHAINS = "Library/Keychains";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { MINUTE } from "../core/text/duration.ts";
-import type { Agent, AgentRequest, Launch } from "./agent.ts";
+import { type Agent, type AgentRequest, KEYCHAINS, type Launch } from "./agent.ts";
 import { definedAgents, upwards } from "./agent_files.ts";
 import { ClaudeStream } from "./claude_stream.ts";
 import { flag, refuseUnknown, refuseUnsupported, timeoutVariable } from "./options.ts";
@@ -31,7 +31,7 @@ export const claude: Agent = {
   commands: ["claude"],
   install: "npm install -g @anthropic-ai/claude-code",
   permissions: "edit files and run commands",
-  state: [".claude", ".claude.json", "$CLAUDE_CONFIG_DIR", ".local/state/claude"],
+  state: [".claude", ".claude.json", "$CLAUDE_CONFIG_DIR", ".local/state/claude", KEYCHAINS],
   can: { resume: true, cost: "reported", budget: true, text: true, heartbeat: true },
   // After SIGINT it still reports what the turn cost; after SIGTERM it does not.
   stopSignal: "SIGINT",

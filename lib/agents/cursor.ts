@@ -1,5 +1,5 @@
 import type { AgentEvent } from "../core/stream/agent_event.ts";
-import type { Agent, AgentRequest, Exit } from "./agent.ts";
+import { type Agent, type AgentRequest, type Exit, KEYCHAINS } from "./agent.ts";
 import {
   asAmount,
   asObject,
@@ -36,7 +36,7 @@ export const cursor: Agent = {
   commands: ["cursor-agent"],
   install: "see https://cursor.com/docs/cli",
   permissions: "edit files and run commands",
-  state: [".cursor", ".config/cursor", "$CURSOR_CONFIG_DIR"],
+  state: [".cursor", ".config/cursor", "$CURSOR_CONFIG_DIR", KEYCHAINS],
   can: { resume: true, cost: "estimated", budget: false, text: false, heartbeat: true },
   prepare: loadPrices,
   stopSignal: "SIGTERM",

@@ -1,11 +1,20 @@
 import fs from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { refusedPaths } from "../core/checks/refused_write.ts";
+import { type Refusal, refusedPaths, startsOwnSandbox } from "../core/checks/refused_write.ts";
 import { UsageError, UserError } from "../core/user_error.ts";
 import { isFolder, isWithin, statOf } from "../system/files.ts";
 import { askGit } from "../system/git.ts";
-import { type Confinement, findMechanism, type Mechanism, type Places } from "../system/sandbox/mechanisms.ts";
+import {
+  type Confinement,
+  findMechanism,
+  type Mechanism,
+  type Places,
+  type ProjectProbe,
+} from "../system/sandbox/mechanisms.ts";
+import { pnpmStore } from "../system/sandbox/pnpm.ts";
+import { activePythonEnvironments } from "../system/sandbox/python.ts";
+import { sshSocketFolders } from "../system/sandbox/ssh.ts";
 import { cacheFolders, cachesToMake, pathsOf, temporaryFolders } from "../system/sandbox/usual_places.ts";
 import { WORKTREES } from "./paths.ts";
 import type { Project } from "./project.ts";
@@ -47,9 +56,11 @@ function mayWrite(path: string): boolean {
 /** Keeps the agent, the check and --setup from writing outside the repository. It guards against accidents alone. */
 export class Sandbox {
   private readonly repository: string[];
+  private readonly python: string[];
+  private readonly pnpmStore: string | undefined;
   private hasCaches = false;
 
-  /** `named` are the user's folders, and `implied` those that git's settings call for. */
+  /** `named` are the user's folders, and `implied` those that the settings of git and ssh call for. */
   constructor(
     private readonly mechanism: Mechanism,
     private readonly project: Project,
@@ -58,6 +69,9 @@ export class Sandbox {
   ) {
     const { dir, repo } = project;
     this.repository = repo ? [repo.root, repo.gitDir, repo.commonDir] : [dir];
+    const isCovered = (path: string): boolean => [...this.repository, ...named].some((place) => isWithin(place, path));
+    this.python = existing(activePythonEnvironments()).filter((path) => !isCovered(path));
+    this.pnpmStore = pnpmStore(repo?.root ?? dir);
   }
 
   get name(): string {
@@ -65,8 +79,15 @@ export class Sandbox {
   }
 
   /** For the banner and the prompt. */
-  writableInWords(own = this.project.repo ? "the repository" : "the project"): string {
-    return [own, ...this.named, "temporary folders, package caches and the agent's own state"].join(", ");
+  writableInWords(copy?: string): string {
+    const own = copy ?? (this.project.repo ? "the repository" : "the project");
+    return [own, ...this.workFolders(copy !== undefined), "temporary folders, package caches and the agent's own state"]
+      .join(", ");
+  }
+
+  /** The folders outside the project that an agent is meant to write to. */
+  workFolders(isInCopy: boolean): string[] {
+    return isInCopy ? this.named : [...this.named, ...this.python];
   }
 
   confine({ state = [], copy, files = [] }: Needs = {}): Confinement {
@@ -75,9 +96,11 @@ export class Sandbox {
     const own = pathsOf(state);
     makeIfAble(own.filter((path) => !path.endsWith(".json")));
     const { writable, readOnly } = this.inRepository(copy);
+    // An install from a copy would leave the user's environment pointing at a folder that is soon deleted.
     return this.mechanism.confine({
-      writable: existing([...this.elsewhere(), ...own, ...writable, ...files]),
-      readOnly: existing(readOnly),
+      writable: existing([...this.elsewhere(), ...own, ...writable, ...files, ...copy ? [] : this.python]),
+      readOnly: existing([...readOnly, ...copy ? this.python : []]),
+      pnpmStore: this.pnpmStore,
     })!;
   }
 
@@ -86,9 +109,17 @@ export class Sandbox {
     return existing(this.elsewhere()).some((place) => isWithin(place, path));
   }
 
+  /** What the output of a confined check says that this sandbox refused. */
+  refusalIn(output: string, exitCode: number | null, cwd: string): Refusal {
+    if (exitCode === 0) return {};
+    // 126 is a program that may not be run, which is no write.
+    const refusedFolder = exitCode === 126 ? undefined : this.refusedFolder(output, cwd);
+    return { refusedFolder, refusedSandbox: startsOwnSandbox(output) || undefined };
+  }
+
   /** The folder in which an output says that a write was refused, if it is this sandbox that refused it. */
   refusedFolder(output: string, cwd: string): string | undefined {
-    const writable = existing([...this.elsewhere(), ...this.repository, "/dev", "/proc"]);
+    const writable = existing([...this.elsewhere(), ...this.repository, ...this.python, "/dev", "/proc"]);
     return refusedPaths(output).map((path) => {
       let folder = resolve(cwd, path);
       while (!isFolder(folder)) folder = dirname(folder);
@@ -96,7 +127,7 @@ export class Sandbox {
     }).find((folder) => folder !== "/" && mayWrite(folder) && !writable.some((place) => isWithin(place, folder)));
   }
 
-  private inRepository(copy: string | undefined): Required<Places> {
+  private inRepository(copy: string | undefined): Required<Pick<Places, "writable" | "readOnly">> {
     const { dir, repo, privateDir } = this.project;
     const records = repo && isWithin(repo.gitDir, privateDir) ? [dirname(privateDir)] : [];
     if (!copy) return { writable: this.repository, readOnly: records };
@@ -106,7 +137,13 @@ export class Sandbox {
   }
 
   private elsewhere(): string[] {
-    return [...temporaryFolders(), ...cacheFolders(), ...this.implied, ...this.named];
+    return [
+      ...temporaryFolders(),
+      ...cacheFolders(),
+      ...this.implied,
+      ...this.named,
+      ...this.pnpmStore ? [this.pnpmStore] : [],
+    ];
   }
 }
 
@@ -126,6 +163,13 @@ async function signingFolders(dir: string): Promise<string[]> {
   return signs && await askGit(dir, ["config", "gpg.format"]) !== "ssh" ? pathsOf([".gnupg", "$GNUPGHOME"]) : [];
 }
 
+/** The probe's file goes into `.git` if it can, where no watcher and no other loop will see it. */
+function probeOf({ dir, repo }: Project): ProjectProbe | undefined {
+  const root = fs.realpathSync(repo?.root ?? dir);
+  const folder = repo && isWithin(repo.root, repo.gitDir) ? repo.gitDir : dir;
+  return mayWrite(folder) ? { root, folder } : undefined;
+}
+
 /** The sandbox for a run, once it has been seen to work. Or else why there is none. */
 export async function openSandbox(project: Project, config: Config): Promise<Sandbox | string> {
   const { settings, given, input: { flags } } = config;
@@ -134,8 +178,10 @@ export async function openSandbox(project: Project, config: Config): Promise<San
     return "it is turned off";
   }
   const named = namedFolders(config);
-  const mechanism = findMechanism();
-  if (typeof mechanism !== "string") return new Sandbox(mechanism, project, named, await signingFolders(project.dir));
+  const mechanism = findMechanism(probeOf(project));
+  if (typeof mechanism !== "string") {
+    return new Sandbox(mechanism, project, named, [...await signingFolders(project.dir), ...sshSocketFolders()]);
+  }
   if (!given.has("sandbox")) return `none works here (${mechanism})`;
   throw new UserError(
     `${

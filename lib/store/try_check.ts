@@ -34,15 +34,14 @@ export async function tryCheck(
     signal,
     confinement,
   });
-  const [output, passed] = [mask(plainText(printed)), exitCode === 0];
-  const refusedFolder = passed || exitCode === 126 ? undefined : sandbox?.refusedFolder(output, cwd);
+  const output = mask(plainText(printed));
   return {
     command: mask(command),
-    passed,
+    passed: exitCode === 0,
     exitCode,
     timedOut,
     output,
     cannotStart: whyCannotStart(exitCode, output),
-    refusedFolder,
+    ...sandbox?.refusalIn(output, exitCode, cwd),
   };
 }

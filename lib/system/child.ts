@@ -1,12 +1,12 @@
 import type { Buffer } from "node:buffer";
-import { spawn } from "node:child_process";
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import process from "node:process";
 import { sleep } from "./clock.ts";
 import { countGarbage } from "./garbage.ts";
 import { countForks, listProcesses } from "./process_table.ts";
-import { endTree, marked, nextMark, sendSignal } from "./process_tree.ts";
-import { guardChild } from "./reaper.ts";
-import type { Confinement } from "./sandbox/mechanisms.ts";
+import { marked, nextMark, ProcessTree, sendSignal } from "./process_tree.ts";
+import { guardChild, readyReaper } from "./reaper.ts";
+import { type Confinement, withInputs } from "./sandbox/mechanisms.ts";
 
 /** Nobody is there to type, so editors and pagers must return at once. Git takes ":" for no editor at all. */
 export const UNATTENDED = {
@@ -43,7 +43,7 @@ export interface Child {
 
 /** Starts a program in a session of its own, with no terminal, such that nothing of it outlives ralph. */
 export function startChild(command: string[], options: ChildOptions): Child {
-  const release = guardChild();
+  readyReaper();
   const forks = countForks();
   const mark = nextMark();
   const { confinement } = options;
@@ -52,19 +52,22 @@ export function startChild(command: string[], options: ChildOptions): Child {
     confinement ? [...confinement.argv, "/bin/sh", "-c", 'exec "$@"', "sh", ...command] : command,
     mark,
   );
-  const child = spawn(argv[0], argv.slice(1), {
-    cwd: options.cwd,
-    // OpenCode trusts PWD over its real working directory.
-    env: { ...process.env, ...UNATTENDED, PWD: options.cwd, ...options.env, ...env },
-    detached: true,
-  });
+  const child = withInputs(confinement, (inputs) =>
+    spawn(argv[0], argv.slice(1), {
+      cwd: options.cwd,
+      // OpenCode trusts PWD over its real working directory.
+      env: { ...process.env, ...UNATTENDED, PWD: options.cwd, ...options.env, ...env },
+      detached: true,
+      stdio: ["pipe", "pipe", "pipe", ...inputs],
+    }) as ChildProcessWithoutNullStreams);
   child.stdout.on("data", options.onStdout);
   child.stderr.on("data", options.onStderr);
   for (const stream of [child.stdout, child.stderr]) stream.on("data", ({ length }) => countGarbage(length));
   // A program is free to exit without reading its input.
   child.stdin.on("error", () => {});
 
-  const tree = { pid: child.pid!, mark, forks };
+  const tree = new ProcessTree({ pid: child.pid!, forks }, mark);
+  const release = guardChild(tree);
   const running = new AbortController();
   let killAt: number | undefined;
   const closed = new Promise<void>((resolve) => child.on("close", () => resolve()));
@@ -72,7 +75,7 @@ export function startChild(command: string[], options: ChildOptions): Child {
 
   async function finish(): Promise<number | null> {
     const code = await exited.finally(() => running.abort());
-    await endTree(tree, killAt === undefined ? options.killGrace : Math.max(0, killAt - performance.now()));
+    await tree.end(killAt === undefined ? options.killGrace : Math.max(0, killAt - performance.now()));
     release();
     const drained = new AbortController();
     closed.then(() => drained.abort());
@@ -85,10 +88,10 @@ export function startChild(command: string[], options: ChildOptions): Child {
     if (killAt !== undefined || running.signal.aborted || child.pid === undefined) return;
     killAt = performance.now() + options.killGrace;
     // Only the leader is asked: agents end their own tools more cleanly than a signal to the group would.
-    const inner = confinement?.forks ? listProcesses(tree).filter(({ parent }) => parent === child.pid) : [];
+    const inner = confinement?.forks ? listProcesses(tree.leader).filter(({ parent }) => parent === child.pid) : [];
     sendSignal(inner[0]?.pid ?? child.pid, signal);
     await sleep(options.killGrace, running.signal);
-    if (!running.signal.aborted) await endTree(tree, 0);
+    if (!running.signal.aborted) await tree.end(0);
   }
 
   return {

@@ -5,6 +5,7 @@ import { type Birth, listProcesses, MARK_VARIABLE, type ProcessEntry } from "./p
 // A descendant can leave its session and lose its parent, but it keeps what it inherited. So each child gets a
 // mark, which is this process's owner number and a serial. It travels in the environment and, on Linux, also as
 // the soft limit on file locks: the kernel ignores that limit, and `env -i` and daemons leave it alone.
+// macOS hides the environment of Apple's own programs, shells included, so a child's process groups are followed too.
 
 const SERIALS = 2 ** 20;
 const LONGEST_KILL = 5000;
@@ -55,22 +56,43 @@ async function endAll(find: () => number[], graceMs: number): Promise<void> {
   }
 }
 
-/** Ends everything that came from one child, which led a process group of its own. */
-export function endTree(leader: Birth & { mark: number }, graceMs: number): Promise<void> {
-  const isRoot = ({ group, marks }: ProcessEntry): boolean => group === leader.pid || marks.includes(leader.mark);
-  return endAll(() => withDescendants(listProcesses(leader), isRoot), graceMs);
+/** Everything that comes from one child, which leads a session of its own. */
+export class ProcessTree {
+  /** The process groups that its descendants were last seen in. No other process can join one of these. */
+  groups: number[];
+
+  constructor(readonly leader: Birth, private readonly mark: number) {
+    this.groups = [leader.pid];
+  }
+
+  /** Notes new groups while their parents still live, and forgets the empty ones, whose numbers will be used again. */
+  follow(table = listProcesses(this.leader)): void {
+    const members = new Set(withDescendants(table, ({ group }) => this.groups.includes(group)));
+    const groups = table.filter(({ pid }) => members.has(pid)).map(({ group }) => group);
+    this.groups = [...new Set([this.leader.pid, ...groups])];
+  }
+
+  end(graceMs: number): Promise<void> {
+    return endAll(() => {
+      const table = listProcesses(this.leader);
+      this.follow(table);
+      return withDescendants(table, ({ group, marks }) => this.groups.includes(group) || marks.includes(this.mark));
+    }, graceMs);
+  }
 }
 
-function startedBy(owner: number): number[] {
-  return withDescendants(listProcesses(), ({ marks }) => marks.some((mark) => Math.floor(mark / SERIALS) === owner));
+function startedBy(owner: number, groups: number[]): number[] {
+  const isOwners = (mark: number): boolean => Math.floor(mark / SERIALS) === owner;
+  return withDescendants(listProcesses(), ({ group, marks }) => groups.includes(group) || marks.some(isOwners));
 }
 
-/** Ends everything that a ralph, now dead, had started. */
-export const endOrphans = (owner: number): Promise<void> => endAll(() => startedBy(owner), 2000);
+/** Ends everything that a ralph, now dead, had started. `groups` are those of its children, if it has only just died. */
+export const endOrphans = (owner: number, groups: number[] = []): Promise<void> =>
+  endAll(() => startedBy(owner, groups), 2000);
 
 /** Ctrl-Z reaches only ralph, and agents must not work on with nobody watching. This returns once ralph is continued. */
-export function suspendWithChildren(): void {
-  for (const pid of startedBy(OWNER)) sendSignal(pid, "SIGSTOP");
+export function suspendWithChildren(groups: number[]): void {
+  for (const pid of startedBy(OWNER, groups)) sendSignal(pid, "SIGSTOP");
   process.kill(process.pid, "SIGSTOP");
-  for (const pid of startedBy(OWNER)) sendSignal(pid, "SIGCONT");
+  for (const pid of startedBy(OWNER, groups)) sendSignal(pid, "SIGCONT");
 }

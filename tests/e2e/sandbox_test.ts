@@ -57,6 +57,32 @@ scenario(
   },
 );
 
+scenario("a check that starts a sandbox of its own stops the run before any launch", async (project) => {
+  project.task("echo 'sandbox-exec: sandbox_apply: Operation not permitted'; exit 1", "One");
+  project.claude([change, tick()]);
+  assert.match((await project.ralph("write_refused")).lastLine, /--no-sandbox$/);
+  assert.equal(project.launches, 0);
+  assert.match((await project.ralph(2, ["doctor"])).stdout, /FAIL +check .*--no-sandbox/);
+});
+
+const FIRST_CHECKS: [string, string, string[], { atStart: boolean; inReport: boolean }][] = [
+  ["fails without a word", "false", [], { atStart: true, inReport: true }],
+  ["fails without a word, for jobs", "false", ["--worktree"], { atStart: true, inReport: true }],
+  ["fails, and later passes", "test -e a.txt", [], { atStart: true, inReport: false }],
+  ["passes", "true", [], { atStart: false, inReport: false }],
+  ["fails outside any sandbox", "false", ["--no-sandbox"], { atStart: false, inReport: false }],
+];
+
+for (const [name, check, flags, { atStart, inReport }] of FIRST_CHECKS) {
+  scenario(`the sandbox is ${atStart ? "" : "not "}doubted when the first check ${name}`, async (project) => {
+    project.task(check, ...withIds("a"));
+    boxAgent(project);
+    const { stdout } = await project.start(["-n", "1", ...flags]).finished;
+    assert.equal(/SANDBOX .*ralph doctor --no-sandbox --check /.test(stdout), atStart, stdout);
+    assert.equal((await project.report()).sandbox_suspected, inReport);
+  });
+}
+
 scenario("a stall on a refused write names the folder and the flag, and other refusals do not", async (project) => {
   const folder = dirname(moveOutside(project));
   project.task(undefined, ...withIds("a", "b"));

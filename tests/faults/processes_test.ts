@@ -168,3 +168,11 @@ for (const [signal, code] of [["INT", 130], ["HUP", 129]] as const) {
     assert.equal((await project.status()).exit_reason, "interrupted");
   });
 }
+
+scenario("after SIGKILL, an agent whose mark cannot be seen is ended by its process group", async (project) => {
+  project.task(undefined, "One");
+  const unmarked = `ulimit -S -w unlimited || ulimit -S -x unlimited; unset RALPH_PROCESS_MARK; export AGENT`;
+  project.claude([unmarked, `exec sh -c '${reach("ready")}; exec sleep 600'`]);
+  await project.cutShort("SIGKILL");
+  await until(() => !isRunning(project.agentPid(1)), "the agent to end");
+});

@@ -1,26 +1,17 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { once } from "node:events";
 import fs from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
 import { userInfo } from "node:os";
 import { join } from "node:path";
 import { sendSignal } from "../../lib/system/process_tree.ts";
 import { which } from "../../lib/system/which.ts";
 import { clone, finishJob, jobAgent, marks } from "../support/jobs.ts";
+import { freePort } from "../support/ports.ts";
 import { isRunning, RALPH, ROOT, scenario, type TestProject } from "../support/project.ts";
 import { hang, reach, waitFor } from "../support/scripted_agent.ts";
 import { until } from "../support/until.ts";
 
 const EXAMPLES = join(ROOT, "examples/fan-out");
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await new Promise((closed) => server.close(closed));
-  return port;
-}
 
 /** An sshd on loopback whose sessions start in a home of their own, with a clone and the test's PATH. */
 async function startWorker(project: TestProject, remote: string, name: string) {

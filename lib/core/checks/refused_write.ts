@@ -24,5 +24,26 @@ export function refusedPaths(output: string): string[] {
   }).reverse().flat();
 }
 
-export const refusalAdvice = (folder: string): string =>
-  `The sandbox refused a write in ${folder}. To allow it: --writable ${shellQuote(folder)}`;
+/** What the sandbox has refused a program. */
+export interface Refusal {
+  /** Where it was refused a write. */
+  refusedFolder?: string;
+  /** It tried to start a sandbox of its own, as SwiftPM does. macOS allows none within another. */
+  refusedSandbox?: boolean;
+}
+
+export const startsOwnSandbox = (output: string): boolean => output.includes("sandbox_apply: Operation not permitted");
+
+/** Returns undefined if nothing was refused. */
+export function refusalAdvice({ refusedFolder: folder, refusedSandbox }: Refusal): string | undefined {
+  if (refusedSandbox) {
+    return "It starts a sandbox of its own, which cannot work inside ralph's. To allow it: --no-sandbox";
+  }
+  return folder && `The sandbox refused a write in ${folder}. To allow it: --writable ${shellQuote(folder)}`;
+}
+
+/** For a check that fails in the sandbox. Many programs tell of a refused write in words of their own, or not at all. */
+export const sandboxDoubt = (check: string): string =>
+  `The sandbox may be the cause. To see if the check passes without it: ralph doctor --no-sandbox --check ${
+    shellQuote(check)
+  }`;

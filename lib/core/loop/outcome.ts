@@ -1,4 +1,5 @@
 import type { ErrorDigest } from "../checks/error_signature.ts";
+import type { Refusal } from "../checks/refused_write.ts";
 import type { Failure } from "../stream/agent_event.ts";
 import type { Markers } from "../stream/claims.ts";
 import type { Ending } from "../stream/deadlines.ts";
@@ -27,7 +28,7 @@ export interface Tenure {
   hasNextAgent: boolean;
 }
 
-export interface CheckResult {
+export interface CheckResult extends Refusal {
   command: string;
   passed: boolean;
   /** Null when it was timed out or killed. */
@@ -35,8 +36,6 @@ export interface CheckResult {
   timedOut?: boolean;
   /** The line which says that there is no such command, script or target. */
   cannotStart?: string;
-  /** Where the sandbox refused it a write. */
-  refusedFolder?: string;
   /** It failed, and passed when it was run again on the same files. */
   flaky?: boolean;
   /** It fails on the files as they are. This result is of a copy without the changes to these, which are no agent's. */

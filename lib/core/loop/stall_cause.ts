@@ -14,7 +14,7 @@ function namingDenial(end: Stop, { denial }: Outcome, { denials }: LoopCounters)
 
 /** Adds to a stop what may have kept the agent from working, and what would allow that. */
 export function namingCause(end: Stop, outcome: Outcome, counters: LoopCounters): Stop {
-  const folder = outcome.check?.refusedFolder ?? outcome.refusedFolder;
-  if (!folder || ![...STALLS, "needs_person"].includes(end.reason)) return namingDenial(end, outcome, counters);
-  return { ...end, detail: `${end.detail.replace(/(?<![.?!])$/, ".")} ${refusalAdvice(folder)}` };
+  const advice = refusalAdvice(outcome.check ?? {}) ?? refusalAdvice(outcome);
+  if (!advice || ![...STALLS, "needs_person"].includes(end.reason)) return namingDenial(end, outcome, counters);
+  return { ...end, detail: `${end.detail.replace(/(?<![.?!])$/, ".")} ${advice}` };
 }

@@ -46,7 +46,7 @@ export const STOPS = {
   gutter: job(1, "halted", "The agent is stuck", "See `ralph logs --errors`, add a guardrail, then `ralph resume`."),
   stagnation_detected: job(1, "halted", "No progress", "See in `ralph logs` what the agent tried, and make the task clearer."),
   check_timed_out: job(1, "halted", "The check takes too long", "Raise --check-timeout, or fix the test that hangs, then `ralph resume`."),
-  write_refused: job(1, "halted", "The check needs another folder", "Add that flag, or --no-sandbox, then `ralph resume`."),
+  write_refused: job(1, "halted", "The sandbox is in the check's way", "Give that flag to `ralph resume`."),
   check_fails_in_copy: job(1, "halted", "The check fails in a copy", "Give --setup a command that makes what a copy lacks, or work in the checkout."),
   push_held: job(1, "halted", "The push is held", RUN_AGAIN),
   no_tasks: job(1, "halted", "No work was found", "Say what to look for with --context, or write the boxes yourself."),

@@ -47,6 +47,8 @@ export interface Report {
   no_verify?: number[];
   /** What confined the agents, or null for nothing. Release 0.1.0 does not say. */
   sandbox?: string | null;
+  /** The check has failed in the sandbox from the start, and has never passed in this run. */
+  sandbox_suspected?: boolean;
   /** The check before the run's first agent. */
   baseline?: { passed: boolean; cannot_start: string | null } | null;
   /** The check has failed, and then passed on the same files. */
@@ -240,6 +242,8 @@ export function buildReport(
     lock_files: landedLockFiles(wholeTask),
     no_verify: launches.filter(({ skippedHooks }) => skippedHooks).map(({ iteration }) => iteration),
     sandbox: start?.sandbox,
+    sandbox_suspected: all("baseline").at(0)?.doubtsSandbox === true &&
+      !all("check_finished").some(({ check }) => check.passed),
     flaky_check: all("check_finished").some(({ check }) => check.flaky),
     check_runs_copy: runsCopy,
     changed_in_checkout: [...new Set(all("wrote_in_checkout").flatMap(({ files }) => files))],

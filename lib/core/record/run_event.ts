@@ -97,7 +97,7 @@ export type RunEvent =
   | { type: "check_started"; command: string }
   | { type: "check_finished"; check: CheckResult }
   /** The check before this run's first agent. `afterWork` where earlier runs have changed something, or found it red. */
-  | { type: "baseline"; check: CheckResult; afterWork: boolean; brokenBy?: string }
+  | { type: "baseline"; check: CheckResult; afterWork: boolean; brokenBy?: string; doubtsSandbox?: boolean }
   /** A run of something that is not the check on the project's files, and may be meant to fail. */
   | { type: "trial_finished"; what: string; passed: boolean; ms: number }
   /** Whether the check failed in a copy whose code was made to fail. */

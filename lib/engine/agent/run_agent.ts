@@ -73,7 +73,9 @@ export async function runAgent(run: Run, call: AgentCall, emit: Emit): Promise<I
         cwd: apart ?? workspace.dir,
         env: { ...process.env, ...copy?.environment },
         gitDirs: repo ? [...new Set([repo.gitDir, repo.commonDir])] : [],
-        folders: sandbox && !apart ? [repo?.root ?? workspace.dir, ...sandbox.named] : undefined,
+        folders: sandbox && !apart
+          ? [repo?.root ?? workspace.dir, ...sandbox.workFolders(copy !== undefined)]
+          : undefined,
         session: session && { id: session.session_id, usd: session.cost_usd, tokens: session.tokens },
         budgetUsd: agent.can.budget ? share : undefined,
         commandTimeout: settings.checkTimeout,

@@ -2,10 +2,10 @@ import { whyCannotStart } from "../../core/checks/cannot_start.ts";
 import { digestError, SEARCHED_OUTPUT } from "../../core/checks/error_signature.ts";
 import { excerpt } from "../../core/checks/failure_lines.ts";
 import { withHonestPipelines } from "../../core/checks/pipelines.ts";
-import { refusalAdvice } from "../../core/checks/refused_write.ts";
+import { refusalAdvice, sandboxDoubt } from "../../core/checks/refused_write.ts";
 import type { CheckResult } from "../../core/loop/outcome.ts";
 import { type Stop, stop } from "../../core/loop/stop.ts";
-import type { Emit } from "../../core/record/run_event.ts";
+import { type Emit, notice } from "../../core/record/run_event.ts";
 import { type Box, boxId } from "../../core/tasks/box.ts";
 import { formatDuration } from "../../core/text/duration.ts";
 import { plainText } from "../../core/text/plain_text.ts";
@@ -60,15 +60,14 @@ async function executeNow(run: Run, command: string, site: CheckSite): Promise<C
   const remark = result.timedOut ? `\nThe check timed out after ${limit}.` : "";
   const output = mask(plainText(result.output)).trimEnd() + remark;
   const passed = result.exitCode === 0;
-  // 126 is a program that may not be run, which is no write.
-  const refusedFolder = passed || result.exitCode === 126 ? undefined : sandbox?.refusedFolder(output, cwd);
+  const refusal = sandbox?.refusalIn(output, result.exitCode, cwd);
   return {
     command: mask(command),
     passed,
     timedOut: result.timedOut,
     exitCode: result.exitCode,
-    cannotStart: refusedFolder ? undefined : whyCannotStart(result.exitCode, output),
-    refusedFolder,
+    cannotStart: refusal?.refusedFolder ? undefined : whyCannotStart(result.exitCode, output),
+    ...refusal,
     ...passed || output.length <= KEPT_OUTPUT ? { output: output.slice(-KEPT_OUTPUT) } : shorten(run, output, label),
     ms: Math.round(performance.now() - start),
   };
@@ -126,12 +125,13 @@ export function checkInPlace(
  * Says how the check stands before any agent of this run, and whose work has broken it, if an earlier run knows that.
  * A check that the sandbox keeps from passing ends the run.
  */
-export function noteBaseline({ workspace, emit }: Run, check: CheckResult, breaker?: Box): Stop | undefined {
-  if (check.refusedFolder) {
-    return stop("write_refused", `\`${check.command}\` fails. ${refusalAdvice(check.refusedFolder)}`);
-  }
+export function noteBaseline({ workspace, spec, emit }: Run, check: CheckResult, breaker?: Box): Stop | undefined {
+  const advice = refusalAdvice(check);
+  if (advice) return stop("write_refused", `\`${check.command}\` fails. ${advice}`);
   const brokenBy = breaker && boxId(breaker);
-  emit({ type: "baseline", check: { ...check, output: "" }, afterWork: workspace.hasWork, brokenBy });
+  const doubtsSandbox = !check.passed && !breaker && confining(spec.sandbox) !== undefined;
+  emit({ type: "baseline", check: { ...check, output: "" }, afterWork: workspace.hasWork, brokenBy, doubtsSandbox });
+  if (doubtsSandbox) emit(notice("warn", "SANDBOX", sandboxDoubt(check.command)));
   if (!check.passed) workspace.noteWork();
   return undefined;
 }

@@ -82,10 +82,10 @@ export async function vetCopies(
   const failure = inPlace.passed ? await failureOnSameFiles(parallel, check, tip, baseline) : undefined;
   if (!failure) return await lostInstallation(parallel, tree, tip, baseline);
   emit(notice("error", "COPY", `the check fails there:\n${lastLines(failure.output, LINES_SHOWN)}`));
-  const advice = failure.refusedFolder ? { advice: refusalAdvice(failure.refusedFolder) } : {};
+  const advice = refusalAdvice(failure);
   return stop(
     "check_fails_in_copy",
     `\`${failure.command}\` passes in your checkout, but not in a copy of it.`,
-    advice,
+    advice ? { advice } : {},
   );
 }

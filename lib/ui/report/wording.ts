@@ -2,6 +2,7 @@
 import { UNNOTICED } from "../../core/checks/failing_code.ts";
 import { gistOf } from "../../core/checks/failure_lines.ts";
 import { describeSetupChange } from "../../core/checks/git_setup.ts";
+import { sandboxDoubt } from "../../core/checks/refused_write.ts";
 import { countProofs, PROOF_WORDS, type Untested } from "../../core/loop/proof.ts";
 import type { TakenOut } from "../../core/record/box_event.ts";
 import { describeThings } from "../../core/record/kept.ts";
@@ -101,6 +102,9 @@ export function facts(report: Report, scope: "run" | "task"): Row[] {
     ...report.branch ? [["Branch", oneLine(report.branch)] as Row] : [],
     ["Check", checkFact(report)],
     ...report.sandbox === null ? [["Sandbox", "none, so the agent could write wherever you can"] as Row] : [],
+    ...report.sandbox_suspected && report.check
+      ? [["Sandbox", oneLine(sandboxDoubt(report.check.command), 1000)] as Row]
+      : [],
     ...whole ?? [["Work", work], ["Cost", costFact(report)]],
     ...spendingRows(report),
   ];
