@@ -56,7 +56,19 @@ export const TAKES = {
   jobMerge: { settings: [...FOR_A_JOB, "pr"] },
   task: { settings: settingsOn("Work") },
   groups: { settings: [...settingsOn("Work"), "defaultGroup"] },
-  doctor: { settings: [...settingsOn("Work"), "agent", "agentCommand", "check", "sandbox", "writable"] },
+  doctor: {
+    settings: [
+      ...settingsOn("Work"),
+      "agent",
+      "agentCommand",
+      "check",
+      "sandbox",
+      "writable",
+      "onLimit",
+      "retryFor",
+      "fallback",
+    ],
+  },
   // One short run in a new folder has no session to resume, and no earlier calls to count.
   import: { settings: without(settingsOn("Agent", "Limits"), "continue", "calls", "itemsPerIteration") },
   plan: {

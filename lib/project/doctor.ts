@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { join, relative } from "node:path";
 import { gistOf } from "../core/checks/failure_lines.ts";
-import { refusalAdvice } from "../core/checks/refused_write.ts";
+import { refusalAdvice, sandboxDoubt } from "../core/checks/refused_write.ts";
 import { tally } from "../core/tasks/box.ts";
 import { SECOND } from "../core/text/duration.ts";
 import { oneLine } from "../core/text/plain_text.ts";
@@ -21,6 +21,7 @@ import { runCommand } from "../system/command.ts";
 import { isFolder } from "../system/files.ts";
 import { which } from "../system/which.ts";
 import { tryCopy } from "./doctor_copies.ts";
+import { describeLimit, describeSleep } from "./doctor_night.ts";
 import { assertGitVersion } from "./git_version.ts";
 import { gitKnowsUser, NO_IDENTITY } from "./identity.ts";
 
@@ -83,19 +84,22 @@ async function check(config: Config, sandbox: Sandbox | undefined, signal: Abort
   if (!config.settings.check) {
     return warn("There is none, so done will not be verified. Add test_command to the front matter, or use --check.");
   }
-  const { command, passed, exitCode, output, cannotStart, refusedFolder } = await tryCheck(
-    config.settings.check,
-    config,
-    sandbox,
-    signal,
-  );
+  const result = await tryCheck(config.settings.check, config, sandbox, signal);
+  const { command, passed, exitCode, output, cannotStart } = result;
   if (passed) return ok(`\`${command}\` passes already`);
-  if (refusedFolder) return fail(`\`${command}\` fails. ${refusalAdvice(refusedFolder)}`);
+  const advice = refusalAdvice(result);
+  if (advice) return fail(`\`${command}\` fails. ${advice}`);
   if (cannotStart) {
     return warn(`\`${command}\` cannot start: ${cannotStart}. Correct it, unless a box is to create it.`);
   }
   if (exitCode === null) return warn(`\`${command}\` did not finish. A run gives it as long as --check-timeout says.`);
-  return warn(`\`${command}\` fails already, so it will hold no tick. ${gistOf(output)}`.trim());
+  const failure = `\`${command}\` fails already, so it will hold no tick. ${gistOf(output)}`.trim();
+  return warn(sandbox ? `${failure}\n${sandboxDoubt(command)}` : failure);
+}
+
+function awake(): Verdict {
+  const { staysAwake, text } = describeSleep();
+  return (staysAwake ? ok : warn)(text);
 }
 
 function config({ errors, warnings }: Config): Verdict {
@@ -148,6 +152,8 @@ export function diagnose(project: Project, flags: Flags, signal: AbortSignal): P
     examine("sandbox", async () => (confining(await sandbox) ? ok : warn)(describeSandbox(await sandbox))),
     checked,
     examine("copies", copies),
+    examine("awake", awake),
+    examine("limit", () => ok(describeLimit(settings.settings))),
     examine("config", () => config(settings)),
     examine(`${RALPH_DIR}/`, () => stateFolder(project)),
     examine("tmux", () => tool("tmux", "--monitor's two panes")),

@@ -88,6 +88,21 @@ scenario("logs prints the end, follows, and outlasts a rotation", async (project
   assert.deepEqual([(await logs.finished).code, logs.seen.stdout], [130, "three\nfour\nfive\n"]);
 });
 
+const AT_A_LIMIT: [string[], Record<string, string>, RegExp][] = [
+  [[], {}, /limit +at a usage limit ralph waits for a reset within 6h/],
+  [[], { CI: "true" }, /limit +at a usage limit ralph stops .*CI is set/],
+  [["--on-limit", "exit", "--fallback", "claude:small"], {}, /limit +.*a fallback takes over.*ralph stops\n/],
+];
+
+scenario("doctor says whether the machine will stay awake, and what happens at a usage limit", async (project) => {
+  project.task(undefined, "One");
+  project.claude([":"]);
+  assert.match((await project.ralph(0, ["doctor"])).stdout, /warn +awake +The machine may sleep.*was not found/);
+  for (const [flags, env, line] of AT_A_LIMIT) {
+    assert.match((await project.ralph(0, ["doctor", ...flags], { env })).stdout, line);
+  }
+});
+
 scenario("doctor says how to fix what fails, and passes when it is fixed", async (project) => {
   project.write({ ".ralph/config.json": '{"cals": 3}' });
   const { stdout } = await project.ralph(2, ["doctor"]);

@@ -19,6 +19,7 @@ import { checkMayWrite, confining, Sandbox } from "../../store/sandbox.ts";
 import { SessionStore } from "../../store/session_store.ts";
 import { taskTitleOf } from "../../store/task_file.ts";
 import { pruneRecords, unreportedCopies } from "../../store/task_records.ts";
+import { holdAwake } from "../../system/awake.ts";
 import { systemClock } from "../../system/clock.ts";
 import { StoppedError, stopProgramsWhen } from "../../system/deadline.ts";
 import { processStart } from "../../system/process_table.ts";
@@ -271,6 +272,7 @@ export function withRun(
   listener: Listener,
   body: (run: Run) => Promise<Stop>,
 ): Promise<RunEnd> {
+  const allowSleep = holdAwake();
   return withRunLock(spec.project, async () => {
     const run = await openRun(spec, world, listener);
     const notifyEnd = notifying(spec.config.settings.notify, spec.project.dir, run.events);
@@ -287,5 +289,8 @@ export function withRun(
     await notifyEnd(end);
     run.events.recorder.close();
     return { stop: end, report };
-  }).finally(() => stopProgramsWhen(undefined));
+  }).finally(() => {
+    stopProgramsWhen(undefined);
+    allowSleep();
+  });
 }
