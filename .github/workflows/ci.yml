@@ -27,13 +27,17 @@ jobs:
       - run: PATH="$RUNNER_TEMP/micromamba-bin:$PATH" .ci/run
 
   # The other tests need Linux.
-  macos-sandbox:
-    runs-on: macos-latest
-    timeout-minutes: 15
+  macos:
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [macos-latest, macos-15-intel]
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 20
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
           node-version: 22
           cache: npm
-      - run: scripts/test.sh tests/e2e/sandbox_test.ts --filter "/write only where|--writable adds|keeps from passing/"
+      - run: scripts/test.sh --macos
