@@ -35,7 +35,7 @@ scenario("the next run knows that the window is full, and a higher cap goes on",
 
 scenario("a window's figure is forgotten at its reset", async (project) => {
   fillWindow(project, 8);
-  const { stdout } = await project.ralph(0, ["--max-usage", "80", "--on-limit", "wait"]);
+  const { stdout } = await project.ralph(0, ["--max-usage", "80"]);
   assert.match(stdout, /Iteration 2[^]*WAIT[^]*Iteration 3/);
 });
 

@@ -4,8 +4,8 @@ import type { Stop } from "../../core/loop/stop.ts";
 import { boxId } from "../../core/tasks/box.ts";
 import { commitSubject } from "../../core/text/format.ts";
 import type { InstalledAgent } from "../../store/agent_choice.ts";
-import { isCi } from "../../system/ci.ts";
 import { throwIfStopped } from "../../system/deadline.ts";
+import { decideToWait } from "../run/ask_to_wait.ts";
 import type { Run } from "../run/run.ts";
 import { pushIfDue } from "../run/run_check.ts";
 import { parkBox } from "./box_outcome.ts";
@@ -69,7 +69,6 @@ export async function apply(
   if (decision.next === "stop") return decision.stop;
   if (decision.next !== "ask") return void run.gate.backOff(decision.waitMs);
   const { until } = run.pool.hold(Date.now(), lineupFor(run, outcome.tenure?.box));
-  const waitsByDefault = until <= decision.latestReset && !isCi();
-  const answer = await run.askToWait?.({ message: decision.otherwise.detail, until, waitsByDefault }, run.signal);
-  return (answer ?? waitsByDefault) ? undefined : decision.otherwise;
+  const waits = await decideToWait(run, decision.otherwise.detail, until, decision.latestReset);
+  return waits ? undefined : decision.otherwise;
 }

@@ -1,6 +1,7 @@
 import type { LimitQuestion } from "../../core/loop/limit_question.ts";
 import { type Emit, PATIENCE } from "../../core/record/run_event.ts";
 import { MINUTE } from "../../core/text/duration.ts";
+import { isCi } from "../../system/ci.ts";
 
 /** Asks whether to wait for a usage limit. Returns undefined for silence. `onAsk` is called unless nobody could answer. */
 export type AskToWait = (
@@ -19,4 +20,15 @@ export function askingOnce(ask: AskToWait, emit: Emit): AskToWait {
     }
     return last.answer;
   };
+}
+
+/** The user's answer. With none, ralph waits for a reset up to `latestReset`, unless a CI runner would be paid for it. */
+export async function decideToWait(
+  { askToWait, signal }: { askToWait?: AskToWait; signal: AbortSignal },
+  message: string,
+  until: number,
+  latestReset: number,
+): Promise<boolean> {
+  const waitsByDefault = until <= latestReset && !isCi();
+  return await askToWait?.({ message, until, waitsByDefault }, signal) ?? waitsByDefault;
 }

@@ -31,7 +31,7 @@ import type { WorkspaceSpec } from "../workspace/spec.ts";
 import { unfinishedTasks } from "../workspace/task_state.ts";
 import { Workspace } from "../workspace/workspace.ts";
 import { AgentPool } from "./agent_pool.ts";
-import { askingOnce, type AskToWait } from "./ask_to_wait.ts";
+import { askingOnce, type AskToWait, decideToWait } from "./ask_to_wait.ts";
 import { Budget, timeLimit } from "./budget.ts";
 import { CheckTurns } from "./check_turns.ts";
 import { watchingFolder } from "./folder_watch.ts";
@@ -150,7 +150,9 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
   const budget = new Budget(settings.maxCost, outOfTime);
   budget.charge(events.status.cost_usd ?? 0, events.status.cost_estimated);
   const waitsFor = async ({ why, until }: UsageHold): Promise<boolean> =>
-    settings.onLimit === "ask" ? await run.askToWait?.(why, until, signal) ?? false : settings.onLimit === "wait";
+    settings.onLimit === "ask"
+      ? await decideToWait(run, why, until, Date.now() + settings.retryFor)
+      : settings.onLimit === "wait";
   const gate = new Gate({ clock: systemClock, counters, budget, pool, callsPerHour: settings.calls, waitsFor });
   if (signal.aborted) gate.close(signal.reason);
   signal.addEventListener("abort", () => gate.close(signal.reason));
