@@ -38,6 +38,7 @@ for (const operation of ["rebase", "merge", "cherry-pick"]) {
     assert.match(project.prompt(2), new RegExp(`A ${operation} is under way in git`));
     assert.match(stdout, new RegExp(`UNFINISHED the agent left a ${operation} under way`));
     assert.doesNotMatch(project.git("log", "--patch", "--all"), /<<<<<<</);
+    assert.deepEqual((await project.report()).unclear, []);
   });
 
   scenario(`a ${operation} that a crash left halfway is the next agent's to finish`, async (project) => {

@@ -5,6 +5,7 @@ import type { Emit } from "../../core/record/run_event.ts";
 import { fromRoot } from "../../core/text/project_path.ts";
 import { resolveCommit } from "../../system/git.ts";
 import { setRefs, writeCommit } from "../../system/git_objects.ts";
+import { conflictedPaths } from "../../system/git_worktree.ts";
 import { type AgentsCommits, agentsCommits } from "../checkpoint/agents_commits.ts";
 import { agentsPart, type Signs } from "../checkpoint/agents_part.ts";
 import type { BoxFiles } from "../workspace/box_files.ts";
@@ -47,6 +48,13 @@ function tellUsersCommitted(workspace: Workspace, prefix: string, commits: Agent
 function unclearFromSameWork(workspace: Workspace, { given }: Beginning): Set<string> {
   const spans = openSpansOf(workspace, workspace.boxes.filter(({ key }) => given.includes(key)));
   return new Set(spans.flatMap(({ left = [] }) => left).filter((path) => workspace.unclear.all.has(path)));
+}
+
+/** The files of a merge or the like that the agent has left halfway. The next agent must be free to finish it. */
+async function inAgentsOperation({ unfinished, snapshot: { tracked } }: Workspace, root: string): Promise<Set<string>> {
+  if (!unfinished) return new Set();
+  const staged = [...tracked].filter(([, file]) => file.staged).map(([path]) => path);
+  return new Set([...staged, ...await conflictedPaths(root)]);
 }
 
 /**
@@ -99,10 +107,8 @@ export async function ownPart(
   if (span.from !== whole.from || span.to !== whole.to || span.withoutCommits) await keepTrees(workspace, root, span);
 
   workspace.unclear.remove(paths);
-  const unclear = workspace.unclear.add([
-    ...part.unclear,
-    ...uncopied.filter((path) => signs.ownerOf(path) === "unclear"),
-  ]);
+  const unowned = new Set([...part.unclear, ...uncopied.filter((path) => signs.ownerOf(path) === "unclear")]);
+  const unclear = workspace.unclear.add([...unowned.difference(await inAgentsOperation(workspace, root))]);
   if (unclear.length > 0) emit({ type: "unclear", files: unclear.slice(0, FILES_NAMED) });
   tellUsersCommitted(workspace, prefix, commits, emit);
   const isOwn = (subject: string): boolean => !commits.withoutAgent || commits.subjects.has(subject);
