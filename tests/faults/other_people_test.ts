@@ -346,3 +346,12 @@ scenario("a failing test of the user's is no reason to take out more than the bo
   assert.equal(project.exists("broken"), false);
   assert.equal(project.read("design.py"), "mine\n");
 });
+
+scenario("what the user saves after a kill is no work for a tick that changed nothing", async (project) => {
+  setUp(project);
+  boxAgent(project, { a: [[tickBox("id: a"), reach("ready"), hang], GIVE_UP], b: B });
+  await project.cutShort("SIGKILL");
+  project.write({ "letter.txt": "mine\n" });
+  await project.ralph("needs_person", ["resume"]);
+  assert.equal((await project.report()).boxes[0].status, "pending");
+});

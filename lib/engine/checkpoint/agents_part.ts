@@ -29,8 +29,8 @@ export interface AgentsPart {
   files: Before[];
   /** The files with a change that may be anyone's. */
   unclear: string[];
-  /** Someone else may have changed something. */
-  isShared: boolean;
+  /** The files that someone else may have changed. */
+  shared: string[];
 }
 
 /** One file before and after the agent's own change. The two are the same where the agent has no part in it. */
@@ -70,7 +70,7 @@ export async function agentsPart(site: Site, whole: Span, signs: Signs): Promise
   const changed = await changedFiles(root, whole, signs);
   const conversions = await conversionsOf(root, changed.map(([path]) => path));
   const atBase = whole.base ? await entriesIn(root, whole.base, [...conversions.keys()]) : undefined;
-  const part: AgentsPart = { from: whole.from, to: whole.to, files: [], unclear: [], isShared: false };
+  const part: AgentsPart = { from: whole.from, to: whole.to, files: [], unclear: [], shared: [] };
   const inFrom: [string, Entry][] = [];
   const inTo: [string, Entry][] = [];
   for (const [path, rawFrom, rawTo] of changed) {
@@ -83,7 +83,7 @@ export async function agentsPart(site: Site, whole: Span, signs: Signs): Promise
     if (was !== rawFrom) inFrom.push([path, was]);
     if (is !== rawTo) inTo.push([path, is]);
     if (isUnclear) part.unclear.push(path);
-    if (was !== from || is !== to) part.isShared = true;
+    if (was !== from || is !== to) part.shared.push(path);
     if (was === is) continue;
     const isAsFound = conversion !== undefined && was === from && !isMissing(was);
     part.files.push({ path, entry: was, inCheckpoint: was, ...isAsFound && { inCheckpoint: rawFrom, conversion } });

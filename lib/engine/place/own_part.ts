@@ -102,7 +102,7 @@ export async function ownPart(
     onEvidence: hasCommitted ? "all" : paths.filter((path) => written.has(path)),
     left: left.length > 0 ? left : undefined,
     originals: Object.keys(originals).length > 0 ? originals : undefined,
-    hidden: part.isShared || undefined,
+    hidden: part.shared.some((path) => !isLater(path)) || undefined,
   };
   if (span.from !== whole.from || span.to !== whole.to || span.withoutCommits) await keepTrees(workspace, root, span);
 
