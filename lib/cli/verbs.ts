@@ -69,7 +69,7 @@ export const VERBS: Record<string, Verb[]> = {
     verb("undo <id...>", "take back a box's changes, and reopen it", () => import("./commands/undo.ts"), "undo", TAKES.undo),
     verb("redo <id> <why...>", "reopen a box, and tell its next agent why", task, "redo", TAKES.task),
     verb("monitor [dir]", "show the live dashboard", () => import("./commands/monitor.ts"), "monitor"),
-    verb("steer <text...>", "tell every agent of this run something", () => import("./commands/steer.ts"), "steer", options(["--once", "only the next agent"])),
+    verb("steer [text...]", "tell every agent of this task something", () => import("./commands/steer.ts"), "steer", options(["--once", "only the next agent"], ["--clear", "take back all that stands"])),
     verb("answer <id> <text...>", "answer a box's question, and unpark it", task, "answer", TAKES.task),
     verb("stop [dir]", "pause after this iteration", () => import("./commands/stop.ts"), "stop", options(["--now", "interrupt the agent, and wait until it is gone"])),
     verb("demo", "watch a scripted agent go through the real loop", () => import("./commands/demo.ts"), "demo", options(MONITOR)),

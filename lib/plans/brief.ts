@@ -2,16 +2,20 @@ import { basename, dirname, join, resolve } from "node:path";
 import { stateOf } from "../core/loop/box_state.ts";
 import { composeBrief } from "../core/loop/brief.ts";
 import type { Box } from "../core/tasks/box.ts";
+import { withoutComments } from "../core/tasks/box_line.ts";
+import { titlesAround } from "../core/tasks/box_titles.ts";
 import { familyOf } from "../core/tasks/box_tree.ts";
-import { taskText } from "../core/tasks/task_text.ts";
+import { answerLine, isDecision } from "../core/tasks/decisions.ts";
+import { type TaskText, taskText } from "../core/tasks/task_text.ts";
 import { decodeText } from "../core/text/text_file.ts";
 import type { AgentStep, PlanState } from "../engine/loop/work.ts";
+import type { WrittenPlan } from "../engine/place/place.ts";
 import { GUARDRAILS } from "../store/paths.ts";
 import { withTag } from "../store/task_file.ts";
 import { isUntouched, TEMPLATES } from "../store/templates.ts";
 import { readBytes, statOf } from "../system/files.ts";
-import { askGit } from "../system/git.ts";
-import { maskAll } from "../system/secrets.ts";
+import { mask } from "../system/secrets.ts";
+import { logLines, neededWork, ownCommits } from "./earlier_work.ts";
 
 /** What a kind of work brings to a brief. */
 export interface BriefTerms {
@@ -20,7 +24,9 @@ export interface BriefTerms {
   /** Where the agent works, if that is elsewhere. */
   worktree?: string;
   /** By its path as the agent sees it. */
-  task: { path: string; bytes: Uint8Array; boxes?: Box[] };
+  task: WrittenPlan;
+  /** The plan as it is now, where the agent has an older one. */
+  latest?: WrittenPlan;
   rules: string;
   /** More paragraphs on how the work stands. */
   state?: string[];
@@ -59,29 +65,46 @@ function specsBeside(dir: string, path: string): string | undefined {
     : undefined;
 }
 
+/** The plan has each answer with its secrets masked. While that stands, agents get the answer as it was given. */
+function decisionsIn({ record }: PlanState, boxes: Box[], { textOf }: TaskText): string[] {
+  return boxes.filter(isDecision).map((box) => {
+    const written = withoutComments(textOf(box)).replace(/^[^[]*\[.*?\]\s*/, "");
+    const given = stateOf(record.boxes, box).answers.at(-1)?.text;
+    return given ? written.replace(answerLine(mask(given)), () => answerLine(given)) : written;
+  });
+}
+
 /** The step that gives an agent its boxes, with all that it would otherwise have to read first. */
 export async function brief(now: PlanState, terms: BriefTerms): Promise<AgentStep> {
   const { given, record } = now;
-  const boxes = terms.task.boxes ?? now.boxes;
-  const { dir, worktree, task: { path, bytes }, rules, state = [], order } = terms;
-  const { prose, headingsOf, textOf } = taskText(withTag(resolve(dir, path)), decodeText(bytes), boxes);
+  const { dir, worktree = dir, task, latest = task, rules, state = [], order } = terms;
+  const read = ({ path, bytes, boxes }: WrittenPlan): TaskText =>
+    taskText(withTag(resolve(dir, path)), decodeText(bytes), boxes);
+  const own = read(task);
+  const current = latest === task ? own : read(latest);
+  const quote = (box: Box): string =>
+    [...own.headingsOf(box).map((heading) => `Under: ${heading}`), own.textOf(box)].join("\n");
+  const family = given.flatMap((box) => familyOf(box, task.boxes));
+  // What the user has said of a box of their own is for the boxes that need it.
+  const usersBoxes = task.boxes.filter(({ human, isQuestion, id = "" }) =>
+    human && !isQuestion && family.some(({ needs }) => needs?.includes(id))
+  );
   const text = composeBrief({
-    rules: [rules, specsBeside(dir, path)].filter(Boolean).join("\n\n"),
-    taskFile: path,
-    prose,
+    rules: [rules, specsBeside(dir, task.path)].filter(Boolean).join("\n\n"),
+    taskFile: task.path,
+    prose: current.prose,
+    decisions: decisionsIn(now, latest.boxes, current),
     signs: { file: GUARDRAILS, text: readSigns(dir) },
     state: [...state, checkState(now)],
-    commits: maskAll(await askGit(worktree ?? dir, ["log", "-5", "--no-show-signature", "--format=%h %<(80,trunc)%s"]))
-      ?.replace(/ +$/gm, ""),
-    // Those of another job would mislead.
-    closingWords: worktree ? undefined : record.closingWords,
+    otherBoxes: titlesAround(given, latest.boxes),
+    commits: (await logLines(worktree, "-5")).join("\n"),
+    closingWords: task.boxes.length === 0 ? record.closingWords : undefined,
     order,
-    boxText: given.map((box) => [...headingsOf(box).map((heading) => `Under: ${heading}`), textOf(box)].join("\n"))
-      .join("\n\n"),
+    boxText: given.map(quote).join("\n\n"),
+    needed: await neededWork(worktree, now, task.boxes),
+    ownCommits: await ownCommits(worktree, now),
     attempts: given.flatMap((box) => stateOf(record.boxes, box).attempts),
-    answers: [undefined, ...given.flatMap((box) => familyOf(box, boxes))].flatMap((box) =>
-      stateOf(record.boxes, box).answers
-    ),
+    answers: [undefined, ...usersBoxes, ...family].flatMap((box) => stateOf(record.boxes, box).answers),
   });
   return { kind: "work", ...text };
 }

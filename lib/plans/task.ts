@@ -2,12 +2,12 @@ import { relative, resolve } from "node:path";
 import type { Box } from "../core/tasks/box.ts";
 import { oneLine } from "../core/text/plain_text.ts";
 import type { AgentStep, PlanState } from "../engine/loop/work.ts";
-import { PROGRESS } from "../store/paths.ts";
+import { NOTES, PROGRESS } from "../store/paths.ts";
 import { createMemoryFiles } from "../store/templates.ts";
 import { readBytes } from "../system/files.ts";
 import { brief } from "./brief.ts";
 import type { WorkKind } from "./kind.ts";
-import { closingRules, COMMIT_STEP, fill, verifyStep } from "./prompt_text.ts";
+import { CLOSING_WORDS_STEP, closingRules, commitStep, fill, verifyStep } from "./prompt_text.ts";
 import template from "./prompts/task.md" with { type: "text" };
 
 export const FRESH_AGENT =
@@ -26,7 +26,7 @@ export interface TaskWording {
 
 const MOST_NAMED = 10;
 
-function order({ boxes, given, isHeld }: PlanState): string {
+function order({ boxes, given, isHeld }: PlanState, notes: string): string {
   const cite = ({ line, description }: Box): string =>
     `(line ${line}): ${oneLine(description, given.length > 1 ? 60 : 300)}`;
   if (isHeld) {
@@ -41,17 +41,23 @@ function order({ boxes, given, isHeld }: PlanState): string {
     const list = given.slice(0, MOST_NAMED).map((box) => `\n- ${cite(box)}`).join("");
     return `Do these ${given.length} boxes and no more, and end the iteration:${list}${rest}`;
   }
-  return boxes.length > 0
+  const work = boxes.length > 0
     ? "No box is for you, yet the work is not done: fix what ralph's notes name."
-    : "Work on the task.";
+    : `Work on the task. Earlier agents' notes are ${notes}.`;
+  return `${work} When all the work is done, put \`<ralph>COMPLETE</ralph>\` where the other markers go.`;
 }
 
 /** The brief for the boxes of the file at `path` from the project's folder. */
 export function taskBrief(dir: string, path: string, now: PlanState, wording: TaskWording): Promise<AgentStep> {
   const { state, ...words } = wording;
-  const rules = fill(template, { ...words, taskFile: path, verify: verifyStep(now.check) });
+  const rules = fill(template, {
+    ...words,
+    taskFile: path,
+    verify: verifyStep(now.check),
+    closingWords: CLOSING_WORDS_STEP,
+  });
   const bytes = readBytes(resolve(dir, path)) ?? new Uint8Array();
-  return brief(now, { dir, task: { path, bytes }, rules, state, order: order(now) });
+  return brief(now, { dir, task: { path, bytes, boxes: now.boxes }, rules, state, order: order(now, words.notes) });
 }
 
 /** A task file, worked through with the built-in prompt. */
@@ -60,7 +66,7 @@ export function taskKind(dir: string, taskFile: string): WorkKind {
   const wording = {
     setting: FRESH_AGENT,
     notes: `in \`${PROGRESS}\``,
-    finish: COMMIT_STEP,
+    finish: commitStep([name, ...NOTES]),
     rules: closingRules(dir, name, true),
   };
   return {

@@ -12,6 +12,8 @@ const schema = z.object({
   box: z.optional(z.string()),
   /** For steering that only one agent is to hear. */
   once: z.optional(z.boolean()),
+  /** For steering that stands: the title of the unfinished work whose agents have heard it. */
+  heardBy: z.optional(z.string()),
   /** The loop's, once it has carried the request out or failed to. */
   reply: z.optional(z.object({ ok: z.boolean(), text: z.string() })),
 });
@@ -40,5 +42,9 @@ export function readRequests(project: Project): Request[] {
     return request ? [{ ...request, id }] : [];
   });
 }
+
+/** All the steering, or only what the work with this title is to hear. */
+export const readSteering = (project: Project, title?: string): Request[] =>
+  readRequests(project).filter(({ kind, heardBy = title }) => kind === "steer" && (!title || heardBy === title));
 
 export const removeRequest = (project: Project, id: string): void => remove(join(folder(project), id));

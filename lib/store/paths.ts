@@ -11,6 +11,9 @@ export const ATTRIBUTES = ".ralph/.gitattributes";
 export const CONFIG = ".ralph/config.json";
 export const RALPHRC = ".ralphrc";
 
+/** What agents hand on to each other, and the rule by which git merges it. */
+export const NOTES = [PROGRESS, GUARDRAILS, ATTRIBUTES];
+
 export const ACTIVITY_LOG = ".ralph/activity.log";
 export const ERRORS_LOG = ".ralph/errors.log";
 export const DETACHED_LOG = ".ralph/detached.log";

@@ -1,13 +1,15 @@
 import { Buffer } from "node:buffer";
 import { join } from "node:path";
 import { formatCount } from "../../core/text/format.ts";
+import { oneLine } from "../../core/text/plain_text.ts";
 import { UsageError, UserError } from "../../core/user_error.ts";
 import { workCandidates } from "../../store/find_work.ts";
-import { postRequest, readRequests } from "../../store/inbox.ts";
+import { postRequest, readSteering, removeRequest } from "../../store/inbox.ts";
 import { RALPH_DIR } from "../../store/paths.ts";
 import { openProject, type Project } from "../../store/project.ts";
-import { runningLoop } from "../../store/run_lock.ts";
+import { isInsideLoop, runningLoop } from "../../store/run_lock.ts";
 import { isFolder } from "../../system/files.ts";
+import { mask } from "../../system/secrets.ts";
 import { print } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
 
@@ -20,10 +22,10 @@ function assertFits(project: Project, text: string): void {
     const sizes = `${formatCount(bytes)} bytes, and ${formatCount(MOST_BYTES)} fit`;
     throw new UsageError(`The message is too long: ${sizes}. Put it in a file, and tell the agent to read that.`);
   }
-  const waiting = readRequests(project).filter(({ kind }) => kind === "steer").map((request) => request.text).join("");
+  const waiting = readSteering(project).map((request) => request.text).join("");
   if (Buffer.byteLength(waiting) + bytes > MOST_BYTES) {
     throw new UserError(
-      "Earlier messages already fill the prompt. Put this one in the task file, or in .ralph/guardrails.md.",
+      "Earlier messages already fill the prompt. Take them back with `ralph steer --clear`, or put this one in the task file.",
     );
   }
 }
@@ -40,11 +42,21 @@ export function sendSteering(project: Project, message: string, once = false): s
   postRequest(project, { kind: "steer", text, once });
   if (!running) return `No loop is running, so the next run's ${once ? "first prompt" : "prompts"} will have it.`;
   return `Sent. The agent gets it now if it can, ${
-    once ? "or else in the next prompt" : "and so does every later one in this run"
+    once ? "or else in the next prompt" : "and so does every later one, until the task is done"
   }.`;
 }
 
-export async function steer({ args, options }: Call): Promise<number> {
-  print(sendSteering(await openProject(), args.join(" "), Boolean(options.once)));
+function clearSteering(project: Project): string {
+  if (isInsideLoop(project)) throw new UserError("Only the user can clear steering, not an agent that ralph started.");
+  const messages = readSteering(project);
+  for (const { id } of messages) removeRequest(project, id);
+  const list = messages.map(({ text }) => `  ${oneLine(mask(text))}`).join("\n");
+  return list ? `No later prompt will have:\n${list}` : "There was no steering to clear.";
+}
+
+export async function steer({ args, options: { once, clear } }: Call): Promise<number> {
+  if (clear && (once || args.length > 0)) throw new UsageError("--clear goes alone. Send a new message after it.");
+  const project = await openProject();
+  print(clear ? clearSteering(project) : sendSteering(project, args.join(" "), Boolean(once)));
   return 0;
 }

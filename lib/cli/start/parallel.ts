@@ -3,8 +3,10 @@ import { withComments } from "../../core/tasks/box_comments.ts";
 import { listSome, plural } from "../../core/text/format.ts";
 import { oneLine, plainText } from "../../core/text/plain_text.ts";
 import { UsageError, UserError } from "../../core/user_error.ts";
+import { planState } from "../../engine/loop/work_status.ts";
 import type { Run } from "../../engine/run/run.ts";
 import { carryTaskHere } from "../../engine/workspace/stored_task.ts";
+import { workOf } from "../../plans/kind.ts";
 import { CommittedTasks, taskPath, type TasksAtCommit } from "../../plans/parallel/committed_tasks.ts";
 import type { Publish } from "../../plans/parallel/conclusion.ts";
 import { inPlanOrder, readyJobs } from "../../plans/parallel/job.ts";
@@ -82,7 +84,7 @@ export async function assertTaskShared({ spec }: Prepared, tip: string, lacking:
 }
 
 /** What --dry-run shows of jobs: their groups, and the first one's prompt. */
-async function printJobs({ spec, preview }: Prepared, atCommit: TasksAtCommit, runName: string): Promise<void> {
+async function printJobs({ kind, spec, preview }: Prepared, atCommit: TasksAtCommit, runName: string): Promise<void> {
   const { worktree: isAlone } = spec.config.settings;
   const [first] = isAlone ? inPlanOrder(readyJobs(atCommit)) : readyJobs(atCommit);
   if (!first) return print(`\nNo box is ${atCommit.jobs.length > 0 ? "ready" : "open"}, so no job would run.`);
@@ -90,10 +92,10 @@ async function printJobs({ spec, preview }: Prepared, atCommit: TasksAtCommit, r
     const name = group === spec.config.settings.defaultGroup ? "Jobs with no group" : `Group ${group}`;
     print(`\n${name}\n${table(members.map(({ id, box }) => [id, oneLine(withComments(box))]))}`);
   }
-  const { dir, record: { state: record }, check } = preview;
-  const now = { iteration: 1, boxes: [], given: [first.box], record, check, hasUncommittedChanges: false };
+  const { dir } = preview;
+  const now = planState(workOf(kind, preview), 1, [first.box]);
   const task = { ...atCommit, path: taskPath(spec.project, spec.taskFile!) };
-  const { prompt, closing } = await jobBrief(first, now, { dir, worktree: dir, runName, task, isAlone });
+  const { prompt, closing } = await jobBrief(first, now, { dir, worktree: dir, runName, task, latest: task, isAlone });
   print(`\nThe prompt of ${first.id}:\n\n${plainText(`${prompt}\n\n${closing}`)}`);
 }
 

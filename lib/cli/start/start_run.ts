@@ -12,7 +12,7 @@ import { verify } from "../../engine/verifiers/verifier.ts";
 import { workOf } from "../../plans/kind.ts";
 import { switchToBranch } from "../../project/branch.ts";
 import { readyForPullRequest } from "../../project/github/branches.ts";
-import { readRequests } from "../../store/inbox.ts";
+import { readSteering } from "../../store/inbox.ts";
 import { lastRunFile, type RunCommand } from "../../store/last_run.ts";
 import { assertNoLoop, sharingCheckout, withRunLock } from "../../store/run_lock.ts";
 import { workBranchFile } from "../../store/work_branch.ts";
@@ -51,7 +51,8 @@ async function printPrompt({ kind, spec, preview }: Prepared): Promise<void> {
   const work = workOf(kind, preview);
   const step = await work.plan(planState(work, 1));
   const findings = await verify(RECORDED, { workspace: preview, policy: work.policy });
-  const steering = readRequests(spec.project).filter(({ kind }) => kind === "steer").map(({ text }) => text);
+  const steering = readSteering(spec.project, spec.title)
+    .filter(({ heardBy }) => !heardBy || !preview.tampering.hasNewTask).map(({ text }) => text);
   print(
     plainText(
       step.kind === "halt"

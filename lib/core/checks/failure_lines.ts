@@ -6,6 +6,19 @@ const FAILURE = /fail|error|assert|panic|exception|\b(not ok|expected|received|a
 /** A test's name may hold any of those words, and a count may be of none. */
 const HARMLESS = /^\s*(ok\b|[✔✓√]|# Subtest|=== RUN|(--- )?PASS)|\bPASSED\b|\.\.\. ok\b/;
 const NONE = /\b0 (fail|error)\w*|\b(fail|error)\w*[ :=]+0\b/gi;
+/** Whole lines, and stricter than HARMLESS, since these are left out. TAP follows a test with a block of YAML. */
+const PASSING_TEST = new RegExp(
+  String.raw`^(?:${
+    [
+      String.raw` *ok \d+\b.*(?:\n +---\n(?: +\w+: .*\n)* +\.\.\.)?`,
+      String.raw` *(?:[✔✓√] |# Subtest: |=== (?:RUN|PAUSE|CONT) |--- PASS: |PASS |\(pass\) ).*`,
+      String.raw`ok +\t.*`,
+      String.raw`\S+::.* PASSED(?: +\[ *\d+%\])?`,
+      String.raw`.* \.\.\. ok(?: \(.*\))?`,
+    ].join("|")
+  })$\n?`,
+  "gm",
+);
 const BANNER = /^([=_-])\1{2}.*\1{3}$/;
 const LONGEST_LINE = 500;
 const EARLIER_LINES = 5;
@@ -16,6 +29,9 @@ export function failureLines(output: string): string[] {
   const telling = lines.filter((line) => !HARMLESS.test(line) && FAILURE.test(line.replace(NONE, "")));
   return [...new Set(telling.map((line) => line.trim()))];
 }
+
+/** A failed check's output, for a reader who has to find the failure. */
+export const withoutPassingTests = (output: string): string => output.replace(PASSING_TEST, "").trimEnd() || output;
 
 /** The line that says most of why a command failed. */
 export const gistOf = (output: string): string =>

@@ -32,6 +32,8 @@ export interface BoxAttempt {
   words: string;
   files: string;
   why: string;
+  /** What it added to the progress notes. */
+  note?: string;
 }
 
 export interface Answer {
@@ -121,7 +123,7 @@ export function groundsOf(states: BoxStates, box: Box): Grounds | undefined {
 }
 
 export const proofsOf = (states: BoxStates, boxes: readonly Box[], checkPasses: boolean): Proof[] =>
-  boxes.filter(isTicked).map((box) => proofOf(groundsOf(states, box), checkPasses));
+  boxes.filter((box) => isTicked(box) && !box.isQuestion).map((box) => proofOf(groundsOf(states, box), checkPasses));
 
 /** The boxes that an agent could start on now, in the plan's order, with the postponed ones last. */
 export function readyBoxes(states: BoxStates, boxes: readonly Box[], unit?: Unit): Box[] {
@@ -135,13 +137,15 @@ export interface Question {
   text: string;
 }
 
-/** What the boxes want of the user. A parked box is among the questions, with its reason. */
+/** What the boxes want of the user. Among the questions are the parked boxes, with their reasons, and the plan's own. */
 export interface Waiting {
   parked: string[];
   questions: Question[];
   /** The open boxes that are for a person. */
   yours: Question[];
 }
+
+const asQuestion = (box: Box): Question => ({ id: boxId(box), text: box.description });
 
 export function waitingOn(boxes: readonly Box[], states: BoxStates): Waiting {
   const open = boxes.filter(isOpen);
@@ -155,9 +159,10 @@ export function waitingOn(boxes: readonly Box[], states: BoxStates): Waiting {
     parked: parkings.map(({ id }) => id),
     questions: [
       ...parkings,
+      ...open.filter(({ isQuestion }) => isQuestion).map(asQuestion),
       ...boxes.filter(({ status }) => status !== "skipped").flatMap((box) => asked(boxId(box), box.key)),
       ...asked(WHOLE_TASK, WHOLE_TASK),
     ],
-    yours: open.filter(({ human }) => human).map((box) => ({ id: boxId(box), text: box.description })),
+    yours: open.filter(({ human }) => human).map(asQuestion),
   };
 }

@@ -1,4 +1,8 @@
-import { plainText } from "../text/plain_text.ts";
+import type { Box } from "../tasks/box.ts";
+import { TITLE_LENGTH } from "../tasks/box_titles.ts";
+import { oneLine, plainText } from "../text/plain_text.ts";
+import { lastSentences } from "../text/sentences.ts";
+import { attemptsLead, tellAttempts } from "./box_attempt.ts";
 import type { Answer, BoxAttempt } from "./box_state.ts";
 import { MOST_NOTE_BYTES } from "./notes.ts";
 
@@ -15,21 +19,34 @@ interface Quote {
   mostBytes: number;
 }
 
+/** What came of a finished box. Each commit is an id and a subject. */
+export interface DoneWork {
+  box: Box;
+  words?: string;
+  commits: string[];
+}
+
 /** All that one agent is told. */
 export interface BriefFacts {
   /** The same for every iteration of the run. */
   rules: string;
   taskFile: string;
   prose: string;
+  /** Each is a question with its answer. */
+  decisions: string[];
   signs: { file: string; text: string };
   /** Paragraphs on how the work stands now. */
   state: string[];
+  otherBoxes: string;
   commits?: string;
   closingWords?: string;
   /** Says which work is this agent's. */
   order: string;
   /** The boxes as they are written, below their headings. */
   boxText: string;
+  /** The boxes that these need. */
+  needed: DoneWork[];
+  ownCommits: string[];
   attempts: BoxAttempt[];
   answers: Answer[];
 }
@@ -55,22 +72,34 @@ export function fenced(text: string): string {
 /** Room for a quote's fences, and for the blank lines round it. */
 const FRAME_BYTES = 50;
 
-/** Gives each quote its room, in the order of their need. */
-function fitted<Name extends string>(quotes: Record<Name, Quote>, room: number): Record<Name, string> {
-  const entries = Object.entries<Quote>(quotes).filter(([, { text }]) => text?.trim());
-  room -= entries.reduce((sum, [, { lead }]) => sum + bytesOf(lead) + FRAME_BYTES, 0);
-  return Object.fromEntries(entries.map(([name, { lead, text, mostBytes }]) => {
-    const kept = excerpt(plainText(text!).trim(), Math.min(mostBytes, room));
-    room -= bytesOf(kept);
-    return [name, `${lead}\n\n${fenced(kept)}`];
-  })) as Record<Name, string>;
+/** A shorter excerpt would say nothing. */
+const LEAST_BYTES = 150;
+
+/** Gives each quote its room, in the order of their need. One that gets none is left out. */
+function fitted<Name extends string>(quotes: Record<Name, Quote>, room: number): Partial<Record<Name, string>> {
+  const kept: Partial<Record<Name, string>> = {};
+  for (const name in quotes) {
+    const { lead, text = "", mostBytes } = quotes[name];
+    const most = Math.min(mostBytes, room - bytesOf(lead) - FRAME_BYTES);
+    if (text.trim() === "" || most < LEAST_BYTES) continue;
+    const quote = `${lead}\n\n${fenced(excerpt(plainText(text).trim(), most))}`;
+    kept[name] = quote;
+    room -= bytesOf(`${quote}\n\n`);
+  }
+  return kept;
 }
 
-const tellAttempt = ({ iteration, words, files, why }: BoxAttempt): string =>
-  [`Iteration ${iteration}: ${why}`, files && `  It wrote: ${files}`, words && `  It said: ${words}`]
-    .filter(Boolean).join("\n");
-
 const tellAnswer = ({ question, text }: Answer): string => question ? `Asked: ${question}\nAnswer: ${text}` : text;
+
+/** The boxes share the room equally, so that none is cut in the middle of a sentence. */
+function tellWork(works: DoneWork[], mostBytes: number): string {
+  return works.map(({ box, words = "", commits }) => {
+    const head = [oneLine(box.description, TITLE_LENGTH), ...commits.map((commit) => `  Commit: ${commit}`)].join("\n");
+    const room = Math.floor(mostBytes / works.length) - bytesOf(head) - 15;
+    const said = room < LEAST_BYTES ? "" : oneLine(lastSentences(words, room), Infinity);
+    return said ? `${head}\n  It said: ${said}` : head;
+  }).join("\n");
+}
 
 const paragraphs = (...parts: (string | undefined)[]): string => parts.filter(Boolean).join("\n\n");
 
@@ -78,29 +107,37 @@ const paragraphs = (...parts: (string | undefined)[]): string => parts.filter(Bo
 export function composeBrief(facts: BriefFacts): { prompt: string; closing: string } {
   const { rules, taskFile, state, order, signs: { file } } = facts;
   const ownWords = bytesOf(paragraphs(rules, "## How things stand", ...state, "## Your work", order));
-  const { answers, box, attempts, signs, prose, words, commits } = fitted({
+  const { answers, box, decisions, attempts, earlier, signs, prose, needed, others, words, commits } = fitted({
     answers: {
       lead: "The user has answered. Go by this:",
       text: facts.answers.map(tellAnswer).join("\n\n"),
       mostBytes: 5000,
     },
     box: { lead: `As \`${taskFile}\` has it:`, text: facts.boxText, mostBytes: 6000 },
-    attempts: {
-      lead: "Earlier attempts left it open. Do not repeat what did not work:",
-      text: facts.attempts.map(tellAttempt).join("\n"),
-      mostBytes: 1500,
+    decisions: {
+      lead: `## Decisions\n\nThe user has settled these, in \`${taskFile}\`. They outrank the boxes' wording.`,
+      text: facts.decisions.join("\n"),
+      mostBytes: 4000,
     },
+    attempts: {
+      lead: attemptsLead(facts.attempts),
+      text: tellAttempts(facts.attempts, facts.answers),
+      mostBytes: 2500,
+    },
+    earlier: { lead: "It has these commits already:", text: facts.ownCommits.join("\n"), mostBytes: 500 },
     signs: {
       lead: `## Signs\n\nLessons from earlier failures, from \`${file}\`. Follow them.`,
       text: facts.signs.text,
       mostBytes: 2000,
     },
-    prose: { lead: `## The task\n\nFrom \`${taskFile}\`, without its boxes:`, text: facts.prose, mostBytes: 3000 },
-    words: { lead: "The last agent ended with these words:", text: facts.closingWords, mostBytes: 850 },
+    prose: { lead: `## The task\n\nFrom \`${taskFile}\`, without its boxes:`, text: facts.prose, mostBytes: 5000 },
+    needed: { lead: "It builds on these finished boxes:", text: tellWork(facts.needed, 2000), mostBytes: 2500 },
+    others: { lead: "The other boxes, which are not yours:", text: facts.otherBoxes, mostBytes: 2000 },
+    words: { lead: "The last agent ended with these words:", text: facts.closingWords, mostBytes: 1200 },
     commits: { lead: "The last commits:", text: facts.commits, mostBytes: 500 },
   }, MOST_PROMPT_BYTES - MOST_NOTE_BYTES - SANDBOX_BYTES - ownWords);
   return {
-    prompt: paragraphs(rules, prose, signs, "## How things stand", ...state, commits, words),
-    closing: paragraphs("## Your work", order, box, attempts, answers),
+    prompt: paragraphs(rules, prose, decisions, signs, "## How things stand", ...state, others, commits, words),
+    closing: paragraphs("## Your work", order, box, needed, earlier, attempts, answers),
   };
 }

@@ -1,4 +1,5 @@
 import { Buffer } from "node:buffer";
+import { withoutPassingTests } from "../checks/failure_lines.ts";
 import { listSome } from "../text/format.ts";
 import { indent, oneLine, plainText } from "../text/plain_text.ts";
 import { blocking, type Finding, itemsOf } from "./finding.ts";
@@ -48,7 +49,8 @@ function handOver({ box, written, lastFailedCommand }: NonNullable<NoteFacts["la
 function noteOn(lead: string, findings: Finding[]): Note {
   const output = findings.find((finding) => finding.output !== undefined)?.output;
   if (output === undefined) return { lead, body: bullets(itemsOf(findings)) };
-  return { lead, body: indent(plainText(output).trimEnd() || "(it printed nothing)", "    "), keepEnd: true };
+  const failure = withoutPassingTests(plainText(output).trimEnd());
+  return { lead, body: indent(failure || "(it printed nothing)", "    "), keepEnd: true };
 }
 
 function* gather(facts: NoteFacts): Generator<Note> {

@@ -67,6 +67,8 @@ export interface IterationResult {
   text?: string;
   /** The end of the last message that says more than a marker. */
   summary?: string;
+  /** What it added to the progress notes. */
+  note?: string;
   contextTokens?: number;
   /** The last files that it reported writing. */
   written: string[];

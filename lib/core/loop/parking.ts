@@ -1,4 +1,4 @@
-import { type Box, isOpen, tally } from "../tasks/box.ts";
+import { type Box, boxId, isOpen, tally } from "../tasks/box.ts";
 import { plural } from "../text/format.ts";
 import { oneLine, shellQuote } from "../text/plain_text.ts";
 import { type BoxStates, type Parking, parkingOf, waitingOn } from "./box_state.ts";
@@ -52,10 +52,13 @@ export function nothingReady(boxes: readonly Box[], states: BoxStates, { check, 
 
   const reason = OF_ONE_BOX.find((one) => reasons.includes(one)) ?? "needs_person";
   const only = parked.length === 1 ? ` ${parked[0]}: ${oneLine(questions[0].text, 600)}` : "";
+  const question = boxes.find((box) => isOpen(box) && box.isQuestion);
   const next = parked.length > 0
     ? `Answer with \`ralph answer ${shellQuote(parked[0])} TEXT\`, or skip it with \`ralph task skip ${
       shellQuote(parked[0])
     }${taskFlag}\``
+    : question
+    ? `Answer with \`ralph answer ${shellQuote(boxId(question))} TEXT\``
     : yours.length > 0
     ? `Do your boxes, and tick each, as with \`ralph task complete ${shellQuote(yours[0].id)}${taskFlag}\``
     : "See what the open boxes need";

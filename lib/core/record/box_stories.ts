@@ -18,6 +18,9 @@ export interface BoxStory {
   files: string[];
 }
 
+export const closingWordsOf = ({ launches }: BoxStory): string | undefined =>
+  launches.findLast(({ kind, summary }) => kind === "work" && summary)?.summary;
+
 function boxesNamedIn(entry: JournalEntry): Box[] {
   if (entry.type === "iteration_started") return entry.given ?? [];
   return entry.type === "ticked" || entry.type === "judged" || entry.type === "undone" ? entry.boxes : [];

@@ -29,7 +29,7 @@ export interface RecordState {
   landing?: Landing;
   /** What boxes have been parked with in this run, since the last progress. */
   parkedInARow: Parking[];
-  /** The end of the last agent's last message. */
+  /** Where the task has no boxes: the end of the last agent's last message. */
   closingWords?: string;
   /** The files of format 1 that have been taken in. */
   carriedOver: string[];

@@ -1,4 +1,5 @@
 import { oneLine } from "../text/plain_text.ts";
+import { lastSentences } from "../text/sentences.ts";
 
 /** What the agent signalled in its own words. */
 export interface Markers {
@@ -86,11 +87,12 @@ export function withBlockInBrief(message: string): string {
 
 const SUMMARY_LENGTH = 1000;
 
-/** The end of a message, without what is only for ralph to read. Whole paragraphs, where they fit. */
+/** The end of a message, without what is only for ralph to read. Whole paragraphs where they fit, or else sentences. */
 export function summaryOf(message: string): string | undefined {
-  const words = message.slice(-5 * SUMMARY_LENGTH).replace(MARKER, "").split(BLOCK_START)[0].trim();
-  const end = words.slice(-SUMMARY_LENGTH).toWellFormed();
-  return (end === words ? end : end.split(/\n\s*\n/).slice(1).join("\n\n") || `…${end}`) || undefined;
+  const words = message.slice(-5 * SUMMARY_LENGTH).replace(MARKER, "").replace(REASON_ON_MANY_LINES, "")
+    .split(BLOCK_START)[0].trim();
+  if (words.length <= SUMMARY_LENGTH) return words || undefined;
+  return words.slice(-SUMMARY_LENGTH).split(/\n\s*\n/).slice(1).join("\n\n") || lastSentences(words, SUMMARY_LENGTH);
 }
 
 const MOST_QUESTIONS = 10;

@@ -4,6 +4,7 @@ import { type Box, isOpen } from "./box.ts";
 import { readBoxComments } from "./box_comments.ts";
 import { detailsBeneath } from "./box_details.ts";
 import { type BoxLine, indentOf, readBoxLine, withoutComments } from "./box_line.ts";
+import { asksSomething } from "./decisions.ts";
 import { misplacedSetting, readFrontMatter } from "./front_matter.ts";
 import { outline, type Place } from "./markdown_outline.ts";
 import type { TaskFile } from "./parsed_tasks.ts";
@@ -50,8 +51,10 @@ export function parseMarkdownTasks(text: string): TaskFile {
     while (place.kind === "item" && (enclosingLevels.at(-1) ?? -1) >= place.level) enclosingLevels.pop();
 
     if (place.kind === "item" && written?.description) {
-      const reading = readBoxComments([written.rest, ...place.wrapped].join("\n"));
-      const box = { ...toBox(written, line, enclosingLevels.length, place.optional), ...reading.comments };
+      const paragraph = [written.rest, ...place.wrapped].join("\n");
+      const reading = readBoxComments(paragraph);
+      const box: Box = { ...toBox(written, line, enclosingLevels.length, place.optional), ...reading.comments };
+      if (box.human && asksSomething(paragraph)) box.isQuestion = true;
       const details = detailsBeneath(lines, index);
       boxes.push(details ? { ...box, details } : box);
       for (const message of reading.warnings) warnings.push({ line, message });

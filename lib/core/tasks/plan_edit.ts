@@ -4,6 +4,7 @@ import { UserError } from "../user_error.ts";
 import { type Box, findBox, isOpen } from "./box.ts";
 import { readBoxLine } from "./box_line.ts";
 import { DataPlan } from "./data_tasks.ts";
+import { answerEdit } from "./decisions.ts";
 import { isKiro, isOpenSpec } from "./markdown_dialects.ts";
 import { orderProblem } from "./order_problem.ts";
 import { partsOf } from "./select_box.ts";
@@ -14,6 +15,8 @@ import { lastLineOf } from "./task_text.ts";
 export interface PlanEdit {
   kind: "add" | "skip" | "complete" | "incomplete";
   text: string;
+  /** For a question that is completed. */
+  answer?: string;
 }
 
 export function namedBox(file: string, boxes: readonly Box[], name: string): Box {
@@ -82,13 +85,12 @@ function skip(name: string, bytes: Uint8Array, boxes: Box[], box: Box): [Uint8Ar
 }
 
 /** The file with the change, in which no other byte differs, and the boxes that it is about, as they are then. */
-export function editPlan(name: string, bytes: Uint8Array, { kind, text }: PlanEdit): [Uint8Array, Box[]] {
+export function editPlan(name: string, bytes: Uint8Array, { kind, text, answer }: PlanEdit): [Uint8Array, Box[]] {
   const { boxes } = parseTaskFile(name, bytes);
   if (kind === "add") return add(name, bytes, boxes, text);
   const box = namedBox(basename(name), boxes, text);
   if (kind === "skip") return skip(name, bytes, boxes, box);
-  return [setMark(name, bytes, box, kind === "complete"), [{
-    ...box,
-    status: kind === "complete" ? "completed" : "pending",
-  }]];
+  const answered = answer ? editText(bytes, answerEdit(decodeText(bytes), boxes, box, answer)) : bytes;
+  const isDone = kind === "complete";
+  return [setMark(name, answered, box, isDone), [{ ...box, status: isDone ? "completed" : "pending" }]];
 }

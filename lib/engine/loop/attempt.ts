@@ -4,6 +4,7 @@ import type { Stop } from "../../core/loop/stop.ts";
 import { type Emit, notice } from "../../core/record/run_event.ts";
 import { type Box, isOpen, keysOf } from "../../core/tasks/box.ts";
 import type { InstalledAgent } from "../../store/agent_choice.ts";
+import { watchNotes } from "../../store/progress_notes.ts";
 import { throwIfStopped } from "../../system/deadline.ts";
 import type { Lineup } from "../run/agent_pool.ts";
 import { restoreState, type Run } from "../run/run.ts";
@@ -89,9 +90,10 @@ export async function attempt(run: Run, work: Work, step: AgentStep, background:
     const aboutFiles = await place.bringBack(given, emit);
     const launchWith = (steering: string[]): Promise<IterationResult> =>
       launch(promptFor(work, step, findings, steering, { last, aboutFiles }));
+    const readNote = watchNotes(workspace.dir);
     const result = await withSteering(run, work, emit, launchWith);
     await restoreState(run);
-    return result;
+    return { ...result, note: readNote() };
   };
   const take = (observed: Observed, { markers }: IterationResult): Promise<Observed> =>
     place.end(observed, markers, emit);

@@ -14,8 +14,6 @@ import type { Workspace } from "../workspace/workspace.ts";
 import { checkWork } from "./check_work.ts";
 import { type Work } from "./work.ts";
 
-const WORDS_KEPT = 800;
-
 /** Sets a box aside, unless an answer has come while its agent worked: that may be just what the agent lacked. */
 export function parkBox({ workspace: { record } }: Run, box: Box, why: Stop, emit: Emit): void {
   if (record.of(box).hasNewAnswer) return emit({ type: "answers_heard", keys: [box.key] });
@@ -47,7 +45,7 @@ export function recordAttempt(
     const ticks = { hasTick: outcome.ticked > 0, hasFailedTick: outcome.tenure?.hasFailedTick };
     emit({ type: "attempted", key: leftOpen.key, attempt: maskAll(attemptOf(outcome)), ...ticks });
   }
-  if (policy.byBox) emit({ type: "closing_words", text: outcome.text?.trim().slice(-WORDS_KEPT).toWellFormed() });
+  if (policy.byBox && outcome.boxes.total === 0) emit({ type: "closing_words", text: outcome.summary });
 }
 
 /** How a run ends when it has open boxes and none to give. `last` is what the latest was parked with. */

@@ -1,3 +1,4 @@
+import type { BoxStory } from "../../core/record/box_stories.ts";
 import type { Place } from "../place/place.ts";
 import type { Changes, IterationResult } from "../../core/loop/outcome.ts";
 import type { Policy } from "../../core/loop/policy.ts";
@@ -29,6 +30,8 @@ export interface PlanState {
   boxes: Box[];
   given: Box[];
   record: Readonly<RecordState>;
+  /** What has happened to a box over all runs. The first call reads the whole record. */
+  storyOf(box: Box): BoxStory;
   check?: string;
   checkPassed?: boolean;
   /** The given box was ticked and broke the check, so the only job is to fix that. */

@@ -2,9 +2,11 @@ import { proofsOf, readyBoxes } from "../../core/loop/box_state.ts";
 import type { Finding } from "../../core/loop/finding.ts";
 import { composeNotes, type NoteFacts } from "../../core/loop/notes.ts";
 import type { Changes, Outcome, RunStatus, Tenure, Turn, WorkStatus } from "../../core/loop/outcome.ts";
+import { type BoxStory, storiesOf } from "../../core/record/box_stories.ts";
 import { type Box, isOpen, isTicked, keysOf, tally } from "../../core/tasks/box.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import type { InstalledAgent } from "../../store/agent_choice.ts";
+import { readJournalAt } from "../../store/journal.ts";
 import { maskAll } from "../../system/secrets.ts";
 import type { Run } from "../run/run.ts";
 import type { WorkspaceSpec } from "../workspace/spec.ts";
@@ -79,7 +81,13 @@ export function planState(work: Work, iteration: number, given = nextBoxes(work)
   const { workspace, workspace: { check, checkPassed, record: { state: record } }, place } = work;
   const hasUncommittedChanges = workspace.uncommitted().leftovers.length > 0;
   const isHeld = place.held.length > 0;
-  return { iteration, boxes: boxesOf(work), given, record, check, checkPassed, isHeld, hasUncommittedChanges };
+  let stories: PlanState["storyOf"] | undefined;
+  const storyOf = (box: Box): BoxStory => {
+    stories ??= storiesOf(readJournalAt(workspace.record.path));
+    return stories(box);
+  };
+  const boxes = boxesOf(work);
+  return { iteration, boxes, given, record, storyOf, check, checkPassed, isHeld, hasUncommittedChanges };
 }
 
 export function workStatus(work: Work, findings: Finding[]): WorkStatus {

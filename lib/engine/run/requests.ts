@@ -1,6 +1,6 @@
 import type { Stop } from "../../core/loop/stop.ts";
 import { messageOf, UserError } from "../../core/user_error.ts";
-import { type Asked, postRequest, readRequests, removeRequest, type Request } from "../../store/inbox.ts";
+import { type Asked, postRequest, readRequests, readSteering, removeRequest, type Request } from "../../store/inbox.ts";
 import type { Project } from "../../store/project.ts";
 
 export interface RequestHandlers {
@@ -22,18 +22,22 @@ const POLL_MS = 200;
 
 /** Listens for what the user asks from other terminals. */
 export class Requests {
-  /** Every steering message of this run, so that each of its loops can hear them all. */
-  private readonly steering: Request[] = [];
+  /** Every steering message that stands, so that each of the run's loops can hear them all. */
+  private steering: Request[] = [];
   private readonly seen = new Set<string>();
   private readonly heard = new Set<string>();
   /** The steering that was waiting before this run began. */
   private readonly earlier = new Set<string>();
   private readonly timer: ReturnType<typeof setInterval>;
 
-  constructor(private readonly project: Project, private readonly handlers: RequestHandlers) {
-    // Steering keeps, but a pause that was meant for an earlier run must not end this one.
-    for (const { id, kind } of readRequests(project)) {
-      if (kind === "steer") this.earlier.add(id);
+  constructor(
+    private readonly project: Project,
+    private readonly task: { title: string; isNew: boolean },
+    private readonly handlers: RequestHandlers,
+  ) {
+    // Steering keeps, unless its task has been replaced. A pause that was meant for an earlier run must not end this one.
+    for (const { id, kind, heardBy } of readRequests(project)) {
+      if (kind === "steer" && !(task.isNew && heardBy === task.title)) this.earlier.add(id);
       else removeRequest(project, id);
     }
     this.timer = setInterval(() => this.poll(), POLL_MS);
@@ -41,11 +45,11 @@ export class Requests {
 
   async poll(): Promise<void> {
     try {
+      this.takeSteering();
       for (const { id, ...asked } of readRequests(this.project)) {
-        if (this.seen.has(id) || asked.kind === "interrupt") continue;
+        if (this.seen.has(id) || asked.kind === "interrupt" || asked.kind === "steer") continue;
         this.seen.add(id);
-        if (asked.kind === "steer") this.steering.push({ id, ...asked });
-        else if (asked.kind !== "pause") postRequest(this.project, { ...asked, reply: await this.replyTo(asked) }, id);
+        if (asked.kind !== "pause") postRequest(this.project, { ...asked, reply: await this.replyTo(asked) }, id);
         else {
           this.handlers.pause();
           removeRequest(this.project, id);
@@ -69,11 +73,20 @@ export class Requests {
     };
   }
 
-  /** Takes back the steering that was sent to this run and never heard, which would mislead the next piece of work. */
+  /** The steering that agents have heard stands for the task's next run. */
+  keepSteering(): void {
+    for (const { id, ...message } of readSteering(this.project)) {
+      if (this.heard.has(id)) postRequest(this.project, { ...message, heardBy: this.task.title }, id);
+    }
+  }
+
+  /** Ends a finished task's steering, which would mislead the next. Returns what came during this run and was never heard. */
   withdrawSteering(): Request[] {
-    const unheard = readRequests(this.project).filter(({ id, kind }) => kind === "steer" && !this.earlier.has(id));
-    for (const { id } of unheard) removeRequest(this.project, id);
-    return unheard;
+    const ended = readSteering(this.project, this.task.title).filter(({ id, heardBy }) =>
+      heardBy || !this.earlier.has(id)
+    );
+    for (const { id } of ended) removeRequest(this.project, id);
+    return ended.filter(({ heardBy }) => !heardBy);
   }
 
   /** `ralph stop --now` sends the same signal as Ctrl-C, and leaves a request to tell them apart. */
@@ -82,10 +95,16 @@ export class Requests {
     return asked ? { ...end, detail: `by ${asked.text}.` } : end;
   }
 
-  /** The steering that was heard ends with the run. */
   close(): void {
     clearInterval(this.timer);
-    for (const id of this.heard) removeRequest(this.project, id);
+  }
+
+  /** A message whose file is gone has been cleared by the user, unless it was for once and ralph has removed it. */
+  private takeSteering(): void {
+    const stored = readSteering(this.project, this.task.title);
+    const ids = new Set(stored.map(({ id }) => id));
+    const standing = this.steering.filter(({ id, once }) => ids.has(id) || (once && this.heard.has(id)));
+    this.steering = [...standing, ...stored.filter(({ id }) => !standing.some((known) => known.id === id))];
   }
 
   /** A request that cannot be met is the sender's to hear of, and no reason to end the run. */

@@ -165,7 +165,7 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
     showBoxes(run);
     return told;
   };
-  const requests = new Requests(project, { pause, change, failed });
+  const requests = new Requests(project, { title, isNew: hasNewTask }, { pause, change, failed });
 
   const parts = {
     spec,
@@ -257,6 +257,7 @@ function saveEnd({ sessions, workspace, requests, emit, spec }: Run, end: Stop, 
     if (isDone(end) || end.reason === "interrupted" || end.reason === "stagnation_detected") {
       sessions.reset(end.reason);
     }
+    requests.keepSteering();
     for (const { text } of isDone(end) ? requests.withdrawSteering() : []) {
       emit(notice("warn", "STEER", `not delivered, since the work is done: ${text}`));
     }

@@ -1,6 +1,6 @@
 import { whyCannotStart } from "../../core/checks/cannot_start.ts";
 import { digestError, SEARCHED_OUTPUT } from "../../core/checks/error_signature.ts";
-import { excerpt } from "../../core/checks/failure_lines.ts";
+import { excerpt, withoutPassingTests } from "../../core/checks/failure_lines.ts";
 import { withHonestPipelines } from "../../core/checks/pipelines.ts";
 import { refusalAdvice, sandboxDoubt } from "../../core/checks/refused_write.ts";
 import type { CheckResult } from "../../core/loop/outcome.ts";
@@ -26,7 +26,8 @@ const END_IN_EXCERPT = 1700;
 function shorten({ spec, events }: Run, output: string, label?: string): Pick<CheckResult, "output" | "digest"> {
   const path = runFile(spec.project.dir, events.runId, label ? `check-${label}.log` : "check.log");
   writePrivate(path, `${output}\n`);
-  return { output: `${excerpt(output, END_IN_EXCERPT)}\n[ralph] More is in ${path}`, digest: digestError(output) };
+  const failure = excerpt(withoutPassingTests(output), END_IN_EXCERPT);
+  return { output: `${failure}\n[ralph] More is in ${path}`, digest: digestError(output) };
 }
 
 /** Git writes its trace among ralph's own files. */

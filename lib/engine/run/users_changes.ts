@@ -3,15 +3,15 @@ import { basename } from "node:path";
 import { WHOLE_TASK } from "../../core/loop/box_state.ts";
 import { type Emit, notice } from "../../core/record/run_event.ts";
 import { isBoxEvent } from "../../core/record/record_state.ts";
-import { type Box, boxId, findBox, isOpen, keysOf } from "../../core/tasks/box.ts";
+import { type Box, boxId, findBox, isOpen, isTicked, keysOf } from "../../core/tasks/box.ts";
 import { familyOf } from "../../core/tasks/box_tree.ts";
 import { namedBox, type PlanEdit } from "../../core/tasks/plan_edit.ts";
-import { formatCount } from "../../core/text/format.ts";
+import { formatCount, listSome } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import { UserError } from "../../core/user_error.ts";
 import type { Asked } from "../../store/inbox.ts";
 import { loadTaskFile } from "../../store/task_file.ts";
-import { maskAll } from "../../system/secrets.ts";
+import { mask, maskAll } from "../../system/secrets.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 
 /** All of a box's answers go whole into its prompts. */
@@ -30,15 +30,27 @@ export type PlanEditor = (edit: PlanEdit) => Box[] | Promise<Box[]>;
 /** What the user's changes to boxes need of a task, be its plan in a workspace or on a branch. */
 export type OpenTask = Pick<Workspace, "spec" | "record" | "boxes" | "boxesElsewhere" | "withOwnKeys" | "save">;
 
-export const describeEdit = ({ kind }: PlanEdit, [box]: Box[]): string =>
-  `${DONE[kind]} ${boxId(box)}: ${oneLine(box.description)}`;
+export const describeEdit = ({ kind, answer }: PlanEdit, [box]: Box[]): string =>
+  `${answer ? "Decided" : DONE[kind]} ${boxId(box)}: ${oneLine(box.description)}`;
 
-function answer(workspace: OpenTask, { box: name = "", text }: Asked, emit: Emit): string {
-  const { record, boxesElsewhere, spec: { taskFile, byBox } } = workspace;
+/** A box that the user has named, among the plan's. There is no `box` where they mean the task as a whole. */
+interface Named {
+  name: string;
+  box?: Box;
+  boxes: Box[];
+}
+
+function findNamed(workspace: OpenTask, name = ""): Named {
+  const { boxesElsewhere, spec: { taskFile, byBox } } = workspace;
   if (!byBox) throw new UserError("Only task files and named loops keep answers. For this work, use `ralph steer`.");
   const boxes = boxesElsewhere ?? workspace.withOwnKeys(loadTaskFile(taskFile).boxes);
   const box = name === WHOLE_TASK ? findBox(boxes, name) : namedBox(basename(taskFile ?? ""), boxes, name);
-  const bytes = Buffer.byteLength([...record.of(box).answers.map(({ text }) => text), text].join(""));
+  return { name, box, boxes };
+}
+
+function recordAnswer(workspace: OpenTask, { name, box, boxes }: Named, text: string, emit: Emit): void {
+  const earlier = box?.isQuestion ? [] : workspace.record.of(box).answers;
+  const bytes = Buffer.byteLength([...earlier.map(({ text }) => text), text].join(""));
   if (bytes > MOST_ANSWER_BYTES) {
     const sizes = `${formatCount(bytes)} bytes, and ${formatCount(MOST_ANSWER_BYTES)} fit`;
     throw new UserError(
@@ -48,6 +60,19 @@ function answer(workspace: OpenTask, { box: name = "", text }: Asked, emit: Emit
   const family = box ? keysOf(familyOf(box, boxes)) : [];
   emit({ type: "answered", key: box?.key ?? WHOLE_TASK, family, id: box ? boxId(box) : name, text });
   workspace.save();
+}
+
+/** The answer to a question goes into the plan. Only the record has any secret in it. */
+async function answer(workspace: OpenTask, { box: id, text }: Asked, emit: Emit, editor: PlanEditor): Promise<string> {
+  const named = findNamed(workspace, id);
+  const { name, box, boxes } = named;
+  recordAnswer(workspace, named, text, emit);
+  if (box?.isQuestion) {
+    await editor({ kind: "complete", text: name, answer: mask(text) });
+    const done = boxes.filter((other) => isTicked(other) && other.needs?.includes(name)).map(boxId);
+    const redo = done.length > 0 ? ` Done before it, so perhaps for \`ralph redo\`: ${listSome(done)}.` : "";
+    return `Decided ${name}. The answer is in the plan, and every later prompt will have it.${redo}`;
+  }
   if (box && !isOpen(box)) {
     return `Noted, but ${name} is not open. To have it done again: ralph redo ${name} WHY`;
   }
@@ -70,9 +95,10 @@ export async function applyChange(
 }
 
 export async function changeBoxes(workspace: OpenTask, asked: Asked, emit: Emit, editor: PlanEditor): Promise<string> {
-  if (asked.kind === "answer") return answer(workspace, asked, emit);
+  if (asked.kind === "answer") return await answer(workspace, asked, emit, editor);
   if (asked.kind === "redo") {
-    answer(workspace, { ...asked, text: `This was ticked once, and is to be done again: ${asked.text}` }, emit);
+    const why = `This was ticked once, and is to be done again: ${asked.text}`;
+    recordAnswer(workspace, findNamed(workspace, asked.box), why, emit);
     await changeBoxes(workspace, { kind: "incomplete", text: asked.box! }, emit, editor);
     return `Reopened ${asked.box}. Its work stays, and its next agent is told why.`;
   }

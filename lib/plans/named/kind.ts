@@ -1,10 +1,11 @@
 import { NAMED_DEFAULTS } from "../../store/kind_defaults.ts";
 import { type NamedLoop, taskFileOf } from "../../store/named/loops.ts";
+import { NOTES } from "../../store/paths.ts";
 import type { Project } from "../../store/project.ts";
 import type { Settings } from "../../store/settings_table.ts";
 import { createMemoryFiles } from "../../store/templates.ts";
 import type { WorkKind } from "../kind.ts";
-import { CHAT_RULES, closingRules, COMMIT_STEP, fill } from "../prompt_text.ts";
+import { CHAT_RULES, closingRules, commitStep, fill } from "../prompt_text.ts";
 import reflectionTemplate from "../prompts/named_reflection.md" with { type: "text" };
 import { FRESH_AGENT, taskBrief, type TaskWording } from "../task.ts";
 
@@ -27,7 +28,9 @@ export function namedKind({ dir, repo }: Project, loop: NamedLoop, inChat = fals
     return {
       setting: inChat ? SAME_AGENT : FRESH_AGENT,
       notes: "under Notes in the task file",
-      finish: repo ? COMMIT_STEP : "Leave your work in the files: there is no git repository here.",
+      finish: repo
+        ? commitStep([taskFile, ...NOTES])
+        : "Leave your work in the files: there is no git repository here.",
       rules: inChat ? CHAT_RULES : closingRules(dir, taskFile, true),
       state: [`This is iteration ${iteration} of the loop "${name}".`, ...reflection],
     };

@@ -99,7 +99,7 @@ export class JobLoop {
   }
 
   private async loop(attempts: number, refusal?: string): Promise<JobEnd> {
-    const { parallel: { run, dir, name: runName, tasks, isAlone }, job, tree: { setupFiles } } = this;
+    const { parallel: { run, dir, name: runName, tasks, target, isAlone }, job, tree: { setupFiles } } = this;
     const { config } = run.spec;
     const returnNotes = isAlone ? await lendNotes(dir, this.tree.project.dir) : undefined;
     const workspace = await this.openWorkspace();
@@ -109,12 +109,13 @@ export class JobLoop {
     const place = new Worktree(workspace, { box, plan: task, base: this.base, setupFiles, ownCheckOf });
     const traits = { checkFirst: false, runsCheck: false, keepsCircuit: false, attempts };
     const end = await runLoop(run, {
-      plan: (now) =>
+      plan: async (now) =>
         jobBrief({ ...job, box }, now, {
           dir,
           worktree: workspace.dir,
           runName,
           task,
+          latest: { ...await tasks.at(await target.tip()), path: tasks.path },
           refusal,
           isAlone,
           baseline: this.parallel.baseline,

@@ -1,9 +1,11 @@
 import type { CheckResult } from "../../core/loop/outcome.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import type { AgentStep, PlanState } from "../../engine/loop/work.ts";
-import { brief, type BriefTerms } from "../brief.ts";
+import type { WrittenPlan } from "../../engine/place/place.ts";
+import { NOTES } from "../../store/paths.ts";
+import { brief } from "../brief.ts";
 import { BOX_MARKERS, markerRules } from "../markers.ts";
-import { COMMIT_STEP, fill, verifyStep } from "../prompt_text.ts";
+import { CLOSING_WORDS_STEP, commitStep, fill, verifyStep } from "../prompt_text.ts";
 import template from "../prompts/job.md" with { type: "text" };
 import aloneTemplate from "../prompts/worktree.md" with { type: "text" };
 import { type Job, reportPath } from "./job.ts";
@@ -13,7 +15,9 @@ export interface JobFacts {
   dir: string;
   worktree: string;
   runName: string;
-  task: BriefTerms["task"];
+  /** The plan as the job's base has it, and as the target has it now. */
+  task: WrittenPlan;
+  latest: WrittenPlan;
   /** Why the job's finished work could not land. */
   refusal?: string;
   baseline?: CheckResult;
@@ -35,7 +39,8 @@ export function jobBrief(
   const rules = fill(isAlone ? aloneTemplate : template, {
     taskFile: place.task.path,
     verify: verifyStep(now.check),
-    commit: COMMIT_STEP,
+    commit: commitStep(isAlone ? NOTES : []),
+    closingWords: CLOSING_WORDS_STEP,
     markers: `${markerRules("the job is done and committed")}\n${BOX_MARKERS}`,
   });
   const order = `Your job: ${oneLine(job.box.description, 1000)}\n\n` +

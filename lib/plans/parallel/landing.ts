@@ -1,3 +1,4 @@
+import { withoutPassingTests } from "../../core/checks/failure_lines.ts";
 import { newFailure, withCheck } from "../../core/judge/broken_check.ts";
 import { describeFailure } from "../../core/judge/own_check.ts";
 import type { CheckResult } from "../../core/loop/outcome.ts";
@@ -35,7 +36,7 @@ export interface Obstructed {
 }
 
 export const explain = ({ reason, output }: FailedLanding): string =>
-  output ? `${reason} The end of its output:\n\n${indent(output, "    ")}` : reason;
+  output ? `${reason} The end of its output:\n\n${indent(withoutPassingTests(output), "    ")}` : reason;
 
 /** Whether the check passed on `base`. A job whose merge fails it lands only if it did not. */
 async function passedOn(

@@ -1,12 +1,9 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
-import { ATTRIBUTES, GUARDRAILS, PROGRESS } from "../../store/paths.ts";
+import { NOTES } from "../../store/paths.ts";
 import { createMemoryFiles } from "../../store/templates.ts";
 import { readText, writeAtomic, writing } from "../../system/files.ts";
 import { askGit } from "../../system/git.ts";
-
-/** What agents hand on to each other, and the rule by which git merges it. */
-export const NOTES = [PROGRESS, GUARDRAILS, ATTRIBUTES];
 
 /**
  * Gives a worktree its notes. Git carries those that it tracks. The ones that it ignores are copied from the project,

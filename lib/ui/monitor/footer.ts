@@ -10,7 +10,7 @@ const BOX_KEYS = [["a", "answer"], ["x", "skip"]];
 
 const HELP = [
   ["p", "pause after this iteration"],
-  ["s", "steer: tell every agent of this run"],
+  ["s", "steer: tell every agent of this task"],
   ["a", "answer a box: its id, then your words"],
   ["x", "skip a box, by its id"],
   ["tab", "choose the list to scroll"],

@@ -119,7 +119,7 @@ export function needsYou({ parked = [], questions = [], yours = [], taken_out = 
       text: `${id} ${index < parked.length ? "is parked" : "asks"}: ${text}`,
       command: `ralph answer ${shellQuote(id)} "..."`,
     })),
-    ...yours.map(({ id, text }) => ({
+    ...yours.filter(({ id }) => !questions.some((question) => question.id === id)).map(({ id, text }) => ({
       text: `${id} is yours: ${text}`,
       command: `ralph task complete ${shellQuote(id)}${task}`,
     })),

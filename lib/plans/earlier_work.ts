@@ -1,0 +1,50 @@
+// What a brief says of the work that came before it.
+import { stateOf } from "../core/loop/box_state.ts";
+import type { DoneWork } from "../core/loop/brief.ts";
+import { type BoxStory, closingWordsOf } from "../core/record/box_stories.ts";
+import { type Box, isTicked } from "../core/tasks/box.ts";
+import { familyOf } from "../core/tasks/box_tree.ts";
+import { oneLine } from "../core/text/plain_text.ts";
+import type { PlanState } from "../engine/loop/work.ts";
+import { askGit, isAncestor } from "../system/git.ts";
+import { mask } from "../system/secrets.ts";
+
+const MOST_COMMITS = 3;
+const MOST_NEEDED = 12;
+
+/** A commit's id and subject on each line. */
+export async function logLines(dir: string, ...revisions: string[]): Promise<string[]> {
+  const log = await askGit(dir, ["log", "--no-show-signature", "--format=%h %s", ...revisions, "--"]);
+  return log ? mask(log).split("\n").map((line) => oneLine(line, 90)) : [];
+}
+
+/** The last of a box's commits that HEAD holds. A job's own are gone once it has landed as one. */
+async function commitsOf(dir: string, { launches }: BoxStory): Promise<string[]> {
+  const held: string[] = [];
+  for (const commit of new Set(launches.flatMap(({ commits }) => commits).reverse())) {
+    if (held.length < MOST_COMMITS && await isAncestor(dir, commit, "HEAD")) held.unshift(commit);
+  }
+  return held.length > 0 ? await logLines(dir, "--no-walk=unsorted", ...held) : [];
+}
+
+/** The commits of earlier attempts at the given boxes, and of ticks that have been taken away. */
+export async function ownCommits(dir: string, { given, record, storyOf }: PlanState): Promise<string[]> {
+  const commits: string[] = [];
+  for (const box of given) {
+    const { attempts, spans } = stateOf(record.boxes, box);
+    if (attempts.length > 0 || spans.length > 0) commits.push(...await commitsOf(dir, storyOf(box)));
+  }
+  return [...new Set(commits)];
+}
+
+/** The finished boxes that the given ones need, or that their parents or parts do. */
+export async function neededWork(dir: string, { given, storyOf }: PlanState, boxes: Box[]): Promise<DoneWork[]> {
+  const needs = given.flatMap((box) => familyOf(box, boxes)).flatMap(({ needs = [] }) => needs);
+  const needed = boxes.filter((box) => box.id && needs.includes(box.id) && isTicked(box) && !box.human);
+  const works: DoneWork[] = [];
+  for (const box of needed.slice(-MOST_NEEDED)) {
+    const story = storyOf(box);
+    works.push({ box, words: closingWordsOf(story), commits: await commitsOf(dir, story) });
+  }
+  return works;
+}
