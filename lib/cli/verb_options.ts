@@ -76,7 +76,11 @@ export const TAKES = {
       "--pr <n>",
       "check out this pull request, and plan its open reviews and failed checks",
     ]],
-    settings: ["taskFile", ...without(settingsOn("Agent", "Limits"), "continue", "calls", "itemsPerIteration")],
+    settings: [
+      "taskFile",
+      "checkTimeout",
+      ...without(settingsOn("Agent", "Limits"), "continue", "calls", "itemsPerIteration"),
+    ],
   },
   logs: options(
     ["--errors", "the error log instead"],

@@ -2,10 +2,9 @@ import { basename, dirname, join, resolve } from "node:path";
 import { stateOf } from "../core/loop/box_state.ts";
 import { composeBrief } from "../core/loop/brief.ts";
 import type { Box } from "../core/tasks/box.ts";
-import { withoutComments } from "../core/tasks/box_line.ts";
 import { titlesAround } from "../core/tasks/box_titles.ts";
 import { familyOf } from "../core/tasks/box_tree.ts";
-import { answerLine, isDecision } from "../core/tasks/decisions.ts";
+import { answerLine, isDecision, questionText } from "../core/tasks/decisions.ts";
 import { type TaskText, taskText } from "../core/tasks/task_text.ts";
 import { decodeText } from "../core/text/text_file.ts";
 import type { AgentStep, PlanState } from "../engine/loop/work.ts";
@@ -68,7 +67,7 @@ function specsBeside(dir: string, path: string): string | undefined {
 /** The plan has each answer with its secrets masked. While that stands, agents get the answer as it was given. */
 function decisionsIn({ record }: PlanState, boxes: Box[], { textOf }: TaskText): string[] {
   return boxes.filter(isDecision).map((box) => {
-    const written = withoutComments(textOf(box)).replace(/^[^[]*\[.*?\]\s*/, "");
+    const written = questionText(textOf(box));
     const given = stateOf(record.boxes, box).answers.at(-1)?.text;
     return given ? written.replace(answerLine(mask(given)), () => answerLine(given)) : written;
   });

@@ -66,7 +66,7 @@ for (const [mode, [...args]] of MODES) {
     assert.doesNotMatch(stdout, /DROPPED/);
   });
 
-  scenario(`steering stands for the rest of the run, and no longer, ${mode}`, async (project) => {
+  scenario(`steering stands until the task is done, and no longer, ${mode}`, async (project) => {
     project.task("true", ...withIds("a", "b needs: a", "c needs: b"));
     boxAgent(project, { a: [[reach("a"), waitFor("go"), ...finishBox]] });
     const run = project.start(args);

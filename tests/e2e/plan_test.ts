@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import { shellQuote } from "../../lib/core/text/plain_text.ts";
-import { scenario, taskText } from "../support/project.ts";
+import { boxAgent, promptsFor } from "../support/night.ts";
+import { moveOutside } from "../support/outside.ts";
+import { scenario, taskText, type TestProject } from "../support/project.ts";
 import { commit, say, tick } from "../support/scripted_agent.ts";
 
 const PLAN =
@@ -36,11 +38,98 @@ scenario("a plan's faults are sent back once", async (project) => {
   assert.equal(project.launches, 4);
 });
 
-scenario("with no terminal, the planner's questions become boxes for a person", async (project) => {
+const ASKING = `- [ ] Which port? <!-- id: port --> <!-- human -->
+  I would take 80.
+- [ ] May /ping go? <!-- id: ping --> <!-- human -->
+- [ ] Listen <!-- id: listen --> <!-- needs: port, ping -->
+- [ ] Log <!-- id: log -->
+`;
+
+scenario("with no terminal, the boxes in doubt wait for the planner's questions", async (project) => {
   project.commit();
-  project.claude([writes(PLAN), say("<ralph>QUESTION: Which port? <!-- check: touch x --></ralph>")]);
+  project.claude([writes(ASKING)]);
+  const { stdout } = await project.ralph(0, ["plan", "health"]);
+  assert.match(stdout, /1 box waits for: ralph answer port "\.\.\."\n1 box waits for: ralph answer ping/);
+  boxAgent(project);
+  await project.ralph("needs_person");
+  assert.deepEqual(promptsFor(project, "listen"), []);
+  await project.ralph(0, ["answer", "port", "81"]);
+  await project.ralph(0, ["answer", "ping", "No"]);
+  await project.ralph(0, ["resume"]);
+  assert.match(promptsFor(project, "listen")[0], /Which port\?\n.*\n +Answer: 81\nMay \/ping go\?\n +Answer: No/);
+});
+
+scenario("every box waits for a question that the planner asks beside its plan", async (project) => {
+  project.commit();
+  const asks = say("<ralph>QUESTION: Which port? <!-- check: touch x --></ralph>\n<ralph>QUESTION: TLS?</ralph>");
+  project.claude([writes(PLAN), asks]);
   await project.ralph(0, ["plan", "health"]);
-  assert.match(project.read("RALPH_TASK.md"), /- \[ \] Decide: Which port\? [^<]*<!-- human -->\n$/);
+  assert.doesNotMatch(project.read("RALPH_TASK.md"), /<!-- check/);
+  await project.ralph("needs_person");
+  assert.equal(project.launches, 1);
+  assert.deepEqual((await project.status()).questions.map(({ id }) => id), ["question", "question-2"]);
+});
+
+scenario("a question that no box needs, or that the planner has answered, is sent back", async (project) => {
+  project.commit();
+  project.claude([writes(ASKING.replace("port, ping", "port").replace("[ ] Which", "[x] Which"))], [writes(ASKING)]);
+  await project.ralph(0, ["plan", "health"]);
+  assert.match(project.prompt(2), /1: this box is not open[^]*3: no box needs this question/);
+});
+
+scenario("the planner has a shell in a sandbox, and only reads and writes without one", async (project) => {
+  const letter = moveOutside(project);
+  project.commit();
+  project.claude([`(echo x >> '${letter}')`, writes(PLAN)], [writes(PLAN)]);
+  await project.ralph(0, ["plan", "health"]);
+  assert.ok(project.args(1).some((arg) => /allowedTools=Bash,/.test(arg)), project.args(1).join(" "));
+  assert.ok(project.args(1).includes("--strict-mcp-config"));
+  assert.match(project.prompt(1), /you have a shell/);
+  assert.equal(project.read(letter), "mine\n");
+
+  await project.ralph(0, ["plan", "health", "--task", "next.md", "--no-sandbox"]);
+  assert.doesNotMatch(project.args(2).join(" "), /Bash/);
+  assert.match(project.prompt(2), /run nothing/);
+});
+
+const withCommands = (lines: string) => writes(PLAN.replace("---\nWhy", `${lines}\n---\nWhy`));
+const commandsOf = (project: TestProject) => project.read("RALPH_TASK.md").match(/^\w+_command: .*/gm);
+
+scenario(
+  "the planner's check is shown, is run once in the copy, and is taken with its prove_command",
+  async (project) => {
+    const runs = `${project.agentDir}/runs`;
+    project.commit({ "Makefile": "test:\n", "lint.sh": `pwd >> '${runs}'`, "test.sh": "" });
+    project.claude([withCommands("test_command: sh lint.sh && sh test.sh\nprove_command: sh test.sh")]);
+    assert.match((await project.ralph(0, ["plan", "health"])).stdout, /in a copy: sh lint\.sh && sh test\.sh\n/);
+    assert.match(project.read(runs), /^.*ralph-copy-.*\n$/);
+    assert.deepEqual(commandsOf(project), ["test_command: sh lint.sh && sh test.sh", "prove_command: sh test.sh"]);
+  },
+);
+
+const UNFIT_CHECKS: [string, string, RegExp][] = [
+  ["fails", "sh missing.sh", /fails in a copy/],
+  ["times out", "sleep 600", /did not finish/],
+  ["passes only with what the planner wrote", "sh made.sh", /fails in a copy/],
+  ["publishes", "true && sh deploy.sh", /does not run `deploy\.sh`/],
+];
+
+for (const [what, check, reason] of UNFIT_CHECKS) {
+  scenario(`a planner's check that ${what} gives way to the one that ralph finds`, async (project) => {
+    project.commit({ "Makefile": "test:\n", "deploy.sh": "" });
+    project.claude(["touch made.sh", withCommands(`test_command: ${check}\nprove_command: "true"`)]);
+    const limit = what === "times out" ? ["--check-timeout", "1s"] : [];
+    assert.match((await project.ralph(0, ["plan", "health", ...limit])).stderr, reason);
+    assert.deepEqual(commandsOf(project), ["test_command: make test"]);
+  });
+}
+
+scenario("the planner's brief of the repository is whole in a box's prompt", async (project) => {
+  project.commit();
+  const brief = `${"The parser is in src/parse.js. ".repeat(130)}Run one file with node FILE.`;
+  project.claude([writes(`${PLAN}\n## The repository, for agents\n\n${brief}\n`)]);
+  await project.ralph(0, ["plan", "health"]);
+  assert.ok((await project.ralph(0, ["--dry-run"])).stdout.includes(brief));
 });
 
 scenario("plan never overwrites open work, and keeps a finished task that git does not hold", async (project) => {

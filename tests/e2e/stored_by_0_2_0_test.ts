@@ -85,7 +85,7 @@ stored("parked_boxes", "the status and the report show what has no answer yet", 
   assert.equal(boxOf(report, "token").summary, "The client is half done.");
 });
 
-stored("parked_boxes", "the next prompts have the answer, the attempts and the last words", async (project) => {
+stored("parked_boxes", "the next prompts have the answer and the attempts", async (project) => {
   boxAgent(project);
   await project.ralph(0);
   assert.deepEqual(given(project), ["token", "port", "own"]);
@@ -93,8 +93,7 @@ stored("parked_boxes", "the next prompts have the answer, the attempts and the l
   const [token] = promptsFor(project, "token");
   assert.match(token, /Asked: no token\nAnswer: It is in the vault\./);
   assert.match(token, /Iteration 2: it left the box open\n +It said: The client is half done\./);
-  assert.match(token, /Iteration 3: it was blocked: no token/);
-  assert.match(token, /It only needs its tick\./);
+  assert.match(token, /Iteration 3: it was blocked\n/);
   const [port] = promptsFor(project, "port");
   assert.match(port, /Iteration 4: it was blocked: which port\?/);
   assert.doesNotMatch(port, /in the vault/);

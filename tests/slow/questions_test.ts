@@ -105,15 +105,22 @@ scenario("on a narrow terminal, the banner and doctor break their lines between 
 
 scenario("plan asks the planner's question at once, and has the plan changed to fit the answer", async (project) => {
   project.commit();
-  const writes = (box: string) => `echo '- [ ] ${box} <!-- id: a -->' > RALPH_TASK.md`;
-  project.claude([writes("Listen"), say("<ralph>QUESTION: Which port?</ralph>")], [writes("Listen on 81")]);
+  const writes = (box: string) => `echo '- [ ] ${box}' >> RALPH_TASK.md`;
+  project.claude(
+    [writes("Which port? <!-- id: port --> <!-- human -->"), writes("Listen <!-- id: a --> <!-- needs: port -->")],
+    // It loses the question, too.
+    ["rm RALPH_TASK.md", writes("Listen on 81 <!-- id: a -->")],
+  );
   const terminal = new Terminal(project, { rows: 100 });
   terminal.ralph("plan", "a server");
-  await terminal.shows(/Which port\? \(empty/);
+  await terminal.shows(/Which port\?\n.*Your answer/);
   terminal.type("81");
   assert.match(await terminal.shows(/exit=\d/), /Listen on 81[^]*exit=0/);
-  assert.match(project.prompt(2), /Which port\? 81/);
-  assert.match(project.read("RALPH_TASK.md"), /Asked: Which port\? 81\n$/);
+  assert.match(project.prompt(2), /Which port\? Answer: 81/);
+  assert.match(
+    project.read("RALPH_TASK.md"),
+    /- \[x\] Which port\? <!-- id: port --> <!-- human -->\n {2}Answer: 81\n$/,
+  );
 });
 
 scenario("the question at a usage limit is on the dashboard, and is notified", async (project) => {

@@ -9,6 +9,13 @@ const handIn = [
   `[ -z "$JOB" ] || ${claim}`,
 ];
 
+/** Where agents may work, and the arguments that choose it. */
+export const PLACES: [string, string[]][] = [
+  ["in the checkout", []],
+  ["in a worktree", ["--worktree"]],
+  ["in parallel", ["loop", "--parallel"]],
+];
+
 export const finishWith = (...steps: string[]) => [...steps, ...handIn];
 export const finishBox = finishWith(`echo "$N" > "$RALPH_BOX.txt"`);
 export const blocked = (why: string) => say(`<ralph>BLOCKED: ${why}</ralph>`);
@@ -38,11 +45,11 @@ export function boxAgent(project: TestProject, scripts: Record<string, Script[]>
   ]);
 }
 
-/** The id that each launch was given, in order. */
+/** The id that each launch was given, in order. A planner's is empty. */
 export const given = (project: TestProject) =>
   Array.from(
     { length: project.launches },
-    (_, at) => project.read(`${project.agentDir}/launches/${at + 1}/box`).trim(),
+    (_, at) => project.peek(`${project.agentDir}/launches/${at + 1}/box`).trim(),
   );
 
 export const promptsFor = (project: TestProject, id: string) =>

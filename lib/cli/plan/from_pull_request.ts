@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { excerpt } from "../../core/loop/brief.ts";
 import { isOpen } from "../../core/tasks/box.ts";
+import { withFinalBox } from "../../core/tasks/new_plan.ts";
 import { asContext, asWording, withFrontMatter } from "../../core/tasks/plan_text.ts";
 import { decodeText } from "../../core/text/text_file.ts";
 import { findCheck } from "../../project/find_check.ts";
@@ -53,5 +54,5 @@ export async function planPullRequest(
   }
   const own = facts.isCrossRepository ? undefined : readTaskFile(join(gh.dir, TASK_FILE)).frontMatter.test_command;
   const task = `Address the feedback on pull request ${number}`;
-  return { text: withFrontMatter({ task, test_command: own ?? findCheck(gh.dir) }, body), branch };
+  return { text: withFinalBox(withFrontMatter({ task, test_command: own ?? findCheck(gh.dir) }, body)), branch };
 }

@@ -1,11 +1,12 @@
 import { basename, join, relative, resolve } from "node:path";
-import { isOpen } from "../../core/tasks/box.ts";
+import { type Box, boxId, isOpen } from "../../core/tasks/box.ts";
 import { listSome, plural } from "../../core/text/format.ts";
 import { oneLine, shellQuote } from "../../core/text/plain_text.ts";
 import { UsageError, UserError } from "../../core/user_error.ts";
 import { configuredCheck } from "../../project/find_check.ts";
 import { Feedback } from "../../project/github/feedback.ts";
 import { Gh } from "../../project/github/gh.ts";
+import { lastTaskFile } from "../../store/last_run.ts";
 import { RALPH_DIR, TASK_FILE } from "../../store/paths.ts";
 import { openProject, type Project } from "../../store/project.ts";
 import { sharingCheckout, withRunLock } from "../../store/run_lock.ts";
@@ -49,7 +50,18 @@ async function makeRoom({ dir }: Project, path: string): Promise<void> {
   }
 }
 
-function tell(dir: string, path: string, { branch }: Draft): void {
+/** `ralph answer` goes by the last run's file, unless it is told another. */
+function tellQuestions(project: Project, path: string, open: Box[]): void {
+  const isUsual = path === (lastTaskFile(project) ?? join(project.dir, TASK_FILE));
+  const flags = isUsual ? [] : ["--task", relative(project.dir, path)];
+  for (const id of open.filter(({ isQuestion }) => isQuestion).map(boxId)) {
+    const waiting = plural(open.filter(({ needs }) => needs?.includes(id)).length, "box waits", "boxes wait");
+    print(`${waiting} for: ${["ralph", "answer", ...flags, id].map(shellQuote).join(" ")} "..."`);
+  }
+}
+
+function tell(project: Project, path: string, { branch }: Draft): void {
+  const { dir } = project;
   const name = relative(dir, path);
   const { boxes, frontMatter } = readTaskFile(path);
   const open = boxes.filter(isOpen);
@@ -58,8 +70,9 @@ function tell(dir: string, path: string, { branch }: Draft): void {
     `  ${"  ".repeat(depth)}[ ] ${oneLine(description, 100)}${human ? " (yours)" : ""}`
   );
   const words = ["ralph", ...name === TASK_FILE ? [] : [name], ...branch ? ["--branch", branch, "--pr"] : []];
-  const terms = check ? `the check \`${oneLine(`${check}`)}\`` : "no check";
+  const terms = check ? `the check \`${oneLine(`${check}`, Infinity)}\`` : "no check";
   print(`\n${lines.join("\n")}\n\n${name} has ${plural(open.length, "open box", "open boxes")}, and ${terms}.`);
+  tellQuestions(project, path, open);
   print(`Read it, and then run: ${words.map(shellQuote).join(" ")}`);
 }
 
@@ -99,7 +112,7 @@ export async function plan(call: Call): Promise<number> {
   if (feedback.outsiders.size > 0) {
     complain(`Left out, as they have no write access: what ${listSome([...feedback.outsiders])} wrote.`);
   }
-  if (draft) tell(dir, path, draft);
+  if (draft) tell(project, path, draft);
   else print(`Pull request #${pr} has no unresolved thread and no failed check, so there is nothing to plan.`);
   return 0;
 }

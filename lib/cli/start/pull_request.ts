@@ -1,5 +1,6 @@
 import { isDone, type Stop, stop } from "../../core/loop/stop.ts";
 import { notice } from "../../core/record/run_event.ts";
+import { withoutRepositoryBrief } from "../../core/tasks/plan_text.ts";
 import { taskText } from "../../core/tasks/task_text.ts";
 import { commitSubject, listSome } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
@@ -33,7 +34,7 @@ function introductionOf({ spec: { taskFile } }: Run): string {
   if (!bytes) return "";
   const { boxes, frontMatter: { closes } } = readTaskFile(taskFile);
   const { prose } = taskText(withTag(taskFile), decodeText(bytes), boxes);
-  const words = /^#.*$/.test(prose) ? "" : prose;
+  const words = /^#.*$/.test(prose) ? "" : withoutRepositoryBrief(prose);
   return mask([Number.isInteger(closes) && `Closes #${closes}.`, words].filter(Boolean).join("\n\n"));
 }
 

@@ -52,7 +52,7 @@ async function printPrompt({ kind, spec, preview }: Prepared): Promise<void> {
   const step = await work.plan(planState(work, 1));
   const findings = await verify(RECORDED, { workspace: preview, policy: work.policy });
   const steering = readSteering(spec.project, spec.title)
-    .filter(({ heardBy }) => !heardBy || !preview.tampering.hasNewTask).map(({ text }) => text);
+    .filter(({ heardBy }) => !heardBy || preview.record.state.hasRun).map(({ text }) => text);
   print(
     plainText(
       step.kind === "halt"

@@ -18,6 +18,8 @@ export interface RecordState {
   boxes: Map<BoxKey, BoxState>;
   /** The iteration in the user's checkout that has begun, and whose change is not yet among the `spans`. */
   beginning?: Beginning;
+  /** A run has begun on this task. */
+  hasRun?: boolean;
   /** The last iteration that began there. */
   lastIteration?: number;
   spans: OpenSpan[];
@@ -270,6 +272,7 @@ const BOX_MOVES: Moves<BoxEvent["type"]> = {
 const RUN_MOVES: Moves<"run_started" | "iteration_finished" | "run_finished"> = {
   /** A new run tries each box again. */
   run_started(record, { afterCrash }) {
+    record.hasRun = true;
     if (afterCrash) return;
     // The user may now want the agents to make those files pass.
     if (!record.blame) record.judgedWithout = {};

@@ -12,6 +12,9 @@ export const asksSomething = (paragraph: string): boolean => QUESTION_MARK.test(
 
 export const isDecision = (box: Box): boolean => box.isQuestion === true && isTicked(box);
 
+/** A box as it is written, without its mark and its comments. */
+export const questionText = (written: string): string => withoutComments(written).replace(/^[^[]*\[.*?\]\s*/, "");
+
 /** On one line and with no comment, an answer can be neither a box nor a box's terms. */
 export const answerLine = (answer: string): string => `Answer: ${oneLine(answer, Infinity).replaceAll("<!--", "‹!--")}`;
 

@@ -3,6 +3,13 @@ import { stringify } from "yaml";
 import { oneLine, plainText } from "../text/plain_text.ts";
 import { readFrontMatter } from "./front_matter.ts";
 
+/** Below it, the planner tells later agents about the repository. */
+export const REPOSITORY_HEADING = "## The repository, for agents";
+
+/** The prose of a plan, for people who know the repository. */
+export const withoutRepositoryBrief = (prose: string): string =>
+  prose.split(/^(?=##? )/m).filter((section) => !section.startsWith(REPOSITORY_HEADING)).join("").trim();
+
 /** Words for a box's own line, from which no comment or code can be made. */
 export const asWording = (text: string): string => oneLine(text, 300).replaceAll("<", "‹").replaceAll("`", "'");
 
@@ -19,11 +26,16 @@ export function bodyOf(text: string): string {
   return lines.slice(readFrontMatter(lines).lineCount).join("\n");
 }
 
-/**
- * Finds those comments in every spelling that a box's reader takes: wrapped, also in a quote, or broken up by colour codes.
- * Taking one out may join the text round it into another.
- */
-export function withoutChecksOrModels(body: string): string {
-  const rest = plainText(body).replace(/ ?<!--[\s>]*(?:check|model)[\s>]*:(?:(?:.|\n(?!\s*\n|.*<!--))*?-->|.*)/giu, "");
-  return rest === body ? body : withoutChecksOrModels(rest);
+/** A span of code, or a comment in every spelling that a box's reader takes: wrapped, in a quote, or never closed. */
+const CODE_OR_COMMENT = /`[^`\n]*`| ?<!--(?:(?:.|\n(?!\s*\n|.*<!--))*?-->|.*)/g;
+/** These only put boxes in order, or keep one from agents. */
+const HARMLESS = /^ ?<!--\s*(?:(?:id|needs)\s*:|human\b)[^<>`]*-->$/i;
+
+/** Leaves no comment that chooses what is run, or what is permitted. Taking one out may join its neighbours into another. */
+export function withHarmlessComments(body: string): string {
+  const rest = plainText(body).replace(CODE_OR_COMMENT, (found) => {
+    if (found.startsWith("`")) return found.replaceAll("<!--", "‹!--");
+    return HARMLESS.test(found) ? found : "";
+  });
+  return rest === body ? body : withHarmlessComments(rest);
 }

@@ -165,7 +165,7 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
     showBoxes(run);
     return told;
   };
-  const requests = new Requests(project, { title, isNew: hasNewTask }, { pause, change, failed });
+  const requests = new Requests(project, { title, isNew: !workspace.record.state.hasRun }, { pause, change, failed });
 
   const parts = {
     spec,

@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import type { Box } from "../../../lib/core/tasks/box.ts";
 import { compareBoxes } from "../../../lib/core/tasks/box_changes.ts";
 import type { TaskFile } from "../../../lib/core/tasks/parsed_tasks.ts";
-import { withoutChecksOrModels } from "../../../lib/core/tasks/plan_text.ts";
+import { withHarmlessComments } from "../../../lib/core/tasks/plan_text.ts";
 import { parseTaskFile, setMark } from "../../../lib/core/tasks/task_file.ts";
 import { ENCODINGS } from "../../support/encodings.ts";
 
@@ -136,17 +136,17 @@ const OUTSIDE_CHECKS = [
 for (const text of OUTSIDE_CHECKS) {
   Deno.test(`outside text loses the check of ${JSON.stringify(text)}`, () => {
     assert.ok(parse(text).boxes[0].check);
-    assert.doesNotMatch(withoutChecksOrModels(spelt(text)), /false|<!--|-->/);
+    assert.doesNotMatch(withHarmlessComments(spelt(text)), /false|<!--|-->/);
   });
 }
 
 Deno.test("outside text chooses no model", () => {
-  assert.equal(withoutChecksOrModels(spelt("- [ ] a {Model: opus}")), "- [ ] a");
+  assert.equal(withHarmlessComments(spelt("- [ ] a {Model: opus}")), "- [ ] a");
 });
 
 Deno.test("a check that is never closed takes no later box with it", () => {
   assert.equal(
-    withoutChecksOrModels(spelt("- [ ] a {check: false\n- [ ] b {id: b}")),
+    withHarmlessComments(spelt("- [ ] a {check: false\n- [ ] b {id: b}")),
     spelt("- [ ] a\n- [ ] b {id: b}"),
   );
 });
