@@ -1,6 +1,7 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { stateOf } from "../core/loop/box_state.ts";
 import { composeBrief } from "../core/loop/brief.ts";
+import { lastLookAt, startOfWork } from "../core/loop/last_look.ts";
 import type { Box } from "../core/tasks/box.ts";
 import { titlesAround } from "../core/tasks/box_titles.ts";
 import { familyOf } from "../core/tasks/box_tree.ts";
@@ -13,8 +14,10 @@ import { GUARDRAILS } from "../store/paths.ts";
 import { withTag } from "../store/task_file.ts";
 import { isUntouched, TEMPLATES } from "../store/templates.ts";
 import { readBytes, statOf } from "../system/files.ts";
-import { mask } from "../system/secrets.ts";
+import { mask, maskAll } from "../system/secrets.ts";
 import { logLines, neededWork, ownCommits } from "./earlier_work.ts";
+import { fill } from "./prompt_text.ts";
+import lastLookText from "./prompts/last_look.md" with { type: "text" };
 
 /** What a kind of work brings to a brief. */
 export interface BriefTerms {
@@ -73,6 +76,13 @@ function decisionsIn({ record }: PlanState, boxes: Box[], { textOf }: TaskText):
   });
 }
 
+const lastLookOrder = (start: string | undefined): string =>
+  fill(lastLookText, {
+    diff: start
+      ? `\`git diff ${start.slice(0, 10)}\` shows the whole change.`
+      : "`git log` shows where the work began.",
+  });
+
 /** The step that gives an agent its boxes, with all that it would otherwise have to read first. */
 export async function brief(now: PlanState, terms: BriefTerms): Promise<AgentStep> {
   const { given, record } = now;
@@ -83,6 +93,7 @@ export async function brief(now: PlanState, terms: BriefTerms): Promise<AgentSte
   const current = latest === task ? own : read(latest);
   const quote = (box: Box): string =>
     [...own.headingsOf(box).map((heading) => `Under: ${heading}`), own.textOf(box)].join("\n");
+  const isFinal = given.some(({ final }) => final);
   const family = given.flatMap((box) => familyOf(box, task.boxes));
   // What the user has said of a box of their own is for the boxes that need it.
   const usersBoxes = task.boxes.filter(({ human, isQuestion, id = "" }) =>
@@ -95,10 +106,11 @@ export async function brief(now: PlanState, terms: BriefTerms): Promise<AgentSte
     decisions: decisionsIn(now, latest.boxes, current),
     signs: { file: GUARDRAILS, text: readSigns(dir) },
     state: [...state, checkState(now)],
-    otherBoxes: titlesAround(given, latest.boxes),
+    otherBoxes: isFinal ? "" : titlesAround(given, latest.boxes),
     commits: (await logLines(worktree, "-5")).join("\n"),
     closingWords: task.boxes.length === 0 ? record.closingWords : undefined,
-    order,
+    order: isFinal ? `${order}\n\n${lastLookOrder(startOfWork(record.boxes, task.boxes))}` : order,
+    lastLook: isFinal ? maskAll(lastLookAt(record.boxes, task.boxes)) : undefined,
     boxText: given.map(quote).join("\n\n"),
     needed: await neededWork(worktree, now, task.boxes),
     ownCommits: await ownCommits(worktree, now),

@@ -37,10 +37,12 @@ export async function ownCommits(dir: string, { given, record, storyOf }: PlanSt
   return [...new Set(commits)];
 }
 
-/** The finished boxes that the given ones need, or that their parents or parts do. */
+/** The finished boxes that the given ones need, or that their parents or parts do. A final box needs them all. */
 export async function neededWork(dir: string, { given, storyOf }: PlanState, boxes: Box[]): Promise<DoneWork[]> {
   const needs = given.flatMap((box) => familyOf(box, boxes)).flatMap(({ needs = [] }) => needs);
-  const needed = boxes.filter((box) => box.id && needs.includes(box.id) && isTicked(box) && !box.human);
+  const isFinal = given.some(({ final }) => final);
+  const isNeeded = ({ id = "", depth }: Box): boolean => isFinal ? depth === 0 : needs.includes(id);
+  const needed = boxes.filter((box) => isNeeded(box) && isTicked(box) && !box.human);
   const works: DoneWork[] = [];
   for (const box of needed.slice(-MOST_NEEDED)) {
     const story = storyOf(box);

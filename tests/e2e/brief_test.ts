@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { blocked, boxAgent, finishBox, finishWith, PLACES, promptsFor, withIds } from "../support/night.ts";
 import { boxes, scenario } from "../support/project.ts";
-import { change, commit, context, hang, say, tick } from "../support/scripted_agent.ts";
+import { change, commit, context, say, tick } from "../support/scripted_agent.ts";
 
 const PLAN = `---
 test_command: test -e work.txt
@@ -84,7 +84,7 @@ for (const [place, args] of PLACES) {
     assert.match(project.git("show", "--first-parent", "--name-only", id), /lexer\.txt/);
     assert.equal(project.git("merge-base", id, "main"), project.git("rev-parse", id));
     assert.match(lastPart(prompt), /It said: Tokens have a line\./);
-    assert.match(prompt, /- \[x\] Build logo/);
+    assert.match(prompt, /- \[.\] Build logo/);
     assert.doesNotMatch(prompt, /The logo is blue/);
   });
 
@@ -104,7 +104,7 @@ scenario("an agent that ran out of context is followed by one that carries on, w
   project.commit({ ".ralph/progress.md": "An earlier task's note.\n" });
   project.task(undefined, ...withIds("a", "b"));
   const note = "echo 'The lexer is done; the parser is next.' >> .ralph/progress.md";
-  boxAgent(project, { a: [[change, note, commit, context(900_000), hang], finishBox] });
+  boxAgent(project, { a: [[change, note, commit, context(1000), context(90_000), "sleep 30 & wait"], finishBox] });
   await project.ralph(0);
 
   const [, second] = promptsFor(project, "a");

@@ -42,7 +42,7 @@ const ASKING = `- [ ] Which port? <!-- id: port --> <!-- human -->
   I would take 80.
 - [ ] May /ping go? <!-- id: ping --> <!-- human -->
 - [ ] Listen <!-- id: listen --> <!-- needs: port, ping -->
-- [ ] Log <!-- id: log -->
+- [ ] Count <!-- id: count -->
 `;
 
 scenario("with no terminal, the boxes in doubt wait for the planner's questions", async (project) => {

@@ -58,7 +58,8 @@ function updateReport({ spec: { project, taskFile }, boxes, record, boxesElsewhe
   // The boxes of jobs are those of the branch that they landed on.
   const isHere = boxesElsewhere || report.jobs.length === 0 || tally(boxes).done > 0;
   const rebuilt = isHere && reportFromJournals(project, report.run_id, boxes);
-  saveReport(project.dir, { ...report, ...rebuilt && { tasks: rebuilt.tasks, boxes: rebuilt.boxes }, ...waiting });
+  const now = rebuilt && { tasks: rebuilt.tasks, boxes: rebuilt.boxes, last_look: rebuilt.last_look };
+  saveReport(project.dir, { ...report, ...now, ...waiting });
 }
 
 export function updateRecords(workspace: OpenTask): void {

@@ -17,6 +17,8 @@ export interface CandidateBox {
   readonly parts: readonly { readonly box: Box; readonly wasUnchanged: boolean }[];
   /** Work was done for the box that the candidate's change does not show. */
   readonly hasOtherWork: boolean;
+  /** For a final box: whether it was ticked by the agent that was given it, or by another. */
+  readonly final?: "given" | "early";
 }
 
 /** One way in which the tests stand weakened. `lostFile` is a test file that is gone, by its path from the project. */
@@ -119,7 +121,7 @@ export type Verdict =
   & (Refusal | { is: "stands"; grounds: Map<BoxKey, Grounds> } | { is: "undecided" })
   & { oldTests?: OldTests };
 
-export const boxesOf = (candidate: Candidate): Box[] => candidate.boxes.map(({ box }) => box);
+export const boxesOf = (candidate: Pick<Candidate, "boxes">): Box[] => candidate.boxes.map(({ box }) => box);
 
 /** The boxes' words, for rules that go by what was asked. */
 export const wordingOf = (candidate: Candidate): string =>

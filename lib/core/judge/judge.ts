@@ -3,6 +3,7 @@ import type { Grounds } from "../loop/proof.ts";
 import type { BoxKey } from "../tasks/box.ts";
 import { breaksCheck } from "./broken_check.ts";
 import type { Candidate, OldTests, Runner, Verdict } from "./candidate.ts";
+import { looksEarly } from "./early_look.ts";
 import { lacksChange, reasonsForNoChange } from "./no_change.ts";
 import { tryOldTests, weakensTests } from "./old_tests.ts";
 import { failsOwnCheck, ownCheckGrounds } from "./own_check.ts";
@@ -28,6 +29,7 @@ async function findGrounds(
     const unchanged = reasons.get(ticked.box.key);
     const remarks = [...oldTests.remarks];
     if (checkPasses) grounds.checked = true;
+    if (ticked.final) grounds.final = true;
     if (unchanged) grounds.unchanged = unchanged;
     else if (candidate.change) {
       const kind = kindOf(candidate.change.files);
@@ -55,7 +57,8 @@ async function findGrounds(
  */
 export async function judge(candidate: Candidate, run: Runner): Promise<Verdict> {
   // The cheap rules come first, so that nothing is tried or paid for a tick that does not stand.
-  const refusal = await failsOwnCheck(candidate, run) ?? lacksChange(candidate) ?? await breaksCheck(candidate, run);
+  const refusal = looksEarly(candidate) ?? await failsOwnCheck(candidate, run) ?? lacksChange(candidate) ??
+    await breaksCheck(candidate, run);
   if (refusal) return refusal;
   const trials = trialsOf(candidate.change?.files ?? [], run);
   const oldTests = await tryOldTests(candidate, trials, run);

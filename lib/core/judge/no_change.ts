@@ -11,12 +11,13 @@ function sortTicks(candidate: Candidate): { reasons: Map<BoxKey, string>; unfoun
   const unfounded = new Set<BoxKey>();
   if (candidate.change?.files.length !== 0) return { reasons, unfounded };
   // From the last box up, so that parts come before their parent.
-  for (const { box, parts, ownCheck, hasOtherWork } of candidate.boxes.toReversed()) {
+  for (const { box, parts, ownCheck, hasOtherWork, final } of candidate.boxes.toReversed()) {
     const hasOpenPart = parts.some((part) => isOpen(part.box) || unfounded.has(part.box.key));
     if (!hasOpenPart && parts.some((part) => isTicked(part.box))) {
       const allUnchanged = parts.every((part) => part.wasUnchanged || reasons.has(part.box.key));
       if (allUnchanged) reasons.set(box.key, "its parts needed none");
-    } else if (hasOtherWork) continue;
+    } else if (final) reasons.set(box.key, candidate.already ?? "it found nothing to change");
+    else if (hasOtherWork) continue;
     else if (candidate.already) reasons.set(box.key, candidate.already);
     else if (ownCheck) reasons.set(box.key, "its own check passes as it is");
     else if (candidate.needsReason) unfounded.add(box.key);
@@ -25,7 +26,7 @@ function sortTicks(candidate: Candidate): { reasons: Map<BoxKey, string>; unfoun
   return { reasons, unfounded };
 }
 
-/** A tick needs a change, a reason why none is needed, a check of its own, or parts that are done. */
+/** A tick needs a change, a reason why none is needed, a check of its own, or parts that are done. A final box needs none. */
 export function lacksChange(candidate: Candidate): Refusal | undefined {
   const { unfounded } = sortTicks(candidate);
   const boxes = candidate.boxes.map(({ box }) => box).filter(({ key }) => unfounded.has(key));

@@ -17,7 +17,9 @@ const withReview = (grounds: Grounds, approved: boolean): Grounds =>
 
 /** Where a review is asked for, a fresh agent has the last word. */
 export async function passReview(candidate: Candidate, grounds: Map<BoxKey, Grounds>, run: Runner): Promise<Verdict> {
-  if (!run.review || candidate.boxes.length === 0) return { is: "stands", grounds };
+  // A final box that has changed nothing was itself a review.
+  const needsNone = grounds.values().every(({ final, unchanged }) => final && unchanged);
+  if (!run.review || needsNone) return { is: "stands", grounds };
   const review = await run.review([...new Set(grounds.values().flatMap(evidenceIn))]);
   if (review === "later") return { is: "undecided" };
   if (review === "none" || review.approved) {

@@ -4,6 +4,7 @@ import { oneLine, plainText } from "../text/plain_text.ts";
 import { lastSentences } from "../text/sentences.ts";
 import { attemptsLead, tellAttempts } from "./box_attempt.ts";
 import type { Answer, BoxAttempt } from "./box_state.ts";
+import type { LastLook } from "./last_look.ts";
 import { MOST_NOTE_BYTES } from "./notes.ts";
 
 /** A whole prompt, ralph's notes included, stays under this. */
@@ -49,6 +50,8 @@ export interface BriefFacts {
   ownCommits: string[];
   attempts: BoxAttempt[];
   answers: Answer[];
+  /** Only for a final box. */
+  lastLook?: LastLook;
 }
 
 const CUT = "\n[… cut: read the file for the rest …]\n";
@@ -105,9 +108,9 @@ const paragraphs = (...parts: (string | undefined)[]): string => parts.filter(Bo
 
 /** The prompt in two parts, for ralph's notes to go between. What changes least comes first, for a provider's cache. */
 export function composeBrief(facts: BriefFacts): { prompt: string; closing: string } {
-  const { rules, taskFile, state, order, signs: { file } } = facts;
+  const { rules, taskFile, state, order, lastLook, signs: { file } } = facts;
   const ownWords = bytesOf(paragraphs(rules, "## How things stand", ...state, "## Your work", order));
-  const { answers, box, decisions, attempts, earlier, signs, prose, needed, others, words, commits } = fitted({
+  const quoted = fitted({
     answers: {
       lead: "The user has answered. Go by this:",
       text: facts.answers.map(tellAnswer).join("\n\n"),
@@ -119,6 +122,13 @@ export function composeBrief(facts: BriefFacts): { prompt: string; closing: stri
       text: facts.decisions.join("\n"),
       mostBytes: 4000,
     },
+    untested: {
+      lead: "The functions that this task added or changed, and that no test has run:",
+      text: lastLook?.untested,
+      mostBytes: 1500,
+    },
+    notDone: { lead: "These boxes are not done:", text: lastLook?.notDone, mostBytes: 1200 },
+    files: { lead: "The files that have changed:", text: lastLook?.files, mostBytes: 1200 },
     attempts: {
       lead: attemptsLead(facts.attempts),
       text: tellAttempts(facts.attempts, facts.answers),
@@ -136,8 +146,19 @@ export function composeBrief(facts: BriefFacts): { prompt: string; closing: stri
     words: { lead: "The last agent ended with these words:", text: facts.closingWords, mostBytes: 1200 },
     commits: { lead: "The last commits:", text: facts.commits, mostBytes: 500 },
   }, MOST_PROMPT_BYTES - MOST_NOTE_BYTES - SANDBOX_BYTES - ownWords);
+  const { answers, box, decisions, untested, notDone, files, attempts, earlier, signs, prose, needed, others } = quoted;
   return {
-    prompt: paragraphs(rules, prose, decisions, signs, "## How things stand", ...state, others, commits, words),
-    closing: paragraphs("## Your work", order, box, needed, earlier, attempts, answers),
+    prompt: paragraphs(
+      rules,
+      prose,
+      decisions,
+      signs,
+      "## How things stand",
+      ...state,
+      others,
+      quoted.commits,
+      quoted.words,
+    ),
+    closing: paragraphs("## Your work", order, box, needed, notDone, files, untested, earlier, attempts, answers),
   };
 }

@@ -29,6 +29,8 @@ export const groundsSchema = z.object({
   /** The end of what the trial printed that `notProved` tells of. */
   trialOutput: z.optional(z.string()),
   kind: z.optional(z.enum(KINDS)),
+  /** It is a final box's. */
+  final: z.optional(z.boolean()),
   /** False where a reviewer gave no verdict. */
   approved: z.optional(z.boolean()),
   remarks: z.optional(z.array(z.string())),

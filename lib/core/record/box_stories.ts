@@ -21,6 +21,10 @@ export interface BoxStory {
 export const closingWordsOf = ({ launches }: BoxStory): string | undefined =>
   launches.findLast(({ kind, summary }) => kind === "work" && summary)?.summary;
 
+/** The words of an earlier look may no longer be true, so only the last launch counts. */
+export const lastLookWords = (stories: BoxStory[]): string | undefined =>
+  stories.findLast(({ grounds }) => grounds?.final)?.launches.findLast(({ kind }) => kind === "work")?.summary;
+
 function boxesNamedIn(entry: JournalEntry): Box[] {
   if (entry.type === "iteration_started") return entry.given ?? [];
   return entry.type === "ticked" || entry.type === "judged" || entry.type === "undone" ? entry.boxes : [];

@@ -20,12 +20,15 @@ export interface RecordState {
   beginning?: Beginning;
   /** A run has begun on this task. */
   hasRun?: boolean;
-  /** The last iteration that began there. */
+  /** The last iteration that began there, and its boxes. */
   lastIteration?: number;
+  lastGiven?: BoxKey[];
   spans: OpenSpan[];
   blame?: Blame;
   /** What stands in, when the work is checked, for the files with which someone else has broken the check. */
   judgedWithout: Record<string, string>;
+  /** No box has changed anything, or been undone, since ralph last watched what the tests run. */
+  isCoverageCurrent?: boolean;
   /** The actions that have begun, and are not finished. */
   takeBack?: TakeBack;
   landing?: Landing;
@@ -108,6 +111,7 @@ const BOX_MOVES: Moves<BoxEvent["type"]> = {
     // A taking back that no start could finish must not undo the work that begins now.
     record.takeBack = undefined;
     record.lastIteration = beginning.iteration;
+    record.lastGiven = beginning.given;
     // The user has opened the box again, so its old verdict says nothing of its next tick.
     for (const box of beginning.given.map((key) => boxOf(record, key))) {
       if (box.stage.is === "stands") box.stage = { is: "open" };
@@ -140,6 +144,7 @@ const BOX_MOVES: Moves<BoxEvent["type"]> = {
     if (isHeld && record.blame) record.blame.box ??= boxes[0].key;
   },
   judged(record, { boxes, spans, files }) {
+    if (boxes.some(({ grounds }) => !grounds.unchanged)) record.isCoverageCurrent = false;
     for (const key of closeSpans(record, spans).flatMap((span) => span.boxes)) boxOf(record, key).hasSharedWork = true;
     for (const { key, grounds } of boxes) {
       const box = boxOf(record, key);
@@ -155,6 +160,7 @@ const BOX_MOVES: Moves<BoxEvent["type"]> = {
     if (record.landing?.boxes[0].key === boxes[0].key) record.landing = undefined;
   },
   tests_watched(record, { boxes }) {
+    record.isCoverageCurrent = true;
     for (const { key, coverage } of boxes) {
       const box = boxOf(record, key);
       if (box.stage.is === "stands") box.stage = { is: "stands", grounds: { ...box.stage.grounds, coverage } };
@@ -241,6 +247,7 @@ const BOX_MOVES: Moves<BoxEvent["type"]> = {
     boxOf(record, key).setAside = undefined;
   },
   undone(record, { boxes }) {
+    record.isCoverageCurrent = false;
     const { takeBack } = record;
     record.takeBack = undefined;
     if (takeBack) {

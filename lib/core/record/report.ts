@@ -5,7 +5,7 @@ import { type Box, countedBoxes, type Tally, tally } from "../tasks/box.ts";
 import { isoTime } from "../text/format.ts";
 import { type Allowance, withReading } from "./allowances.ts";
 import type { TakenOut } from "./box_event.ts";
-import { storiesOf } from "./box_stories.ts";
+import { lastLookWords, storiesOf } from "./box_stories.ts";
 import type { CheckpointsSize, Kept, NotKept, UsersThings } from "./kept.ts";
 import { launchesOf } from "./launches.ts";
 import type { LeftOut } from "./left_out.ts";
@@ -38,6 +38,8 @@ export interface Report {
   /** The run ended done, and ralph saw the check pass after a change, or after it had failed. */
   verified: boolean;
   task_title?: string | null;
+  /** The closing words of the final box, while its tick stands. */
+  last_look?: string | null;
   pr_url?: string | null;
   /** The branch that jobs landed on, where that was not the checkout's. */
   branch?: string | null;
@@ -228,6 +230,7 @@ export function buildReport(
     run_id: start?.runId ?? "",
     title: start?.title ?? "",
     task_title: start?.taskTitle ?? null,
+    last_look: lastLookWords(boxes.map(storyOf)) ?? null,
     task_file: start?.taskFile ?? null,
     agents: [...new Set(all("iteration_started").map(({ agent, model }) => model ? `${agent} (${model})` : agent))],
     status: stop?.status ?? unfinished,

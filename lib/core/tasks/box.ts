@@ -20,7 +20,7 @@ export const boxSchema = z.object({
   human: z.optional(z.boolean()),
   /** It is for a person, and a line of its first paragraph ends in a question mark. */
   isQuestion: z.optional(z.boolean()),
-  /** From `<!-- final -->`: it is the last look at the whole change. */
+  /** From `<!-- final -->`, whoever wrote that: it is the last look at the whole change. */
   final: z.optional(z.boolean()),
   /** Its id is the number that its tool gave it, and no comment. */
   isNumbered: z.optional(z.boolean()),

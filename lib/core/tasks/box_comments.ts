@@ -1,7 +1,7 @@
 import type { Box } from "./box.ts";
 
 /** What the comments in a box's first paragraph say of the box. */
-export type BoxComments = Pick<Box, "id" | "needs" | "human" | "check" | "group" | "changesTests" | "model">;
+export type BoxComments = Pick<Box, "id" | "needs" | "human" | "check" | "group" | "changesTests" | "model" | "final">;
 
 export interface CommentReading {
   comments: BoxComments;
@@ -31,6 +31,7 @@ const NEAR_MISSES: [RegExp, string][] = [
   [/^humans?\s|^(?:manual|person)(?:[ _-]only)?\s*(?:[:=].*)?$/is, "human"],
   [/^(?:models?|agent)\s*[:=]|^model \S+$/i, "model: NAME"],
   [/^(?:checks?|tests?|test_command|verify)\s*[:=]/i, "check: COMMAND"],
+  [/^(?:final(?:[ _-](?:box|review|look))?|last[ _-]look)\s*(?:[:=].*)?$/is, "final"],
   [/^changes?[ _-]?tests?\b/i, "changes-tests"],
 ];
 
@@ -61,6 +62,7 @@ export function readBoxComments(text: string): CommentReading {
           `${quoted} leaves unclear whose box this is. Write <!-- human --> for yours, or no such comment for an agent's`;
       }
     } else if (/^changes-tests$/i.test(words)) comments.changesTests = true;
+    else if (/^final$/i.test(words)) comments.final = true;
     else if (group) comments.group ??= Number(group[1]);
     else if (key.toLowerCase() === "id" && ID.test(value)) comments.id = value;
     else if (key.toLowerCase() === "model" && MODEL.test(value)) comments.model = value.replace(MODEL, "$2");
@@ -84,7 +86,7 @@ export const losesComments = (old: Box, now: Box): boolean =>
     ((old.id !== undefined && now.id !== old.id) || (old.needs ?? []).some((id) => !now.needs?.includes(id))));
 
 /** The box's wording with its comments, as it would be written. */
-export function withComments({ description, id, needs, human, check, changesTests, model }: Box): string {
+export function withComments({ description, id, needs, human, check, changesTests, model, final }: Box): string {
   const comments = [
     id && `id: ${id}`,
     needs && `needs: ${needs.join(", ")}`,
@@ -92,6 +94,7 @@ export function withComments({ description, id, needs, human, check, changesTest
     check && `check: ${check}`,
     changesTests && "changes-tests",
     model && `model: ${model}`,
+    final && "final",
   ].filter(Boolean);
   return [description, ...comments.map((comment) => `<!-- ${comment} -->`)].join(" ");
 }

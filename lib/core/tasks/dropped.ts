@@ -33,7 +33,11 @@ export function newlyDropped(boxes: Box[], remaining: readonly Box[], alwaysBloc
  * Whether the user has written a new task: most of its boxes were never seen. Tasks often share one or two. After a
  * finished task, boxes that only read like its own are new too.
  */
-export function isNewTask(known: readonly Box[], current: readonly Box[]): boolean {
+export function isNewTask(before: readonly Box[], now: readonly Box[]): boolean {
+  // Every plan of ralph's ends in the same final box, and a new one may have its questions answered already.
+  const isTelling = (box: Box): boolean => !box.final && !box.isQuestion;
+  const known = before.filter(isTelling);
+  const current = now.filter(isTelling);
   const wordings = new Set(known.map(({ description }) => description));
   const shared = known.some(isOpen) || !current.every(isOpen)
     ? matchBoxes(known, current).size

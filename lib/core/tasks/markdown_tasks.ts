@@ -55,6 +55,10 @@ export function parseMarkdownTasks(text: string): TaskFile {
       const reading = readBoxComments(paragraph);
       const box: Box = { ...toBox(written, line, enclosingLevels.length, place.optional), ...reading.comments };
       if (box.human && asksSomething(paragraph)) box.isQuestion = true;
+      if (box.final && (box.depth > 0 || box.human)) {
+        delete box.final;
+        warnings.push({ line, message: "<!-- final --> counts only on an agent's box that is nested in no other" });
+      }
       const details = detailsBeneath(lines, index);
       boxes.push(details ? { ...box, details } : box);
       for (const message of reading.warnings) warnings.push({ line, message });

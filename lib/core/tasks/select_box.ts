@@ -1,4 +1,4 @@
-import { type Box, isOpen } from "./box.ts";
+import { type Box, isOpen, isTicked, keysOf, tally } from "./box.ts";
 import { ancestorsOf, type BoxNode, boxTree, byId, holds } from "./box_tree.ts";
 
 export type IsParked = (box: Box) => boolean;
@@ -29,18 +29,18 @@ export function openBoxes(boxes: readonly Box[], unit: Unit = "box"): Box[] {
 }
 
 /**
- * The units that an agent could start on now, in order: nothing in one is for a person or parked, and all that it needs
- * is done. Where a part holds its parent back, the other parts go alone.
+ * The units that nothing holds back, in order: nothing in one is for a person or parked, and all that it needs is done.
+ * Where a part holds its parent back, the other parts go alone.
  */
-export function selectBoxes(boxes: readonly Box[], isParked: IsParked = () => false, unit: Unit = "box"): Box[] {
+export function freeBoxes(boxes: readonly Box[], isParked: IsParked = () => false, unit: Unit = "box"): Box[] {
   const nodes = boxTree(boxes);
   const named = byId(nodes);
-  const phase = boxes.find((box) => isOpen(box) && box.phase !== undefined)?.phase ?? Infinity;
+  const phase = boxes.find((box) => isOpen(box) && !box.final && box.phase !== undefined)?.phase ?? Infinity;
   const holdsBack = ({ box }: BoxNode, within: BoxNode): boolean => {
     const isMet = (need: BoxNode | undefined): boolean => need !== undefined && (need.isDone || holds(within, need));
+    const isEarly = !box.final && (box.phase ?? phase) > phase;
     return isParked(box) ||
-      (isOpen(box) &&
-        (box.human === true || (box.phase ?? phase) > phase || !(box.needs ?? []).every((id) => isMet(named.get(id)))));
+      (isOpen(box) && (box.human === true || isEarly || !(box.needs ?? []).every((id) => isMet(named.get(id)))));
   };
   const ready: BoxNode[] = [];
   for (const node of nodes) {
@@ -51,6 +51,29 @@ export function selectBoxes(boxes: readonly Box[], isParked: IsParked = () => fa
   }
   return ready.map(({ box }) => box);
 }
+
+/** The final boxes, with their parts. */
+export const finalBoxes = (boxes: readonly Box[]): Box[] =>
+  boxes.flatMap((box, index) => box.final ? [box, ...partsOf(box, boxes, index)] : []);
+
+/** A final box goes once no other is `free`, unless all the work that it would look at is still waiting. */
+export function withFinalLast(free: Box[], boxes: readonly Box[]): Box[] {
+  const finals = new Set(finalBoxes(boxes));
+  const others = free.filter((box) => !finals.has(box));
+  const { done, open } = tally(boxes.filter((box) => !finals.has(box) && !box.human));
+  return others.length > 0 || (done === 0 && open > 0) ? others : free;
+}
+
+/** The ticked final boxes that have to look again, now that the `changed` boxes are done or undone. */
+export function outdatedBy(changed: readonly Box[], boxes: readonly Box[]): Box[] {
+  const finals = finalBoxes(boxes);
+  const keys = keysOf(finals);
+  return changed.length === 0 || changed.some(({ key }) => keys.includes(key)) ? [] : finals.filter(isTicked);
+}
+
+/** The units that an agent could start on now, in order. */
+export const selectBoxes = (boxes: readonly Box[], isParked?: IsParked, unit?: Unit): Box[] =>
+  withFinalLast(freeBoxes(boxes, isParked, unit), boxes);
 
 export const selectBox = (boxes: readonly Box[], isParked?: IsParked): Box | undefined =>
   selectBoxes(boxes, isParked)[0];

@@ -15,6 +15,7 @@ import { apply } from "./effects.ts";
 import { examine, tryOwnChecks } from "./examine.ts";
 import { lineupFor } from "./lineup.ts";
 import { initialCircuit, recordIteration } from "./loop_record.ts";
+import { nameUntestedCode } from "./untested.ts";
 import { emitterOf, type Work } from "./work.ts";
 import {
   asTheyStand,
@@ -41,6 +42,7 @@ async function iterate(run: Run, loop: Work, state: LoopState, standing: Finding
   const { workspace, policy } = work;
   const emit = emitterOf(run, work);
   await tryOwnChecks(run, work, given);
+  if (given.some(({ final }) => final)) await nameUntestedCode(run, () => workspace);
   const answered = given.filter((box) => workspace.record.of(box).hasNewAnswer);
   if (answered.length > 0) emit({ type: "answers_heard", keys: keysOf(answered) });
   const step = await work.plan(planState(work, before.iterations + 1, given));

@@ -1,11 +1,13 @@
 // Takes work from its place to the judge, and acts on the verdict.
 import { isDeepStrictEqual } from "node:util";
-import type { OldTests } from "../../core/judge/candidate.ts";
+import { boxesOf, type OldTests } from "../../core/judge/candidate.ts";
 import { judge } from "../../core/judge/judge.ts";
 import { passAgain } from "../../core/judge/old_tests.ts";
 import { whyNoTrial } from "../../core/judge/trials.ts";
 import { type Emit, notice } from "../../core/record/run_event.ts";
-import { isOpen } from "../../core/tasks/box.ts";
+import { type Box, boxId, isOpen } from "../../core/tasks/box.ts";
+import { outdatedBy } from "../../core/tasks/select_box.ts";
+import { listSome } from "../../core/text/format.ts";
 import { maskAll } from "../../system/secrets.ts";
 import { differingFrom, entriesAs } from "../checkpoint/reversal.ts";
 import type { Proposal } from "../place/place.ts";
@@ -60,6 +62,14 @@ function noteOldTests(workspace: Workspace, { candidate, change }: Proposal, fou
   workspace.save();
 }
 
+/** This comes before the `done` boxes are recorded, so that a crash cannot leave it out. A landing does the same for jobs. */
+async function reopenFinalBoxes({ place, policy, workspace }: Work, done: Box[], emit: Emit): Promise<void> {
+  const outdated = policy.byBox ? outdatedBy(done, workspace.boxesAsPlanned()) : [];
+  if (outdated.length === 0) return;
+  await place.reopen(outdated);
+  emit(notice("info", "PLAN", `${listSome(outdated.map(boxId))} is open again, to look at this too`));
+}
+
 /** Judges the ticks that wait, until each stands or is reopened. A tick that no reviewer may read now stays as it is. */
 export async function settleTicks(run: Run, work: Work, iteration: number): Promise<void> {
   const { place, workspace, policy } = work;
@@ -76,6 +86,7 @@ export async function settleTicks(run: Run, work: Work, iteration: number): Prom
     if (verdict.oldTests) noteOldTests(workspace, proposal, verdict.oldTests, emit);
     if (verdict.is === "undecided") return;
     if (verdict.is === "stands") {
+      await reopenFinalBoxes(work, boxesOf(proposal.candidate), emit);
       if (proposal.candidate.boxes.length > 0) await commitWork(run, work, iteration);
       const grounds = new Map(maskAll([...verdict.grounds]));
       return await place.accept(proposal, grounds, emit);

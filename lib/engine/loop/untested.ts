@@ -1,4 +1,4 @@
-// Once a night, at its end: which of the task's functions no test runs.
+// Before a final box, and at the end of a run: which of the task's functions no test runs.
 import type { FileChange } from "../../core/checks/file_change.ts";
 import { findUntested } from "../../core/judge/untested.ts";
 import { type BoxState, groundsOf } from "../../core/loop/box_state.ts";
@@ -13,9 +13,10 @@ import type { Versions } from "../checkpoint/reversal.ts";
 import type { Site } from "../checkpoint/site.ts";
 import type { Run } from "../run/run.ts";
 import { readVersions } from "../workspace/box_files.ts";
+import { Workspace } from "../workspace/workspace.ts";
 import { trialRunner } from "./runner.ts";
 
-/** A box's files before its first iteration and after its last. Or else says why the checkout cannot tell of them. */
+/** A box's files before its first iteration and after its last. Or else says why the `site` cannot tell of them. */
 async function changeOf(run: Run, site: Site, { spans, files }: BoxState): Promise<FileChange[] | string> {
   const { root } = site.repo;
   const head = spans.at(-1)?.head;
@@ -31,12 +32,15 @@ async function changeOf(run: Run, site: Site, { spans, files }: BoxState): Promi
   return await readVersions(site, [...versions.values()]);
 }
 
-async function watchTests(run: Run): Promise<void> {
-  const { workspace, workspace: { record, files }, emit, spec: { config } } = run;
-  const boxes = workspace.boxesAsPlanned().filter((box) =>
+async function watchTests(run: Run, open: () => Workspace | Promise<Workspace>): Promise<void> {
+  const { emit, workspace: { record }, spec: { config } } = run;
+  const boxes = run.workspace.boxesAsPlanned().filter((box) =>
     isTicked(box) && groundsOf(record.boxes, box)?.kind === "code"
   );
-  if (!files || boxes.every((box) => groundsOf(record.boxes, box)?.coverage)) return;
+  if (boxes.length === 0 || record.state.isCoverageCurrent) return;
+  const workspace = await open();
+  const { files } = workspace;
+  if (!files) return;
   const changes: (FileChange[] | string)[] = [];
   for (const box of boxes) changes.push(await changeOf(run, files.site, record.of(box)));
   const runner = trialRunner(run, workspace, config.settings.checkEach, emit);
@@ -47,11 +51,14 @@ async function watchTests(run: Run): Promise<void> {
   emit({ type: "tests_watched", boxes: boxes.map(({ key }, at) => ({ key, coverage: maskAll(coverages[at]) })) });
 }
 
-/** This blocks nothing, so the run ends as it would have, whatever happens here. */
-export async function nameUntestedCode(run: Run): Promise<void> {
+/** This blocks nothing, so the run ends as it would have, whatever happens here. `open` gives the folder with the work. */
+export async function nameUntestedCode(
+  run: Run,
+  open: () => Workspace | Promise<Workspace> = () => run.workspace,
+): Promise<void> {
   if (run.signal.aborted || run.workspace.hasLeftBranch) return;
   try {
-    await watchTests(run);
+    await watchTests(run, open);
   } catch (error) {
     if (error instanceof StoppedError) return;
     run.emit(notice("warn", "UNTESTED", `it is not known what no test runs: ${messageOf(error)}`));

@@ -117,7 +117,7 @@ export class Checkout implements Place {
     if (pending.length === 0 && (spans.length === 0 || workspace.countedBoxes().some(isOpen))) return undefined;
     const ownWeakenings = pending.flatMap((box) => record.of(box).weakenings);
     return await proposalOf(workspace, await workspace.files?.changeOf(pending, spans), {
-      boxes: pending.map((box) => this.candidateBox(box)),
+      boxes: pending.map((box) => this.candidateBox(box, byBox)),
       already: this.latestTick(pending)?.already,
       needsReason: byBox,
       wasGreen: this.blame !== undefined,
@@ -195,12 +195,14 @@ export class Checkout implements Place {
     return boxes.flatMap((box) => this.tickOf(box) ?? []).sort((a, b) => a.iteration - b.iteration).at(-1);
   }
 
-  private candidateBox(box: Box): Omit<CandidateBox, "ownCheckFailedBefore"> {
+  private candidateBox(box: Box, byBox: boolean): Omit<CandidateBox, "ownCheckFailedBefore"> {
     const { workspace } = this;
     const parts = partsOf(box, this.boxes).map((part) => ({
       box: part,
       wasUnchanged: groundsOf(workspace.record.boxes, part)?.unchanged !== undefined,
     }));
-    return { box, parts, ownCheck: workspace.ownCheckOf(box), hasOtherWork: hasOtherWork(workspace, box) };
+    const turn = workspace.record.state.lastGiven?.includes(box.key) ? "given" : "early";
+    const final = byBox && workspace.withTrustedFinal(box).final ? turn : undefined;
+    return { box, parts, final, ownCheck: workspace.ownCheckOf(box), hasOtherWork: hasOtherWork(workspace, box) };
   }
 }

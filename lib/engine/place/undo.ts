@@ -8,7 +8,7 @@ import type { Emit } from "../../core/record/run_event.ts";
 import { type Box, boxId, isOpen, isTicked, keysOf } from "../../core/tasks/box.ts";
 import { familyOf } from "../../core/tasks/box_tree.ts";
 import { namedBox } from "../../core/tasks/plan_edit.ts";
-import { partsOf } from "../../core/tasks/select_box.ts";
+import { outdatedBy, partsOf } from "../../core/tasks/select_box.ts";
 import { commitSubject, listSome } from "../../core/text/format.ts";
 import { UserError } from "../../core/user_error.ts";
 import { readJournalAt } from "../../store/journal.ts";
@@ -79,6 +79,8 @@ function neededBy(plan: Box[], undone: Box[]): Box[] {
 export interface Undone extends TakeBack {
   /** The ticked boxes that need an undone one. */
   needing: Box[];
+  /** The final boxes that are open again for it. */
+  outdated: Box[];
   /** The files that changed with the boxes and stay: submodules, and those that are unclear or have no copy. */
   left: string[];
 }
@@ -87,7 +89,8 @@ function asUndone({ boxes: plan }: Workspace, done: TakeBack, submodules: string
   const taken = new Set(done.files.map(({ path }) => path));
   const left = new Set([...submodules, ...done.spans.flatMap(({ left = [] }) => left)]).difference(taken);
   const reopened = plan.filter(({ key }) => done.reopens.includes(key));
-  return { ...done, needing: neededBy(plan, reopened), left: [...left] };
+  const outdated = reopened.filter(({ final, key }) => final && !keysOf(done.boxes).includes(key));
+  return { ...done, outdated, needing: neededBy(plan, reopened), left: [...left] };
 }
 
 /**
@@ -140,6 +143,7 @@ export async function undoBoxes(
 
   const subject = commitSubject(named[0].description, "revert");
   const message = `${subject}\n\nThis takes back ${listSome(named.map(boxId), 50)}.`;
-  const request = { cause: "undo" as const, named, boxes, reopens: keysOf(family), spans, message };
+  const reopens = keysOf([...family, ...outdatedBy(boxes, workspace.boxesAsPlanned())]);
+  const request = { cause: "undo" as const, named, boxes, reopens, spans, message };
   return asUndone(workspace, await takeBack(workspace, files.site, request, change, emit), submodules);
 }

@@ -76,7 +76,13 @@ export class Worktree implements Place {
     const isSetUp = (path: string): boolean =>
       snapshot.dirty.has(path) && snapshot.dirty.get(path) === assignment.setupFiles[path];
     return await proposalOf(workspace, await files.changeOf(pending, [span], isSetUp), {
-      boxes: pending.map((box) => ({ box, parts: [], ownCheck: assignment.ownCheckOf(box), hasOtherWork: false })),
+      boxes: pending.map((box) => ({
+        box,
+        parts: [],
+        final: box.final ? "given" : undefined,
+        ownCheck: assignment.ownCheckOf(box),
+        hasOtherWork: false,
+      })),
       already: this.claim?.already,
       needsReason: true,
       wasGreen: false,

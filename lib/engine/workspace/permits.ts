@@ -1,10 +1,10 @@
-// `<!-- changes-tests -->` and `<!-- model: NAME -->` grant an agent something, so they count only as the user wrote them.
+// The comments `changes-tests`, `model` and `final` grant an agent something, so they count only as the user wrote them.
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod/mini";
 import { type Box, boxSchema, isOpen } from "../../core/tasks/box.ts";
 import { familyOf } from "../../core/tasks/box_tree.ts";
 
-const permitsSchema = z.pick(boxSchema, { changesTests: true, model: true });
+const permitsSchema = z.pick(boxSchema, { changesTests: true, model: true, final: true });
 
 /** By the keys of the boxes whose permits an agent has changed. */
 export const permitChangesSchema = z.record(z.string(), z.object({ inFile: permitsSchema, trusted: permitsSchema }));
@@ -15,14 +15,14 @@ interface PermitRecord {
   permitChanges?: z.infer<typeof permitChangesSchema>;
 }
 
-const writtenOn = ({ changesTests, model }: Permits): Permits => ({ changesTests, model });
+const writtenOn = ({ changesTests, model, final }: Permits): Permits => ({ changesTests, model, final });
 
 /** Once the file no longer says what an agent wrote, the user has had a say. */
 export function permitsOf({ permitChanges }: PermitRecord, box: Box): Permits {
   const change = permitChanges?.[box.key];
   const valueOf = <Name extends keyof Permits>(name: Name): Permits[Name] =>
     change && change.inFile[name] === box[name] ? change.trusted[name] : box[name];
-  return { changesTests: valueOf("changesTests"), model: valueOf("model") };
+  return { changesTests: valueOf("changesTests"), model: valueOf("model"), final: valueOf("final") };
 }
 
 /** The model that the user has named for the box, or else for an open box that it is nested in or holds. */
@@ -58,6 +58,8 @@ export function agentSetPermits(record: PermitRecord, before: Box[], after: Box[
 }
 
 /** What the box's comments allow, as a predicate with the box as its subject. */
-export const describePermits = ({ changesTests, model }: Permits): string =>
-  [changesTests && "may change tests", model && `starts on ${model}`].filter(Boolean).join(", and ") ||
-  "has neither a model of its own nor leave to change tests";
+export const describePermits = ({ changesTests, model, final }: Permits): string =>
+  [changesTests && "may change tests", model && `starts on ${model}`, final && "is final"].filter(Boolean).join(
+    ", and ",
+  ) ||
+  "is not final, and has neither a model of its own nor leave to change tests";

@@ -148,7 +148,7 @@ export class TamperCheck {
     }
     for (const { description } of agentSetPermits(state, known, boxes).slice(0, 5)) {
       notesForAgent.push(
-        `<!-- changes-tests --> or <!-- model --> was changed on "${description}", which only the user can do.`,
+        `<!-- changes-tests -->, <!-- model --> or <!-- final --> was changed on "${description}", which only the user can do.`,
       );
     }
     state.prove ??= {};

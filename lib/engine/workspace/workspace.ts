@@ -229,6 +229,12 @@ export class Workspace {
     return this.countedBoxes().filter(isOpen).flatMap((box) => permitsOf(this.state, box).model ?? []);
   }
 
+  /** The box with `<!-- final -->` as the user has had it. */
+  withTrustedFinal(box: Box): Box {
+    const { final } = permitsOf(this.state, box);
+    return final === box.final ? box : { ...box, final };
+  }
+
   withOwnChecks(boxes: Box[]): { box: Box; ownCheck?: string }[] {
     return boxes.map((box) => ({ box, ownCheck: this.ownCheckOf(box) }));
   }
@@ -264,7 +270,7 @@ export class Workspace {
   /** The boxes to choose from. One that an agent has stripped of its comments, or closed unduly, is as it was. */
   boxesAsPlanned(): Box[] {
     const dropped = new Map(this.state.dropped.map(({ box }) => [box.key, box]));
-    return this.countedBoxes().map((box) => {
+    return this.countedBoxes().map((box) => this.withTrustedFinal(box)).map((box) => {
       const planned = dropped.get(box.key);
       if (!planned) return box;
       const { id, needs, human } = planned;

@@ -2,6 +2,7 @@ import { realpathSync } from "node:fs";
 import { join, posix, relative } from "node:path";
 import type { Box } from "../../core/tasks/box.ts";
 import { orderProblem } from "../../core/tasks/order_problem.ts";
+import { outdatedBy } from "../../core/tasks/select_box.ts";
 import { parseTaskFile, withMarks } from "../../core/tasks/task_file.ts";
 import { UserError } from "../../core/user_error.ts";
 import { CONFIG, PROGRESS, RALPHRC } from "../../store/paths.ts";
@@ -69,7 +70,8 @@ export class CommittedTasks {
     return { commit, bytes, boxes, jobs };
   }
 
-  withTicks({ bytes }: TasksAtCommit, { open }: Job): Uint8Array {
-    return withMarks(this.name, bytes, open, true);
+  /** The plan once the job has landed. */
+  withTicks({ bytes, boxes }: TasksAtCommit, { open }: Job): Uint8Array {
+    return withMarks(this.name, withMarks(this.name, bytes, outdatedBy(open, boxes), false), open, true);
   }
 }

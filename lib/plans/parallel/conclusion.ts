@@ -8,6 +8,7 @@ import { isDone, type Stop, stop, STOPS } from "../../core/loop/stop.ts";
 import { tally } from "../../core/tasks/box.ts";
 import { listSome, plural } from "../../core/text/format.ts";
 import { openBoxesStop } from "../../engine/loop/box_outcome.ts";
+import { nameUntestedCode } from "../../engine/loop/untested.ts";
 import { errorStop } from "../../engine/run/run.ts";
 import { RECORDED } from "../../engine/verifiers/tampering.ts";
 import { verify } from "../../engine/verifiers/verifier.ts";
@@ -90,6 +91,7 @@ export async function withMerges(
     const end = await unsettled(parallel) ?? await work(tree).catch(errorStop);
     const tip = await target.tip();
     tree.restate(tip);
+    await nameUntestedCode(parallel.run, () => tree.workspaceAt(tip));
     await reportFindings(parallel, [`${base}..${tip}`]);
     if (isDone(end) && settings.strict && parallel.weakened.size > 0) {
       const advice = "That has landed already. Review it, then `ralph resume --no-strict`.";

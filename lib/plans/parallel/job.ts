@@ -1,6 +1,6 @@
 import { type Box, boxId, isOpen } from "../../core/tasks/box.ts";
 import { orderProblem } from "../../core/tasks/order_problem.ts";
-import { type IsParked, openBoxes, partsOf, selectBoxes } from "../../core/tasks/select_box.ts";
+import { freeBoxes, type IsParked, openBoxes, partsOf, withFinalLast } from "../../core/tasks/select_box.ts";
 import type { Problem } from "../../core/text/problem.ts";
 import { shortHash } from "../../store/project.ts";
 
@@ -52,12 +52,14 @@ function chainsBehind(jobs: Job[]): (job: Job) => number {
 
 /**
  * The jobs that may start now, led by those that hold up the longest chain. To be in a group is to need every box of
- * the groups before it.
+ * the groups before it. A final box is in no group.
  */
 export function readyJobs({ boxes, jobs }: { boxes: Box[]; jobs: Job[] }, isParked?: IsParked): Job[] {
-  const ready = new Set(selectBoxes(boxes, isParked, "family"));
+  const first = jobs.find(({ box }) => !box.final)?.group;
+  const inTurn = new Set(jobs.filter(({ box, group }) => box.final || group === first).map(({ box }) => box));
+  const ready = new Set(withFinalLast(freeBoxes(boxes, isParked, "family").filter((box) => inTurn.has(box)), boxes));
   const chain = chainsBehind(jobs);
-  return jobs.filter(({ box, group }) => group === jobs[0].group && ready.has(box)).sort((a, b) => chain(b) - chain(a));
+  return jobs.filter(({ box }) => ready.has(box)).sort((a, b) => chain(b) - chain(a));
 }
 
 export const inPlanOrder = (jobs: Job[]): Job[] => jobs.toSorted((a, b) => a.box.line - b.box.line);

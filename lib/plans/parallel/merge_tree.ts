@@ -13,6 +13,8 @@ import type { WorktreeCopy } from "../../engine/copy/worktree_copy.ts";
 import { asTrial, runCheck, runCheckTwice } from "../../engine/run/run_check.ts";
 import { CheckResults } from "../../engine/workspace/check_results.ts";
 import { TestGuard, untouchedTests } from "../../engine/workspace/test_guard.ts";
+import { Workspace } from "../../engine/workspace/workspace.ts";
+import { openProject } from "../../store/project.ts";
 import { remove, writeAtomic } from "../../system/files.ts";
 import { git, tryGit } from "../../system/git.ts";
 import { committedPaths } from "../../system/git_snapshot.ts";
@@ -126,6 +128,15 @@ export class MergeTree {
     const dir = await this.checkOut(`refs/heads/${branch}`);
     await git(dir, [...MECHANICAL, "switch", "--quiet", "--ignore-other-worktrees", branch]);
     return dir;
+  }
+
+  /** The worktree at a commit, for trials to copy. */
+  async workspaceAt(commit: string): Promise<Workspace> {
+    const { spec: { config }, workspace: { record, check, checkpointRefs } } = this.parallel.run;
+    const copy = await this.setUp(commit);
+    if (!(copy instanceof Copy)) throw new UserError("--setup fails.");
+    const borrowed = { record, check, checkpoints: `${checkpointRefs}/merge` };
+    return await Workspace.openWorktree({ project: await openProject(copy.dir), config }, borrowed, {});
   }
 
   async discard(): Promise<void> {

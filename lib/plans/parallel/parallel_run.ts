@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { CheckResult } from "../../core/loop/outcome.ts";
 import type { Stop } from "../../core/loop/stop.ts";
+import type { Box } from "../../core/tasks/box.ts";
 import { UserError } from "../../core/user_error.ts";
 import type { Run } from "../../engine/run/run.ts";
 import { acquireLock, releaseLock } from "../../system/lock.ts";
@@ -42,7 +43,9 @@ export async function withParallelRun(
   const holder = await acquireLock(join(dir, LOCK));
   if (holder) throw new UserError(`A parallel run (pid ${holder.pid}) holds ${LOCK}. Wait for it to end.`);
   const { defaultGroup, worktree: isAlone } = settings;
-  const tasks = new CommittedTasks(project, taskFile!, target.name, defaultGroup, run.workspace.withOwnKeys, isAlone);
+  const asKnown = (boxes: Box[]): Box[] =>
+    run.workspace.withOwnKeys(boxes).map((box) => run.workspace.withTrustedFinal(box));
+  const tasks = new CommittedTasks(project, taskFile!, target.name, defaultGroup, asKnown, isAlone);
   const records = new JobRecords(run, name);
   const checkout = new CheckoutWatch(run, project.repo!);
   const ignored = new IgnoredSource(run);

@@ -106,7 +106,11 @@ export class Scheduler {
         ),
       );
     }
-    for (const job of ready.slice(0, maxParallel - this.agents)) this.busy.set(job.branch, this.work(job));
+    // A final box would not see a job that began after it.
+    const isLooking = (): boolean => atCommit.jobs.some(({ box, branch }) => box.final && this.busy.has(branch));
+    for (const job of ready.slice(0, maxParallel - this.agents)) {
+      if (!isLooking()) this.busy.set(job.branch, this.work(job));
+    }
   }
 
   private async work(job: Job): Promise<void> {

@@ -32,12 +32,16 @@ function fitted(lines: string[], room: number): string {
   return [...kept, ...more].join("\n");
 }
 
+const lastLookOf = ({ last_look }: Report): string =>
+  last_look?.split("\n").map((line) => `> ${asText(line, 1000)}`).join("\n") ?? "";
+
 /** The task's report as the body of a pull request, or the summary of a job in GitHub Actions. */
 export function renderMarkdown(report: Report, most = MOST_CHARACTERS): string {
   const under = (heading: string, items: Item[]): string =>
     items.length > 0 ? `### ${heading}\n\n${fitted(items.map(itemLine), most / 6)}` : "";
   const unfit = (report.left_out ?? []).filter(({ reason }) => reason === "secret" || reason === "huge");
   const start = [
+    lastLookOf(report),
     `**${asText(report.last_line, 1000)}**`,
     under("Needs you", needsYou(report)),
     under("Look at these", lookAt(report).map((text) => ({ text }))),

@@ -50,6 +50,8 @@ function lastLine({ exit_code, last_line }: Report, paint: Colors): string {
   return paint.bold(tint(hanging(plainText(last_line), 0)));
 }
 
+const lastLook = ({ last_look }: Report): string => last_look ? `  ${hanging(plainText(last_look), 2)}` : "";
+
 const nextRow = ({ next_step }: Report): Row[] => next_step ? [["Next", plainText(next_step)]] : [];
 
 /** One run, for a terminal. Its last line is the verdict. A summary leaves out old ticks and cuts a long list. */
@@ -66,7 +68,7 @@ export function renderReport(report: Report, length: "summary" | "full", paint =
   const lists: [string, string[]][] = [
     ["Parked", asked(questions.slice(0, parked.length))],
     ["Questions", asked(questions.slice(parked.length))],
-    ["Yours", asked(yours)],
+    ["Yours", asked(yours.filter(({ id }) => !questions.some((question) => question.id === id)))],
     ...warnings(report),
     ["Look at", [...[...remarks(report), ...untestedCode(report)].slice(0, BOXES_IN_SUMMARY), ...reviewAdvice(report)]],
   ];
@@ -79,6 +81,7 @@ export function renderReport(report: Report, length: "summary" | "full", paint =
   ];
   return sections(
     length === "full" && paint.bold(`${oneLine(report.task_title ?? report.title)}, run ${report.run_id}`),
+    lastLook(report),
     [...shown.map((box) => boxLine(box, note(box), paint)), ...more].join("\n"),
     table(rows, paint),
     itemLines([...takenOut(taken_out), ...keptCopies(report)], paint),
@@ -97,6 +100,7 @@ export function renderTaskReport(report: Report, paint = colors()): string {
   const under = (heading: string, lines: string): string => lines && `${paint.bold(heading)}\n${lines}`;
   const diff: Row[] = report.task?.diff ? [["Diff", report.task.diff]] : [];
   return sections(
+    under("The last look", lastLook(report)),
     under("Needs you", itemLines([...needsYou(report), ...keptCopies(report)], paint)),
     under("Look at these", itemLines(lookAt(report).map((text) => ({ text })), paint)),
     under(

@@ -10,7 +10,11 @@ const named = (boxes: Box[]): string => listSome(boxes.map((box) => `${boxId(box
 
 /** What `ralph undo` has done, what it has left, and how to get the work back. `branch` is for an undo away from the checkout. */
 export function renderUndone(
-  { boxes, files, commit, ref, spans, needing, left }: TakeBack & { needing: Box[]; left: string[] },
+  { boxes, files, commit, ref, spans, needing, outdated, left }: TakeBack & {
+    needing: Box[];
+    outdated: Box[];
+    left: string[];
+  },
   repo: { root: string; prefix: string },
   branch?: string,
 ): string {
@@ -22,7 +26,7 @@ export function renderUndone(
   const notTaken = left.length > 0 ? [`${listSome(left, 20)}, which may be yours or which ralph has no copy of`] : [];
   const facts = factTable({
     Branch: branch,
-    Reopened: named(boxes),
+    Reopened: named([...boxes, ...outdated]),
     "Taken back": listSome(paths, 20) || "nothing, as it changed nothing",
     Commit: commit?.slice(0, 7),
     "To restore": branch ? commit && `on ${branch}, git revert ${commit.slice(0, 7)}` : commands?.command,

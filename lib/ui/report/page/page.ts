@@ -80,6 +80,7 @@ export function renderPage(report: Report, scope: "run" | "task", timeline: Time
 <meta http-equiv="Content-Security-Policy" content="${POLICY}"><title>ralph: ${title}</title>
 <style>${new Html(style)}</style>
 <main><p class="note">ralph: ${title}</p><h1>${oneLine(last_line, 500)}</h1>
+${report.last_look && tag`<p class="said">${report.last_look}</p>`}
 ${rows([...facts(report, scope), ...localRows(report), ...next_step ? [["Next", next_step] as Row] : []])}
 ${list("Needs you", [...needsYou(report), ...keptCopies(report)])}
 ${list("Look at these", lookAt(report).map((text) => ({ text })))}
