@@ -69,11 +69,18 @@ const CONVERSATIONS = [
     "Accents are now dropped, with a test.",
   ),
   work(
+    "last-look",
+    {},
+    "Review the slugs",
+    "slugify() makes slugs, also from accented titles. The README still names no licence.",
+  ),
+  work(
     "licence",
     { "README.md": "# blog\n\nMIT licence.\n" },
     "Name the licence",
     "README.md names the MIT licence.",
   ),
+  work("last-look", {}, "Review the slugs", "slugify() makes slugs, and the README names the MIT licence."),
 ];
 
 export async function setUpGuide(project: TestProject) {
