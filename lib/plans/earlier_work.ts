@@ -1,7 +1,7 @@
 // What a brief says of the work that came before it.
 import { stateOf } from "../core/loop/box_state.ts";
 import type { DoneWork } from "../core/loop/brief.ts";
-import { type BoxStory, closingWordsOf } from "../core/record/box_stories.ts";
+import type { BoxStory } from "../core/record/box_stories.ts";
 import { type Box, isTicked } from "../core/tasks/box.ts";
 import { familyOf } from "../core/tasks/box_tree.ts";
 import { oneLine } from "../core/text/plain_text.ts";
@@ -27,6 +27,15 @@ async function commitsOf(dir: string, { launches }: BoxStory): Promise<string[]>
   return held.length > 0 ? await logLines(dir, "--no-walk=unsorted", ...held) : [];
 }
 
+/** The last agent may only have fixed the check, so those whose work it kept are heard too. */
+function wordsOf({ launches, spans }: BoxStory): string {
+  const work = launches.filter(({ kind }) => kind === "work");
+  const kept = work.filter((launch) =>
+    launch === work.at(-1) || spans.some((span) => span.iteration === launch.iteration)
+  );
+  return [...new Set(kept.flatMap(({ summary }) => summary ?? []))].join(" Later: ");
+}
+
 /** The commits of earlier attempts at the given boxes, and of ticks that have been taken away. */
 export async function ownCommits(dir: string, { given, record, storyOf }: PlanState): Promise<string[]> {
   const commits: string[] = [];
@@ -46,7 +55,7 @@ export async function neededWork(dir: string, { given, storyOf }: PlanState, box
   const works: DoneWork[] = [];
   for (const box of needed.slice(-MOST_NEEDED)) {
     const story = storyOf(box);
-    works.push({ box, words: closingWordsOf(story), commits: await commitsOf(dir, story) });
+    works.push({ box, words: wordsOf(story), commits: await commitsOf(dir, story) });
   }
   return works;
 }

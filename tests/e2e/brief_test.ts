@@ -100,6 +100,17 @@ for (const [place, args] of PLACES) {
   });
 }
 
+scenario(
+  "a needed box is told of by the agent that built it, and not only by the one that fixed it",
+  async (project) => {
+    project.task("test ! -e broken", ...withIds("a", "b needs: a"));
+    const builds = [...finishWith("touch a.txt broken"), say("Aliases are not covered.")];
+    boxAgent(project, { a: [builds, ["git rm -q broken", commit, say("The lint passes.")]] });
+    await project.ralph(0);
+    assert.match(promptsFor(project, "b")[0], /It said: Aliases are not covered\. Later: The lint passes\./);
+  },
+);
+
 scenario("an agent that ran out of context is followed by one that carries on, with its note", async (project) => {
   project.commit({ ".ralph/progress.md": "An earlier task's note.\n" });
   project.task(undefined, ...withIds("a", "b"));

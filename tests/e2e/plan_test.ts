@@ -99,7 +99,7 @@ scenario(
   "the planner's check is shown, is run once in the copy, and is taken with its prove_command",
   async (project) => {
     const runs = `${project.agentDir}/runs`;
-    project.commit({ "Makefile": "test:\n", "lint.sh": `pwd >> '${runs}'`, "test.sh": "" });
+    project.commit({ "Makefile": "test:\n", "lint.sh": `pwd >> '${runs}'`, "test.sh": "cat key.pem", "key.pem": "" });
     project.claude([withCommands("test_command: sh lint.sh && sh test.sh\nprove_command: sh test.sh")]);
     assert.match((await project.ralph(0, ["plan", "health"])).stdout, /in a copy: sh lint\.sh && sh test\.sh\n/);
     assert.match(project.read(runs), /^.*ralph-copy-.*\n$/);

@@ -83,7 +83,7 @@ scenario(
     boxAgent(project, { a: [[say("Hmm.")]] });
     await project.ralph("max_iterations", ["-n", "1", "--items-per-iteration", "2"]);
     assert.deepEqual(modelsOf(project), ["opus"]);
-    assert.doesNotMatch(project.prompt(1), /Other/);
+    assert.doesNotMatch(project.prompt(1).split("## Your work")[1], /Other/);
   },
 );
 

@@ -114,7 +114,7 @@ scenario(
       "actions/jobs/2/logs": "2026-01-01T00:00:00.0Z error: unused variable\n",
     };
     const agent = await realAgent(project, "claude", {
-      conversations: ["one", "two", "three"].map((name) => [
+      conversations: ["one", "two", "three", "look"].map((name) => [
         { tools: [{ write: `${name}.txt`, content: name }] },
         {
           tools: [{
@@ -129,7 +129,7 @@ scenario(
     assert.equal(project.git("branch", "--show-current"), "feature");
     assert.match(
       planned.stdout,
-      /review of a\.js:1\n.*review of b\.js:1\n.*failed check "lint"\n\n.* has 3 open boxes/,
+      /review of a\.js:1\n.*review of b\.js:1\n.*failed check "lint"\n.*Review the whole.*\n\n.* has 4 open boxes/,
     );
     assert.doesNotMatch(project.read("RALPH_TASK.md"), /miner|Settled/);
 
@@ -154,7 +154,7 @@ scenario(
     const listed = (await project.ralph(0, ["task", "list"])).stdout;
     assert.match(
       listed,
-      /^review1 +completed.*\nreview2 +completed.*\ncheck1 +completed.*\nreview3 +pending.*c\.js:1\n$/,
+      /^review1 +completed.*\nreview2 +completed.*\ncheck1 +completed.*\nlast-look +completed.*\nreview3 +pending.*c\.js:1\n$/,
     );
   },
 );

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { RALPH, scenario } from "../support/project.ts";
-import { commit, context, reach, reportShell, say, tick, usageLimit, waitFor } from "../support/scripted_agent.ts";
+import { commit, context, reach, reportShell, tick, usageLimit, waitFor } from "../support/scripted_agent.ts";
 import { Terminal } from "../support/terminal.ts";
 import { until } from "../support/until.ts";
 

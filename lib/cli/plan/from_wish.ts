@@ -18,6 +18,7 @@ import { checkMayWrite, confining, openSandbox } from "../../store/sandbox.ts";
 import { loadConfig } from "../../store/settings.ts";
 import { readTaskFile } from "../../store/task_file.ts";
 import { readBytes, remove, writeAtomic } from "../../system/files.ts";
+import { entriesOf, git } from "../../system/git.ts";
 import { mask } from "../../system/secrets.ts";
 import { hasTerminal, print } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
@@ -97,7 +98,9 @@ export async function planWish(call: Call, project: Project, wish: Wish, closes?
   };
   // Where no command is run, the copy needs none of the user's data for itself.
   const mayWrite = (path: string): boolean => !wish.issue && checkMayWrite(sandbox, path);
-  const place = new PlannersCopy(project, { check: terms.check, mayWrite }, signal);
+  // A check may need a tracked `.npmrc` or a test's key, and a shell could read those from git anyway.
+  const tracked = wish.issue ? [] : entriesOf(await git(project.repo!.root, ["ls-files", "-z"]));
+  const place = new PlannersCopy(project, { check: terms.check, mayWrite }, new Set(tracked), signal);
   try {
     const { frontMatter, body } = await writePlan(call, await place.fresh(), terms);
     const planWith = (commands: Commands): string =>

@@ -3,30 +3,36 @@ import { mayHoldSecrets } from "../../core/text/secrets.ts";
 import { UserError } from "../../core/user_error.ts";
 import { Copies } from "../../engine/copy/copies.ts";
 import type { Copy } from "../../engine/copy/copy.ts";
-import type { Tree } from "../../engine/copy/mirror.ts";
 import type { Reach } from "../../engine/copy/surroundings.ts";
 import type { Project } from "../../store/project.ts";
 import { treeOf } from "../../store/run_lock.ts";
 import { complain } from "../../ui/terminal.ts";
 
-/** The copy of the project in which a plan is made. It has no secrets. */
+/** The copy of the project in which a plan is made. It has no secrets, but for the files in `kept`, whose paths start at the repository's root. */
 export class PlannersCopy {
   private readonly copies: Copies;
-  private skipsFile: Tree["skipsFile"] = mayHoldSecrets;
+  private hasIgnored = true;
 
-  constructor(private readonly project: Project, reach: Reach, private readonly signal: AbortSignal) {
+  constructor(
+    private readonly project: Project,
+    reach: Reach,
+    private readonly kept: ReadonlySet<string>,
+    private readonly signal: AbortSignal,
+  ) {
     this.copies = new Copies(project, reach);
   }
 
   /** The copy, without whatever has been done in it. Where the ignored files are too much, it does without them. */
   async fresh(): Promise<Copy> {
-    const { copies, project, signal } = this;
-    const copy = await copies.ofFiles(project, signal, this.skipsFile);
+    const { copies, project, kept, hasIgnored, signal } = this;
+    const skipsFile = (path: string, isIgnored: boolean): boolean =>
+      (isIgnored && !hasIgnored) || (mayHoldSecrets(path) && !kept.has(path.replace(/^\//, "")));
+    const copy = await copies.ofFiles(project, signal, skipsFile);
     if (typeof copy !== "string") return copy;
-    if (this.skipsFile !== mayHoldSecrets) throw new UserError(`No plan was written, since ${copy}.`);
+    if (!hasIgnored) throw new UserError(`No plan was written, since ${copy}.`);
     complain(`The planner gets no ignored files, since ${copy}.`);
     copies.discard(treeOf(project));
-    this.skipsFile = (path, isIgnored) => isIgnored || mayHoldSecrets(path);
+    this.hasIgnored = false;
     return await this.fresh();
   }
 

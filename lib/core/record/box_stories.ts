@@ -18,9 +18,6 @@ export interface BoxStory {
   files: string[];
 }
 
-export const closingWordsOf = ({ launches }: BoxStory): string | undefined =>
-  launches.findLast(({ kind, summary }) => kind === "work" && summary)?.summary;
-
 /** The words of an earlier look may no longer be true, so only the last launch counts. */
 export const lastLookWords = (stories: BoxStory[]): string | undefined =>
   stories.findLast(({ grounds }) => grounds?.final)?.launches.findLast(({ kind }) => kind === "work")?.summary;

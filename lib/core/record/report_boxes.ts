@@ -2,7 +2,7 @@ import type { Kind } from "../checks/kinds.ts";
 import { evidenceOf, type Proof, proofOf, type Untested } from "../loop/proof.ts";
 import { type Box, boxId, type BoxKey, type BoxStatus, isTicked } from "../tasks/box.ts";
 import { plural } from "../text/format.ts";
-import { type BoxStory, closingWordsOf } from "./box_stories.ts";
+import type { BoxStory } from "./box_stories.ts";
 import { type ReportAttempt, reportAttempts } from "./report_models.ts";
 import type { EntryOf } from "./run_event.ts";
 import { addCost } from "./update_status.ts";
@@ -77,7 +77,7 @@ function overTheTask(box: Box, story: BoxStory, checkPasses: boolean): OverTheTa
       (sum, { cost, boxes }) => addCost(sum, cost === null ? undefined : cost / boxes.length),
       null,
     ),
-    summary: closingWordsOf(story) ?? null,
+    summary: work.findLast(({ summary }) => summary)?.summary ?? null,
   };
 }
 
