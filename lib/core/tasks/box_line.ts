@@ -18,10 +18,13 @@ export interface BoxLine {
 const BOX = /^[\s>]*(?:(?:[-*+]|\d{1,9}[.)])\s*){1,8}\[([^\[\]]{0,5})\](?![(\[:])(.*)$/s;
 const DONE_MARK = /^[xX✓✔✅☑]\ufe0f?$/;
 const UNUSUAL_MARK = /^[~/>!?]$/;
+const QUESTION_MARK = /[?？؟][*_)"'”’]*$/m;
 const CODE_OR_COMMENT = /(`[^`]*`)|\s?<!--.*?(?:-->|$)/gs;
 
 export const withoutComments = (text: string): string =>
   text.replace(CODE_OR_COMMENT, "$1").replaceAll("\u00a0", " ").trim();
+
+export const asksSomething = (paragraph: string): boolean => QUESTION_MARK.test(withoutComments(paragraph));
 
 /** The width of the spaces and quote marks that open a line. */
 export const indentOf = (line: string): number => line.replace(/[^\s>].*/s, "").replaceAll("\t", "    ").length;

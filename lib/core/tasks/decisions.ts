@@ -5,10 +5,7 @@ import { type Box, isTicked } from "./box.ts";
 import { withoutComments } from "./box_line.ts";
 import { lastLineOf } from "./task_text.ts";
 
-const QUESTION_MARK = /[?？؟][*_)"'”’]*$/m;
 const ANSWER = /^[\s>]*Answer:/;
-
-export const asksSomething = (paragraph: string): boolean => QUESTION_MARK.test(withoutComments(paragraph));
 
 export const isDecision = (box: Box): boolean => box.isQuestion === true && isTicked(box);
 

@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { decodeText } from "../text/text_file.ts";
 import { type Box, boxId, findBox, isOpen } from "./box.ts";
 import { withComments } from "./box_comments.ts";
-import { asksSomething } from "./decisions.ts";
+import { asksSomething } from "./box_line.ts";
 import { editPlan, type PlanEdit } from "./plan_edit.ts";
 import { asWording } from "./plan_text.ts";
 import { parseTaskFile } from "./task_file.ts";
