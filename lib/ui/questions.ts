@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import process from "node:process";
 import * as clack from "@clack/prompts";
 import { UserError } from "../core/user_error.ts";
@@ -17,18 +18,22 @@ function answered<Answer>(answer: Answer | symbol | undefined): Answer {
 }
 
 function richQuestions(signal: AbortSignal): Questions {
+  // A prompt whose terminal has been closed never settles.
+  const stopped = once(signal, "abort").then(() => undefined);
+  const ask = async <Answer>(prompt: Promise<Answer | symbol>): Promise<Answer> =>
+    answered<Answer>(await Promise.race([prompt, stopped]));
   return {
     text: async (message, fallback, problem) => {
       const validate = (answer: string | undefined): string | undefined =>
         answer ? problem?.(answer.trim()) : undefined;
-      const answer = await clack.text({ message, placeholder: fallback, defaultValue: fallback, validate, signal });
-      return answered<string>(answer).trim() || fallback;
+      const prompt = clack.text({ message, placeholder: fallback, defaultValue: fallback, validate, signal });
+      return (await ask<string>(prompt)).trim() || fallback;
     },
-    choose: async (message, choices, initialValue) =>
-      answered<string>(
-        await clack.select({ message, options: choices.map((value) => ({ value })), initialValue, signal }),
+    choose: (message, choices, initialValue) =>
+      ask<string>(
+        clack.select({ message, options: choices.map((value) => ({ value })), initialValue, signal }),
       ),
-    confirm: async (message, initialValue) => answered<boolean>(await clack.confirm({ message, initialValue, signal })),
+    confirm: (message, initialValue) => ask<boolean>(clack.confirm({ message, initialValue, signal })),
   };
 }
 

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
-import { RALPH, scenario } from "../support/project.ts";
-import { commit, context, reach, reportShell, tick, usageLimit, waitFor } from "../support/scripted_agent.ts";
+import { lockHolder } from "../../lib/system/lock.ts";
+import { isRunning, RALPH, scenario } from "../support/project.ts";
+import { commit, context, reach, reportShell, say, tick, usageLimit, waitFor } from "../support/scripted_agent.ts";
 import { Terminal } from "../support/terminal.ts";
 import { until } from "../support/until.ts";
 
@@ -113,7 +114,7 @@ scenario("plan asks the planner's question at once, and has the plan changed to 
   );
   const terminal = new Terminal(project, { rows: 100 });
   terminal.ralph("plan", "a server");
-  await terminal.shows(/Which port\?\n.*Your answer/);
+  await terminal.shows(/Which port\?[^]*Your answer/);
   terminal.type("81");
   assert.match(await terminal.shows(/exit=\d/), /Listen on 81[^]*exit=0/);
   assert.match(project.prompt(2), /Which port\? Answer: 81/);
@@ -121,6 +122,17 @@ scenario("plan asks the planner's question at once, and has the plan changed to 
     project.read("RALPH_TASK.md"),
     /- \[x\] Which port\? <!-- id: port --> <!-- human -->\n {2}Answer: 81\n$/,
   );
+});
+
+scenario("plan ends when its terminal is closed at a question", async (project) => {
+  project.commit();
+  project.claude(["echo '- [ ] Listen <!-- id: a -->' > RALPH_TASK.md", say("<ralph>QUESTION: Which port?</ralph>")]);
+  const terminal = new Terminal(project, { rows: 100 });
+  terminal.ralph("plan", "a server");
+  await terminal.shows(/Your answer/);
+  const { pid } = lockHolder(project.path(".git/ralph/root/run.lock"))!;
+  terminal.tmux("kill-server");
+  await until(() => !isRunning(pid));
 });
 
 scenario("the question at a usage limit is on the dashboard, and is notified", async (project) => {
