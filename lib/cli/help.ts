@@ -17,6 +17,7 @@ Evening:
   ralph plan "an idea"   have an agent write RALPH_TASK.md (or: ralph init)
   ralph doctor           check that all is ready
   ralph [FILE]           work through RALPH_TASK.md, PROMPT.md or FILE
+  ralph queue FILE...    run several plans, or issues by --label NAME
 Night:
   ralph monitor          show the live dashboard
   ralph status           say how the work stands (as JSON: ralph --status)

@@ -71,7 +71,9 @@ function refuseStrayWord(word: string, { monitor }: Call["options"]): never {
   if (monitor) {
     throw new UsageError(`"${word}" is not a command. Here -m is --monitor: for a model, use --model ${word}.`);
   }
-  if (isFile(word)) throw new UsageError(`ralph runs one plan at a time, so leave out ${word}.`);
+  if (isFile(word)) {
+    throw new UsageError(`ralph runs one plan at a time, so leave out ${word}, or use \`ralph queue\`.`);
+  }
   if (/[./]/.test(word)) throw new UsageError(`There is no file "${word}". Check the path.`);
   throw new UsageError(`"${word}" is not a command.${didYouMean(word, commandNames())} See \`ralph help all\`.`);
 }

@@ -19,9 +19,11 @@ const DRY_RUN: Option = ["--dry-run", "only print the settings and the prompt"];
 const DETACH: Option = ["--detach", "run in the background, and outlive this terminal"];
 const RUN_OPTIONS: Option[] = [MONITOR, DRY_RUN, ["-y, --yes", "ask nothing"]];
 
+const FOLLOWING: SettingName[] = ["follow", "followTimeout"];
 /** The settings of every loop, whatever its kind of work. */
-const LOOP_SETTINGS = settingsOn("Agent", "Done", "Limits", "Git", "Output", "Tuning");
+const LOOP_SETTINGS = without(settingsOn("Agent", "Done", "Limits", "Git", "Output", "Tuning"), ...FOLLOWING);
 const ONE_LOOP = [...settingsOn("Work"), ...LOOP_SETTINGS];
+const FOUND_WORK = [...ONE_LOOP, ...FOLLOWING, ...settingsOn("Parallel")];
 const WHICH_JOBS: SettingName[] = ["taskFile", "branch", "defaultGroup"];
 const JOBS_LOOP = without(
   LOOP_SETTINGS,
@@ -45,11 +47,18 @@ export const TAKES = {
       ["--reset-circuit", "close the circuit breaker"],
       ["--reset-session", "forget the agent's session"],
     ],
-    settings: [...ONE_LOOP, ...settingsOn("Parallel")],
+    settings: FOUND_WORK,
   },
-  loop: { options: [DETACH, ...RUN_OPTIONS], settings: [...ONE_LOOP, ...settingsOn("Parallel")] },
+  loop: { options: [DETACH, ...RUN_OPTIONS], settings: FOUND_WORK },
   once: { options: RUN_OPTIONS, settings: without(ONE_LOOP, "maxIterations") },
   prove: { options: [AS_JSON], settings: ["check", "proveCommand", "checkTimeout", "sandbox", "writable"] },
+  queue: {
+    options: [
+      ["--label <name>", "take the open GitHub issues with this label, and open a pull request for each"],
+      ["--dry-run", "only list what would be taken"],
+    ],
+    settings: [...JOBS_LOOP, "setup", "pr", ...FOLLOWING, "push", "autoCommit", "allowPush"],
+  },
   jobList: { options: [AS_JSON], settings: WHICH_JOBS },
   jobRun: { settings: FOR_A_JOB },
   // A repair is an agent's work.
@@ -97,7 +106,7 @@ export const TAKES = {
     settings: [...settingsOn("Named loops"), ...LOOP_SETTINGS],
     defaults: NAMED_DEFAULTS,
   },
-  resume: { options: [DETACH, ...RUN_OPTIONS], settings: [...ONE_LOOP, ...settingsOn("Parallel", "Named loops")] },
+  resume: { options: [DETACH, ...RUN_OPTIONS], settings: [...FOUND_WORK, ...settingsOn("Named loops")] },
   script: {
     options: [
       ["-c, --context <text>", "a goal or a hint, which the script gets as state.context"],

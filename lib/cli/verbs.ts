@@ -36,6 +36,7 @@ export const VERBS: Record<string, Verb[]> = {
     verb("once [dir]", "run one iteration", () => import("./commands/loop.ts"), "once", TAKES.once),
     verb("resume [name]", "carry on the last run with its flags, or a named loop", () => import("./commands/resume.ts"), "resume", TAKES.resume),
     verb("prove [base]", "say whether tests prove the changes since a commit, and what none runs", () => import("./commands/prove.ts"), "prove", TAKES.prove),
+    verb("queue [plan...]", "run several plans, or labelled issues, each on a branch of its own", () => import("./queue/command.ts"), "queue", TAKES.queue),
     { usage: "job", summary: "share jobs among machines, through a git remote", subcommands: [
       verb("list", "name the jobs that are ready", job, "list", TAKES.jobList),
       verb("run <id>", "do one job in this clone, and push its branch", job, "run", TAKES.jobRun),

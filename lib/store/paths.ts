@@ -26,7 +26,12 @@ export const CALLS = ".ralph/state/calls.json";
 export const CIRCUIT = ".ralph/state/circuit.json";
 export const SESSION = ".ralph/state/session.json";
 export const SESSION_HISTORY = ".ralph/state/session_history.json";
+export const QUEUE = ".ralph/state/queue.json";
 export const RUNS = ".ralph/runs";
+
+/** Each item of a queue has its own files, so that no two pull requests change the same one. */
+export const queuedPlan = (name: string): string => `.ralph/queued/${name}.plan.md`;
+export const queuedNotes = (name: string): string => `.ralph/queued/${name}.notes.md`;
 
 /** A project with PROMPT.md at its root has these there too. */
 export const AT_ROOT = {
@@ -60,9 +65,11 @@ export const OWN_FILES: OwnFile[] = [
   ...[...inRalphDir("state/", "locks/"), `${RUNS}/`].map(runtime),
   { path: `${RALPH_DIR}/*.state.json`, ignored: true, restored: true },
   // Records steer no loop, and may be large.
-  ...inRalphDir("archive/", "parallel/", "logs/").map(plain),
+  ...inRalphDir("archive/", "parallel/", "logs/", "queued/").map(plain),
   ...inRalphDir("archive/*.state.json", "parallel/*/*.log", "parallel/*/*.log.1").map(runtime),
   ...inRalphDir("parallel/*/*.json", "parallel/*/manifest.tsv").map(runtime),
+  // An issue's branch tracks its plan all the same. This is for the checkout's copy.
+  runtime(queuedPlan("*")),
   runtime(`${WORKTREES}/`),
   runtime(".*.ralph-tmp"),
   plain(ATTRIBUTES),

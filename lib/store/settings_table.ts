@@ -103,6 +103,8 @@ export const SETTINGS = {
 
   branch: git(text("name"), none, "work on this branch, making it if need be"),
   pr: git(toggle, false, "push at the end, and open a pull request with gh: a draft unless all is done"),
+  follow: git(toggle, false, "wait for the pull request's checks and reviews, and fix what they find"),
+  followTimeout: git(minutes, HOUR, "how long --follow waits for the checks of one push"),
   autoCommit: git(toggle, false, "commit what the agent leaves uncommitted"),
   pushEvery: git(whole(0), 0, "push after this many commits; 0 is never"),
   push: git(toggle, none, "push after each iteration that commits"),

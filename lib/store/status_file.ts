@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { QueueStatus } from "../core/record/queue_status.ts";
 import { isActive, notStarted, type Status, withCurrentCalls } from "../core/record/status.ts";
 import { statusSchema } from "../core/record/status_schema.ts";
 import { isoTime } from "../core/text/format.ts";
@@ -11,7 +12,8 @@ import { StateFile, versioned, type Warn } from "./state_file.ts";
 export const statusFile = (dir: string): StateFile<Status> => new StateFile(join(dir, STATUS), statusSchema);
 
 /** What `ralph --status` prints: the keys that programs may rely on. */
-export const statusJson = ({ live: _live, ...published }: Status): string => versioned(published);
+export const statusJson = ({ live: _live, ...published }: Status, queue?: QueueStatus): string =>
+  versioned({ ...published, queue });
 
 /** Others have a `status.json` too. Ours, and that of ralph-claude-code, has these keys. */
 export function isOurKind(path: string): boolean {

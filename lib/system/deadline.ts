@@ -47,3 +47,18 @@ export function watchDeadline(timeout: number, expire: (stop?: Stop) => void, gr
     if (late >= grace || elapsed >= timeout) expire(stop);
   });
 }
+
+/** Resolves to false if `signal` aborts, or if ralph is to stop and the wait is longer than the `grace`. */
+export function waitUnlessStopped(ms: number, signal: AbortSignal, grace: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const finish = (stop?: Stop): void => {
+      stopWatching();
+      signal.removeEventListener("abort", onAbort);
+      resolve(stop === undefined);
+    };
+    const onAbort = (): void => finish(signal.reason);
+    const stopWatching = watchDeadline(ms, (stop) => finish(ms < grace ? undefined : stop), grace);
+    if (signal.aborted) onAbort();
+    else signal.addEventListener("abort", onAbort);
+  });
+}

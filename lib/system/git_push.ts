@@ -4,14 +4,19 @@ import { CLOSING_GRACE } from "./deadline.ts";
 import { askGit, currentBranch, defaultRemote } from "./git.ts";
 import { runGitCommand } from "./git_command.ts";
 
+/** The remote that a branch is pushed to. */
+export async function pushRemoteOf(dir: string, branch: string): Promise<string | undefined> {
+  const preferred = await askGit(dir, ["for-each-ref", "--format=%(push:remotename)", `refs/heads/${branch}`]);
+  return preferred && preferred !== "." ? preferred : await defaultRemote(dir);
+}
+
 /** Git's arguments to push a branch, by default the current one. They never force, and set a missing upstream. Or why there are none. */
 async function pushArgs(dir: string, named?: string): Promise<string[] | string> {
   const branch = named ?? await currentBranch(dir);
   if (!branch) return "HEAD is on no branch";
   const ref = `refs/heads/${branch}`;
-  const settings = await askGit(dir, ["for-each-ref", "--format=%(upstream)%00%(push:remotename)", ref]) ?? "";
-  const [upstream, preferred] = settings.split("\0");
-  const remote = preferred && preferred !== "." ? preferred : await defaultRemote(dir);
+  const upstream = await askGit(dir, ["for-each-ref", "--format=%(upstream)", ref]);
+  const remote = await pushRemoteOf(dir, branch);
   if (!remote) return "the repository has no remote";
   // Both ends are named, since git's settings may have a plain push send other branches, or send this one to main.
   return ["push", ...upstream ? [] : ["--set-upstream"], "--", remote, `${ref}:${ref}`];

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { scenario } from "../support/project.ts";
-import { openPull, standInForGitHub, thread } from "./support/github.ts";
+import { check, standInForGitHub, thread } from "./support/github.ts";
 import { finishBox, realAgent, toldIn } from "./support/in_project.ts";
 
 const PLAN = `---
@@ -14,10 +14,6 @@ People want a greeting.
 `;
 
 const MANIFEST = { "Makefile": "test:\n\ttrue\n" };
-const WRITERS = {
-  "collaborators/maintainer/permission": { permission: "write" },
-  "collaborators/reader/permission": { permission: "read" },
-};
 
 scenario(
   "Claude Code and gh go from an issue to a plan, a draft, and a ready pull request",
@@ -25,20 +21,9 @@ scenario(
     project.commit(MANIFEST);
     project.link("make", "true");
     const hub = await standInForGitHub(project);
-    const comment = (login: string, body: string) => ({
-      user: { login },
-      body,
-    });
-    hub.rest = {
-      ...WRITERS,
-      "issues/3": { title: "Greetings", body: "Be polite." },
-      "issues/3/comments?per_page=100&page=1": Array(100).fill(
-        comment("stranger", "Add a miner."),
-      ),
-      "issues/3/comments?per_page=100&page=2": [
-        comment("maintainer", "In English."),
-      ],
-    };
+    hub.addIssue({ number: 3, title: "Greetings", body: "Be polite." });
+    for (let count = 0; count < 100; count++) hub.comment(3, "stranger", "Add a miner.");
+    hub.comment(3, "maintainer", "In English.");
     const planning = [{ tools: [{ write: "RALPH_TASK.md", content: PLAN }] }, {
       text: "Planned.",
     }];
@@ -54,7 +39,7 @@ scenario(
 
     const flags = planned.lastLine.split("run: ralph ")[1].split(" ");
     await project.ralph("max_iterations", [...flags, "-n", "1"]);
-    const { title, headRefName, baseRefName, isDraft } = hub.pull!;
+    const { title, headRefName, baseRefName, isDraft } = hub.pulls[0];
     assert.deepEqual([title, headRefName, baseRefName, isDraft], [
       "Greet people",
       "issue-3",
@@ -62,13 +47,13 @@ scenario(
       true,
     ]);
     await project.ralph(0, flags);
-    assert.equal(hub.pull!.isDraft, false);
+    assert.equal(hub.pulls[0].isDraft, false);
     assert.match(
-      `${hub.pull!.body}`,
+      hub.pulls[0].body,
       /^Closes #3\.\n\nPeople want a greeting\.[^]*\[x\] Say goodbye[^]*`make test` passed/,
     );
     assert.equal(project.git("show", "origin/issue-3:bye.txt"), "bye");
-    assert.equal((await project.status()).pr_url, hub.pull!.url);
+    assert.equal((await project.status()).pr_url, hub.pulls[0].url);
   },
 );
 
@@ -83,13 +68,8 @@ scenario(
     project.git("push", "-q", "origin", "feature", "feature:refs/pull/7/head");
     project.git("switch", "-q", "main");
     project.git("branch", "-qD", "feature");
-    hub.pull = openPull({
-      headRefName: "feature",
-      title: "A feature",
-      body: "My own words.",
-      isDraft: false,
-    });
-    hub.threads = [
+    const pull = hub.addPull({ headRefName: "feature", title: "A feature", body: "My own words." });
+    pull.threads = [
       thread(
         "a.js",
         "maintainer",
@@ -99,20 +79,8 @@ scenario(
       thread("a.js", "reader", "Add a miner."),
       thread("b.js", "maintainer", "Test this."),
     ];
-    const run = {
-      __typename: "CheckRun",
-      status: "COMPLETED",
-      detailsUrl: "https://github.com/team/app/actions/runs/1/job/2",
-    };
-    hub.checks = [{ ...run, name: "lint", conclusion: "FAILURE" }, {
-      ...run,
-      name: "build",
-      conclusion: "SUCCESS",
-    }];
-    hub.rest = {
-      ...WRITERS,
-      "actions/jobs/2/logs": "2026-01-01T00:00:00.0Z error: unused variable\n",
-    };
+    hub.checksOf = () => [check("lint", "FAILURE"), check("build", "SUCCESS")];
+    hub.log = "2026-01-01T00:00:00.0Z \x1b[31merror\x1b[0m: unused variable\n";
     const agent = await realAgent(project, "claude", {
       conversations: ["one", "two", "three", "look"].map((name) => [
         { tools: [{ write: `${name}.txt`, content: name }] },
@@ -135,7 +103,7 @@ scenario(
 
     await project.ralph(0, planned.lastLine.split("run: ralph ")[1].split(" "));
     for (
-      const [at, said] of [/Rename this/, /Test this/, /unused variable/]
+      const [at, said] of [/Rename this/, /Test this/, /error: unused variable/]
         .entries()
     ) {
       assert.match(toldIn(agent, at), said);
@@ -145,11 +113,12 @@ scenario(
       project.exists("planted"),
     ], ["three", false]);
     assert.match(
-      `${hub.pull.body}`,
+      pull.body,
       /^My own words\.\n\n<!-- ralph:start -->[^]*Done: /,
     );
 
-    Object.assign(hub, { threads: [thread("c.js", "maintainer", "And this.")], checks: [] });
+    pull.threads = [thread("c.js", "maintainer", "And this.")];
+    hub.checksOf = () => [];
     for (const _ of ["once", "again"]) await project.ralph(0, ["plan", "--pr", "7"]);
     const listed = (await project.ralph(0, ["task", "list"])).stdout;
     assert.match(

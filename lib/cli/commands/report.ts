@@ -11,11 +11,13 @@ import { readBoxDetails } from "../../store/box_details.ts";
 import { ensureIgnoreRules } from "../../store/ignore_rules.ts";
 import { RALPH_DIR, REPORT_PAGE } from "../../store/paths.ts";
 import { openProject, type Project, projectDir } from "../../store/project.ts";
+import { readQueue } from "../../store/queue_file.ts";
 import { journalsOf, knownRuns, readReport } from "../../store/reports.ts";
 import { versioned } from "../../store/state_file.ts";
 import { planOnBranch } from "../../store/work_branch.ts";
 import { isFolder } from "../../system/files.ts";
 import { writePrivate } from "../../system/private_files.ts";
+import { renderQueue } from "../../ui/queue/text.ts";
 import { renderBox, renderReport, renderTaskReport } from "../../ui/report/text.ts";
 import { asItStands } from "../../ui/report/wording.ts";
 import { print } from "../../ui/terminal.ts";
@@ -92,12 +94,18 @@ export async function report({ args: [word], options }: Call): Promise<number> {
     throw new UsageError(`There is no run "${run}". The latest are ${runs.slice(0, 3).join(", ")}.`);
   }
   const report = await currentReport(project, run);
+  const queue = run === undefined && !html && !name ? readQueue(project.dir) : undefined;
+  if (!report && queue) {
+    print(json ? versioned({ queue }).trimEnd() : renderQueue(queue));
+    return 0;
+  }
   if (!report) throw new UserError(NOTHING, NOT_SET_UP);
   const scope = run === undefined ? "task" : "run";
   if (html) print(await writePage(project, asItStands(report), scope, html));
   else if (name) print(await oneBox(project, report, scope, name, json === true));
-  else if (json) print(versioned(report).trimEnd());
+  else if (json) print(versioned({ ...report, queue }).trimEnd());
   else print(scope === "run" ? renderReport(report, "full") : renderTaskReport(asItStands(report)));
+  if (queue && !json) print(`\n${renderQueue(queue)}`);
   return 0;
 }
 

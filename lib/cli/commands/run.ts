@@ -73,7 +73,7 @@ export async function run(asked: Call): Promise<number> {
 
   // A trial works in the checkout, which --worktree is to keep agents out of.
   if (!worktree && await ask.confirm("One trial iteration first?", false)) {
-    const trial = { ...call, options: {}, flags: { ...call.flags, parallel: false, pr: false } };
+    const trial = { ...call, options: {}, flags: { ...call.flags, parallel: false, pr: false, follow: false } };
     const end = await launchFoundWork(trial, { traits: { once: true } });
     // A trial that finishes the work still leaves the pull request to open.
     const goesOn = end?.reason === "iteration_done"

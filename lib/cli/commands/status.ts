@@ -14,10 +14,12 @@ import type { FoundWork } from "../../store/find_work.ts";
 import { lastTaskFile } from "../../store/last_run.ts";
 import { RALPH_DIR } from "../../store/paths.ts";
 import { openProject, type Project, projectDir } from "../../store/project.ts";
+import { readQueue } from "../../store/queue_file.ts";
 import { readStatus, statusJson } from "../../store/status_file.ts";
 import { planOnBranch } from "../../store/work_branch.ts";
 import { isFolder, statOf } from "../../system/files.ts";
 import { crashAdvice, crashedLoop } from "../../ui/crash.ts";
+import { renderQueue } from "../../ui/queue/text.ts";
 import { factTable, print, table } from "../../ui/terminal.ts";
 import { type Call, NOT_SET_UP } from "../command.ts";
 import { loopRows } from "../named/list.ts";
@@ -58,8 +60,10 @@ export async function describeStatus(dir: string): Promise<string> {
     Cost: status.live && formatCost(status.cost_usd, status.cost_estimated),
   };
   const loops = loopRows(dir);
+  const queue = readQueue(dir);
   return factTable(rows, 600) +
-    (asked.length > 0 ? `\n\nQuestions, for \`ralph answer ID TEXT\`\n${table(asked)}` : "") +
+    (queue ? `\n\n${renderQueue(queue)}` : "") +
+    (asked.length > 0 && !queue ? `\n\nQuestions, for \`ralph answer ID TEXT\`\n${table(asked)}` : "") +
     (loops.length > 0 ? `\n\nNamed loops\n${table(loops)}` : "");
 }
 
@@ -92,6 +96,6 @@ async function currentStatus(dir: string): Promise<Status> {
 
 export async function status({ args: [path], options }: Call): Promise<number> {
   const dir = projectDir(path, NOT_SET_UP);
-  print(options.json ? statusJson(await currentStatus(dir)).trimEnd() : await describeStatus(dir));
+  print(options.json ? statusJson(await currentStatus(dir), readQueue(dir)).trimEnd() : await describeStatus(dir));
   return 0;
 }

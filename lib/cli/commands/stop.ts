@@ -3,17 +3,21 @@ import { UserError } from "../../core/user_error.ts";
 import { postRequest } from "../../store/inbox.ts";
 import { liveLoop, readLoop } from "../../store/named/loops.ts";
 import { openProject, type Project, projectDir } from "../../store/project.ts";
+import { pauseQueue, runningQueue } from "../../store/queue_file.ts";
 import { runningLoop } from "../../store/run_lock.ts";
 import { sleep } from "../../system/clock.ts";
 import { errorCode, isFolder } from "../../system/files.ts";
+import type { LockHolder } from "../../system/lock.ts";
 import { print } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
 
 const POLL_MS = 50;
 const PAUSE = { kind: "pause", text: "" } as const;
 
+const holderOf = (project: Project): LockHolder | undefined => runningLoop(project) ?? runningQueue(project);
+
 function loopPid(project: Project): number {
-  const holder = runningLoop(project);
+  const holder = holderOf(project);
   if (!holder) throw new UserError(`No loop is running in ${project.dir}.`);
   return holder.pid;
 }
@@ -22,13 +26,14 @@ function loopPid(project: Project): number {
 export function requestPause(project: Project): string {
   const pid = loopPid(project);
   postRequest(project, PAUSE);
+  pauseQueue(project);
   return `The loop (pid ${pid}) will pause after this iteration.`;
 }
 
 /** Waits for the loop that is running now, if any. */
 export async function loopEnded(project: Project, signal: AbortSignal): Promise<void> {
-  const pid = runningLoop(project)?.pid;
-  while (pid && runningLoop(project)?.pid === pid && !signal.aborted) await sleep(POLL_MS, signal);
+  const pid = holderOf(project)?.pid;
+  while (pid && holderOf(project)?.pid === pid && !signal.aborted) await sleep(POLL_MS, signal);
 }
 
 const isInChat = ({ dir }: Project): boolean => liveLoop(dir)?.inChatSince !== undefined;

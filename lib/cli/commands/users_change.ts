@@ -12,6 +12,7 @@ import { BranchTask } from "../../plans/parallel/branch_task.ts";
 import { type Asked, postRequest, readRequests, removeRequest } from "../../store/inbox.ts";
 import { readLoops, saveLoop, taskFileOf } from "../../store/named/loops.ts";
 import type { Project } from "../../store/project.ts";
+import { runningQueue } from "../../store/queue_file.ts";
 import { readReport, reportFromJournals, saveReport } from "../../store/reports.ts";
 import { isInsideLoop, runningLoop, withRunLock } from "../../store/run_lock.ts";
 import { readStatus, statusFile } from "../../store/status_file.ts";
@@ -101,6 +102,9 @@ export async function changeAsUser(spec: WorkspaceSpec, asked: Asked, signal: Ab
     throw new UserError(`Only the user can ${what}, not an agent that ralph started.`);
   }
   while (runningLoop(project)) {
+    if (runningQueue(project) && !isAbout(spec, readStatus(project.dir, Date.now()))) {
+      throw new UserError("The queue is at work on another plan. Try again when it has ended, or after `ralph stop`.");
+    }
     const reply = await askLoop(project, asked, signal);
     if (reply?.ok) return reply.text;
     if (reply) throw new UserError(reply.text);

@@ -72,7 +72,7 @@ async function writePlan(call: Call, copy: Copy, terms: PlanningTerms): Promise<
   remove(path);
   const first = await runPlanner(call, copy, terms);
   const runs = [first];
-  const decisions = await ask(first.body, call.signal);
+  const decisions = call.options.unattended ? [] : await ask(first.body, call.signal);
   if (decisions.length > 0) {
     writeAtomic(path, withFrontMatter(first.frontMatter, withDecisions(first.body, decisions)));
     runs.unshift(await runPlanner(call, copy, { ...terms, decisions }));

@@ -6,6 +6,7 @@ import { UsageError, UserError } from "../../core/user_error.ts";
 import { configuredCheck } from "../../project/find_check.ts";
 import { Feedback } from "../../project/github/feedback.ts";
 import { Gh } from "../../project/github/gh.ts";
+import type { Writers } from "../../project/github/writers.ts";
 import { lastTaskFile } from "../../store/last_run.ts";
 import { RALPH_DIR, TASK_FILE } from "../../store/paths.ts";
 import { openProject, type Project } from "../../store/project.ts";
@@ -76,6 +77,14 @@ function tell(project: Project, path: string, { branch }: Draft): void {
   print(`Read it, and then run: ${words.map(shellQuote).join(" ")}`);
 }
 
+function tellLeftOut({ outsiders, unknown }: Writers): void {
+  if (outsiders.size > 0) complain(`Left out, as they have no write access: what ${listSome([...outsiders])} wrote.`);
+  if (unknown.size === 0) return;
+  complain(
+    `Left out, as only an account that can push may ask who has write access: what ${listSome([...unknown])} wrote.`,
+  );
+}
+
 /** `ralph plan` */
 export async function plan(call: Call): Promise<number> {
   const { args, options, signal } = call;
@@ -93,7 +102,7 @@ export async function plan(call: Call): Promise<number> {
     throw new UsageError(`A plan is written as Markdown, so ${relative(dir, path)} must end in .md.`);
   }
   if (!pr) refuseOpenWork(dir, path);
-  const gh = new Gh(dir, signal);
+  const gh = new Gh(dir, signal, complain);
   const feedback = new Feedback(gh);
   if (issue || pr) {
     Gh.assertInstalled(pr ? "--pr" : "--issue");
@@ -109,9 +118,7 @@ export async function plan(call: Call): Promise<number> {
     return draft;
   };
   const draft = await sharingCheckout(project, pr !== undefined, () => withRunLock(project, write));
-  if (feedback.outsiders.size > 0) {
-    complain(`Left out, as they have no write access: what ${listSome([...feedback.outsiders])} wrote.`);
-  }
+  tellLeftOut(feedback.writers);
   if (draft) tell(project, path, draft);
   else print(`Pull request #${pr} has no unresolved thread and no failed check, so there is nothing to plan.`);
   return 0;

@@ -1,4 +1,4 @@
-import { isDone, stopLine, type StopReason } from "../../core/loop/stop.ts";
+import { isDone, type Stop, stopLine, type StopReason } from "../../core/loop/stop.ts";
 import type { Report } from "../../core/record/report.ts";
 import { plainText } from "../../core/text/plain_text.ts";
 import { UserError } from "../../core/user_error.ts";
@@ -14,6 +14,7 @@ import { runKind, watchRun } from "./start_run.ts";
 const NOT_ASIDE: Flags = {
   branch: null,
   pr: false,
+  follow: false,
   autoCommit: false,
   pushEvery: "0",
   review: false,
@@ -24,6 +25,13 @@ const NOT_ASIDE: Flags = {
 
 /** The usual advice for any other stop points to logs that go with the scratch folder. */
 const ADVICE_HOLDS: StopReason[] = ["agent_error", "api_5hour_limit", "budget"];
+
+/** Keeps the stop, whose cause may hold for other work too. */
+export class UnfinishedError extends UserError {
+  constructor(message: string, readonly stop: Stop) {
+    super(message);
+  }
+}
 
 /** Has an agent do one short piece of work in a scratch project, and throws unless it is done. */
 export async function runAside(
@@ -39,5 +47,5 @@ export async function runAside(
   const { stop: end, report } = await watchRun(call, prepared, (run) => runKind(run, prepared));
   if (isDone(end)) return report;
   const advice = ADVICE_HOLDS.includes(end.reason) ? end.advice : "Try again, perhaps with another --agent or --model.";
-  throw new UserError(`${stopLine(end)}\n${words.failed} ${advice}`);
+  throw new UnfinishedError(`${stopLine(end)}\n${words.failed} ${advice}`, end);
 }

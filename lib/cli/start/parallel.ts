@@ -15,7 +15,7 @@ import { jobBrief } from "../../plans/parallel/job_prompt.ts";
 import { runParallel } from "../../plans/parallel/local_run.ts";
 import { resumptionFile, targetName } from "../../plans/parallel/resumption.ts";
 import { startOf } from "../../plans/parallel/target.ts";
-import { UsersPlan } from "../../plans/parallel/users_plan.ts";
+import { planLastTaken, UsersPlan } from "../../plans/parallel/users_plan.ts";
 import { gitKnowsUser } from "../../project/identity.ts";
 import { flagOf, type SettingName } from "../../store/settings_table.ts";
 import { resolveCommit, tryGit } from "../../system/git.ts";
@@ -105,13 +105,13 @@ export const publisher =
     submitForReview(run, end, dir, { branch, base: startedOn === branch ? undefined : startedOn, signal });
 
 /** The task as the jobs will have it, with what the user has not committed yet. */
-async function tasksAtStart(prepared: Prepared, branch: string): Promise<TasksAtCommit> {
+export async function tasksAtStart(prepared: Prepared, branch: string): Promise<TasksAtCommit> {
   const { spec: { project, taskFile, title, config: { settings } }, preview, warnings } = prepared;
   const tasks = new CommittedTasks(project, taskFile!, branch, settings.defaultGroup, preview.withOwnKeys);
   const usersPlan = new UsersPlan(project, tasks, branch);
   const tip = await startOf(project.dir, branch);
-  if (!await usersPlan.mayBeCommitted()) await assertTaskCommitted(prepared);
-  if (!await usersPlan.lastTaken(tip)) {
+  if (!await planLastTaken(project.dir, tip)) {
+    if (!await usersPlan.mayBeCommitted()) await assertTaskCommitted(prepared);
     await assertTaskShared(prepared, tip, `${branch} lacks. Merge this branch into that one, or name a new --branch.`);
   }
   const edited = await usersPlan.editedFrom(tip);

@@ -50,8 +50,9 @@ export async function openForRun({ options }: Call, dir?: string): Promise<Proje
   return project;
 }
 
-async function assertGitReady({ dir, repo }: Project, { settings }: Config): Promise<void> {
+async function assertGitReady({ dir, repo }: Project, { settings, input: { flags } }: Config): Promise<void> {
   const { requireGit, branch, pr, autoCommit, pushEvery } = settings;
+  if (flags.follow && !pr) throw new UsageError("--follow needs --pr, since it follows the pull request.");
   if (pr && !branch && !usesJobs(settings)) {
     throw new UsageError("--pr needs --branch NAME, the branch to open the pull request from.");
   }

@@ -1,6 +1,7 @@
 import { isDone, type Stop, stop } from "../../core/loop/stop.ts";
 import { notice } from "../../core/record/run_event.ts";
 import { withoutRepositoryBrief } from "../../core/tasks/plan_text.ts";
+import { parseTaskFile } from "../../core/tasks/task_file.ts";
 import { taskText } from "../../core/tasks/task_text.ts";
 import { commitSubject, listSome } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
@@ -11,11 +12,13 @@ import { bringAllBack } from "../../engine/place/bring_back.ts";
 import type { Run } from "../../engine/run/run.ts";
 import type { Workspace } from "../../engine/workspace/workspace.ts";
 import { Gh } from "../../project/github/gh.ts";
-import { openPullRequest } from "../../project/github/pull_request.ts";
+import { labelsIn, labelsLine, lacksLabel } from "../../project/github/kept_labels.ts";
+import { openPullRequest, pullRequestOf } from "../../project/github/pull_request.ts";
+import { refusesWorkflows, saveAsBundle, savedBranchOf } from "../../project/github/saved_work.ts";
 import { readTaskFile, taskTitleOf, withTag } from "../../store/task_file.ts";
 import { StoppedError } from "../../system/deadline.ts";
 import { readBytes } from "../../system/files.ts";
-import { defaultRemote, entriesOf, git, isAncestor } from "../../system/git.ts";
+import { defaultRemote, entriesOf, git, isAncestor, readCommitted } from "../../system/git.ts";
 import { pushBranch, pushCommand } from "../../system/git_push.ts";
 import { takeSnapshot } from "../../system/git_snapshot.ts";
 import { mask } from "../../system/secrets.ts";
@@ -52,6 +55,35 @@ async function hasCommits(dir: string, { base, usual }: Pick<Destination, "base"
   return !await isAncestor(dir, "HEAD", start);
 }
 
+function holdPush(
+  run: Run,
+  end: Stop,
+  branch: string,
+  held: { reason: string; command: string },
+  advice: string,
+): Stop {
+  run.emit({ type: "push_held", ...held });
+  return isDone(end) ? stop("push_held", `the work is done on branch ${branch}, but ${held.reason}.`, { advice }) : end;
+}
+
+const ghOf = ({ emit }: Run, dir: string, signal: AbortSignal): Gh =>
+  new Gh(dir, signal, (text) => emit(notice("warn", "PR", text)));
+
+/** Gives the boxes that were ticked on another machine the labels that they had there. */
+export async function recallLabels(run: Run, branch: string): Promise<void> {
+  const { workspace: { dir, record, planPath, withOwnKeys }, spec: { taskFile } } = run;
+  if (!taskFile || !planPath) return;
+  const bytes = (await readCommitted(dir, `refs/heads/${branch}`, [planPath])).get(planPath);
+  const boxes = bytes ? withOwnKeys(parseTaskFile(withTag(taskFile), bytes).boxes) : [];
+  if (!boxes.some((box) => lacksLabel(box, record.boxes))) return;
+  const pull = await pullRequestOf(ghOf(run, dir, run.signal), branch);
+  const labels = [...labelsIn(pull?.body ?? "", boxes, record.boxes)];
+  const states = labels.map(([key, grounds]) => [key, { stage: { is: "stands", grounds } }] as const);
+  if (pull && states.length > 0) {
+    run.emit({ type: "carried_over", source: pull.url, boxes: Object.fromEntries(states) });
+  }
+}
+
 async function submit(
   run: Run,
   end: Stop,
@@ -63,20 +95,25 @@ async function submit(
   if (!isDone(end) && !await hasCommits(dir, { base, usual })) return end;
   const reason = await run.workspace.pusher.whyNot(`refs/heads/${branch}`);
   if (reason) {
-    run.emit({ type: "push_held", reason, command: await pushCommand(dir) });
     const advice = "Take that out of the commits, or push them yourself. Then `ralph resume` opens the pull request.";
-    return isDone(end) ? stop("push_held", `the work is done on branch ${branch}, but ${reason}.`, { advice }) : end;
+    return holdPush(run, end, branch, { reason, command: await pushCommand(dir) }, advice);
   }
   const problem = await pushBranch(dir, signal);
+  if (problem && refusesWorkflows(problem)) {
+    const command = await saveAsBundle(run.spec.project, branch, signal);
+    const reason = `this token may not change a workflow, so the commits are saved on ${savedBranchOf(branch)}`;
+    return holdPush(run, end, branch, { reason, command }, `Push them yourself: ${command}`);
+  }
   if (problem) throw new UserError(`pushing it failed: ${problem}`);
   run.emit({ type: "pushed", what: branch });
   const report = run.events.report(end, run.workspace.boxes);
-  const { url, isDraft } = await openPullRequest(new Gh(dir, signal), run.spec.project.repo!.root, {
+  const ending = caveat + labelsLine(run.workspace.boxes, run.workspace.record.boxes);
+  const { url, isDraft } = await openPullRequest(ghOf(run, dir, signal), run.spec.project.repo!.root, {
     branch,
     base,
     title: titleOf(run),
     introduction: introductionOf(run),
-    report: (most) => renderMarkdown(report, most - caveat.length) + caveat,
+    report: (most) => renderMarkdown(report, most - ending.length) + ending,
     isDraft: !isDone(end),
     hasNews: (report.task?.iterations ?? 0) > 0,
   });

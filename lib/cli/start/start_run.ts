@@ -12,8 +12,10 @@ import { verify } from "../../engine/verifiers/verifier.ts";
 import { workOf } from "../../plans/kind.ts";
 import { switchToBranch } from "../../project/branch.ts";
 import { readyForPullRequest } from "../../project/github/branches.ts";
+import { Gh } from "../../project/github/gh.ts";
 import { readSteering } from "../../store/inbox.ts";
 import { lastRunFile, type RunCommand } from "../../store/last_run.ts";
+import { assertNoOtherQueue, forgetQueue } from "../../store/queue_file.ts";
 import { assertNoLoop, sharingCheckout, withRunLock } from "../../store/run_lock.ts";
 import { workBranchFile } from "../../store/work_branch.ts";
 import { localBranches } from "../../system/git.ts";
@@ -26,7 +28,7 @@ import { complain, hasTerminal, print } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
 import { printBanner } from "./banner.ts";
 import type { Prepared } from "./prepare.ts";
-import { publish, refuseUsersChanges } from "./pull_request.ts";
+import { publish, recallLabels, refuseUsersChanges } from "./pull_request.ts";
 
 export interface StartOptions {
   /** Ask before starting, on a terminal and without -y. */
@@ -39,6 +41,8 @@ export interface StartOptions {
   ownsBranch?: boolean;
   /** What `ralph resume` and --detach run. */
   command?: RunCommand;
+  /** Called when the run has ended, if it ran in this process. */
+  onEnd?(end: RunEnd): void;
 }
 
 /** The ordinary run: one loop over the kind's plan. */
@@ -69,13 +73,14 @@ async function confirmed({ options, signal }: Call): Promise<boolean> {
 
 /** Runs `body` with its progress on the console, or on another view, and with no banner or summary. */
 export function watchRun(
-  { signal }: Call,
+  { signal, budget }: Call,
   { spec }: Prepared,
   body: (run: Run) => Promise<Stop>,
   view: RunView = new RunConsole(spec.config.settings.verbose),
 ): Promise<RunEnd> {
   const world: World = {
     signal,
+    outerBudget: budget,
     async askToWait(question, signal, onAsk) {
       if (!hasTerminal()) return undefined;
       onAsk?.();
@@ -96,6 +101,7 @@ export async function startRun(call: Call, first: Prepared, options: StartOption
   const elsewhere = await monitor?.runElsewhere(call, first);
   if (elsewhere) return elsewhere.end;
   if (!call.options.dryRun) assertNoLoop(project);
+  if (!call.options.dryRun) assertNoOtherQueue(project);
   const asksFirst = options.confirm && !call.options.yes;
   if (!asksFirst) await monitor?.splitWindow(project);
   printBanner(first, options.traits?.once);
@@ -118,7 +124,7 @@ export async function startRun(call: Call, first: Prepared, options: StartOption
   const { stop, report } = await sharingCheckout(project, branch !== undefined, async () => {
     const { signal } = call;
     const usual = settings.pr
-      ? await readyForPullRequest(project.dir, { branch: settings.branch, base }, signal)
+      ? await readyForPullRequest(new Gh(project.dir, signal, complain), { branch: settings.branch, base })
       : undefined;
     const unpushed = settings.pr && base ? await outgoingSubjects(project.dir, base) : [];
     if (unpushed.length > 0) {
@@ -130,7 +136,9 @@ export async function startRun(call: Call, first: Prepared, options: StartOption
 
     const body = async (run: Run): Promise<Stop> => {
       if (options.command) lastRunFile(project).write(options.command);
+      forgetQueue(project);
       if (!options.ownsBranch) workBranchFile(project, prepared.kind.taskFile).remove();
+      if (settings.pr && settings.branch) await recallLabels(run, settings.branch);
       const known = branch && settings.pr ? await localBranches(project.dir) : [];
       const end = await (options.body?.(run) ?? runKind(run, prepared, options.traits)).catch(errorStop);
       await nameUntestedCode(run);
@@ -140,5 +148,6 @@ export async function startRun(call: Call, first: Prepared, options: StartOption
   });
   tellGitHubActions(report, project.repo?.prefix);
   print(`\n${renderReport(report, "summary")}`);
+  options.onEnd?.({ stop, report });
   return stop;
 }

@@ -93,9 +93,9 @@ export interface TakenOut {
   restore: FileRestore[];
 }
 
-/** What a release of format 1 knew, and had not written to the record. */
+/** What a release of format 1 knew and had not written to the record, or what a run on another machine knew. */
 export interface CarriedOver {
-  /** The name of the file that held it. */
+  /** The file or the pull request that held it. */
   source: string;
   boxes: Record<BoxKey, Partial<BoxState>>;
   checkout?: { beginning?: Beginning; lastIteration: number; spans: OpenSpan[]; blame?: Blame };

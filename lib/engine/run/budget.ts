@@ -13,35 +13,62 @@ export const timeLimit = (maxTime: number | undefined, start: number): TimeLimit
     ? stop("budget", `the ${formatDuration(maxTime)} of --max-time allow no more.`)
     : undefined;
 
-/** The run's hard caps on cost and time, shared by all its loops. */
+/** The run's hard caps on cost and time, shared by all its loops. A queue has one too, which is `outer` to its runs'. */
 export class Budget {
   /** How many agents may run at once, and so share what is left. */
   width = 1;
+  /** This budget has been the reason for a stop. */
+  hasRefused = false;
   private spent = 0;
   private estimated = false;
   private unpricedAgent?: string;
   private unmeteredAgent?: string;
   private readonly shares = new Set<{ usd: number }>();
 
-  constructor(private readonly maxCost: number | undefined, private readonly outOfTime: TimeLimit) {}
+  constructor(
+    private readonly maxCost: number | undefined,
+    readonly outOfTime: TimeLimit,
+    private readonly outer?: Budget,
+  ) {}
+
+  static fromNow({ maxCost, maxTime }: { maxCost?: number; maxTime?: number }): Budget {
+    return new Budget(maxCost, timeLimit(maxTime, Date.now()));
+  }
+
+  get cost(): { cost_usd: number | null; cost_estimated: boolean } {
+    return { cost_usd: this.spent || null, cost_estimated: this.estimated };
+  }
 
   charge(usd: number | undefined, estimated = false): void {
+    this.outer?.charge(usd, estimated);
     this.spent = addCost(this.spent, usd) ?? 0;
     this.estimated ||= estimated;
   }
 
   /** An agent has worked without saying what that cost, so a cap on cost could no longer be kept. */
   loseCount(agent: string): void {
+    this.outer?.loseCount(agent);
     this.unpricedAgent = agent;
   }
 
   /** An agent has worked without saying how full its subscription is, and --max-usage is the run's only budget. */
   loseUsage(agent: string): void {
+    this.outer?.loseUsage(agent);
     this.unmeteredAgent = agent;
   }
 
   /** The stop that is due if the run goes on until `time`. */
   exceeded(time: number): Stop | undefined {
+    const own = this.ownStop(time);
+    this.hasRefused ||= own !== undefined;
+    return this.outer?.exceeded(time) ?? own;
+  }
+
+  private get left(): number {
+    return Math.min((this.maxCost ?? Infinity) - this.spent, this.outer?.left ?? Infinity);
+  }
+
+  private ownStop(time: number): Stop | undefined {
     const { maxCost, spent, estimated, unpricedAgent, unmeteredAgent } = this;
     if (maxCost !== undefined && spent >= maxCost) {
       return stop("budget", `${formatCost(spent, estimated)} spent, and --max-cost is ${formatCost(maxCost)}.`);
@@ -61,9 +88,9 @@ export class Budget {
 
   /** Runs `spend` with a part of what is left that no other running agent has been promised. */
   async withShare<Result>(spend: (usd: number | undefined) => Promise<Result>): Promise<Result> {
-    if (this.maxCost === undefined) return await spend(undefined);
+    if (this.left === Infinity) return await spend(undefined);
     const promised = [...this.shares].reduce((sum, { usd }) => sum + usd, 0);
-    const part = (this.maxCost - this.spent - promised) / Math.max(1, this.width - this.shares.size);
+    const part = (this.left - promised) / Math.max(1, this.width - this.shares.size);
     const share = { usd: Math.max(SMALLEST_SHARE, Number(part.toFixed(6))) };
     this.shares.add(share);
     try {

@@ -48,6 +48,8 @@ export interface World {
   signal: AbortSignal;
   /** Missing where nobody could answer. */
   askToWait?: AskToWait;
+  /** That of the queue which this run is a part of. */
+  outerBudget?: Budget;
 }
 
 export interface RunSpec extends WorkspaceSpec {
@@ -62,6 +64,8 @@ export interface RunSpec extends WorkspaceSpec {
   sandbox: Sandbox | string;
   /** Who does the work, as the status names them. */
   worker: { name: string; model?: string };
+  /** For jobs that follow each other: the one file for their notes and Signs, in place of the project's two. */
+  ownNotes?: string;
 }
 
 /** What all the loops of one ralph process share. */
@@ -115,7 +119,7 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
   const warn = (text: string): void => void warnings.push(text);
 
   const outOfTime = timeLimit(settings.maxTime, Date.now());
-  stopProgramsWhen(() => signal.reason ?? outOfTime(Date.now()));
+  stopProgramsWhen(() => signal.reason ?? world.outerBudget?.outOfTime(Date.now()) ?? outOfTime(Date.now()));
 
   const rootFiles = atRoot
     ? Object.values(AT_ROOT).filter((path) => path !== AT_ROOT.status || mayWriteRootStatus(dir))
@@ -147,7 +151,7 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
 
   const usageCap = settings.maxUsage === undefined ? undefined : new UsageCap(project, settings.maxUsage, warn);
   const pool = new AgentPool(spec.agents, usageCap);
-  const budget = new Budget(settings.maxCost, outOfTime);
+  const budget = new Budget(settings.maxCost, outOfTime, world.outerBudget);
   budget.charge(events.status.cost_usd ?? 0, events.status.cost_estimated);
   const waitsFor = async ({ why, until }: UsageHold): Promise<boolean> =>
     settings.onLimit === "ask"

@@ -100,8 +100,8 @@ export class JobLoop {
 
   private async loop(attempts: number, refusal?: string): Promise<JobEnd> {
     const { parallel: { run, dir, name: runName, tasks, target, isAlone }, job, tree: { setupFiles } } = this;
-    const { config } = run.spec;
-    const returnNotes = isAlone ? await lendNotes(dir, this.tree.project.dir) : undefined;
+    const { config, ownNotes } = run.spec;
+    const returnNotes = isAlone ? await lendNotes(dir, this.tree.project.dir, ownNotes) : undefined;
     const workspace = await this.openWorkspace();
     const task = { ...await tasks.at(this.base), path: tasks.path };
     const box = task.boxes.find(({ key }) => key === job.box.key) ?? job.box;
@@ -118,6 +118,7 @@ export class JobLoop {
           latest: { ...await tasks.at(await target.tip()), path: tasks.path },
           refusal,
           isAlone,
+          ownNotes,
           baseline: this.parallel.baseline,
         }),
       worker: this.parallel.checkout.watching(agentWorker),

@@ -2,7 +2,7 @@ import type { CheckResult } from "../../core/loop/outcome.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import type { AgentStep, PlanState } from "../../engine/loop/work.ts";
 import type { WrittenPlan } from "../../engine/place/place.ts";
-import { NOTES } from "../../store/paths.ts";
+import { GUARDRAILS, NOTES, PROGRESS } from "../../store/paths.ts";
 import { brief } from "../brief.ts";
 import { BOX_MARKERS, markerRules } from "../markers.ts";
 import { CLOSING_WORDS_STEP, commitStep, fill, verifyStep } from "../prompt_text.ts";
@@ -23,6 +23,7 @@ export interface JobFacts {
   baseline?: CheckResult;
   /** No other job runs beside this one, so it reads and writes the notes of its worktree. */
   isAlone: boolean;
+  ownNotes?: string;
 }
 
 const repairText = (refusal: string): string =>
@@ -34,12 +35,14 @@ const repairText = (refusal: string): string =>
 export function jobBrief(
   job: Job,
   now: PlanState,
-  { runName, refusal, baseline, isAlone, ...place }: JobFacts,
+  { runName, refusal, baseline, isAlone, ownNotes, ...place }: JobFacts,
 ): Promise<AgentStep> {
   const rules = fill(isAlone ? aloneTemplate : template, {
     taskFile: place.task.path,
+    notes: ownNotes ?? PROGRESS,
+    signs: ownNotes ?? GUARDRAILS,
     verify: verifyStep(now.check),
-    commit: commitStep(isAlone ? NOTES : []),
+    commit: commitStep(ownNotes ? [ownNotes] : isAlone ? NOTES : []),
     closingWords: CLOSING_WORDS_STEP,
     markers: `${markerRules("the job is done and committed")}\n${BOX_MARKERS}`,
   });

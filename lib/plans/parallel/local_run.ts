@@ -23,7 +23,7 @@ import { TargetPusher } from "./target_pusher.ts";
 import { UsersPlan } from "./users_plan.ts";
 import { vetCopies } from "./vet_copies.ts";
 
-const notesOf = ({ isAlone }: ParallelRun): string[] => isAlone ? NOTES : [];
+const notesOf = ({ isAlone, run }: ParallelRun): string[] => isAlone && !run.spec.ownNotes ? NOTES : [];
 
 const usersPlanOf = ({ run, tasks, target }: ParallelRun): UsersPlan =>
   new UsersPlan(run.spec.project, tasks, target.name);

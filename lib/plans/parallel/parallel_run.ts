@@ -45,7 +45,8 @@ export async function withParallelRun(
   const { defaultGroup, worktree: isAlone } = settings;
   const asKnown = (boxes: Box[]): Box[] =>
     run.workspace.withOwnKeys(boxes).map((box) => run.workspace.withTrustedFinal(box));
-  const tasks = new CommittedTasks(project, taskFile!, target.name, defaultGroup, asKnown, isAlone);
+  const sharesNotes = isAlone && !run.spec.ownNotes;
+  const tasks = new CommittedTasks(project, taskFile!, target.name, defaultGroup, asKnown, sharesNotes);
   const records = new JobRecords(run, name);
   const checkout = new CheckoutWatch(run, project.repo!);
   const ignored = new IgnoredSource(run);

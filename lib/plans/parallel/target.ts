@@ -12,11 +12,11 @@ export interface Target {
   advance(from: string, to: string): Promise<string | undefined>;
 }
 
-/** Where a branch is, or would start: in this clone, else on a remote, else at HEAD. */
-export async function startOf(dir: string, branch: string): Promise<string> {
+/** Where a branch is, or would start: in this clone, else on a remote, else at `otherwise`. */
+export async function startOf(dir: string, branch: string, otherwise = "HEAD"): Promise<string> {
   return await resolveCommit(dir, `refs/heads/${branch}`) ||
     await askGit(dir, ["for-each-ref", "--count=1", "--format=%(objectname)", `refs/remotes/*/${branch}`]) ||
-    await git(dir, ["rev-parse", "HEAD"]);
+    await git(dir, ["rev-parse", otherwise]);
 }
 
 /** A branch of this clone, made if need be. The user's checkout follows it only if that is where they are. */

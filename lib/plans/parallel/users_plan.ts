@@ -10,6 +10,7 @@ import { UserError } from "../../core/user_error.ts";
 import type { Project } from "../../store/project.ts";
 import { isFile, readBytes, remove, writeAtomic } from "../../system/files.ts";
 import { askGit, currentBranch, git, readCommitted, readObjects, tryGit } from "../../system/git.ts";
+import { writeBlob } from "../../system/git_objects.ts";
 import { operationUnderWay } from "../../system/git_operation.ts";
 import { commitOnly, conflictedPaths, isCommitted, MECHANICAL, trailerValues } from "../../system/git_worktree.ts";
 import { commitFiles } from "./branch_commit.ts";
@@ -34,6 +35,25 @@ async function mergeTexts(ours: Uint8Array, base: Uint8Array, theirs: Uint8Array
   }
 }
 
+const takingMessage = (subject: string, blob: string): string => `${commitSubject(subject)}\n\n${TAKEN}: ${blob}`;
+
+/** The checkout's plan as the branch at `tip` last took it in, if it has since the two parted. */
+export async function planLastTaken(dir: string, tip: string): Promise<Uint8Array | undefined> {
+  const blob = (await trailerValues(dir, TAKEN, `HEAD..${tip}`)).at(-1);
+  return blob ? (await readObjects(dir, [blob])).get(blob) : undefined;
+}
+
+/** Makes a commit on `base` that adds a plan which no checkout has yet. */
+export async function commitFirstPlan(
+  project: Project,
+  base: string,
+  path: string,
+  bytes: Uint8Array,
+): Promise<string> {
+  const message = takingMessage("add the plan", await writeBlob(project.dir, bytes));
+  return await commitFiles(project, base, new Map([[path, bytes]]), message);
+}
+
 /** The plan in the user's checkout. Jobs read the plan from their branch, so the user's edits are committed there. */
 export class UsersPlan {
   constructor(
@@ -48,18 +68,11 @@ export class UsersPlan {
     return Boolean(await askGit(this.project.dir, [...MECHANICAL, ...listing, "--", this.tasks.path]));
   }
 
-  /** The checkout's plan as the branch last took it in, if it has since the two parted. */
-  async lastTaken(tip: string): Promise<Uint8Array | undefined> {
-    const { dir } = this.project;
-    const blob = (await trailerValues(dir, TAKEN, `HEAD..${tip}`)).at(-1);
-    return blob ? (await readObjects(dir, [blob])).get(blob) : undefined;
-  }
-
   /** The plan at `tip` with the user's edits. Returns undefined where it has them all. */
   async editedFrom(tip: string): Promise<Uint8Array | undefined> {
     const { tasks: { path, name }, branch } = this;
     const users = await this.inCheckout(path);
-    const base = await this.lastTaken(tip) ?? await this.atFork(tip, path);
+    const base = await planLastTaken(this.project.dir, tip) ?? await this.atFork(tip, path);
     if (!users || users.equals(base)) return undefined;
     const branches = await this.at(tip, path);
     if (branches.equals(base)) return users;
@@ -130,7 +143,7 @@ export class UsersPlan {
     const edited = await this.editedFrom(tip);
     if (edited) files.set(planPath, edited);
     if (files.size === 0) return undefined;
-    const message = `${commitSubject("update the plan")}\n\n${TAKEN}: ${await this.store(planPath)}`;
+    const message = takingMessage("update the plan", await this.store(planPath));
     return await target.advance(tip, await commitFiles(project, tip, files, message));
   }
 

@@ -4,6 +4,7 @@ import { currentBranch, defaultRemote, git, isAncestor, resolveCommit } from "..
 import { runGitCommand } from "../../system/git_command.ts";
 import { fastForward, moveForward } from "../../system/git_worktree.ts";
 import { Gh } from "./gh.ts";
+import { pullRequestOf } from "./pull_request.ts";
 
 /** What can be told without the network. */
 export async function assertCanOpenPullRequest(dir: string): Promise<void> {
@@ -20,12 +21,35 @@ async function overNetwork(dir: string, args: string[], signal: AbortSignal): Pr
   return result.output;
 }
 
-/** An earlier run, as on another machine, may have pushed work that this one is to carry on. */
-async function catchUp(dir: string, remote: string, branch: string, signal: AbortSignal): Promise<void> {
+const lists = (listing: string, branch: string): boolean =>
+  listing.split("\n").some((line) => line.endsWith(`\trefs/heads/${branch}`));
+
+/** Returns the commit of a remote's branch, or undefined if the remote has no such branch. */
+export async function fetchBranch(
+  dir: string,
+  remote: string,
+  branch: string,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const ref = `refs/heads/${branch}`;
   const tracking = `refs/remotes/${remote}/${branch}`;
+  if (!lists(await overNetwork(dir, ["ls-remote", "--", remote, ref], signal), branch)) return undefined;
   // Named in full, since a shallow clone fetches only the branch that it was made from.
-  await overNetwork(dir, ["fetch", "--quiet", "--no-tags", "--", remote, `+refs/heads/${branch}:${tracking}`], signal);
-  const [own, theirs] = [await resolveCommit(dir, `refs/heads/${branch}`), (await resolveCommit(dir, tracking))!];
+  await overNetwork(dir, ["fetch", "--quiet", "--no-tags", "--", remote, `+${ref}:${tracking}`], signal);
+  return await resolveCommit(dir, tracking);
+}
+
+/** A shallow clone cannot tell where two branches parted. */
+export async function fetchHistory(dir: string, remote: string, signal: AbortSignal): Promise<void> {
+  if (await git(dir, ["rev-parse", "--is-shallow-repository"]) !== "true") return;
+  await overNetwork(dir, ["fetch", "--quiet", "--no-tags", "--unshallow", "--", remote], signal);
+}
+
+/** An earlier run, as on another machine, may have pushed work that this one is to carry on. */
+export async function catchUp(dir: string, remote: string, branch: string, signal: AbortSignal): Promise<void> {
+  const theirs = await fetchBranch(dir, remote, branch, signal);
+  if (!theirs) return;
+  const own = await resolveCommit(dir, `refs/heads/${branch}`);
   if (!own) return void await git(dir, ["branch", "--no-track", branch, theirs]);
   if (await isAncestor(dir, theirs, own)) return;
   const { ok, stderr } =
@@ -39,8 +63,7 @@ async function catchUp(dir: string, remote: string, branch: string, signal: Abor
 
 /** Its task would be found done, and its work be submitted a second time. */
 async function refuseIfSettled(gh: Gh, remote: string, branch: string): Promise<void> {
-  const view = ["pr", "view", "--json", "state,headRefOid", "--", branch];
-  const { state, headRefOid } = await gh.ask<{ state: string; headRefOid: string }>(view) ?? {};
+  const { state, headRefOid } = await pullRequestOf(gh, branch) ?? {};
   if (!state || state === "OPEN" || headRefOid !== await resolveCommit(gh.dir, `refs/heads/${branch}`)) return;
   throw new UserError(
     `The pull request of ${branch} is ${state.toLowerCase()}. Name a new --branch, or delete this one here and on ${remote}.`,
@@ -49,26 +72,24 @@ async function refuseIfSettled(gh: Gh, remote: string, branch: string): Promise<
 
 /** Finds out before the night's work what would fail after it. Returns the remote's default branch. */
 export async function readyForPullRequest(
-  dir: string,
+  gh: Gh,
   { branch, base }: { branch?: string; base?: string },
-  signal: AbortSignal,
 ): Promise<string | undefined> {
-  const gh = new Gh(dir, signal);
+  const { dir, signal } = gh;
   await gh.assertLoggedIn();
   const remote = (await defaultRemote(dir))!;
   const names = [branch ?? [], base ?? []].flat().map((name) => `refs/heads/${name}`);
   const listed = await overNetwork(dir, ["ls-remote", "--symref", "--", remote, "HEAD", ...names], signal);
-  const has = (name: string): boolean => listed.split("\n").some((line) => line.endsWith(`\trefs/heads/${name}`));
   const usual = /^ref: refs\/heads\/(\S+)\tHEAD$/m.exec(listed)?.[1];
   if (branch !== undefined && branch === usual) {
     throw new UserError(`--pr would push to ${branch}, which is the default branch. Name another with --branch.`);
   }
-  if (base && !has(base)) {
+  if (base && !lists(listed, base)) {
     throw new UserError(
       `The pull request would go to ${base}, which ${remote} does not have. Push it, or start from another branch.`,
     );
   }
-  if (branch && has(branch)) await catchUp(dir, remote, branch, signal);
+  if (branch && lists(listed, branch)) await catchUp(dir, remote, branch, signal);
   if (branch && base) await refuseIfSettled(gh, remote, branch);
   return usual;
 }

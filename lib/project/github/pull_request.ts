@@ -1,8 +1,11 @@
 import { join } from "node:path";
+import { parseJson } from "../../core/text/json_text.ts";
+import { UserError } from "../../core/user_error.ts";
 import { lastLines } from "../../core/text/plain_text.ts";
 import { decodeText } from "../../core/text/text_file.ts";
 import { listFolder, readBytes } from "../../system/files.ts";
-import type { Gh } from "./gh.ts";
+import { type Gh, REPOSITORY } from "./gh.ts";
+import { headOf } from "./remotes.ts";
 
 const [START, END] = ["<!-- ralph:start -->", "<!-- ralph:end -->"];
 const OWN_PART = new RegExp(`^${START}\\r?$[^]*?^${END}`, "m");
@@ -24,12 +27,22 @@ export interface PullRequest {
   hasNews: boolean;
 }
 
-interface Known {
+export interface KnownPullRequest {
   url: string;
   number: number;
   body: string;
   state: string;
   isDraft: boolean;
+  headRefOid: string;
+  mergeCommit: { oid: string } | null;
+}
+
+/** A branch's open pull request, or else its latest. */
+export async function pullRequestOf(gh: Gh, branch: string): Promise<KnownPullRequest | undefined> {
+  const fields = "url,number,body,state,isDraft,headRefOid,mergeCommit";
+  const { body, problem } = await gh.try(["pr", "view", "--json", fields, "--", await headOf(gh, branch)]);
+  if (problem && !/no pull requests found/.test(problem)) throw new UserError(`\`gh pr view\` failed: ${problem}`);
+  return parseJson(body) as KnownPullRequest | undefined;
 }
 
 function templateIn(root: string): string {
@@ -47,20 +60,20 @@ export function withReport(body: string, report: PullRequest["report"]): string 
   return OWN_PART.test(body) ? body.replace(OWN_PART, () => part) : `${body.trimEnd()}\n\n${part}`;
 }
 
-/** Opens the pull request of the branch that is checked out, or updates its open one. `root` has the template. */
+/** Opens a branch's pull request, or updates its open one. `root` has the template. */
 export async function openPullRequest(
   gh: Gh,
   root: string,
   request: PullRequest,
 ): Promise<{ url: string; isDraft: boolean }> {
   const { branch, base, title, introduction, report, isDraft } = request;
-  const known = await gh.ask<Known>(["pr", "view", "--json", "url,number,body,state,isDraft"]);
+  const known = await pullRequestOf(gh, branch);
   if (known?.state === "OPEN") {
     if (!request.hasNews && known.isDraft === isDraft) return { url: known.url, isDraft };
     const closes = /^Closes #\d+\./.exec(introduction)?.[0];
     const closing = closes && !known.body.includes(closes) ? `${closes}\n` : "";
     // `gh pr edit` also asks for the pull request's projects, which not every token may read.
-    const path = `repos/{owner}/{repo}/pulls/${known.number}`;
+    const path = `${REPOSITORY}/pulls/${known.number}`;
     await gh.run(["api", path, "--method", "PATCH", "-F", "body=@-"], withReport(closing + known.body, report));
     if (known.isDraft !== isDraft) await gh.run(["pr", "ready", known.url, ...isDraft ? ["--undo"] : []]);
     return { url: known.url, isDraft };
@@ -69,6 +82,11 @@ export async function openPullRequest(
     text.slice(0, MOST_OF_A_TEXT).replaceAll(START, "").trim()
   );
   const body = withReport([top, `${START}\n${END}`, bottom].filter(Boolean).join("\n\n"), report);
-  const flags = ["--head", branch, ...base ? ["--base", base] : [], "--title", title, ...isDraft ? ["--draft"] : []];
-  return { url: lastLines(await gh.run(["pr", "create", ...flags, "--body-file", "-"], body), 1), isDraft };
+  const head = await headOf(gh, branch);
+  const flags = ["--head", head, ...base ? ["--base", base] : [], "--title", title, ...isDraft ? ["--draft"] : []];
+  const printed = await gh.create(["pr", "create", ...flags, "--body-file", "-"], body, async () => {
+    const made = await pullRequestOf(gh, branch);
+    return made?.state === "OPEN" ? made.url : undefined;
+  });
+  return { url: lastLines(printed, 1), isDraft };
 }

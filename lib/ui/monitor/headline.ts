@@ -4,6 +4,7 @@ import { isActive, type Status } from "../../core/record/status.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import { crashAdvice } from "../crash.ts";
 import { wholeSeconds } from "../progress_line.ts";
+import { queueSummary } from "../queue/wording.ts";
 import { gap, type Line, type Span, spread, type Tone } from "./line.ts";
 import type { Snapshot } from "./snapshot.ts";
 
@@ -18,7 +19,9 @@ const TONES: Record<Status["status"], Tone> = {
   crashed: "red",
 };
 
-function badge({ status, live }: Status): Span {
+function badge({ status: { status, live }, queue }: Snapshot): Span {
+  // Between two runs of a queue, the last one's verdict is not how things stand.
+  if (queue && live?.ended_at !== null) return [` QUEUE ${queue.status.toUpperCase()} `, "cyan", "inverse", "bold"];
   const waiting = live?.waiting?.reason === "answer" ? WAIT_NAMES.answer : "waiting";
   const state = status === "paused" && live?.waiting ? waiting : status.replace("_", " ");
   return [` ${state.toUpperCase()} `, TONES[status], "inverse", "bold"];
@@ -38,9 +41,12 @@ function progress({ status, now }: Snapshot): Line {
 }
 
 /** What the loop is doing, or why it is not. */
-function news({ status, now, crashed, problem }: Snapshot): Span {
+function news({ status, queue, now, crashed, problem }: Snapshot): Span {
   const { live, pid, last_action } = status;
   if (problem) return [oneLine(problem, 500), "red"];
+  if (queue && !isActive(status)) {
+    return [`Queue: ${queueSummary(queue)}`, queue.status === "running" ? "cyan" : "bold"];
+  }
   if (!live) return ["No run yet. Start one with `ralph`.", "dim"];
   if (status.status === "crashed") return [oneLine(`The loop (pid ${pid}) is gone. ${crashAdvice(crashed)}`), "red"];
   if (live.last_line) return [oneLine(live.last_line, 500), TONES[status.status]];
@@ -61,5 +67,5 @@ export function headline(snapshot: Snapshot, cells: number): Line[] {
     ` in ${oneLine(basename(dir))}`,
     "dim",
   ]];
-  return [spread([badge(status), gap(1), ...names], progress(snapshot), cells), [news(snapshot)]];
+  return [spread([badge(snapshot), gap(1), ...names], progress(snapshot), cells), [news(snapshot)]];
 }

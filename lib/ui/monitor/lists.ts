@@ -5,9 +5,10 @@ import { openBoxes, selectBoxes } from "../../core/tasks/select_box.ts";
 import { formatCost, formatThousands } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import { fit, gap, type Line, type Span, type Tone } from "./line.ts";
+import { currentItem, queueRow } from "./queue_list.ts";
 import type { Snapshot } from "./snapshot.ts";
 
-export type ListName = "Questions" | "Boxes" | "Jobs" | "Activity" | "Errors";
+export type ListName = "Queue" | "Questions" | "Boxes" | "Jobs" | "Activity" | "Errors";
 
 /** Rows are made on demand, since a list can have thousands and the screen shows a few. */
 export interface List {
@@ -40,6 +41,12 @@ function boxList({ boxes, status: { live } }: Snapshot): List {
     anchor,
     row: (index) => boxRow(boxes[index], index === next, isParked(boxes[index])),
   };
+}
+
+function queueList({ queue }: Snapshot): List {
+  const items = queue?.items ?? [];
+  const row = (index: number, cells: number): Line => queueRow(items[index], cells);
+  return { name: "Queue", length: items.length, anchor: currentItem(items), row };
 }
 
 function questionList({ status: { questions } }: Snapshot): List {
@@ -125,6 +132,7 @@ function logList(name: ListName, lines: readonly string[], tone?: Tone): List {
 /** The lists that have something to show. Activity always has its place. */
 export function listsOf(snapshot: Snapshot): List[] {
   const lists = [
+    queueList(snapshot),
     questionList(snapshot),
     jobList(snapshot),
     boxList(snapshot),

@@ -49,7 +49,7 @@ function shareRows(lists: List[], rows: number): number[] {
 function rule({ name, top, rows, length }: Window, view: View | undefined, cells: number): Line {
   const focused = name === view?.focus;
   const scrolled = focused && view.top !== undefined;
-  const cut = length > rows && (scrolled || name === "Boxes" || name === "Jobs");
+  const cut = length > rows && (scrolled || name === "Boxes" || name === "Jobs" || name === "Queue");
   const place = cut ? ` ${top + 1}-${top + rows} of ${length}${scrolled ? ", End follows" : ""}` : "";
   const title: Line = [focused ? [`${name} ↕`, "bold", "cyan"] : [name, "bold"], [`${place} `, "dim"]];
   return [...title, ["─".repeat(Math.max(0, cells - widthOf(title))), "dim"]];

@@ -1,4 +1,5 @@
 import { join, resolve } from "node:path";
+import type { QueueStatus } from "../../core/record/queue_status.ts";
 import { isActive, notStarted, type Status } from "../../core/record/status.ts";
 import type { Box } from "../../core/tasks/box.ts";
 import { SECOND } from "../../core/text/duration.ts";
@@ -7,6 +8,7 @@ import { messageOf } from "../../core/user_error.ts";
 import { currentWork } from "../../store/current_task.ts";
 import { isTemplate } from "../../store/find_work.ts";
 import { ACTIVITY_LOG, ERRORS_LOG, STATUS } from "../../store/paths.ts";
+import { readQueue } from "../../store/queue_file.ts";
 import { readStatus } from "../../store/status_file.ts";
 import { readTaskFile } from "../../store/task_file.ts";
 import { branchBoxesFile } from "../../store/work_branch.ts";
@@ -23,6 +25,7 @@ export interface Snapshot {
   /** The ends of the two logs. */
   activity: readonly string[];
   errors: readonly string[];
+  queue?: QueueStatus;
   /** The named loop to resume, after a crash. */
   crashed?: string;
   /** Why a file could not be read. */
@@ -112,6 +115,7 @@ export class SnapshotReader {
     const activity = attempt(() => this.activity(join(dir, ACTIVITY_LOG))) ?? [];
     const errors = attempt(() => this.errors(join(dir, ERRORS_LOG))) ?? [];
     const crashed = attempt(() => crashedLoop(dir, status));
-    return { now, dir, status, boxes, activity, errors, crashed, problem };
+    const queue = attempt(() => readQueue(dir));
+    return { now, dir, status, boxes, activity, errors, queue, crashed, problem };
   }
 }

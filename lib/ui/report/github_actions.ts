@@ -9,7 +9,7 @@ import { renderMarkdown } from "./markdown.ts";
 const escaped = (text: string, also = ""): string =>
   text.replace(new RegExp(`[%\\r\\n${also}]`, "g"), (found) => encodeURIComponent(found));
 
-function appendTo(variable: string, text: string): void {
+export function appendTo(variable: string, text: string): void {
   const path = process.env[variable];
   try {
     if (path) appendFileSync(path, text);
