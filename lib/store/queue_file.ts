@@ -1,6 +1,7 @@
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import process from "node:process";
-import { isUnderWay, queueSchema, type QueueStatus } from "../core/record/queue_status.ts";
+import type { Waiting } from "../core/loop/box_state.ts";
+import { asksOf, isUnderWay, queueSchema, type QueueStatus } from "../core/record/queue_status.ts";
 import { UserError } from "../core/user_error.ts";
 import { isFile, remove, writeAtomic } from "../system/files.ts";
 import { acquireLock, type LockHolder, lockHolder, releaseLock } from "../system/lock.ts";
@@ -17,6 +18,16 @@ export function readQueue(dir: string): QueueStatus | undefined {
   if (queue?.status !== "running" || isAlive(queue.pid, queue.process_start)) return queue;
   const items = queue.items.map((item) => isUnderWay(item) ? { ...item, state: "stopped" as const, detail: "" } : item);
   return { ...queue, status: "crashed", cause: "Crashed: ralph was killed before the queue ended.", items };
+}
+
+/** After the user has answered or ticked a box, an item asks only for what is left. */
+export function updateAsks(dir: string, taskFile: string, { questions, yours }: Waiting): void {
+  const queue = queueFile(dir).read();
+  const item = queue?.items.find(({ task_file }) => resolve(dir, task_file) === taskFile);
+  if (!queue || !item) return;
+  Object.assign(item, asksOf(questions, yours));
+  if (item.state === "needs_you" && questions.length + yours.length === 0) item.state = "waiting";
+  queueFile(dir).write(queue);
 }
 
 const lockPath = ({ privateDir }: Project): string => join(privateDir, "queue.lock");

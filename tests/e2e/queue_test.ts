@@ -16,7 +16,7 @@ scenario("each plan gets a branch from the same base, and one that stops holds u
   const [a, b, c] = first.items.map(({ branch }: { branch: string }) => branch);
   assert.equal(
     project.git("diff", "--name-only", "main", b),
-    ".ralph/queued/" + `${b.slice(6)}.notes.md\nb.md\ntwo.txt`,
+    `.ralph/queued/${b.slice(6)}.notes.md\nb.md\ntwo.txt`,
   );
   assert.equal(marks(project, c, "c.md"), "x");
   assert.equal(project.git("status", "--porcelain"), "?? c.md");
@@ -32,6 +32,7 @@ scenario("each plan gets a branch from the same base, and one that stops holds u
   assert.match((await project.ralph(0, ["report", "--run", first.items[1].run_id])).stdout, /Build two/);
 
   await project.ralph(0, ["answer", "one", "Blue.", "--task", "a.md"]);
+  assert.equal((await project.status()).queue.items[0].state, "waiting");
   const second = await runQueue(project, 0, ["resume"]);
   assert.deepEqual(given(project), ["one", "two", "three", "one"]);
   assert.match(promptsFor(project, "one")[1], /Blue\./);

@@ -12,7 +12,7 @@ import { BranchTask } from "../../plans/parallel/branch_task.ts";
 import { type Asked, postRequest, readRequests, removeRequest } from "../../store/inbox.ts";
 import { readLoops, saveLoop, taskFileOf } from "../../store/named/loops.ts";
 import type { Project } from "../../store/project.ts";
-import { runningQueue } from "../../store/queue_file.ts";
+import { runningQueue, updateAsks } from "../../store/queue_file.ts";
 import { readReport, reportFromJournals, saveReport } from "../../store/reports.ts";
 import { isInsideLoop, runningLoop, withRunLock } from "../../store/run_lock.ts";
 import { readStatus, statusFile } from "../../store/status_file.ts";
@@ -67,6 +67,7 @@ export function updateRecords(workspace: OpenTask): void {
   updateQuestions(workspace);
   updateReport(workspace);
   const { boxes, spec: { project: { dir }, taskFile } } = workspace;
+  if (taskFile) updateAsks(dir, taskFile, maskAll(waitingOn(boxes, workspace.record.boxes)));
   const loop = readLoops(dir).find((loop) => loop.status === "completed" && taskFileOf(dir, loop) === taskFile);
   if (loop && boxes.some(isOpen)) saveLoop(dir, { ...loop, status: "paused", completedAt: undefined });
 }

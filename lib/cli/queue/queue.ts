@@ -1,12 +1,6 @@
 import process from "node:process";
 import { endsTheRun, isDone, type Stop, stop, stopLine } from "../../core/loop/stop.ts";
-import {
-  countItems,
-  isQuestion,
-  isUnderWay,
-  type QueueItem,
-  type QueueStatus,
-} from "../../core/record/queue_status.ts";
+import { asksOf, countItems, isUnderWay, type QueueItem, type QueueStatus } from "../../core/record/queue_status.ts";
 import { messageOf, UserError } from "../../core/user_error.ts";
 import type { Budget } from "../../engine/run/budget.ts";
 import type { RunEnd } from "../../engine/run/run.ts";
@@ -54,10 +48,6 @@ export class Queue {
     return signal.reason ?? this.cause ?? pause ?? budget.exceeded(Date.now());
   }
 
-  stopAll(cause: Stop): void {
-    this.cause ??= cause;
-  }
-
   /** Holds the project while `body` works through `items`, and then sums them up. */
   async hold(items: QueueItem[], body: () => Promise<void>): Promise<Stop> {
     assertNoLoop(this.project);
@@ -93,9 +83,10 @@ export class Queue {
       await act();
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      await this.noteFailure(item, error);
+      this.noteFailure(item, error);
     }
     if (JSON.stringify(item) === before || this.call.signal.aborted) return;
+    if (item.state === "stopped" && this.settings.pr && !this.stopped) await this.checkLogin();
     await announce?.().catch((error) => complain(`${item.name} could not be told: ${messageOf(error)}`));
   }
 
@@ -108,14 +99,12 @@ export class Queue {
   noteEnd(item: QueueItem, { stop: end, report }: RunEnd): void {
     const known = { run_id: report.run_id, pr_url: report.pr_url ?? item.pr_url };
     if (isDone(end)) return this.update(item, { ...known, ...this.afterWork(known.pr_url) });
-    const forPerson = report.yours ?? [];
-    const questions = [...report.questions ?? [], ...forPerson.filter(({ text }) => isQuestion(text))];
-    const yours = forPerson.filter(({ text }) => !isQuestion(text));
+    const { questions, yours } = asksOf(report.questions, report.yours);
     const needsYou = end.reason === "needs_person" && questions.length + yours.length > 0;
     const advice = report.push_held ? ` To push it: ${report.push_held.command}` : "";
     const detail = (needsYou ? "" : stopLine(end)) + advice;
     this.update(item, { ...known, questions, yours, state: needsYou ? "needs_you" : "stopped", detail: detail.trim() });
-    if (this.holdsForAll(end)) this.stopAll(end);
+    if (this.holdsForAll(end)) this.cause ??= end;
   }
 
   /** Returns true where the item's pull request is merged or closed, so that nothing is left to do. */
@@ -134,18 +123,20 @@ export class Queue {
 
   /** A plan may have a budget of its own, in its front matter. */
   private holdsForAll(end: Stop): boolean {
-    if (end.reason !== "budget") return endsTheRun(end);
-    return this.call.budget.hasRefused;
+    return end.reason === "budget" ? this.call.budget.hasRefused : endsTheRun(end);
   }
 
-  private async noteFailure(item: QueueItem, error: UserError): Promise<void> {
+  private noteFailure(item: QueueItem, error: UserError): void {
     const { signal } = this.call;
     const end: Stop | undefined = signal.reason ??
       (error instanceof StoppedError || error instanceof UnfinishedError ? error.stop : undefined);
     if (!signal.aborted) complain(`${item.name}: ${error.message}`);
     this.update(item, { state: "stopped", detail: end && endsTheRun(end) ? stopLine(end) : error.message });
-    if (end && this.holdsForAll(end)) return this.stopAll(end);
-    if (this.settings.pr) await this.gh.assertLoggedIn().catch((lost) => this.stopAll(stop("error", messageOf(lost))));
+    if (end && this.holdsForAll(end)) this.cause ??= end;
+  }
+
+  private async checkLogin(): Promise<void> {
+    await this.gh.assertLoggedIn().catch((error) => this.cause ??= stop("error", messageOf(error)));
   }
 
   private save(state: QueueStatus["status"], cause?: Stop): QueueStatus {

@@ -1,5 +1,6 @@
 // How a queue stands, for people and programs to look at. No run goes by it: branches and pull requests decide.
 import * as z from "zod/mini";
+import type { Question } from "../loop/box_state.ts";
 import { plural } from "../text/format.ts";
 
 const maybeText = z.nullable(z.string());
@@ -51,6 +52,15 @@ export const newItem = (known: Pick<QueueItem, "name" | "task_file" | "branch"> 
 /** Of a box that is for a person. */
 export const isQuestion = (wording: string): boolean => wording.endsWith("?");
 
+/** What an item wants of people, from its plan's questions and its boxes for a person. */
+export const asksOf = (
+  questions: Question[] = [],
+  forPerson: Question[] = [],
+): Pick<QueueItem, "questions" | "yours"> => ({
+  questions: [...questions, ...forPerson.filter(({ text }) => isQuestion(text))],
+  yours: forPerson.filter(({ text }) => !isQuestion(text)),
+});
+
 export const isUnderWay = ({ state }: QueueItem): boolean => ["planning", "working", "following"].includes(state);
 
 /** Such as "1 of 3 done, 1 needs you, 1 skipped". */
@@ -61,6 +71,6 @@ export function countItems(items: readonly QueueItem[]): string {
     count("needs_you") > 0 && plural(count("needs_you"), "needs you", "need you"),
     count("stopped") > 0 && `${count("stopped")} stopped`,
     count("skipped") > 0 && `${count("skipped")} skipped`,
-    count("waiting") > 0 && `${count("waiting")} not begun`,
+    count("waiting") > 0 && `${count("waiting")} waiting`,
   ].filter(Boolean).join(", ");
 }
