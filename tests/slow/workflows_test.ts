@@ -14,8 +14,8 @@ Deno.test("actionlint accepts the project's workflows, and not a broken one", ()
   const { status, stdout, stderr } = actionlint([]);
   assert.equal(status, 0, stdout + stderr);
 
-  const example = /```yaml\n([^]*?)```/.exec(fs.readFileSync(join(ROOT, "docs/ci.md"), "utf8"))![1];
-  assert.equal(actionlint(["-"], example).status, 0);
+  const examples = [...fs.readFileSync(join(ROOT, "docs/ci.md"), "utf8").matchAll(/```yaml\n([^]*?)```/g)];
+  assert.deepEqual(examples.map(([, example]) => actionlint(["-"], example).status), [0, 0]);
 
   const broken = actionlint(["-"], workflow("release.yml").replace("needs: test", "needs: tset"));
   assert.equal(broken.status, 1);
