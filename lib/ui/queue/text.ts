@@ -29,6 +29,7 @@ function itemLines(item: QueueItem, paint: Colors): string[] {
       paint.yellow(prose(`${id} is yours: ${text}`)),
       `${paint.dim("To tick it:")} ${howToTick(item, id)}`,
     ]),
+    ...item.run_id && !item.pr_url ? [`${paint.dim("Branch:")} ${oneLine(item.branch)}`] : [],
     ...open ? [`${paint.dim("To open:")} ${open}`] : [],
   ];
   return [

@@ -17,7 +17,7 @@ export const STATE_CELLS = "following".length;
 
 export const stateWord = ({ state }: QueueItem): string => state.replace("_", " ");
 
-export const itemTitle = ({ name, title }: QueueItem): string => oneLine(title ? `${name} ${title}` : name, 100);
+export const itemTitle = ({ name, title }: QueueItem): string => oneLine(title ? `${name}: ${title}` : name, 100);
 
 /** Returns undefined where there is nothing to look at yet. */
 export function howToOpen({ state, pr_url, run_id, issue_url, branch }: QueueItem): string | undefined {
