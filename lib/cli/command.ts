@@ -1,5 +1,5 @@
 import type { Stop } from "../core/loop/stop.ts";
-import type { Budget } from "../engine/run/budget.ts";
+import type { SharedLimits } from "../engine/run/run.ts";
 import type { Flags } from "../store/setting_sources.ts";
 import type { SettingName, Settings } from "../store/settings_table.ts";
 
@@ -16,8 +16,8 @@ export interface Call {
   argv: string[];
   /** Aborts, with a Stop as its reason, on SIGINT, SIGTERM and SIGHUP. */
   signal: AbortSignal;
-  /** Set where the command's runs share one, as a queue's do. */
-  budget?: Budget;
+  /** Set where the command makes several runs, as a queue does. */
+  shared?: SharedLimits;
 }
 
 /** Returns the exit code. */

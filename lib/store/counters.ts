@@ -22,9 +22,10 @@ export class Counters {
   private readonly callsFile: StateFile<z.infer<typeof callsSchema>>;
   private calls?: HourlyCalls;
 
-  constructor(private readonly dir: string, warn?: Warn) {
+  /** Launches are counted in `callsDir`. */
+  constructor(private readonly dir: string, warn?: Warn, callsDir = dir) {
     this.iteration = readIteration(dir, warn);
-    this.callsFile = new StateFile(join(dir, CALLS), callsSchema);
+    this.callsFile = new StateFile(join(callsDir, CALLS), callsSchema);
     const saved = this.callsFile.read(warn);
     this.calls = saved && { count: saved.count, resetsAt: saved.resets_at };
   }

@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import { oneLine } from "../../core/text/plain_text.ts";
 import { UsageError, UserError } from "../../core/user_error.ts";
-import { Budget } from "../../engine/run/budget.ts";
 import { taskKind } from "../../plans/task.ts";
 import { fetchHistory } from "../../project/github/branches.ts";
 import { TASK_FILE } from "../../store/paths.ts";
@@ -77,7 +76,7 @@ export async function queue(asked: Call): Promise<number> {
   await assertGitReadyForJobs(prepared);
   if (label) refuseWithoutSandbox(prepared, call);
 
-  const queue = new Queue({ ...call, budget: Budget.fromNow(settings) }, project, settings);
+  const queue = new Queue(call, project, settings);
   if (settings.pr) await queue.gh.assertLoggedIn();
   const names = call.args.flatMap((name) => name ?? []);
   const command = { command: "queue", args: names, flags: asked.flags, options: { label } };

@@ -1,7 +1,6 @@
 import { isDone, type Stop } from "../../core/loop/stop.ts";
 import { newItem } from "../../core/record/queue_status.ts";
 import { UsageError } from "../../core/user_error.ts";
-import { Budget } from "../../engine/run/budget.ts";
 import type { RunEnd } from "../../engine/run/run.ts";
 import type { Call } from "../command.ts";
 import type { Prepared } from "../start/prepare.ts";
@@ -20,14 +19,14 @@ export async function followRun(
 ): Promise<Stop | undefined> {
   if (promptFile) throw new UsageError(`${title} is a prompt, and --follow needs a task file's boxes. Leave it out.`);
   refuseUnlessMarkdown(title);
-  const call = { ...asked, budget: Budget.fromNow(settings) };
+  const queue = new Queue(asked, project, settings);
+  const { call } = queue;
   // With --detach, --monitor or --dry-run there may be no run in this process.
   let first: RunEnd | undefined;
   const end = await launch(call, { ...options, onEnd: (ended) => first = ended });
   const url = first?.report.pr_url;
   if (!first || !url || !isDone(first.stop)) return end;
 
-  const queue = new Queue(call, project, settings);
   const { headRefName: branch } = await queue.feedback.pullRequest(url);
   const item = newItem({ name: title, title: first.report.task_title ?? null, task_file: title, branch });
   async function run(): Promise<RunEnd> {

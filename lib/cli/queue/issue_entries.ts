@@ -2,42 +2,24 @@ import { Buffer } from "node:buffer";
 import { join } from "node:path";
 import { newItem, type QueueItem } from "../../core/record/queue_status.ts";
 import { UserError } from "../../core/user_error.ts";
-import { AgentPool } from "../../engine/run/agent_pool.ts";
-import { Gate } from "../../engine/run/gate.ts";
 import { commitFirstPlan, planLastTaken } from "../../plans/parallel/users_plan.ts";
 import { writeOwnComment } from "../../project/github/issue_comments.ts";
 import { type Issue, labelledIssues, whyUntrusted } from "../../project/github/labelled_issues.ts";
 import { pullRequestOf } from "../../project/github/pull_request.ts";
-import { Counters } from "../../store/counters.ts";
 import { queuedPlan } from "../../store/paths.ts";
-import { systemClock } from "../../system/clock.ts";
-import { StoppedError } from "../../system/deadline.ts";
+import type { Project } from "../../store/project.ts";
 import { writeAtomic } from "../../system/files.ts";
 import { git } from "../../system/git.ts";
 import { mask } from "../../system/secrets.ts";
 import { issueComment } from "../../ui/queue/comment.ts";
-import { print } from "../../ui/terminal.ts";
 import { planWish } from "../plan/from_wish.ts";
 import { BRANCH_PREFIX, carryOn, fetchItem, type NewEntry, runItem, type Start } from "./item_branch.ts";
-import type { Queue } from "./queue.ts";
 import { takeReplies } from "./replies.ts";
-
-/** The planner works in a copy, whose count of launches is its own. */
-async function passHourlyLimit({ project, settings, call: { budget, signal } }: Queue): Promise<void> {
-  const parts = { clock: systemClock, counters: new Counters(project.dir), budget, pool: new AgentPool([]) };
-  const gate = new Gate({ ...parts, callsPerHour: settings.calls });
-  const close = (): void => gate.close(signal.reason);
-  signal.addEventListener("abort", close);
-  const refusal = await gate.pass(({ type }) => type === "waiting" && print("Waiting for the hourly call limit."));
-  signal.removeEventListener("abort", close);
-  if (refusal) throw new StoppedError(refusal);
-}
 
 /** The branch appears with the plan on it, in one step. Returns its commit. */
 async function planIssue({ queue, commit }: Start, item: QueueItem, number: number, issue: string): Promise<string> {
   const { call, project } = queue;
   queue.update(item, { state: "planning" });
-  await passHourlyLimit(queue);
   const unattended = { ...call, options: { unattended: true }, flags: { ...call.flags, notify: null } };
   const { text } = await planWish(unattended, project, { idea: "", issue }, number);
   const tip = await commitFirstPlan(project, commit, item.task_file, Buffer.from(mask(text)));
@@ -46,7 +28,7 @@ async function planIssue({ queue, commit }: Start, item: QueueItem, number: numb
 }
 
 /** A run needs its task in the checkout. There git ignores the copy, and the branch's own plan is what counts. */
-async function copyPlan({ dir }: Queue["project"], { branch, task_file }: QueueItem, tip: string): Promise<void> {
+async function copyPlan({ dir }: Project, { branch, task_file }: QueueItem, tip: string): Promise<void> {
   const plan = await planLastTaken(dir, tip);
   if (!plan) throw new UserError(`The branch ${branch} has no plan of the queue's. Rename or delete it.`);
   writeAtomic(join(dir, task_file), plan);

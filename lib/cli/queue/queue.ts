@@ -2,7 +2,7 @@ import process from "node:process";
 import { endsTheRun, isDone, type Stop, stop, stopLine } from "../../core/loop/stop.ts";
 import { asksOf, countItems, isUnderWay, type QueueItem, type QueueStatus } from "../../core/record/queue_status.ts";
 import { messageOf, UserError } from "../../core/user_error.ts";
-import type { Budget } from "../../engine/run/budget.ts";
+import { Budget, timeLimit } from "../../engine/run/budget.ts";
 import type { RunEnd } from "../../engine/run/run.ts";
 import { Feedback } from "../../project/github/feedback.ts";
 import { Gh } from "../../project/github/gh.ts";
@@ -31,19 +31,25 @@ export interface Entry {
 
 /** What the runs of one queue share: a budget, a reason to stop, and the record of how each item stands. */
 export class Queue {
+  /** For the queue's runs. */
+  readonly call: Call;
   readonly gh: Gh;
   readonly feedback: Feedback;
   private readonly items: QueueItem[] = [];
+  private readonly budget: Budget;
   private cause?: Stop;
 
-  constructor(readonly call: Call & { budget: Budget }, readonly project: Project, readonly settings: Settings) {
-    this.gh = new Gh(project.dir, call.signal, complain);
+  /** Writes nothing. The budget's time starts now. */
+  constructor(asked: Call, readonly project: Project, readonly settings: Settings) {
+    this.budget = new Budget(settings.maxCost, timeLimit(settings.maxTime, Date.now()));
+    this.call = { ...asked, shared: { budget: this.budget, project } };
+    this.gh = new Gh(project.dir, asked.signal, complain);
     this.feedback = new Feedback(this.gh);
   }
 
   /** Why no item may go on. */
   get stopped(): Stop | undefined {
-    const { call: { signal, budget }, project } = this;
+    const { call: { signal }, budget, project } = this;
     const pause = isQueuePaused(project) ? stop("paused") : undefined;
     return signal.reason ?? this.cause ?? pause ?? budget.exceeded(Date.now());
   }
@@ -78,7 +84,7 @@ export class Queue {
   async step({ item, announce }: Entry, act: () => Promise<void>): Promise<void> {
     if (this.stopped) return;
     const before = JSON.stringify(item);
-    stopProgramsWhen(() => this.call.budget.outOfTime(Date.now()));
+    stopProgramsWhen(() => this.budget.outOfTime(Date.now()));
     try {
       await act();
     } catch (error) {
@@ -123,7 +129,7 @@ export class Queue {
 
   /** A plan may have a budget of its own, in its front matter. */
   private holdsForAll(end: Stop): boolean {
-    return end.reason === "budget" ? this.call.budget.hasRefused : endsTheRun(end);
+    return end.reason === "budget" ? this.budget.hasRefused : endsTheRun(end);
   }
 
   private noteFailure(item: QueueItem, error: UserError): void {
@@ -145,7 +151,7 @@ export class Queue {
       process_start: processStart(process.pid) ?? "",
       status: state,
       cause: cause ? stopLine(cause) : null,
-      ...this.call.budget.cost,
+      ...this.budget.cost,
       items: this.items,
     };
     queueFile(this.project.dir).write(status);

@@ -73,14 +73,14 @@ async function confirmed({ options, signal }: Call): Promise<boolean> {
 
 /** Runs `body` with its progress on the console, or on another view, and with no banner or summary. */
 export function watchRun(
-  { signal, budget }: Call,
+  { signal, shared }: Call,
   { spec }: Prepared,
   body: (run: Run) => Promise<Stop>,
   view: RunView = new RunConsole(spec.config.settings.verbose),
 ): Promise<RunEnd> {
   const world: World = {
     signal,
-    outerBudget: budget,
+    shared,
     async askToWait(question, signal, onAsk) {
       if (!hasTerminal()) return undefined;
       onAsk?.();

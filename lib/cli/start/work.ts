@@ -38,7 +38,7 @@ export async function launchFoundWork(call: Call, options: StartOptions = {}): P
   const again = (): Promise<Prepared> => prepare(asked, project, foundKind(asked, project));
   const prepared = await again();
   const { config, taskFile, promptFile } = prepared.spec;
-  if (config.settings.follow && config.settings.pr && !once && !call.budget) {
+  if (config.settings.follow && config.settings.pr && !once && !call.shared) {
     return await (await import("../queue/follow_run.ts")).followRun(call, prepared, options, launchFoundWork);
   }
   // The files are named, since a later search might find others.

@@ -31,10 +31,6 @@ export class Budget {
     private readonly outer?: Budget,
   ) {}
 
-  static fromNow({ maxCost, maxTime }: { maxCost?: number; maxTime?: number }): Budget {
-    return new Budget(maxCost, timeLimit(maxTime, Date.now()));
-  }
-
   get cost(): { cost_usd: number | null; cost_estimated: boolean } {
     return { cost_usd: this.spent || null, cost_estimated: this.estimated };
   }

@@ -12,6 +12,7 @@ import { Counters } from "../../store/counters.ts";
 import { ensureIgnoreRules } from "../../store/ignore_rules.ts";
 import type { Asked } from "../../store/inbox.ts";
 import { AT_ROOT } from "../../store/paths.ts";
+import type { Project } from "../../store/project.ts";
 import { mayWriteRootStatus } from "../../store/recorder.ts";
 import { saveReport } from "../../store/reports.ts";
 import { restoreRunLock, withRunLock } from "../../store/run_lock.ts";
@@ -42,14 +43,19 @@ import { type Listener, RunEvents } from "./run_events.ts";
 import { UsageCap, type UsageHold } from "./usage_cap.ts";
 import { applyChange, type PlanEditor } from "./users_changes.ts";
 
+/** The limits of a queue. Its planners work in copies, so `project` is where launches and usage are counted. */
+export interface SharedLimits {
+  budget: Budget;
+  project: Project;
+}
+
 /** What the engine needs of the world outside. */
 export interface World {
   /** Aborts, with a Stop as its reason, when a signal asks ralph to end. */
   signal: AbortSignal;
   /** Missing where nobody could answer. */
   askToWait?: AskToWait;
-  /** That of the queue which this run is a part of. */
-  outerBudget?: Budget;
+  shared?: SharedLimits;
 }
 
 export interface RunSpec extends WorkspaceSpec {
@@ -119,13 +125,14 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
   const warn = (text: string): void => void warnings.push(text);
 
   const outOfTime = timeLimit(settings.maxTime, Date.now());
-  stopProgramsWhen(() => signal.reason ?? world.outerBudget?.outOfTime(Date.now()) ?? outOfTime(Date.now()));
+  stopProgramsWhen(() => signal.reason ?? world.shared?.budget.outOfTime(Date.now()) ?? outOfTime(Date.now()));
 
   const rootFiles = atRoot
     ? Object.values(AT_ROOT).filter((path) => path !== AT_ROOT.status || mayWriteRootStatus(dir))
     : [];
   ensureIgnoreRules(project, rootFiles);
-  const counters = new Counters(dir, warn);
+  const limited = world.shared?.project ?? project;
+  const counters = new Counters(dir, warn, limited.dir);
   const circuits = new CircuitStore(dir, warn);
   const sessions = new SessionStore(dir, atRoot, warn);
   const workspace = await openCheckout(spec, warn);
@@ -149,9 +156,9 @@ async function openRun(spec: RunSpec, world: World, listener: Listener): Promise
   workspace.ignoreOutput(rootFiles, runHeading(events.runId));
   const emit = events.emitter();
 
-  const usageCap = settings.maxUsage === undefined ? undefined : new UsageCap(project, settings.maxUsage, warn);
+  const usageCap = settings.maxUsage === undefined ? undefined : new UsageCap(limited, settings.maxUsage, warn);
   const pool = new AgentPool(spec.agents, usageCap);
-  const budget = new Budget(settings.maxCost, outOfTime, world.outerBudget);
+  const budget = new Budget(settings.maxCost, outOfTime, world.shared?.budget);
   budget.charge(events.status.cost_usd ?? 0, events.status.cost_estimated);
   const waitsFor = async ({ why, until }: UsageHold): Promise<boolean> =>
     settings.onLimit === "ask"
