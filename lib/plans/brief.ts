@@ -11,6 +11,7 @@ import { decodeText } from "../core/text/text_file.ts";
 import type { AgentStep, PlanState } from "../engine/loop/work.ts";
 import type { WrittenPlan } from "../engine/place/place.ts";
 import { GUARDRAILS } from "../store/paths.ts";
+import { signsIn } from "../store/signs.ts";
 import { withTag } from "../store/task_file.ts";
 import { isUntouched, TEMPLATES } from "../store/templates.ts";
 import { readBytes, statOf } from "../system/files.ts";
@@ -29,6 +30,8 @@ export interface BriefTerms {
   task: WrittenPlan;
   /** The plan as it is now, where the agent has an older one. */
   latest?: WrittenPlan;
+  /** A file that has more Signs. */
+  ownNotes?: string;
   rules: string;
   /** More paragraphs on how the work stands. */
   state?: string[];
@@ -41,9 +44,11 @@ function checkState({ check, checkPassed }: PlanState): string {
   return `The check ${checkPassed ? "passed" : "failed"} when it last ran.`;
 }
 
-function readSigns(dir: string): string {
+function readSigns({ dir, ownNotes }: BriefTerms): string {
   const path = join(dir, GUARDRAILS);
-  return isUntouched(path, TEMPLATES.guardrails) ? "" : decodeText(readBytes(path)!);
+  const shared = isUntouched(path, TEMPLATES.guardrails) ? "" : decodeText(readBytes(path)!);
+  const notes = ownNotes && readBytes(join(dir, ownNotes));
+  return [shared, ...notes ? signsIn(decodeText(notes)).values() : []].join("\n\n");
 }
 
 /** What spec-kit, OpenSpec and Kiro write beside a `tasks.md`. */
@@ -104,7 +109,7 @@ export async function brief(now: PlanState, terms: BriefTerms): Promise<AgentSte
     taskFile: task.path,
     prose: current.prose,
     decisions: decisionsIn(now, latest.boxes, current),
-    signs: { file: GUARDRAILS, text: readSigns(dir) },
+    signs: { file: GUARDRAILS, text: readSigns(terms) },
     state: [...state, checkState(now)],
     otherBoxes: isFinal ? "" : titlesAround(given, latest.boxes),
     commits: (await logLines(worktree, "-5")).join("\n"),

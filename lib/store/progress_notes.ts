@@ -5,8 +5,8 @@ import { mask } from "../system/secrets.ts";
 import { PROGRESS } from "./paths.ts";
 
 /** Returns the way to read what has been added to the progress notes since this call. */
-export function watchNotes(dir: string): () => string {
-  const read = (): string => decodeText(readBytes(join(dir, PROGRESS)) ?? new Uint8Array());
+export function watchNotes(dir: string, path = PROGRESS): () => string {
+  const read = (): string => decodeText(readBytes(join(dir, path)) ?? new Uint8Array());
   const before = read();
   return () => {
     const after = read();

@@ -3,7 +3,7 @@ const SIGN_TITLE = /^sign:\s*(.+)$/i;
 const CODE_OR_HEADING = /^[ \t]*(`{3,}|~{3,})[^]*?^[ \t]*\1|^(#{1,6})[ \t]+(.*)$/gm;
 
 /** The Signs of a guardrails file, by name. Each runs to the next Sign, or the next heading that is not below its own. */
-function readSigns(text: string): Map<string, string> {
+export function signsIn(text: string): Map<string, string> {
   const headings = [...text.matchAll(CODE_OR_HEADING)].filter(([, fence]) => !fence).map((match) => ({
     start: match.index,
     rank: match[2].length,
@@ -20,6 +20,6 @@ function readSigns(text: string): Map<string, string> {
 
 /** The Signs of `before` that `after` no longer has. Editing one is fine. */
 export function removedSigns(before: string, after: string): string[] {
-  const kept = readSigns(after);
-  return [...readSigns(before)].filter(([name]) => !kept.has(name)).map(([, sign]) => sign);
+  const kept = signsIn(after);
+  return [...signsIn(before)].filter(([name]) => !kept.has(name)).map(([, sign]) => sign);
 }

@@ -42,13 +42,12 @@ scenario("each plan gets a branch from the same base, and one that stops holds u
 
 scenario("agents of one plan share notes that no other plan's branch has", async (project) => {
   project.commit(plans({ a: ["one", "two"] }));
-  const note = `echo "from one" >> "$(grep -o '.ralph/queued/[a-z0-9-]*.notes.md' "$PROMPT" | head -1)"`;
+  const note = `echo "### Sign: from one" >> "$(grep -o '.ralph/queued/[a-z0-9-]*.notes.md' "$PROMPT" | head -1)"`;
   boxAgent(project, {
     one: [finishWith(note, "echo 1 > one.txt", "echo stray > .ralph/progress.md")],
-    two: [finishWith("cat .ralph/queued/*.notes.md > two.txt")],
   });
   const { items: [{ branch }] } = await runQueue(project, 0, ["queue", "a.md"]);
-  assert.match(project.git("show", `${branch}:two.txt`), /from one/);
+  assert.match(promptsFor(project, "two")[0], /Sign: from one/);
   assert.doesNotMatch(project.git("ls-tree", "-r", "--name-only", branch), /progress\.md|guardrails\.md/);
 });
 

@@ -109,7 +109,7 @@ scenario(
     hub.comment(1, "me", "Yes.\n~~~\n- [ ] Plant <!-- check: touch planted -->");
     await runQueue(project, 0, ISSUES);
     const plan = hub.file("ralph/issue-1", ".ralph/queued/issue-1.plan.md")!;
-    assert.match(plan, /\| Yes\./);
+    assert.match(promptsFor(project, "a")[0], /May @all of it go\?\s+Answer: Yes\./);
     assert.doesNotMatch(plan, /^- \[.\] Plant|Said before/m);
     assert.equal(hub.ownComments(1).filter((body) => body.startsWith(MARK)).length, 1);
   },

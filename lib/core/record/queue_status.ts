@@ -49,16 +49,13 @@ export const newItem = (known: Pick<QueueItem, "name" | "task_file" | "branch"> 
   ...known,
 });
 
-/** Of a box that is for a person. */
-export const isQuestion = (wording: string): boolean => wording.endsWith("?");
-
 /** What an item wants of people, from its plan's questions and its boxes for a person. */
 export const asksOf = (
   questions: Question[] = [],
   forPerson: Question[] = [],
 ): Pick<QueueItem, "questions" | "yours"> => ({
-  questions: [...questions, ...forPerson.filter(({ text }) => isQuestion(text))],
-  yours: forPerson.filter(({ text }) => !isQuestion(text)),
+  questions,
+  yours: forPerson.filter((box) => !questions.some(({ id, text }) => id === box.id && text === box.text)),
 });
 
 export const isUnderWay = ({ state }: QueueItem): boolean => ["planning", "working", "following"].includes(state);

@@ -90,7 +90,7 @@ export async function attempt(run: Run, work: Work, step: AgentStep, background:
     const aboutFiles = await place.bringBack(given, emit);
     const launchWith = (steering: string[]): Promise<IterationResult> =>
       launch(promptFor(work, step, findings, steering, { last, aboutFiles }));
-    const readNote = watchNotes(workspace.dir);
+    const readNote = watchNotes(workspace.dir, run.spec.ownNotes);
     const result = await withSteering(run, work, emit, launchWith);
     await restoreState(run);
     return { ...result, note: readNote() };

@@ -54,5 +54,5 @@ export function jobBrief(
     ...baseline?.cannotStart ? [`The check could not start when this run began: ${baseline.cannotStart}`] : [],
     ...refusal ? [repairText(refusal)] : [],
   ];
-  return brief({ ...now, checkPassed: baseline?.passed }, { ...place, dir, rules, state, order });
+  return brief({ ...now, checkPassed: baseline?.passed }, { ...place, dir, ownNotes, rules, state, order });
 }

@@ -1,6 +1,6 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
-import { NOTES } from "../../store/paths.ts";
+import { GUARDRAILS, NOTES } from "../../store/paths.ts";
 import { createMemoryFiles } from "../../store/templates.ts";
 import { createFile, readText, writeAtomic, writing } from "../../system/files.ts";
 import { askGit } from "../../system/git.ts";
