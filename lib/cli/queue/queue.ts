@@ -11,6 +11,7 @@ import type { Project } from "../../store/project.ts";
 import { isQueuePaused, queueFile, withQueueLock } from "../../store/queue_file.ts";
 import { assertNoLoop } from "../../store/run_lock.ts";
 import type { Settings } from "../../store/settings_table.ts";
+import { holdAwake } from "../../system/awake.ts";
 import { StoppedError, stopProgramsWhen } from "../../system/deadline.ts";
 import { processStart } from "../../system/process_table.ts";
 import { maskAll } from "../../system/secrets.ts";
@@ -57,6 +58,8 @@ export class Queue {
   /** Holds the project while `body` works through `items`, and then sums them up. */
   async hold(items: QueueItem[], body: () => Promise<void>): Promise<Stop> {
     assertNoLoop(this.project);
+    // Each run holds the machine awake too, but not for the waits between runs.
+    const allowSleep = holdAwake();
     return await withQueueLock(this.project, async () => {
       ensureIgnoreRules(this.project);
       this.items.push(...items);
@@ -72,7 +75,7 @@ export class Queue {
       print(`\n${renderQueue(status)}`);
       // A pause alone would exit 0.
       return isAllDone ? end : { ...end, exitCode: end.exitCode || 1 };
-    });
+    }).finally(allowSleep);
   }
 
   update(item: QueueItem, changes: Partial<QueueItem>): void {
