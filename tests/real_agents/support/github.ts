@@ -68,7 +68,7 @@ function graphQl(hub: GitHub, query: string, variables: any) {
   if (query.includes("createPullRequest")) return createPull(hub, input);
   if (query.includes("markPullRequestReadyForReview")) pull!.isDraft = false;
   if (query.includes("convertPullRequestToDraft")) pull!.isDraft = true;
-  if (query.includes("mergePullRequest")) hub.merge(pull!);
+  if (query.includes("mergePullRequest")) hub.merge(pull!, hub.git("rev-parse", pull!.headRefName));
   if (!query.includes("repository(")) return {};
   const ofBranch = hub.pulls.filter(({ headRefName }) => headRefName === variables.headRefName).reverse();
   return {

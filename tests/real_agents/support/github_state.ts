@@ -102,9 +102,8 @@ export class GitHub {
     return pull;
   }
 
-  /** As a squash. */
-  merge(pull: Pull) {
-    const oid = this.git("commit-tree", "-p", pull.baseRefName, "-m", pull.title, this.mergedTree(pull)!)!;
+  /** The base moves to `oid`, which by default is a squash. */
+  merge(pull: Pull, oid = this.git("commit-tree", "-p", pull.baseRefName, "-m", pull.title, this.mergedTree(pull)!)!) {
     this.git("update-ref", `refs/heads/${pull.baseRefName}`, oid);
     Object.assign(pull, { state: "MERGED", mergeCommit: { oid } });
   }
