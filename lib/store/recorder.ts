@@ -126,9 +126,9 @@ export class Recorder {
     if (second !== this.stamp.second) this.stamp = { second, text: `[${formatClock(at)}]` };
     const { context_tokens, live } = this.options.status;
     const mark = healthMark({ tokens: context_tokens ?? 0, rotateAt: live?.context?.rotate_at ?? Infinity });
-    const text = job ? `[${job}] ${line}` : line;
-    this.activity += `${this.stamp.text} ${mark} ${text}\n`;
-    const error = errorEntry(event, text);
+    const texts = line.split("\n").map((one) => job ? `[${job}] ${one}` : one);
+    for (const text of texts) this.activity += `${this.stamp.text} ${mark} ${text}\n`;
+    const error = errorEntry(event, texts[0]);
     if (error) this.errors += `${this.stamp.text} ${error}\n`;
   }
 

@@ -4,7 +4,7 @@ import { withRecordsKeys } from "../core/record/box_stories.ts";
 import { buildReport, type Report } from "../core/record/report.ts";
 import type { JournalEntry } from "../core/record/run_event.ts";
 import { isActive } from "../core/record/status.ts";
-import { type Box, boxId } from "../core/tasks/box.ts";
+import { type Box, boxId, stableId } from "../core/tasks/box.ts";
 import { pairBoxes } from "../core/tasks/box_pairing.ts";
 import { parseJson } from "../core/text/json_text.ts";
 import { readText } from "../system/files.ts";
@@ -28,20 +28,17 @@ export const knownRuns = (project: Project): string[] =>
   [...new Set([...listRuns(project.dir), ...runsOfLatestTask(project).keys()])].sort();
 
 /** A run's journal, and that of its whole task. Release 0.1.0 kept only the first. */
-export function journalsOf(project: Project, id: string): { run: JournalEntry[]; task: JournalEntry[] } {
+export interface Journals {
+  run: JournalEntry[];
+  task: JournalEntry[];
+}
+
+function journalsOf(project: Project, id: string): Journals {
   const own = readJournal(project.dir, id);
   const run = maskAll(own.length > 0 ? own : runsOfLatestTask(project).get(id) ?? []);
   const taskId = run.findLast((entry) => entry.type === "run_started")?.taskId;
   const task = taskId ? maskAll(readJournalAt(recordPath(project, taskId))) : [];
   return { run, task: task.length > 0 ? task : run };
-}
-
-/** `boxes` have the record's keys, and are by default those of the run's task file as it is now. */
-export function reportFromJournals(project: Project, id: string, boxes?: Box[], isRunning = false): Report | undefined {
-  const { run, task } = journalsOf(project, id);
-  const taskFile = run.findLast((entry) => entry.type === "run_started")?.taskFile;
-  boxes ??= withRecordsKeys(task, maskAll(readTaskFile(taskFile && resolve(project.dir, taskFile)).boxes));
-  return run.length > 0 ? buildReport(run, task, maskAll(boxes), isRunning ? "running" : "crashed") : undefined;
 }
 
 /** `line_N` must mean the same box here as in a command, also when the file has gained a line since. */
@@ -53,7 +50,7 @@ function withTodaysIds({ dir }: Project, report: Report, plan?: Box[]): Report {
   );
   const boxes = report.boxes.map((row, index) => {
     const now = pairs.get(then[index]);
-    return now && row.id ? { ...row, id: boxId(now), line: now.line } : row;
+    return now && row.id ? { ...row, id: boxId(now), line: now.line, stable_id: row.stable_id ?? stableId(now) } : row;
   });
   const renamed = new Map(report.boxes.map(({ id }, index) => [id, boxes[index].id]));
   const follow = (items?: Question[]): Question[] | undefined =>
@@ -62,17 +59,49 @@ function withTodaysIds({ dir }: Project, report: Report, plan?: Box[]): Report {
   return { ...report, boxes, parked, questions: follow(report.questions), yours: follow(report.yours) };
 }
 
-/**
- * A run's report, by default the latest's: as saved at its end, or else made now from its journal. `plan` has the boxes
- * where they are on another branch than the checkout's.
- */
-export function readReport(project: Project, now: number, runId?: string, plan?: Box[]): Report | undefined {
-  const status = readStatus(project.dir, now);
-  const id = runId ?? status.live?.run_id ?? knownRuns(project).at(-1);
-  if (id === undefined) return undefined;
-  const saved = parseJson(readText(runFile(project.dir, id, REPORT)) ?? "");
-  if (saved instanceof Object && "run_id" in saved && "boxes" in saved) {
-    return withTodaysIds(project, maskAll(saved as Report), plan);
+/** One run's files. Its journals are long, so they are read once, and only if they are needed. */
+export class StoredRun {
+  private read?: Journals;
+
+  private constructor(
+    private readonly project: Project,
+    private readonly id: string,
+    private readonly isRunning: boolean,
+  ) {}
+
+  /** By default the latest. */
+  static find(project: Project, now: number, runId?: string): StoredRun | undefined {
+    const status = readStatus(project.dir, now);
+    const id = runId ?? status.live?.run_id ?? knownRuns(project).at(-1);
+    return id === undefined ? undefined : new StoredRun(project, id, isActive(status) && id === status.live?.run_id);
   }
-  return reportFromJournals(project, id, plan, isActive(status) && id === status.live?.run_id);
+
+  get journals(): Journals {
+    this.read ??= journalsOf(this.project, this.id);
+    return this.read;
+  }
+
+  /**
+   * As saved at the run's end, or else made now from its journal. `plan` has the boxes where they are on another branch
+   * than the checkout's.
+   */
+  report(plan?: Box[]): Report | undefined {
+    const { project, id } = this;
+    const saved = parseJson(readText(runFile(project.dir, id, REPORT)) ?? "");
+    if (saved instanceof Object && "run_id" in saved && "boxes" in saved) {
+      return withTodaysIds(project, maskAll(saved as Report), plan);
+    }
+    const { run, task } = this.journals;
+    if (run.length === 0) return undefined;
+    const taskFile = run.findLast((entry) => entry.type === "run_started")?.taskFile;
+    const boxes = withRecordsKeys(
+      task,
+      maskAll(plan ?? readTaskFile(taskFile && resolve(project.dir, taskFile)).boxes),
+    );
+    return buildReport(run, task, boxes, this.isRunning ? "running" : "crashed");
+  }
 }
+
+/** A run's report as that run ended, by default the latest's. */
+export const readReport = (project: Project, now: number, runId?: string): Report | undefined =>
+  StoredRun.find(project, now, runId)?.report();

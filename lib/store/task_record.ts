@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { causeOf } from "../core/checks/failure_lines.ts";
 import { type BoxState, type BoxStates, stateOf } from "../core/loop/box_state.ts";
 import type { BoxEvent } from "../core/record/box_event.ts";
 import type { JournalEntry, Origin, RunEvent } from "../core/record/run_event.ts";
@@ -16,11 +17,17 @@ const LEFT_OUT: RunEvent["type"][] = [
   "check_started",
   "circuit",
   "notice",
-  "job",
 ];
 
 /** The user's files are changed right after these events, so the events must outlast even a loss of power. */
 const SYNCED: RunEvent["type"][] = ["take_back_began", "landing_began"];
+
+/** Of a check's output, only the lines that tell why it failed. */
+function lastingPart(event: RunEvent): RunEvent {
+  if (event.type !== "check_finished") return event;
+  const { check } = event;
+  return { ...event, check: { ...check, output: check.passed ? "" : causeOf(check.output) } };
+}
 
 export const recordsFolder = ({ privateDir }: Project): string => join(privateDir, "tasks");
 
@@ -53,8 +60,7 @@ export class TaskRecord {
   add(event: RunEvent, origin: Origin): void {
     if (LEFT_OUT.includes(event.type)) return;
     this.flush();
-    const lasting = event.type === "check_finished" ? { ...event, check: { ...event.check, output: "" } } : event;
-    this.writer.append({ ...lasting, ...origin });
+    this.writer.append({ ...lastingPart(event), ...origin });
     if (SYNCED.includes(event.type)) this.log.sync();
     applyEvent(this.state, event);
   }

@@ -1,7 +1,7 @@
 // The records of all of a project's tasks.
 import { join } from "node:path";
 import type { Kept } from "../core/record/kept.ts";
-import { stillKept } from "../core/record/report.ts";
+import { stillKept } from "../core/record/task_report.ts";
 import type { JournalEntry } from "../core/record/run_event.ts";
 import { listFolder, remove, statOf } from "../system/files.ts";
 import { readJournalAt } from "./journal.ts";

@@ -5,6 +5,8 @@ const secrets = new Secrets(process.env);
 
 export const mask = (text: string): string => secrets.mask(text);
 
+export const maskLines = (lines: readonly string[]): string[] => secrets.maskLines(lines);
+
 export const keysIn = (path: string, text: string): string[] => secrets.keysIn(path, text);
 
 /** From now on, the secrets that a command or a file of the user's sets are masked wherever they turn up. */

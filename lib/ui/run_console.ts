@@ -83,6 +83,7 @@ export class RunConsole {
       case "activity":
         return this.showsActivity ? item(dim, line, job) : undefined;
       case "context":
+      case "trial_finished":
         return this.verbose ? item(dim, line, job) : undefined;
       case "iteration_finished": {
         const paragraph = oneLine(event.summary?.split(/\n\s*\n/).at(-1) ?? "", 1000);
@@ -92,8 +93,8 @@ export class RunConsole {
       }
       case "boxes":
         return this.fancy || job || status.live?.iterations === 0 ? undefined : this.newProgress(status);
-      case "ticked":
-        return item(green, line, job);
+      case "judged":
+        return line.split("\n").map((verdict) => item(green, verdict, job)).join("\n");
       case "check_finished": {
         const { passed, output } = event.check;
         return passed

@@ -14,7 +14,7 @@ scenario("the demo tells its whole story with only sh and git, whatever the user
   const { stdout, stderr, lastLine } = await project.ralph(0, ["demo"], { env });
 
   assert.equal(stderr, "");
-  assert.match(stdout, /is scripted[^]*WARN[^]*ROTATE[^]*REOPENED "Refuse[^]*PROVED `sh test_range/);
+  assert.match(stdout, /is scripted[^]*WARN[^]*ROTATE[^]*REOPENED "Refuse[^]*TICKED "Refuse.*proved: `sh test_range/);
   assert.equal(lastLine, "Done: 4 boxes, 3 proved, 1 only checked.");
   const cwd = /^\/.*ralph-demo-.*$/m.exec(stdout)![0];
   const { iterations, rotations, rejected_claims, weakened } = await project.report({ cwd });

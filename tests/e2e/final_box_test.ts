@@ -62,7 +62,7 @@ for (const [place, args] of PLACES) {
     project.task("true", ...withIds("a", "b", "look final"));
     boxAgent(project, { look: [looks("It has a and b.")] });
     await project.ralph(0, args);
-    assert.match((await project.ralph(0, ["undo", "b"])).stdout, /Reopened +b .*, look /);
+    assert.match((await project.ralph(0, ["undo", "b"])).stdout, /Reopened +.*\(b\), .*\(look\)/);
     assert.equal(marks(project), "x  ");
     assert.equal((await project.report()).last_look, null);
 

@@ -51,7 +51,7 @@ scenario("the cap pauses a chat's loop, whose task is never overwritten", async 
   assert.match(await refusal("ralph_start", { name: "api", taskContent: boxes("Other") }), /never overwritten/);
   assert.equal(project.read(TASK), THREE.taskContent);
   assert.match(await call("ralph_start", { name: "api" }), /iteration 2 of/);
-  assert.match(await call("ralph_done", { message: "<ralph>BLOCKED: no key</ralph>" }), /Parked +line_1: no key/);
+  assert.match(await call("ralph_done", { message: "<ralph>BLOCKED: no key</ralph>" }), /Parked +"[^"]+": no key/);
 });
 
 scenario("bad calls are refused, and leave no file", async (project) => {

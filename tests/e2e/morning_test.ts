@@ -56,11 +56,11 @@ for (const args of [[], ["loop", "--parallel"]]) {
     const { stdout } = await project.ralph(0, ["report"]);
     assert.match(
       stdout,
-      /^Needs you\n +token is parked: no token\n +ralph answer token.*\n +sign is yours.*\n +ralph task complete sign\n\nLook at these/,
+      /^Needs you\n +"Build token" is parked: no token\n +ralph answer token.*\n +"Build sign" is yours.*\n +ralph task complete sign\n\nLook at these/,
     );
     assert.match(
       stdout,
-      /asks for tests, and changed none\n.*added a TODO.*parse\.js\n.*parse is only checked[^]*Diff +git diff/,
+      /"Parse it, with tests": it asks for tests, and changed none; it added a TODO.*parse\.js; only checked[^]*Diff +git diff/,
     );
     assert.deepEqual((await project.report()).boxes.map(({ cost_usd, files }) => [cost_usd, files]), [
       [0.01, ["parse.js"]],
@@ -79,10 +79,10 @@ scenario("in GitHub Actions the report is the job's summary, and only ralph give
   const env = { GITHUB_ACTIONS: "true", GITHUB_STEP_SUMMARY: `${project.home}/summary` };
   const { stdout } = await project.ralph("needs_person", [], { env });
   assert.deepEqual(stdout.match(/^\s*::.*/gm), [
-    "::warning file=RALPH_TASK.md,line=6,title=a is parked::100%25 sure, no token",
+    '::warning file=RALPH_TASK.md,line=6,title="Build a" is parked::100%25 sure, no token',
   ]);
   const summary = project.read(env.GITHUB_STEP_SUMMARY);
-  assert.match(summary, /### Needs you\n\n- a is parked[^]*\\<img/);
+  assert.match(summary, /### Needs you\n\n- "Build a" is parked[^]*\\<img/);
   assert.doesNotMatch(summary, /@admin|#1\b/);
 });
 

@@ -84,7 +84,7 @@ scenario(
     });
     const { lastLine, stdout } = await project.ralph("jobs_failed", PARALLEL);
 
-    assert.equal(lastLine, "Some jobs did not finish: 1 of 4 done, 2 are stuck, 1 waits.");
+    assert.equal(lastLine, "Some jobs did not finish: 1 of 4 done, 2 need you, 1 waits.");
     assert.match(stdout, /job1 \(idle\) parked: .*with no change/);
     assert.match(promptsOf(project, "idle")[1], /rejected: the job has no commit beyond its report/);
     assert.equal(marks(project), "  x ");

@@ -27,7 +27,7 @@ for (const [mode, [...args]] of MODES) {
     boxAgent(project, { token: [untilAnswered], stuck: [[say("Hmm.")]] });
     const { lastLine } = await project.ralph("needs_person", args);
 
-    assert.equal(lastLine, "The agent needs you: 8 of 12 done, `true` passes, 2 need you, 1 is stuck, 1 waits.");
+    assert.equal(lastLine, "The agent needs you: 8 of 12 done, `true` passes, 3 need you, 1 waits.");
     assert.equal(marks(project), "xx x x  xxxx");
     assert.ok(project.launches <= 12, `${project.launches} launches`);
     assert.deepEqual(given(project).filter((id) => id === "sign" || id === "publish"), []);
@@ -55,7 +55,7 @@ for (const [mode, [...args]] of MODES) {
     boxAgent(project, { token: [untilAnswered], slow: [[reach("slow"), waitFor("go"), ...finishBox]] });
     const run = project.start(args);
     await project.reached("slow");
-    await run.printed(/PARKED token: no token/);
+    await run.printed(/PARKED "Build token": no token/);
     await project.ralph(0, ["answer", "token", "in the vault"]);
     await project.ralph(0, ["task", "add", ...withIds("late")]);
     await project.ralph(0, ["task", "skip", "spare"]);
@@ -196,7 +196,7 @@ for (const args of [PARALLEL, ["start", "RALPH_TASK.md", "--use-subagents"]]) {
     boxAgent(project, { token: [[blocked("no token")]], slow: [[reach("slow"), waitFor("go"), ...finishBox]] });
     const run = project.start(args);
     await project.reached("slow");
-    await run.printed(/PARKED token/);
+    await run.printed(/PARKED "Build token"/);
     for (const edit of ["skip token", "skip spare", "complete mine"]) {
       await project.ralph(0, ["task", ...edit.split(" ")]);
     }

@@ -67,7 +67,7 @@ scenario("a fix is proved beside a new function that no test runs, and that func
   const { boxes: [box] } = await night(project, [change], { given });
   assert.equal(box.proof, "proved");
   assert.deepEqual(box.untested, [{ file: "lib.sh", line: 3, name: "mul" }]);
-  assert.match((await project.ralph(0, ["report"])).stdout, /a: no test runs mul \(lib\.sh:3\)/);
+  assert.match((await project.ralph(0, ["report"])).stdout, /"Build a": no test runs `mul` \(lib\.sh:3\)/);
 });
 
 scenario("the untested functions of jobs are named too", async (project) => {
@@ -88,8 +88,8 @@ scenario("each box has a kind, and only code and tests are doubts", async (proje
   assert.deepEqual(boxes.map(({ kind }) => kind), ["code", "code", "format", "docs", "config", "tests"]);
   assert.match(boxes[0].evidence, /old tests pass unchanged, and run every function that it changed/);
   assert.match(boxes[1].evidence, /old tests pass unchanged, and never run mul/);
-  const doubts = (await project.ralph(0, ["report"])).stdout.matchAll(/^ +(\w) is only checked/gm);
-  assert.deepEqual([...doubts].map(([, id]) => id), ["a", "b", "f"]);
+  const doubts = (await project.ralph(0, ["report"])).stdout.matchAll(/^ +"Build (\w)": .*only checked/gm);
+  assert.deepEqual([...doubts].map(([, id]) => id), ["b", "a", "f"]);
 });
 
 scenario("a check that also lints proves nothing, until prove_command names its tests", async (project) => {

@@ -65,7 +65,7 @@ scenario("an agent's last words are masked in the status, and steering reaches i
   project.claude([say(`<ralph>BLOCKED: ${FROM_ENVIRONMENT} was refused</ralph>`)]);
   await project.ralph(0, ["steer", `Use ${BY_SHAPE}`]);
   const { lastLine } = await project.ralph("needs_person", [], { env });
-  assert.equal(lastLine, "The agent needs you: 0 of 1 done, 1 needs you. line_3: [masked] was refused");
+  assert.equal(lastLine, 'The agent needs you: 0 of 1 done, 1 needs you. "First thing": [masked] was refused');
   assert.ok(project.prompt(1).includes(BY_SHAPE));
   assert.doesNotMatch(project.read(".ralph/status.json") + project.read(".ralph/activity.log"), LEAK);
 });

@@ -98,7 +98,7 @@ stored("finished_run", "a finished run's report reads, and its journal gives the
   const opens = async () => {
     assert.match((await project.ralph(0, ["report"])).stdout, /Write the parser .*commit [^]*Done: 3 of 3/);
     const page = project.read((await project.ralph(0, ["report", "--html"])).lastLine);
-    assert.match(page, /Done: 3 of 3[^]*Iteration 1[^]*Write the parser/);
+    assert.match(page, /All 3 boxes are done[^]*Write the parser[^]*Iteration 1[^]*Done: 3 of 3/);
   };
   await opens();
 

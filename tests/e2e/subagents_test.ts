@@ -16,7 +16,7 @@ scenario("a box that fails twice stays open, the others finish, and the run name
   ]);
   const { stdout, lastLine } = await project.ralph("jobs_failed", START);
   assert.deepEqual(assigned(project), ["Alpha", "Bravo", "Bravo", "Charlie"]);
-  assert.match(lastLine, /2 of 3 done, 1 is stuck. line_2: it is out of attempts/);
+  assert.match(lastLine, /2 of 3 done, 1 needs you. "Bravo": it is out of attempts/);
   assert.match(stdout, /\[box1\] JOB done[^]*1\/3[^]*\[box2\] JOB parked[^]*\[box3\] JOB done/);
   assert.deepEqual((await project.status()).tasks, { done: 2, open: 1, total: 3, parked: 1 });
 

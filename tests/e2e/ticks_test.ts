@@ -82,7 +82,7 @@ scenario("a fix that takes the work away is no way to a tick", async (project) =
   boxAgent(project, { a: [finishWith("touch broken"), ["rm broken", commit]] });
   assert.match(
     (await project.ralph("max_iterations", ["-n", "2"])).stdout,
-    /REOPENED .*is held[^]*REOPENED .*no change/,
+    /HELD .*passed before it, and fails now[^]*REOPENED .*no change/,
   );
 });
 
@@ -166,7 +166,7 @@ for (const [mode, [...args]] of MODES) {
     });
     const { lastLine, stdout } = await project.ralph(0, args);
     assert.equal(lastLine, "Done: 3 boxes, 1 proved, 1 only checked, 1 unchanged.");
-    assert.match(stdout, /With --review/);
+    assert.doesNotMatch(stdout, /--review/);
     assert.deepEqual([runs(project), copies(project), (await project.report()).check.passed], [
       1 + 4 + 1 + 1,
       [],

@@ -87,7 +87,7 @@ for (const args of [[], ["loop", "--parallel"]]) {
       });
       await project.ralph(0, args);
       project.commit();
-      assert.match((await project.ralph(1, ["undo", "b"])).stderr, /Nothing was undone: lib .* by c\./);
+      assert.match((await project.ralph(1, ["undo", "b"])).stderr, /Nothing was undone: lib .* by "Build c" \(c\)\./);
       assert.match((await project.ralph(0, ["undo", "a"])).stdout, /Taken back +lib[^]*`true` passed/);
       assert.deepEqual([project.read("lib"), marks(project), project.git("status", "--porcelain")], [
         "1\n2\n3\n4\nc\n",
@@ -137,7 +137,7 @@ scenario("undo neither writes over an ignored file, nor commits what the user ha
   assert.deepEqual([project.git("show", "HEAD:.env"), project.read(".env")], ["A=1", "A=1\nB=mine\n"]);
   assert.match(
     (await project.ralph(0, ["report"])).stdout,
-    /a: you have undone it[^]*\nReopened since the last run: 1 box/,
+    /"Build a": you have undone it[^]*`ralph resume`[^]*\nAfter your changes: 0 of 1 done/,
   );
 });
 
@@ -156,5 +156,5 @@ scenario("the report and undo agree on line_N after the file has gained a line",
   await project.ralph(0);
   project.write({ [TASK]: project.read(TASK).replace("# Task", "# Task\nMore.") });
   const { id } = (await project.report()).boxes[1];
-  assert.match((await project.ralph(0, ["undo", id])).stdout, /line_8 \(Bravo\)\n +Taken back +2\.txt/);
+  assert.match((await project.ralph(0, ["undo", id])).stdout, /"Bravo" \(\w+\)\n +Taken back +2\.txt/);
 });

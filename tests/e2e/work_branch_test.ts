@@ -24,7 +24,7 @@ for (const mode of ["--worktree", "--parallel"]) {
     assert.match(await tell(project, "report"), /2 of 4 ticked[^]*Branch +night\n/);
     assert.match(await tell(project, "status"), /2\/4 done/);
 
-    assert.match(await tell(project, "task", "complete", "line_9"), /^On night: Ticked line_9/);
+    assert.match(await tell(project, "task", "complete", "line_9"), /^On night: Ticked "/);
     assert.equal((await project.report()).tasks.done, 3);
     assert.deepEqual(await statuses(project), ["completed", "completed", "pending", "completed"]);
 

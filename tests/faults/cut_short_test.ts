@@ -33,7 +33,7 @@ for (const signal of ["SIGINT", "SIGKILL"] as const) {
       boxAgent(project, { a: [[BREAK, ...steps, reach("ready"), hang], GIVE_UP] });
       await project.cutShort(signal);
       const { stdout } = await project.ralph("needs_person", ["resume"]);
-      assert.match(stdout, /BASELINE the check has failed since the work on a began/);
+      assert.match(stdout, /BASELINE the check has failed since the work on "Build a" began/);
       await assertTakenOut(project);
       assert.equal(project.read("lib.txt"), LIB);
     });

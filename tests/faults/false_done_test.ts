@@ -128,7 +128,7 @@ scenario("BLOCKED stops the run and shows why", async (project) => {
   project.claude([change, say("<ralph>BLOCKED: no password for the server</ralph>")]);
   assert.equal(
     (await project.ralph("needs_person")).lastLine,
-    "The agent needs you: 0 of 1 done, 1 needs you. line_3: no password for the server",
+    'The agent needs you: 0 of 1 done, 1 needs you. "Deploy it": no password for the server',
   );
   assert.equal((await project.status()).exit_reason, "needs_person");
 });

@@ -250,7 +250,7 @@ scenario("on a green check, what has no evidence stays, is named and is not comm
   const { stdout } = await project.ralph("needs_person", ["--auto-commit"]);
   assert.equal(project.read("doc.txt"), "stub\n");
   assert.equal(inHead(project, "doc.txt"), "old\n");
-  assert.match(stdout, /Left in +doc\.txt, uncommitted and probably from a/);
+  assert.match(stdout, /Left in +doc\.txt, uncommitted and probably from "Build a"/);
   assert.match(project.prompt(2), /Do not stage them.*\n\ndoc\.txt/);
 
   await project.ralph(0, ["--auto-commit"]);

@@ -13,7 +13,7 @@ scenario("a box that never ticks goes behind the others once, and is parked at t
   const { stdout, lastLine } = await project.ralph("stagnation_detected");
 
   assert.deepEqual(given(project), [...times(8, "endless"), "b", "c", ...times(13, "endless")]);
-  assert.equal(stdout.match(/POSTPONED endless/g)?.length, 1);
+  assert.equal(stdout.match(/POSTPONED "Build endless"/g)?.length, 1);
   assert.equal(marks(project), " xx");
   assert.deepEqual((await project.report()).parked, ["endless"]);
   assert.match(lastLine, /21 iterations in a row ended without a tick/);

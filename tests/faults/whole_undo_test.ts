@@ -93,7 +93,7 @@ scenario("undo names a change inside a submodule, and the ticked boxes that need
   const { stdout } = await project.ralph(0, ["undo", "a"]);
   assert.equal(project.exists("a.txt"), false);
   assert.match(stdout, /Left +sub,/);
-  assert.match(stdout, /Needed by +b \(Build b\), c \(Build c\), still ticked/);
+  assert.match(stdout, /Needed by +"Build b" \(b\), "Build c" \(c\), still ticked/);
 });
 
 /** Finishes a box that changed a large file, in which the user then adds a line. */

@@ -47,7 +47,7 @@ for (const name of ["claude", "opencode"] as const) {
         "builder",
       ]);
 
-      assert.match(lastLine, /2 of 3 done, .* 1 is stuck/);
+      assert.match(lastLine, /2 of 3 done, .* 1 needs you/);
       const assigned = conversations.map((_, index) => /this one box.*: (\w+)/.exec(toldIn(agent, index))?.[1]);
       assert.deepEqual(assigned, ["Alpha", "Bravo", "Bravo", "Charlie"]);
       const sent = agent.requests.map(({ body }) => JSON.stringify(body));

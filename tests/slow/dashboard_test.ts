@@ -55,11 +55,11 @@ scenario("the dashboard shows parked boxes and questions, and answers and skips 
   await terminal.shows(/Questions[^]*publish.*no token[^]*sign.*no key/);
   terminal.press("a");
   terminal.type("it is in the vault");
-  await terminal.shows(/ANSWERED +publish: it is in the vault/);
+  await terminal.shows(/ANSWERED +"Publish": it is in the vault/);
   terminal.press("x");
   await terminal.shows(/Skip.*sign█/);
   terminal.press("Enter");
-  await terminal.shows(/Skipped sign/);
+  await terminal.shows(/Skipped "Sign"/);
   project.release("go");
   assert.equal((await loop.finished).code, 0);
   assert.match(project.prompt(4), /it is in the vault/);

@@ -34,20 +34,20 @@ scenario(
     page.on("request", (request) => requests.push(request.url()));
     await page.goto(pathToFileURL(path).href);
 
-    for (const key of ["Tab", "Enter", "Tab", "Enter"]) await page.keyboard.press(key);
-    const [first, second] = await page.locator("details[open]").allInnerTexts();
+    await page.locator(".box > summary").first().focus();
+    await page.keyboard.press("Enter");
+    await page.locator('.bar.agent[title^="Build big"]').click();
+    const [first, second] = await page.locator(".box[open]").allInnerTexts();
     assert.equal(first.split(HOSTILE).length, 3, "once as said, and once in the diff");
-    assert.match(second, /Cut: 4,600 more lines[^]*binary/);
-    assert.deepEqual([await page.title(), await page.locator("script, img, b").count(), requests.length], [
-      "ralph: RALPH_TASK.md",
-      0,
-      1,
-    ]);
+    assert.match(second, /Cut: 3,500 more lines[^]*binary/, "a bar opens its box");
+    assert.equal(await page.title(), "1 box needs you · RALPH_TASK.md");
+    assert.equal(await page.locator("script, img, .path b").count(), 0);
+    assert.equal(requests.length, 1);
     assert.equal(await page.evaluate("document.documentElement.scrollWidth"), 360);
-    const lanes = await page.locator("rect.agent").evaluateAll((bars) =>
-      new Set(bars.map((bar) => bar.getAttribute("y"))).size
-    );
-    assert.ok(lanes > 1);
+    assert.ok(await page.locator(".slot").count() > 1);
+
+    await page.locator(".needs .command").click();
+    assert.equal(await page.evaluate("getSelection().toString()"), 'ralph answer token "..."');
 
     const background = () => page.evaluate("getComputedStyle(document.body).backgroundColor");
     const light = await background();

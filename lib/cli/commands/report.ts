@@ -7,47 +7,39 @@ import { formatCost, plural } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
 import { UsageError, UserError } from "../../core/user_error.ts";
+import { currentReport, type Reading, reportOfRun } from "../../engine/workspace/current_report.ts";
 import { readBoxDetails } from "../../store/box_details.ts";
 import { ensureIgnoreRules } from "../../store/ignore_rules.ts";
 import { RALPH_DIR, REPORT_PAGE } from "../../store/paths.ts";
 import { openProject, type Project, projectDir } from "../../store/project.ts";
+import { knownRuns, readReport } from "../../store/reports.ts";
 import { readQueue } from "../../store/queue_file.ts";
-import { journalsOf, knownRuns, readReport } from "../../store/reports.ts";
 import { versioned } from "../../store/state_file.ts";
-import { planOnBranch } from "../../store/work_branch.ts";
 import { isFolder } from "../../system/files.ts";
 import { writePrivate } from "../../system/private_files.ts";
 import { renderQueue } from "../../ui/queue/text.ts";
 import { renderBox, renderReport, renderTaskReport } from "../../ui/report/text.ts";
-import { asItStands } from "../../ui/report/wording.ts";
 import { print } from "../../ui/terminal.ts";
 import { type Call, NOT_SET_UP } from "../command.ts";
 
 const NOTHING = "Nothing has run here yet, so there is no report. Run `ralph`.";
 
 const boxNamed = (report: Report | undefined, name: string): ReportBox | undefined =>
-  report?.boxes.find(({ id, line }) => name === id || name === `line_${line}`);
-
-/** A report whose boxes are named as the user's commands take them. */
-async function currentReport(project: Project, runId?: string): Promise<Report | undefined> {
-  const report = readReport(project, Date.now(), runId);
-  const plan = report?.branch && await planOnBranch(project, resolve(project.dir, report.task_file!));
-  return plan ? readReport(project, Date.now(), runId, plan.boxes) : report;
-}
+  report?.boxes.find(({ id, stable_id, line }) => [id, stable_id, `line_${line}`].includes(name));
 
 /** The word may name a box or a project's folder. A folder that ralph has run in wins. */
 async function locate(word: string | undefined): Promise<{ project: Project; name?: string }> {
   const isPath = word !== undefined && (word.includes("/") || isFolder(join(word, RALPH_DIR)));
   const project = await openProject(projectDir(isPath ? word : ".", NOT_SET_UP));
   if (word === undefined || isPath) return { project };
-  const report = await currentReport(project);
+  const { report } = await currentReport(project) ?? {};
   const isBox = report && (boxNamed(report, word) || !isFolder(word));
   return isBox ? { project, name: word } : { project: await openProject(projectDir(word, NOT_SET_UP)) };
 }
 
 async function writePage(
   project: Project,
-  report: Report,
+  { report, journal }: Reading,
   scope: "run" | "task",
   file: string | true,
 ): Promise<string> {
@@ -56,31 +48,25 @@ async function writePage(
     throw new UsageError(`--html takes a file that ends in .html, not ${file}.`);
   }
   if (file === true) ensureIgnoreRules(project);
-  const journal = journalsOf(project, report.run_id)[scope];
   const { renderPage } = await import("../../ui/report/page/page.ts");
-  writePrivate(
-    path,
-    renderPage(report, scope, timelineOf(journal), await readBoxDetails(project, journal, report.boxes)),
-  );
+  const details = await readBoxDetails(project, journal, report);
+  writePrivate(path, renderPage(report, scope, timelineOf(journal), details));
   return path;
 }
 
 async function oneBox(
   project: Project,
-  report: Report,
-  scope: "run" | "task",
+  { report, journal }: Reading,
   name: string,
   asJson: boolean,
 ): Promise<string> {
   const box = boxNamed(report, name);
   if (!box) {
-    const hint = didYouMean(name, report.boxes.flatMap(({ id }) => id ?? []));
+    const hint = didYouMean(name, report.boxes.flatMap(({ stable_id }) => stable_id ?? []));
     throw new UsageError(`There is no box or folder "${name}".${hint} \`ralph report\` shows the ids.`);
   }
-  const [{ launches, diff }] = await readBoxDetails(project, journalsOf(project, report.run_id)[scope], report.boxes, [
-    box,
-  ]);
-  return asJson ? versioned({ ...box, diff }).trimEnd() : renderBox(box, launches, diff);
+  const [details] = await readBoxDetails(project, journal, report, [box]);
+  return asJson ? versioned({ ...box, diff: details.diff }).trimEnd() : renderBox(report, box, details);
 }
 
 export async function report({ args: [word], options }: Call): Promise<number> {
@@ -93,18 +79,19 @@ export async function report({ args: [word], options }: Call): Promise<number> {
   if (runs.length > 0 && !runs.includes(run!)) {
     throw new UsageError(`There is no run "${run}". The latest are ${runs.slice(0, 3).join(", ")}.`);
   }
-  const report = await currentReport(project, run);
+  const reading = await (run === undefined ? currentReport(project) : reportOfRun(project, run));
   const queue = run === undefined && !html && !name ? readQueue(project.dir) : undefined;
-  if (!report && queue) {
+  if (!reading && queue) {
     print(json ? versioned({ queue }).trimEnd() : renderQueue(queue));
     return 0;
   }
-  if (!report) throw new UserError(NOTHING, NOT_SET_UP);
+  if (!reading) throw new UserError(NOTHING, NOT_SET_UP);
+  const { report } = reading;
   const scope = run === undefined ? "task" : "run";
-  if (html) print(await writePage(project, asItStands(report), scope, html));
-  else if (name) print(await oneBox(project, report, scope, name, json === true));
+  if (html) print(await writePage(project, reading, scope, html));
+  else if (name) print(await oneBox(project, reading, name, json === true));
   else if (json) print(versioned({ ...report, queue }).trimEnd());
-  else print(scope === "run" ? renderReport(report, "full") : renderTaskReport(asItStands(report)));
+  else print(scope === "run" ? renderReport(report, "full") : renderTaskReport(report));
   if (queue && !json) print(`\n${renderQueue(queue)}`);
   return 0;
 }

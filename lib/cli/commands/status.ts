@@ -2,7 +2,7 @@ import { join, relative, resolve } from "node:path";
 import { boxesEvent } from "../../core/record/run_event.ts";
 import { isActive, type Status } from "../../core/record/status.ts";
 import { showBoxes } from "../../core/record/update_status.ts";
-import { boxId, tally } from "../../core/tasks/box.ts";
+import { boxId, findBox, quoteTitle, stableId, tally } from "../../core/tasks/box.ts";
 import { carryKeys } from "../../core/tasks/box_changes.ts";
 import { selectBox } from "../../core/tasks/select_box.ts";
 import { formatClock, formatCost } from "../../core/text/format.ts";
@@ -49,7 +49,10 @@ export async function describeStatus(dir: string): Promise<string> {
   const lastFile = status.live?.task_file;
   const isOfOtherTask = lastFile && resolve(dir, lastFile) !== taskFile;
   const parked = isOfOtherTask ? [] : status.live?.parked ?? [];
-  const asked = status.questions.map(({ id, text }) => [oneLine(id), oneLine(text, 600)] as const);
+  const asked = status.questions.map(({ id, text }): [string, string] => {
+    const box = isOfOtherTask ? undefined : findBox(boxes, id);
+    return box ? [stableId(box), `${quoteTitle(box)}: ${oneLine(text, 600)}`] : [oneLine(id), oneLine(text, 600)];
+  });
   const rows = {
     Task: taskFile && `${relative(dir, taskFile)}: ${done}/${total} done`,
     Branch: onBranch?.branch,
@@ -63,7 +66,7 @@ export async function describeStatus(dir: string): Promise<string> {
   const queue = readQueue(dir);
   return factTable(rows, 600) +
     (queue ? `\n\n${renderQueue(queue)}` : "") +
-    (asked.length > 0 && !queue ? `\n\nQuestions, for \`ralph answer ID TEXT\`\n${table(asked)}` : "") +
+    (asked.length > 0 && !queue ? `\n\nQuestions, for \`ralph answer ID "..."\`\n${table(asked)}` : "") +
     (loops.length > 0 ? `\n\nNamed loops\n${table(loops)}` : "");
 }
 

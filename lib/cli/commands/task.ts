@@ -123,8 +123,13 @@ export const complete = changing("complete");
 export const incomplete = changing("incomplete");
 export const accept = changing("accept");
 
+/** Nothing, or only the dots that stand for the user's words in a command that ralph has printed. */
+const saysNothing = (words: string): boolean => /^[\s.…]*$/.test(words);
+
 export function answerOf(box: string | undefined, words: string): Asked {
-  if (words.trim() === "") throw new UsageError(`The answer is empty. Try: ralph answer ${box} "use the test account"`);
+  if (saysNothing(words)) {
+    throw new UsageError(`The answer is empty. Put your own words in it: ralph answer ${box} "use the test account"`);
+  }
   return { kind: "answer", box, text: words.trim() };
 }
 
@@ -133,7 +138,9 @@ export const answer: Handler = (call) => tellChange(call, answerOf(call.args[0],
 export function redo(call: Call): Promise<number> {
   const [box, ...words] = call.args;
   const text = words.join(" ").trim();
-  if (text === "") throw new UsageError(`The reason is empty. Try: ralph redo ${box} "it misses empty input"`);
+  if (saysNothing(text)) {
+    throw new UsageError(`The reason is empty. Put your own words in it: ralph redo ${box} "it misses empty input"`);
+  }
   return tellChange(call, { kind: "redo", box, text });
 }
 

@@ -13,7 +13,6 @@ import { type Asked, postRequest, readRequests, removeRequest } from "../../stor
 import { readLoops, saveLoop, taskFileOf } from "../../store/named/loops.ts";
 import type { Project } from "../../store/project.ts";
 import { runningQueue, updateAsks } from "../../store/queue_file.ts";
-import { readReport, reportFromJournals, saveReport } from "../../store/reports.ts";
 import { isInsideLoop, runningLoop, withRunLock } from "../../store/run_lock.ts";
 import { readStatus, statusFile } from "../../store/status_file.ts";
 import { editTaskFile } from "../../store/task_file.ts";
@@ -51,21 +50,8 @@ function updateQuestions(workspace: OpenTask): void {
   });
 }
 
-/** The last run's report is of the whole task, so it follows what the user has changed since. */
-function updateReport({ spec: { project, taskFile }, boxes, record, boxesElsewhere }: OpenTask): void {
-  const report = readReport(project, Date.now(), undefined, boxesElsewhere);
-  if (!report?.exit_reason || resolve(project.dir, report.task_file ?? "") !== taskFile) return;
-  const waiting = maskAll(waitingOn(boxes, record.boxes));
-  // The boxes of jobs are those of the branch that they landed on.
-  const isHere = boxesElsewhere || report.jobs.length === 0 || tally(boxes).done > 0;
-  const rebuilt = isHere && reportFromJournals(project, report.run_id, boxes);
-  const now = rebuilt && { tasks: rebuilt.tasks, boxes: rebuilt.boxes, last_look: rebuilt.last_look };
-  saveReport(project.dir, { ...report, ...now, ...waiting });
-}
-
 export function updateRecords(workspace: OpenTask): void {
   updateQuestions(workspace);
-  updateReport(workspace);
   const { boxes, spec: { project: { dir }, taskFile } } = workspace;
   if (taskFile) updateAsks(dir, taskFile, maskAll(waitingOn(boxes, workspace.record.boxes)));
   const loop = readLoops(dir).find((loop) => loop.status === "completed" && taskFileOf(dir, loop) === taskFile);

@@ -61,6 +61,10 @@ export function linesBeyond(text: string | undefined, other: string | undefined)
 export const addedLines = ({ before, after }: FileChange): string[] => linesBeyond(after, before);
 export const removedLines = ({ before, after }: FileChange): string[] => linesBeyond(before, after);
 
+/** Lines that only moved, or were indented, do not count. */
+export const countChangedLines = (files: readonly FileChange[]): number =>
+  files.reduce((sum, file) => sum + addedLines(file).length + removedLines(file).length, 0);
+
 /** Parsing is the costly part of judging, and several rules ask the same of one file. */
 export function perFile<Result>(find: (file: FileChange) => Result): (file: FileChange) => Result {
   const known = new WeakMap<FileChange, { result: Result }>();

@@ -22,3 +22,5 @@ export function isLockOf(lock: string, manifest: string): boolean {
   return Object.hasOwn(LOCKS, name) && LOCKS[name].includes(posix.basename(lock)) &&
     (folder === "." || manifest.startsWith(`${folder}/`));
 }
+
+export const isLockFile = (path: string): boolean => Object.values(LOCKS).flat().includes(posix.basename(path));

@@ -1,8 +1,8 @@
 import { roleOf } from "../checks/file_change.ts";
 import type { CheckResult } from "../loop/outcome.ts";
-import type { Grounds } from "../loop/proof.ts";
+import { CHECK_FAILS, type Grounds } from "../loop/proof.ts";
 import { boxesOf, type Candidate, type Refusal, type Runner } from "./candidate.ts";
-import { CHECK_FAILS, FAILS_IN_COPY } from "./trials.ts";
+import { FAILS_IN_COPY } from "./trials.ts";
 
 /** Green must not turn red. Returns the check's failure, if it passed before the work. */
 export async function newFailure(

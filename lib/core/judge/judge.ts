@@ -1,5 +1,6 @@
 import { kindOf } from "../checks/change_kind.ts";
-import type { Grounds } from "../loop/proof.ts";
+import { codeChanges, countChangedLines } from "../checks/file_change.ts";
+import { type Grounds, WEAKENED } from "../loop/proof.ts";
 import type { BoxKey } from "../tasks/box.ts";
 import { breaksCheck } from "./broken_check.ts";
 import type { Candidate, OldTests, Runner, Verdict } from "./candidate.ts";
@@ -34,10 +35,11 @@ async function findGrounds(
     else if (candidate.change) {
       const kind = kindOf(candidate.change.files);
       if (kind) grounds.kind = kind;
+      if (kind === "code") grounds.linesChanged = countChangedLines(codeChanges(candidate.change.files));
       remarks.push(...remarksOn(ticked.box.description, candidate.change.files));
       if (weakensTests(candidate, oldTests)) {
         delete grounds.proved;
-        grounds.notProved = "it weakened the tests";
+        grounds.notProved = WEAKENED;
       } else if (!grounds.proved) {
         byTests ??= await proveByTests(candidate.change, trials, run);
         Object.assign(grounds, byTests);

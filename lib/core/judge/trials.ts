@@ -1,11 +1,11 @@
 import { type FileChange, hasInlineTests, withHalfTakenBack } from "../checks/file_change.ts";
 import { withoutOtherTests } from "../checks/own_tests.ts";
+import { CHECK_FAILS } from "../loop/proof.ts";
 import type { SourceFunction } from "../syntax/functions.ts";
 import { MINUTE, SECOND } from "../text/duration.ts";
 import { listSome } from "../text/format.ts";
 import type { Trial, TrialFile, TrialResult, TrialRunner } from "./candidate.ts";
 
-export const CHECK_FAILS = "the check fails";
 export const FAILS_IN_COPY = "the check fails in a copy of the project";
 export const REFUSES_MARKS = "the tests fail with the lines that ralph adds to see what they run. " +
   "If the check also lints, name the part that runs tests in prove_command";

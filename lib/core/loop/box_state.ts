@@ -145,6 +145,10 @@ export interface Waiting {
   yours: Question[];
 }
 
+/** Each box counts once, however much it has asked. */
+export const countNeeding = ({ questions = [], yours = [] }: Partial<Waiting>): number =>
+  new Set([...questions, ...yours].map(({ id }) => id)).size;
+
 const asQuestion = (box: Box): Question => ({ id: boxId(box), text: box.description });
 
 export function waitingOn(boxes: readonly Box[], states: BoxStates): Waiting {

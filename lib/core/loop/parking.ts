@@ -1,7 +1,7 @@
-import { type Box, boxId, isOpen, tally } from "../tasks/box.ts";
+import { type Box, isOpen, quoteTitle, stableId, tally } from "../tasks/box.ts";
 import { plural } from "../text/format.ts";
 import { oneLine, shellQuote } from "../text/plain_text.ts";
-import { type BoxStates, type Parking, parkingOf, waitingOn } from "./box_state.ts";
+import { type BoxStates, countNeeding, type Parking, parkingOf, waitingOn } from "./box_state.ts";
 import type { CheckResult } from "./outcome.ts";
 import { type Stop, stop, type StopReason } from "./stop.ts";
 
@@ -9,7 +9,13 @@ import { type Stop, stop, type StopReason } from "./stop.ts";
 const MOST_PARKED_IN_A_ROW = 3;
 
 /** The stops that say something of one box, and nothing of the next. The most telling is first. */
-const OF_ONE_BOX: StopReason[] = ["needs_person", "jobs_failed", "gutter", "stagnation_detected", "completion_signals"];
+export const OF_ONE_BOX: StopReason[] = [
+  "needs_person",
+  "jobs_failed",
+  "gutter",
+  "stagnation_detected",
+  "completion_signals",
+];
 
 /** The stop that a box is parked with, if `end` is of that kind. To run out of attempts is. */
 export function parkingFor(end: Stop): Stop | undefined {
@@ -37,32 +43,34 @@ interface LastFacts {
 /** How a run ends when no open box can be given to an agent. */
 export function nothingReady(boxes: readonly Box[], states: BoxStates, { check, last, taskFlag }: LastFacts): Stop {
   const { done, total, open } = tally(boxes);
-  const reasons = boxes.filter(isOpen).flatMap((box) => parkingOf(states, box)?.reason ?? []);
-  const { parked, questions, yours } = waitingOn(boxes, states);
-  const blocked = reasons.filter((reason) => reason === "needs_person").length;
-  const [forYou, stuck] = [blocked + yours.length, reasons.length - blocked];
-  const waiting = open - forYou - stuck;
+  const parked = boxes.filter(isOpen).flatMap((box) => {
+    const parking = parkingOf(states, box);
+    return parking ? { box, ...parking } : [];
+  });
+  const yours = boxes.filter((box) => isOpen(box) && box.human);
+  const waiting = open - parked.length - yours.length;
+  const needing = countNeeding(waitingOn(boxes, states));
   const counts = [
     `${done} of ${total} done`,
     check && `\`${check.command}\` ${check.passed ? "passes" : "fails"}`,
-    forYou > 0 && plural(forYou, "needs you", "need you"),
-    stuck > 0 && plural(stuck, "is stuck", "are stuck"),
+    needing > 0 && plural(needing, "needs you", "need you"),
     waiting > 0 && plural(waiting, "waits", "wait"),
   ].filter(Boolean).join(", ");
 
-  const reason = OF_ONE_BOX.find((one) => reasons.includes(one)) ?? "needs_person";
-  const only = parked.length === 1 ? ` ${parked[0]}: ${oneLine(questions[0].text, 600)}` : "";
-  const question = boxes.find((box) => isOpen(box) && box.isQuestion);
-  const next = parked.length > 0
-    ? `Answer with \`ralph answer ${shellQuote(parked[0])} TEXT\`, or skip it with \`ralph task skip ${
-      shellQuote(parked[0])
-    }${taskFlag}\``
-    : question
-    ? `Answer with \`ralph answer ${shellQuote(boxId(question))} TEXT\``
-    : yours.length > 0
-    ? `Do your boxes, and tick each, as with \`ralph task complete ${shellQuote(yours[0].id)}${taskFlag}\``
-    : "See what the open boxes need";
+  const reason = OF_ONE_BOX.find((one) => parked.some(({ reason }) => reason === one)) ?? "needs_person";
+  const only = parked.length === 1 ? ` ${quoteTitle(parked[0].box)}: ${oneLine(parked[0].text, 600)}` : "";
   const own = reason !== "needs_person" && last?.reason === reason ? `${last.advice} ` : "";
+  const next = firstStep(parked.at(0)?.box, yours.find(({ isQuestion }) => isQuestion) ?? yours.at(0), taskFlag);
   const headline = parked.length === 0 ? { headline: "The rest is up to you" } : {};
   return stop(reason, `${counts}.${only}`, { advice: `${own}${next}. Then \`ralph resume\`.`, ...headline });
+}
+
+function firstStep(parked: Box | undefined, yours: Box | undefined, taskFlag: string): string {
+  if (parked) {
+    const id = shellQuote(stableId(parked));
+    return `Answer with \`ralph answer ${id} "..."\`, or skip it with \`ralph task skip ${id}${taskFlag}\``;
+  }
+  if (!yours) return "See what the open boxes need";
+  if (yours.isQuestion) return `Answer with \`ralph answer ${shellQuote(stableId(yours))} "..."\``;
+  return `Do your boxes, and tick each, as with \`ralph task complete ${shellQuote(stableId(yours))}${taskFlag}\``;
 }

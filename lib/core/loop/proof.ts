@@ -31,6 +31,8 @@ export const groundsSchema = z.object({
   kind: z.optional(z.enum(KINDS)),
   /** It is a final box's. */
   final: z.optional(z.boolean()),
+  /** The lines of code that it added or removed, tests aside. */
+  linesChanged: z.optional(z.number()),
   /** False where a reviewer gave no verdict. */
   approved: z.optional(z.boolean()),
   remarks: z.optional(z.array(z.string())),
@@ -44,6 +46,8 @@ export const groundsSchema = z.object({
 export type Grounds = z.infer<typeof groundsSchema>;
 
 export const NO_NEW_TEST = "it changed no test file";
+export const WEAKENED = "it weakened the tests";
+export const CHECK_FAILS = "the check fails";
 
 /** How a tick was proved, why it was not, or why it needed no change. Of code with no new test, what the old ones ran. */
 export function evidenceOf({ proved, unchanged, notProved, coverage }: Grounds): string | undefined {
@@ -95,6 +99,19 @@ export function proofOf(grounds: Grounds | undefined, checkPasses: boolean): Pro
   if (grounds.approved) return "reviewed";
   if (grounds.unchanged) return "unchanged";
   return grounds.checked || checkPasses ? "checked" : "claimed";
+}
+
+/** How the task's check stands. It is `unknown` until it has been run. */
+export type CheckState = "passes" | "fails" | "none" | "unknown";
+
+const WHY_CLAIMED = { fails: CHECK_FAILS, none: "there is no check", unknown: "no check has passed with it" };
+
+/** Why a tick has its label, and no other. */
+export function reasonForProof(grounds: Grounds, check: CheckState): string | undefined {
+  const proof = proofOf(grounds, check === "passes");
+  if (proof === "reviewed") return "a fresh agent read its change, and approved it";
+  if (proof === "claimed" && check !== "passes") return WHY_CLAIMED[check];
+  return grounds.notProved === CHECK_FAILS ? "the check failed when it was ticked" : evidenceOf(grounds);
 }
 
 export const PROOF_WORDS: Record<Proof, string> = {

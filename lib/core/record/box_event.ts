@@ -1,4 +1,4 @@
-import type { BoxAttempt, BoxState, Question, Tick } from "../loop/box_state.ts";
+import type { BoxAttempt, BoxState, Tick } from "../loop/box_state.ts";
 import type { Objection } from "../loop/finding.ts";
 import type { Coverage, Grounds, Span } from "../loop/proof.ts";
 import type { StopReason } from "../loop/stop.ts";
@@ -102,6 +102,12 @@ export interface CarriedOver {
   closingWords?: string;
 }
 
+/** A box's id and title when an event happened. Format 1 has no title, and neither has the task as a whole. */
+export interface BoxNames {
+  id: string;
+  title?: string;
+}
+
 /** The events that a box's state is made from. */
 export type BoxEvent =
   /** `isBlamed` where a red check after this iteration is its doing. */
@@ -123,21 +129,21 @@ export type BoxEvent =
   /** `hasTick` where a part of the box, or another box, was ticked in that iteration. */
   | { type: "attempted"; key: BoxKey; attempt: BoxAttempt; hasTick: boolean; hasFailedTick?: boolean }
   | { type: "closing_words"; text?: string }
-  | ({ type: "question"; key: BoxKey } & Question)
+  | ({ type: "question"; key: BoxKey; text: string } & BoxNames)
   /** `family` are the box, its parents and its parts. */
-  | ({ type: "answered"; key: BoxKey; family: BoxKey[] } & Question)
+  | ({ type: "answered"; key: BoxKey; family: BoxKey[]; text: string } & BoxNames)
   | { type: "answers_heard" | "objections_heard"; keys: BoxKey[] }
-  | ({ type: "parked"; key: BoxKey; reason: StopReason } & Question)
+  | ({ type: "parked"; key: BoxKey; reason: StopReason; text: string } & BoxNames)
+  | ({ type: "postponed"; key: BoxKey; iterations: number } & BoxNames)
   /** The box goes `from` one agent `to` another, each as `agent:model`. */
-  | { type: "escalated"; key: BoxKey; id: string; from: string; to: string; why: string }
-  | { type: "postponed"; key: BoxKey; id: string; iterations: number }
+  | ({ type: "escalated"; key: BoxKey; from: string; to: string; why: string } & BoxNames)
   | { type: "take_back_began"; takeBack: TakeBack }
   | { type: "take_back_dropped" }
-  | ({ type: "taken_out" } & TakenOut)
+  | ({ type: "taken_out"; key?: BoxKey } & TakenOut & BoxNames)
   /** No more of a parked box's work will be taken out. The files in `left` stay uncommitted, and `closed` are out. */
-  | { type: "put_away"; key: BoxKey; id: string; left: string[]; closed: Span[] }
+  | ({ type: "put_away"; key: BoxKey; left: string[]; closed: Span[] } & BoxNames)
   /** What `ref` kept of a box is back in the files, but for those in which it is `stuck`. */
-  | { type: "brought_back"; key: BoxKey; id: string; ref: string; files: string[]; stuck: string[] }
+  | ({ type: "brought_back"; key: BoxKey; ref: string; files: string[]; stuck: string[] } & BoxNames)
   /** The user has taken these boxes' work back. */
   | { type: "undone"; boxes: Box[] }
   | { type: "landing_began"; landing: Landing }

@@ -1,6 +1,7 @@
 import type { Span } from "../loop/proof.ts";
 import type { Box } from "../tasks/box.ts";
 import type { JournalEntry } from "./run_event.ts";
+import { addStep, firstOwnChecks, type Step, stepOf } from "./steps.ts";
 import { addCost } from "./update_status.ts";
 
 /** One start of an agent, with all that the journal has on it. */
@@ -24,6 +25,12 @@ export interface LaunchRecord {
   skippedHooks?: boolean;
   /** What came of it, where that was not a tick that stood. */
   outcomes: string[];
+  /** What ralph ran to judge it. */
+  steps: Step[];
+  /** ralph was killed while it ran. */
+  isKilled?: boolean;
+  /** Of its job. */
+  branch?: string;
 }
 
 const ENDINGS: Record<string, string> = {
@@ -69,6 +76,50 @@ function add(launch: LaunchRecord, entry: JournalEntry): void {
   }
 }
 
+const isStart = ({ type }: JournalEntry): boolean => type === "iteration_started" || type === "review_started";
+
+/** A launch has what was run from its start to its verdict, which after a kill is in the next run. */
+function addSteps(journal: readonly JournalEntry[], launches: LaunchRecord[]): void {
+  const before = firstOwnChecks(journal);
+  const areBefore = new Set(before.values());
+  const unjudged = new Map<string | undefined, LaunchRecord>();
+  let started = 0;
+  for (const entry of journal) {
+    if (isStart(entry)) unjudged.set(entry.job, launches[started++]);
+    if (entry.type === "judged" || entry.type === "parked") unjudged.delete(entry.job);
+    if (entry.type === "run_finished") unjudged.clear();
+    const step = stepOf(entry);
+    const launch = unjudged.get(entry.job);
+    if (step && launch && !areBefore.has(entry)) addStep(launch.steps, step);
+  }
+  for (const [key, entry] of before) {
+    const step = stepOf(entry);
+    const first = launches.find(({ boxes }) => boxes.some((box) => box.key === key));
+    if (step) first?.steps.unshift({ ...step, kind: "trial", what: "its own check, before the work" });
+  }
+}
+
+function addKillsAndBranches(journal: readonly JournalEntry[], launches: LaunchRecord[]): void {
+  const running = new Map<string | undefined, { launch: LaunchRecord; since: number }>();
+  const branches = new Map<string | undefined, string | undefined>();
+  let started = 0;
+  for (const entry of journal) {
+    if (entry.type === "job") branches.set(entry.job, entry.branch);
+    if (entry.type === "iteration_finished" || entry.type === "review_finished") running.delete(entry.job);
+    if (isStart(entry)) {
+      const launch = launches[started++];
+      launch.branch = branches.get(entry.job);
+      running.set(entry.job, { launch, since: entry.at });
+    }
+    for (const { launch, since } of entry.type === "killed" ? running.values() : []) {
+      launch.isKilled = true;
+      launch.ms = entry.at - since;
+      launch.outcomes.push("ralph was killed while it ran");
+    }
+    if (entry.type === "killed" || entry.type === "run_finished") running.clear();
+  }
+}
+
 /** Every launch of a journal. One that was for no box goes to the boxes of the next, or else to those of the last. */
 export function launchesOf(journal: readonly JournalEntry[]): LaunchRecord[] {
   const launches: LaunchRecord[] = [];
@@ -94,6 +145,7 @@ export function launchesOf(journal: readonly JournalEntry[]): LaunchRecord[] {
         commits: [],
         files: [],
         outcomes: [],
+        steps: [],
       };
       launches.push(launch);
       byJob.set(entry.job, launch);
@@ -111,5 +163,7 @@ export function launchesOf(journal: readonly JournalEntry[]): LaunchRecord[] {
   }
   let boxes = launches.findLast(({ boxes }) => boxes.length > 0)?.boxes ?? [];
   for (const launch of launches.toReversed()) boxes = launch.boxes = launch.boxes.length > 0 ? launch.boxes : boxes;
+  addSteps(journal, launches);
+  addKillsAndBranches(journal, launches);
   return launches;
 }

@@ -1,12 +1,17 @@
 import type { CheckResult } from "../loop/outcome.ts";
+import { CHECK_FAILS, PROOF_WORDS, proofOf, reasonForProof } from "../loop/proof.ts";
 import { stopLine } from "../loop/stop.ts";
 import { withBlockInBrief } from "../stream/claims.ts";
 import type { ByteSource, ContextReading } from "../stream/context_meter.ts";
+import { quoteTitle } from "../tasks/box.ts";
 import { formatDuration } from "../text/duration.ts";
 import { formatClock, formatCount, formatKilobytes, listSome, plural } from "../text/format.ts";
 import { indent, lastLines, oneLine, plainText } from "../text/plain_text.ts";
+import type { Standing } from "./box_event.ts";
 import { asNotice } from "./notices.ts";
 import type { Activity, JobState, RunEvent, WaitReason } from "./run_event.ts";
+
+const MOST_VERDICTS = 20;
 
 export const WAIT_NAMES: Record<WaitReason, string> = {
   hourly_limit: "hourly call limit",
@@ -56,7 +61,17 @@ export function checkVerdict(
   return exitCode === null ? "did not finish" : `failed (exit ${exitCode})`;
 }
 
-/** An event as one line of the activity log, where it has one. */
+function verdictLines(boxes: Standing["boxes"]): string {
+  const lines = boxes.slice(0, MOST_VERDICTS).map(({ description, grounds }) => {
+    const reason = reasonForProof(grounds, grounds.notProved === CHECK_FAILS ? "fails" : "unknown");
+    const verdict = [PROOF_WORDS[proofOf(grounds, false)], reason].filter(Boolean).join(": ");
+    return `TICKED ${quoteTitle({ description })}, ${oneLine(verdict, 500)}`;
+  });
+  const more = boxes.length - lines.length;
+  return [...lines, ...more > 0 ? [`TICKED ${plural(more, "more box", "more boxes")}`] : []].join("\n");
+}
+
+/** An event as a line of the activity log, where it has one. A verdict on several boxes has a line for each. */
 export function logLine(event: RunEvent, at: number): string | undefined {
   switch (event.type) {
     case "activity":
@@ -77,10 +92,8 @@ export function logLine(event: RunEvent, at: number): string | undefined {
       return `CHECK ${oneLine(event.check.command)} → ${checkVerdict(event.check)}${
         event.check.flaky ? " on a second run: it is flaky" : ""
       }`;
-    case "ticked": {
-      const names = listSome(event.boxes.map(({ description }) => oneLine(description, 80)), 3);
-      return `TICKED ${event.boxes.length > 1 ? `${plural(event.boxes.length, "box", "boxes")}: ` : ""}${names}`;
-    }
+    case "judged":
+      return verdictLines(event.boxes);
     case "circuit":
       return event.reason ? `CIRCUIT ${event.state}: ${oneLine(event.reason)}` : undefined;
     case "job":

@@ -1,8 +1,10 @@
 import { describeSetupChange } from "../checks/git_setup.ts";
 import { UNNOTICED } from "../checks/failing_code.ts";
 import type { FailureKind } from "../stream/agent_event.ts";
+import { quoteTitle } from "../tasks/box.ts";
 import { formatDuration } from "../text/duration.ts";
-import { agentLabel, formatCount, listSome, quoteSome } from "../text/format.ts";
+import { agentLabel, formatCount, listSome } from "../text/format.ts";
+import type { BoxNames } from "./box_event.ts";
 import { describeThings } from "./kept.ts";
 import { describeLeftOut, describeUsersCommitted } from "./left_out.ts";
 import { type Notice, notice, type RunEvent } from "./run_event.ts";
@@ -15,6 +17,8 @@ const FAILURE_LABELS: Partial<Record<FailureKind, string>> = {
   lost_session: "SESSION",
   no_json: "FORMAT",
 };
+
+export const boxInWords = ({ id, title }: BoxNames): string => title ? quoteTitle({ description: title }) : id;
 
 /** The wording of each event that is shown as a label and a sentence. */
 export function asNotice(event: RunEvent): Notice | undefined {
@@ -42,7 +46,7 @@ export function asNotice(event: RunEvent): Notice | undefined {
     case "fallback":
       return notice("warn", "FALLBACK", `${agentLabel(event)} takes over`);
     case "escalated":
-      return notice("warn", "FALLBACK", `${event.to} takes over ${event.id} from ${event.from}: ${event.why}`);
+      return notice("warn", "FALLBACK", `${event.to} takes over ${boxInWords(event)} from ${event.from}: ${event.why}`);
     case "claim_rejected":
       return notice("warn", "REJECTED", `the claim to be complete: ${event.reason}`);
     case "parked":
@@ -51,13 +55,15 @@ export function asNotice(event: RunEvent): Notice | undefined {
       return notice(
         event.type === "answered" ? "info" : "warn",
         event.type.toUpperCase(),
-        `${event.id}: ${event.text}`,
+        `${boxInWords(event)}: ${event.text}`,
       );
     case "postponed":
       return notice(
         "warn",
         "POSTPONED",
-        `${event.id}: ${event.iterations} iterations without a tick, so the other boxes go first. Its work stays.`,
+        `${
+          boxInWords(event)
+        }: ${event.iterations} iterations without a tick, so the other boxes go first. Its work stays.`,
       );
     case "baseline": {
       const { passed, cannotStart } = event.check;
@@ -90,29 +96,32 @@ export function asNotice(event: RunEvent): Notice | undefined {
     case "review_finished":
       if (!event.verdict) return notice("warn", "REVIEW", "gave no verdict, and so no approval");
       return notice("info", "REVIEW", event.verdict.approved ? "approved" : "rejected");
-    case "reopened":
-      return notice(
-        "warn",
-        "REOPENED",
-        `${quoteSome(event.boxes.map(({ description }) => description), 2)}: ${event.text}`,
-      );
-    case "judged": {
-      const { proved, notProved, unchanged } = event.boxes[0].grounds;
-      if (unchanged) return notice("info", "UNCHANGED", unchanged);
-      return proved ? notice("info", "PROVED", proved) : notProved ? notice("info", "UNPROVED", notProved) : undefined;
+    case "reopened": {
+      const titles = listSome(event.boxes.map(quoteTitle), 2);
+      return event.isHeld
+        ? notice("warn", "HELD", `${titles}: the check passed before it, and fails now`)
+        : notice("warn", "REOPENED", `${titles}: ${event.text}`);
     }
     case "taken_out": {
       const files = listSome(event.files);
       return event.reason === "parked"
-        ? notice("warn", "SET ASIDE", `${files}, until ${event.id} is tried again. To restore: ${event.command}`)
+        ? notice(
+          "warn",
+          "SET ASIDE",
+          `${files}, until ${boxInWords(event)} is tried again. To restore: ${event.command}`,
+        )
         : notice("warn", "REVERTED", `${files}, which broke the check. To restore: ${event.command}`);
     }
     case "put_away":
       if (event.left.length === 0) return undefined;
-      return notice("warn", "LEFT", `${listSome(event.left)}: uncommitted, and probably from ${event.id}`);
+      return notice("warn", "LEFT", `${listSome(event.left)}: uncommitted, and probably from ${boxInWords(event)}`);
     case "brought_back": {
       const stuck = event.stuck.length > 0 ? `, but for ${listSome(event.stuck)}: see git show ${event.ref}` : "";
-      return notice(stuck ? "warn" : "info", "RESTORED", `the work that was set aside for ${event.id}${stuck}`);
+      return notice(
+        stuck ? "warn" : "info",
+        "RESTORED",
+        `the work that was set aside for ${boxInWords(event)}${stuck}`,
+      );
     }
     case "unclear":
       return notice("info", "LEFT", `${listSome(event.files)}: uncommitted, and perhaps not the agent's`);

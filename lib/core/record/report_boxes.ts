@@ -1,6 +1,6 @@
 import type { Kind } from "../checks/kinds.ts";
-import { evidenceOf, type Proof, proofOf, type Untested } from "../loop/proof.ts";
-import { type Box, boxId, type BoxKey, type BoxStatus, isTicked } from "../tasks/box.ts";
+import { type CheckState, type Proof, proofOf, reasonForProof, type Untested, WEAKENED } from "../loop/proof.ts";
+import { type Box, boxId, type BoxKey, type BoxStatus, isTicked, stableId } from "../tasks/box.ts";
 import { plural } from "../text/format.ts";
 import type { BoxStory } from "./box_stories.ts";
 import { type ReportAttempt, reportAttempts } from "./report_models.ts";
@@ -13,15 +13,22 @@ const NOT_WATCHED = "the run has not come to its end";
 /** What a report of release 0.1.0 lacks: the box over all runs of its task. */
 interface OverTheTask {
   id: string;
+  /** The id for commands, which outlasts edits to the plan. */
+  stable_id: string;
   line: number;
+  /** How many boxes it is nested in. */
+  depth: number;
   /** Null while it is not ticked. */
   proof: Proof | null;
-  /** How it was proved, why it was not, or why it needed no change. */
+  /** Why it has that label. */
   evidence: string | null;
   /** The end of what the trial printed that kept it from being proved. */
   trial_output: string | null;
   /** Null for a box that changed nothing, or that an earlier release judged. */
   kind: Kind | null;
+  /** Of code, tests aside. Null for any other kind. */
+  lines_changed: number | null;
+  weakened_tests: boolean;
   /** The functions that it added or changed and that no test runs, and why that list may lack some. */
   untested: Untested[];
   untested_unknown: string | null;
@@ -32,6 +39,8 @@ interface OverTheTask {
   attempted_by: ReportAttempt[];
   seconds: number;
   cost_usd: number | null;
+  /** Its launches that reported no cost, or were killed. With any, its cost is a lower bound. */
+  unpriced_launches: number;
   summary: string | null;
 }
 
@@ -52,7 +61,7 @@ const creditsOf = (ticks: EntryOf<"ticked">[]): Map<BoxKey, Credit> =>
   new Map(ticks.flatMap(({ iteration, boxes }) => boxes.map(({ key, commit = null }) => [key, { iteration, commit }])));
 
 /** A launch for several boxes is shared out equally, so that the boxes add up to the task. */
-function overTheTask(box: Box, story: BoxStory, checkPasses: boolean): OverTheTask {
+function overTheTask(box: Box, story: BoxStory, check: CheckState): OverTheTask {
   const { launches, rejections, grounds } = story;
   const work = launches.filter(({ kind }) => kind === "work");
   const rejected = rejections.length > 0
@@ -60,11 +69,15 @@ function overTheTask(box: Box, story: BoxStory, checkPasses: boolean): OverTheTa
     : [];
   return {
     id: boxId(box),
+    stable_id: stableId(box),
     line: box.line,
-    proof: isTicked(box) ? proofOf(grounds, checkPasses) : null,
-    evidence: evidenceOf(grounds ?? {}) ?? null,
+    depth: box.depth,
+    proof: isTicked(box) ? proofOf(grounds, check === "passes") : null,
+    evidence: (grounds && reasonForProof(grounds, check)) ?? null,
     trial_output: grounds?.trialOutput ?? null,
     kind: grounds?.kind ?? null,
+    lines_changed: grounds?.linesChanged ?? null,
+    weakened_tests: grounds?.notProved === WEAKENED || Boolean(grounds?.permitted?.length),
     untested: grounds?.coverage?.untested ?? [],
     untested_unknown: grounds?.kind === "code" && !grounds.coverage ? NOT_WATCHED : grounds?.coverage?.unknown ?? null,
     remarks: [...story.isUndone ? ["you have undone it"] : [], ...rejected, ...grounds?.remarks ?? []],
@@ -77,6 +90,7 @@ function overTheTask(box: Box, story: BoxStory, checkPasses: boolean): OverTheTa
       (sum, { cost, boxes }) => addCost(sum, cost === null ? undefined : cost / boxes.length),
       null,
     ),
+    unpriced_launches: launches.filter(({ cost, isKilled }) => cost === null || isKilled).length,
     summary: work.findLast(({ summary }) => summary)?.summary ?? null,
   };
 }
@@ -85,13 +99,13 @@ export function reportBoxes(
   boxes: readonly Box[],
   ticks: EntryOf<"ticked">[],
   storyOf: (box: Box) => BoxStory,
-  checkPasses: boolean,
+  check: CheckState,
 ): ReportBox[] {
   const credits = creditsOf(ticks);
   return boxes.map((box) => ({
     description: box.description,
     status: box.status,
     ...(isTicked(box) && credits.get(box.key)) || NO_CREDIT,
-    ...overTheTask(box, storyOf(box), checkPasses),
+    ...overTheTask(box, storyOf(box), check),
   }));
 }

@@ -31,6 +31,8 @@ export interface RunFacts {
   taskId?: string;
   /** It carries on a run that crashed. */
   afterCrash?: boolean;
+  /** When the task's last agent had ended, which no event tells if ralph was killed meanwhile. */
+  agentsEnd?: number;
   /** The commit that it starts from. */
   head?: string;
   /** The kind of work, or the loop's name. */
@@ -99,7 +101,16 @@ export type RunEvent =
   /** The check before this run's first agent. `afterWork` where earlier runs have changed something, or found it red. */
   | { type: "baseline"; check: CheckResult; afterWork: boolean; brokenBy?: string; doubtsSandbox?: boolean }
   /** A run of something that is not the check on the project's files, and may be meant to fail. */
-  | { type: "trial_finished"; what: string; passed: boolean; ms: number }
+  | {
+    type: "trial_finished";
+    what: string;
+    command?: string;
+    isOwnCheck?: boolean;
+    passed: boolean;
+    ms: number;
+    /** The lines that tell why it failed. */
+    output?: string;
+  }
   /** Whether the check failed in a copy whose code was made to fail. */
   | { type: "copy_tried"; runsItsCode: boolean }
   /** A job's tool calls changed these files of the user's, by their paths from the repository's root. */
@@ -159,7 +170,9 @@ export type RunEvent =
   | { type: "pushed"; what: string }
   | { type: "circuit"; state: CircuitState; reason: string }
   | { type: "job"; title: string; state: JobState; branch?: string; detail?: string }
-  | { type: "run_finished"; stop: Stop };
+  | { type: "run_finished"; stop: Stop }
+  /** Never stored: a reader puts it at the end of a run that has no `run_finished`. */
+  | { type: "killed" };
 
 /** Where and when an event happened. `job` is missing for the run's own loop. */
 export interface Origin {

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import * as z from "zod/mini";
+import { shorten } from "../text/plain_text.ts";
 
 /** One task-list item. */
 export const boxSchema = z.object({
@@ -56,8 +57,24 @@ export const keysOf = (boxes: readonly Box[]): BoxKey[] => boxes.map(({ key }) =
 
 export const boxId = (box: Box): string => box.id ?? `line_${box.line}`;
 
+/** The id in the commands that ralph prints. Unlike `line_N`, it means the same box after an edit to the plan. */
+export const stableId = ({ id, key, description }: Box): string =>
+  id ?? (key.replace(/-0$/, "") || wordingHash(description));
+
+/** A reworded box also goes by its new wording, which is all that a reader of the file alone knows of it. */
 export const findBox = (boxes: readonly Box[], name: string): Box | undefined =>
-  boxes.find(({ id, line }) => name === id || name === `line_${line}`);
+  boxes.find(({ id, line }) => name === id || name === `line_${line}`) ??
+    boxes.find((box) => stableId(box) === name) ??
+    boxes.find(({ description }) => wordingHash(description) === name);
+
+/** A box as a sentence names it. */
+export const quoteTitle = ({ description }: Pick<Box, "description">): string => `"${shorten(description, 80)}"`;
+
+/** For a box that the user may want to name in a command next. */
+export const titleAndId = (box: Box): string => `${quoteTitle(box)} (${stableId(box)})`;
+
+/** How an event names a box: for programs, and for people. */
+export const namesOfBox = (box: Box): { id: string; title: string } => ({ id: boxId(box), title: box.description });
 
 /** The boxes that an agent is held to. Only some kinds of work have optional sections. */
 export const countedBoxes = (boxes: Box[], optionalSections = false): Box[] =>

@@ -25,6 +25,12 @@ export function namedBox(file: string, boxes: readonly Box[], name: string): Box
   return box;
 }
 
+/** The same edit by its box's line. Only `boxes` that have the record's keys know a reworded box by its stable id. */
+export function byLine(edit: PlanEdit, boxes: readonly Box[]): PlanEdit {
+  const box = edit.kind === "add" ? undefined : findBox(boxes, edit.text);
+  return box && edit.text !== box.id ? { ...edit, text: `line_${box.line}` } : edit;
+}
+
 function markdownAddEdit(text: string, boxes: Box[], wording: string): TextEdit {
   const lines = text.trimEnd().split("\n");
   const last = boxes.findLast(({ depth }) => depth === 0);

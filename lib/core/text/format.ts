@@ -1,4 +1,4 @@
-import { oneLine } from "./plain_text.ts";
+import { shorten } from "./plain_text.ts";
 
 /** 45230 as "45,230". Intl would do the same, at many times the cost on the stream's hot path. */
 export function formatCount(count: number): string {
@@ -49,7 +49,7 @@ export const quoteSome = (items: readonly string[], most?: number): string =>
 /** The first line of a commit of ralph's own, as a hook for conventional commits would have it. */
 export const commitSubject = (text: string, type = "chore"): string =>
   `${type}: ${
-    oneLine(text, 70 - type.length).replace(/^\p{Lu}+/u, (start) => start.toLowerCase()).replace(/\.+$/, "")
+    shorten(text, 70 - type.length).replace(/^\p{Lu}+/u, (start) => start.toLowerCase()).replace(/\.+$/, "")
   }`;
 
 /** As --fallback writes it. */

@@ -59,6 +59,12 @@ function hasRandomCase(value: string): boolean {
   return /^[A-Za-z+/]{24,}={0,2}$/.test(value) && capitals > 1 / 3 && capitals < 3 / 4;
 }
 
+const END_OF_KEY = /-----END [A-Z ]{0,20}PRIVATE KEY/;
+
+/** PEM wraps a key at 64 characters, and OpenSSH at 70. */
+const isLineOfKey = (line: string): boolean =>
+  /^(?=.*[a-z])(?=.*[A-Z])[A-Za-z\d+/]{64}(?:[A-Za-z\d+/]{6})?$/.test(line.trim());
+
 /** Unlike a word, a piece of code or a value that stands in for a secret. */
 const looksRandom = (value: string): boolean =>
   value.length >= 8 && (/\d/.test(value) || hasRandomCase(value)) && /[a-z]/i.test(value) &&
@@ -100,14 +106,22 @@ export class Secrets {
     for (const value of assignedIn(text)) this.add(value);
   }
 
-  mask(text: string): string {
+  mask(text: string, maskShape = (_found: string): string => MASK): string {
     const unknown = this.values.reduce((masked, value) => masked.replaceAll(value, MASK), text);
-    const rest = SHAPE_CUE.test(unknown) ? unknown.replace(SHAPES, MASK) : unknown;
+    const rest = SHAPE_CUE.test(unknown) ? unknown.replace(SHAPES, maskShape) : unknown;
     if (!NAME_CUE.test(rest)) return rest;
     return rest.replace(
       ASSIGNMENT,
       (whole, lead, ...forms) => isSecretValue(lead, forms.slice(0, 3).join("")) ? lead + MASK : whole,
     );
+  }
+
+  /** Masks a part of a file, and keeps its number of lines. The part may begin in the middle of a private key. */
+  maskLines(lines: readonly string[]): string[] {
+    if (lines.length === 0) return [];
+    const masked = this.mask(lines.join("\n"), (found) => found.split("\n").map(() => MASK).join("\n")).split("\n");
+    const isOfKey = (at: number): boolean => isLineOfKey(lines[at]) || END_OF_KEY.test(lines[at + 1] ?? "");
+    return masked.map((line, at) => isOfKey(at) && /^[\w+/=]+$/.test(line.trim()) ? MASK : line);
   }
 
   /** The keys in a file. A short password could be there by chance, and one for tests belongs there. */

@@ -5,7 +5,7 @@ import { type CheckResult, type Outcome, usesIteration } from "../../core/loop/o
 import { nothingReady } from "../../core/loop/parking.ts";
 import type { Stop } from "../../core/loop/stop.ts";
 import type { Emit } from "../../core/record/run_event.ts";
-import { type Box, boxId, isOpen } from "../../core/tasks/box.ts";
+import { type Box, isOpen, namesOfBox } from "../../core/tasks/box.ts";
 import { oneLine, shellQuote } from "../../core/text/plain_text.ts";
 import { TASK_FILE } from "../../store/paths.ts";
 import { mask, maskAll } from "../../system/secrets.ts";
@@ -18,7 +18,7 @@ import { type Work } from "./work.ts";
 export function parkBox({ workspace: { record } }: Run, box: Box, why: Stop, emit: Emit): void {
   if (record.of(box).hasNewAnswer) return emit({ type: "answers_heard", keys: [box.key] });
   const text = mask(oneLine(why.detail || why.headline, 2000));
-  emit({ type: "parked", key: box.key, id: boxId(box), reason: why.reason, text });
+  emit({ type: "parked", key: box.key, ...namesOfBox(box), reason: why.reason, text });
 }
 
 /** Keeps what an agent has asked about `box`, or about the task as a whole. A question that is known is no news. */
@@ -26,7 +26,7 @@ export function recordQuestions({ record }: Workspace, box: Box | undefined, ask
   for (const text of asked) {
     const known = record.of(box);
     if (known.questions.includes(text) || known.answers.some(({ question }) => question.includes(text))) continue;
-    emit({ type: "question", key: box?.key ?? WHOLE_TASK, id: box ? boxId(box) : WHOLE_TASK, text });
+    emit({ type: "question", key: box?.key ?? WHOLE_TASK, ...box ? namesOfBox(box) : { id: WHOLE_TASK }, text });
   }
 }
 

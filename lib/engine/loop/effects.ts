@@ -1,7 +1,7 @@
 import type { Decision, Effect } from "../../core/loop/decide.ts";
 import type { Outcome } from "../../core/loop/outcome.ts";
 import type { Stop } from "../../core/loop/stop.ts";
-import { boxId } from "../../core/tasks/box.ts";
+import { namesOfBox } from "../../core/tasks/box.ts";
 import { commitSubject } from "../../core/text/format.ts";
 import type { InstalledAgent } from "../../store/agent_choice.ts";
 import { throwIfStopped } from "../../system/deadline.ts";
@@ -47,7 +47,7 @@ const EFFECTS: Record<Effect, (run: Run, work: Work, outcome: AgentsOutcome, dec
   postpone(run, work, { focus }) {
     if (!focus) return;
     const iterations = work.workspace.record.of(focus).iterationsWithoutTick;
-    emitterOf(run, work)({ type: "postponed", key: focus.key, id: boxId(focus), iterations });
+    emitterOf(run, work)({ type: "postponed", key: focus.key, ...namesOfBox(focus), iterations });
     run.sessions.reset("its box was postponed");
   },
   push: (run, work) => pushIfDue(run, work.workspace, work.policy.pushEvery, emitterOf(run, work)),

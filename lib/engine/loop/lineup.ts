@@ -1,6 +1,6 @@
 // Which agents may work on a box: the one that it starts with, then the fallbacks, but none that has been stuck on it.
 import type { Emit } from "../../core/record/run_event.ts";
-import { type Box, boxId } from "../../core/tasks/box.ts";
+import { type Box, namesOfBox } from "../../core/tasks/box.ts";
 import { agentLabel } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import { type InstalledAgent, optionsFor } from "../../store/agent_choice.ts";
@@ -52,6 +52,6 @@ export function escalate(run: Run, box: Box, stuck: InstalledAgent, why: string,
   const next = nextAgent(run, box, stuck);
   if (!next) return false;
   const agents = { from: labelOf(run, stuck), to: labelOf(run, next) };
-  emit({ type: "escalated", key: box.key, id: boxId(box), ...agents, why: mask(oneLine(why, 300)) });
+  emit({ type: "escalated", key: box.key, ...namesOfBox(box), ...agents, why: mask(oneLine(why, 300)) });
   return true;
 }

@@ -2,11 +2,10 @@
 import type { Runner, TrialRunner } from "../../core/judge/candidate.ts";
 import type { CheckResult } from "../../core/loop/outcome.ts";
 import type { Emit } from "../../core/record/run_event.ts";
-import { mask } from "../../system/secrets.ts";
 import type { Versions } from "../checkpoint/reversal.ts";
 import { NO_REPOSITORY, trialsIn } from "../proof/run_trials.ts";
 import type { Run } from "../run/run.ts";
-import { asTrial, checkInPlace } from "../run/run_check.ts";
+import { asOwnCheck, checkInPlace } from "../run/run_check.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { checkWork } from "./check_work.ts";
 import { emitterOf, type Work } from "./work.ts";
@@ -43,7 +42,7 @@ export function runnerFor(run: Run, work: Work, versions?: Versions[]): Runner {
     check: () => checksEachTick ? checkWork(run, work, check) : Promise.resolve(undefined),
     ownCheck(command): Promise<CheckResult> {
       if (command === check && policy.runsCheck) return checkWork(run, work, check);
-      return checkInPlace(run, workspace, command, emit, asTrial(mask(command), emit));
+      return checkInPlace(run, workspace, command, emit, asOwnCheck(command, emit));
     },
   };
 }

@@ -1,5 +1,5 @@
 import type { Emit } from "../../core/record/run_event.ts";
-import { type Box, boxId, isOpen } from "../../core/tasks/box.ts";
+import { type Box, isOpen, namesOfBox } from "../../core/tasks/box.ts";
 import { listSome } from "../../core/text/format.ts";
 import { fromProject } from "../../core/text/project_path.ts";
 import { resolveCommit } from "../../system/git.ts";
@@ -29,7 +29,7 @@ export async function bringBack(workspace: Workspace, files: BoxFiles, box: Box,
     drafts.discard();
   }
   const paths = back.map(({ path }) => path).filter((path) => !conflicts.includes(path));
-  emit({ type: "brought_back", key: box.key, id: boxId(box), ref, files: paths, stuck: conflicts });
+  emit({ type: "brought_back", key: box.key, ...namesOfBox(box), ref, files: paths, stuck: conflicts });
 
   const named = (paths: string[]): string => listSome(paths.map((path) => fromProject(repo.prefix, path)), 20);
   const notes: string[] = [];

@@ -1,7 +1,7 @@
 // What becomes of a parked box's work in the user's checkout, so that the next box neither suffers from it nor commits it.
 import { isOnEvidence, type Span } from "../../core/loop/proof.ts";
 import { type Emit, notice } from "../../core/record/run_event.ts";
-import { type Box, boxId } from "../../core/tasks/box.ts";
+import { type Box, namesOfBox, quoteTitle } from "../../core/tasks/box.ts";
 import { commitSubject, listSome } from "../../core/text/format.ts";
 import { UserError } from "../../core/user_error.ts";
 import { StoppedError } from "../../system/deadline.ts";
@@ -42,13 +42,13 @@ export class ParkedWork {
       const isHalfDone = workspace.record.state.takeBack !== undefined;
       if (isHalfDone || !(error instanceof UserError) || error instanceof StoppedError) throw error;
       const though = hasBrokenCheck ? ", though it broke the check" : "";
-      emit(notice("warn", "REVERTED", `nothing of ${boxId(box)}${though}: ${error.message}`));
+      emit(notice("warn", "REVERTED", `nothing of ${quoteTitle(box)}${though}: ${error.message}`));
     }
     const left = (await this.uncommittedPart(await this.changeIn(spans.length))).map(({ path }) => path);
     workspace.unclear.add(left);
     workspace.save();
     const closed = isTakenOut ? openSpansOf(workspace, [box]) : [];
-    emit({ type: "put_away", key: box.key, id: boxId(box), left: left.slice(0, FILES_NAMED), closed });
+    emit({ type: "put_away", key: box.key, ...namesOfBox(box), left: left.slice(0, FILES_NAMED), closed });
   }
 
   /** What is the agent's on evidence, with all that it probably did in the first `count` iterations. */

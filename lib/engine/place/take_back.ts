@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { TakeBack } from "../../core/record/box_event.ts";
 import { restoreCommands } from "../../core/record/restore_commands.ts";
 import { type Emit, notice } from "../../core/record/run_event.ts";
-import { boxId, type BoxKey, isTicked, keysOf } from "../../core/tasks/box.ts";
+import { type BoxKey, isTicked, keysOf, namesOfBox, quoteTitle } from "../../core/tasks/box.ts";
 import { parseTaskFile, withMarks } from "../../core/tasks/task_file.ts";
 import { listSome } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
@@ -156,8 +156,9 @@ async function carryOut(
   await workspace.own.tookBack(files.map((path) => fromProject(site.repo.prefix, path)), emit);
   await workspace.own.mark(planned.reopens, false);
   if (skipped.length > 0) emit(notice("warn", "REVERTED", `nothing of ${listSome(skipped)}, which has changed since`));
-  if (cause === "undo") emit({ type: "undone", boxes });
-  else emit({ type: "taken_out", id: boxId(box), reason: cause, files, ...restoreCommands(site.repo, ref, files) });
+  if (cause === "undo") return emit({ type: "undone", boxes });
+  const commands = restoreCommands(site.repo, ref, files);
+  emit({ type: "taken_out", key: box.key, ...namesOfBox(box), reason: cause, files, ...commands });
 }
 
 /**
@@ -181,7 +182,7 @@ export async function finishTakeBack(workspace: Workspace, emit: Emit): Promise<
   }
   if (planned.cause === "undo" && planned.ref) {
     const { command } = restoreCommands(files.site.repo, planned.ref, []);
-    const ids = listSome(planned.named.map(boxId));
+    const ids = listSome(planned.named.map(quoteTitle));
     emit(notice("warn", "REVERTED", `the undo of ${ids}, which was cut short, is finished. To restore: ${command}`));
   }
   return planned;

@@ -5,7 +5,7 @@ import type { TakeBack } from "../../core/record/box_event.ts";
 import { type BoxStory, storiesOf } from "../../core/record/box_stories.ts";
 import { isSameSpan } from "../../core/record/record_state.ts";
 import type { Emit } from "../../core/record/run_event.ts";
-import { type Box, boxId, isOpen, isTicked, keysOf } from "../../core/tasks/box.ts";
+import { type Box, isOpen, isTicked, keysOf, quoteTitle, stableId, titleAndId } from "../../core/tasks/box.ts";
 import { familyOf } from "../../core/tasks/box_tree.ts";
 import { namedBox } from "../../core/tasks/plan_edit.ts";
 import { outdatedBy, partsOf } from "../../core/tasks/select_box.ts";
@@ -26,11 +26,12 @@ type Others = { box: Box; story: BoxStory }[];
 
 function refuseShared(record: TaskRecord, others: Others, spans: Span[], named: Box[]): void {
   const isShared = (span: Span): boolean => spans.some((own) => isSameSpan(own, span));
-  const ids = others.filter(({ box }) => record.of(box).spans.some(isShared)).map(({ box }) => boxId(box));
-  if (ids.length === 0) return;
+  const sharing = others.map(({ box }) => box).filter((box) => record.of(box).spans.some(isShared));
+  if (sharing.length === 0) return;
+  const titles = listSome(sharing.map(quoteTitle));
   throw new UserError(
-    `Nothing was undone: the same iteration also ticked ${listSome(ids)}, and their changes cannot be told apart. ` +
-      `To take back all of it: ralph undo ${[...named.map(boxId), ...ids].join(" ")}`,
+    `Nothing was undone: the same iteration also ticked ${titles}, and their changes cannot be told apart. ` +
+      `To take back all of it: ralph undo ${[...named, ...sharing].map(stableId).join(" ")}`,
   );
 }
 
@@ -39,7 +40,7 @@ function refuseConflicts(others: Others, { conflicts, spans }: BoxChange): void 
   const standsOnIt = (story: BoxStory): boolean =>
     story.spans.some(({ iteration }) => iteration > spans[0].iteration) &&
     story.files.some((path) => conflicts.includes(path));
-  const later = others.filter(({ story }) => standsOnIt(story)).map(({ box }) => boxId(box)).reverse();
+  const later = others.filter(({ story }) => standsOnIt(story)).map(({ box }) => titleAndId(box)).reverse();
   const advice = later.length > 0
     ? ` by ${listSome(later, 10)}. Undo that first, or use`
     : ", outside any box. Move or edit it by hand, or use";
@@ -142,7 +143,7 @@ export async function undoBoxes(
   }
 
   const subject = commitSubject(named[0].description, "revert");
-  const message = `${subject}\n\nThis takes back ${listSome(named.map(boxId), 50)}.`;
+  const message = `${subject}\n\nThis takes back ${listSome(named.map(quoteTitle), 50)}.`;
   const reopens = keysOf([...family, ...outdatedBy(boxes, workspace.boxesAsPlanned())]);
   const request = { cause: "undo" as const, named, boxes, reopens, spans, message };
   return asUndone(workspace, await takeBack(workspace, files.site, request, change, emit), submodules);

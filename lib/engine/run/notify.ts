@@ -1,5 +1,6 @@
 import { type Stop, stopLine } from "../../core/loop/stop.ts";
 import { WAIT_NAMES } from "../../core/record/log_line.ts";
+import { boxInWords } from "../../core/record/notices.ts";
 import { type Emit, notice } from "../../core/record/run_event.ts";
 import type { Status } from "../../core/record/status.ts";
 import { statusJson } from "../../store/status_file.ts";
@@ -40,8 +41,8 @@ export function notifying(
   };
   let toldUntil = 0;
   events.listeners.add((event) => {
-    if (event.type === "parked") send(`${event.id} is parked: ${event.text}`);
-    if (event.type === "question") send(`A question on ${event.id}: ${event.text}`);
+    if (event.type === "parked") send(`${boxInWords(event)} is parked: ${event.text}`);
+    if (event.type === "question") send(`A question on ${boxInWords(event)}: ${event.text}`);
     if (event.type !== "waiting" || event.reason === "backoff" || event.until === toldUntil) return;
     toldUntil = event.until;
     send(event.reason === "answer" ? "A usage limit needs an answer." : `Waiting: ${WAIT_NAMES[event.reason]}.`);

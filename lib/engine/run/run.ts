@@ -28,6 +28,7 @@ import { maskAll } from "../../system/secrets.ts";
 import { measureCheckpoints } from "../checkpoint/checkpoint_refs.ts";
 import { Copies } from "../copy/copies.ts";
 import { finishLastRun, openCheckout } from "../place/after_crash.ts";
+import { agentsEnd } from "../workspace/agents_time.ts";
 import type { WorkspaceSpec } from "../workspace/spec.ts";
 import { unfinishedTasks } from "../workspace/task_state.ts";
 import { Workspace } from "../workspace/workspace.ts";
@@ -220,6 +221,7 @@ function announce(
     runId: events.runId,
     taskId: workspace.taskId,
     afterCrash: events.afterCrash,
+    agentsEnd: agentsEnd(project.privateDir, workspace.taskId),
     head: workspace.snapshot.head,
     title: spec.title,
     taskTitle: taskTitleOf(taskFile),

@@ -1,12 +1,12 @@
 import { whyCannotStart } from "../../core/checks/cannot_start.ts";
 import { digestError, SEARCHED_OUTPUT } from "../../core/checks/error_signature.ts";
-import { excerpt, withoutPassingTests } from "../../core/checks/failure_lines.ts";
+import { causeOf, excerpt, withoutPassingTests } from "../../core/checks/failure_lines.ts";
 import { withHonestPipelines } from "../../core/checks/pipelines.ts";
 import { refusalAdvice, sandboxDoubt } from "../../core/checks/refused_write.ts";
 import type { CheckResult } from "../../core/loop/outcome.ts";
 import { type Stop, stop } from "../../core/loop/stop.ts";
 import { type Emit, notice } from "../../core/record/run_event.ts";
-import { type Box, boxId } from "../../core/tasks/box.ts";
+import { type Box, quoteTitle } from "../../core/tasks/box.ts";
 import { formatDuration } from "../../core/text/duration.ts";
 import { plainText } from "../../core/text/plain_text.ts";
 import { TREE_VARIABLE, treeOf } from "../../store/run_lock.ts";
@@ -102,11 +102,22 @@ export function runCheckTwice(run: Run, command: string, site: CheckSite, emit: 
 }
 
 /** Tells of a run that must not be taken for the check's. */
-export const asTrial = (what: string, emit: Emit): Emit => (event) => {
+export const asTrial = (what: string, emit: Emit, isOwnCheck?: true): Emit => (event) => {
   if (event.type !== "check_finished") return;
-  const { passed, flaky, ms } = event.check;
-  emit({ type: "trial_finished", what: flaky ? `${what}, which is flaky` : what, passed, ms });
+  const { command, passed, flaky, ms } = event.check;
+  const output = passed ? undefined : causeOf(event.check.output);
+  emit({
+    type: "trial_finished",
+    what: flaky ? `${what}, which is flaky` : what,
+    command,
+    isOwnCheck,
+    passed,
+    ms,
+    output,
+  });
 };
+
+export const asOwnCheck = (command: string, emit: Emit): Emit => asTrial(mask(command), emit, true);
 
 /** The result of a check on a workspace's files as they are. `tell` hears of the run, and `emit` of what it destroys. */
 export function checkInPlace(
@@ -129,7 +140,7 @@ export function checkInPlace(
 export function noteBaseline({ workspace, spec, emit }: Run, check: CheckResult, breaker?: Box): Stop | undefined {
   const advice = refusalAdvice(check);
   if (advice) return stop("write_refused", `\`${check.command}\` fails. ${advice}`);
-  const brokenBy = breaker && boxId(breaker);
+  const brokenBy = breaker && quoteTitle(breaker);
   const doubtsSandbox = !check.passed && !breaker && confining(spec.sandbox) !== undefined;
   emit({ type: "baseline", check: { ...check, output: "" }, afterWork: workspace.hasWork, brokenBy, doubtsSandbox });
   if (doubtsSandbox) emit(notice("warn", "SANDBOX", sandboxDoubt(check.command)));

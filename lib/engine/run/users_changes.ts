@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { WHOLE_TASK } from "../../core/loop/box_state.ts";
 import { type Emit, notice } from "../../core/record/run_event.ts";
 import { isBoxEvent } from "../../core/record/record_state.ts";
-import { type Box, boxId, findBox, isOpen, isTicked, keysOf } from "../../core/tasks/box.ts";
+import { type Box, findBox, isOpen, isTicked, keysOf, namesOfBox, quoteTitle, stableId } from "../../core/tasks/box.ts";
 import { familyOf } from "../../core/tasks/box_tree.ts";
 import { namedBox, type PlanEdit } from "../../core/tasks/plan_edit.ts";
 import { formatCount, listSome } from "../../core/text/format.ts";
@@ -31,7 +31,7 @@ export type PlanEditor = (edit: PlanEdit) => Box[] | Promise<Box[]>;
 export type OpenTask = Pick<Workspace, "spec" | "record" | "boxes" | "boxesElsewhere" | "withOwnKeys" | "save">;
 
 export const describeEdit = ({ kind, answer }: PlanEdit, [box]: Box[]): string =>
-  `${answer ? "Decided" : DONE[kind]} ${boxId(box)}: ${oneLine(box.description)}`;
+  `${answer ? "Decided" : DONE[kind]} ${quoteTitle(box)}`;
 
 /** A box that the user has named, among the plan's. There is no `box` where they mean the task as a whole. */
 interface Named {
@@ -58,7 +58,7 @@ function recordAnswer(workspace: OpenTask, { name, box, boxes }: Named, text: st
     );
   }
   const family = box ? keysOf(familyOf(box, boxes)) : [];
-  emit({ type: "answered", key: box?.key ?? WHOLE_TASK, family, id: box ? boxId(box) : name, text });
+  emit({ type: "answered", key: box?.key ?? WHOLE_TASK, family, ...box ? namesOfBox(box) : { id: name }, text });
   workspace.save();
 }
 
@@ -74,9 +74,9 @@ async function answer(workspace: OpenTask, { box: id, text }: Asked, emit: Emit,
     return `Decided ${name}. The answer is in the plan, and every later prompt will have it.${redo}`;
   }
   if (box && !isOpen(box)) {
-    return `Noted, but ${name} is not open. To have it done again: ralph redo ${name} WHY`;
+    return `Noted, but ${quoteTitle(box)} is not open. To have it done again: ralph redo ${stableId(box)} "..."`;
   }
-  return `Answered ${name}. Every later prompt for it will have that.`;
+  return `Answered ${box ? quoteTitle(box) : "the task's question"}. Every later prompt for it will have that.`;
 }
 
 async function accept(workspace: Workspace, emit: Emit): Promise<string> {
@@ -99,8 +99,10 @@ export async function changeBoxes(workspace: OpenTask, asked: Asked, emit: Emit,
   if (asked.kind === "redo") {
     const why = `This was ticked once, and is to be done again: ${asked.text}`;
     recordAnswer(workspace, findNamed(workspace, asked.box), why, emit);
-    await changeBoxes(workspace, { kind: "incomplete", text: asked.box! }, emit, editor);
-    return `Reopened ${asked.box}. Its work stays, and its next agent is told why.`;
+    const reopening: PlanEdit = { kind: "incomplete", text: asked.box ?? "" };
+    const boxes = await editor(reopening);
+    emit(notice("info", "PLAN", describeEdit(reopening, boxes)));
+    return `Reopened ${quoteTitle(boxes[0])}. Its work stays, and its next agent is told why.`;
   }
   const edit = asked as PlanEdit;
   const told = describeEdit(edit, await editor(edit));

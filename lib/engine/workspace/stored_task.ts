@@ -8,7 +8,7 @@ import { carryOverCheckout, leaveSharedRecord } from "./format_1.ts";
 import { emptyTaskState, lastBranchFile, type TaskState, taskStateFile } from "./task_state.ts";
 
 /** A task's state and record, as a branch's last run left them. */
-interface StoredTask {
+export interface StoredTask {
   branch?: string;
   state: TaskState;
   /** Missing where no run has begun one. */

@@ -6,7 +6,7 @@ import type { LeftOut } from "../../core/record/left_out.ts";
 import { type Emit, notice, type RunEvent } from "../../core/record/run_event.ts";
 import { type Box, countedBoxes, isOpen } from "../../core/tasks/box.ts";
 import { carryKeys } from "../../core/tasks/box_changes.ts";
-import type { PlanEdit } from "../../core/tasks/plan_edit.ts";
+import { byLine, type PlanEdit } from "../../core/tasks/plan_edit.ts";
 import type { Warn } from "../../store/state_file.ts";
 import { editTaskFile, loadTaskFile, taskRow, writeTaskList } from "../../store/task_file.ts";
 import { recordPath, TaskRecord } from "../../store/task_record.ts";
@@ -284,7 +284,7 @@ export class Workspace {
   /** Changes the task file for the user, also while an agent is at work. Returns the boxes that it changed. */
   editPlan(edit: PlanEdit): Box[] {
     const { boxes } = loadTaskFile(this.spec.taskFile);
-    const changed = editTaskFile(this.spec.taskFile!, edit);
+    const changed = editTaskFile(this.spec.taskFile!, byLine(edit, this.withOwnKeys(boxes)));
     this.observer.tamperCheck.acceptEdit(boxes, changed);
     this.save();
     return changed;

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import process from "node:process";
 import type { Box } from "../../core/tasks/box.ts";
-import { editPlan, type PlanEdit } from "../../core/tasks/plan_edit.ts";
+import { byLine, editPlan, type PlanEdit } from "../../core/tasks/plan_edit.ts";
 import { commitSubject } from "../../core/text/format.ts";
 import { fromRoot } from "../../core/text/project_path.ts";
 import { UserError } from "../../core/user_error.ts";
@@ -37,8 +37,8 @@ export async function commitPlanEdit(
   target: Target,
   edit: PlanEdit,
 ): Promise<{ changed: Box[]; after: TasksAtCommit }> {
-  const { commit: base, bytes } = await tasks.at(await target.tip());
-  const [edited, changed] = editPlan(tasks.name, bytes, edit);
+  const { commit: base, bytes, boxes } = await tasks.at(await target.tip());
+  const [edited, changed] = editPlan(tasks.name, bytes, byLine(edit, boxes));
   const message = commitSubject(describeEdit(edit, changed));
   const commit = await commitFiles(project, base, new Map([[tasks.path, edited]]), message);
   const obstacle = await target.advance(base, commit);

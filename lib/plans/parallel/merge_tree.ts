@@ -10,7 +10,7 @@ import { UserError } from "../../core/user_error.ts";
 import { Copy } from "../../engine/copy/copy.ts";
 import { noticesFailingCode } from "../../engine/copy/failing_code.ts";
 import type { WorktreeCopy } from "../../engine/copy/worktree_copy.ts";
-import { asTrial, runCheck, runCheckTwice } from "../../engine/run/run_check.ts";
+import { asOwnCheck, asTrial, runCheck, runCheckTwice } from "../../engine/run/run_check.ts";
 import { CheckResults } from "../../engine/workspace/check_results.ts";
 import { TestGuard, untouchedTests } from "../../engine/workspace/test_guard.ts";
 import { Workspace } from "../../engine/workspace/workspace.ts";
@@ -19,7 +19,6 @@ import { remove, writeAtomic } from "../../system/files.ts";
 import { git, tryGit } from "../../system/git.ts";
 import { committedPaths } from "../../system/git_snapshot.ts";
 import { conflictedPaths, MECHANICAL, stageAnyway } from "../../system/git_worktree.ts";
-import { mask } from "../../system/secrets.ts";
 import { commitFiles } from "./branch_commit.ts";
 import type { TasksAtCommit } from "./committed_tasks.ts";
 import type { Job } from "./job.ts";
@@ -100,7 +99,7 @@ export class MergeTree {
   failingOwnCheck(commit: string, boxes: Box[]): Promise<FailedOwnCheck | undefined> {
     const { workspace, emit } = this.parallel.run;
     const ownCheck = (command: string): Promise<CheckResult> =>
-      this.resultOf(commit, command, asTrial(mask(command), emit));
+      this.resultOf(commit, command, asOwnCheck(command, emit));
     return firstFailingOwnCheck(workspace.withOwnChecks(boxes.filter(isTicked)), { ownCheck });
   }
 

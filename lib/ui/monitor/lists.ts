@@ -102,6 +102,7 @@ const LABEL_TONES: Record<string, Tone> = {
   READ: "dim",
   TOOL: "dim",
   SAY: "dim",
+  TRIED: "dim",
   WRITE: "cyan",
   SHELL: "cyan",
   START: "bold",

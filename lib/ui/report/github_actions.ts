@@ -5,6 +5,7 @@ import { oneLine, plainText } from "../../core/text/plain_text.ts";
 import { messageOf } from "../../core/user_error.ts";
 import { complain } from "../terminal.ts";
 import { renderMarkdown } from "./markdown.ts";
+import { titleById } from "./wording.ts";
 
 const escaped = (text: string, also = ""): string =>
   text.replace(new RegExp(`[%\\r\\n${also}]`, "g"), (found) => encodeURIComponent(found));
@@ -28,7 +29,7 @@ export function tellGitHubActions(report: Report, prefix = ""): void {
     const place = {
       file: prefix + task_file,
       line: `${boxes.find((box) => box.id === id)?.line ?? 1}`,
-      title: `${id} is parked`,
+      title: `${titleById(report, id)} is parked`,
     };
     const properties = Object.entries(place).map(([name, value]) => `${name}=${escaped(value, ":,")}`);
     process.stdout.write(`::warning ${properties.join(",")}::${escaped(plainText(text))}\n`);

@@ -3,7 +3,11 @@ import type { Report } from "../../core/record/report.ts";
 import type { ReportBox } from "../../core/record/report_boxes.ts";
 import { formatCount } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
-import { effort, facts, type Item, lookAt, needsYou, proofWords } from "./wording.ts";
+import { explainProofs } from "./labels.ts";
+import { allTakenOut } from "./local.ts";
+import { needsYou } from "./needs.ts";
+import { lookLines } from "./risks.ts";
+import { effort, facts, type Item, proofWords } from "./wording.ts";
 
 /** GitHub refuses a body over 65,536 characters. */
 const MOST_CHARACTERS = 60_000;
@@ -21,8 +25,9 @@ const itemLine = ({ text, command }: Item): string =>
 function boxLine(box: ReportBox, withSummary: boolean): string {
   const marks = { completed: "x", pending: " ", skipped: "-" };
   const note = [proofWords(box), effort(box)].filter(Boolean).join("; ");
-  const said = withSummary && box.summary ? `\n  > “${asText(box.summary, 1000)}”` : "";
-  return `- [${marks[box.status]}] ${asText(box.description, 200)}${note && ` (${note})`}${said}`;
+  const indent = "  ".repeat(box.depth ?? 0);
+  const said = withSummary && box.summary ? `\n${indent}  > “${asText(box.summary, 1000)}”` : "";
+  return `${indent}- [${marks[box.status]}] ${asText(box.description, 200)}${note && ` (${note})`}${said}`;
 }
 
 /** As many of the lines as fit, and how many do not. */
@@ -44,15 +49,17 @@ export function renderMarkdown(report: Report, most = MOST_CHARACTERS): string {
     lastLookOf(report),
     `**${asText(report.last_line, 1000)}**`,
     under("Needs you", needsYou(report)),
-    under("Look at these", lookAt(report).map((text) => ({ text }))),
+    under("Look at these", lookLines(report).map((text) => ({ text }))),
+    under("Work that was taken out", allTakenOut(report)),
   ];
+  const legend = explainProofs(report).map(([words, meaning]) => `**${words}**: ${meaning}`).join(" ");
   const end = [
     facts(report, "task").map(([name, value]) => `- **${name}:** ${asText(value)}`).join("\n"),
     unfit.length > 0 && `Not committed: ${asText(describeLeftOut(unfit), 1000)}.`,
     report.task?.diff && `All of it: \`${report.task.diff}\``,
   ];
-  const room = most - [...start, ...end].join("\n\n").length - 100;
+  const room = most - [...start, legend, ...end].join("\n\n").length - 100;
   const whole = report.boxes.map((box) => boxLine(box, true)).join("\n");
   const boxes = whole.length <= room ? whole : fitted(report.boxes.map((box) => boxLine(box, false)), room);
-  return `${[...start, boxes && `### Boxes\n\n${boxes}`, "### In all", ...end].filter(Boolean).join("\n\n")}\n`;
+  return `${[...start, boxes && `### Boxes\n\n${boxes}`, legend, "### In all", ...end].filter(Boolean).join("\n\n")}\n`;
 }

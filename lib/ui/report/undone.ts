@@ -1,12 +1,12 @@
 import type { TakeBack } from "../../core/record/box_event.ts";
 import { restoreCommands } from "../../core/record/restore_commands.ts";
-import { type Box, boxId } from "../../core/tasks/box.ts";
+import { type Box, titleAndId } from "../../core/tasks/box.ts";
 import { listSome } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import { factTable } from "../terminal.ts";
-import { eachFile } from "./wording.ts";
+import { eachFile } from "./local.ts";
 
-const named = (boxes: Box[]): string => listSome(boxes.map((box) => `${boxId(box)} (${oneLine(box.description, 60)})`));
+const named = (boxes: Box[]): string => listSome(boxes.map(titleAndId));
 
 /** What `ralph undo` has done, what it has left, and how to get the work back. `branch` is for an undo away from the checkout. */
 export function renderUndone(

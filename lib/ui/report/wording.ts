@@ -1,21 +1,18 @@
 // What a report says, whichever form it is shown in.
 import { UNNOTICED } from "../../core/checks/failing_code.ts";
 import { gistOf } from "../../core/checks/failure_lines.ts";
-import { describeSetupChange } from "../../core/checks/git_setup.ts";
 import { sandboxDoubt } from "../../core/checks/refused_write.ts";
+import { WHOLE_TASK } from "../../core/loop/box_state.ts";
 import { countProofs, PROOF_WORDS, type Untested } from "../../core/loop/proof.ts";
-import type { TakenOut } from "../../core/record/box_event.ts";
-import { describeThings } from "../../core/record/kept.ts";
 import type { LaunchRecord } from "../../core/record/launches.ts";
-import { describeLeftOut, describeUsersCommitted } from "../../core/record/left_out.ts";
-import { agentWords, checkVerdict, jobWord } from "../../core/record/log_line.ts";
+import { agentWords, checkVerdict } from "../../core/record/log_line.ts";
 import type { Report } from "../../core/record/report.ts";
 import type { ReportBox } from "../../core/record/report_boxes.ts";
-import type { FileRestore } from "../../core/record/restore_commands.ts";
+import type { TaskTotals } from "../../core/record/task_report.ts";
+import { quoteTitle } from "../../core/tasks/box.ts";
 import { formatDuration } from "../../core/text/duration.ts";
 import { formatCost, formatCount, listSome, plural } from "../../core/text/format.ts";
 import { oneLine, shellQuote } from "../../core/text/plain_text.ts";
-import { TASK_FILE } from "../../store/paths.ts";
 import { spendingRows } from "./spending.ts";
 
 export type Row = [name: string, text: string];
@@ -45,7 +42,7 @@ export function effort(box: ReportBox, estimated = false): string {
   return [
     plural(attempts, "attempt"),
     formatDuration(seconds * 1000),
-    typeof cost_usd === "number" && formatCost(cost_usd, estimated),
+    typeof cost_usd === "number" && `${box.unpriced_launches ? "at least " : ""}${formatCost(cost_usd, estimated)}`,
     commits.length > 0
       ? `${commits.length > 1 ? "commits" : "commit"} ${listSome(commits, 3).replaceAll(",", "")}`
       : "not committed",
@@ -76,6 +73,12 @@ function costFact({ cost_usd, cost_estimated, tokens, unpriced_launches, agents 
   return `at least ${cost}; ${plural(unpriced_launches, "launch", "launches")} reported none`;
 }
 
+/** A launch that was killed may have spent more than it had told of. */
+export function taskCost({ cost_usd, cost_estimated, unpriced_launches, kills }: TaskTotals): string {
+  const isLowerBound = cost_usd !== null && Boolean(unpriced_launches || kills);
+  return `${isLowerBound ? "at least " : ""}${formatCost(cost_usd, cost_estimated)}`;
+}
+
 /** `scope` is whether the task's earlier runs count too. */
 export function facts(report: Report, scope: "run" | "task"): Row[] {
   const { tasks, task, boxes, iterations, rotations, rejected_claims, seconds, agents } = report;
@@ -93,12 +96,17 @@ export function facts(report: Report, scope: "run" | "task"): Row[] {
         "Work",
         `${plural(task.iterations, "iteration")} in ${formatDuration(task.seconds * 1000)}, over ${task.runs} runs`,
       ],
-      ["Cost", formatCost(task.cost_usd, task.cost_estimated)],
+      ["Cost", taskCost(task)],
       ["Last run", `${work}; cost ${costFact(report)}`],
     ]
     : undefined;
+  const ticked: Row[] = tasks.total > 0
+    ? [["Boxes", `${tasks.done} of ${tasks.total} ticked${proofs && `: ${proofs}`}`]]
+    : [];
+  if (report.since_run === "new_plan") return ticked;
+  const kills = scope === "task" ? task?.kills : 0;
   return [
-    ...tasks.total > 0 ? [["Boxes", `${tasks.done} of ${tasks.total} ticked${proofs && `: ${proofs}`}`] as Row] : [],
+    ...ticked,
     ...report.branch ? [["Branch", oneLine(report.branch)] as Row] : [],
     ["Check", checkFact(report)],
     ...report.sandbox === null ? [["Sandbox", "none, so the agent could write wherever you can"] as Row] : [],
@@ -107,148 +115,38 @@ export function facts(report: Report, scope: "run" | "task"): Row[] {
       : [],
     ...whole ?? [["Work", work], ["Cost", costFact(report)]],
     ...spendingRows(report),
+    ...kills ? [["Killed", `ralph was killed ${kills === 1 ? "once" : `${kills} times`}`] as Row] : [],
   ];
 }
-
-const FILES_RESTORED_ALONE = 10;
-
-export function needsYou({ parked = [], questions = [], yours = [], taken_out = [], task_file }: Report): Item[] {
-  const task = !task_file || task_file === TASK_FILE ? "" : ` --task ${shellQuote(task_file)}`;
-  return [
-    ...questions.map(({ id, text }, index) => ({
-      text: `${id} ${index < parked.length ? "is parked" : "asks"}: ${text}`,
-      command: `ralph answer ${shellQuote(id)} "..."`,
-    })),
-    ...yours.filter(({ id }) => !questions.some((question) => question.id === id)).map(({ id, text }) => ({
-      text: `${id} is yours: ${text}`,
-      command: `ralph task complete ${shellQuote(id)}${task}`,
-    })),
-    ...takenOut(taken_out),
-  ];
-}
-
-export const takenOut = (works: TakenOut[]): Item[] =>
-  works.flatMap(({ id, reason, files, command, restore }) => {
-    const text = reason === "parked"
-      ? `The uncommitted work on ${id} is set aside until it is tried again: ${listSome(files, 10)}. To restore:`
-      : `The work on ${id} broke the check, so ${listSome(files, 10)} went back. To restore:`;
-    return [{ text, command }, ...eachFile(restore)];
-  });
-
-/** The last one shown stands for those that are not. */
-export function eachFile(restore: FileRestore[]): Item[] {
-  if (restore.length < 2) return [];
-  const shown = restore.slice(0, FILES_RESTORED_ALONE);
-  const more = restore.length > shown.length ? ", and likewise any other" : "";
-  return shown.map(({ path, command }, index) => ({
-    text: `Only ${path}${index === shown.length - 1 ? more : ""}:`,
-    command,
-  }));
-}
-
-export const keptCopies = ({ kept = [] }: Report): Item[] =>
-  kept.map((copy) => ({
-    text: `A run changed or removed your ${describeThings(copy)}. To restore:`,
-    command: copy.command,
-  }));
 
 /** What the guards hold against the work, each kind under its name. */
-export function warnings({ dropped, weakened, accepted = [], jobs }: Report): [string, string[]][] {
-  const unfinished = jobs.filter(({ state }) => state !== "done" && state !== "skipped").map((
-    { id, title, state, branch, detail },
-  ) => `${id} (${title}) ${jobWord(state)}${detail ? `: ${detail}` : ""}${branch ? ` [branch ${branch}]` : ""}`);
-  const lists = { Dropped: dropped, Weakened: weakened, Accepted: accepted, Jobs: unfinished };
+export function warnings({ dropped, weakened, accepted = [] }: Report): [string, string[]][] {
+  const lists = { Dropped: dropped, Weakened: weakened, Accepted: accepted };
   return Object.entries(lists).filter(([, items]) => items.length > 0);
 }
 
-export const remarks = ({ boxes, test_changes = [], no_verify = [] }: Report): string[] => [
-  ...no_verify.length > 0
-    ? [`git's hooks were skipped with --no-verify, in iteration ${listSome(no_verify.map(String), 10)}`]
-    : [],
-  ...test_changes,
-  ...boxes.flatMap(({ id, remarks = [] }) => remarks.map((remark) => `${id}: ${remark}`)),
-];
+export const boxById = ({ boxes }: Report, id: string): ReportBox | undefined => boxes.find((box) => box.id === id);
+
+/** The box with this id, as a sentence names it. */
+export function titleById(report: Report, id: string): string {
+  const box = boxById(report, id);
+  return box ? quoteTitle(box) : id === WHOLE_TASK ? "The task" : id;
+}
+
+/** A report that release 0.2.0 saved has only the `id`. */
+export const commandId = ({ id = "", stable_id = id }: ReportBox): string => shellQuote(stable_id);
 
 export const untestedLines = (untested: Untested[] = []): string[] =>
-  untested.map(({ file, line, name }) => `${name} (${file}:${line})`);
-
-export const untestedCode = ({ boxes }: Report): string[] =>
-  boxes.flatMap(({ id, untested }) =>
-    untested?.length ? `${id}: no test runs ${listSome(untestedLines(untested), 8)}` : []
-  );
-
-function unwatchedCode({ boxes }: Report): string[] {
-  const alike = Map.groupBy(boxes.filter((box) => box.untested_unknown), (box) => box.untested_unknown);
-  return [...alike].map(([why, own]) =>
-    `It is not known what no test runs of ${listSome(own.flatMap(({ id }) => id ?? []), 12)}, since ${why}`
-  );
-}
-
-/** Nobody expects a test of a manual, a setting or a new layout. */
-const needsTests = ({ kind }: ReportBox): boolean => !kind || kind === "code" || kind === "tests";
-
-export const reviewAdvice = ({ boxes, reviews }: Report): string[] =>
-  !reviews && boxes.some((box) => box.proof === "checked" && needsTests(box))
-    ? ["With --review, a fresh agent would read the boxes that are only checked."]
-    : [];
-
-/** How things stand, which is no longer how the last run ended once the user has reopened a box. */
-export function asItStands(report: Report): Report {
-  const { status, tasks: { open, done, total } } = report;
-  if (status !== "completed" || open === 0) return report;
-  const last_line = `Reopened since the last run: ${plural(open, "box", "boxes")}. ${done} of ${total} done.`;
-  return { ...report, last_line, exit_code: null, next_step: "`ralph resume` has them done again." };
-}
-
-export function lookAt(report: Report): string[] {
-  const doubtful = report.boxes.filter((box) => box.attempts && box.proof && box.proof !== "proved" && needsTests(box));
-  const alike = Map.groupBy(doubtful, (box) => `${proofWords(box)}${box.evidence ? `: ${box.evidence}` : ""}`);
-  return [
-    ...warnings(report).flatMap(([name, items]) => items.map((item) => `${name}: ${item}`)),
-    ...remarks(report),
-    ...untestedCode(report),
-    ...unwatchedCode(report),
-    ...[...alike].map(([why, boxes]) =>
-      `${listSome(boxes.map(({ id }) => id!), 12)} ${boxes.length > 1 ? "are" : "is"} ${why}`
-    ),
-    ...reviewAdvice(report),
-  ];
-}
-
-/** The user's own files are no matter for a pull request. */
-export function localRows(report: Report): Row[] {
-  const { put_back = [], not_kept = [], left_out = [], push_held, git_changed, checkpoints } = report;
-  const { unclear = [], left_in_place = [], yours_committed = [], changed_in_checkout = [] } = report;
-  const left = left_in_place.map(({ id, files }) => `${listSome(files, 10)}, uncommitted and probably from ${id}`);
-  const { lock_files = [], branch } = report;
-  const installs = [...new Set(lock_files.map(({ command }) => `\`${command}\``))].join(" and ");
-  const rows = {
-    Checkout: changed_in_checkout.length > 0 && `a job changed your ${listSome(changed_in_checkout)}`,
-    Install: installs &&
-      `${listSome(lock_files.map(({ path }) => path))} changed, so run ${installs}${branch ? " after the merge" : ""}`,
-    "Put back": [...new Set(put_back.map((swept) => `your ${describeThings(swept)}`))].join("; "),
-    "No copy": listSome(not_kept.map(({ path, reason }) => `${path} (${reason})`)),
-    "Unclear": unclear.length > 0 && `${listSome(unclear, 10)} changed while an agent worked, and may be yours`,
-    "Left in": left.join("; "),
-    "Committed": yours_committed.map(describeUsersCommitted).join("; "),
-    "Disk": checkpoints &&
-      `checkpoints take ${formatCount(checkpoints.bytes / 2 ** 20)} MB. Once the task is done, and you need neither ` +
-        `undo nor the boxes' diffs, free that with: ${checkpoints.command}`,
-    "Left out": left_out.length > 0 && `ralph did not commit ${describeLeftOut(left_out)}`,
-    "Not pushed": push_held && `${push_held.reason}. To push all the same: ${push_held.command}`,
-    "Git": git_changed &&
-      `${describeSetupChange(git_changed)} changed while an agent worked. Look before you run git here.`,
-  };
-  return Object.entries(rows).flatMap(([name, text]) => text ? [[name, oneLine(text, 1000)]] : []);
-}
+  untested.map(({ file, line, name }) => `\`${name}\` (${file}:${line})`);
 
 /** One launch at a box, as its heading and then its lines. */
 export function tellLaunch(
-  { kind, iteration, model, ms, cost, commits, outcomes, summary }: LaunchRecord,
+  { kind, iteration, model, ms, cost, commits, outcomes, summary, isKilled }: LaunchRecord,
 ): [string, string[]] {
+  const time = !isKilled ? formatDuration(ms) : ms > 0 ? `killed after ${formatDuration(ms)}` : "killed";
   const facts = [
     model && oneLine(model),
-    formatDuration(ms),
+    time,
     cost !== null && formatCost(cost),
     ...commits.map((commit) => commit.slice(0, 7)),
   ];

@@ -12,10 +12,10 @@ const ITERATIONS = 500;
 export async function page(bench: Bench): Promise<Row[]> {
   const chromium = which("chromium") ?? assert.fail("This measure needs chromium on PATH.");
   const project = new Project(bench, { "RALPH_TASK.md": openBoxes(ITERATIONS) });
-  project.agent('printf "line %s of $start\\n" {1..100} > "file$start.txt"', tick(), COMMIT);
+  project.agent('printf "export const line%s = f($start);\\n" {1..100} > "file$start.js"', tick(), COMMIT);
   await project.run(0, ralphLoop(project, ITERATIONS));
   const written = await project.run(0, [bench.ralph, "report", "--html", "../page.html"]);
-  assert.equal(project.read("../page.html").match(/<details>/g)?.length, ITERATIONS);
+  assert.equal(project.read("../page.html").match(/<details class="box">/g)?.length, ITERATIONS);
   project.write({ "../blank.html": "" });
   const flags = [
     "--headless",

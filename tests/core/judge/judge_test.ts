@@ -280,7 +280,7 @@ const GROUNDS: [string, Partial<Candidate>, World, object][] = [
 for (const [name, facts, world, expected] of GROUNDS) {
   Deno.test(`grounds: ${name}`, async () => {
     const { verdict } = await verdictOn(facts, world);
-    const { kind: _kind, ...grounds } = verdict.is === "stands" && verdict.grounds.get("a") || {};
+    const { kind: _kind, linesChanged: _lines, ...grounds } = verdict.is === "stands" && verdict.grounds.get("a") || {};
     assert.deepEqual(grounds, expected);
   });
 }
