@@ -79,7 +79,7 @@ for (const [when, [first, second]] of Object.entries(ORDERS)) {
   scenario(`a test file that goes ${when} a source file is only something to look at`, async (project) => {
     setUp(project, "Tidy up");
     project.claude([first, tick(), commit], [second, tick(), commit]);
-    assert.match((await project.ralph(0)).stdout, /Look at .*sum\.test\.js was deleted/);
+    assert.match((await project.ralph(0)).stdout, /Look at [^]*sum\.test\.js was deleted/);
     assert.deepEqual((await project.report()).weakened, []);
   });
 }

@@ -141,5 +141,5 @@ scenario("a start that finishes an undo leaves a file that the user has restored
   boxAgent(project, { a: [[blocked("no")]] });
   const { stdout } = await project.ralph("needs_person");
   assert.equal(project.exists("a.txt"), true);
-  assert.match(stdout, /the undo of a, which was cut short, is finished\. To restore: git diff-tree/);
+  assert.match(stdout, /the undo of "Build a", which was cut short, is finished\. To restore: git diff-tree/);
 });
