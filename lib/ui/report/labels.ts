@@ -1,6 +1,7 @@
 import { type Proof, PROOF_WORDS } from "../../core/loop/proof.ts";
 import type { Report } from "../../core/record/report.ts";
 import type { ReportBox } from "../../core/record/report_boxes.ts";
+import { isTickedByHand } from "./wording.ts";
 
 /** How a box stands: by its proof where an agent has ticked it. */
 export type Label = Proof | "ticked" | "parked" | "yours" | "open" | "skipped";
@@ -21,10 +22,11 @@ export const MEANINGS: Record<Label, string> = {
 
 export const labelWords = (label: Label): string => label in PROOF_WORDS ? PROOF_WORDS[label as Proof] : label;
 
-export function labelOf({ id = "", status, proof, attempts }: ReportBox, { parked = [], yours = [] }: Report): Label {
+export function labelOf(box: ReportBox, { parked = [], yours = [] }: Report): Label {
+  const { id = "", status, proof } = box;
   if (status === "skipped") return "skipped";
-  if (status === "completed") return !proof || (proof === "claimed" && !attempts) ? "ticked" : proof;
-  return parked.includes(id) ? "parked" : yours.some((box) => box.id === id) ? "yours" : "open";
+  if (status === "completed") return !proof || isTickedByHand(box) ? "ticked" : proof;
+  return parked.includes(id) ? "parked" : yours.some((own) => own.id === id) ? "yours" : "open";
 }
 
 /** The labels that a report's boxes have, each with how many have it. */

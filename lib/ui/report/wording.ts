@@ -32,12 +32,15 @@ export function credit({ iteration, commit }: ReportBox): string {
     : `iteration ${iteration}, ${commit ? `commit ${commit.slice(0, 7)}` : "not committed"}`;
 }
 
-export const proofWords = ({ proof }: ReportBox): string => proof ? PROOF_WORDS[proof] : "";
+/** No agent has worked on the box, so nobody has claimed anything. */
+export const isTickedByHand = ({ proof, attempts }: ReportBox): boolean => proof === "claimed" && !attempts;
+
+export const proofWords = (box: ReportBox): string => box.proof && !isTickedByHand(box) ? PROOF_WORDS[box.proof] : "";
 
 /** What the box has taken over all runs. */
 export function effort(box: ReportBox, estimated = false): string {
   const { attempts, seconds = 0, cost_usd, status } = box;
-  if (!attempts) return credit(box) || (status === "completed" ? "ticked before" : "");
+  if (!attempts) return credit(box) || (status === "completed" ? "ticked by hand, or before ralph began" : "");
   const commits = commitsOf(box).map((commit) => commit.slice(0, 7));
   return [
     plural(attempts, "attempt"),
