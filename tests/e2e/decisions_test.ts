@@ -13,7 +13,7 @@ for (const [place, args] of PLACES) {
     boxAgent(project);
     const { stdout } = await project.ralph("needs_person", args);
     assert.deepEqual(given(project), ["free"]);
-    assert.match(stdout, /ralph answer may TEXT/);
+    assert.match(stdout, /ralph answer may "\.\.\."/);
     assert.deepEqual((await project.status()).questions, [{ id: "may", text: "May old() go?" }]);
     assert.doesNotMatch((await project.ralph(0, ["report"])).stdout, /task complete/);
 

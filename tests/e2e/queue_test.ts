@@ -25,7 +25,7 @@ scenario("each plan gets a branch from the same base, and one that stops holds u
     const { stdout } = await project.ralph(0, [command]);
     assert.match(
       stdout,
-      /needs you +a\.md[^]*ralph answer one TEXT --task a\.md[^]*done +b\.md[^]*report --run \d/,
+      /needs you +a\.md[^]*ralph answer one "\.\.\." --task a\.md[^]*done +b\.md[^]*report --run \d/,
       command,
     );
   }

@@ -3,7 +3,17 @@ import { basename } from "node:path";
 import { WHOLE_TASK } from "../../core/loop/box_state.ts";
 import { type Emit, notice } from "../../core/record/run_event.ts";
 import { isBoxEvent } from "../../core/record/record_state.ts";
-import { type Box, findBox, isOpen, isTicked, keysOf, namesOfBox, quoteTitle, stableId } from "../../core/tasks/box.ts";
+import {
+  type Box,
+  boxId,
+  findBox,
+  isOpen,
+  isTicked,
+  keysOf,
+  namesOfBox,
+  quoteTitle,
+  stableId,
+} from "../../core/tasks/box.ts";
 import { familyOf } from "../../core/tasks/box_tree.ts";
 import { namedBox, type PlanEdit } from "../../core/tasks/plan_edit.ts";
 import { formatCount, listSome } from "../../core/text/format.ts";

@@ -31,7 +31,7 @@ const taskFlag = ({ task_file }: QueueItem): string => `--task ${shellQuote(oneL
 
 export function howToAnswer(item: QueueItem, id: string): string {
   if (item.issue_url) return `reply on ${oneLine(item.issue_url)}`;
-  return `ralph answer ${shellQuote(oneLine(id))} TEXT ${taskFlag(item)}`;
+  return `ralph answer ${shellQuote(oneLine(id))} "..." ${taskFlag(item)}`;
 }
 
 export const howToTick = (item: QueueItem, id: string): string =>

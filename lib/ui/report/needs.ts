@@ -31,7 +31,13 @@ export function needsOf(report: Report): Need[] {
     if (texts.length === 0) return { id, box, kind: "yours", texts, command: `ralph task complete ${name}${taskFlag}` };
     // A question of the plan's is its box's title, and is not said twice.
     const beyondTitle = texts.filter((text) => text !== box?.description);
-    return { id, box, kind: parked.includes(id) ? "parked" : "asks", texts: beyondTitle, command: `ralph answer ${name} "..."` };
+    return {
+      id,
+      box,
+      kind: parked.includes(id) ? "parked" : "asks",
+      texts: beyondTitle,
+      command: `ralph answer ${name} "..."`,
+    };
   });
 }
 
@@ -40,9 +46,11 @@ const VERBS = { parked: "is parked", asks: "asks", yours: "is yours" };
 /** The needs, as one sentence each. */
 export const needsYou = (report: Report): Item[] =>
   needsOf(report).map(({ id, box, kind, texts, command }) => ({
-    text: box && kind === "asks" && texts.length === 0 ? box.description : `${box ? quoteTitle(box) : titleById(report, id)} ${VERBS[kind]}${
-      texts.length > 0 ? `: ${texts.join(" ")}` : "."
-    }`,
+    text: box && kind === "asks" && texts.length === 0
+      ? box.description
+      : `${box ? quoteTitle(box) : titleById(report, id)} ${VERBS[kind]}${
+        texts.length > 0 ? `: ${texts.join(" ")}` : "."
+      }`,
     command,
   }));
 
