@@ -2,6 +2,7 @@ import { join, resolve } from "node:path";
 import process from "node:process";
 import type { Waiting } from "../core/loop/box_state.ts";
 import { asksOf, isUnderWay, queueSchema, type QueueStatus } from "../core/record/queue_status.ts";
+import { type Box, boxId, stableId } from "../core/tasks/box.ts";
 import { UserError } from "../core/user_error.ts";
 import { isFile, remove, writeAtomic } from "../system/files.ts";
 import { acquireLock, type LockHolder, lockHolder, releaseLock } from "../system/lock.ts";
@@ -21,12 +22,13 @@ export function readQueue(dir: string): QueueStatus | undefined {
 }
 
 /** After the user has answered or ticked a box, an item asks only for what is left. */
-export function updateAsks(dir: string, taskFile: string, { questions, yours }: Waiting): void {
+export function updateAsks(dir: string, taskFile: string, waiting: Waiting, boxes: Box[]): void {
   const queue = queueFile(dir).read();
   const item = queue?.items.find(({ task_file }) => resolve(dir, task_file) === taskFile);
   if (!queue || !item) return;
-  Object.assign(item, asksOf(questions, yours));
-  if (item.state === "needs_you" && questions.length + yours.length === 0) item.state = "waiting";
+  const stableIds = new Map(boxes.map((box) => [boxId(box), stableId(box)]));
+  Object.assign(item, asksOf(waiting, (id) => stableIds.get(id)));
+  if (item.state === "needs_you" && item.questions.length + item.yours.length === 0) item.state = "waiting";
   queueFile(dir).write(queue);
 }
 

@@ -53,7 +53,7 @@ function updateQuestions(workspace: OpenTask): void {
 export function updateRecords(workspace: OpenTask): void {
   updateQuestions(workspace);
   const { boxes, spec: { project: { dir }, taskFile } } = workspace;
-  if (taskFile) updateAsks(dir, taskFile, maskAll(waitingOn(boxes, workspace.record.boxes)));
+  if (taskFile) updateAsks(dir, taskFile, maskAll(waitingOn(boxes, workspace.record.boxes)), boxes);
   const loop = readLoops(dir).find((loop) => loop.status === "completed" && taskFileOf(dir, loop) === taskFile);
   if (loop && boxes.some(isOpen)) saveLoop(dir, { ...loop, status: "paused", completedAt: undefined });
 }

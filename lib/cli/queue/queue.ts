@@ -108,7 +108,7 @@ export class Queue {
   noteEnd(item: QueueItem, { stop: end, report }: RunEnd): void {
     const known = { run_id: report.run_id, pr_url: report.pr_url ?? item.pr_url };
     if (isDone(end)) return this.update(item, { ...known, ...this.afterWork(known.pr_url) });
-    const { questions, yours } = asksOf(report.questions, report.yours);
+    const { questions, yours } = asksOf(report, (id) => report.boxes.find((box) => box.id === id)?.stable_id);
     const needsYou = end.reason === "needs_person" && questions.length + yours.length > 0;
     const advice = report.push_held ? ` To push it: ${report.push_held.command}` : "";
     const detail = (needsYou ? "" : stopLine(end)) + advice;

@@ -49,14 +49,15 @@ export const newItem = (known: Pick<QueueItem, "name" | "task_file" | "branch"> 
   ...known,
 });
 
-/** What an item wants of people, from its plan's questions and its boxes for a person. */
-export const asksOf = (
-  questions: Question[] = [],
-  forPerson: Question[] = [],
-): Pick<QueueItem, "questions" | "yours"> => ({
-  questions,
-  yours: forPerson.filter((box) => !questions.some(({ id, text }) => id === box.id && text === box.text)),
-});
+/** What an item wants of people. Its ids go into commands, so `stableIdOf` turns them into those that survive edits. */
+export function asksOf(
+  { questions = [], yours = [] }: { questions?: Question[]; yours?: Question[] },
+  stableIdOf: (id: string) => string | undefined,
+): Pick<QueueItem, "questions" | "yours"> {
+  const withStableId = (ask: Question): Question => ({ ...ask, id: stableIdOf(ask.id) ?? ask.id });
+  const isQuestion = (box: Question): boolean => questions.some(({ id, text }) => id === box.id && text === box.text);
+  return { questions: questions.map(withStableId), yours: yours.filter((box) => !isQuestion(box)).map(withStableId) };
+}
 
 export const isUnderWay = ({ state }: QueueItem): boolean => ["planning", "working", "following"].includes(state);
 

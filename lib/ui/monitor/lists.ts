@@ -1,6 +1,6 @@
 import { jobWord } from "../../core/record/log_line.ts";
 import type { JobStatus } from "../../core/record/status.ts";
-import { type Box, boxId } from "../../core/tasks/box.ts";
+import { type Box, boxId, findBox, quoteTitle } from "../../core/tasks/box.ts";
 import { openBoxes, selectBoxes } from "../../core/tasks/select_box.ts";
 import { formatCost, formatThousands } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
@@ -49,10 +49,14 @@ function queueList({ queue }: Snapshot): List {
   return { name: "Queue", length: items.length, anchor: currentItem(items), row };
 }
 
-function questionList({ status: { questions } }: Snapshot): List {
-  const row = (
-    index: number,
-  ): Line => [[`${oneLine(questions[index].id)} `, "yellow"], [oneLine(questions[index].text, 600)]];
+function questionList({ boxes, status: { questions } }: Snapshot): List {
+  const row = (index: number): Line => {
+    const { id, text } = questions[index];
+    const box = findBox(boxes, id);
+    // A box for a person is its own question.
+    const name = box && box.id === undefined && box.description !== text ? quoteTitle(box) : oneLine(id);
+    return [[`${name} `, "yellow"], [oneLine(text, 600)]];
+  };
   return { name: "Questions", length: questions.length, anchor: 0, row };
 }
 
