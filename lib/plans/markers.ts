@@ -1,7 +1,7 @@
 // What agents are told of the markers that core/stream/claims.ts reads.
 
 const BLOCKED = "put `<ralph>BLOCKED: the reason</ralph>`";
-const ON_ITS_OWN_LINE = "on a line of its own, without the backticks";
+const ON_ITS_OWN_LINE = "in your reply, on a line of its own, without the backticks";
 const GUTTER_RULE =
   "- If you keep failing in the same way and have no new idea, put `<ralph>GUTTER</ralph>` there instead.";
 

@@ -11,7 +11,8 @@ export function fill(template: string, values: Record<string, string>): string {
 
 const BOX_RULES = [
   BOX_MARKERS,
-  "- Keep the `<!-- -->` comments on boxes, and leave a box that is marked `human` to the user. A box's own `check` must pass.",
+  "- Keep the `<!-- -->` comments on boxes. `check` is a command that must pass too, `changes-tests` lets its box change " +
+  "or remove old tests, and `human` leaves its box to the user.",
 ];
 
 /** The closing lines of every prompt: how to tick, claim and give up. `taskFile` is the path as the agent sees it. */
@@ -36,7 +37,9 @@ export function commitStep(ownFiles: string[]): string {
   const names = new Intl.ListFormat("en-GB").format(ownFiles.map((path) => `\`${path}\``));
   return "Commit your work, with a message in the style of the repository's own, and let git's hooks run. Stage your " +
     "files by name, never with `git add -A`: others may be working here. Of ralph's files, " +
-    (names ? `stage only ${names}, where \`git status\` shows them.` : "stage none: ralph commits your report itself.");
+    (names
+      ? `stage only ${names}, where \`git status -uall\` shows them.`
+      : "stage none: ralph commits your report itself.");
 }
 
 export const CLOSING_WORDS_STEP =

@@ -30,8 +30,8 @@ function order({ boxes, given, isHeld }: PlanState, notes: string): string {
   const cite = ({ line, description }: Box): string =>
     `(line ${line}): ${oneLine(description, given.length > 1 ? 60 : 300)}`;
   if (isHeld) {
-    return "Your only job is to make the check pass again, and keep the work. It passed until this box was done, " +
-      `whose tick is held until then ${cite(given[0])}`;
+    return "Your only job is to make the check pass again, without taking away the work of the box that broke it. " +
+      `ralph has unticked that box, and ticks it again once the check passes. It is this one ${cite(given[0])}`;
   }
   if (given.length === 1) {
     return `Do this one box, with all that is nested in it, and end the iteration ${cite(given[0])}`;
