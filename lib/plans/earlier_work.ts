@@ -47,7 +47,8 @@ export async function ownCommits(dir: string, { given, record, storyOf }: PlanSt
 }
 
 /** The finished boxes that the given ones need, or that their parents or parts do. A final box needs them all. */
-export async function neededWork(dir: string, { given, storyOf }: PlanState, boxes: Box[]): Promise<DoneWork[]> {
+export async function neededWork(dir: string, now: PlanState, boxes: Box[]): Promise<DoneWork[]> {
+  const { given, record, storyOf } = now;
   const needs = given.flatMap((box) => familyOf(box, boxes)).flatMap(({ needs = [] }) => needs);
   const isFinal = given.some(({ final }) => final);
   const isNeeded = ({ id = "", depth }: Box): boolean => isFinal ? depth === 0 : needs.includes(id);
@@ -55,7 +56,8 @@ export async function neededWork(dir: string, { given, storyOf }: PlanState, box
   const works: DoneWork[] = [];
   for (const box of needed.slice(-MOST_NEEDED)) {
     const story = storyOf(box);
-    works.push({ box, words: wordsOf(story), commits: await commitsOf(dir, story) });
+    const asked = stateOf(record.boxes, box).questions.map((question) => `Asked, with no answer yet: ${question}`);
+    works.push({ box, words: [wordsOf(story), ...asked].join(" "), commits: await commitsOf(dir, story) });
   }
   return works;
 }

@@ -111,6 +111,16 @@ scenario(
   },
 );
 
+scenario("what a box has asked reaches the boxes that need it, and the last look", async (project) => {
+  project.task("true", ...withIds("a", "b needs: a", "c", "look final"));
+  boxAgent(project, { a: [[...finishBox, say("Dates parse.\n<ralph>QUESTION: I assumed UTC. Right?</ralph>")]] });
+  await project.ralph(0);
+  const asked = /It said: Dates parse\. Asked, with no answer yet: I assumed UTC\. Right\?/;
+  assert.match(promptsFor(project, "b")[0], asked);
+  assert.match(promptsFor(project, "look")[0], asked);
+  assert.doesNotMatch(promptsFor(project, "c")[0], /UTC/);
+});
+
 scenario("an agent that ran out of context is followed by one that carries on, with its note", async (project) => {
   project.commit({ ".ralph/progress.md": "An earlier task's note.\n" });
   project.task(undefined, ...withIds("a", "b"));
