@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { errorEntry } from "../core/record/log_line.ts";
 import type { Origin, RunEvent } from "../core/record/run_event.ts";
 import type { Status } from "../core/record/status.ts";
-import { isBoxEvent } from "../core/record/record_state.ts";
+import { isBoxEvent } from "../core/record/fold.ts";
 import { healthMark } from "../core/stream/context_meter.ts";
 import { formatClock, isoTime } from "../core/text/format.ts";
 import { CappedLog } from "../system/capped_log.ts";

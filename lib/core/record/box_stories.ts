@@ -4,7 +4,7 @@ import type { Box, BoxKey } from "../tasks/box.ts";
 import { carryKeys } from "../tasks/box_changes.ts";
 import { launchesOf, type LaunchRecord } from "./launches.ts";
 import type { JournalEntry } from "./run_event.ts";
-import { foldRecord } from "./record_state.ts";
+import { foldRecord } from "./fold.ts";
 
 /** What has happened to one box over all of a task's runs. */
 export interface BoxStory {

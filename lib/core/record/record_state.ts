@@ -1,12 +1,11 @@
-// The state of every box is a fold over the task's record. Nothing else holds any of it.
+// What a task's record comes to, and how each event about a box changes that.
 import { type BoxAttempt, type BoxState, newBoxState, type Parking } from "../loop/box_state.ts";
 import type { Span } from "../loop/proof.ts";
-import { isDone } from "../loop/stop.ts";
 import { type BoxKey, keysOf } from "../tasks/box.ts";
 import { listSome } from "../text/format.ts";
 import { oneLine } from "../text/plain_text.ts";
 import type { Beginning, Blame, BoxEvent, Landing, OpenSpan, TakeBack } from "./box_event.ts";
-import type { JournalEntry, RunEvent } from "./run_event.ts";
+import type { RunEvent } from "./run_event.ts";
 
 const ATTEMPTS_KEPT = 3;
 const QUESTIONS_KEPT = 10;
@@ -41,7 +40,9 @@ export interface RecordState {
 }
 
 type EventOf<Type, Event = RunEvent> = Event extends { type: infer Own } ? Type extends Own ? Event : never : never;
-type Moves<Type extends RunEvent["type"]> = { [One in Type]: (record: RecordState, event: EventOf<One>) => void };
+export type Moves<Type extends RunEvent["type"]> = {
+  [One in Type]: (record: RecordState, event: EventOf<One>) => void;
+};
 
 function boxOf({ boxes }: RecordState, key: BoxKey): BoxState {
   const state = boxes.get(key) ?? newBoxState();
@@ -62,7 +63,7 @@ function addAttempt(box: BoxState, attempt: BoxAttempt): void {
   box.attempts = [...box.attempts, attempt].slice(-ATTEMPTS_KEPT);
 }
 
-function liftBlame(record: RecordState): void {
+export function liftBlame(record: RecordState): void {
   if (!record.blame) return;
   record.blame = undefined;
   for (const box of record.boxes.values()) if (box.stage.is === "held") box.stage = { is: "open" };
@@ -105,7 +106,7 @@ function noteSetAside(record: RecordState, { named: [{ key }], spans, ref }: Tak
   if (ref) record.spans.push({ iteration, from: ref, to: `${ref}^`, onEvidence: "all", boxes: [key] });
 }
 
-const BOX_MOVES: Moves<BoxEvent["type"]> = {
+export const BOX_MOVES: Moves<BoxEvent["type"]> = {
   work_began(record, { beginning, isBlamed }) {
     record.beginning = beginning;
     // A taking back that no start could finish must not undo the work that begins now.
@@ -274,55 +275,3 @@ const BOX_MOVES: Moves<BoxEvent["type"]> = {
     record.closingWords ??= closingWords;
   },
 };
-
-/** The events of a run as a whole that bear on its boxes too. */
-const RUN_MOVES: Moves<"run_started" | "iteration_finished" | "run_finished"> = {
-  /** A new run tries each box again. */
-  run_started(record, { afterCrash }) {
-    record.hasRun = true;
-    if (afterCrash) return;
-    // The user may now want the agents to make those files pass.
-    if (!record.blame) record.judgedWithout = {};
-    record.parkedInARow = [];
-    for (const box of record.boxes.values()) {
-      if (box.stage.is === "parked") {
-        box.stage = { is: "open" };
-        box.wasParked = true;
-      }
-      box.hasNewAnswer = false;
-      box.isPostponed = false;
-      box.iterationsWithoutTick = 0;
-    }
-  },
-  iteration_finished(record, { advanced }) {
-    if (advanced) record.parkedInARow = [];
-  },
-  run_finished(record, { stop }) {
-    if (!isDone(stop)) return;
-    record.beginning = undefined;
-    record.spans = [];
-    liftBlame(record);
-  },
-};
-
-const MOVES = { ...BOX_MOVES, ...RUN_MOVES } as Partial<Record<string, (record: RecordState, event: RunEvent) => void>>;
-
-export const isBoxEvent = (event: RunEvent): event is BoxEvent => event.type in BOX_MOVES;
-
-/** Folds one event into the state, in place: a long task has tens of thousands. */
-export function applyEvent(record: RecordState, event: RunEvent): RecordState {
-  MOVES[event.type]?.(record, event);
-  return record;
-}
-
-/** Format 1 wrote only `judged` and `undone` in full. The rest of what it knew comes as `carried_over`. */
-const isWhole = ({ format, type }: JournalEntry): boolean => format !== 1 || type === "judged" || type === "undone";
-
-export const foldRecord = (entries: readonly JournalEntry[]): RecordState =>
-  entries.filter(isWhole).reduce(applyEvent, {
-    boxes: new Map(),
-    spans: [],
-    judgedWithout: {},
-    parkedInARow: [],
-    carriedOver: [],
-  });

@@ -1,5 +1,6 @@
 import { freshCounters } from "../../core/loop/counters.ts";
-import { decide, SIDE_RULES } from "../../core/loop/decide.ts";
+import { decide } from "../../core/loop/decide.ts";
+import { SIDE_RULES } from "../../core/loop/rules.ts";
 import type { Stop } from "../../core/loop/stop.ts";
 import type { Run } from "../run/run.ts";
 import { RECORDED } from "../verifiers/tampering.ts";

@@ -1,6 +1,6 @@
 import { relative } from "node:path";
 import process from "node:process";
-import { isDone, type Stop, stop } from "../../core/loop/stop.ts";
+import { type Stop, stop } from "../../core/loop/stop.ts";
 import type { Kept } from "../../core/record/kept.ts";
 import { runHeading } from "../../core/record/log_line.ts";
 import type { Report } from "../../core/record/report.ts";
@@ -14,20 +14,16 @@ import type { Asked } from "../../store/inbox.ts";
 import { AT_ROOT } from "../../store/paths.ts";
 import type { Project } from "../../store/project.ts";
 import { mayWriteRootStatus } from "../../store/recorder.ts";
-import { saveReport } from "../../store/reports.ts";
-import { restoreRunLock, withRunLock } from "../../store/run_lock.ts";
+import { restoreRunLock } from "../../store/run_lock.ts";
 import { checkMayWrite, confining, Sandbox } from "../../store/sandbox.ts";
 import { SessionStore } from "../../store/session_store.ts";
 import { taskTitleOf } from "../../store/task_file.ts";
 import { pruneRecords, unreportedCopies } from "../../store/task_records.ts";
-import { holdAwake } from "../../system/awake.ts";
 import { systemClock } from "../../system/clock.ts";
 import { StoppedError, stopProgramsWhen } from "../../system/deadline.ts";
 import { processStart } from "../../system/process_table.ts";
-import { maskAll } from "../../system/secrets.ts";
-import { measureCheckpoints } from "../checkpoint/checkpoint_refs.ts";
 import { Copies } from "../copy/copies.ts";
-import { finishLastRun, openCheckout } from "../place/after_crash.ts";
+import { openCheckout } from "../place/after_crash.ts";
 import { agentsEnd } from "../workspace/agents_time.ts";
 import type { WorkspaceSpec } from "../workspace/spec.ts";
 import { unfinishedTasks } from "../workspace/task_state.ts";
@@ -36,9 +32,7 @@ import { AgentPool } from "./agent_pool.ts";
 import { askingOnce, type AskToWait, decideToWait } from "./ask_to_wait.ts";
 import { Budget, timeLimit } from "./budget.ts";
 import { CheckTurns } from "./check_turns.ts";
-import { watchingFolder } from "./folder_watch.ts";
 import { Gate } from "./gate.ts";
-import { notifying } from "./notify.ts";
 import { Requests } from "./requests.ts";
 import { type Listener, RunEvents } from "./run_events.ts";
 import { UsageCap, type UsageHold } from "./usage_cap.ts";
@@ -116,7 +110,7 @@ export function errorStop(error: unknown): Stop {
   return stop("error", messageOf(error), { advice: "This looks like a fault in ralph. Please report it." });
 }
 
-async function openRun(spec: RunSpec, world: World, listener: Listener): Promise<Run> {
+export async function openRun(spec: RunSpec, world: World, listener: Listener): Promise<Run> {
   const { project, project: { dir }, config: { settings }, title, atRoot } = spec;
   const aborter = new AbortController();
   const abort = (reason: Stop): void => aborter.abort(reason);
@@ -256,57 +250,4 @@ export async function restoreState({ spec, events, counters, sessions }: Run): P
   events.recorder.restore();
   counters.restore();
   sessions.restore();
-}
-
-/** A run that has been told to stop may get no answer from git, and its report must still be written. */
-async function tellCheckpointsSize({ spec: { project: { repo, privateDir } }, emit }: Run): Promise<void> {
-  const size = repo && await measureCheckpoints({ repo, privateDir }).catch(() => undefined);
-  if (size) emit({ type: "checkpoints_size", ...size });
-}
-
-/** Saves what outlasts the run. A failure here must not hide why the run ended. */
-function saveEnd({ sessions, workspace, requests, emit, spec }: Run, end: Stop, report: Report): void {
-  try {
-    if (isDone(end) || end.reason === "interrupted" || end.reason === "stagnation_detected") {
-      sessions.reset(end.reason);
-    }
-    requests.keepSteering();
-    for (const { text } of isDone(end) ? requests.withdrawSteering() : []) {
-      emit(notice("warn", "STEER", `not delivered, since the work is done: ${text}`));
-    }
-    workspace.close(isDone(end));
-    saveReport(spec.project.dir, report);
-  } catch (error) {
-    if (end.reason !== "error") emit(notice("warn", "STATE", messageOf(error)));
-  }
-}
-
-/** The frame round any work: the lock, the shared state and the record. Whatever `body` does, the run gets an end. */
-export function withRun(
-  spec: RunSpec,
-  world: World,
-  listener: Listener,
-  body: (run: Run) => Promise<Stop>,
-): Promise<RunEnd> {
-  const allowSleep = holdAwake();
-  return withRunLock(spec.project, async () => {
-    const run = await openRun(spec, world, listener);
-    const notifyEnd = notifying(spec.config.settings.notify, spec.project.dir, run.events);
-    const work = finishLastRun(run.workspace, run.counters.iteration, run.emit).then(() => body(run));
-    const end = maskAll(run.requests.explain(await watchingFolder(work.catch(errorStop), run.abort)));
-    run.requests.close();
-    run.copies.close();
-    run.events.recorder.restore();
-    await tellCheckpointsSize(run);
-    const report = run.events.report(end, run.workspace.boxes);
-    saveEnd(run, end, report);
-    run.emit({ type: "run_finished", stop: end });
-    run.events.recorder.flush();
-    await notifyEnd(end);
-    run.events.recorder.close();
-    return { stop: end, report };
-  }).finally(() => {
-    stopProgramsWhen(undefined);
-    allowSleep();
-  });
 }

@@ -4,7 +4,7 @@ import { logLine } from "../../core/record/log_line.ts";
 import { buildReport, type Report } from "../../core/record/report.ts";
 import type { Emit, JournalEntry, Origin, RunEvent } from "../../core/record/run_event.ts";
 import { notStarted, type Status } from "../../core/record/status.ts";
-import { isBoxEvent } from "../../core/record/record_state.ts";
+import { isBoxEvent } from "../../core/record/fold.ts";
 import { journalCost } from "../../core/record/totals.ts";
 import { updateStatus } from "../../core/record/update_status.ts";
 import type { Box } from "../../core/tasks/box.ts";

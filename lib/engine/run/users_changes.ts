@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import { basename } from "node:path";
 import { WHOLE_TASK } from "../../core/loop/box_state.ts";
 import { type Emit, notice } from "../../core/record/run_event.ts";
-import { isBoxEvent } from "../../core/record/record_state.ts";
+import { isBoxEvent } from "../../core/record/fold.ts";
 import {
   type Box,
   boxId,

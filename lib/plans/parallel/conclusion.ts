@@ -1,6 +1,6 @@
 import { UNNOTICED } from "../../core/checks/failing_code.ts";
 import { proofsOf } from "../../core/loop/box_state.ts";
-import { droppedStop, weakenedStop } from "../../core/loop/decide.ts";
+import { droppedStop, weakenedStop } from "../../core/loop/rules.ts";
 import { success } from "../../core/loop/done.ts";
 import { blocking, itemsOf } from "../../core/loop/finding.ts";
 import { ORDINARY } from "../../core/loop/policy.ts";

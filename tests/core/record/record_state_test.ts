@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { stop } from "../../../lib/core/loop/stop.ts";
-import { foldRecord } from "../../../lib/core/record/record_state.ts";
+import { foldRecord } from "../../../lib/core/record/fold.ts";
 
 const A = { key: "a", line: 1, depth: 0, status: "completed", description: "Build a" };
 const SPAN = { iteration: 1, from: "old", to: "new" };
