@@ -11,6 +11,7 @@ import fs from "node:fs";
 import { basename, join, resolve } from "node:path";
 import process from "node:process";
 import { parseArgs } from "node:util";
+import { indent, lastLines } from "../lib/core/text/plain_text.ts";
 import { readText, remove } from "../lib/system/files.ts";
 import { Project } from "./bench/project.ts";
 import { openBench } from "./bench/set_up.ts";
@@ -34,7 +35,8 @@ const sum = (numbers: number[]): number => numbers.reduce((a, b) => a + b, 0);
 
 function cloneOf(source: string): Project {
   const project = new Project(bench, {});
-  project.git("fetch", "-q", resolve(source), options.until);
+  const until = project.git("-C", resolve(source), "rev-parse", options.until).trim();
+  project.git("fetch", "-q", resolve(source), until);
   for (const folder of options.ignored) {
     fs.cpSync(folder, project.path(basename(folder)), { recursive: true, verbatimSymlinks: true });
   }
@@ -56,6 +58,7 @@ function tell(commits: Commit[], { report, runs }: Night): void {
   for (const row of rows) {
     const { proof, evidence, remarks = [], untested = [] } = row.box;
     console.log(`${idOf(row)} ${row.isProvable ? "provable" : "-"} ${proof} (${evidence}) ${row.subject}`);
+    if (row.isProvable && row.box.trial_output) console.log(indent(lastLines(row.box.trial_output, 12)));
     for (const { file, line, name } of untested) console.log(`  untested ${file}:${line} ${name}`);
     for (const remark of remarks) console.log(`  remark ${remark}`);
   }
