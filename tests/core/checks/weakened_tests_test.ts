@@ -103,6 +103,10 @@ Deno.test("names both of two skipped tests", () => {
   ]);
 });
 
+Deno.test("the import of node:test is no test", () => {
+  assert.deepEqual(readTests("a.test.js", 'const test = require("node:test"); test("one", f)').tests, ["one"]);
+});
+
 Deno.test("reports a deleted test file, also when an unrelated one appears", () => {
   assert.deepEqual(findings({ "a.test.js": SUITE }, { "b.test.js": "it('other', f)" }), [
     'a.test.js was deleted, with the tests "adds", "divides", "rounds".',
