@@ -1,5 +1,6 @@
 import { splitInlineTests } from "../syntax/inline_tests.ts";
 import { spell, type Token, tokensIn } from "../syntax/tokens.ts";
+import { namesDependencies } from "./file_roles.ts";
 import { isSourceFile, isTestFile } from "./test_files.ts";
 
 /** One file of a box's change. A side is missing where the file is, and is `UNREAD_TEXT` where it is not text. */
@@ -29,10 +30,11 @@ const ROLES: [Role, (path: string) => boolean][] = [
     ),
   ],
   ["test", (path) => isTestFile(path) && !isSourceFile(path)],
+  ["dependencies", namesDependencies],
   [
     "dependencies",
     matching(
-      /(?:^|\/)(?:[^/]*(?:\.lockb?|-lock\.(?:json|yaml)|\.gemspec)|npm-shrinkwrap\.json|go\.(?:mod|sum)|Cargo\.toml|Gemfile|Pipfile|composer\.json|requirements[^/]*\.txt|pom\.xml|build\.gradle(?:\.kts)?)$/,
+      /(?:^|\/)(?:[^/]*\.gemspec|go\.mod|Cargo\.toml|Gemfile|Pipfile|composer\.json|pom\.xml|build\.gradle(?:\.kts)?)$/,
     ),
   ],
   ["document", matching(/\.(?:mdx?|rst|adoc)$|(?:^|\/)(?:LICEN[CS]E|NOTICE|AUTHORS|CHANGELOG|README)(?:\.txt)?$/i)],
