@@ -12,6 +12,7 @@ import { basename, join, resolve } from "node:path";
 import process from "node:process";
 import { parseArgs } from "node:util";
 import { indent, lastLines } from "../lib/core/text/plain_text.ts";
+import { UserError } from "../lib/core/user_error.ts";
 import { readText, remove } from "../lib/system/files.ts";
 import { Project } from "./bench/project.ts";
 import { openBench } from "./bench/set_up.ts";
@@ -49,6 +50,9 @@ function commitsOf(check: string): Commit[] {
   const project = cloneOf(repo);
   const range = [`--max-count=${Number(options.commits) + 1}`, "--first-parent", "--reverse", "FETCH_HEAD"];
   const commits = survey(project, project.git("rev-list", ...range, "--", ...paths).trim().split("\n"), check);
+  if (commits.length < 2) {
+    throw new UserError(`\`${check}\` passes on fewer than two of these commits. Does it need a --tool?`);
+  }
   if (options.survey) fs.writeFileSync(options.survey, JSON.stringify(commits));
   return commits;
 }
@@ -85,6 +89,10 @@ try {
   // The survey has a clone of its own, so that it leaves no build or result for the night to reuse.
   const commits = commitsOf(options.check);
   tell(commits.slice(1), runNight(cloneOf(repo), commits, options.check));
+} catch (error) {
+  if (!(error instanceof UserError)) throw error;
+  console.error(error.message);
+  process.exitCode = 2;
 } finally {
   remove(bench.root);
 }
