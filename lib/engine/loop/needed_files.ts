@@ -16,7 +16,7 @@ async function neededByCheck(run: Run, work: Work, files: Versions[]): Promise<s
   const paths = files.map(({ path }) => path);
   const failsWithout = async (chosen: string[]): Promise<boolean> => {
     const result = await runner.trial(checkWithout(chosen));
-    return typeof result !== "string" && !result.passed;
+    return typeof result !== "string" && !result.passed && !result.timedOut;
   };
   if (paths.length === 0 || await whyNoTrial(runner) || !await failsWithout(paths)) return [];
   const withAll = await runner.trial(WHOLE_CHECK);
