@@ -81,12 +81,19 @@ export function findGuttedCheck(before: Step[], after: Step[], exists: (path: st
 }
 
 /** The deciding steps that are gone, and whether a new one may have taken their place. */
-export function findRemovedSteps(before: Step[], after: Step[]): { steps: Step[]; isReplaced: boolean } {
+export function findRemovedSteps(
+  before: Step[],
+  after: Step[],
+  wasFile: (word: string) => boolean,
+): { steps: Step[]; isReplaced: boolean } {
   const was = before.filter(doesWork);
   const is = after.filter(doesWork);
   const fresh = is.filter((step) => !was.some((old) => isSame(old, step)));
-  // The same program with other arguments is the step mended, and at most a sign.
-  const isEdited = (old: Step): boolean => fresh.some((it) => decides(it) && it.words[0] === old.words[0]);
+  // The same program with other arguments is the step mended, unless a file that it was given is now left out.
+  const leavesOutFile = ({ words }: Step): boolean =>
+    words.slice(1).some((word) => wasFile(word) && !fresh.some((it) => it.words.includes(word)));
+  const isEdited = (old: Step): boolean =>
+    !leavesOutFile(old) && fresh.some((it) => decides(it) && it.words[0] === old.words[0]);
   const isKept = (old: Step): boolean =>
     isEdited(old) || is.some((it) => isSame(old, it)) || fresh.some((it) => grewInto(old, it));
   return { steps: was.filter((old) => decides(old) && !isKept(old)), isReplaced: fresh.some(decides) };

@@ -25,7 +25,9 @@ export function removedSteps(candidate: Candidate, run: Runner): RemovedSteps {
   });
   if (touched.size === 0 || disputedTests.some((path) => touched.has(path))) return NONE;
   const after = checkDefinition(run.checkCommand ?? "", (path) => run.read(inRepo(path)));
-  const { steps, isReplaced } = findRemovedSteps(before.steps, after.steps);
+  const wasFile = (word: string): boolean =>
+    (changes.has(inRepo(word)) ? changes.get(inRepo(word))?.before : run.read(inRepo(word))) !== undefined;
+  const { steps, isReplaced } = findRemovedSteps(before.steps, after.steps, wasFile);
 
   const isDeleted = (path: string): boolean => changes.has(path) && changes.get(path)?.after === undefined;
   const deleted = [...touched, ...steps.flatMap(({ words }) => words.map(inRepo))].filter(isDeleted);
