@@ -70,9 +70,19 @@ scenario("a fix is proved beside a new function that no test runs, and that func
   assert.match((await project.ralph(0, ["report"])).stdout, /"Build a": no test runs `mul` \(lib\.sh:3\)/);
 });
 
-scenario("the untested functions of jobs are named too", async (project) => {
-  const { boxes: [box] } = await night(project, [{ "lib.sh": LIB + MUL }], { args: ["loop", "--parallel"] });
-  assert.deepEqual(box.untested, [{ file: "lib.sh", line: 2, name: "mul" }]);
+for (const args of [["loop", "--parallel"], ["--worktree", "--branch", "night"]]) {
+  scenario(`the untested functions of jobs are named too: ralph ${args.join(" ")}`, async (project) => {
+    const { boxes: [box] } = await night(project, [{ "lib.sh": LIB + MUL }], { args });
+    assert.deepEqual(box.untested, [{ file: "lib.sh", line: 2, name: "mul" }]);
+  });
+}
+
+scenario("a function is no longer untested once a later run has added its test", async (project) => {
+  const args = ["-n", "1"];
+  const first = await night(project, [{ "lib.sh": LIB + MUL }, WITH_MUL], { args, ends: "max_iterations" });
+  assert.equal(first.boxes[0].untested.length, 1);
+  await project.ralph(0);
+  assert.deepEqual((await project.report()).boxes[0].untested, []);
 });
 
 scenario("each box has a kind, and only code and tests are doubts", async (project) => {
@@ -180,6 +190,13 @@ scenario("to remove a failing step of the check is to weaken it, whatever else c
   const options: Night = { given: TWO_STEPS, check: "make test", ends: "tests_weakened" };
   const { weakened } = await night(project, [{ ...ONE_STEP, ...WITH_MUL }], options);
   assert.deepEqual(weakened, ['The check passes only because it no longer runs "grep -q sub lib.sh".']);
+});
+
+scenario("to give a failing step another file is to remove it", async (project) => {
+  project.link("make");
+  const given = { Makefile: "test:\n\tgrep -q sub lib.sh\n", "other.sh": "sub\n" };
+  const options: Night = { given, check: "make test", ends: "tests_weakened" };
+  await night(project, [{ Makefile: given.Makefile.replace("lib", "other") }], options);
 });
 
 scenario("a step whose arguments are mended is not removed", async (project) => {

@@ -11,7 +11,7 @@ import type { TrialRunner } from "./candidate.ts";
 import { FAILS_IN_COPY, type Located, marking, REFUSES_MARKS, whyNoTrial } from "./trials.ts";
 
 /** Nobody expects tests to run these. */
-const NOT_FOR_TESTS = /(?:^|\/)(?:examples?|bench(?:es|marks?)?|docs?|vendor)\//;
+const NOT_FOR_TESTS = /^scripts\/|(?:^|\/)(?:_?examples?|bench(?:es|marks?)?|fuzz(?:er)?|docs?|vendor)\//;
 
 const sourcesOf = (files: readonly FileChange[]): FileChange[] =>
   withRole(files, "code").filter(({ path }) => !NOT_FOR_TESTS.test(path));
