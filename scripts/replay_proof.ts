@@ -41,6 +41,8 @@ function cloneOf(source: string): Project {
   for (const folder of options.ignored) {
     fs.cpSync(folder, project.path(basename(folder)), { recursive: true, verbatimSymlinks: true });
   }
+  // An old commit may have no rule that ignores them.
+  project.write({ ".git/info/exclude": options.ignored.map((folder) => `/${basename(folder)}\n`).join("") });
   return project;
 }
 
