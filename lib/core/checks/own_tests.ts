@@ -20,6 +20,8 @@ const NAMED_AS_TEST = /[._](?:test|spec)\.\w+$|(?:^|\/)test_[^/]*\.(?:py|sh)$|\.
 const SHELL_TEST = /(?:^|\/)tests?\/(?!run|lib|helper|common|setup|util)[^/]*\.sh$/;
 
 function holdsTests(path: string, read: Read): boolean {
+  // Python finds no tests in a folder that has lost this file, whatever is in it.
+  if (posix.basename(path) === "__init__.py") return false;
   if (NAMED_AS_TEST.test(path) || SHELL_TEST.test(path)) return true;
   return isTestFile(path) && (testCasesIn(path, read(path) ?? "")?.tests.length ?? 0) > 0;
 }
@@ -54,7 +56,11 @@ export function withoutOtherTests(files: readonly FileChange[], paths: readonly 
   const untouched = paths.filter((path) => !changed.has(path) && (roleOf(path) === "test" || hasInlineTests({ path })));
   const staysInPlace = (path: string): boolean =>
     languageOf(path) === "go" || (languageOf(path) === "rust" && !/(?<!src\/.*)\btests\/[^/]*$/.test(path));
-  const removable = untouched.filter((path) => !staysInPlace(path) && holdsTests(path, read));
+  // The tests of a mixin or a base class run only through the files that name it.
+  const shared = own.filter((path) => !NAMED_AS_TEST.test(path)).map((path) => posix.parse(path).name);
+  const usesShared = (path: string): boolean =>
+    read(path)?.match(/\w+/g)?.some((word) => shared.includes(word)) ?? false;
+  const removable = untouched.filter((path) => !staysInPlace(path) && holdsTests(path, read) && !usesShared(path));
   return [
     ...untouched.filter((path) => staysInPlace(path) && isTestFile(path)).flatMap((path) =>
       switchedOff(path, read(path))

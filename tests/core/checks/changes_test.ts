@@ -108,6 +108,18 @@ Deno.test("other tests go, but for helpers and the smallest of each other packag
   assert.deepEqual(narrowed("a/own.test.js", files), [{ path: "a/test/other.js" }, { path: "b/large.test.js" }]);
 });
 
+const PYTHON_TEST = "class A:\n  def test_a(self): pass";
+
+Deno.test("a Python package stays whole, though its __init__.py has tests", () => {
+  const files = { "tests/__init__.py": PYTHON_TEST, "tests/test_own.py": PYTHON_TEST, "tests/test_b.py": PYTHON_TEST };
+  assert.deepEqual(narrowed("tests/test_own.py", files), [{ path: "tests/test_b.py" }]);
+});
+
+Deno.test("the files that run a changed mixin's tests stay", () => {
+  const files = { "tests/mixins.py": PYTHON_TEST, "tests/test_a.py": "import mixins", "tests/test_b.py": PYTHON_TEST };
+  assert.deepEqual(narrowed("tests/mixins.py", files), [{ path: "tests/test_b.py" }]);
+});
+
 Deno.test("Go's other tests are renamed, and stay", () => {
   const files = {
     "a_test.go": "package a\nfunc TestA() {}",
