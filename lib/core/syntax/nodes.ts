@@ -56,5 +56,7 @@ export function calleeOf(node: Node | null): string[] {
   if (!node) return [];
   if (node.namedChildCount === 0) return [node.text];
   const parts = ["function", "macro", "object", "receiver", "operand", "value", "path", "property", "attribute"];
-  return [...parts, "field", "method", "name"].flatMap((field) => calleeOf(node.childForFieldName(field)));
+  const names = [...parts, "field", "method", "name"].flatMap((field) => calleeOf(node.childForFieldName(field)));
+  // A value with no name still stands first, or `/a/.test(b)` would be a call of `test`.
+  return names.length > 0 ? names : [node.type];
 }

@@ -103,6 +103,10 @@ Deno.test("names both of two skipped tests", () => {
   ]);
 });
 
+Deno.test("a pattern's test method is no test", () => {
+  assert.deepEqual(readTests("test/setup.js", '/a/.test(b); /a/.test("b")').tests, []);
+});
+
 Deno.test("the import of node:test is no test", () => {
   assert.deepEqual(readTests("a.test.js", 'const test = require("node:test"); test("one", f)').tests, ["one"]);
 });
