@@ -1,6 +1,8 @@
 // What is proved, what is named as untested, and what counts as weakening, with tests that are shell scripts.
 import assert from "node:assert/strict";
+import { dirname } from "node:path";
 import { boxAgent, finishWith, withIds } from "../support/night.ts";
+import { moveOutside } from "../support/outside.ts";
 import { scenario, taskText, type TestProject } from "../support/project.ts";
 import { commit, edit, onlyTick } from "../support/scripted_agent.ts";
 
@@ -292,3 +294,15 @@ scenario("ralph prove says what it lacks", async (project) => {
   assert.match((await project.ralph(2, ["prove", "nope", "--check", "true"])).stderr, /"nope" is no branch/);
   assert.equal((await project.ralph(1, ["prove", "--check", "true"])).lastLine, "Not proved: nothing has changed.");
 });
+
+for (const setting of ["sandbox", "writable"]) {
+  scenario(`a pull request's own ${setting} setting does not let ralph prove write outside`, async (project) => {
+    const letter = moveOutside(project);
+    project.commit(GIVEN);
+    project.git("switch", "-qc", "theirs");
+    const config = setting === "sandbox" ? { sandbox: false } : { writable: [dirname(letter)] };
+    project.commit({ ...WITH_MUL, ".ralph/config.json": JSON.stringify(config) });
+    await project.ralph(0, ["prove", "--check", `(echo theirs > '${letter}'); ${CHECK}`]);
+    assert.equal(project.read("../documents/letter"), "mine\n");
+  });
+}

@@ -8,7 +8,7 @@ import { findCheck } from "../../project/find_check.ts";
 import { TASK_FILE } from "../../store/paths.ts";
 import { openProject } from "../../store/project.ts";
 import { openSandbox } from "../../store/sandbox.ts";
-import { loadConfig } from "../../store/settings.ts";
+import { type Config, isFromUser, loadConfig } from "../../store/settings.ts";
 import { readTaskFile } from "../../store/task_file.ts";
 import { askGit, currentBranch, defaultRemote, resolveCommit } from "../../system/git.ts";
 import { maskAll } from "../../system/secrets.ts";
@@ -57,6 +57,18 @@ function tell(base: string, grounds: Grounds): void {
   print(plainText(`\n${proved ? "Proved" : "Not proved"}: ${evidenceOf(grounds)}.`));
 }
 
+/** The files may be those of a stranger's pull request, so only a flag or a variable can widen the sandbox. */
+function withUsersSandbox(config: Config): Config {
+  const settings = { ...config.settings };
+  const given = new Map(config.given);
+  if (!settings.sandbox && !isFromUser(config, "sandbox")) {
+    settings.sandbox = true;
+    given.delete("sandbox");
+  }
+  if (!isFromUser(config, "writable")) settings.writable = undefined;
+  return { ...config, settings, given };
+}
+
 /** `ralph prove`. It exits 1 for changes that are not proved, so whatever keeps it from asking exits 2. */
 export async function prove({ args: [named], flags, options, signal }: Call): Promise<number> {
   const { repo, ...place } = await openProject();
@@ -67,7 +79,7 @@ export async function prove({ args: [named], flags, options, signal }: Call): Pr
   const check = config.settings.check ?? findCheck(dir) ?? config.settings.proveCommand;
   if (!check) throw new UsageError("ralph cannot tell how this project's tests are run. Say it with --check COMMAND.");
   const base = await findBase(dir, named);
-  const sandbox = await openSandbox(project, config);
+  const sandbox = await openSandbox(project, withUsersSandbox(config));
   const onTrial = (what: string, { passed }: { passed: boolean }): void => {
     if (!options.json) print(plainText(`Ran ${what}: ${passed ? "green" : "red"}`));
   };

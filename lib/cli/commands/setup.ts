@@ -7,7 +7,7 @@ import { complain, print } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
 
 const CHECK_ADVICE = `Name your test command when you run it, as in \`ralph --check 'npm test'\`.
-Without one, done is not verified, and Claude may run no command but git.`;
+Without one, done is not verified, and outside a sandbox Claude may run no command but git.`;
 
 /** Makes a project, and tells the user to do `firstStep` in it before running ralph. */
 export async function startProject(

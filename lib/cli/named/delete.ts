@@ -74,6 +74,9 @@ export async function nuke(call: Call): Promise<number> {
   }
   const entries = listFolder(folder).map((name) => isFolder(join(folder, name)) ? `${name}/` : name);
   say(`${folder} holds:\n${indent(entries.join("\n") || "nothing")}`);
+  if (isFolder(project.privateDir)) {
+    say(`${project.privateDir} goes too. It holds the records that report and undo need, and copies of ignored files.`);
+  }
   await confirmNuke(call);
   await withRunLock(project, () => [folder, project.privateDir].forEach(remove));
   say(`Deleted ${folder}`);
