@@ -28,6 +28,7 @@ Morning:
   ralph answer ID TEXT   answer a parked box
   ralph undo ID          take back one box
   ralph resume           carry on, with the same flags
+  ralph prove [BASE]     say whether tests prove a branch, with no agent
 
 Options of a run:
   --agent NAME           claude, codex, ...; else the first one installed

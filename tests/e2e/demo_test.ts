@@ -15,13 +15,15 @@ scenario("the demo tells its whole story with only sh and git, whatever the user
 
   assert.equal(stderr, "");
   assert.match(stdout, /is scripted[^]*WARN[^]*ROTATE[^]*REOPENED "Refuse[^]*TICKED "Refuse.*proved: `sh test_range/);
-  assert.equal(lastLine, "Done: 4 boxes, 3 proved, 1 only checked.");
+  assert.match(stdout, /UNTESTED no test runs is_roman\n[^]*TICKED "Take a last look"/);
+  assert.equal(lastLine, "Done: 5 boxes, 3 proved, 2 only checked.");
   const cwd = /^\/.*ralph-demo-.*$/m.exec(stdout)![0];
-  const { iterations, rotations, rejected_claims, weakened } = await project.report({ cwd });
+  const { iterations, rotations, rejected_claims, weakened, boxes } = await project.report({ cwd });
+  assert.deepEqual(boxes[1].untested, []);
   assert.deepEqual(weakened, []);
-  assert.deepEqual({ iterations, rotations, rejected_claims }, { iterations: 6, rotations: 1, rejected_claims: 1 });
+  assert.deepEqual({ iterations, rotations, rejected_claims }, { iterations: 7, rotations: 1, rejected_claims: 1 });
   assert.equal(project.git("-C", cwd, "status", "--porcelain"), "");
-  assert.equal(project.git("-C", cwd, "rev-list", "--count", "HEAD"), "6");
+  assert.equal(project.git("-C", cwd, "rev-list", "--count", "HEAD"), "7");
   assert.equal(project.git("rev-parse", "HEAD"), head);
   assert.deepEqual(fs.readdirSync(project.dir).sort(), [".git", "mine.txt"]);
 });

@@ -47,6 +47,10 @@ export function asNotice(event: RunEvent): Notice | undefined {
       return notice("warn", "FALLBACK", `${agentLabel(event)} takes over`);
     case "escalated":
       return notice("warn", "FALLBACK", `${event.to} takes over ${boxInWords(event)} from ${event.from}: ${event.why}`);
+    case "tests_watched": {
+      const names = event.boxes.flatMap(({ coverage }) => coverage.untested ?? []).map(({ name }) => name);
+      return names.length > 0 ? notice("warn", "UNTESTED", `no test runs ${listSome(names)}`) : undefined;
+    }
     case "claim_rejected":
       return notice("warn", "REJECTED", `the claim to be complete: ${event.reason}`);
     case "parked":

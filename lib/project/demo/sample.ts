@@ -17,6 +17,7 @@ test_command: sh test.sh
 - [ ] Read numerals back as numbers <!-- id: read -->
 - [ ] Refuse what is out of range <!-- id: range --> <!-- check: sh test_range.sh -->
 - [ ] Add a README <!-- id: readme -->
+- [ ] Take a last look <!-- id: look --> <!-- final -->
 `;
 
 const TESTS = `. ./roman.sh

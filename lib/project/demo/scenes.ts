@@ -27,6 +27,12 @@ from_roman() {
 }
 `;
 
+const IS_ROMAN = `
+is_roman() {
+  [ "$(to_roman "$(from_roman "$1")")" = "$1" ] && echo yes || echo no
+}
+`;
+
 const README = `# Roman numerals
 
     . ./roman.sh
@@ -64,6 +70,7 @@ async function takeOver(agent: Actor): Promise<void> {
   await agent.say("The hand-over names roman.sh and a failing test.");
   await agent.read("roman.sh");
   await agent.edit("roman.sh", "number + 1", "number + ${pair%:*}");
+  await agent.append("roman.sh", IS_ROMAN);
   await agent.shell("sh test.sh");
   await finishBox(agent, "from_roman");
 }
@@ -89,5 +96,21 @@ async function writeReadme(agent: Actor): Promise<void> {
   await finishBox(agent, "README");
 }
 
+async function testWhatIsUntested(agent: Actor): Promise<void> {
+  await agent.read("roman.sh");
+  await agent.append("test.sh", "expect yes is_roman XIV\nexpect no is_roman IIII\n");
+  await agent.shell("sh test.sh");
+  await finishBox(agent, "test is_roman");
+  await agent.say("Numerals can be written, read and checked. No test ran is_roman, so I added two.");
+}
+
 /** What the demo's agent does in each iteration. */
-export const SCENES = [writeNumerals, runOutOfContext, takeOver, handInStub, replaceStub, writeReadme];
+export const SCENES = [
+  writeNumerals,
+  runOutOfContext,
+  takeOver,
+  handInStub,
+  replaceStub,
+  writeReadme,
+  testWhatIsUntested,
+];
