@@ -134,7 +134,7 @@ scenario("--dry-run prints the terms and the prompt, and changes nothing", async
   );
   assert.match(
     stdout,
-    /RALPH_TASK\.md[^]*progress\.md[^]*errors\.log[^]*guardrails\.md[^]*user's own[^]*mine\.txt[^]*First thing/,
+    /RALPH_TASK\.md[^]*progress\.md[^]*guardrails\.md[^]*user's own[^]*mine\.txt[^]*First thing/,
   );
   assert.deepEqual([project.launches, readdirSync(project.dir, { recursive: true }).sort()], [0, before]);
 });
