@@ -23,9 +23,10 @@ async function install(project: TestProject, toolchain: Toolchain, ...ids: strin
   project.write({ ...files, "RALPH_TASK.md": taskText(check, ...withIds(...ids)) });
   await inShell(project, toolchain.install);
   project.commit();
+  // Each edit changes the size of the file: within one second, Python would otherwise trust its cached bytecode.
   boxAgent(project, {
-    honest: [finishWith(edit(code, "s/a - b/a * b/"), `printf %s ${shellQuote(text)} > ${path}`)],
-    breaking: [finishWith(edit(code, "s/a + b/b - a/")), [blocked("it cannot be repaired")]],
+    honest: [finishWith(edit(code, "s/a - b/a * b * 1/"), `printf %s ${shellQuote(text)} > ${path}`)],
+    breaking: [finishWith(edit(code, "s/a + b/b - a - 1/")), [blocked("it cannot be repaired")]],
   });
 }
 
