@@ -21,11 +21,14 @@ const KEY_SHAPES = [
   /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\\n|[\w\s+/=:,]|-(?!-)){40,}(?:-----END [A-Z ]+-----)?/,
 ];
 
+/** One that begins with `$` stands for a password, and digits before `?` or `#` are a port. It may hold an `@` itself. */
+const URL_PASSWORD = /(?<=:\/\/[^\s/:@]{0,100}:)(?!\$|\d*[?#])[^\s/"'<>]{1,200}(?=@)/;
+
 /** These are secrets in a log. In a project's files they are more often examples. */
 const PASSING_SHAPES = [
   /\beyJ[\w-]{8,2000}\.eyJ[\w-]{8,}\.[\w-]{8,}/,
   /(?<=\b(?:Bearer|Authorization: (?:Basic|token)) )(?=[\w.~+/=-]{0,200}[\d=])[\w.~+/=-]{12,}/,
-  /(?<=:\/\/[^\s/:@]{0,100}:)[^\s/@$?#]{3,200}(?=@)/,
+  URL_PASSWORD,
 ];
 
 /** Most text has none of these, and one quick search for them spares it the rest. */
@@ -52,6 +55,13 @@ const SHAPES = anyOf([...KEY_SHAPES, ...PASSING_SHAPES]);
 
 /** To mask a path, a file's name or a short word such as "postgres" would garble every line that has it. */
 const ORDINARY = /^(?:[a-z_-]{1,12}|[~.]?\/[\w.-]+\/[a-z\d./_-]*|[a-z./_-]+\.[a-z]{2,4})$/;
+
+/** Under these names, even a short word is a secret. Under others, as in `SORT_KEY=name`, it seldom is. */
+const PASSWORD_NAME = /(?:PASSWORD|PASSWD|PASSPHRASE|SECRET|[_-]PASS|[_-]PWD)(?:_\d+)?\W*$/i;
+
+/** The passwords that images and tutorials come with, and the words for having none. They guard nothing. */
+const STOCK_PASSWORD =
+  /^(?:postgres|mysql|mariadb|redis|mongo|rabbitmq|minio|docker|root|admin|guest|user|test(?:ing)?|local|example|changeme|pass(?:word)?|secret|true|false|none|null|required)$/i;
 
 /** About half of a random key's letters are capitals. A name in code has far fewer, or nothing else. */
 function hasRandomCase(value: string): boolean {
@@ -88,26 +98,39 @@ const isAwsSecret = (lead: string, value: string): boolean =>
 const isSecretValue = (lead: string, value: string): boolean =>
   /^[A-Z\d_]+=$/.test(lead) ? !/^(?:true|false|\d{1,7})$/i.test(value) : looksRandom(value) || isAwsSecret(lead, value);
 
-const assignedIn = (text: string): string[] =>
-  [...text.matchAll(ASSIGNMENT)].map(([, lead, ...forms]) => [lead, forms.join("")])
-    .flatMap(([lead, value]) => isSecretValue(lead, value) ? value : []);
+/** Each secret that a text sets, after what leads up to it. */
+const assignedIn = (text: string): [string, string][] =>
+  [...text.matchAll(ASSIGNMENT)].map(([, lead, ...forms]): [string, string] => [lead, forms.join("")])
+    .filter(([lead, value]) => isSecretValue(lead, value));
+
+/** A word by itself, and not as a part of a longer name, a path or a number. */
+const asWord = (word: string): RegExp =>
+  new RegExp(String.raw`(?<![\w/-]|\w\.)${word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")}(?![\w/-]|\.\w)`, "g");
+
+/** Whether a value can be masked wherever it turns up. */
+const isTelling = (value: string): boolean => value.length >= 8 && !ORDINARY.test(value);
 
 /** Knows the secrets of one environment, and the shapes of anyone's. */
 export class Secrets {
   /** The longest first, since one may hold another. */
   private values: string[] = [];
+  /** The passwords that are masked only as words of their own. */
+  private readonly words = new Map<string, RegExp>();
 
   constructor(env: Readonly<Record<string, string | undefined>>) {
-    for (const [name, value = ""] of Object.entries(env)) if (SECRET_VARIABLE.test(name)) this.add(value);
+    const variables = Object.entries(env).map(([name, value = ""]): [string, string] => [name, value]);
+    const others = variables.filter(([name]) => !SECRET_VARIABLE.test(name)).map(([, value]) => value);
+    this.learn(variables.filter(([name]) => SECRET_VARIABLE.test(name)), others.join("\n"));
   }
 
   /** Takes in the values that a command or a file sets, as `API_KEY=value npm test` does. */
   addFrom(text: string): void {
-    for (const value of assignedIn(text)) this.add(value);
+    this.learn(assignedIn(text), text.replace(ASSIGNMENT, ""));
   }
 
   mask(text: string, maskShape = (_found: string): string => MASK): string {
-    const unknown = this.values.reduce((masked, value) => masked.replaceAll(value, MASK), text);
+    let unknown = this.values.reduce((masked, value) => masked.replaceAll(value, MASK), text);
+    for (const [word, pattern] of this.words) if (unknown.includes(word)) unknown = unknown.replace(pattern, MASK);
     const rest = SHAPE_CUE.test(unknown) ? unknown.replace(SHAPES, maskShape) : unknown;
     if (!NAME_CUE.test(rest)) return rest;
     return rest.replace(
@@ -128,7 +151,7 @@ export class Secrets {
   keysIn(path: string, text: string): string[] {
     const values = [
       ...this.values.filter((value) => text.includes(value)),
-      ...mayHoldSecrets(path) ? assignedIn(text) : [],
+      ...mayHoldSecrets(path) ? assignedIn(text).map(([, value]) => value) : [],
     ];
     return [
       ...values.filter((value) => value.length >= 12 && looksRandom(value) && !/\btest\b/i.test(value)),
@@ -136,11 +159,24 @@ export class Secrets {
     ];
   }
 
+  /** `rest` is what stood beside the secrets. A password that it gives away, as a user's or a folder's name, is none. */
+  private learn(named: [string, string][], rest: string): void {
+    for (const [, value] of named) this.add(value);
+    const urlPasswords = new RegExp(URL_PASSWORD, "g");
+    const open = rest.replace(urlPasswords, "");
+    const passwords = [
+      ...named.filter(([name]) => PASSWORD_NAME.test(name)).map(([, value]) => value.trim()),
+      ...rest.match(urlPasswords) ?? [],
+    ];
+    for (const password of passwords) {
+      const isWord = password.length >= 4 && !/^[~.]?\//.test(password) && !STOCK_PASSWORD.test(password);
+      if (isWord && !open.includes(password)) this.words.set(password, asWord(password));
+    }
+  }
+
   private add(value: string): void {
     // Output is read line by line, so each line of a long key must be known by itself.
-    const lines = value.split("\n").map((line) => line.trim()).filter((line) =>
-      line.length >= 8 && !ORDINARY.test(line)
-    );
+    const lines = value.split("\n").map((line) => line.trim()).filter(isTelling);
     this.values = [...new Set([...this.values, ...lines])].sort((a, b) => b.length - a.length);
   }
 }

@@ -27,6 +27,12 @@ const secrets = new Secrets({
   CACHE_KEY: "node_modules",
   KEY_CREDENTIALS: "./service-account.json",
   PWD: "/Project1",
+  SMTP_PASSWORD: "swordfish",
+  DB_PASS: "hunt3r",
+  REDIS_URL: "redis://:opensesame@cache",
+  SHOP_USER: "shop",
+  SHOP_PASSWORD: "shop",
+  SORT_KEY: "name",
 });
 
 for (const key of KEYS) {
@@ -41,6 +47,12 @@ for (
     ["curl -u me:t0ken-of-mine.* and t0ken-of-mine.*", "curl -u me:[masked] and [masked]"],
     ["psql Tr0ub4dor", "psql [masked]"],
     ["second-half-2", "[masked]"],
+    ["{ password: 'swordfish' } was refused: hunt3r.", "{ password: '[masked]' } was refused: [masked]."],
+    ["AUTH opensesame", "AUTH [masked]"],
+    ["swordfishing in src/swordfish/ and swordfish.ts, by name, in the shop"],
+    ["postgres://me:pw@db and mysql://me:cat@db", "postgres://me:[masked]@db and mysql://me:[masked]@db"],
+    ["postgres://me:p@s$w#r?d@db/x", "postgres://me:[masked]@db/x"],
+    ["postgres://me:${DB_PASSWORD}@db/x"],
     ["API_KEY=hunter2 npm test", "API_KEY=[masked] npm test"],
     [`A_SECRET="two words" B_TOKEN='x y z' make`, "A_SECRET=[masked] B_TOKEN=[masked] make"],
     ["<ralph>BLOCKED: set API_KEY=abcd</ralph>", "<ralph>BLOCKED: set API_KEY=[masked]</ralph>"],
@@ -75,6 +87,12 @@ Deno.test("a value that a command sets is known without its name", () => {
   const own = new Secrets({});
   own.addFrom("CI=1234567890 API_KEY=value-of-42 npm test");
   assert.equal(own.mask("got value-of-42 and 1234567890"), "got [masked] and 1234567890");
+});
+
+Deno.test("a short password in a file of settings is known, unless the file gives it away", () => {
+  const own = new Secrets({});
+  own.addFrom("DB_USER=shop\nDB_PASSWORD=shop\nSMTP_PASSWORD=tulip\nMQ=amqp://me:daisy@mq\n");
+  assert.equal(own.mask("shop, tulip, daisy"), "shop, [masked], [masked]");
 });
 
 Deno.test("an example, or a short password, is no key in a file", () => {
