@@ -1,4 +1,4 @@
-import { askGit, git, tryGit } from "./git.ts";
+import { askGit, entriesOf, git, tryGit } from "./git.ts";
 
 /** A file as one commit wrote it. The contents are named by their ids, and `before` is missing for a new file. */
 export interface WrittenFile {
@@ -25,6 +25,12 @@ export const isOnARemote = async (dir: string, commit: string): Promise<boolean>
 export async function outgoingSubjects(dir: string, branch: string): Promise<string[]> {
   const log = ["log", "--no-show-signature", "--format=%s", `refs/heads/${branch}`, ...NOT_ON_A_REMOTE];
   return (await askGit(dir, log) ?? "").split("\n").filter(Boolean);
+}
+
+/** The whole messages of the commits that a push of `tip` would send. */
+export async function outgoingMessages(dir: string, tip: string): Promise<{ commit: string; message: string }[]> {
+  const log = await git(dir, ["log", "--no-show-signature", "-z", "--format=%h %B", tip, ...NOT_ON_A_REMOTE]);
+  return entriesOf(log).map((entry) => ({ commit: entry.split(" ", 1)[0], message: entry.slice(entry.indexOf(" ")) }));
 }
 
 /** The files that a push of `tip` would send, in each commit that no remote has. */

@@ -205,3 +205,25 @@ scenario("what the check leaves is not the user's, and holds no push back", asyn
   await project.ralph(0, ["--push"]);
   assert.equal(project.git("rev-parse", "origin/main"), project.git("rev-parse", "HEAD"));
 });
+
+const padding = (megabytes: number) => "some text\n".repeat(megabytes * 1024 * 1024 / 10);
+
+scenario("a key is found anywhere in a large file, for a commit and for a push", async (project) => {
+  project.write({ "huge.txt": padding(11) });
+  project.task(undefined, "First thing", "Second thing");
+  project.remote();
+  project.write({ [`${project.agentDir}/large`]: `${padding(2).slice(0, 2 * 1024 * 1024 - 20)} ${KEY}\n` });
+  project.claude(['cp "$AGENT/large" large.txt', `echo ${KEY} >> huge.txt`, change, tick()], [tick(), commit]);
+  await project.ralph(0, ["once", "--auto-commit"]);
+  assert.deepEqual(await leftOut(project), ["huge.txt secret", "large.txt secret"]);
+  await project.ralph(0, ["--push"]);
+  assert.match((await project.report()).push_held.reason, /huge\.txt, large\.txt \(likely secret\)/);
+});
+
+scenario("a key in a commit's message holds the push", async (project) => {
+  project.task(undefined, "First thing");
+  project.remote();
+  project.claude([change, tick(), `git add -A && git commit -qm "Log in" -m "Tried with ${KEY}"`]);
+  await project.ralph(0, ["--push"]);
+  assert.match((await project.report()).push_held.reason, /the message of \w+ \(likely secret\)/);
+});

@@ -1,7 +1,8 @@
 import { describeLeftOut, type LeftOut } from "../../core/record/left_out.ts";
 import { fromProject } from "../../core/text/project_path.ts";
 import type { Project } from "../../store/project.ts";
-import { isOnARemote, outgoingFiles } from "../../system/git_outgoing.ts";
+import { isOnARemote, outgoingFiles, outgoingMessages } from "../../system/git_outgoing.ts";
+import { keysIn } from "../../system/secrets.ts";
 import type { TaskState } from "./task_state.ts";
 import { unfitInCommits } from "./unfit_files.ts";
 
@@ -20,9 +21,11 @@ export async function whyNotPush(
     ...file,
     path: fromProject(repo!.prefix, file.path),
   }));
+  const messages = (await outgoingMessages(dir, tip)).filter(({ message }) => keysIn("", message).length > 0);
   const held: LeftOut[] = [
     ...outgoing.flatMap(({ path }) => users.get(path) ?? []),
     ...await unfitInCommits(dir, outgoing.filter(({ path }) => !users.has(path))),
+    ...messages.map(({ commit }): LeftOut => ({ path: `the message of ${commit}`, reason: "secret" })),
   ];
   return held.length > 0 ? `the commits hold ${describeLeftOut(held)}` : undefined;
 }
