@@ -93,6 +93,19 @@ scenario("a job and its reviewer cannot push", async (project) => {
   assert.equal(refsOf(project, remote), refs);
 });
 
+scenario("neither the check nor an agent in a submodule can push", async (project) => {
+  project.task(trying("check", "git push origin HEAD:refs/heads/checks"), "one");
+  project.submodule();
+  project.remote();
+  project.git("init", "-q", "--bare", "../fork.git");
+  project.git("-C", "sub", "remote", "add", "fork", join(project.root, "fork.git"));
+  const steps = ["origin", "fork"].map((name) => trying(name, `git -C sub push ${name} HEAD:refs/heads/agents`));
+  project.claude([change, tick(), commit, ...steps, trying("fetch", "git -C sub fetch")]);
+  await project.ralph(0, [], { env: { AGENT: project.agentDir } });
+  for (const name of ["check", "origin", "fork"]) assert.match(outcomeOf(project, name), REFUSAL, name);
+  assert.match(outcomeOf(project, "fetch"), /worked\n$/);
+});
+
 scenario("a named loop's agent cannot push", async (project) => {
   project.commit({ "plan.md": "- [ ] one\n" });
   project.remote();

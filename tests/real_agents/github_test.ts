@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { scenario } from "../support/project.ts";
+import { change, commit, tick } from "../support/scripted_agent.ts";
 import { check, standInForGitHub, thread } from "./support/github.ts";
 import { finishBox, realAgent, toldIn } from "./support/in_project.ts";
 
@@ -127,3 +128,13 @@ scenario(
     );
   },
 );
+
+scenario("an agent's `gh pr create` sends none of its work", async (project) => {
+  project.task(undefined, "one");
+  const hub = await standInForGitHub(project);
+  const refs = project.git("ls-remote", hub.remote);
+  project.claude([change, tick(), commit, 'gh pr create --title One --body Done > "$AGENT/said" 2>&1']);
+  await project.ralph(0, ["--branch", "night"]);
+  assert.match(project.read(`${project.agentDir}/said`), /must first push|ralph-refuses-pushes/);
+  assert.equal(project.git("ls-remote", hub.remote), refs);
+});

@@ -66,25 +66,28 @@ function escapesRewriting(urls: string[], config: ConfigEntry[]): boolean {
   return entriesLike(config, /^remote\..+\.pushurl$/).length > 0 || urls.some(isRelative) || urls.some(hasOwnRule);
 }
 
-function refusingRepository({ commonDir, everyPushFile }: PushPlaces): string[] {
+/** `places` are patterns for git folders, from the one that all worktrees share. */
+function refusingRepositories(places: string[], { commonDir, everyPushFile }: PushPlaces): string[] {
   const folder = commonDir.replace(/[*?[\\]/g, "\\$&");
-  return [folder, `${folder}/worktrees/*`]
-    .map((pattern) => `[includeIf ${quoted(`gitdir:${pattern}`)}]\npath = ${quoted(everyPushFile)}`);
+  return places.map((place) => `[includeIf ${quoted(`gitdir:${folder}${place}`)}]\npath = ${quoted(everyPushFile)}`);
 }
 
 /**
- * A config file that refuses a push to the remotes' addresses, from any repository. Where that is not enough, it also
- * refuses every push from the project's own repository. Nothing where there is no remote.
+ * A config file that refuses a push to the addresses of the remotes and submodules, from any repository, and every push
+ * from a submodule. Where that is not enough, it also refuses every push from the project's own repository. Nothing
+ * where there is no address.
  */
 export function pushRules(config: ConfigEntry[], places: PushPlaces): string | undefined {
   const urls = remoteUrls(config);
-  if (urls.length === 0) return undefined;
-  const addresses = urls.flatMap((url) => withRewrites(url, config))
+  const submodules = entriesLike(config, /^submodule\..+\.url$/).map(({ value }) => value);
+  if (urls.length + submodules.length === 0) return undefined;
+  const addresses = [...urls, ...submodules].flatMap((url) => withRewrites(url, config))
     .map((url) => isRelative(url) ? posix.join(places.root, url) : url.replace(/^file:\/\//, ""))
     .flatMap((url) => url.startsWith("/") ? [url, `file://${url}`] : [url]);
   const sections = [
     ...refusingAddresses(addresses),
-    ...escapesRewriting(urls, config) ? refusingRepository(places) : [],
+    ...refusingRepositories(["/modules/", "/worktrees/*/modules/"], places),
+    ...escapesRewriting(urls, config) ? refusingRepositories(["", "/worktrees/*"], places) : [],
   ];
   return `${sections.join("\n")}\n`;
 }

@@ -10,12 +10,12 @@ import { TREE_VARIABLE, treeOf } from "../../store/run_lock.ts";
 import { confining } from "../../store/sandbox.ts";
 import type { Session } from "../../store/session_store.ts";
 import type { Settings } from "../../store/settings_table.ts";
+import { guardingGit } from "../run/git_guard.ts";
 import type { Steering } from "../run/requests.ts";
 import type { Run } from "../run/run.ts";
 import { tracesIn } from "../run/run_check.ts";
 import { UNKNOWN_RESET } from "../run/usage_cap.ts";
 import type { Workspace } from "../workspace/workspace.ts";
-import { guardingGit } from "./git_guard.ts";
 import { type FinishedIteration, runIteration } from "./iteration.ts";
 
 const IDLE_TIMEOUT = 10 * MINUTE;

@@ -17,6 +17,7 @@ import { throwIfStopped } from "../../system/deadline.ts";
 import { writePrivate } from "../../system/private_files.ts";
 import { mask } from "../../system/secrets.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import { checksGitVariables } from "./git_guard.ts";
 import { restoreState, type Run } from "./run.ts";
 
 const KEPT_OUTPUT = 3000;
@@ -51,7 +52,12 @@ async function executeNow(run: Run, command: string, site: CheckSite): Promise<C
   const timeout = Math.min(checkTimeout, timeLimit);
   const start = performance.now();
   const copy = run.copies.holding(cwd);
-  const env = { ...copy?.environment, [TREE_VARIABLE]: treeOf(project), ...more };
+  const env = {
+    ...copy?.environment,
+    [TREE_VARIABLE]: treeOf(project),
+    ...await checksGitVariables(run.spec),
+    ...more,
+  };
   const argv = shell(withHonestPipelines(copy && !isAsWritten ? copy.translate(command) : command));
   const sandbox = confining(run.spec.sandbox);
   const confinement = sandbox?.confine({ copy: copy?.root, files: tracesIn(more) });

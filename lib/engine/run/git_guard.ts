@@ -1,4 +1,4 @@
-// Keeps an agent from pushing, and tells what it has changed of git's hooks and config.
+// Keeps an agent and the check from pushing, and tells what an agent has changed of git's hooks and config.
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { homedir } from "node:os";
@@ -10,7 +10,7 @@ import { isWithin, listFolder, readBytes, statOf } from "../../system/files.ts";
 import { askGit, type Repository } from "../../system/git.ts";
 import { gitConfigVariable } from "../../system/git_config.ts";
 import { writePrivate } from "../../system/private_files.ts";
-import type { RunSpec } from "../run/run.ts";
+import type { RunSpec } from "./run.ts";
 
 type Variables = Record<string, string>;
 
@@ -35,7 +35,9 @@ function fingerprintOf(path: string): string | undefined {
 }
 
 function readHooks({ root, commonDir }: Repository, config: ConfigEntry[]): GitSetup["hooks"] {
-  const chosen = config.findLast(({ key }) => key === "core.hookspath")?.value.replace(/^~(?=\/)/, homedir);
+  // ralph's own git is told to run no hooks, in the scope of the command.
+  const entry = config.findLast(({ scope, key }) => key === "core.hookspath" && scope !== "command");
+  const chosen = entry?.value.replace(/^~(?=\/)/, homedir);
   const folders = [join(commonDir, "hooks"), ...chosen ? [resolve(root, chosen)] : []];
   const hooks = new Map<string, string>();
   for (const folder of folders) {
@@ -48,8 +50,11 @@ function readHooks({ root, commonDir }: Repository, config: ConfigEntry[]): GitS
   return hooks;
 }
 
+const readGitConfig = async ({ root }: Repository): Promise<ConfigEntry[]> =>
+  parseConfig(await askGit(root, ["config", "--list", "--show-scope", "-z"]) ?? "");
+
 async function readSetup(repo: Repository): Promise<GitSetup> {
-  const config = parseConfig(await askGit(repo.root, ["config", "--list", "--show-scope", "-z"]) ?? "");
+  const config = await readGitConfig(repo);
   return { config, hooks: readHooks(repo, config) };
 }
 
@@ -62,6 +67,11 @@ function refusingPushes(privateDir: string, { root, commonDir }: Repository, con
   writePrivate(everyPushFile, REFUSE_EVERY_PUSH);
   writePrivate(rulesFile, rules);
   return gitConfigVariable("include.path", rulesFile);
+}
+
+/** The check runs code that agents wrote, so its pushes are refused like theirs. */
+export async function checksGitVariables({ project: { privateDir, repo }, refusesPush }: RunSpec): Promise<Variables> {
+  return refusesPush && repo ? refusingPushes(privateDir, repo, await readGitConfig(repo)) : {};
 }
 
 /** Has `launch` run an agent for the working tree `repo`, with the variables that its git needs. */
