@@ -112,11 +112,12 @@ const UNFIT_CHECKS: [string, string, RegExp][] = [
   ["times out", "sleep 600", /did not finish/],
   ["passes only with what the planner wrote", "sh made.sh", /fails in a copy/],
   ["publishes", "true && sh deploy.sh", /does not run `deploy\.sh`/],
+  ["publishes within a script", "sh ci.sh", /does not run `publish`/],
 ];
 
 for (const [what, check, reason] of UNFIT_CHECKS) {
   scenario(`a planner's check that ${what} gives way to the one that ralph finds`, async (project) => {
-    project.commit({ "Makefile": "test:\n", "deploy.sh": "" });
+    project.commit({ "Makefile": "test:\n", "deploy.sh": "", "ci.sh": "npm test\nnpm publish\n" });
     project.claude(["touch made.sh", withCommands(`test_command: ${check}\nprove_command: "true"`)]);
     const limit = what === "times out" ? ["--check-timeout", "1s"] : [];
     assert.match((await project.ralph(0, ["plan", "health", ...limit])).stderr, reason);

@@ -1,4 +1,5 @@
 // The check that a planner proposes is taken only once it has been seen to pass.
+import { resolve } from "node:path";
 import { gistOf } from "../../core/checks/failure_lines.ts";
 import { publishingWord } from "../../core/checks/publishing.ts";
 import { formatDuration } from "../../core/text/duration.ts";
@@ -8,6 +9,7 @@ import type { Sandbox } from "../../store/sandbox.ts";
 import type { Config } from "../../store/settings.ts";
 import { tryCheck } from "../../store/try_check.ts";
 import { throwIfStopped } from "../../system/deadline.ts";
+import { readText } from "../../system/files.ts";
 import { mask } from "../../system/secrets.ts";
 import { complain, print } from "../../ui/terminal.ts";
 
@@ -28,7 +30,7 @@ async function whyNotToTake(
   command: string,
   { copy, config, sandbox, signal }: TrialSite,
 ): Promise<string | undefined> {
-  const word = publishingWord(command);
+  const word = publishingWord(command, (path) => readText(resolve(copy.dir, path)));
   if (word) return `ralph does not run \`${oneLine(word)}\` unasked`;
   const { passed, exitCode, output } = await tryCheck(command, config, sandbox, signal, copy);
   throwIfStopped(signal);

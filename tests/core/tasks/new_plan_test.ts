@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import "../../support/parser.ts";
 import { publishingWord } from "../../../lib/core/checks/publishing.ts";
 import { boxesIn, withDecision, withFinalBox } from "../../../lib/core/tasks/new_plan.ts";
 import { withHarmlessComments, withoutRepositoryBrief } from "../../../lib/core/tasks/plan_text.ts";
@@ -81,5 +82,6 @@ for (
     ["npx publint && npm run prepublishOnly", undefined],
   ]
 ) {
-  Deno.test(`\`${command}\` ${word ? "publishes" : "only checks"}`, () => assert.equal(publishingWord(command!), word));
+  Deno.test(`\`${command}\` ${word ? "publishes" : "only checks"}`, () =>
+    assert.equal(publishingWord(command!, () => undefined), word));
 }
