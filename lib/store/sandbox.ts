@@ -1,10 +1,11 @@
 import fs from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { type Refusal, refusedPaths, startsOwnSandbox } from "../core/checks/refused_write.ts";
 import { UsageError, UserError } from "../core/user_error.ts";
 import { isFolder, isWithin, statOf } from "../system/files.ts";
 import { askGit } from "../system/git.ts";
+import type { HookSandbox } from "../system/git_hooks.ts";
 import {
   type Confinement,
   findMechanism,
@@ -53,7 +54,7 @@ function mayWrite(path: string): boolean {
   }
 }
 
-/** Keeps the agent, the check and --setup from writing outside the repository. It guards against accidents alone. */
+/** Keeps the agent, the check, --setup and git's hooks from writing outside the repository. It guards against accidents alone. */
 export class Sandbox {
   private readonly repository: string[];
   private readonly python: string[];
@@ -102,6 +103,15 @@ export class Sandbox {
       readOnly: existing([...readOnly, ...copy ? this.python : []]),
       pnpmStore: this.pnpmStore,
     })!;
+  }
+
+  /** A hook can write where the agent whose work it is run on could. */
+  get forHooks(): HookSandbox {
+    const { dir, privateDir } = this.project;
+    const worktrees = join(dir, WORKTREES);
+    const worktreeOf = (cwd: string): string | undefined =>
+      isWithin(worktrees, cwd) ? join(worktrees, relative(worktrees, cwd).split("/")[0]) : undefined;
+    return { folder: privateDir, confine: (cwd) => this.confine({ copy: worktreeOf(cwd) }) };
   }
 
   /** Whether a confined program can write to a real path outside the repository. */

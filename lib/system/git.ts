@@ -8,7 +8,7 @@ import { formatDuration, MINUTE, SECOND } from "../core/text/duration.ts";
 import { UserError } from "../core/user_error.ts";
 import { UNATTENDED } from "./child.ts";
 import { StoppedError, watchDeadline } from "./deadline.ts";
-import { withoutFsmonitor } from "./git_config.ts";
+import { withoutHooks } from "./git_config.ts";
 import { sendSignal } from "./process_tree.ts";
 import { which } from "./which.ts";
 
@@ -55,7 +55,7 @@ export async function tryGit(cwd: string, args: string[], input?: Input, variabl
 
 function runGit(cwd: string, args: string[], input?: Input, variables?: Variables): Promise<GitResult> {
   // Without optional locks, `git status` never competes with the agent for the index.
-  const env = { ...process.env, ...UNATTENDED, ...withoutFsmonitor(), GIT_OPTIONAL_LOCKS: "0", ...variables };
+  const env = { ...process.env, ...UNATTENDED, ...withoutHooks(), GIT_OPTIONAL_LOCKS: "0", ...variables };
   // In its own session, a Ctrl-C cannot cut it off halfway through a change.
   const child = spawn("git", args, { cwd, env, detached: true, stdio: [input ? "pipe" : "ignore", "pipe", "pipe"] });
   const stdout: Buffer[] = [];

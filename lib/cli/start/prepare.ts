@@ -26,6 +26,7 @@ import { type Config, loadConfig, usesJobs } from "../../store/settings.ts";
 import { describeProblem, frontMatterOf, loadTaskFile, readTaskFile } from "../../store/task_file.ts";
 import { stopProgramsWhen } from "../../system/deadline.ts";
 import { defaultRemote } from "../../system/git.ts";
+import { confineHooks } from "../../system/git_hooks.ts";
 import { maskValuesIn } from "../../system/secrets.ts";
 import { which } from "../../system/which.ts";
 import { complain } from "../../ui/terminal.ts";
@@ -157,6 +158,7 @@ export async function prepare(
   await assertGitReady(project, config);
   const agents = typeof workers === "string" ? [] : workers ?? chooseAgents(config.settings);
   const sandbox = await openSandbox(project, config);
+  confineHooks(confining(sandbox)?.forHooks);
   const writable = agents.length > 0 ? confining(sandbox)?.writableInWords() : undefined;
   const refusesPush = agents.length > 0 && project.repo !== undefined && !config.settings.allowPush;
   const place = { project, config, taskFile, promptFile, optionalSections, byBox, sandbox, writable, refusesPush };

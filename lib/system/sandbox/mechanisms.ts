@@ -34,7 +34,7 @@ export interface Confinement {
   inputs?: string[];
 }
 
-const FIRST_INPUT = 3;
+export const FIRST_INPUT = 3;
 
 /** Calls `start` with the descriptors to hand to a confined program, and closes them here afterwards. */
 export function withInputs<Started>(
