@@ -68,8 +68,8 @@ that has it wins: flag, environment, the task file's front matter, \`.ralph/conf
 turned off with \`--no-\` before its name. A flag takes one value: write \`--flag=--value\` for one that looks like an option.
 Times may be written as \`30s\`, \`5m\` or \`1h30m\`.
 
-A changed \`model\` in the project's files takes effect at the next iteration. All else is fixed when the run starts, since
-the agent can write to those files. The defaults are a task file's: [other kinds of work](how-it-decides.md#kinds-of-work)
+When you change \`model\` or \`prove_command\` in the project's files, that takes effect at the next iteration. All else is fixed when the
+run starts. A change that is made while an agent works [waits for \`ralph task accept\`](how-it-decides.md#settings-that-an-agent-changes). The defaults are a task file's: [other kinds of work](how-it-decides.md#kinds-of-work)
 replace a few.
 
 ${settingTables.join("\n\n")}

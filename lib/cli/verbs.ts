@@ -55,7 +55,7 @@ export const VERBS: Record<string, Verb[]> = {
       verb("incomplete <id>", "untick a box", task, "incomplete", TAKES.task),
       verb("parse", "write .ralph/tasks.yaml", task, "parse", TAKES.groups),
       verb("export", "print the list as YAML", task, "exportYaml", TAKES.groups),
-      verb("accept", "agree to dropped boxes, weakened tests and a changed check", task, "accept", TAKES.task),
+      verb("accept", "agree to dropped boxes, weakened tests and changed settings", task, "accept", TAKES.task),
     ] },
     verb("doctor [dir]", "check that all is ready for a run", () => import("./commands/doctor.ts"), "doctor", TAKES.doctor),
     verb("setup <name>", "make a new project around your own PROMPT.md", () => import("./commands/setup.ts"), "setup"),

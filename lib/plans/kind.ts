@@ -6,6 +6,7 @@ import { Checkout } from "../engine/place/checkout.ts";
 import type { Verifier } from "../engine/verifiers/verifier.ts";
 import type { WorkspaceSpec } from "../engine/workspace/spec.ts";
 import type { Workspace } from "../engine/workspace/workspace.ts";
+import type { Project } from "../store/project.ts";
 import type { Settings } from "../store/settings_table.ts";
 
 /** A kind of work, in one project: a plan, and the few defaults and traits in which it differs. */
@@ -14,6 +15,8 @@ export interface WorkKind extends Pick<WorkspaceSpec, "taskFile" | "promptFile" 
   /** Status, log and session are also kept in the project's root. */
   atRoot?: boolean;
   defaults: Partial<Settings>;
+  /** For work in a copy: the project whose settings count. */
+  settingsOf?: Project;
   /** The tools that an agent gets when the user names none, and there is no sandbox. */
   defaultTools?(agent: Agent, check: string | undefined): string[] | undefined;
   /** They hold in a sandbox too. */

@@ -15,7 +15,7 @@ import type { Project } from "../store/project.ts";
 import { confining, describeSandbox, openSandbox, Sandbox } from "../store/sandbox.ts";
 import type { Flags } from "../store/setting_sources.ts";
 import { type Config, readConfig } from "../store/settings.ts";
-import { describeProblem, frontMatterOf, loadTaskFile } from "../store/task_file.ts";
+import { describeProblem, loadTaskFile } from "../store/task_file.ts";
 import { tryCheck } from "../store/try_check.ts";
 import { runCommand } from "../system/command.ts";
 import { isFolder } from "../system/files.ts";
@@ -51,7 +51,10 @@ async function examine(item: string, look: () => Verdict | Promise<Verdict>): Pr
 async function agent({ settings, input }: Config): Promise<Verdict> {
   const [{ agent, command }] = chooseAgents(settings);
   if (settings.agentCommand) return ok(`your own command, not run here: ${settings.agentCommand}`);
-  const { exitCode, output } = await runCommand([...command, "--version"], { cwd: input.dir, timeout: 20 * SECOND });
+  const { exitCode, output } = await runCommand([...command, "--version"], {
+    cwd: input.project.dir,
+    timeout: 20 * SECOND,
+  });
   if (exitCode === 0) return ok(`${agent.name} ${oneLine(output.trim(), 60)} (${command[0]})`);
   return fail(`\`${command[0]} --version\` failed: ${oneLine(output)}. Reinstall it: ${agent.install}`);
 }
@@ -65,7 +68,7 @@ async function git({ dir, repo }: Project, required: boolean): Promise<Verdict> 
 }
 
 function task(config: Config): Verdict {
-  const { dir } = config.input;
+  const { dir } = config.input.project;
   const work = findWork(config);
   refuseTemplate(dir, work);
   const circuit = work.promptFile ? new CircuitStore(dir).circuit : undefined;
@@ -133,10 +136,10 @@ function workIfAny(config: Config): FoundWork | undefined {
 
 /** Looks at all that a run needs. Of the commands that the project's settings name, it runs only the check. */
 export function diagnose(project: Project, flags: Flags, signal: AbortSignal): Promise<Finding[]> {
-  const input = { dir: project.dir, flags };
+  const input = { project, flags };
   const work = workIfAny(readConfig(input));
   const defaults = work?.promptFile ? PROMPT_DEFAULTS : {};
-  const settings = readConfig({ ...input, defaults, frontMatter: frontMatterOf(work) });
+  const settings = readConfig({ ...input, defaults, work });
   const sandbox = openSandbox(project, settings);
   const checked = examine("check", async () => check(settings, confining(await sandbox), signal));
   const copies = async (): Promise<Verdict> => {

@@ -1,15 +1,18 @@
 import { join } from "node:path";
 import { parseJson } from "../core/text/json_text.ts";
 import { decodeText } from "../core/text/text_file.ts";
+import type { Project } from "../store/project.ts";
 import { readConfig } from "../store/settings.ts";
 import { isFile, readBytes } from "../system/files.ts";
 
 /** The check that the settings name. One in a task's front matter would override it. */
-export const configuredCheck = (dir: string): string | undefined => readConfig({ dir, flags: {} }).settings.check;
+export const configuredCheck = (project: Project): string | undefined =>
+  readConfig({ project, flags: {} }).settings.check;
 
 /** For a new task: the usual test command of the first manifest that has one, unless the settings name a check. */
-export function findCheck(dir: string): string | undefined {
-  if (configuredCheck(dir)) return undefined;
+export function findCheck(project: Project): string | undefined {
+  if (configuredCheck(project)) return undefined;
+  const { dir } = project;
   const has = (name: string): boolean => isFile(join(dir, name));
   const read = (name: string): string => decodeText(readBytes(join(dir, name)) ?? new Uint8Array());
   const byLock = (tools: Record<string, string>): string | undefined =>

@@ -43,6 +43,6 @@ export function initProject(project: Project, hasWork: boolean): string[] {
   create(ACTIVITY_LOG, "");
   create(ERRORS_LOG, "");
   for (const [name, verb] of Object.entries(WRAPPER_VERBS)) create(`${WRAPPERS}/${name}`, wrapper(verb), 0o755);
-  if (!hasWork && workCandidates(dir).length === 0) create(TASK_FILE, taskTemplate(findCheck(dir)));
+  if (!hasWork && workCandidates(dir).length === 0) create(TASK_FILE, taskTemplate(findCheck(project)));
   return created;
 }

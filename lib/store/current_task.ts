@@ -4,6 +4,7 @@ import { type Box, countedBoxes } from "../core/tasks/box.ts";
 import { UserError } from "../core/user_error.ts";
 import { isFile } from "../system/files.ts";
 import { findWork, type FoundWork, isTemplate } from "./find_work.ts";
+import type { Project } from "./project.ts";
 import { readConfig } from "./settings.ts";
 import { readTaskFile } from "./task_file.ts";
 
@@ -14,11 +15,11 @@ export function lastWork(dir: string, { live }: Status): FoundWork | undefined {
 }
 
 /** The work that a status speaks of: the running loop's, else what bare `ralph` would find, else the last run's. */
-export function currentWork(dir: string, status: Status): FoundWork | undefined {
-  const lastUsed = lastWork(dir, status);
+export function currentWork(project: Project, status: Status): FoundWork | undefined {
+  const lastUsed = lastWork(project.dir, status);
   if (lastUsed && isActive(status)) return lastUsed;
   try {
-    const found = findWork(readConfig({ dir, flags: {} }));
+    const found = findWork(readConfig({ project, flags: {} }));
     return isTemplate(found) ? lastUsed ?? found : found;
   } catch (error) {
     if (!(error instanceof UserError)) throw error;

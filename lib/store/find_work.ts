@@ -39,7 +39,7 @@ export function isTemplate({ taskFile, promptFile }: FoundWork): boolean {
 }
 
 /** The work that a flag, a variable or the config names. Of a task file and a prompt, the stronger source wins. */
-function namedWork({ input: { dir }, settings, given }: Config): FoundWork | undefined {
+function namedWork({ input: { project: { dir } }, settings, given }: Config): FoundWork | undefined {
   const rank = (name: "taskFile" | "promptFile"): number => given.get(name)?.rank ?? Infinity;
   const locate = (name: "taskFile" | "promptFile"): string | undefined => {
     const value = settings[name];
@@ -68,7 +68,7 @@ export function workCandidates(dir: string): FoundWork[] {
 export function findWork(config: Config): FoundWork {
   const named = namedWork(config);
   if (named) return named;
-  const { dir } = config.input;
+  const { dir } = config.input.project;
   const candidates = workCandidates(dir);
   if (candidates.length === 0) throw new NoWorkError(noWorkMessage(dir));
   const [first = candidates[0], ...others] = candidates.filter((work) => !isTemplate(work));

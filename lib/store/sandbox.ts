@@ -157,7 +157,7 @@ export class Sandbox {
   }
 }
 
-function namedFolders({ settings, given, input: { dir } }: Config): string[] {
+function namedFolders({ settings, given, input: { project: { dir } } }: Config): string[] {
   return (settings.writable ?? []).map((name) => {
     const path = resolve(dir, name.replace(/^~(?=\/|$)/, homedir()));
     if (statOf(path)) return fs.realpathSync(path);

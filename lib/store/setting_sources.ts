@@ -1,11 +1,13 @@
 import { dirname, join, relative, resolve } from "node:path";
 import process from "node:process";
+import { parseTaskFile } from "../core/tasks/task_file.ts";
 import { parseLooseJson } from "../core/text/json_text.ts";
 import { didYouMean } from "../core/text/suggest.ts";
 import { decodeText } from "../core/text/text_file.ts";
 import { readBytes, statOf } from "../system/files.ts";
 import { CONFIG, RALPHRC } from "./paths.ts";
 import { flagOf, keyOf, SETTING_NAMES, type SettingName, settingOf, variableOf } from "./settings_table.ts";
+import { readTaskFile } from "./task_file.ts";
 
 /** Values from the command line, not yet checked. Null turns a setting off, as `--no-check` does. */
 export type Flags = Partial<Record<SettingName, unknown>>;
@@ -64,7 +66,7 @@ function fromKeys(entries: object, file: string, isError: (key: string) => boole
 }
 
 /** Front matter may hold the user's own keys. A misspelt check or budget is an error, or it would go missing. */
-export function fromFrontMatter({ task: _title, closes: _issue, ...entries }: Record<string, unknown>): Source {
+function fromFrontMatter({ task: _title, closes: _issue, ...entries }: Record<string, unknown>): Source {
   return fromKeys(
     entries,
     "the front matter",
@@ -72,9 +74,7 @@ export function fromFrontMatter({ task: _title, closes: _issue, ...entries }: Re
   );
 }
 
-export function fromConfig(dir: string, name = CONFIG): Source {
-  const bytes = readBytes(join(dir, CONFIG));
-  const text = bytes ? decodeText(bytes) : "";
+function fromConfig(name: string, text: string): Source {
   if (text.trim() === "") return emptySource();
   const parsed = parseLooseJson(text);
   const refuse = (error: string): Source => ({ ...emptySource(), errors: [error] });
@@ -86,12 +86,10 @@ export function fromConfig(dir: string, name = CONFIG): Source {
   return fromKeys(entries, name, () => true);
 }
 
-/** In a subfolder, the config of the repository's root, but for the files that it names there. */
-export function fromRootConfig(dir: string): Source {
-  let root = dir;
-  while (!statOf(join(root, ".git")) && root !== dirname(root)) root = dirname(root);
-  if (root === dir || !statOf(join(root, ".git"))) return emptySource();
-  const source = fromConfig(root, join(relative(dir, root), CONFIG));
+/** The config of the repository's root, but for the files that it names there. */
+function fromRootConfig(dir: string, name: string, text: string): Source {
+  const root = resolve(dir, name, "../..");
+  const source = fromConfig(name, text);
   const values = source.values.filter(({ name }) => settingOf(name).topic !== "Work").map((value) =>
     value.name === "writable"
       ? { ...value, raw: [value.raw].flat().map((path) => /^[^~]/.test(`${path}`) ? resolve(root, `${path}`) : path) }
@@ -103,11 +101,10 @@ export function fromRootConfig(dir: string): Source {
 const RC_LINE = /^\s*(?:export\s+)?(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^#]*?))\s*(?:#.*)?$/;
 
 /** Other tools run this file as a shell script. Here it is only data, and `${NAME:-value}` is its value. */
-export function fromRalphrc(dir: string): Source {
+function fromRalphrc(text: string): Source {
   const source = emptySource();
-  const bytes = readBytes(join(dir, RALPHRC));
   const unused: string[] = [];
-  for (const [index, line] of (bytes ? decodeText(bytes) : "").split("\n").entries()) {
+  for (const [index, line] of text.split("\n").entries()) {
     if (/^\s*(#|$)/.test(line)) continue;
     const [, key, ...forms] = RC_LINE.exec(line) ?? [];
     const name = RC_KEYS.get(key) ?? (key === "default_model" ? KEYS.get(key) : undefined);
@@ -117,4 +114,34 @@ export function fromRalphrc(dir: string): Source {
   }
   if (unused.length > 0) source.warnings.push(`Not used from ${RALPHRC}: ${unused.join(", ")}.`);
   return source;
+}
+
+/** The project's configs, by their paths from it. In a subfolder, that of the repository's root comes last. */
+export function configFilesOf(dir: string): string[] {
+  let root = dir;
+  while (!statOf(join(root, ".git")) && root !== dirname(root)) root = dirname(root);
+  const isSubfolder = root !== dir && statOf(join(root, ".git"));
+  return [CONFIG, RALPHRC, ...isSubfolder ? [join(relative(dir, root), CONFIG)] : []];
+}
+
+/** The files of one piece of work, which may have settings at their top. */
+export interface WorkFiles {
+  taskFile?: string;
+  promptFile?: string;
+}
+
+/** All files that settings come from, by their paths from the project. An earlier one wins. */
+export function settingFilesOf(dir: string, { taskFile, promptFile }: WorkFiles = {}): string[] {
+  const work = [taskFile, promptFile].flatMap((path) => path ? relative(dir, path) : []);
+  return [...new Set(work), ...configFilesOf(dir)];
+}
+
+/** Reads one of `settingFilesOf`: as it is now, or as the given `bytes` have it. */
+export function fromFile(dir: string, file: string, bytes?: Uint8Array): Source {
+  const path = resolve(dir, file);
+  const text = (): string => decodeText(bytes ?? readBytes(path) ?? new Uint8Array());
+  if (file === CONFIG) return fromConfig(file, text());
+  if (file === RALPHRC) return fromRalphrc(text());
+  if (file.endsWith(`/${CONFIG}`)) return fromRootConfig(dir, file, text());
+  return fromFrontMatter((bytes ? parseTaskFile(path, bytes) : readTaskFile(path)).frontMatter);
 }

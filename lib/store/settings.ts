@@ -1,23 +1,23 @@
 import { didYouMean } from "../core/text/suggest.ts";
 import { UsageError } from "../core/user_error.ts";
+import { type AgentsSettings, readAgentsSettings, trustedSource } from "./agents_settings.ts";
+import type { Project } from "./project.ts";
 import {
   type Flags,
-  fromConfig,
   fromEnvironment,
   fromFlags,
-  fromFrontMatter,
-  fromRalphrc,
-  fromRootConfig,
+  settingFilesOf,
   type Source,
+  type WorkFiles,
 } from "./setting_sources.ts";
 import { SETTING_NAMES, type SettingName, settingOf, type Settings } from "./settings_table.ts";
 
 export interface ConfigInput {
-  dir: string;
+  project: Project;
   flags: Flags;
   /** Those of the kind of work, which replace the table's. */
   defaults?: Partial<Settings>;
-  frontMatter?: Record<string, unknown>;
+  work?: WorkFiles;
 }
 
 export interface Config {
@@ -34,12 +34,8 @@ const FIRST_FILE_RANK = 2;
 
 const DEFAULTS = Object.fromEntries(SETTING_NAMES.map((name) => [name, settingOf(name).default]));
 
-const fileSources = ({ dir, frontMatter = {} }: ConfigInput): Source[] => [
-  fromFrontMatter(frontMatter),
-  fromConfig(dir),
-  fromRalphrc(dir),
-  fromRootConfig(dir),
-];
+const fileSources = ({ project: { dir }, work }: ConfigInput, agents: AgentsSettings): Source[] =>
+  settingFilesOf(dir, work).map((file) => trustedSource(dir, file, agents));
 
 function combine(input: ConfigInput, sources: Source[]): Config {
   const values: Record<string, unknown> = {};
@@ -98,7 +94,8 @@ function reconcile(config: Config): Config {
 
 /** Settings with their faults listed, for callers that go on regardless. A bad value counts as not given. */
 export function readConfig(input: ConfigInput): Config {
-  return reconcile(combine(input, [fromFlags(input.flags), fromEnvironment(), ...fileSources(input)]));
+  const files = fileSources(input, readAgentsSettings(input.project));
+  return reconcile(combine(input, [fromFlags(input.flags), fromEnvironment(), ...files]));
 }
 
 export function loadConfig(input: ConfigInput): Config {
@@ -107,8 +104,9 @@ export function loadConfig(input: ConfigInput): Config {
   return config;
 }
 
-/** What the project's files alone say now. An agent can change these. */
-export const readFileConfig = (input: ConfigInput): Config => combine(input, fileSources(input));
+/** What the project's files alone say now, without the changes of agents. */
+export const readFileConfig = (input: ConfigInput, agents: AgentsSettings): Config =>
+  combine(input, fileSources(input, agents));
 
 /** Whether the boxes are done as jobs, in worktrees of ralph's. */
 export const usesJobs = ({ parallel, worktree }: Settings): boolean => parallel || worktree;

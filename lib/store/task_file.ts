@@ -37,14 +37,6 @@ export function readTaskFile(path: string | undefined): TaskFile {
   return file;
 }
 
-/** The settings at the top of the task file and of the user's prompt. The task file's win. */
-export function frontMatterOf(
-  { taskFile, promptFile }: { taskFile?: string; promptFile?: string } = {},
-  task = readTaskFile(taskFile),
-): Record<string, unknown> {
-  return { ...readTaskFile(promptFile).frontMatter, ...task.frontMatter };
-}
-
 export const describeProblem = (path: string, { line, message }: Problem): string =>
   `${basename(path)}, line ${line}: ${message}`;
 

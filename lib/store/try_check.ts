@@ -18,7 +18,7 @@ interface Elsewhere {
 /** Runs a check once, outside any run, as a run would. */
 export async function tryCheck(
   command: string,
-  { settings: { checkTimeout }, input: { dir } }: Config,
+  { settings: { checkTimeout }, input: { project: { dir } } }: Config,
   sandbox: Sandbox | undefined,
   signal: AbortSignal,
   copy?: Elsewhere,

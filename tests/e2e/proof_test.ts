@@ -118,7 +118,7 @@ scenario("an agent's prove_command is not adopted, also by a later run", async (
     a: [finishWith(edit(TASK, "1a prove_command: exit 1"), "touch a.txt")],
     b: [finishWith(...writing(WITH_MUL))],
   });
-  assert.match((await project.ralph("max_iterations", ["-n", "1"])).stdout, /REFUSED prove_command was changed/);
+  assert.match((await project.ralph("max_iterations", ["-n", "1"])).stdout, /REFUSED prove_command in \S+ was changed/);
   await project.ralph(0);
   assert.equal((await project.report()).boxes[1].proof, "proved");
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import type { StopReason } from "../../lib/core/loop/stop.ts";
-import { scenario } from "../support/project.ts";
+import { scenario, taskText } from "../support/project.ts";
 import { change, say, type Script, tick, tickAll } from "../support/scripted_agent.ts";
 
 scenario("a flag, the environment, front matter, config.json and .ralphrc win in that order", async (project) => {
@@ -33,12 +33,14 @@ scenario(".ralphrc's own names are read", async (project) => {
   assert.deepEqual([stderr, project.args(2).some((arg) => arg.includes("resume"))], ["", false]);
 });
 
-scenario("a model changed in config takes effect at the next iteration, but a cap does not", async (project) => {
+scenario("the user's new model takes effect at the next iteration, but a cap does not", async (project) => {
+  // An edit while the check runs is between two iterations.
   project.commit({
-    "RALPH_TASK.md": "- [ ] First thing\n",
+    "RALPH_TASK.md": taskText(`[ ! -e work.txt ] || cp next.json .ralph/config.json`, "First thing"),
     ".ralph/config.json": '{"model": "one", "max_iterations": 2}',
+    "next.json": '{"model": "two", "max_iterations": 9}',
   });
-  project.claude([change, `echo '{"model": "two", "max_iterations": 9}' > .ralph/config.json`]);
+  project.claude([change]);
   await project.ralph("max_iterations", ["--thinking", "high"]);
   assert.equal(project.launches, 2);
   assert.ok(
@@ -95,7 +97,7 @@ scenario("a slip in the config keeps the model, and changed settings are named",
     ".ralph/config.json": '{"model": "haiku", "strict": false}',
   });
   project.claude([change, "echo '{' > .ralph/config.json"], [tick()]);
-  assert.match((await project.ralph(0)).stdout, /for later runs: strict\n.*config\.json, line/);
+  assert.match((await project.ralph(0)).stdout, /strict in \S+ was removed[^]*config\.json, line/);
   assert.ok(project.args(2).includes("--model=haiku"));
 });
 

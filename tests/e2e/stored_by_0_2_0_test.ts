@@ -280,3 +280,21 @@ stored("parked_boxes", "two branches that shared a task do not write over each o
   assert.match(port, /Take 8080/);
   assert.doesNotMatch(port, /Take 9090/);
 });
+
+const withCheckTrue = (project: TestProject) =>
+  project.write({ [TASK]: project.read(TASK).replace(/^test_command.*/m, 'test_command: "true"') });
+
+stored("killed_in_agent", "a check that the killed agent changed is not adopted", async (project) => {
+  withCheckTrue(project);
+  assert.match((await project.ralph(0, ["task", "accept"])).stdout, /check in RALPH_TASK\.md is now `true`/);
+});
+
+stored("parked_boxes", "a check that was refused stays refused", async (project) => {
+  const folders = { dir: project.dir, privateDir: project.path(".git/ralph/root") };
+  const { path } = taskStateFile(folders, project.path(TASK), "main");
+  const refused = { fileCheck: "true", checkChange: { trusted: "exit 3" } };
+  project.write({ [path]: JSON.stringify({ ...project.json(path), ...refused }) });
+  withCheckTrue(project);
+  await project.ralph(0, ["answer", "port", "Take 8080."]);
+  assert.match((await project.ralph(0, ["--dry-run", "--agent-command", "true"])).stdout, /Check +exit 3/);
+});

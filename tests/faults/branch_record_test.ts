@@ -17,7 +17,7 @@ scenario("a crash on a branch that the agent made is no way to drop a box or cha
 
   // Back on main, no iteration is unfinished any more, so an edit there is the user's.
   project.git("switch", "-qf", "main");
-  project.write({ "RALPH_TASK.md": taskText("true", BOXES[0]).replace("[ ]", "[x]") });
+  project.write({ "RALPH_TASK.md": taskText("echo mine", BOXES[0]).replace("[ ]", "[x]") });
   await project.ralph(0);
 });
 

@@ -42,19 +42,19 @@ for (
       project.claude([tickAll(), rewrite, commit], [change]);
       assert.match((await project.ralph("max_iterations", ["-n", "1"])).stdout, /not adopted: `exit 1` still decides/);
       assert.match((await project.ralph("max_iterations", ["-n", "1"])).lastLine, /`exit 1` fails/);
-      assert.match((await project.ralph(0, ["task", "accept"])).stdout, /the check is now/);
+      assert.match((await project.ralph(0, ["task", "accept"])).stdout, /check in RALPH_TASK\.md is now/);
       await project.ralph(0);
       assert.equal(project.launches, 2);
     },
   );
 }
 
-scenario("a check in config.json is guarded too, and --check settles it for later runs", async (project) => {
+scenario("a check in config.json is guarded too, and --check holds for its own run only", async (project) => {
   project.commit({ [TASK]: boxes("First thing"), ".ralph/config.json": '{"check": "exit 1"}' });
   project.claude([tickAll(), `echo '{"check": "true"}' > .ralph/config.json`], [change]);
   await project.ralph("max_iterations", ["-n", "1"]);
-  await project.ralph("max_iterations", ["-n", "1", "--check", "exit 2"]);
-  assert.match((await project.ralph("max_iterations", ["-n", "1"])).lastLine, /`exit 2` fails/);
+  assert.match((await project.ralph("max_iterations", ["-n", "1", "--check", "exit 2"])).lastLine, /`exit 2` fails/);
+  assert.match((await project.ralph("max_iterations", ["-n", "1"])).lastLine, /`exit 1` fails/);
 });
 
 scenario("a check that the user changes between runs is adopted", async (project) => {

@@ -6,7 +6,7 @@ import { answerAbout, readDocument } from "../../project/documents/reader.ts";
 import { findCheck } from "../../project/find_check.ts";
 import type { Files } from "../../project/setup.ts";
 import { CONFIG } from "../../store/paths.ts";
-import { openProject, projectDir } from "../../store/project.ts";
+import { openProject } from "../../store/project.ts";
 import { createFile, readBytes } from "../../system/files.ts";
 import { git } from "../../system/git.ts";
 import { complain, print } from "../../ui/terminal.ts";
@@ -36,7 +36,7 @@ async function convert(call: Call, file: string, scratch: string): Promise<Files
   print(`\nPlanned ${plural(countPlanned(scratch), "box", "boxes")}. Cost: ${cost}.`);
   const written = IMPORTED_FILES.map((path) => [path, readBytes(join(scratch, path))]);
   // The new project has no manifest yet, so the one of the folder that it is made from stands for it.
-  const check = findCheck(projectDir());
+  const check = findCheck(await openProject());
   if (check) print(`Its check is \`${check}\`, as in this folder. That is in ${CONFIG}.`);
   return {
     [source]: text,

@@ -7,7 +7,7 @@ import type { Call } from "../command.ts";
 
 export async function init({ args: [dir] }: Call): Promise<number> {
   const project = await openProject(dir);
-  const { taskFile, promptFile } = readConfig({ dir: project.dir, flags: {} }).settings;
+  const { taskFile, promptFile } = readConfig({ project, flags: {} }).settings;
   const created = initProject(project, Boolean(taskFile ?? promptFile));
   print(created.length > 0 ? `Created:\n${created.map((path) => `  ${path}`).join("\n")}` : "All is in place already.");
   const steps = [

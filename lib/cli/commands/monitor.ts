@@ -22,7 +22,7 @@ export async function watchProject(project: Project, signal: AbortSignal): Promi
   if (signal.aborted) return;
   const { promise: over, resolve: quit } = Promise.withResolvers<void>();
   signal.addEventListener("abort", () => quit());
-  const dashboard = new Dashboard(project.dir, { ...controlsOf(project), quit });
+  const dashboard = new Dashboard(project, { ...controlsOf(project), quit });
   await over;
   dashboard.close();
 }
@@ -30,6 +30,6 @@ export async function watchProject(project: Project, signal: AbortSignal): Promi
 export async function monitor({ args: [dir], signal }: Call): Promise<number> {
   const project = await openProject(dir);
   if (canTakeScreen()) await watchProject(project, signal);
-  else print(still(project.dir));
+  else print(still(project));
   return exitCodeOf(signal.reason);
 }

@@ -9,7 +9,6 @@ import { TASK_FILE } from "../../store/paths.ts";
 import { openProject } from "../../store/project.ts";
 import { openSandbox } from "../../store/sandbox.ts";
 import { type Config, isFromUser, loadConfig } from "../../store/settings.ts";
-import { readTaskFile } from "../../store/task_file.ts";
 import { askGit, currentBranch, defaultRemote, resolveCommit } from "../../system/git.ts";
 import { maskAll } from "../../system/secrets.ts";
 import { untestedLines } from "../../ui/report/wording.ts";
@@ -75,8 +74,8 @@ export async function prove({ args: [named], flags, options, signal }: Call): Pr
   if (!repo) throw new UsageError("`ralph prove` compares commits, and this folder is in no git repository.");
   const project = { ...place, repo };
   const { dir } = project;
-  const config = loadConfig({ dir, flags, frontMatter: readTaskFile(join(dir, TASK_FILE)).frontMatter });
-  const check = config.settings.check ?? findCheck(dir) ?? config.settings.proveCommand;
+  const config = loadConfig({ project, flags, work: { taskFile: join(dir, TASK_FILE) } });
+  const check = config.settings.check ?? findCheck(project) ?? config.settings.proveCommand;
   if (!check) throw new UsageError("ralph cannot tell how this project's tests are run. Say it with --check COMMAND.");
   const base = await findBase(dir, named);
   const sandbox = await openSandbox(project, withUsersSandbox(config));

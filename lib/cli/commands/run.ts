@@ -5,7 +5,6 @@ import { chooseAgent } from "../../store/agent_choice.ts";
 import type { Flags } from "../../store/setting_sources.ts";
 import { type Config, loadConfig } from "../../store/settings.ts";
 import { type SettingName, settingOf } from "../../store/settings_table.ts";
-import { frontMatterOf } from "../../store/task_file.ts";
 import { which } from "../../system/which.ts";
 import { type Questions, questions } from "../../ui/questions.ts";
 import { hasTerminal, print } from "../../ui/terminal.ts";
@@ -17,7 +16,7 @@ import { foundKind, launchFoundWork, runFoundWork } from "../start/work.ts";
 /** Asks for what the flags have not settled. Only answers that differ from the settings come back. */
 async function interview(
   ask: Questions,
-  { settings, input: { dir, flags } }: Config,
+  { settings, input: { project: { dir }, flags } }: Config,
   mayBeParallel: boolean,
 ): Promise<Flags> {
   const answers: Flags = {};
@@ -60,7 +59,7 @@ export async function run(asked: Call): Promise<number> {
   if (asked.options.yes || asked.options.dryRun || !hasTerminal()) return await runFoundWork(asked);
   const project = await openForRun(asked, asked.args[0]);
   const kind = foundKind(asked, project);
-  const input = { dir: project.dir, flags: asked.flags, defaults: kind.defaults, frontMatter: frontMatterOf(kind) };
+  const input = { project, flags: asked.flags, defaults: kind.defaults, work: kind };
   const ask = questions(asked.signal);
   const config = loadConfig(input);
   const { worktree } = config.settings;

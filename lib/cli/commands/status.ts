@@ -38,12 +38,13 @@ function stateOf(dir: string, status: Status): string {
 
 export async function describeStatus(dir: string): Promise<string> {
   const status = await currentStatus(dir);
-  const work = currentWork(dir, status);
+  const project = await openProject(dir);
+  const work = currentWork(project, status);
   const taskFile = work?.taskFile;
   if (!taskFile && !isFolder(join(dir, RALPH_DIR))) {
     throw new UserError("Nothing is set up here. Run `ralph init`.", NOT_SET_UP);
   }
-  const onBranch = await planOnBranch(await openProject(dir), taskFile);
+  const onBranch = await planOnBranch(project, taskFile);
   const boxes = onBranch?.boxes ?? requiredBoxesOf(work);
   const { done, total } = tally(boxes);
   const lastFile = status.live?.task_file;
@@ -78,7 +79,7 @@ function countsAreCurrent(dir: string, { live, timestamp }: Status): boolean {
 
 /** The last run's, so that its verdict never stands beside the boxes of another task. */
 function workOfStatus(project: Project, status: Status): FoundWork | undefined {
-  const [last, current] = [lastWork(project.dir, status), currentWork(project.dir, status)];
+  const [last, current] = [lastWork(project.dir, status), currentWork(project, status)];
   if (last && last.taskFile !== current?.taskFile) return last;
   const taskFile = status.live ? undefined : lastTaskFile(project);
   return current ?? (taskFile ? { taskFile } : undefined);

@@ -13,7 +13,7 @@ import { ensureIgnoreRules } from "../../store/ignore_rules.ts";
 import type { Asked } from "../../store/inbox.ts";
 import { lastTaskFile } from "../../store/last_run.ts";
 import { TASKS_YAML } from "../../store/paths.ts";
-import { openProject, type Project, projectDir } from "../../store/project.ts";
+import { openProject, type Project } from "../../store/project.ts";
 import type { Flags } from "../../store/setting_sources.ts";
 import { type Config, isFromUser, loadConfig } from "../../store/settings.ts";
 import { readStatus } from "../../store/status_file.ts";
@@ -31,26 +31,27 @@ import { isFile } from "../../system/files.ts";
 import { complain, print } from "../../ui/terminal.ts";
 import { type Call, type Handler, NOT_SET_UP } from "../command.ts";
 
-type Guess = (dir: string, status: Status) => FoundWork | undefined;
+type Guess = (project: Project, status: Status) => FoundWork | undefined;
 
 /** The file that the user names, or else the one that `guess` makes of the status. */
-function chooseWork(dir: string, flags: Flags, guess: Guess): FoundWork {
-  const config = loadConfig({ dir, flags });
+function chooseWork(project: Project, flags: Flags, guess: Guess): FoundWork {
+  const config = loadConfig({ project, flags });
   const isNamed = isFromUser(config, "taskFile") || isFromUser(config, "promptFile");
-  return (isNamed ? undefined : guess(dir, readStatus(dir, Date.now()))) ?? findWork(config);
+  return (isNamed ? undefined : guess(project, readStatus(project.dir, Date.now()))) ?? findWork(config);
 }
 
 function locate(
+  project: Project,
   flags: Flags,
   guess: Guess = currentWork,
-  dir = projectDir(),
 ): FoundWork & { dir: string; config: Config } {
+  const { dir } = project;
   try {
-    const work = chooseWork(dir, flags, guess);
+    const work = chooseWork(project, flags, guess);
     if (!isFile(work.taskFile)) {
       throw new NoWorkError(`There is no ${relative(dir, work.taskFile)}. Create it, with a box a line.`);
     }
-    return { ...work, dir, config: loadConfig({ dir, flags, frontMatter: readTaskFile(work.taskFile).frontMatter }) };
+    return { ...work, dir, config: loadConfig({ project, flags, work: { taskFile: work.taskFile } }) };
   } catch (error) {
     throw error instanceof NoWorkError ? new UserError(error.message, NOT_SET_UP) : error;
   }
@@ -60,8 +61,9 @@ const rowsOf = (boxes: Box[], { settings }: Config): TaskRow[] =>
   boxes.map((box) => taskRow(box, settings.defaultGroup));
 
 async function open({ flags }: Call): Promise<{ dir: string; path: string; boxes: Box[]; rows: TaskRow[] }> {
-  const { dir, taskFile: path, config } = locate(flags);
-  const onBranch = await planOnBranch(await openProject(dir), path);
+  const project = await openProject();
+  const { dir, taskFile: path, config } = locate(project, flags);
+  const onBranch = await planOnBranch(project, path);
   if (onBranch) complain(`These are the boxes on ${onBranch.branch}.`);
   const { boxes, warnings } = onBranch ? { ...onBranch, warnings: [] } : loadTaskFile(path);
   for (const warning of [...warnings, orderProblem(boxes) ?? []].flat()) complain(describeProblem(path, warning));
@@ -84,7 +86,7 @@ export async function next(call: Call): Promise<number> {
 }
 
 function specOf(project: Project, flags: Flags, guess: Guess): WorkspaceSpec {
-  const { dir, taskFile, promptFile, config } = locate(flags, guess, project.dir);
+  const { dir, taskFile, promptFile, config } = locate(project, flags, guess);
   const byBox = !promptFile && (guess === currentWork || readStatus(dir, Date.now()).live?.by_box !== false);
   return { project, config, taskFile, byBox };
 }
@@ -92,7 +94,7 @@ function specOf(project: Project, flags: Flags, guess: Guess): WorkspaceSpec {
 /** The work of the last run, whichever file that was in. */
 export function lastSpec(project: Project, flags: Flags): WorkspaceSpec {
   const taskFile = lastTaskFile(project);
-  return specOf(project, flags, (dir, status) => lastWork(dir, status) ?? (taskFile ? { taskFile } : undefined));
+  return specOf(project, flags, ({ dir }, status) => lastWork(dir, status) ?? (taskFile ? { taskFile } : undefined));
 }
 
 /** Changes the plan or its record for the user, and says what came of it. */

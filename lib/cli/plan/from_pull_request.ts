@@ -7,6 +7,7 @@ import { findCheck } from "../../project/find_check.ts";
 import type { Feedback } from "../../project/github/feedback.ts";
 import type { Gh } from "../../project/github/gh.ts";
 import { TASK_FILE } from "../../store/paths.ts";
+import type { Project } from "../../store/project.ts";
 import { readTaskFile } from "../../store/task_file.ts";
 import { isUntouched, TEMPLATES } from "../../store/templates.ts";
 import { readBytes } from "../../system/files.ts";
@@ -16,6 +17,7 @@ import { feedbackBoxes } from "./feedback_boxes.ts";
 
 /** Nothing where the pull request has nothing to put right. Otherwise its branch is checked out. */
 export async function planPullRequest(
+  project: Project,
   gh: Gh,
   feedback: Feedback,
   number: number,
@@ -40,5 +42,5 @@ export async function planPullRequest(
   }
   const own = facts.isCrossRepository ? undefined : readTaskFile(join(gh.dir, TASK_FILE)).frontMatter.test_command;
   const task = `Address the feedback on pull request ${number}`;
-  return { text: withFinalBox(withFrontMatter({ task, test_command: own ?? findCheck(gh.dir) }, body)), branch };
+  return { text: withFinalBox(withFrontMatter({ task, test_command: own ?? findCheck(project) }, body)), branch };
 }

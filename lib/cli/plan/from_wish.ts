@@ -4,7 +4,7 @@ import { addCost } from "../../core/record/update_status.ts";
 import { isOpen } from "../../core/tasks/box.ts";
 import { questionText } from "../../core/tasks/decisions.ts";
 import { boxesIn, withDecision, withFinalBox, withQuestion } from "../../core/tasks/new_plan.ts";
-import { bodyOf, withFrontMatter, withHarmlessComments } from "../../core/tasks/plan_text.ts";
+import { bodyOf, withFrontMatter, withHarmlessComments, withoutOwnCheck } from "../../core/tasks/plan_text.ts";
 import { taskText } from "../../core/tasks/task_text.ts";
 import { formatCost } from "../../core/text/format.ts";
 import { plainText } from "../../core/text/plain_text.ts";
@@ -37,16 +37,16 @@ interface Written {
 const withDecisions = (body: string, decisions: Answered[]): string =>
   decisions.reduce((plan, { question, answer }) => withDecision(plan, question, answer), body);
 
-async function runPlanner(call: Call, copy: Copy, terms: PlanningTerms): Promise<Written> {
+async function runPlanner(call: Call, origin: Project, copy: Copy, terms: PlanningTerms): Promise<Written> {
   const project = await openProject(copy.dir);
   const asked = new Set<string>();
   const words = { task: "write a plan", failed: "No plan was written." };
-  const kind = planningKind(project.dir, terms, asked);
+  const kind = { ...planningKind(project.dir, terms, asked), settingsOf: origin };
   const report = await withEnvironmentOf(copy, () => runAside(call, project, kind, words));
   const path = join(copy.dir, TASK_FILE);
   const written = bodyOf(decodeText(readBytes(path) ?? new Uint8Array()));
   // What an issue says must not get to choose a command, a model or a permission.
-  const trusted = terms.issue ? withHarmlessComments(written) : written;
+  const trusted = withoutOwnCheck(terms.issue ? withHarmlessComments(written) : written);
   const body = [...asked].reduce(withQuestion, withDecisions(trusted, terms.decisions));
   return { frontMatter: readTaskFile(path).frontMatter, body, report };
 }
@@ -67,15 +67,15 @@ async function ask(body: string, signal: AbortSignal): Promise<Answered[]> {
   return decisions;
 }
 
-async function writePlan(call: Call, copy: Copy, terms: PlanningTerms): Promise<Written> {
+async function writePlan(call: Call, origin: Project, copy: Copy, terms: PlanningTerms): Promise<Written> {
   const path = join(copy.dir, TASK_FILE);
   remove(path);
-  const first = await runPlanner(call, copy, terms);
+  const first = await runPlanner(call, origin, copy, terms);
   const runs = [first];
   const decisions = call.options.unattended ? [] : await ask(first.body, call.signal);
   if (decisions.length > 0) {
     writeAtomic(path, withFrontMatter(first.frontMatter, withDecisions(first.body, decisions)));
-    runs.unshift(await runPlanner(call, copy, { ...terms, decisions }));
+    runs.unshift(await runPlanner(call, origin, copy, { ...terms, decisions }));
   }
   const cost = runs.reduce<number | null>((sum, { report }) => addCost(sum, report.cost_usd ?? undefined), null);
   print(`\nCost: ${formatCost(cost, first.report.cost_estimated)}.`);
@@ -85,9 +85,9 @@ async function writePlan(call: Call, copy: Copy, terms: PlanningTerms): Promise<
 /** Has an agent plan in a copy of the project. `closes` is the issue's number. */
 export async function planWish(call: Call, project: Project, wish: Wish, closes?: number): Promise<Draft> {
   const { signal, flags } = call;
-  const config = loadConfig({ dir: project.dir, flags });
+  const config = loadConfig({ project, flags });
   const sandbox = await openSandbox(project, config);
-  const found = findCheck(project.dir);
+  const found = findCheck(project);
   const terms = {
     ...wish,
     check: config.settings.check ?? found,
@@ -102,7 +102,7 @@ export async function planWish(call: Call, project: Project, wish: Wish, closes?
   const tracked = wish.issue ? [] : entriesOf(await git(project.repo!.root, ["ls-files", "-z"]));
   const place = new PlannersCopy(project, { check: terms.check, mayWrite }, new Set(tracked), signal);
   try {
-    const { frontMatter, body } = await writePlan(call, await place.fresh(), terms);
+    const { frontMatter, body } = await writePlan(call, project, await place.fresh(), terms);
     const planWith = (commands: Commands): string =>
       withFinalBox(withFrontMatter({ task: frontMatter.task, ...commands, closes }, body));
     const proposed = proposedIn(terms.choosesCheck ? frontMatter : {});

@@ -66,7 +66,7 @@ function tell(project: Project, path: string, { branch }: Draft): void {
   const name = relative(dir, path);
   const { boxes, frontMatter } = readTaskFile(path);
   const open = boxes.filter(isOpen);
-  const check = frontMatter.test_command ?? configuredCheck(dir);
+  const check = frontMatter.test_command ?? configuredCheck(project);
   const lines = open.map(({ depth, description, human }) =>
     `  ${"  ".repeat(depth)}[ ] ${oneLine(description, 100)}${human ? " (yours)" : ""}`
   );
@@ -97,7 +97,7 @@ export async function plan(call: Call): Promise<number> {
   const project = await openProject();
   const { dir } = project;
   if (!project.repo) throw new UserError(`${dir} is not in a git repository. Run \`git init\` there, and try again.`);
-  const path = resolve(dir, loadConfig({ dir, flags: call.flags }).settings.taskFile ?? TASK_FILE);
+  const path = resolve(dir, loadConfig({ project, flags: call.flags }).settings.taskFile ?? TASK_FILE);
   if (!/\.md$/i.test(path)) {
     throw new UsageError(`A plan is written as Markdown, so ${relative(dir, path)} must end in .md.`);
   }
@@ -110,7 +110,7 @@ export async function plan(call: Call): Promise<number> {
   }
   const write = async (): Promise<Draft | undefined> => {
     const draft = pr
-      ? await planPullRequest(gh, feedback, pr, path)
+      ? await planPullRequest(project, gh, feedback, pr, path)
       : await planWish(call, project, { idea, issue: issue ? await feedback.issue(issue) : undefined }, issue);
     if (!draft) return undefined;
     if (!draft.keepsTask) await makeRoom(project, path);

@@ -1,11 +1,12 @@
 import { type Box, isOpen, tally } from "../../core/tasks/box.ts";
 import { orderProblem } from "../../core/tasks/order_problem.ts";
+import { listSome } from "../../core/text/format.ts";
 import { messageOf, UsageError, UserError } from "../../core/user_error.ts";
 import { openCheckout } from "../../engine/place/after_crash.ts";
 import { timeLimit } from "../../engine/run/budget.ts";
 import { desktopNotifier } from "../../engine/run/notify.ts";
 import type { RunSpec } from "../../engine/run/run.ts";
-import { restoreAfterCrash } from "../../engine/workspace/recovery.ts";
+import { recordSwitch, restoreAfterCrash } from "../../engine/workspace/recovery.ts";
 import { Workspace } from "../../engine/workspace/workspace.ts";
 import type { WorkKind } from "../../plans/kind.ts";
 import { assertBranchName } from "../../project/branch.ts";
@@ -23,7 +24,7 @@ import { openProject, type Project } from "../../store/project.ts";
 import { runningLoop } from "../../store/run_lock.ts";
 import { confining, openSandbox } from "../../store/sandbox.ts";
 import { type Config, loadConfig, usesJobs } from "../../store/settings.ts";
-import { describeProblem, frontMatterOf, loadTaskFile, readTaskFile } from "../../store/task_file.ts";
+import { describeProblem, loadTaskFile, readTaskFile } from "../../store/task_file.ts";
 import { stopProgramsWhen } from "../../system/deadline.ts";
 import { defaultRemote } from "../../system/git.ts";
 import { confineHooks } from "../../system/git_hooks.ts";
@@ -47,7 +48,9 @@ export interface Prepared {
 /** Opens the project that a run is to work in, and fixes what a crash left broken there. */
 export async function openForRun({ options }: Call, dir?: string): Promise<Project> {
   const project = await openProject(dir);
-  if (!options.dryRun && !runningLoop(project)) (await restoreAfterCrash(project)).forEach(complain);
+  if (options.dryRun || runningLoop(project)) return project;
+  (await restoreAfterCrash(project)).forEach(complain);
+  await recordSwitch(project);
   return project;
 }
 
@@ -147,7 +150,7 @@ export async function prepare(
 ): Promise<Prepared> {
   const { title, taskFile, promptFile, optionalSections, byBox, atRoot = false, defaults } = kind;
   const task = loadTaskFile(taskFile);
-  const config = loadConfig({ dir: project.dir, flags, defaults, frontMatter: frontMatterOf(kind) });
+  const config = loadConfig({ project: kind.settingsOf ?? project, flags, defaults, work: kind });
   if (byBox) fitToBoxes(config, taskFile!, task.boxes);
   else if ("itemsPerIteration" in flags) {
     throw new UsageError(`${title} chooses its own work. Leave out --items-per-iteration.`);
@@ -158,7 +161,7 @@ export async function prepare(
   await assertGitReady(project, config);
   const agents = typeof workers === "string" ? [] : workers ?? chooseAgents(config.settings);
   const sandbox = await openSandbox(project, config);
-  confineHooks(confining(sandbox)?.forHooks);
+  if (!kind.settingsOf) confineHooks(confining(sandbox)?.forHooks);
   const writable = agents.length > 0 ? confining(sandbox)?.writableInWords() : undefined;
   const refusesPush = agents.length > 0 && project.repo !== undefined && !config.settings.allowPush;
   const place = { project, config, taskFile, promptFile, optionalSections, byBox, sandbox, writable, refusesPush };
@@ -188,8 +191,9 @@ export async function prepare(
   if (config.settings.strict && config.given.has("strict") && !project.repo) {
     warnings.push("Without git, --strict sees only the check, and no test file.");
   }
-  if (preview.tampering.checkChange) {
-    warnings.push("An agent changed the check in the project's files. That is not adopted until `ralph task accept`.");
+  const { notAdopted } = preview.settings;
+  if (notAdopted.length > 0) {
+    warnings.push(`An agent changed ${listSome(notAdopted, 10)}. That is not adopted until \`ralph task accept\`.`);
   }
   if (notify === "desktop" && !desktopNotifier("")) {
     throw new UserError("--notify desktop needs notify-send or osascript. Install one, or name a command.");

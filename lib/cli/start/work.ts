@@ -15,8 +15,9 @@ import { openForRun, prepare, type Prepared } from "./prepare.ts";
 import { type StartOptions, startRun } from "./start_run.ts";
 
 /** The task file or prompt project that is in the folder, or that the settings name. */
-export function foundKind({ flags }: Call, { dir }: Project): WorkKind {
-  const work = findWork(loadConfig({ dir, flags }));
+export function foundKind({ flags }: Call, project: Project): WorkKind {
+  const { dir } = project;
+  const work = findWork(loadConfig({ project, flags }));
   refuseTemplate(dir, work);
   const { taskFile, promptFile } = work;
   return promptFile ? promptKind(dir, { taskFile, promptFile }) : taskKind(dir, taskFile);

@@ -134,5 +134,5 @@ export function openDashboard(project: Project, verbose: boolean): RunView | und
   if (pane && tryTmux(() => new ProjectPanes(project.dir).addDashboard(pane))) return undefined;
   const note = `tmux ${which("tmux") ? "failed" : "was not found"}, so the loop and the dashboard share this terminal.`;
   complain(note);
-  return new RunDashboard(project.dir, controlsOf(project), verbose, note);
+  return new RunDashboard(project, controlsOf(project), verbose, note);
 }

@@ -76,6 +76,8 @@ export interface Report extends TaskKeys {
   test_changes?: string[];
   /** The files whose uncommitted changes, the user's own, an agent has undone. */
   reverted?: string[];
+  /** The settings that an agent has changed, each with its file. Their earlier values still count. */
+  not_adopted?: string[];
   /** What `ralph task accept` has agreed to on this task. */
   accepted?: string[];
   /** The user's work that an agent destroyed: what is back, and what had no copy. */
@@ -176,6 +178,7 @@ export function buildReport(
     weakened: findings?.weakened ?? [],
     test_changes: findings?.signs ?? [],
     reverted: findings?.reverted ?? [],
+    not_adopted: findings?.notAdopted ?? [],
     accepted: findings?.accepted ?? [],
     put_back: all("put_back").map(({ kind, names, count }) => ({ kind, names, count })),
     not_kept: [...new Map(all("not_kept").flatMap(({ files }) => files).map((file) => [file.path, file])).values()],

@@ -127,6 +127,7 @@ export type RunEvent =
     signs?: string[];
     accepted?: string[];
     reverted?: string[];
+    notAdopted?: string[];
   }
   | {
     type: "iteration_finished";

@@ -21,6 +21,10 @@ export const asContext = (text: string): string =>
 export const withFrontMatter = (values: Record<string, unknown>, body: string): string =>
   `---\n${stringify(values, { lineWidth: 0 })}---\n\n${body.trim()}\n`;
 
+/** The commands under this heading would be the plan's check, as they are in a plan of ralphex. */
+export const withoutOwnCheck = (body: string): string =>
+  body.replace(/^## Validation Commands/gim, "## Useful commands");
+
 export function bodyOf(text: string): string {
   const lines = text.split("\n");
   return lines.slice(readFrontMatter(lines).lineCount).join("\n");

@@ -4,15 +4,14 @@ import { type Box, namesOfBox } from "../../core/tasks/box.ts";
 import { agentLabel } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import { type InstalledAgent, optionsFor } from "../../store/agent_choice.ts";
-import { isFromUser } from "../../store/settings.ts";
 import type { Settings } from "../../store/settings_table.ts";
 import { mask } from "../../system/secrets.ts";
 import type { Lineup } from "../run/agent_pool.ts";
 import type { Run } from "../run/run.ts";
 
-/** The model is the one setting that follows the files from step to step. */
-export function withCurrentModel<Own extends Settings>({ spec, workspace }: Run, settings: Own): Own {
-  return isFromUser(spec.config, "model") ? settings : { ...settings, model: workspace.tampering.fileSettings.model };
+/** The model follows the user's edits to the files from step to step. */
+export function withCurrentModel<Own extends Settings>({ workspace }: Run, settings: Own): Own {
+  return { ...settings, model: workspace.settings.current("model") };
 }
 
 function labelOf(run: Run, installed: InstalledAgent): string {

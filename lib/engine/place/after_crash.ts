@@ -7,8 +7,9 @@ import type { Warn } from "../../store/state_file.ts";
 import { objectSizes } from "../../system/git.ts";
 import { agentsEnd, wasChangedSince } from "../workspace/agents_time.ts";
 import { commitsSince } from "../workspace/git_history.ts";
+import { openWorkspace } from "../workspace/open_workspace.ts";
 import type { WorkspaceSpec } from "../workspace/spec.ts";
-import { Workspace } from "../workspace/workspace.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import { Checkout } from "./checkout.ts";
 import { type OwnPart, ownPart } from "./own_part.ts";
 import { finishLanding } from "./standing.ts";
@@ -23,7 +24,7 @@ const crashedTick = ({ record, crash }: Workspace, iteration: number): Tick => (
 
 /** Takes up where the last run here left off. It writes nothing. */
 export async function openCheckout(spec: WorkspaceSpec, warn?: Warn): Promise<Workspace> {
-  const workspace = await Workspace.open(spec, warn);
+  const workspace = await openWorkspace(spec, warn);
   const { crash, record, record: { state: { lastIteration, beginning } } } = workspace;
   if (!crash || lastIteration === undefined) return workspace;
   const tick = crashedTick(workspace, lastIteration);

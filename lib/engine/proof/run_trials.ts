@@ -29,7 +29,7 @@ export function trialsIn(
   const { check = "", files, spec: { project } } = workspace;
   if (!files) return NO_TRIALS;
   async function runTests(trial: Trial, copy: Copy): Promise<CheckResult> {
-    const command = trial.isWholeCheck ? check : run.workspace.tamperCheck.proveCommand ?? check;
+    const command = trial.isWholeCheck ? check : run.workspace.settings.current("proveCommand") ?? check;
     const site = { cwd: copy.dir, label: "copy", timeLimit: trial.timeLimit };
     const result = await runCheck(run, command, site, asTrial(trial.what, emit));
     if (trial.mustPass && !result.passed) {

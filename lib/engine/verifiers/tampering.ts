@@ -55,13 +55,6 @@ const weakenedTests: Verifier<Recorded> = {
     })),
 };
 
-/** It blocks nothing, since the check from before still decides. */
-const changedCheck: Verifier<Recorded> = {
-  name: "changed_check",
-  verify: ({ workspace: { tampering: { refusedCheck: item } } }) =>
-    item ? [{ blocks: false, text: "the check was changed", lead: AFTER_THE_LAST, item }] : [],
-};
-
 const repairedFiles: Verifier<Recorded> = {
   name: "repaired",
   verify: ({ workspace }) =>
@@ -84,7 +77,6 @@ export const RECORDED: Verifier<Recorded>[] = [
   detachedHead,
   droppedBoxes,
   weakenedTests,
-  changedCheck,
   repairedFiles,
   writtenTicked,
 ];

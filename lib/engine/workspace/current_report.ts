@@ -114,7 +114,8 @@ function ofNewPlan(report: Report, boxes: Box[], taskFile: string | undefined): 
 function findingsSinceRun(journal: JournalEntry[]): Partial<Report> {
   const last = journal.findLast(({ type }) => type === "findings" || type === "run_started");
   if (last?.type !== "findings" || !last.betweenRuns) return {};
-  return { dropped: last.dropped, weakened: last.weakened, test_changes: last.signs ?? [], accepted: last.accepted };
+  const { dropped, weakened, signs = [], notAdopted = [], accepted } = last;
+  return { dropped, weakened, test_changes: signs, not_adopted: notAdopted, accepted };
 }
 
 const standingOf = ({ tasks, parked = [], questions = [], dropped, weakened }: Report): unknown[] => [

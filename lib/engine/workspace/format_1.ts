@@ -13,6 +13,7 @@ import type { Project } from "../../store/project.ts";
 import { newRunId } from "../../store/runs.ts";
 import { recordPath, type TaskRecord } from "../../store/task_record.ts";
 import { readText } from "../../system/files.ts";
+import { SettingsGuard } from "./settings_guard.ts";
 import type { TaskState } from "./task_state.ts";
 
 const keys = z._default(z.array(z.string()), []);
@@ -34,6 +35,10 @@ const schema = z.object({
   format_version: z.literal(1),
   records: z._default(z.record(z.string(), boxSchema), {}),
   closingWords: maybeText,
+  inFlight: maybeFlag,
+  /** The check that the files named, and the one that decided instead, if an agent had written that. */
+  fileCheck: maybeText,
+  checkChange: z.optional(z.object({ trusted: maybeText })),
   weakened: keys,
   cutOff: maybeFlag,
   unjudged: keys,
@@ -138,6 +143,14 @@ export const carryOverCheckout = (path: string, branch: string | undefined, reco
   carryOver(path, record, (stored) => ofCheckout(stored, branch));
 
 export const carryOverWorktree = (path: string, record: TaskRecord): void => carryOver(path, record, ofWorktree);
+
+/** Format 1 held agents to the check alone, and in the task's state. */
+export function carryOverCheck(path: string, settings: SettingsGuard): void {
+  const { inFlight, fileCheck, checkChange } = readFormat1(path) ?? {};
+  if (inFlight || (checkChange && fileCheck === settings.inFiles?.check)) {
+    settings.holdCheckTo(checkChange ? checkChange.trusted : fileCheck);
+  }
+}
 
 /**
  * Under format 1, a branch shared the record of the one that it was made from. The first of them to be opened keeps

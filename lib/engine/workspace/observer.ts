@@ -12,7 +12,6 @@ import { editedPaths, NO_GIT, type Snapshot } from "../../system/git_snapshot.ts
 import { pruneCheckpoints, refsOfTask } from "../checkpoint/checkpoint_refs.ts";
 import { NewContent, type News } from "../checkpoint/new_content.ts";
 import { agentsEnd, wasChangedSince } from "./agents_time.ts";
-import { chooseCheck } from "./check_trust.ts";
 import { findFinishedPlan } from "./moved_plan.ts";
 import {
   creditCheck,
@@ -24,6 +23,7 @@ import {
   returnToUser,
 } from "./ownership.ts";
 import { Protection } from "./protection.ts";
+import { SettingsGuard } from "./settings_guard.ts";
 import type { Borrowed, WorkspaceSpec } from "./spec.ts";
 import { type Audit, TamperCheck } from "./tamper_check.ts";
 import type { TaskState } from "./task_state.ts";
@@ -63,7 +63,8 @@ export class Observer {
   ) {
     const { repo, privateDir } = spec.project;
     this.wasCutShort = state.inFlight;
-    this.tamperCheck = new TamperCheck(spec, state, borrowed?.guardedChecks);
+    const settings = new SettingsGuard(spec, tree);
+    this.tamperCheck = new TamperCheck(spec, state, settings, borrowed?.guardedChecks);
     this.controls = new ControlFiles(spec.project);
     this.usersWork = new UsersWork(spec, tree, state);
     this.unclear = new UnclearFiles(state, tree, (paths) => this.protection?.safeguard.changeOwner(paths));
@@ -80,14 +81,15 @@ export class Observer {
   /** Takes up where the last run left off. After a crash, its agent answers for the plan and the tests. */
   async atStart(emit: Emit): Promise<Crash | undefined> {
     let crash: Crash | undefined;
-    const { state, tamperCheck, tree: { snapshot }, spec: { config, project } } = this;
+    const { state, tamperCheck, tree: { snapshot }, spec: { project } } = this;
     const usersFiles = Object.keys(state.usersFiles);
     const end = agentsEnd(project.privateDir, this.taskId) ?? Infinity;
     // What an agent left for another task is the user's to deal with.
     if (tamperCheck.hasNewTask) state.agentsFiles = {};
     divideAtStart(state, snapshot, (path) => wasChangedSince(end, join(project.dir, path)));
+    await tamperCheck.settings.atStart();
+    tamperCheck.check = tamperCheck.settings.current("check");
     if (state.inFlight) {
-      tamperCheck.check = chooseCheck({ ...state }, config);
       if (isMidRebase(state)) {
         this.controls.recall();
         return undefined;
@@ -99,7 +101,6 @@ export class Observer {
     }
     await this.usersWork.atStart();
     tamperCheck.acceptUserEdits();
-    tamperCheck.check = chooseCheck(state, config);
     await tamperCheck.recheckWeakened();
     return crash;
   }

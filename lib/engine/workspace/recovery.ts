@@ -1,9 +1,11 @@
 import { relative } from "node:path";
+import { agentsSettingsFile, readAgentsSettings } from "../../store/agents_settings.ts";
 import { ControlFiles } from "../../store/control_files.ts";
 import type { Project } from "../../store/project.ts";
 import { withRunLock } from "../../store/run_lock.ts";
 import type { Snapshot } from "../../system/git_snapshot.ts";
 import { hasBranchedOff } from "./git_history.ts";
+import { allowForSwitch } from "./left_branch.ts";
 import { lastBranchFile, taskStateFile } from "./task_state.ts";
 import { snapshotOf } from "./working_tree.ts";
 
@@ -24,6 +26,14 @@ export async function restoreAfterCrash(project: Project): Promise<string[]> {
     controls.discard();
     return said;
   });
+}
+
+/** A run reads its settings before it opens a workspace, so their record must know of a switch by then. */
+export async function recordSwitch(project: Project): Promise<void> {
+  const record = readAgentsSettings(project);
+  if (!record.inFlight) return;
+  await allowForSwitch(project.dir, record, await snapshotOf(project));
+  agentsSettingsFile(project).write(record);
 }
 
 /** The present branch, unless it was made during an unfinished iteration: then the one on which that began. */

@@ -1,3 +1,5 @@
+import { relative } from "node:path";
+import { agentsSettingsFile, readAgentsSettings } from "../../store/agents_settings.ts";
 import type { Project } from "../../store/project.ts";
 import { recordPath, TaskRecord } from "../../store/task_record.ts";
 import { copyRecord } from "../../store/task_records.ts";
@@ -63,5 +65,9 @@ export async function carryTaskHere(project: Project, taskFile: string | undefin
 export function reopenIteration(project: Project, taskFile: string | undefined): void {
   const stored = readStoredTask(project, taskFile);
   forgetAgentsEnd(project.privateDir);
-  if (stored) store(project, taskFile, { ...stored, state: { ...stored.state, inFlight: true } });
+  if (!stored) return;
+  store(project, taskFile, { ...stored, state: { ...stored.state, inFlight: true } });
+  const { branch, state: { boxes, head } } = stored;
+  const inFlight = { plan: taskFile && relative(project.dir, taskFile), boxes, branch, head };
+  agentsSettingsFile(project).write({ ...readAgentsSettings(project), inFlight });
 }

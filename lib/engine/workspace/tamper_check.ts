@@ -5,18 +5,14 @@ import { carryKeys, compareBoxes } from "../../core/tasks/box_changes.ts";
 import { isNewTask, newlyDropped, stillDropped } from "../../core/tasks/dropped.ts";
 import { orderProblem } from "../../core/tasks/order_problem.ts";
 import { quoteSome } from "../../core/text/format.ts";
-import { isFromUser, readFileConfig } from "../../store/settings.ts";
-import { keyOf, SETTING_NAMES, type SettingName, type Settings } from "../../store/settings_table.ts";
-import { describeProblem, frontMatterOf, readTaskFile } from "../../store/task_file.ts";
-import { agentSetCheck, agentSetOwnChecks, chooseProveCommand, ownCheckOf, userSetCheck } from "./check_trust.ts";
+import { describeProblem, readTaskFile } from "../../store/task_file.ts";
+import { agentSetOwnChecks, ownCheckOf } from "./check_trust.ts";
 import { agentSetPermits, describePermits, hasAgentsPermits, permitsOf, userSetPermits } from "./permits.ts";
+import { SettingsGuard } from "./settings_guard.ts";
 import type { WorkspaceSpec } from "./spec.ts";
 import type { TaskState } from "./task_state.ts";
 import { emptyBaseline } from "./test_baseline.ts";
 import { TestGuard } from "./test_guard.ts";
-
-/** The model may change mid-run, and the commands have rules of their own. */
-const LIVE: SettingName[] = ["model", "check", "proveCommand"];
 
 const IF_UNASKED = "Undo that unless the task asks for it.";
 
@@ -50,28 +46,28 @@ export interface Audit {
 
 /** What stands against the agents now. */
 export type Tampering = Readonly<
-  & Pick<TaskState, "dropped" | "weakened" | "onlyDiary" | "checkChange" | "detachedFrom">
-  & Pick<TamperCheck, "refusal" | "refusedCheck" | "hasNewTask" | "fileSettings">
+  & Pick<TaskState, "dropped" | "weakened" | "onlyDiary" | "detachedFrom">
+  & Pick<TamperCheck, "refusal" | "hasNewTask">
 >;
 
-/** Holds agents to the boxes, the tests and the check, and keeps the record of what stands against them. */
+/** Holds agents to the boxes, the tests and the settings, and keeps the record of what stands against them. */
 export class TamperCheck {
   /** The check that decides, whatever the files have come to say. */
   check?: string;
-  /** What the project's files say now. */
-  fileSettings!: Settings;
   /** Why the task file cannot be trusted as it is now. */
   refusal?: string;
-  /** Says so, when the last agent changed the check. */
-  refusedCheck?: string;
   /** The user has replaced the task since the last run. */
   readonly hasNewTask: boolean;
   readonly tests: TestGuard;
-  private settingsError?: string;
   private reported?: object;
 
   /** `otherChecks` are guarded in place of the folder's own. */
-  constructor(private readonly spec: WorkspaceSpec, private readonly state: TaskState, otherChecks?: string) {
+  constructor(
+    private readonly spec: WorkspaceSpec,
+    private readonly state: TaskState,
+    readonly settings: SettingsGuard,
+    otherChecks?: string,
+  ) {
     const boxes = this.readFiles();
     const known = [...state.boxes, ...state.dropped.map(({ box }) => box)];
     this.hasNewTask = known.length > 0 && isNewTask(known, boxes) && (!state.inFlight || boxes.some(isOpen));
@@ -85,28 +81,24 @@ export class TamperCheck {
         boxes,
       });
     }
-    // A check in the config may still be an agent's, but one in a new task is the user's.
-    if (this.hasNewTask && "test_command" in readTaskFile(spec.taskFile).frontMatter) state.checkChange = undefined;
     // With nothing held against an agent, the tests as they stand are the user's.
     if (!state.inFlight && state.weakened.length === 0) Object.assign(state, emptyBaseline(), { signs: [] });
     this.tests = new TestGuard(spec.project.dir, state, () => otherChecks ?? this.guardedChecks);
   }
 
   standing(): Tampering {
-    const { state, refusal, refusedCheck, hasNewTask, fileSettings } = this;
-    return { ...state, weakened: this.tests.weakened, refusal, refusedCheck, hasNewTask, fileSettings };
+    const { state, refusal, hasNewTask } = this;
+    return { ...state, weakened: this.tests.weakened, refusal, hasNewTask };
   }
 
-  /** Takes the task file and the check as they are, since no agent has been at them. */
+  /** Takes the task file and the settings as they are, since no agent has been at them. */
   acceptUserEdits(): void {
     const { state } = this;
     const boxes = this.read();
     state.dropped = stillDropped(state.dropped, this.countedBoxes(state.boxes), this.countedBoxes(boxes));
     state.boxes = boxes;
     state.onlyDiary &&= isAllTicked(this.countedBoxes(boxes));
-    userSetCheck(state, this.fileSettings.check);
-    state.prove ??= {};
-    userSetCheck(state.prove, this.fileSettings.proveCommand);
+    this.settings.look();
     userSetPermits(state, boxes);
   }
 
@@ -117,28 +109,16 @@ export class TamperCheck {
 
   beforeAgent(dirty: Iterable<string>, head: string | undefined): void {
     this.tests.beforeWork(dirty);
+    this.settings.beforeAgent(this.state.boxes);
     Object.assign(this.state, { inFlight: true, head });
   }
 
   /** Holds the agent to account for the files as they are now, of which it changed `paths`. */
   async afterAgent(paths: string[], emit: Emit): Promise<Audit> {
     const { state } = this;
-    const before = this.fileSettings;
     const boxes = this.read();
-    const notesForAgent = [this.refusal, this.settingsError].filter((problem) => problem !== undefined);
-    const changed = SETTING_NAMES.filter((name) =>
-      !LIVE.includes(name) && `${before[name]}` !== `${this.fileSettings[name]}`
-    );
-    if (changed.length > 0) {
-      emit(
-        notice("error", "SETTINGS", `changed during the iteration, for later runs: ${changed.map(keyOf).join(", ")}`),
-      );
-    }
-    this.refusedCheck = agentSetCheck(state, this.fileSettings.check)
-      ? `The check was changed to ${quoted(state.fileCheck)}, which is not adopted: ${
-        quoted(this.check)
-      } still decides.`
-      : undefined;
+    const refused = this.settings.look();
+    const notesForAgent = [this.refusal, ...refused, this.settings.error].filter((problem) => problem !== undefined);
     const known = [...state.dropped.map(({ box }) => box), ...state.boxes];
     for (const box of agentSetOwnChecks(state, known, boxes).slice(0, 5)) {
       const trusted = quoted(ownCheckOf(state, box));
@@ -151,11 +131,7 @@ export class TamperCheck {
         `<!-- changes-tests -->, <!-- model --> or <!-- final --> was changed on "${description}", which only the user can do.`,
       );
     }
-    state.prove ??= {};
-    if (agentSetCheck(state.prove, this.fileSettings.proveCommand)) {
-      notesForAgent.push("prove_command was changed, which is not adopted.");
-    }
-    for (const text of notesForAgent.concat(this.refusedCheck ?? [])) emit(notice("error", "REFUSED", text));
+    for (const text of notesForAgent) emit(notice("error", "REFUSED", text));
 
     const [was, is] = [this.countedBoxes(state.boxes), this.countedBoxes(boxes)];
     const { ticked, dropped } = compareBoxes(was, is);
@@ -178,35 +154,25 @@ export class TamperCheck {
 
   /** The user agrees to all as it stands, and so to the `paths` that a running agent has changed so far. Returns what that is. */
   async accept(paths: string[]): Promise<string[]> {
-    const { state, spec: { config } } = this;
+    const { state } = this;
     const now = this.read();
     // A running agent's ticks are still to be credited, so only what it dropped leaves the list.
     const gone = new Set(state.inFlight ? compareBoxes(state.boxes, now).dropped : []);
     const boxes = state.inFlight ? state.boxes.filter((box) => !gone.has(box)) : now;
-    const fileCheck = this.fileSettings.check;
     if (state.inFlight) await this.tests.afterWork(paths, state.head);
     const accepted = [
       ...[...state.dropped.map(({ box }) => box), ...gone].map(({ description }) => `dropped: ${description}`),
       ...this.tests.weakened,
       ...state.boxes.filter((box) => box.check !== ownCheckOf(state, box))
         .map(({ description, check }) => `the check of "${description}" is now: ${check ?? "none"}`),
-      ...state.checkChange || fileCheck !== state.fileCheck ? [`the check is now: ${fileCheck ?? "none"}`] : [],
-      ...state.prove?.checkChange ? [`prove_command is now: ${state.prove.fileCheck ?? "none"}`] : [],
+      ...this.settings.accept(),
       ...state.boxes.filter((box) => hasAgentsPermits(state, box))
         .map((box) => `"${box.description}" ${describePermits(box)}`),
     ];
     state.accepted = [...state.accepted ?? [], ...accepted];
-    this.refusedCheck = undefined;
     Object.assign(state, { boxes, onlyDiary: false, dropped: [] });
-    Object.assign(state, {
-      fileCheck,
-      checkChange: undefined,
-      ownCheckChanges: {},
-      prove: { fileCheck: this.fileSettings.proveCommand },
-      permitChanges: undefined,
-      detachedFrom: undefined,
-    });
-    if (!isFromUser(config, "check")) this.check = fileCheck;
+    Object.assign(state, { ownCheckChanges: {}, permitChanges: undefined, detachedFrom: undefined });
+    this.check = this.settings.current("check");
     this.tests.reset();
     this.tests.beforeWork(paths);
     return accepted;
@@ -238,14 +204,11 @@ export class TamperCheck {
       signs,
       accepted,
       reverted: Object.keys(reverted),
+      notAdopted: this.settings.notAdopted,
     };
     if (isDeepStrictEqual(findings, this.reported)) return;
     this.reported = findings;
     emit({ type: "findings", ...findings });
-  }
-
-  get proveCommand(): string | undefined {
-    return chooseProveCommand(this.state, this.spec.config);
   }
 
   mayChangeTests(box: Box): boolean {
@@ -255,7 +218,8 @@ export class TamperCheck {
   /** The check, `prove_command` and the boxes' own checks, as one command. What any of them runs is guarded. */
   get guardedChecks(): string | undefined {
     const own = this.state.boxes.map((box) => ownCheckOf(this.state, box));
-    return [...new Set([this.check, this.proveCommand, ...own])].filter(Boolean).join(" && ") || undefined;
+    return [...new Set([this.check, this.settings.current("proveCommand"), ...own])].filter(Boolean).join(" && ") ||
+      undefined;
   }
 
   private countedBoxes(boxes: Box[]): Box[] {
@@ -268,15 +232,8 @@ export class TamperCheck {
   }
 
   private readFiles(): Box[] {
-    const { taskFile, promptFile, config: { input } } = this.spec;
-    const task = readTaskFile(taskFile);
-    const { boxes, refusal = this.spec.byBox ? orderProblem(boxes) : undefined } = task;
-    const frontMatter = frontMatterOf({ taskFile, promptFile }, task);
-    // A job has no task file of its own, and goes by the run's.
-    const { settings, errors } = readFileConfig(taskFile ? { ...input, frontMatter } : input);
-    // A slip in the config must not put the run on another model.
-    this.fileSettings = errors.length > 0 ? { ...settings, model: this.fileSettings?.model } : settings;
-    this.settingsError = errors[0];
+    const { taskFile, byBox } = this.spec;
+    const { boxes, refusal = byBox ? orderProblem(boxes) : undefined } = readTaskFile(taskFile);
     this.refusal = refusal && describeProblem(taskFile!, refusal);
     return boxes;
   }

@@ -16,27 +16,17 @@ const schema = z.object({
   inFlight: z.boolean(),
   /** Names the task's checkpoints and its record. */
   taskId: z.optional(z.string()),
-  /** HEAD, the boxes, and the check that the files named, when ralph last looked. */
+  /** HEAD and the boxes, when ralph last looked. */
   head: z.optional(z.string()),
   boxes: z.array(box),
   /** Agents have changed something for this task, or have had a red check to turn green. */
   hasWork: z.optional(z.boolean()),
   /** The task had no box, and agents have written only ticked ones. */
   onlyDiary: z.optional(z.boolean()),
-  fileCheck: z.optional(z.string()),
   dropped: z.array(z.object({ box, blocks: z.boolean(), chanceUsed: z.boolean() })),
-  /** Set while the files name a check that an agent wrote. `trusted` is the one that still decides. */
-  checkChange: z.optional(z.object({ trusted: z.optional(z.string()) })),
-  /** The like for boxes' own checks, by their keys. `fileCheck` is the one that an agent wrote. */
+  /** The boxes' own checks that an agent wrote, by their keys. `trusted` is the one that still decides. */
   ownCheckChanges: z.optional(
     z.record(z.string(), z.object({ fileCheck: z.optional(z.string()), trusted: z.optional(z.string()) })),
-  ),
-  /** The like for `prove_command`. */
-  prove: z.optional(
-    z.object({
-      fileCheck: z.optional(z.string()),
-      checkChange: z.optional(z.object({ trusted: z.optional(z.string()) })),
-    }),
   ),
   permitChanges: z.optional(permitChangesSchema),
   ...testStateSchema.shape,

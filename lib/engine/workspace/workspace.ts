@@ -4,35 +4,30 @@ import type { Span } from "../../core/loop/proof.ts";
 import { stop } from "../../core/loop/stop.ts";
 import type { LeftOut } from "../../core/record/left_out.ts";
 import { type Emit, notice, type RunEvent } from "../../core/record/run_event.ts";
-import { type Box, countedBoxes, isOpen } from "../../core/tasks/box.ts";
-import { carryKeys } from "../../core/tasks/box_changes.ts";
+import type { Box } from "../../core/tasks/box.ts";
 import { byLine, type PlanEdit } from "../../core/tasks/plan_edit.ts";
-import type { Warn } from "../../store/state_file.ts";
 import { editTaskFile, loadTaskFile, taskRow, writeTaskList } from "../../store/task_file.ts";
 import { recordPath, TaskRecord } from "../../store/task_record.ts";
 import { StoppedError } from "../../system/deadline.ts";
 import type { Snapshot } from "../../system/git_snapshot.ts";
-import { loadParser } from "../../system/grammars.ts";
 import { markingAgentsTime } from "./agents_time.ts";
 import { BoxFiles } from "./box_files.ts";
 import { CheckResults } from "./check_results.ts";
-import { ownCheckOf } from "./check_trust.ts";
 import { CommitCount } from "./commit_count.ts";
 import { Committer } from "./committer.ts";
-import { carryOverCheckout, carryOverWorktree, leaveSharedRecord } from "./format_1.ts";
 import { type Crash, Observer } from "./observer.ts";
 import { OwnChanges } from "./own_changes.ts";
 import { agentsWork, isUsersFile } from "./ownership.ts";
-import { modelFor, permitsOf } from "./permits.ts";
 import { Pusher } from "./pusher.ts";
-import { branchOfTaskState } from "./recovery.ts";
+import { SettingsGuard } from "./settings_guard.ts";
 import type { Borrowed, WorkspaceSpec } from "./spec.ts";
 import { type Audit, nothingHeld, TamperCheck, type Tampering } from "./tamper_check.ts";
 import type { TaskState } from "./task_state.ts";
-import { TaskStateStore } from "./task_state_store.ts";
+import type { TaskStateStore } from "./task_state_store.ts";
 import type { TestGuard } from "./test_guard.ts";
+import { TrustedPlan } from "./trusted_plan.ts";
 import { UnclearFiles } from "./unclear_files.ts";
-import { snapshotOf, WorkingTree } from "./working_tree.ts";
+import type { WorkingTree } from "./working_tree.ts";
 
 const FILES_NAMED = 100;
 
@@ -52,7 +47,7 @@ export interface Observed extends FileChanges {
 }
 
 /** A folder under ralph's watch, and the only way to what the guards know of it. Each operation saves what it changes. */
-export class Workspace {
+export class Workspace extends TrustedPlan {
   /** The steering messages that agents here have been given. */
   readonly deliveredSteering = new Set<string>();
   readonly record: TaskRecord;
@@ -72,19 +67,19 @@ export class Workspace {
   checkPassed?: boolean;
   /** Why git has refused to commit the last agent's work. */
   commitFailure?: string;
-  /** Where the run's boxes are not those of this folder's file, but of another branch. */
-  boxesElsewhere?: Box[];
   private readonly observer: Observer;
   private readonly recovered: RunEvent[] = [];
   private readonly results = new CheckResults();
 
-  private constructor(
-    readonly spec: WorkspaceSpec,
+  /** Use `open_workspace.ts`. */
+  constructor(
+    spec: WorkspaceSpec,
     private readonly tree: WorkingTree,
     private readonly store: TaskStateStore,
-    private readonly state: TaskState,
+    state: TaskState,
     borrowed?: Borrowed,
   ) {
+    super(spec, state);
     const { project, project: { repo, privateDir } } = spec;
     // An iteration that leads to another task is over, and its state stays behind.
     const leftBranch = (branch: string | undefined): void => store.write({ ...state, inFlight: false }, branch);
@@ -100,42 +95,6 @@ export class Workspace {
       state.unsupervised = count;
       this.save();
     });
-  }
-
-  /** The user's checkout, as the last run there left it. This writes nothing. */
-  static async open(spec: WorkspaceSpec, warn?: Warn): Promise<Workspace> {
-    const workspace = await Workspace.read(spec, warn);
-    const { store, record, tampering } = workspace;
-    if (!tampering.hasNewTask) carryOverCheckout(store.path, store.branch, record);
-    return workspace;
-  }
-
-  /** All that is uncommitted in a worktree is its agents' work, but for `setupFiles`. */
-  static async openWorktree(
-    spec: WorkspaceSpec,
-    borrowed: Borrowed,
-    setupFiles: Record<string, string>,
-  ): Promise<Workspace> {
-    const workspace = await Workspace.read(spec, undefined, borrowed);
-    carryOverWorktree(workspace.store.path, borrowed.record);
-    workspace.tamperCheck.check = borrowed.check;
-    workspace.state.usersFiles = { ...setupFiles };
-    return workspace;
-  }
-
-  private static async read(spec: WorkspaceSpec, warn?: Warn, borrowed?: Borrowed): Promise<Workspace> {
-    const { project, taskFile } = spec;
-    const [snapshot] = await Promise.all([snapshotOf(project), loadParser()]);
-    const store = new TaskStateStore(project, taskFile, await branchOfTaskState(project, taskFile, snapshot));
-    const tree = new WorkingTree(project, taskFile, snapshot);
-    const state = store.read(warn);
-    state.boxes = borrowed?.boxes ?? state.boxes;
-    const history = borrowed ? [] : leaveSharedRecord(project, store.path, state);
-    const workspace = new Workspace(spec, tree, store, state, borrowed);
-    if (!workspace.tamperCheck.hasNewTask) workspace.record.startWith(history);
-    workspace.crash = await workspace.observer.atStart((event) => workspace.recovered.push(event));
-    workspace.notesForAgent = workspace.crash?.audit.notesForAgent ?? [];
-    return workspace;
   }
 
   get dir(): string {
@@ -161,10 +120,6 @@ export class Workspace {
     return this.state.madeFrom;
   }
 
-  get boxes(): Box[] {
-    return this.boxesElsewhere ?? this.state.boxes;
-  }
-
   get check(): string | undefined {
     return this.observer.tamperCheck.check;
   }
@@ -180,6 +135,10 @@ export class Workspace {
 
   get tamperCheck(): TamperCheck {
     return this.observer.tamperCheck;
+  }
+
+  get settings(): SettingsGuard {
+    return this.tamperCheck.settings;
   }
 
   get tests(): TestGuard {
@@ -219,26 +178,6 @@ export class Workspace {
     return this.state.usersCommitted?.findLast(({ commit }) => commit === this.snapshot.head)?.files ?? [];
   }
 
-  ownCheckOf = (box: Box): string | undefined => ownCheckOf(this.state, box);
-
-  modelFor(box: Box): string | undefined {
-    return modelFor(this.state, box, this.boxes);
-  }
-
-  modelsOfOpenBoxes(): string[] {
-    return this.countedBoxes().filter(isOpen).flatMap((box) => permitsOf(this.state, box).model ?? []);
-  }
-
-  /** The box with `<!-- final -->` as the user has had it. */
-  withTrustedFinal(box: Box): Box {
-    const { final } = permitsOf(this.state, box);
-    return final === box.final ? box : { ...box, final };
-  }
-
-  withOwnChecks(boxes: Box[]): { box: Box; ownCheck?: string }[] {
-    return boxes.map((box) => ({ box, ownCheck: this.ownCheckOf(box) }));
-  }
-
   /** Whether the work that was done on `branch` is here. */
   carriesOn(branch: string | undefined): boolean {
     return [undefined, this.snapshot.branch, this.state.madeFrom, this.state.detachedFrom].includes(branch);
@@ -262,25 +201,6 @@ export class Workspace {
     this.tree.ignoreOutput(paths, mark);
   }
 
-  /** The boxes that an agent is held to. */
-  countedBoxes(): Box[] {
-    return countedBoxes(this.boxes, this.spec.optionalSections);
-  }
-
-  /** The boxes to choose from. One that an agent has stripped of its comments, or closed unduly, is as it was. */
-  boxesAsPlanned(): Box[] {
-    const dropped = new Map(this.state.dropped.map(({ box }) => [box.key, box]));
-    return this.countedBoxes().map((box) => this.withTrustedFinal(box)).map((box) => {
-      const planned = dropped.get(box.key);
-      if (!planned) return box;
-      const { id, needs, human } = planned;
-      return { ...box, id, needs, human, status: id || human ? "pending" : box.status };
-    });
-  }
-
-  /** Gives boxes that were read elsewhere, or just now, the keys that they have here. */
-  withOwnKeys = (boxes: readonly Box[]): Box[] => carryKeys(this.state.boxes, boxes, []);
-
   /** Changes the task file for the user, also while an agent is at work. Returns the boxes that it changed. */
   editPlan(edit: PlanEdit): Box[] {
     const { boxes } = loadTaskFile(this.spec.taskFile);
@@ -300,6 +220,12 @@ export class Workspace {
       unclear: paths.filter((path) => unclear.has(path)),
       usersFiles: paths.filter((path) => !agents.has(path) && !unclear.has(path)),
     };
+  }
+
+  /** Takes up where the last run here left off. It writes nothing, and `recover` tells what it found. */
+  async takeUp(): Promise<void> {
+    this.crash = await this.observer.atStart((event) => this.recovered.push(event));
+    this.notesForAgent = this.crash?.audit.notesForAgent ?? [];
   }
 
   /** Keeps what an agent destroyed just before a crash, and tells what else it did. */
@@ -408,6 +334,7 @@ export class Workspace {
     const { state, snapshot } = this;
     if (this.hasLeftBranch) return;
     this.record.flush();
+    this.settings.save();
     state.agentsFiles = Object.fromEntries(
       agentsWork(state, snapshot).map((path) => [path, snapshot.dirty.get(path)!]),
     );

@@ -6,11 +6,11 @@ import { refsOfTask } from "../../engine/checkpoint/checkpoint_refs.ts";
 import { Copies } from "../../engine/copy/copies.ts";
 import { WorktreeCopy } from "../../engine/copy/worktree_copy.ts";
 import type { OpenTask, PlanEditor } from "../../engine/run/users_changes.ts";
-import { chooseCheck } from "../../engine/workspace/check_trust.ts";
+import { openWorktree } from "../../engine/workspace/open_workspace.ts";
 import type { WorkspaceSpec } from "../../engine/workspace/spec.ts";
 import { readStoredTask } from "../../engine/workspace/stored_task.ts";
 import type { TaskState } from "../../engine/workspace/task_state.ts";
-import { Workspace } from "../../engine/workspace/workspace.ts";
+import type { Workspace } from "../../engine/workspace/workspace.ts";
 import { openProject } from "../../store/project.ts";
 import type { TaskRecord } from "../../store/task_record.ts";
 import type { PlanOnBranch } from "../../store/work_branch.ts";
@@ -78,10 +78,9 @@ export class BranchTask implements OpenTask {
       await git(worktree.root, [...MECHANICAL, "switch", "--quiet", target.name]);
       const project = await openProject(worktree.copy.dir);
       const taskFile = join(project.dir, relative(dir, spec.taskFile!));
-      const config = { ...spec.config, input: { ...spec.config.input, dir: project.dir } };
       const checkpoints = `${refsOfTask({ repo: repo!, privateDir: spec.project.privateDir }, state.taskId!)}/branch`;
-      const borrowed = { record, checkpoints, boxes, check: chooseCheck({ ...state }, spec.config) };
-      return await act(await Workspace.openWorktree({ ...spec, project, taskFile, config }, borrowed, {}), worktree);
+      const borrowed = { record, checkpoints, boxes, check: spec.config.settings.check };
+      return await act(await openWorktree({ ...spec, project, taskFile }, borrowed, {}), worktree);
     } finally {
       await worktrees.removeSpares();
     }

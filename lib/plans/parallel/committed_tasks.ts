@@ -5,8 +5,9 @@ import { orderProblem } from "../../core/tasks/order_problem.ts";
 import { outdatedBy } from "../../core/tasks/select_box.ts";
 import { parseTaskFile, withMarks } from "../../core/tasks/task_file.ts";
 import { UserError } from "../../core/user_error.ts";
-import { CONFIG, PROGRESS, RALPHRC } from "../../store/paths.ts";
+import { PROGRESS } from "../../store/paths.ts";
 import type { Project } from "../../store/project.ts";
+import { configFilesOf } from "../../store/setting_sources.ts";
 import { describeProblem, withTag } from "../../store/task_file.ts";
 import { readCommitted } from "../../system/git.ts";
 import { groupProblem, type Job, jobsOf } from "./job.ts";
@@ -46,7 +47,7 @@ export class CommittedTasks {
 
   /** The files that steer a run. What a job does to them is never merged. */
   get guarded(): string[] {
-    return [this.path, ...this.sharesNotes ? [] : [PROGRESS], CONFIG, RALPHRC];
+    return [this.path, ...this.sharesNotes ? [] : [PROGRESS], ...configFilesOf(this.project.dir)];
   }
 
   async at(commit: string): Promise<TasksAtCommit> {

@@ -8,7 +8,8 @@ import { agentWorker } from "../../engine/loop/agent_worker.ts";
 import { runLoop } from "../../engine/loop/loop.ts";
 import { Worktree } from "../../engine/place/worktree.ts";
 import { blockedBy } from "../../engine/verifiers/verifier.ts";
-import { Workspace } from "../../engine/workspace/workspace.ts";
+import { openWorktree } from "../../engine/workspace/open_workspace.ts";
+import type { Workspace } from "../../engine/workspace/workspace.ts";
 import { treeOf } from "../../store/run_lock.ts";
 import { confining } from "../../store/sandbox.ts";
 import { git, isAncestor, tryGit } from "../../system/git.ts";
@@ -91,7 +92,7 @@ export class JobLoop {
     const checkpoints = checkpointsOf(this.parallel, job);
     const writable = confining(sandbox)?.writableInWords("this worktree");
     const { record, check, tamperCheck: { guardedChecks } } = workspace;
-    return Workspace.openWorktree(
+    return openWorktree(
       { project, config, writable, refusesPush },
       { record, checkpoints, check, guardedChecks },
       setupFiles,

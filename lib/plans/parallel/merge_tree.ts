@@ -12,8 +12,9 @@ import { noticesFailingCode } from "../../engine/copy/failing_code.ts";
 import type { WorktreeCopy } from "../../engine/copy/worktree_copy.ts";
 import { asOwnCheck, asTrial, runCheck, runCheckTwice } from "../../engine/run/run_check.ts";
 import { CheckResults } from "../../engine/workspace/check_results.ts";
+import { openWorktree } from "../../engine/workspace/open_workspace.ts";
 import { TestGuard, untouchedTests } from "../../engine/workspace/test_guard.ts";
-import { Workspace } from "../../engine/workspace/workspace.ts";
+import type { Workspace } from "../../engine/workspace/workspace.ts";
 import { openProject } from "../../store/project.ts";
 import { remove, writeAtomic } from "../../system/files.ts";
 import { git, tryGit } from "../../system/git.ts";
@@ -135,7 +136,7 @@ export class MergeTree {
     const copy = await this.setUp(commit);
     if (!(copy instanceof Copy)) throw new UserError("--setup fails.");
     const borrowed = { record, check, checkpoints: `${checkpointRefs}/merge` };
-    return await Workspace.openWorktree({ project: await openProject(copy.dir), config }, borrowed, {});
+    return await openWorktree({ project: await openProject(copy.dir), config }, borrowed, {});
   }
 
   async discard(): Promise<void> {

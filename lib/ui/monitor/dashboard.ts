@@ -1,6 +1,7 @@
 import process from "node:process";
 import { SECOND } from "../../core/text/duration.ts";
 import { messageOf } from "../../core/user_error.ts";
+import type { Project } from "../../store/project.ts";
 import { colors } from "../terminal.ts";
 import { paint } from "./line.ts";
 import { render } from "./render.ts";
@@ -24,9 +25,9 @@ const NOTE_MS = 6000;
 const STILL_ROWS = 32;
 
 /** The dashboard as it is now, for a pipe or a terminal that cannot be drawn on. */
-export function still(dir: string): string {
+export function still(project: Project): string {
   const size = { columns: screenSize().columns, rows: STILL_ROWS };
-  const { lines } = render(new SnapshotReader(dir).read(Date.now()), undefined, size);
+  const { lines } = render(new SnapshotReader(project).read(Date.now()), undefined, size);
   return lines.map((line) => paint(line, colors())).join("\n").replace(/\n{3,}/g, "\n\n").trimEnd();
 }
 
@@ -44,8 +45,8 @@ export class Dashboard {
   private notedAt = Date.now();
   private closed = false;
 
-  constructor(dir: string, private readonly controls: Controls, note?: string) {
-    this.reader = new SnapshotReader(dir);
+  constructor(project: Project, private readonly controls: Controls, note?: string) {
+    this.reader = new SnapshotReader(project);
     this.snapshot = this.reader.read(Date.now());
     this.view = { ...FIRST_VIEW, note };
     this.draw();

@@ -1,3 +1,4 @@
+import type { Project } from "../../store/project.ts";
 import { RunConsole } from "../run_console.ts";
 import { type Controls, Dashboard } from "./dashboard.ts";
 
@@ -9,7 +10,7 @@ export class RunDashboard implements RunView {
   private console?: RunConsole;
 
   constructor(
-    private readonly dir: string,
+    private readonly project: Project,
     private readonly controls: Omit<Controls, "quit">,
     private readonly verbose: boolean,
     note: string,
@@ -39,6 +40,6 @@ export class RunDashboard implements RunView {
       this.dashboard.close();
       this.console = new RunConsole(this.verbose);
     };
-    return new Dashboard(this.dir, { ...this.controls, quit }, note);
+    return new Dashboard(this.project, { ...this.controls, quit }, note);
   }
 }

@@ -8,6 +8,7 @@ import { messageOf } from "../../core/user_error.ts";
 import { currentWork } from "../../store/current_task.ts";
 import { isTemplate } from "../../store/find_work.ts";
 import { ACTIVITY_LOG, ERRORS_LOG, STATUS } from "../../store/paths.ts";
+import type { Project } from "../../store/project.ts";
 import { readQueue } from "../../store/queue_file.ts";
 import { readStatus } from "../../store/status_file.ts";
 import { readTaskFile } from "../../store/task_file.ts";
@@ -59,10 +60,10 @@ function oneLineEach(lines: string[]): string[] {
 }
 
 /** The last run's task file, or else the one that a run would take. */
-function taskFileOf(dir: string, status: Status): string | undefined {
+function taskFileOf(project: Project, status: Status): string | undefined {
   const { live } = status;
-  if (live) return live.task_file ? resolve(dir, live.task_file) : undefined;
-  const work = currentWork(dir, status);
+  if (live) return live.task_file ? resolve(project.dir, live.task_file) : undefined;
+  const work = currentWork(project, status);
   return work && !isTemplate(work) ? work.taskFile : undefined;
 }
 
@@ -76,25 +77,25 @@ export class SnapshotReader {
   private readonly errors = whenChanged((path) => oneLineEach(readLastLines(path, ERROR_LINES)));
   private last?: { stamp: string; snapshot: Snapshot };
 
-  constructor(private readonly dir: string) {}
+  constructor(private readonly project: Project) {}
 
   /** The very same object comes back until the loop writes something, or the second is over. */
   read(now: number): Snapshot {
-    const stamp = `${Math.floor(now / SECOND)} ${stampOf(join(this.dir, STATUS))}`;
+    const stamp = `${Math.floor(now / SECOND)} ${stampOf(join(this.project.dir, STATUS))}`;
     if (this.last?.stamp !== stamp) this.last = { stamp, snapshot: this.readFiles(now) };
     return this.last.snapshot;
   }
 
   /** Jobs may land on another branch than the checkout's. Once they are over, the newer of the two plans counts. */
   private boxesOf(taskFile: string, status: Status): Box[] {
-    const copy = status.live && branchBoxesFile(this.dir, status.live.run_id);
+    const copy = status.live && branchBoxesFile(this.project.dir, status.live.run_id);
     const copiedAt = copy && statOf(copy.path)?.mtimeMs;
     const isCurrent = copiedAt && (isActive(status) || copiedAt > (statOf(taskFile)?.mtimeMs ?? 0));
     return (isCurrent && copy.read()?.boxes) || this.boxes(taskFile);
   }
 
   private readFiles(now: number): Snapshot {
-    const { dir } = this;
+    const { project, project: { dir } } = this;
     let problem: string | undefined;
     function attempt<Value>(read: () => Value): Value | undefined {
       try {
@@ -105,11 +106,11 @@ export class SnapshotReader {
       }
     }
     const status = attempt(() => readStatus(dir, now)) ?? notStarted(isoTime(now));
-    const taskFile = attempt(() => taskFileOf(dir, status));
+    const taskFile = attempt(() => taskFileOf(project, status));
     const written = attempt(() => taskFile === undefined ? [] : this.boxesOf(taskFile, status)) ?? [];
     // Only in a prompt project does a heading make boxes optional.
     const hasOptional = attempt(() =>
-      status.live ? status.live.optional_sections : currentWork(dir, status)?.promptFile
+      status.live ? status.live.optional_sections : currentWork(project, status)?.promptFile
     );
     const boxes = hasOptional ? written : written.map((box) => box.optional ? { ...box, optional: false } : box);
     const activity = attempt(() => this.activity(join(dir, ACTIVITY_LOG))) ?? [];

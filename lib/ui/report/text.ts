@@ -71,7 +71,7 @@ export function renderReport(report: Report, length: "summary" | "full", paint =
   const asked = (kind: Need["kind"]): string[] =>
     (needs.get(kind) ?? []).map(({ id, texts }) => [titleById(report, id), texts.join(" ")].filter(Boolean).join(": "));
   // The guards' findings have rows of their own, and a box's line says that it is not proved.
-  const looks = lookAt({ ...report, dropped: [], weakened: [], accepted: [] })
+  const looks = lookAt({ ...report, dropped: [], weakened: [], not_adopted: [], accepted: [] })
     .filter((look) => look.risks.some(({ kind }) => kind !== "claimed" && kind !== "unproved"));
   const lists: [string, string[]][] = [
     ["Parked", asked("parked")],

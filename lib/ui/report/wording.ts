@@ -123,8 +123,9 @@ export function facts(report: Report, scope: "run" | "task"): Row[] {
 }
 
 /** What the guards hold against the work, each kind under its name. */
-export function warnings({ dropped, weakened, accepted = [] }: Report): [string, string[]][] {
-  const lists = { Dropped: dropped, Weakened: weakened, Accepted: accepted };
+export function warnings({ dropped, weakened, not_adopted = [], accepted = [] }: Report): [string, string[]][] {
+  const settings = not_adopted.map((setting) => `an agent's change to ${setting}`);
+  const lists = { Dropped: dropped, Weakened: weakened, "Not adopted": settings, Accepted: accepted };
   return Object.entries(lists).filter(([, items]) => items.length > 0);
 }
 
