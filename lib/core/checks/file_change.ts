@@ -1,6 +1,6 @@
 import { splitInlineTests } from "../syntax/inline_tests.ts";
 import { spell, type Token, tokensIn } from "../syntax/tokens.ts";
-import { namesDependencies } from "./file_roles.ts";
+import { namesDependencies } from "./lock_files.ts";
 import { isSourceFile, isTestFile } from "./test_files.ts";
 
 /** One file of a box's change. A side is missing where the file is, and is `UNREAD_TEXT` where it is not text. */

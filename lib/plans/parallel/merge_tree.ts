@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { namesDependencies } from "../../core/checks/file_roles.ts";
+import { namesDependencies } from "../../core/checks/lock_files.ts";
 import { type FailedOwnCheck, firstFailingOwnCheck } from "../../core/judge/own_check.ts";
 import type { CheckResult } from "../../core/loop/outcome.ts";
 import type { Grounds } from "../../core/loop/proof.ts";

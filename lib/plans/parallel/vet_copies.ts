@@ -1,5 +1,5 @@
 // Jobs are checked only in copies. Before the first launch, ralph finds out whether the check works there.
-import { namesDependencies } from "../../core/checks/file_roles.ts";
+import { namesDependencies } from "../../core/checks/lock_files.ts";
 import { refusalAdvice } from "../../core/checks/refused_write.ts";
 import type { CheckResult } from "../../core/loop/outcome.ts";
 import { type Stop, stop } from "../../core/loop/stop.ts";
