@@ -4,7 +4,7 @@ import { formatSize, plural } from "../core/text/format.ts";
 import { Copies } from "../engine/copy/copies.ts";
 import { noticesFailingCode } from "../engine/copy/failing_code.ts";
 import type { Project } from "../store/project.ts";
-import { checkMayWrite, confining, type Sandbox } from "../store/sandbox.ts";
+import { confining, type Sandbox } from "../store/sandbox.ts";
 import type { Config } from "../store/settings.ts";
 import { tryCheck } from "../store/try_check.ts";
 
@@ -16,8 +16,7 @@ export async function tryCopy(
   passingCheck: string | undefined,
   signal: AbortSignal,
 ): Promise<{ isFit: boolean; text: string }> {
-  const mayWrite = (path: string): boolean => checkMayWrite(sandbox, path);
-  const copies = new Copies(project, { check: config.settings.check, mayWrite });
+  const copies = new Copies(project, sandbox, config.settings.check);
   try {
     const copy = await copies.ofFiles(project, signal);
     if (typeof copy === "string") return { isFit: false, text: `Nothing will be proved or reviewed, since ${copy}.` };

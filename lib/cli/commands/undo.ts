@@ -20,7 +20,7 @@ import { readIteration } from "../../store/counters.ts";
 import { lastRunFile } from "../../store/last_run.ts";
 import { openProject } from "../../store/project.ts";
 import { isInsideLoop, treeOf, withRunLock } from "../../store/run_lock.ts";
-import { checkMayWrite, confining, openSandbox } from "../../store/sandbox.ts";
+import { confining, openSandbox } from "../../store/sandbox.ts";
 import { tryCheck } from "../../store/try_check.ts";
 import { planOnBranch } from "../../store/work_branch.ts";
 import { commitOnly } from "../../system/git_worktree.ts";
@@ -62,10 +62,7 @@ async function undoOnBranch(task: BranchTask, names: string[], signal: AbortSign
   const { project, config, config: { settings: { setup } } } = task.spec;
   const emit = emitterFor(task);
   const sandbox = await openSandbox(project, config);
-  const copies = new Copies(project, {
-    check: config.settings.check,
-    mayWrite: (path) => checkMayWrite(sandbox, path),
-  });
+  const copies = new Copies(project, sandbox, config.settings.check);
   return await task.inWorktree(copies, async (workspace, worktree) => {
     const { dir, check, planPath, snapshot: { branch } } = workspace;
     await finishLanding(workspace, emit);

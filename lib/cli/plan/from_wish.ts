@@ -9,12 +9,13 @@ import { taskText } from "../../core/tasks/task_text.ts";
 import { formatCost } from "../../core/text/format.ts";
 import { plainText } from "../../core/text/plain_text.ts";
 import { decodeText } from "../../core/text/text_file.ts";
+import { Copies } from "../../engine/copy/copies.ts";
 import type { Copy } from "../../engine/copy/copy.ts";
 import { type Answered, planningKind, type PlanningTerms, type Wish } from "../../plans/planning.ts";
 import { findCheck } from "../../project/find_check.ts";
 import { TASK_FILE } from "../../store/paths.ts";
 import { openProject, type Project } from "../../store/project.ts";
-import { checkMayWrite, confining, openSandbox } from "../../store/sandbox.ts";
+import { confining, openSandbox } from "../../store/sandbox.ts";
 import { loadConfig } from "../../store/settings.ts";
 import { readTaskFile } from "../../store/task_file.ts";
 import { readBytes, remove, writeAtomic } from "../../system/files.ts";
@@ -97,10 +98,10 @@ export async function planWish(call: Call, project: Project, wish: Wish, closes?
     decisions: [],
   };
   // Where no command is run, the copy needs none of the user's data for itself.
-  const mayWrite = (path: string): boolean => !wish.issue && checkMayWrite(sandbox, path);
+  const copies = new Copies(project, wish.issue ? undefined : sandbox, terms.check);
   // A check may need a tracked `.npmrc` or a test's key, and a shell could read those from git anyway.
   const tracked = wish.issue ? [] : entriesOf(await git(project.repo!.root, ["ls-files", "-z"]));
-  const place = new PlannersCopy(project, { check: terms.check, mayWrite }, new Set(tracked), signal);
+  const place = new PlannersCopy(project, copies, new Set(tracked), signal);
   try {
     const { frontMatter, body } = await writePlan(call, project, await place.fresh(), terms);
     const planWith = (commands: Commands): string =>

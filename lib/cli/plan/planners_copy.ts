@@ -1,26 +1,22 @@
 import process from "node:process";
 import { mayHoldSecrets } from "../../core/text/secrets.ts";
 import { UserError } from "../../core/user_error.ts";
-import { Copies } from "../../engine/copy/copies.ts";
+import type { Copies } from "../../engine/copy/copies.ts";
 import type { Copy } from "../../engine/copy/copy.ts";
-import type { Reach } from "../../engine/copy/surroundings.ts";
 import type { Project } from "../../store/project.ts";
 import { treeOf } from "../../store/run_lock.ts";
 import { complain } from "../../ui/terminal.ts";
 
 /** The copy of the project in which a plan is made. It has no secrets, but for the files in `kept`, whose paths start at the repository's root. */
 export class PlannersCopy {
-  private readonly copies: Copies;
   private hasIgnored = true;
 
   constructor(
     private readonly project: Project,
-    reach: Reach,
+    private readonly copies: Copies,
     private readonly kept: ReadonlySet<string>,
     private readonly signal: AbortSignal,
-  ) {
-    this.copies = new Copies(project, reach);
-  }
+  ) {}
 
   /** The copy, without whatever has been done in it. Where the ignored files are too much, it does without them. */
   async fresh(): Promise<Copy> {

@@ -6,6 +6,7 @@ import process from "node:process";
 import { messageOf } from "../../core/user_error.ts";
 import type { Project } from "../../store/project.ts";
 import { treeOf } from "../../store/run_lock.ts";
+import { Sandbox } from "../../store/sandbox.ts";
 import { StoppedError } from "../../system/deadline.ts";
 import { isFolder, isWithin, listFolder, readText, remove } from "../../system/files.ts";
 import { git, type Repository, resolveCommit, tryGit } from "../../system/git.ts";
@@ -17,7 +18,7 @@ import { Copy } from "./copy.ts";
 import { COPIES_FOLDER } from "./left_out.ts";
 import type { Tree } from "./mirror.ts";
 import { removeAnyway } from "./remove_anyway.ts";
-import { type Reach, Surroundings } from "./surroundings.ts";
+import { Surroundings } from "./surroundings.ts";
 import { Worktrees } from "./worktrees.ts";
 
 /** Each process has a record of its temporary folder, by its pid. Release 0.2.0 had one without a pid. */
@@ -39,7 +40,12 @@ export class Copies {
   private folder?: string;
   private survey?: Promise<Surroundings>;
 
-  constructor(private readonly project: Project, private readonly reach: Reach) {
+  /** `sandbox` is the one that checks run in, or why there is none. Without it, nothing is to be run in the copies. */
+  constructor(
+    private readonly project: Project,
+    private readonly sandbox: Sandbox | string | undefined,
+    private readonly check: string | undefined,
+  ) {
     const { privateDir } = project;
     this.record = join(privateDir, `scratch-${process.pid}`);
     this.worktrees = new Worktrees(project, () => this.surroundings(), (root) => this.discard(root));
@@ -89,7 +95,7 @@ export class Copies {
   }
 
   private surroundings(): Promise<Surroundings> {
-    this.survey ??= Surroundings.of(this.project, this.reach);
+    this.survey ??= Surroundings.of(this.project, this.sandbox, this.check);
     return this.survey;
   }
 

@@ -6,6 +6,7 @@ import { roleOf } from "../../core/checks/file_change.ts";
 import { pathsInEnvFile } from "../../core/text/moved_paths.ts";
 import type { Project } from "../../store/project.ts";
 import { treeOf } from "../../store/run_lock.ts";
+import { checkMayWrite, Sandbox } from "../../store/sandbox.ts";
 import { readSmallFile } from "../../system/file_tail.ts";
 import { isFile, isFolder, isWithin, listFolder, readText, statOf } from "../../system/files.ts";
 import { askGit, entriesOf } from "../../system/git.ts";
@@ -18,14 +19,6 @@ const LARGEST_SEARCHED = 32 * 2 ** 20;
 const SYSTEM_FOLDER =
   /^\/(?:bin|dev|etc|lib\w*|nix|opt|proc|run|sbin|sys|usr|var\/run|System|Library|Applications)(?:\/|$)/;
 const CARGO_FOLDERS = ["CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"];
-
-/** What decides how much of the world outside a copy must have for itself. */
-export interface Reach {
-  /** The check may name what lies beside the project. */
-  check?: string;
-  /** Whether the sandbox lets a check write to a real path. */
-  mayWrite(path: string): boolean;
-}
 
 /** What the project uses outside its own folder. All paths here are absolute, but for `trackedLinks`. */
 export class Surroundings {
@@ -42,12 +35,13 @@ export class Surroundings {
   /** How many folders those relative paths go up from the root. */
   private depth = 0;
 
-  private constructor(readonly root: string, private readonly reach: Reach) {}
+  private constructor(readonly root: string, private readonly sandbox: Sandbox | string | undefined) {}
 
-  static async of(project: Project, reach: Reach): Promise<Surroundings> {
-    const surroundings = new Surroundings(treeOf(project), reach);
+  /** The check may name what lies beside the project. */
+  static async of(project: Project, sandbox: Sandbox | string | undefined, check = ""): Promise<Surroundings> {
+    const surroundings = new Surroundings(treeOf(project), sandbox);
     surroundings.findToolFolders();
-    surroundings.findNeighbours(project.dir, reach.check ?? "");
+    surroundings.findNeighbours(project.dir, check);
     if (project.repo) await surroundings.searchFiles();
     return surroundings;
   }
@@ -70,7 +64,8 @@ export class Surroundings {
     const real = stats ? fs.realpathSync(path) : join(fs.realpathSync(dirname(path)), basename(path));
     if (isWithin(this.root, real) || SYSTEM_FOLDER.test(real)) return false;
     if ([this.root, homedir(), ...temporaryFolders()].some((folder) => isWithin(real, folder))) return false;
-    return !cacheFolders().some((cache) => isWithin(cache, real)) && this.reach.mayWrite(real);
+    if (cacheFolders().some((cache) => isWithin(cache, real))) return false;
+    return this.sandbox !== undefined && checkMayWrite(this.sandbox, real);
   }
 
   private findToolFolders(): void {

@@ -10,7 +10,7 @@ import type { CheckResult } from "../../core/loop/outcome.ts";
 import type { Grounds } from "../../core/loop/proof.ts";
 import { UserError } from "../../core/user_error.ts";
 import type { Project } from "../../store/project.ts";
-import { checkMayWrite, confining, type Sandbox } from "../../store/sandbox.ts";
+import { confining, type Sandbox } from "../../store/sandbox.ts";
 import type { Config } from "../../store/settings.ts";
 import { tryCheck } from "../../store/try_check.ts";
 import { throwIfStopped } from "../../system/deadline.ts";
@@ -88,8 +88,7 @@ async function proveInCopy(
 export async function proveSince(asking: Asking): Promise<Grounds & { files: string[] }> {
   await loadParser();
   const privateDir = mkdtempSync(join(tmpdir(), "ralph-prove-"));
-  const mayWrite = (path: string): boolean => checkMayWrite(asking.sandbox, path);
-  const copies = new Copies({ ...asking.project, privateDir }, { check: asking.check, mayWrite });
+  const copies = new Copies({ ...asking.project, privateDir }, asking.sandbox, asking.check);
   try {
     return await proveInCopy(asking, copies, privateDir);
   } finally {

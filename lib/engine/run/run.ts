@@ -15,7 +15,7 @@ import { AT_ROOT } from "../../store/paths.ts";
 import type { Project } from "../../store/project.ts";
 import { mayWriteRootStatus } from "../../store/recorder.ts";
 import { restoreRunLock } from "../../store/run_lock.ts";
-import { checkMayWrite, confining, Sandbox } from "../../store/sandbox.ts";
+import { confining, Sandbox } from "../../store/sandbox.ts";
 import { SessionStore } from "../../store/session_store.ts";
 import { taskTitleOf } from "../../store/task_file.ts";
 import { pruneRecords, unreportedCopies } from "../../store/task_records.ts";
@@ -186,10 +186,7 @@ export async function openRun(spec: RunSpec, world: World, listener: Listener): 
     budget,
     gate,
     requests,
-    copies: new Copies(project, {
-      check: workspace.check,
-      mayWrite: (path) => checkMayWrite(spec.sandbox, path),
-    }),
+    copies: new Copies(project, spec.sandbox, workspace.check),
     checkTurns: new CheckTurns(),
     told: new Set<string>(),
   };
