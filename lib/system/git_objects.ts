@@ -139,7 +139,6 @@ export async function setRefs(root: string, refs: [name: string, commit: string 
 export async function listRefs(root: string, ...names: string[]): Promise<Map<string, string>> {
   const rows = await git(root, [
     "for-each-ref",
-    "--sort=-committerdate",
     "--format=%(refname) %(objectname)",
     ...names,
   ]);

@@ -189,6 +189,6 @@ for (const rule of ["pg/", "pg/*"]) {
     withIgnored(project, undefined, rule, ["pg/PG_VERSION", "pg/base/1/PG_VERSION", "pg/global/pg_control"]);
     project.claude(["echo new > pg/global/pg_control", change, tick()]);
     assert.deepEqual(restoreCommands((await project.ralph(0)).stdout), []);
-    assert.deepEqual((await project.report()).not_kept, [{ path: "pg", reason: "a database" }]);
+    assert.deepEqual((await project.report()).not_kept, [{ path: "pg", reason: "a database", linked: true }]);
   });
 }

@@ -121,6 +121,6 @@ for (const [index, { launches, killAt, thenMs }] of all.entries()) {
       look();
     }
     assert.deepEqual([...missing], [], `${JSON.stringify({ launches, killAt, thenMs })}\n${printed}`);
-    assert.match(printed, /huge\.bin \(too large\)/);
+    assert.match(printed, /huge\.bin \(too large; guarded/);
   });
 }

@@ -286,7 +286,7 @@ scenario("what has no copy is named before the first agent", async (project) => 
   for (const path of ["film.mov", "data/big.db", "node_modules/big.bin"]) fs.truncateSync(project.path(path), 30e6);
   project.git("init", "-q", "inner");
   project.claude([tick()]);
-  assert.match((await project.ralph(0)).stdout, /CHECKPOINT has no copy of .*film\.mov \(too large\)[^]*Iteration 1/);
+  assert.match((await project.ralph(0)).stdout, /CHECKPOINT has no copy of .*film\.mov \(too large; [^]*Iteration 1/);
   const named = (await project.report()).not_kept.map(({ path, reason }) => `${path}: ${reason}`);
   assert.deepEqual(named.sort(), ["data/big.db: too large", "film.mov: too large", "inner: a repository of its own"]);
 });

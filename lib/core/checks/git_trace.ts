@@ -54,7 +54,7 @@ function commandsIn(lines: Iterable<string>, isWanted: (worktree: string) => boo
   );
 }
 
-const MOVES_BRANCHES = ["branch", "checkout", "switch", "rebase", "update-ref", "fetch", "push", "worktree"];
+const MOVES_BRANCHES = ["branch", "tag", "checkout", "switch", "rebase", "update-ref", "fetch", "push", "worktree"];
 
 const has = ({ args }: GitCommand, flag: RegExp): boolean => args.some((arg) => flag.test(arg));
 
@@ -89,15 +89,22 @@ export const wasSwept = (commands: readonly GitCommand[], path: string, kind: Fi
 export const hasReverted = (commands: readonly GitCommand[]): boolean =>
   commands.some(({ verb }) => ["reset", "checkout", "restore", "switch", "stash", "clean"].includes(verb));
 
-export const deletedBranch = (commands: readonly GitCommand[], name: string): boolean =>
-  commands.some((command) =>
-    command.verb === "branch"
-      ? has(command, /^(?:-\w*d\w*|--delete)$/i) && command.args.includes(name)
-      : command.verb === "update-ref" && command.args.includes(`refs/heads/${name}`)
+/** A branch's or a tag's name, from its ref. */
+export const shortName = (ref: string): string => ref.replace(/^refs\/(?:heads|tags)\//, "");
+
+/** Whether a command deleted the branch or the tag that has this ref. */
+export function deletedRef(commands: readonly GitCommand[], ref: string): boolean {
+  if (shortName(ref) === ref) return false;
+  const verb = ref.startsWith("refs/tags/") ? "tag" : "branch";
+  return commands.some((command) =>
+    command.verb === verb
+      ? has(command, /^(?:-\w*d\w*|--delete)$/i) && command.args.includes(shortName(ref))
+      : command.verb === "update-ref" && command.args.includes(ref)
   );
+}
 
 /**
- * Whether an agent in the worktree at `root` may have moved a branch that is not its own, or else the stashes. It takes
+ * Whether an agent in the worktree at `root` may have moved a tag or a branch that is not its own, or else the stashes. It takes
  * a command that names them, or one in the checkout round the worktree.
  */
 export function mayHaveMoved(trace: readonly string[], root: string, branch: string | undefined): boolean {

@@ -6,6 +6,7 @@ const KINDS = {
   ignored: "ignored",
   commits: "commits",
   branch: "branch",
+  tag: "tag",
   stash: "stash",
 };
 
@@ -29,7 +30,12 @@ export interface Kept extends UsersThings {
 export interface NotKept {
   path: string;
   reason: "too large" | "large and often rewritten" | "a repository of its own" | "a database" | "unreadable";
+  /** A hard link guards it against deletion, though not against a write in place. */
+  linked?: true;
 }
+
+export const describeNotKept = ({ path, reason, linked }: NotKept): string =>
+  `${path} (${reason}${linked ? "; guarded only against deletion" : ""})`;
 
 /** The room that only the checkpoints take. */
 export interface CheckpointsSize {

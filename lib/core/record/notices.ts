@@ -5,7 +5,7 @@ import { quoteTitle } from "../tasks/box.ts";
 import { formatDuration } from "../text/duration.ts";
 import { agentLabel, formatCount, listSome } from "../text/format.ts";
 import type { BoxNames } from "./box_event.ts";
-import { describeThings } from "./kept.ts";
+import { describeNotKept, describeThings } from "./kept.ts";
 import { describeLeftOut, describeUsersCommitted } from "./left_out.ts";
 import { type Notice, notice, type RunEvent } from "./run_event.ts";
 
@@ -132,7 +132,7 @@ export function asNotice(event: RunEvent): Notice | undefined {
     case "users_work_committed":
       return notice("warn", "COMMIT", describeUsersCommitted(event));
     case "not_kept": {
-      const files = listSome(event.files.map(({ path, reason }) => `${path} (${reason})`), 10);
+      const files = listSome(event.files.map(describeNotKept), 10);
       return notice("warn", "CHECKPOINT", `has no copy of ${files}`);
     }
     case "put_back":

@@ -157,6 +157,8 @@ export type RunEvent =
   | ({ type: "checkpoints_size" } & CheckpointsSize)
   | ({ type: "put_back" } & UsersThings)
   | ({ type: "kept" } & Kept)
+  /** What may only have been a build's output or an agent's own work. It is worth no warning. */
+  | ({ type: "also_kept" } & Kept)
   /** All that was kept under this id is in its place again. */
   | { type: "returned"; id: string }
   /** Only those that have not been named in this run. */

@@ -47,15 +47,17 @@ export interface TaskKeys {
   yours_committed?: { commit: string; files: string[] }[];
   /** The user's work that an agent destroyed, and that a command restores. */
   kept?: Omit<Kept, "id">[];
+  /** The same for what may only have been a build's output or an agent's own work. */
+  also_kept?: Omit<Kept, "id">[];
   /** What changed while an agent worked, over the whole task. */
   git_changed?: GitSetupChange | null;
 }
 
 /** The copies whose files have not come back. */
-export function stillKept(journal: readonly JournalEntry[]): Kept[] {
+export function stillKept(journal: readonly JournalEntry[], type: "kept" | "also_kept" = "kept"): Kept[] {
   const kept = new Map<string, Kept>();
   for (const entry of journal) {
-    if (entry.type === "kept") kept.set(entry.id, entry);
+    if (entry.type === type) kept.set(entry.id, entry);
     if (entry.type === "returned") kept.delete(entry.id);
   }
   return [...kept.values()].map(({ id, kind, names, count, command }) => ({ id, kind, names, count, command }));
@@ -93,6 +95,7 @@ export function taskKeys(
     yours_committed: journal.filter((entry) => entry.type === "users_work_committed")
       .map(({ commit, files }) => ({ commit, files })),
     kept: stillKept(journal).map(({ id: _id, ...copy }) => copy),
+    also_kept: stillKept(journal, "also_kept").map(({ id: _id, ...copy }) => copy),
     git_changed: allSetupChanges(journal.filter((entry) => entry.type === "git_changed")) ?? null,
   };
 }

@@ -2,17 +2,18 @@ import fs from "node:fs";
 import { dirname, join } from "node:path";
 import * as z from "zod/mini";
 import { type FileKind, wasSwept } from "../../core/checks/git_trace.ts";
+import { type Remedy, remedyFor } from "../../core/checks/ignored_roles.ts";
 import { fateOf } from "../../core/checks/users_version.ts";
 import { things, type UsersThings } from "../../core/record/kept.ts";
-import { shellQuote } from "../../core/text/plain_text.ts";
 import { mayHoldSecrets } from "../../core/text/secrets.ts";
 import { shortHash } from "../../store/project.ts";
 import { StateFile } from "../../store/state_file.ts";
-import { makeFolder, remove, statOf, writing } from "../../system/files.ts";
+import { makeFolder, remove, writing } from "../../system/files.ts";
 import { readAsBlob } from "../../system/git_objects.ts";
-import { keepToOwner } from "../../system/private_files.ts";
+import { mayBeOutput } from "./ignored_survey.ts";
+import { type Keeping, keptFolder, privateFolder, restoreCommand } from "./kept_folders.ts";
 import { Losses } from "./losses.ts";
-import { type Aftermath, type Site, stampOf } from "./site.ts";
+import { type Aftermath, isChecksOwn, type Site, stampOf } from "./site.ts";
 import { hasRoomFor } from "./put_back.ts";
 
 /** The size and time of each file when it was copied, or when ralph last looked. */
@@ -34,12 +35,6 @@ function copy(from: string, to: string, path: string): void {
   });
 }
 
-function privateFolder(path: string): string {
-  makeFolder(path);
-  keepToOwner(path);
-  return path;
-}
-
 /**
  * Guards ignored files, such as a local database, or untracked ones that are likely to hold secrets. Their copies stay
  * out of git's objects, which get passed around.
@@ -51,6 +46,10 @@ export class IgnoredFiles {
   private readonly losses = new Losses();
   /** The files that the check writes to. An agent that runs the tests will change them too. */
   private readonly checksFiles = new Set<string>();
+  /** The files whose copies are among the recent ones already. */
+  private readonly setAside = new Set<string>();
+  /** The files that have changed while an agent worked, so that their copies are of an earlier version. */
+  readonly outdated = new Set<string>();
 
   constructor(private readonly site: Site, private readonly group: keyof typeof GROUPS = "ignored") {
     this.file = new StateFile(join(site.privateDir, `users-${group}.json`), schema);
@@ -77,6 +76,11 @@ export class IgnoredFiles {
     }
   }
 
+  /** Whether the file's copy is all that is worth having of it. */
+  covers(path: string): boolean {
+    return Object.hasOwn(this.stamps, path) && !this.outdated.has(path);
+  }
+
   /** Copies each file once, and again only when it has changed with no agent at work. */
   beforeAgent(): void {
     if (Object.keys(this.stamps).length === 0) return;
@@ -84,47 +88,58 @@ export class IgnoredFiles {
       if (this.losses.has(path) || this.stampOf(path) === "gone") continue;
       copy(this.site.repo.root, privateFolder(this.copies), path);
       this.stamps[path] = this.stampOf(path);
+      this.outdated.delete(path);
     }
     this.file.write({ stamps: this.stamps });
   }
 
   /** Returns the files that it has put back, and those that are gone and stay so. */
-  afterAgent({ commands, emit }: Aftermath, byCheck = false): { back: string[]; gone: string[] } {
+  afterAgent({ commands, by, emit }: Aftermath): { back: string[]; gone: string[] } {
     const { copies, losses, checksFiles, site: { repo: { root } } } = this;
     const { kind, sweptAs } = GROUPS[this.group];
-    const back: string[] = [];
     const gone: string[] = [];
-    const lost: string[] = [];
+    const due: Record<Remedy, string[]> = { "put back": [], keep: [], mention: [], "set aside": [] };
     for (const path of this.changed()) {
       const users = readAsBlob(join(copies, path))?.bytes;
       const now = readAsBlob(join(root, path))?.bytes;
       const isGone = users !== undefined && now === undefined;
-      const returns = isGone && hasRoomFor(root, path) && sweptAs.some((as) => wasSwept(commands, path, as));
-      if (returns) copy(copies, root, path);
-      else if (byCheck && !mayHoldSecrets(path)) checksFiles.add(path);
-      const isChecksDoing = checksFiles.has(path) && (byCheck || !isGone);
-      if (isGone) (returns ? back : gone).push(path);
-      if (returns || !users || fateOf({ users, now }) === "intact") losses.returned(path, emit);
-      else if (!losses.has(path) && !isChecksDoing) lost.push(path);
+      const isOutput = this.group === "ignored" && mayBeOutput(copies, path);
+      const isSwept = isGone && hasRoomFor(root, path) && sweptAs.some((as) => wasSwept(commands, path, as));
+      if (isChecksOwn(by, isGone) && (isOutput || !(isSwept || mayHoldSecrets(path)))) checksFiles.add(path);
+      const remedy = remedyFor({
+        mayBeOutput: isOutput,
+        isGone,
+        wasSwept: isSwept,
+        isChecksFile: checksFiles.has(path),
+        byCheck: by !== undefined,
+      });
+      if (remedy === "put back") {
+        copy(copies, root, path);
+        due[remedy].push(path);
+      } else if (isGone) gone.push(path);
+      if (remedy === "put back" || !users || fateOf({ users, now }) === "intact") losses.returned(path, emit);
+      else if (!losses.has(path) && !(remedy === "set aside" && this.setAside.has(path))) due[remedy].push(path);
+      if (!isGone && !isOutput && !checksFiles.has(path)) this.outdated.add(path);
+      else this.outdated.delete(path);
       this.stamps[path] = this.stampOf(path);
     }
+    const back = due["put back"];
     if (back.length > 0) emit({ type: "put_back", ...things(kind, back) });
-    if (lost.length > 0) this.keep(lost, emit);
+    for (const keeping of ["keep", "mention", "set aside"] as const) this.keep(due[keeping], emit, keeping);
     return { back, gone };
   }
 
-  /** Keeps the copies of these files for good, and says how to restore them. */
-  keep(lost: string[], emit: Aftermath["emit"]): void {
-    const { copies, losses, site: { repo: { root, gitDir } } } = this;
+  /** Keeps the copies of these files beyond the run, and says how to restore them. */
+  keep(lost: string[], emit: Aftermath["emit"], keeping: Keeping = "keep"): void {
+    if (lost.length === 0) return;
+    const { copies, site } = this;
     const id = shortHash(lost.map((path) => `${path} ${this.stampOf(path, copies)}`).join("\n"));
-    const folder = join(privateFolder(join(gitDir, "ralph/kept")), id);
+    const folder = keptFolder(site, keeping, id);
     for (const path of lost) copy(copies, folder, path);
-    losses.add(lost, id);
-    // cp would write through a link that has taken a file's place.
-    const links = lost.map((path) => join(root, path)).filter((place) => statOf(place, fs.lstatSync)?.isSymbolicLink());
-    const steps = [...links.length > 0 ? [["rm", ...links]] : [], ["cp", "-RP", `${folder}/.`, root]];
-    const command = steps.map((words) => words.map(shellQuote).join(" ")).join(" && ");
-    emit({ type: "kept", id, ...things(GROUPS[this.group].kind, lost), command });
+    if (keeping === "set aside") return lost.forEach((path) => this.setAside.add(path));
+    this.losses.add(lost, id);
+    const command = restoreCommand(site, folder, lost);
+    emit({ type: keeping === "keep" ? "kept" : "also_kept", id, ...things(GROUPS[this.group].kind, lost), command });
   }
 
   changed(): string[] {

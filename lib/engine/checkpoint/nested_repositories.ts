@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { isRebuildable } from "../../core/checks/file_roles.ts";
+import { hasToolsName, isNamedLikeOutput } from "../../core/checks/ignored_roles.ts";
 import { askGit } from "../../system/git.ts";
 import { isRepository } from "../../system/git_nested.ts";
 import { takeSnapshot } from "../../system/git_snapshot.ts";
@@ -28,7 +28,9 @@ function foldersIn(dir: string): string[] {
 
 /** The repositories below a folder that is in none, by their paths from it. */
 export function repositoriesBelow(root: string, path = "", depth = 1): string[] {
-  const folders = foldersIn(join(root, path)).filter((name) => !name.startsWith(".") && !isRebuildable(name, true));
+  const folders = foldersIn(join(root, path)).filter((name) =>
+    !name.startsWith(".") && !hasToolsName(name) && !isNamedLikeOutput(name, true)
+  );
   return folders.map((name) => join(path, name)).flatMap((folder) => {
     if (isRepository(join(root, folder))) return folder;
     return depth < DEEPEST ? repositoriesBelow(root, folder, depth + 1) : [];

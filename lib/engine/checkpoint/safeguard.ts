@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { type GitCommand, mayHaveMoved, readGitTrace, skippingHooks } from "../../core/checks/git_trace.ts";
+import { type GitCommand, mayHaveMoved, readGitTrace, shortName, skippingHooks } from "../../core/checks/git_trace.ts";
 import type { NotKept } from "../../core/record/kept.ts";
 import type { Emit } from "../../core/record/run_event.ts";
 import { readLines } from "../../system/file_tail.ts";
@@ -8,20 +8,22 @@ import { committedPaths, editedPaths, NO_GIT, pathsInCommits, type Snapshot } fr
 import { writePrivate } from "../../system/private_files.ts";
 import { ChangeEvidence } from "./change_evidence.ts";
 import { type Checkpoint, Checkpoints } from "./checkpoints.ts";
-import { IgnoredFiles } from "./ignored_files.ts";
-import { surveyIgnored, unwatchedFiles } from "./ignored_survey.ts";
+import { FilesOutsideGit } from "./files_outside_git.ts";
 import { NewContent, type News } from "./new_content.ts";
 import { Originals } from "./originals.ts";
-import type { Site } from "./site.ts";
-import { BRANCHES, DETACHED, readTips, STASHES, type Tips } from "./tips.ts";
+import type { Aftermath, Site } from "./site.ts";
+import { DETACHED, readTips, STASHES, type Tips, withoutTags } from "./tips.ts";
+import { UnownedVersions } from "./unowned_versions.ts";
 import { UsersCommits } from "./users_commits.ts";
-import { type FileFacts, UsersFiles } from "./users_files.ts";
+import { type Changes, type FileFacts, UsersFiles } from "./users_files.ts";
 
 /** What the workspace knows of its files. */
 export interface Roles {
   isUsers(path: string): boolean;
   /** Unlike ralph's own files. */
   isWork(path: string): boolean;
+  /** Unlike ralph's own files, and those that it writes for the user. */
+  mayBeUsers(path: string): boolean;
   /** The user's files and folders that git ignored when the run began. */
   ignored(): Set<string>;
   /** The folder is a worktree of ralph's, and the user may be at work on the same branches in theirs. */
@@ -43,15 +45,17 @@ export class Safeguard {
   private readonly trace: string;
   private readonly checkpoints: Checkpoints;
   private readonly files: UsersFiles;
-  private readonly ignored: IgnoredFiles;
-  private readonly secrets: IgnoredFiles;
+  private readonly outsideGit: FilesOutsideGit;
+  private readonly unowned: UnownedVersions;
   private readonly content: NewContent;
   private ignoredAtStart?: Set<string>;
   /** The files as the guards last took them in. */
   private watched?: Snapshot;
   private start?: Checkpoint;
   private tips: Tips = new Map();
-  private isCheckRunning = false;
+  /** Set while the check runs. */
+  private by: Aftermath["by"];
+  private hasAgentRun = false;
   private readonly namedAsRewritten = new Set<string>();
 
   constructor(private readonly site: Site, ref: string, private readonly roles: Roles) {
@@ -62,8 +66,8 @@ export class Safeguard {
     this.checkpoints = new Checkpoints(site, ref, (path) => this.wasIgnored(path), roles.isUsers);
     this.commits = new UsersCommits(site);
     this.files = new UsersFiles(site);
-    this.ignored = new IgnoredFiles(site);
-    this.secrets = new IgnoredFiles(site, "secret");
+    this.outsideGit = new FilesOutsideGit(site, roles.mayBeUsers);
+    this.unowned = new UnownedVersions(site);
     this.content = new NewContent(site.repo.root, roles.isWork);
   }
 
@@ -71,14 +75,14 @@ export class Safeguard {
   async recover(snapshot: Snapshot, plan: string | undefined, wasCutShort: boolean, emit: Emit): Promise<string[]> {
     const { site } = this;
     if (!wasCutShort && !isFile(this.trace)) return [];
-    const [files, ignored, commits] = [new UsersFiles(site), new IgnoredFiles(site), new UsersCommits(site)];
-    const secrets = new IgnoredFiles(site, "secret");
-    for (const guard of [files.versions, ignored, secrets, commits]) guard.recall();
+    const files = new UsersFiles(site);
+    const commits = new UsersCommits(site);
+    files.versions.recall();
+    commits.recall();
     const aftermath = { commands: this.takeCommands(snapshot), emit };
     // The user may have been at the files since, so those are only kept.
     await files.afterAgent({ snapshot, plan, steering: [] }, aftermath);
-    secrets.afterAgent({ commands: [], emit });
-    const { back } = ignored.afterAgent(aftermath);
+    const back = new FilesOutsideGit(site, this.roles.mayBeUsers).recover(aftermath);
     await commits.afterAgent(await readTips(site.repo.root, snapshot), aftermath, this.mayBeAgents);
     remove(this.trace);
     return back;
@@ -86,7 +90,8 @@ export class Safeguard {
 
   async checkpoint(title: string, snapshot: Snapshot): Promise<Checkpoint> {
     this.ignoredAtStart ??= this.roles.ignored();
-    return await this.checkpoints.take(title, snapshot, await readTips(this.site.repo.root, snapshot));
+    this.tips = await readTips(this.site.repo.root, snapshot);
+    return await this.checkpoints.take(title, snapshot, withoutTags(this.tips));
   }
 
   /** Whether the latest checkpoint lacks a file's present content. */
@@ -109,31 +114,26 @@ export class Safeguard {
 
   /** `what` is an iteration, or the check, which runs the agent's code. */
   async before(what: "the check" | `iteration ${number}`, snapshot: Snapshot, emit: Emit): Promise<void> {
-    const { checkpoints, watched: last, roles, site: { repo: { root } } } = this;
-    const { tips } = this.start = await this.checkpoint(`before ${what}`, this.watched = snapshot);
+    const { checkpoints, watched: last, roles, outsideGit } = this;
+    this.start = await this.checkpoint(`before ${what}`, this.watched = snapshot);
     const edited = editedPaths(last ?? NO_GIT, snapshot, "inRepo");
     if (!last || edited.length > 0) this.files.update(edited, roles.isUsers, checkpoints);
     const notKept = edited.flatMap((path) => roles.isUsers(path) && checkpoints.notKept.get(path) || [])
       .filter(({ reason }) => reason !== "large and often rewritten");
     if (!last) {
-      this.secrets.start([]);
-      // A worktree's ignored files are copies already.
-      const ignored = roles.isBesideUser ? [] : this.ignoredAtStart!;
-      const survey = surveyIgnored(root, [...ignored, ...await unwatchedFiles(root)]);
-      this.ignored.start(survey.files);
-      for (const file of survey.notKept) notKept.push(file);
-      const repositories = survey.notKept.filter(({ reason }) => reason === "a repository of its own");
+      const ignored = await outsideGit.start(roles.isBesideUser ? undefined : this.ignoredAtStart);
+      for (const file of ignored) notKept.push(file);
+      const repositories = ignored.filter(({ reason }) => reason === "a repository of its own");
       await this.content.start(repositories.map(({ path }) => path), checkpoints);
     }
-    const secrets = surveyIgnored(root, edited.filter((path) => this.isUsersSecret(path)));
-    this.secrets.add(secrets.files);
-    notKept.push(...secrets.notKept, ...this.newlyRewritten());
-    if (notKept.length > 0) emit({ type: "not_kept", files: notKept });
-    this.isCheckRunning = what === "the check";
+    notKept.push(...outsideGit.addSecrets(edited.filter((path) => this.isUsersSecret(path))), ...this.newlyRewritten());
+    await outsideGit.beforeAgent(this.worthLinking());
+    if (notKept.length > 0) emit({ type: "not_kept", files: notKept.map(outsideGit.withLink) });
+    this.hasAgentRun ||= what !== "the check";
+    const check = this.hasAgentRun ? "the check" : "the first check";
+    this.by = what === "the check" ? check : undefined;
     this.content.beforeAgent(checkpoints);
-    this.ignored.beforeAgent();
-    this.secrets.beforeAgent();
-    this.commits.beforeAgent(tips);
+    this.commits.beforeAgent(this.tips);
     writePrivate(this.trace, "");
   }
 
@@ -150,14 +150,14 @@ export class Safeguard {
     const paths = [...new Set([...editedPaths(before, snapshot, "inRepo"), ...inHead])];
     const committed = new Set(moved ? await pathsInCommits(root, "", before.head) : []);
     const commands = this.takeCommands(snapshot);
-    const aftermath = { commands: mayPutBack ? commands : [], emit };
+    const aftermath = { commands: mayPutBack ? commands : [], by: this.by, emit };
     for (const verb of skippingHooks(aftermath.commands)) emit({ type: "skipped_hooks", verb });
     this.tips = await readTips(root, snapshot);
     const hasStashed = [...this.tips.keys()].some((name) => name.startsWith(STASHES) && !this.start!.tips.has(name));
     const changes = { before, paths, inHead: new Set(inHead), committed, hasStashed };
     const files = await this.files.afterAgent({ ...facts, changes }, aftermath);
-    this.ignored.afterAgent(aftermath, this.isCheckRunning);
-    const secrets = this.secrets.afterAgent(aftermath);
+    if (!this.roles.isBesideUser) await this.guardUnowned(snapshot, changes, files.back, emit);
+    const secrets = this.outsideGit.afterAgent(aftermath);
     await this.commits.afterAgent(this.tips, aftermath, this.mayBeAgents);
     remove(this.trace);
     return { back: [...files.back, ...secrets.back], reverted: [...files.reverted, ...secrets.gone] };
@@ -170,10 +170,42 @@ export class Safeguard {
 
   /** Takes the checkpoint once all has been put back. */
   async closeIteration(iteration: number, snapshot: Snapshot, emit: Emit): Promise<News> {
-    await this.checkpoints.take(`after iteration ${iteration}`, this.watched = snapshot, this.tips);
+    await this.checkpoints.take(`after iteration ${iteration}`, this.watched = snapshot, withoutTags(this.tips));
     const rewritten = this.newlyRewritten();
     if (rewritten.length > 0) emit({ type: "not_kept", files: rewritten });
     return await this.content.since(this.start!, this.checkpoints);
+  }
+
+  /** A run that ends while an agent's doings have not been looked into leaves its links for the next. */
+  close(): void {
+    if (this.watched && !isFile(this.trace)) this.outsideGit.close();
+  }
+
+  /** `back` are the files that are as the user first left them again. */
+  private async guardUnowned(
+    { inRepo }: Snapshot,
+    { paths, committed, hasStashed }: Changes,
+    back: string[],
+    emit: Emit,
+  ): Promise<void> {
+    const { unowned, roles } = this;
+    unowned.forget(committed);
+    const isBack = new Set(back);
+    const isDiscarded = (path: string): boolean => isBack.has(path) || !inRepo.has(path);
+    const { files: entries } = this.checkpoints;
+    const isGuarded = (path: string): boolean => this.files.versions.byPath.get(path)?.entry === entries.get(path);
+    if (!hasStashed) await unowned.keep(paths.filter((path) => isDiscarded(path) && !isGuarded(path)), entries, emit);
+    const changed = paths.filter((path) => !isDiscarded(path) && roles.mayBeUsers(path) && roles.isWork(path));
+    if (!this.by && changed.length > 0) unowned.note(changed, this.evidence.read().written);
+  }
+
+  /** What the checkpoint lacks. A submodule that only agents have changed is their work. */
+  private worthLinking(): string[] {
+    const { checkpoints: { notKept, secrets }, roles } = this;
+    const files = [...notKept.values()].filter(({ path, reason }) =>
+      reason === "too large" || (reason === "a repository of its own" && roles.isUsers(path))
+    );
+    return [...files.map(({ path }) => path), ...secrets];
   }
 
   /** The large files that are no longer copied, whoever writes them. Each is returned once. */
@@ -204,7 +236,7 @@ export class Safeguard {
   /** Whether the move of a tip may be the agent's doing, and not the user's own amend, rebase or `stash pop`. */
   private mayBeAgents = (name: string): boolean => {
     if (!this.roles.isBesideUser || name === DETACHED) return true;
-    const branch = name.startsWith(BRANCHES) ? name.slice(BRANCHES.length) : undefined;
+    const branch = name.startsWith(STASHES) ? undefined : shortName(name);
     return mayHaveMoved([...readLines(this.trace)], this.site.repo.root, branch);
   };
 }

@@ -22,8 +22,14 @@ export interface Site {
 export interface Aftermath {
   /** The git commands that the agent ran. Empty where nothing may be put back. */
   commands: GitCommand[];
+  /** Set if it was no agent but the check. The first check comes before any agent, so it runs only the user's code. */
+  by?: "the check" | "the first check";
   emit: Emit;
 }
+
+/** Whether a change shows that a file is one that the check writes. A later check that deletes it may be an agent's mistake. */
+export const isChecksOwn = (by: Aftermath["by"], isGone: boolean): boolean =>
+  by === "the first check" || (by === "the check" && !isGone);
 
 /** Changes when a file does. */
 export function stampOf(path: string): string {

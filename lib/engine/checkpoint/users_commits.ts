@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { deletedBranch } from "../../core/checks/git_trace.ts";
+import { deletedRef, shortName } from "../../core/checks/git_trace.ts";
 import { things, type UsersThings } from "../../core/record/kept.ts";
 import { oneLine, shellQuote } from "../../core/text/plain_text.ts";
 import { StateFile } from "../../store/state_file.ts";
@@ -9,7 +9,7 @@ import { setRefs } from "../../system/git_objects.ts";
 import type { Position } from "../../system/git_snapshot.ts";
 import { MECHANICAL } from "../../system/git_worktree.ts";
 import { type Aftermath, KEPT_REFS, type Site } from "./site.ts";
-import { BRANCHES, DETACHED, STASHES, type Tips } from "./tips.ts";
+import { BRANCHES, DETACHED, STASHES, TAGS, type Tips } from "./tips.ts";
 
 /** By the name of each tip: where the user left it, if it is theirs, and where ralph last saw it. */
 const schema = z.object({ users: z.record(z.string(), z.string()), seen: z.record(z.string(), z.string()) });
@@ -17,7 +17,7 @@ const schema = z.object({ users: z.record(z.string(), z.string()), seen: z.recor
 /** Parallel jobs make and delete these all the time. */
 const isJobs = (name: string): boolean => /^refs\/heads\/ralph\/.*-[\da-f]{8}$/.test(name);
 
-/** Guards the user's branches, commits and stashes. */
+/** Guards the user's branches, tags, commits and stashes. */
 export class UsersCommits {
   private readonly file: StateFile<z.infer<typeof schema>>;
   private record: z.infer<typeof schema> = { users: {}, seen: {} };
@@ -44,26 +44,27 @@ export class UsersCommits {
     if (head) this.record.seen[branch ? BRANCHES + branch : DETACHED] = head;
   }
 
-  /** Adds the branches that it puts back to `tips`. */
+  /** Adds the branches and tags that it puts back to `tips`. */
   async afterAgent(tips: Tips, aftermath: Aftermath, mayBeAgents: (name: string) => boolean): Promise<void> {
     const { users, seen } = this.record;
     for (const [name, tip] of Object.entries(users)) {
       if (tips.get(name) === seen[name]) continue;
       if (!mayBeAgents(name)) delete users[name];
-      else if (!tips.has(name) && await this.putBranchBack(name, aftermath)) tips.set(name, seen[name]);
+      else if (!tips.has(name) && await this.putRefBack(name, aftermath)) tips.set(name, seen[name]);
       else if (await this.keepWhatLeft(name, tip, tips, aftermath)) delete users[name];
     }
     this.record.seen = Object.fromEntries(tips);
   }
 
-  /** To delete a merged branch may be the task, so that is undone only once. */
-  private async putBranchBack(name: string, { commands, emit }: Aftermath): Promise<boolean> {
-    const [branch, tip] = [name.slice(BRANCHES.length), this.record.seen[name]];
-    if (!name.startsWith(BRANCHES) || !deletedBranch(commands, branch)) return false;
-    if (this.putBack.has(name) && (await this.commitsOf(tip, "--branches")).length === 0) return false;
+  /** To delete a merged branch or a tag may be the task, so that is undone only once. */
+  private async putRefBack(name: string, { commands, emit }: Aftermath): Promise<boolean> {
+    const tip = this.record.seen[name];
+    if (!deletedRef(commands, name)) return false;
+    const isTag = name.startsWith(TAGS);
+    if (this.putBack.has(name) && (isTag || (await this.commitsOf(tip, "--branches")).length === 0)) return false;
     if (!(await tryGit(this.site.repo.root, [...MECHANICAL, "update-ref", name, tip, ""])).ok) return false;
     this.putBack.add(name);
-    emit({ type: "put_back", ...things("branch", [branch]) });
+    emit({ type: "put_back", ...things(isTag ? "tag" : "branch", [shortName(name)]) });
     return true;
   }
 
@@ -72,15 +73,18 @@ export class UsersCommits {
     const isBranch = name.startsWith(BRANCHES);
     // A branch that is gone may only have been renamed.
     const holders = tips.has(name) ? [tips.get(name)!] : ["--branches"];
-    const left = await this.commitsOf(tip, ...holders);
-    if (left.length === 0) return false;
+    const isTag = name.startsWith(TAGS);
+    const left = isTag ? [] : await this.commitsOf(tip, ...holders);
+    if (isTag ? !await askGit(this.site.repo.root, ["cat-file", "-t", tip]) : left.length === 0) return false;
 
     const id = tip.slice(0, 12);
     const ref = `${KEPT_REFS}/${id}`;
     await setRefs(this.site.repo.root, [[ref, tip]]);
-    const keep = (what: UsersThings, command: string): void => emit({ type: "kept", id, ...what, command });
-    const branch = isBranch ? name.slice(BRANCHES.length) : DETACHED;
-    if (name.startsWith(STASHES)) keep(things("stash", left.slice(0, 1)), `git stash store ${ref}`);
+    const keep = (what: UsersThings, command: string): void =>
+      emit({ type: "kept", id: isTag ? name + id : id, ...what, command });
+    const branch = isBranch ? shortName(name) : DETACHED;
+    if (isTag) keep(things("tag", [shortName(name)]), `git update-ref ${shellQuote(name)} ${ref}`);
+    else if (name.startsWith(STASHES)) keep(things("stash", left.slice(0, 1)), `git stash store ${ref}`);
     else if (isBranch && !tips.has(name)) keep(things("branch", [branch]), `git branch ${shellQuote(branch)} ${ref}`);
     else keep(things("commits", left), `git branch ${shellQuote(`${branch}-kept-${tip.slice(0, 7)}`)} ${ref}`);
     return true;

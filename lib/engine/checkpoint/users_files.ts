@@ -18,6 +18,17 @@ import { UsersVersions } from "./users_versions.ts";
 const READ_AT_ONCE = 1000;
 const MOST_OF_ONE_SIZE = 5;
 
+/** What an iteration or the check has changed. */
+export interface Changes {
+  before: Snapshot;
+  paths: string[];
+  /** Those in which HEAD now differs, and those that the agent's new commits changed, and so it meant to. */
+  inHead: Set<string>;
+  committed: Set<string>;
+  /** What a stash has taken may be meant to come back by itself. */
+  hasStashed: boolean;
+}
+
 /** What is known of the files once an agent has been at them. */
 export interface FileFacts {
   snapshot: Snapshot;
@@ -25,15 +36,7 @@ export interface FileFacts {
   /** The loop cannot go on without the user's wording of these, so any git command that reverts them is undone. */
   steering: string[];
   /** Missing after a crash, when anything may have changed, by anyone's hand. */
-  changes?: {
-    before: Snapshot;
-    paths: string[];
-    /** Those in which HEAD now differs, and those that the agent's new commits changed, and so it meant to. */
-    inHead: Set<string>;
-    committed: Set<string>;
-    /** What a stash has taken may be meant to come back by itself. */
-    hasStashed: boolean;
-  };
+  changes?: Changes;
 }
 
 /** Guards the user's uncommitted files. */

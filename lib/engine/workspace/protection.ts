@@ -46,6 +46,7 @@ export class Protection {
     const isUsers = (path: string): boolean => path.startsWith("../") || isUsersFile(state, path);
     this.safeguard = new Safeguard({ repo, privateDir: spec.project.privateDir }, ref, {
       isUsers: (path) => isGuarded(inProject(path)) && (isUsers(inProject(path)) || unclear.all.has(path)),
+      mayBeUsers: (path) => mayBeUsers(inProject(path)) && !tree.isOwn(inProject(path)),
       isBesideUser: !hasUsersFiles,
       isWork: (path) => tree.isWork(inProject(path)),
       ignored: () =>

@@ -327,6 +327,7 @@ export class Workspace extends TrustedPlan {
     if (done && this.state.boxes.length === 0) this.state.taskId = undefined;
     this.save();
     this.observer.atEnd();
+    this.observer.protection?.safeguard.close();
     this.writeList();
   }
 

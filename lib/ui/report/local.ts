@@ -1,7 +1,7 @@
 // What a report says of the user's own checkout and files.
 import { describeSetupChange } from "../../core/checks/git_setup.ts";
 import type { TakenOut } from "../../core/record/box_event.ts";
-import { describeThings } from "../../core/record/kept.ts";
+import { describeNotKept, describeThings } from "../../core/record/kept.ts";
 import { describeLeftOut, describeUsersCommitted } from "../../core/record/left_out.ts";
 import type { Report } from "../../core/record/report.ts";
 import type { FileRestore } from "../../core/record/restore_commands.ts";
@@ -33,11 +33,17 @@ export function eachFile(restore: FileRestore[]): Item[] {
 export const allTakenOut = (report: Report): Item[] =>
   (report.taken_out ?? []).flatMap((work) => [takenOut(report, work), ...eachFile(work.restore)]);
 
-export const keptCopies = ({ kept = [] }: Report): Item[] =>
-  kept.map((copy) => ({
+export function keptCopies({ kept = [], also_kept = [] }: Report): Item[] {
+  const yours = kept.map((copy) => ({
     text: `A run changed or removed your ${describeThings(copy)}. To restore:`,
     command: copy.command,
   }));
+  const perhapsYours = also_kept.map((copy) => ({
+    text: `A run removed ${describeThings(copy, 3)}, perhaps only a build's or an agent's. If you want that back:`,
+    command: copy.command,
+  }));
+  return [...yours, ...perhapsYours];
+}
 
 /** The user's own files are no matter for a pull request. */
 export function localRows(report: Report): Row[] {
@@ -53,7 +59,7 @@ export function localRows(report: Report): Row[] {
     Install: installs &&
       `${listSome(lock_files.map(({ path }) => path))} changed, so run ${installs}${branch ? " after the merge" : ""}`,
     "Put back": [...new Set(put_back.map((swept) => `your ${describeThings(swept)}`))].join("; "),
-    "No copy": listSome(not_kept.map(({ path, reason }) => `${path} (${reason})`)),
+    "No copy": listSome(not_kept.map(describeNotKept)),
     "Unclear": unclear.length > 0 && `${listSome(unclear, 10)} changed while an agent worked, and may be yours`,
     "Left in": left.join("; "),
     "Committed": yours_committed.map(describeUsersCommitted).join("; "),

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { isNotes, isRebuildable } from "../../../lib/core/checks/file_roles.ts";
+import { isNotes } from "../../../lib/core/checks/file_roles.ts";
 import { readGitTrace, wasSwept } from "../../../lib/core/checks/git_trace.ts";
 import { fateOf } from "../../../lib/core/checks/users_version.ts";
 
@@ -109,13 +109,4 @@ Deno.test("notes are known by their names", () => {
     "progress-bar.md",
   ];
   assert.deepEqual([...notes, ...work].filter(isNotes), notes);
-});
-
-Deno.test("dependencies and output are rebuildable, and settings and data are not", () => {
-  const rebuilt = ["node_modules", "target", ".pytest_cache", "main.o", "app.tsbuildinfo", "server.log"];
-  assert.deepEqual(
-    [...rebuilt, ".env", "data", "dev.db", "local.json", "tmp"].filter((name) => isRebuildable(name, false)),
-    rebuilt,
-  );
-  assert.equal(isRebuildable("conf.d", true), false);
 });
