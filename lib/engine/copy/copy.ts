@@ -2,10 +2,11 @@ import { Buffer } from "node:buffer";
 import fs from "node:fs";
 import { delimiter, dirname, join, relative, resolve } from "node:path";
 import process from "node:process";
+import { roleOf } from "../../core/checks/file_change.ts";
 import { type Moves, pathMover } from "../../core/text/moved_paths.ts";
 import { SECOND } from "../../core/text/duration.ts";
-import { isWithin, remove, statOf } from "../../system/files.ts";
-import { Mirror, type Tree } from "./mirror.ts";
+import { isWithin, remove, statOf, writeAtomic } from "../../system/files.ts";
+import { LARGEST_REWRITTEN, Mirror, type Tree } from "./mirror.ts";
 import type { Surroundings } from "./surroundings.ts";
 
 /** Where a copy is. `outside` has its own of what the project uses elsewhere, each under its whole path. */
@@ -83,6 +84,19 @@ export class Copy implements CopySite {
     await this.mirror.update(this.treesOf(source), signal);
   }
 
+  /** Redirects the paths in tracked files that were written here by other means than `take`. */
+  redirect(paths: Iterable<string>): void {
+    for (const path of paths) {
+      const place = join(this.root, path);
+      const stats = statOf(place, fs.lstatSync);
+      if (!stats?.isFile() || stats.size > LARGEST_REWRITTEN) continue;
+      // A link on the way could lead to a file of the user's.
+      if (!isWithin(fs.realpathSync(this.root), fs.realpathSync(place))) continue;
+      const rewritten = this.rewrite(`/${path}`, fs.readFileSync(place), false);
+      if (rewritten) writeAtomic(place, rewritten);
+    }
+  }
+
   /** Where a link of the copy must lead, if the project's leads to the absolute path `target`. */
   linkTarget = (target: string): string => {
     const real = statOf(target) ? fs.realpathSync(target) : target;
@@ -128,9 +142,13 @@ export class Copy implements CopySite {
     }
   }
 
-  private rewrite = (path: string, bytes: Buffer): Buffer | undefined => {
+  /** Under a root such as `/app`, a string in code is more likely a route than that path. A document runs nothing. */
+  private rewrite = (path: string, bytes: Buffer, isUntracked: boolean): Buffer | undefined => {
     const hasShortRoot = this.surroundings.root.lastIndexOf("/") === 0;
-    if (bytes.includes(0) || (hasShortRoot && LIBRARY_CODE.test(path))) return undefined;
+    const isLeftAlone = isUntracked
+      ? hasShortRoot && LIBRARY_CODE.test(path)
+      : hasShortRoot || roleOf(path.slice(1)) === "document";
+    if (isLeftAlone || bytes.includes(0)) return undefined;
     this.moveBytes ??= pathMover(new Map([...this.moves].map(([from, to]) => [asLatin1(from), asLatin1(to)])));
     const text = bytes.toString("latin1");
     const moved = this.moveBytes(text);

@@ -10,7 +10,7 @@ import { isLeftOut, isTaggedAsCache } from "./left_out.ts";
 import { removeAnyway } from "./remove_anyway.ts";
 
 const MOST_BYTES = 2 * 2 ** 30;
-const LARGEST_REWRITTEN = 4 * 2 ** 20;
+export const LARGEST_REWRITTEN = 4 * 2 ** 20;
 const ENTRIES_AT_ONCE = 2000;
 
 /** A file or folder, and where its copy goes. Paths within it are empty or start with a slash. */
@@ -28,7 +28,7 @@ export interface Tree {
 export interface Redirection {
   linkTarget(target: string): string;
   /** Returns undefined where the file stays as it is. */
-  rewrite(path: string, bytes: Buffer): Buffer | undefined;
+  rewrite(path: string, bytes: Buffer, isUntracked: boolean): Buffer | undefined;
 }
 
 /** A file or link whose copy is missing or out of date. */
@@ -127,8 +127,8 @@ export class Mirror {
     if (statOf(copy, fs.lstatSync)) removeAnyway(copy);
     unlessUnreadable(() => {
       if (linkTarget) return fs.symlinkSync(linkTarget, copy);
-      const mayNamePaths = isUntracked && stats.size <= LARGEST_REWRITTEN;
-      const rewritten = mayNamePaths ? this.redirection.rewrite(path, fs.readFileSync(source)) : undefined;
+      const mayNamePaths = stats.size <= LARGEST_REWRITTEN;
+      const rewritten = mayNamePaths && this.redirection.rewrite(path, fs.readFileSync(source), isUntracked);
       if (rewritten) fs.writeFileSync(copy, rewritten, { mode: stats.mode });
       else fs.copyFileSync(source, copy, fs.constants.COPYFILE_FICLONE);
       // A clone keeps the time of its source, and a build that goes by times would miss that the file has changed.

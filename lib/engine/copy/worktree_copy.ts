@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
 import { RALPH_DIR } from "../../store/paths.ts";
 import { isFile, isFolder, isWithin, makeFolder, remove, statOf } from "../../system/files.ts";
-import { entriesOf, git, type Repository } from "../../system/git.ts";
+import { askGit, entriesOf, git, type Repository } from "../../system/git.ts";
 import { ignoredEntries } from "../../system/git_ignored.ts";
 import { gitlinks, submodulePaths } from "../../system/git_nested.ts";
 import { MECHANICAL } from "../../system/git_worktree.ts";
@@ -64,6 +64,12 @@ export class WorktreeCopy {
       makeFolder(copy.dir);
     }
     await this.redirect(links);
+  }
+
+  /** Makes the tracked files that name the project's path lead here. Nothing may be committed until the next `checkOut`. */
+  async redirectTracked(): Promise<void> {
+    const search = ["grep", "-I", "-l", "-z", "-F", "--no-color", "-e", this.surroundings.root];
+    this.copy.redirect(entriesOf(await askGit(this.root, search)));
   }
 
   /** The tracked links that lead out of the worktree, each with the target that it must have here. */

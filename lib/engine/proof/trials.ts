@@ -71,10 +71,12 @@ async function makeTrial(setting: TrialSetting, copy: Copy, trial: Trial): Promi
   const entries = [...standIns, ...entriesAs(taken, "without")];
   if (entries.length > 0) await writeEntries(site, copy.root, entries);
   const bringBack = replaceFiles(copy.root, files, folder, marks);
+  copy.redirect([...entries.map(([path]) => path), ...files.map(({ path }) => path)]);
   const result = await setting.run(trial, copy);
   const left = new Set(listFolder(marks));
   bringBack();
   if (taken.length > 0) await writeEntries(site, copy.root, entriesAs(taken, "now"));
+  copy.redirect(taken.map(({ path }) => path));
   remove(folder);
   return { ...result, marks: left };
 }

@@ -150,6 +150,7 @@ export class MergeTree {
     const worktree = await this.worktreeAt(commit);
     await this.parallel.ignored.giveTo(worktree);
     await fillSubmodules(this.parallel, worktree.root);
+    await worktree.redirectTracked();
     const failure = await setupFailure(this.parallel.run, worktree.copy.dir, jobId);
     if (!failure) this.readyAt = commit;
     return failure ?? worktree.copy;
