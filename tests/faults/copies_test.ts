@@ -330,3 +330,33 @@ scenario("a later run stops until what an earlier one's job installed is there a
   project.write({ "deps/new": "" });
   await project.ralph(0, ["resume"]);
 });
+
+/** The check is a tracked script that goes to the project by its absolute path. */
+function withAbsolutePath(project: TestProject, ids: string[]) {
+  withTask(project, "sh ci.sh", ids, { "ci.sh": `cd "${project.path(".")}" && test ! -e broken && ${TESTS}\n` });
+}
+
+scenario("trials test the copy, although a tracked file names the project's path", async (project) => {
+  withAbsolutePath(project, ["a"]);
+  await project.ralph(0);
+  assert.equal(await proofs(project), "proved");
+});
+
+scenario("a broken job does not land, although a tracked file names the project's path", async (project) => {
+  withAbsolutePath(project, ["a", "b"]);
+  const script = project.read("ci.sh");
+  boxAgent(project, { b: [finishWith("touch broken"), [blocked("no")]] });
+  await project.ralph("needs_person", ONE_JOB);
+  assert.ok(project.exists("a.txt"));
+  assert.ok(!project.exists("broken"));
+  assert.equal(project.read("ci.sh"), script);
+});
+
+scenario("a box's new tests never run with the database settings that it has replaced", async (project) => {
+  withTask(project, TESTS, ["a"], { ".env.test": "DATABASE=real\n" });
+  const test = `echo '. ./.env.test; echo $DATABASE >> "${project.agentDir}/emptied"' > tests/0_database.sh`;
+  boxAgent(project, { a: [finishWith("echo DATABASE=scratch > .env.test", test, feature("a"))] });
+  await project.ralph(0);
+  assert.doesNotMatch(project.read(`${project.agentDir}/emptied`), /real/);
+  assert.equal(await proofs(project), "proved");
+});

@@ -33,9 +33,15 @@ function inWholeFile(files: readonly FileChange[], path: string, changed: Change
 export const trialsOf = (files: readonly FileChange[], run: TrialRunner): OwnTrials =>
   new OwnTrials(files, newFunctions(files), run);
 
+/** A box's new tests may empty the database that its new settings name, so they must never run with the old ones. */
+const NAMES_SERVERS = /(?:^|\/)(?:\.env[^/]*|[^/]*\.env|database\.ya?ml)$/;
+
+const codeToTakeBack = (files: readonly FileChange[]): FileChange[] =>
+  codeChanges(files).filter(({ path }) => !NAMES_SERVERS.test(path));
+
 /** Manifests and lock files stay, so the tests have the same dependencies in every trial. */
 function withoutCode(files: readonly FileChange[]): Trial {
-  const paths = new Set(codeChanges(files).map(({ path }) => path));
+  const paths = new Set(codeToTakeBack(files).map(({ path }) => path));
   const code = files.filter(({ path }) => paths.has(path));
   // A compiler leaves the old output of a source that is gone, but overwrites that of an empty one.
   // Beside a deleted file an empty one could take that file's place, as a.ts would for a/index.ts.
@@ -162,7 +168,7 @@ async function tryToProve(files: readonly FileChange[], trials: OwnTrials): Prom
 async function whyNotTried({ files, conflicts }: CandidateChange, run: TrialRunner): Promise<string | undefined> {
   const tests = testChanges(files);
   if (tests.length === 0) return NO_NEW_TEST;
-  if (codeChanges(files).length === 0) return "it changed no code";
+  if (codeToTakeBack(files).length === 0) return "it changed no code";
   if (tests.every(({ after }) => after === undefined)) return "it only removed tests";
   const reason = await whyNoTrial(run);
   if (reason) return reason;
