@@ -67,9 +67,14 @@ export interface Located {
 }
 
 /** A function's place in `functions` numbers its mark. Go replays a passing run of the same text, so each trial has its own `prefix`. */
-export function marking(functions: readonly Located[], textOf: (path: string) => string, prefix: string): TrialFile[] {
+export function marking(
+  functions: readonly Located[],
+  textOf: (path: string) => string,
+  prefix: string,
+  empties = false,
+): TrialFile[] {
   const probes = functions.flatMap(({ path, source: { entry } }, at) =>
-    entry ? { path, probe: { entry, mark: `${prefix}${at}`, empties: false } } : []
+    entry ? { path, probe: { entry, mark: `${prefix}${at}`, empties } } : []
   );
   return [...Map.groupBy(probes, ({ path }) => path)]
     .map(([path, own]) => ({ path, text: textOf(path), probes: own.map(({ probe }) => probe) }));

@@ -5,7 +5,7 @@ import { isSourceFile } from "../checks/test_files.ts";
 import type { Coverage } from "../loop/proof.ts";
 import { functionsIn } from "../syntax/functions.ts";
 import { contains } from "../syntax/nodes.ts";
-import { languageOf } from "../syntax/parser.ts";
+import { type Language, languageOf } from "../syntax/parser.ts";
 import { listSome } from "../text/format.ts";
 import type { TrialRunner } from "./candidate.ts";
 import { FAILS_IN_COPY, type Located, marking, REFUSES_MARKS, whyNoTrial } from "./trials.ts";
@@ -50,13 +50,30 @@ async function watch(functions: Located[], run: TrialRunner): Promise<Set<Locate
   return typeof unmarked !== "string" && unmarked.passed ? REFUSES_MARKS : FAILS_IN_COPY;
 }
 
+/** A function that cannot write its mark, as in a browser or a container, goes on without it in these languages. */
+const MAY_RUN_UNSEEN: (Language | undefined)[] = ["javascript", "go", "java", "ruby"];
+
+/** Of the functions that left no mark, those that the tests may have run all the same, since they fail without them. */
+async function runUnseen(unmarked: Located[], run: TrialRunner): Promise<Set<Located>> {
+  const doubtful = unmarked.filter(({ path, source }) =>
+    MAY_RUN_UNSEEN.includes(languageOf(path)) && source.entry?.emptyValue !== undefined
+  );
+  if (doubtful.length === 0) return new Set();
+  const files = marking(doubtful, (path) => run.read(path) ?? "", "unseen", true);
+  const result = await run.trial({ what: "all the tests, with what they did not run emptied", files });
+  return new Set(typeof result === "string" || result.passed ? [] : doubtful);
+}
+
 /** One run of all the tests serves all the changes. The results are in their order. */
 export async function findUntested(changes: readonly FileChange[][], run: TrialRunner): Promise<Coverage[]> {
   const functions = changes.map(locator(run));
-  const ran = await watch([...new Set(functions.flat())].filter(({ source }) => source.entry), run);
+  const watched = [...new Set(functions.flat())].filter(({ source }) => source.entry);
+  const ran = await watch(watched, run);
+  const unmarked = new Set(typeof ran === "string" ? [] : watched.filter((one) => !ran.has(one)));
+  const unseen = await runUnseen([...unmarked], run);
   return functions.map((own, at) => {
     if (typeof ran === "string" && own.length > 0) return { functions: own.length, untested: [], unknown: ran };
-    const missed = own.filter((one) => one.source.entry && typeof ran !== "string" && !ran.has(one));
+    const missed = own.filter((one) => unmarked.has(one) && !unseen.has(one));
     const outermost = missed.filter((inner) =>
       !missed.some((outer) => outer !== inner && outer.path === inner.path && contains(outer.source, inner.source))
     );
@@ -64,7 +81,7 @@ export async function findUntested(changes: readonly FileChange[][], run: TrialR
       ...codeChanges(sourcesOf(changes[at])).map(({ path }) => path).filter((it) =>
         isSourceFile(it) && !languageOf(it)
       ),
-      ...own.filter(({ source }) => !source.entry).map(({ source }) => source.name),
+      ...own.filter((one) => !one.source.entry || unseen.has(one)).map(({ source }) => source.name),
     ];
     return {
       functions: own.length,
