@@ -127,7 +127,7 @@ export class Safeguard {
       await this.content.start(repositories.map(({ path }) => path), checkpoints);
     }
     notKept.push(...outsideGit.addSecrets(edited.filter((path) => this.isUsersSecret(path))), ...this.newlyRewritten());
-    await outsideGit.beforeAgent(this.worthLinking());
+    await outsideGit.beforeAgent(this.worthLinking(!last));
     if (notKept.length > 0) emit({ type: "not_kept", files: notKept.map(outsideGit.withLink) });
     this.hasAgentRun ||= what !== "the check";
     const check = this.hasAgentRun ? "the check" : "the first check";
@@ -199,13 +199,11 @@ export class Safeguard {
     if (!this.by && changed.length > 0) unowned.note(changed, this.evidence.read().written);
   }
 
-  /** What the checkpoint lacks. A submodule that only agents have changed is their work. */
-  private worthLinking(): string[] {
+  /** What the checkpoint lacks. What is linked at the start counts as the user's, and an agent's submodule needs no links. */
+  private worthLinking(isStart: boolean): string[] {
     const { checkpoints: { notKept, secrets }, roles } = this;
-    const files = [...notKept.values()].filter(({ path, reason }) =>
-      reason === "too large" || (reason === "a repository of its own" && roles.isUsers(path))
-    );
-    return [...files.map(({ path }) => path), ...secrets];
+    const isRepository = (path: string): boolean => notKept.get(path)?.reason === "a repository of its own";
+    return [...notKept.keys(), ...secrets].filter((path) => roles.isUsers(path) || !(isStart || isRepository(path)));
   }
 
   /** The large files that are no longer copied, whoever writes them. Each is returned once. */
