@@ -20,7 +20,9 @@ async function oneBox(project: TestProject, scripts: Record<string, Script[]> = 
 
 for (const flags of [ON_BRANCH, ["--worktree", "--pr"]]) {
   scenario(
-    `${flags.join(" ")} --follow fixes a failed check and a review, and leaves the base's failure`,
+    `${
+      flags.join(" ")
+    } --follow fixes a failed check and a review, and is not done while a check fails on the base too`,
     async (project) => {
       const hub = await oneBox(project);
       const threads = [thread("one.txt", "maintainer", "Rename this."), thread("one.txt", "reader", "Add a miner.")];
@@ -29,9 +31,10 @@ for (const flags of [ON_BRANCH, ["--worktree", "--pr"]]) {
         const isClean = branch === "main" || hub.file(branch, "check1.txt");
         return [check("build", "SUCCESS"), check("lint", isClean ? "SUCCESS" : "FAILURE"), check("audit", "FAILURE")];
       };
-      const { items: [item] } = await runQueue(project, 0, [...flags, ...FOLLOW]);
+      const { items: [item] } = await runQueue(project, 1, [...flags, ...FOLLOW]);
       assert.deepEqual(given(project), ["one", "review1", "check1"]);
-      assert.equal(item.detail, 'Failing on main too, and left: "audit".');
+      assert.equal(item.state, "stopped");
+      assert.match(item.detail, /^Failing: "audit"\. No fix was tried, since each fails on main too/);
       assert.deepEqual(hub.pulls.map(({ state, isDraft }) => [state, isDraft]), [["OPEN", false]]);
     },
   );

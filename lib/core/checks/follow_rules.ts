@@ -35,9 +35,12 @@ export function endOfWait(checks: readonly PullCheck[], base: string, timeout: n
     checks.length === 0 && `No check started within ${waited}. The pull request may wait for someone to approve them.`,
     pending.length > 0 && `Not finished within ${waited}: ${namesOf(pending)}.`,
     halted.length > 0 && `Cancelled, or waiting for a person: ${namesOf(halted)}.`,
+    failed.length > 0 &&
+    `Failing: ${
+      namesOf(failed)
+    }. No fix was tried, since each fails on ${base} too, though perhaps for another reason.`,
   ].filter(Boolean);
-  const left = failed.length > 0 ? [`Failing on ${base} too, and left: ${namesOf(failed)}.`] : [];
-  return { isDone: problems.length === 0, detail: [...problems, ...left].join(" ") || "Its checks pass." };
+  return { isDone: problems.length === 0, detail: problems.join(" ") || "Its checks pass." };
 }
 
 export const outOfRounds = (subjects: readonly string[]): FollowEnd => ({

@@ -22,10 +22,10 @@ Deno.test("only the last run of each check counts", () => {
   }
 });
 
-Deno.test("a pull request is done only when each check has passed, or fails on the base too", () => {
+Deno.test("a pull request is done only when each check has passed", () => {
   const rows: [ReportedCheck[], boolean, RegExp][] = [
     [[run("SUCCESS", 1)], true, /pass/],
-    [[run("FAILURE", 1)], true, /on main too/],
+    [[run("FAILURE", 1)], false, /on main too/],
     [[], false, /within 10m/],
     [[run("", 1)], false, /within 1h/],
     [[run("CANCELLED", 1)], false, /Cancelled/],
