@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { scenario, type TestProject } from "../support/project.ts";
-import { change, context, hang, reach, receive, replay, result, tick } from "../support/scripted_agent.ts";
+import { change, context, hang, reach, receive, replay, result, say, tick } from "../support/scripted_agent.ts";
 
 const resumed = (project: TestProject) =>
   Array.from(
@@ -86,3 +86,14 @@ scenario("another tool's session is not resumed, and its history is carried on, 
   assert.doesNotMatch((await project.ralph(0, ["once"])).output, /set aside/);
   assert.deepEqual([resumed(project), reasons(project).length, reasons(project)[0]], [[undefined], 50, "old 1"]);
 });
+
+for (const [reason, words] of [["gutter", "GUTTER"], ["completion_signals", "COMPLETE"]] as const) {
+  scenario(`the session of a run that ends ${reason} is not resumed`, async (project) => {
+    setUp(project);
+    project.claude([change, say(`<ralph>${words}</ralph>`)]);
+    await project.ralph(reason);
+    project.claude([tick("@fix_plan.md")]);
+    await project.ralph(0);
+    assert.equal(resumed(project).at(-1), undefined);
+  });
+}

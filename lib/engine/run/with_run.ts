@@ -1,4 +1,4 @@
-import { isDone, type Stop } from "../../core/loop/stop.ts";
+import { isDone, type Stop, type StopReason } from "../../core/loop/stop.ts";
 import type { Report } from "../../core/record/report.ts";
 import { notice } from "../../core/record/run_event.ts";
 import { messageOf } from "../../core/user_error.ts";
@@ -14,6 +14,9 @@ import { notifying } from "./notify.ts";
 import type { Listener } from "./run_events.ts";
 import { errorStop, openRun, type Run, type RunEnd, type RunSpec, type World } from "./run.ts";
 
+/** The next run must not resume the context in which the agent came to one of these. */
+const IN_CIRCLES: StopReason[] = ["gutter", "stagnation_detected", "completion_signals", "test_saturation"];
+
 /** A run that has been told to stop may get no answer from git, and its report must still be written. */
 async function tellCheckpointsSize({ spec: { project: { repo, privateDir } }, emit }: Run): Promise<void> {
   const size = repo && await measureCheckpoints({ repo, privateDir }).catch(() => undefined);
@@ -23,9 +26,7 @@ async function tellCheckpointsSize({ spec: { project: { repo, privateDir } }, em
 /** Saves what outlasts the run. A failure here must not hide why the run ended. */
 function saveEnd({ sessions, workspace, requests, emit, spec }: Run, end: Stop, report: Report): void {
   try {
-    if (isDone(end) || end.reason === "interrupted" || end.reason === "stagnation_detected") {
-      sessions.reset(end.reason);
-    }
+    if (isDone(end) || end.reason === "interrupted" || IN_CIRCLES.includes(end.reason)) sessions.reset(end.reason);
     requests.keepSteering();
     for (const { text } of isDone(end) ? requests.withdrawSteering() : []) {
       emit(notice("warn", "STEER", `not delivered, since the work is done: ${text}`));
