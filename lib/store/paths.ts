@@ -33,6 +33,9 @@ export const RUNS = ".ralph/runs";
 export const queuedPlan = (name: string): string => `.ralph/queued/${name}.plan.md`;
 export const queuedNotes = (name: string): string => `.ralph/queued/${name}.notes.md`;
 
+/** Where a plan goes that ralph replaces and git does not hold. */
+export const archivedPlan = (id: string, name: string): string => `.ralph/archive/${id}-${name}`;
+
 /** A project with PROMPT.md at its root has these there too. */
 export const AT_ROOT = {
   status: "status.json",

@@ -1,4 +1,4 @@
-import { askGit, entriesOf, git, tryGit } from "./git.ts";
+import { entriesOf, git, tryGit } from "./git.ts";
 
 /** A file as one commit wrote it. The contents are named by their ids, and `before` is missing for a new file. */
 export interface WrittenFile {
@@ -21,10 +21,14 @@ export const isOnARemote = async (dir: string, commit: string): Promise<boolean>
   return ok && stdout.length === 0;
 };
 
-/** The subjects of the commits of `branch` that no remote has. */
-export async function outgoingSubjects(dir: string, branch: string): Promise<string[]> {
-  const log = ["log", "--no-show-signature", "--format=%s", `refs/heads/${branch}`, ...NOT_ON_A_REMOTE];
-  return (await askGit(dir, log) ?? "").split("\n").filter(Boolean);
+/** The subjects of the commits of `tip` that no remote has, but for those that change nothing outside `harmless`. */
+export async function outgoingSubjects(dir: string, tip: string, harmless: string[]): Promise<string[]> {
+  const paths = [":/", ...harmless.map((path) => `:(exclude,literal)${path}`)];
+  const options = ["--no-show-signature", "--full-history", "--root", "-c", "--name-only", "--format=%x00%s"];
+  const commits = (await git(dir, ["log", ...options, tip, ...NOT_ON_A_REMOTE, ...paths])).split("\0");
+  // A merge is listed even if it has no change of its own.
+  return commits.map((commit) => commit.trimEnd().split("\n")).filter((lines) => lines.length > 1)
+    .map(([subject]) => subject);
 }
 
 /** The whole messages of the commits that a push of `tip` would send. */

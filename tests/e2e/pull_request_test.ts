@@ -156,14 +156,10 @@ scenario(
   async (project) => {
     project.commit({ "RALPH_TASK.md": `---\ncloses: 4\n---\n${boxes("First thing")}` });
     project.remote();
-    project.commit();
     const known = JSON.stringify({ url: "U", number: 7, state: "OPEN", isDraft: false, body: "Closes #3." });
     const gh = recordingGh(project, `[ "$2" != view ] || { echo '${known}'; exit 0; }`);
     project.claude([change, commit]);
-    assert.match(
-      (await project.ralph("max_iterations", [...PR, "-n", "1"])).stderr,
-      /not pushed of main: "by the user"/,
-    );
+    await project.ralph("max_iterations", [...PR, "-n", "1"]);
     assert.match(gh.calls(), /\npr ready U --undo\n$/);
     assert.match(gh.body(), /^Closes #4\.\nCloses #3\./);
   },

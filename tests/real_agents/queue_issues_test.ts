@@ -166,6 +166,13 @@ exit 1\n`,
   await project.spawn(["chmod", "+x", hook]).finished;
   await runQueue(project, 1, ISSUES, freshRunner(project));
   const { items: [{ detail }] } = await runQueue(project, 1, ISSUES, freshRunner(project));
+  project.write({ [`${project.root}/plan.md`]: "- [ ] Build a\n" });
+  const single = await project.ralph(
+    1,
+    [`${project.root}/plan.md`, "--branch", "ralph/issue-1", "--pr"],
+    freshRunner(project),
+  );
+  assert.match(single.stderr, /waits on ralph\/issue-1-saved/);
   assert.deepEqual(given(project), ["", "a"]);
 
   const command = /To push it: (.*)/.exec(detail)![1];
@@ -174,4 +181,13 @@ exit 1\n`,
   assert.deepEqual(hub.branches(), ["main", "ralph/issue-1"]);
   await runQueue(project, 0, ISSUES, freshRunner(project));
   assert.equal(hub.file(hub.pulls[0].headRefName, ".github/workflows/ci.yml"), "on: push");
+});
+
+scenario("an edit to the checkout's copy of an issue's plan is kept when the copy is replaced", async (project) => {
+  await withIssues(project, ["a"]);
+  await runQueue(project, 0, ISSUES);
+  assert.equal((await runQueue(project, 0, ISSUES)).stderr, "");
+  project.write({ ".ralph/queued/issue-1.plan.md": "- [ ] My own idea\n" });
+  const { stderr } = await runQueue(project, 0, ISSUES);
+  assert.equal(project.read(/your version is now (\S+)\./.exec(stderr)![1]), "- [ ] My own idea\n");
 });

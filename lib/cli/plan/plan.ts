@@ -8,7 +8,7 @@ import { Feedback } from "../../project/github/feedback.ts";
 import { Gh } from "../../project/github/gh.ts";
 import type { Writers } from "../../project/github/writers.ts";
 import { lastTaskFile } from "../../store/last_run.ts";
-import { RALPH_DIR, TASK_FILE } from "../../store/paths.ts";
+import { archivedPlan, TASK_FILE } from "../../store/paths.ts";
 import { openProject, type Project } from "../../store/project.ts";
 import { sharingCheckout, withRunLock } from "../../store/run_lock.ts";
 import { newRunId } from "../../store/runs.ts";
@@ -45,7 +45,7 @@ async function makeRoom({ dir }: Project, path: string): Promise<void> {
   refuseOpenWork(dir, path);
   const isHeld = await askGit(dir, ["--literal-pathspecs", "status", "--porcelain", "--ignored", "--", path]) === "";
   if (!isHeld && !isUntouched(path, TEMPLATES.task)) {
-    const kept = `${RALPH_DIR}/archive/${newRunId(Date.now())}-${basename(path)}`;
+    const kept = archivedPlan(newRunId(Date.now()), basename(path));
     writeAtomic(join(dir, kept), readBytes(path)!);
     print(`The finished task is now ${kept}.`);
   }

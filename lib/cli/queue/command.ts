@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, relative, resolve } from "node:path";
 import { oneLine } from "../../core/text/plain_text.ts";
 import { UsageError, UserError } from "../../core/user_error.ts";
 import { taskKind } from "../../plans/task.ts";
@@ -11,6 +11,7 @@ import { colors, print, table } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
 import { assertGitReadyForJobs } from "../start/parallel.ts";
 import { openForRun, prepare, type Prepared } from "../start/prepare.ts";
+import { refuseUnpushedBase } from "../start/unpushed.ts";
 import { Follower } from "./follow.ts";
 import { issueEntries } from "./issue_entries.ts";
 import type { NewEntry } from "./item_branch.ts";
@@ -80,14 +81,17 @@ export async function queue(asked: Call): Promise<number> {
   if (settings.pr) await queue.gh.assertLoggedIn();
   const names = call.args.flatMap((name) => name ?? []);
   const command = { command: "queue", args: names, flags: asked.flags, options: { label } };
-  const start = { queue, base, commit, command };
-  const entries = label ? await issueEntries(start, label) : planEntries(start, names);
+  const plans = [...new Set(names.map((name) => relative(dir, resolve(dir, name))))];
+  const start = { queue, base, commit, plans, command };
+  const entries = label ? await issueEntries(start, label) : planEntries(start);
   if (entries.length === 0) print(`No open issue has the label "${oneLine(`${label}`)}".`);
   else if (call.options.dryRun) await printEntries(entries);
   if (entries.length === 0 || call.options.dryRun) return 0;
 
   const remote = settings.pr && await defaultRemote(dir);
   if (remote) await fetchHistory(dir, remote, call.signal);
+  const branches = entries.map(({ item }) => item.branch);
+  if (settings.pr || settings.pushEvery > 0) await refuseUnpushedBase(dir, { base, branches, plans }, call.signal);
   const end = await queue.hold(entries.map(({ item }) => item), () => {
     lastRunFile(project).write(command);
     return workThrough(queue, entries);

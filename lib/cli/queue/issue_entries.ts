@@ -1,17 +1,19 @@
 import { Buffer } from "node:buffer";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { newItem, type QueueItem } from "../../core/record/queue_status.ts";
 import { UserError } from "../../core/user_error.ts";
-import { commitFirstPlan, planLastTaken } from "../../plans/parallel/users_plan.ts";
+import { commitFirstPlan, hasTakenPlan, planLastTaken } from "../../plans/parallel/users_plan.ts";
 import { writeOwnComment } from "../../project/github/issue_comments.ts";
 import { type Issue, labelledIssues, whyUntrusted } from "../../project/github/labelled_issues.ts";
 import { pullRequestOf } from "../../project/github/pull_request.ts";
-import { queuedPlan } from "../../store/paths.ts";
+import { archivedPlan, queuedPlan } from "../../store/paths.ts";
 import type { Project } from "../../store/project.ts";
-import { writeAtomic } from "../../system/files.ts";
+import { newRunId } from "../../store/runs.ts";
+import { readBytes, writeAtomic } from "../../system/files.ts";
 import { git } from "../../system/git.ts";
 import { mask } from "../../system/secrets.ts";
 import { issueComment } from "../../ui/queue/comment.ts";
+import { complain } from "../../ui/terminal.ts";
 import { planWish } from "../plan/from_wish.ts";
 import { BRANCH_PREFIX, carryOn, fetchItem, type NewEntry, runItem, type Start } from "./item_branch.ts";
 import { takeReplies } from "./replies.ts";
@@ -31,6 +33,12 @@ async function planIssue({ queue, commit }: Start, item: QueueItem, number: numb
 async function copyPlan({ dir }: Project, { branch, task_file }: QueueItem, tip: string): Promise<void> {
   const plan = await planLastTaken(dir, tip);
   if (!plan) throw new UserError(`The branch ${branch} has no plan of the queue's. Rename or delete it.`);
+  const copy = readBytes(join(dir, task_file));
+  if (copy && !await hasTakenPlan(dir, tip, copy)) {
+    const kept = archivedPlan(newRunId(Date.now()), basename(task_file));
+    writeAtomic(join(dir, kept), copy);
+    complain(`${task_file} is not as ${branch} has it, so your version is now ${kept}. Edit the plan on that branch.`);
+  }
   writeAtomic(join(dir, task_file), plan);
 }
 

@@ -3,13 +3,12 @@ import { join } from "node:path";
 import { stop } from "../../core/loop/stop.ts";
 import type { QueueItem } from "../../core/record/queue_status.ts";
 import { isOpen } from "../../core/tasks/box.ts";
-import { UserError } from "../../core/user_error.ts";
 import type { RunEnd } from "../../engine/run/run.ts";
 import { resumptionFile } from "../../plans/parallel/resumption.ts";
 import { taskKind } from "../../plans/task.ts";
 import { catchUp, fetchBranch } from "../../project/github/branches.ts";
 import type { KnownPullRequest } from "../../project/github/pull_request.ts";
-import { howToPushSaved, savedBranchOf } from "../../project/github/saved_work.ts";
+import { savedBranchOf, savedWorkWaits } from "../../project/github/saved_branch.ts";
 import type { RunCommand } from "../../store/last_run.ts";
 import { queuedNotes } from "../../store/paths.ts";
 import { StoppedError } from "../../system/deadline.ts";
@@ -26,6 +25,8 @@ export interface Start {
   /** The checkout's branch, and its commit when the queue began. */
   base: string;
   commit: string;
+  /** The plans that the user has named. */
+  plans: string[];
   /** What `ralph resume` runs. */
   command: RunCommand;
 }
@@ -57,7 +58,8 @@ async function prepareItem(start: Start, item: QueueItem): Promise<Prepared> {
 
 export async function runItem(start: Start, item: QueueItem): Promise<RunEnd> {
   const { promise: ended, resolve: onEnd } = Promise.withResolvers<RunEnd>();
-  await launchParallel(callFor(start, item), await prepareItem(start, item), { command: start.command, onEnd });
+  const { command, plans } = start;
+  await launchParallel(callFor(start, item), await prepareItem(start, item), { command, plans, onEnd });
   return await ended;
 }
 
@@ -70,12 +72,7 @@ export async function fetchItem(
 > {
   const remote = settings.pr && await pushRemoteOf(dir, branch);
   if (remote) {
-    const saved = savedBranchOf(branch);
-    if (await fetchBranch(dir, remote, saved, signal)) {
-      throw new UserError(
-        `Its work changes a workflow, and waits on ${saved}. To push it: ${howToPushSaved(remote, branch)}`,
-      );
-    }
+    if (await fetchBranch(dir, remote, savedBranchOf(branch), signal)) throw savedWorkWaits(remote, branch);
     await catchUp(dir, remote, branch, signal);
   }
   return await resolveCommit(dir, `refs/heads/${branch}`);

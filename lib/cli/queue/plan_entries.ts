@@ -1,4 +1,4 @@
-import { extname, relative, resolve } from "node:path";
+import { extname, resolve } from "node:path";
 import { newItem, type QueueItem } from "../../core/record/queue_status.ts";
 import { isOpen } from "../../core/tasks/box.ts";
 import { UsageError } from "../../core/user_error.ts";
@@ -49,11 +49,11 @@ async function takePlan(start: Start, entry: NewEntry): Promise<void> {
 }
 
 /** An entry for each of the files that the user has named. */
-export function planEntries(start: Start, names: string[]): NewEntry[] {
+export function planEntries(start: Start): NewEntry[] {
   const { project: { dir, repo }, settings } = start.queue;
-  const missing = names.find((name) => !isFile(resolve(dir, name)));
+  const missing = start.plans.find((name) => !isFile(resolve(dir, name)));
   if (missing !== undefined) throw new UsageError(`There is no file "${missing}". Check the path.`);
-  return [...new Set(names.map((name) => relative(dir, resolve(dir, name))))].map((path) => {
+  return start.plans.map((path) => {
     if (settings.follow) refuseUnlessMarkdown(path);
     const title = taskTitleOf(resolve(dir, path));
     const branch = branchFor(`${repo?.prefix}${path}`);

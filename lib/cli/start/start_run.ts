@@ -1,6 +1,6 @@
+import { relative } from "node:path";
 import type { Traits } from "../../core/loop/policy.ts";
 import type { Stop } from "../../core/loop/stop.ts";
-import { quoteSome } from "../../core/text/format.ts";
 import { plainText } from "../../core/text/plain_text.ts";
 import { UsageError, UserError } from "../../core/user_error.ts";
 import { runLoop } from "../../engine/loop/loop.ts";
@@ -20,7 +20,6 @@ import { assertNoOtherQueue, forgetQueue } from "../../store/queue_file.ts";
 import { assertNoLoop, sharingCheckout, withRunLock } from "../../store/run_lock.ts";
 import { workBranchFile } from "../../store/work_branch.ts";
 import { localBranches } from "../../system/git.ts";
-import { outgoingSubjects } from "../../system/git_outgoing.ts";
 import type { RunView } from "../../ui/monitor/run_dashboard.ts";
 import { tellGitHubActions } from "../../ui/report/github_actions.ts";
 import { renderReport } from "../../ui/report/text.ts";
@@ -30,6 +29,7 @@ import type { Call } from "../command.ts";
 import { printBanner } from "./banner.ts";
 import type { Prepared } from "./prepare.ts";
 import { publish, recallLabels, refuseUsersChanges } from "./pull_request.ts";
+import { refuseUnpushedBase } from "./unpushed.ts";
 
 export interface StartOptions {
   /** Ask before starting, on a terminal and without -y. */
@@ -42,6 +42,8 @@ export interface StartOptions {
   ownsBranch?: boolean;
   /** What `ralph resume` and --detach run. */
   command?: RunCommand;
+  /** All the plans of the queue that the run is part of. */
+  plans?: string[];
   /** Called when the run has ended, if it ran in this process. */
   onEnd?(end: RunEnd): void;
 }
@@ -70,6 +72,17 @@ async function printPrompt({ kind, spec, preview }: Prepared): Promise<void> {
 async function confirmed({ options, signal }: Call): Promise<boolean> {
   if (options.yes || !hasTerminal()) return true;
   return await (await import("../../ui/questions.ts")).questions(signal).confirm("Start the loop?", true);
+}
+
+/** A user who has ralph push a branch that they made and are on themselves has asked for all of it to be published. */
+async function refuseToPublishMore({ spec, preview }: Prepared, queued: string[], signal: AbortSignal): Promise<void> {
+  const { project: { dir }, taskFile, promptFile, config: { settings: { pr, pushEvery, branch } } } = spec;
+  const startedOn = preview.snapshot.branch;
+  const target = branch ?? (pr ? undefined : startedOn);
+  const base = target === startedOn ? preview.madeFrom : startedOn;
+  if (!base || (!pr && pushEvery === 0)) return;
+  const own = [taskFile ?? [], promptFile ?? []].flat().map((path) => relative(dir, path));
+  await refuseUnpushedBase(dir, { base, branches: [target], plans: [...own, ...queued] }, signal);
 }
 
 /** Runs `body` with its progress on the console, or on another view, and with no banner or summary. */
@@ -127,10 +140,7 @@ export async function startRun(call: Call, first: Prepared, options: StartOption
     const usual = settings.pr
       ? await readyForPullRequest(new Gh(project.dir, signal, complain), { branch: settings.branch, base })
       : undefined;
-    const unpushed = settings.pr && base ? await outgoingSubjects(project.dir, base) : [];
-    if (unpushed.length > 0) {
-      complain(`The pull request will also hold what you have not pushed of ${base}: ${quoteSome(unpushed)}.`);
-    }
+    await refuseToPublishMore(first, options.plans ?? [], signal);
     const switches = branch !== undefined && branch !== startedOn;
     if (switches) await withRunLock(project, () => switchToBranch(project, first.kind.taskFile, branch, signal));
     const prepared = branch !== undefined && options.again ? await options.again() : first;

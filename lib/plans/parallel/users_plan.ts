@@ -43,6 +43,12 @@ export async function planLastTaken(dir: string, tip: string): Promise<Uint8Arra
   return blob ? (await readObjects(dir, [blob])).get(blob) : undefined;
 }
 
+/** Whether the branch at `tip` has at some time taken in exactly this plan. */
+export async function hasTakenPlan(dir: string, tip: string, plan: Uint8Array): Promise<boolean> {
+  const versions = await readObjects(dir, await trailerValues(dir, TAKEN, `HEAD..${tip}`));
+  return [...versions.values()].some((version) => version.equals(plan));
+}
+
 /** Makes a commit on `base` that adds a plan which no checkout has yet. */
 export async function commitFirstPlan(
   project: Project,

@@ -5,6 +5,7 @@ import { runGitCommand } from "../../system/git_command.ts";
 import { fastForward, moveForward } from "../../system/git_worktree.ts";
 import { Gh } from "./gh.ts";
 import { pullRequestOf } from "./pull_request.ts";
+import { savedBranchOf, savedWorkWaits } from "./saved_branch.ts";
 
 /** What can be told without the network. */
 export async function assertCanOpenPullRequest(dir: string): Promise<void> {
@@ -17,7 +18,7 @@ export async function assertCanOpenPullRequest(dir: string): Promise<void> {
 async function overNetwork(dir: string, args: string[], signal: AbortSignal): Promise<string> {
   const result = await runGitCommand(args, { cwd: dir, signal });
   if (signal.aborted) throw new UserError("Nothing was started.", signal.reason.exitCode);
-  if (result.exitCode !== 0) throw new UserError(`--pr cannot reach the remote: ${whyItFailed(result)}`);
+  if (result.exitCode !== 0) throw new UserError(`ralph cannot reach the remote: ${whyItFailed(result)}`);
   return result.output;
 }
 
@@ -78,7 +79,7 @@ export async function readyForPullRequest(
   const { dir, signal } = gh;
   await gh.assertLoggedIn();
   const remote = (await defaultRemote(dir))!;
-  const names = [branch ?? [], base ?? []].flat().map((name) => `refs/heads/${name}`);
+  const names = [branch ? [branch, savedBranchOf(branch)] : [], base ?? []].flat().map((name) => `refs/heads/${name}`);
   const listed = await overNetwork(dir, ["ls-remote", "--symref", "--", remote, "HEAD", ...names], signal);
   const usual = /^ref: refs\/heads\/(\S+)\tHEAD$/m.exec(listed)?.[1];
   if (branch !== undefined && branch === usual) {
@@ -88,6 +89,10 @@ export async function readyForPullRequest(
     throw new UserError(
       `The pull request would go to ${base}, which ${remote} does not have. Push it, or start from another branch.`,
     );
+  }
+  // A clone that lacks the saved work would do all of it again.
+  if (branch && lists(listed, savedBranchOf(branch)) && !await resolveCommit(dir, `refs/heads/${branch}`)) {
+    throw savedWorkWaits(remote, branch);
   }
   if (branch && lists(listed, branch)) await catchUp(dir, remote, branch, signal);
   if (branch && base) await refuseIfSettled(gh, remote, branch);

@@ -1,6 +1,5 @@
 // GitHub lets few tokens push a change to a workflow. On a runner, that would be the end of a night's work.
 import { join } from "node:path";
-import { shellQuote } from "../../core/text/plain_text.ts";
 import { UserError } from "../../core/user_error.ts";
 import type { Project } from "../../store/project.ts";
 import { whyItFailed } from "../../system/command.ts";
@@ -11,18 +10,9 @@ import { runGitCommand } from "../../system/git_command.ts";
 import { writeCommit } from "../../system/git_objects.ts";
 import { pushRemoteOf } from "../../system/git_push.ts";
 import { fetchBranch } from "./branches.ts";
-
-const BUNDLE = "work.bundle";
+import { BUNDLE, howToPushSaved, savedBranchOf } from "./saved_branch.ts";
 
 export const refusesWorkflows = (problem: string): boolean => /refusing to allow .* workflow/.test(problem);
-
-export const savedBranchOf = (branch: string): string => `${branch}-saved`;
-
-export function howToPushSaved(remote: string, branch: string): string {
-  const [from, own, saved] = [remote, branch, savedBranchOf(branch)].map(shellQuote);
-  return `git fetch ${from} && git show ${from}/${saved}:${BUNDLE} > ${BUNDLE} && git fetch ${BUNDLE} ${own}:${own} && ` +
-    `git push --atomic ${from} ${own} :${saved} && rm ${BUNDLE}`;
-}
 
 /** Pushes a branch's new commits as one file, on a branch beside it. Returns the command that pushes them properly. */
 export async function saveAsBundle({ dir, privateDir }: Project, branch: string, signal: AbortSignal): Promise<string> {
