@@ -64,8 +64,8 @@ export interface Launch {
   cancel?(): void;
   decode(line: string): AgentEvent[];
   decodeStderr?(line: string): AgentEvent[];
-  /** A log that the agent keeps beside its stream. `find` is asked now and then until it names a file. */
-  sideFile?: { find(): string | undefined; decode(line: string): AgentEvent[] };
+  /** What is new in the logs that the agent keeps beside its stream. It is called often, and once more before `finish`. */
+  readLogs?(): AgentEvent[];
   /** The last events, once the process is gone. */
   finish?(exit: Exit): AgentEvent[];
 }
@@ -114,8 +114,8 @@ export interface Agent {
   stopSignal: "SIGINT" | "SIGTERM";
   /** The setting that names its model when --model does not. */
   modelSetting?: "claudeModel" | "defaultModel";
-  /** The tools that it is held to when the user names none: under the user's own prompt, and for an import. */
-  defaultTools?: { prompt(check: string | undefined): string[]; import: string[] };
+  /** The tools that it is held to when the user names none, under the user's own prompt. */
+  promptTools?(check: string | undefined): string[];
   chat?: ChatSetup;
   /** Why it cannot honour these options, if so. */
   refuse(options: AgentOptions): string | undefined;

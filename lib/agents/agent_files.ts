@@ -1,4 +1,5 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { Buffer } from "node:buffer";
+import { closeSync, openSync, readdirSync, readFileSync, readSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 
 // An agent's own folders may be missing or unreadable. Either way there is nothing in them for ralph.
@@ -16,6 +17,26 @@ export function readText(file: string): string {
     return readFileSync(file, "utf8");
   } catch {
     return "";
+  }
+}
+
+export function sizeOf(file: string): number {
+  try {
+    return statSync(file).size;
+  } catch {
+    return 0;
+  }
+}
+
+/** At most `length` bytes, from byte `start`. */
+export function readPart(file: string, start: number, length: number): Buffer {
+  const bytes = Buffer.allocUnsafe(length);
+  try {
+    const descriptor = openSync(file, "r");
+    using _closing = { [Symbol.dispose]: (): void => closeSync(descriptor) };
+    return bytes.subarray(0, readSync(descriptor, bytes, 0, length, start));
+  } catch {
+    return Buffer.alloc(0);
   }
 }
 

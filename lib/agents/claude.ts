@@ -36,11 +36,7 @@ export const claude: Agent = {
   // After SIGINT it still reports what the turn cost; after SIGTERM it does not.
   stopSignal: "SIGINT",
   modelSetting: "claudeModel",
-  defaultTools: {
-    prompt: (check) => ["Write", "Edit", "Bash(git *)", "Read", ...checkRules(check)],
-    // The document may come from anyone, and converting it takes no commands.
-    import: ["read", "write", "edit"],
-  },
+  promptTools: (check) => ["Write", "Edit", "Bash(git *)", "Read", ...checkRules(check)],
   chat: {
     home: ".claude",
     settings: [".mcp.json"],

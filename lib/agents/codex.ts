@@ -1,7 +1,9 @@
+import { join } from "node:path";
 import type { AgentEvent, Failure } from "../core/stream/agent_event.ts";
 import type { Agent, AgentOptions, AgentRequest, Exit, Launch } from "./agent.ts";
 import { type CodexConfig, codexHome, readCodexConfig } from "./codex_config.ts";
-import { CodexLog, findCodexLog } from "./codex_log.ts";
+import { CodexLog } from "./codex_log.ts";
+import { CodexThreads } from "./codex_threads.ts";
 import {
   asList,
   asObject,
@@ -89,7 +91,7 @@ function launch(request: AgentRequest): Launch {
     confinesItself: sandbox !== undefined || !config.hasFullAccess,
     input: request.prompt,
     decode: jsonLines((record) => stream.decode(record)),
-    sideFile: { find: () => stream.findLog(), decode: (line) => stream.log.decode(line) },
+    readLogs: () => stream.readLogs(),
     finish: (exit) => stream.finish(exit),
   };
 }
@@ -99,7 +101,8 @@ function setting(key: string, value: string | undefined): string[] {
 }
 
 class CodexStream {
-  readonly log: CodexLog;
+  private readonly log: CodexLog;
+  private readonly threads: CodexThreads;
   private readonly login: Login;
   private readonly calls = new RunningCalls();
   private thread: string | undefined;
@@ -111,6 +114,7 @@ class CodexStream {
 
   constructor(private readonly request: AgentRequest, config: CodexConfig) {
     this.log = new CodexLog(request.now(), request.model ?? config.model);
+    this.threads = new CodexThreads(join(codexHome(request.env), "sessions"), this.log, request.now);
     this.login = { fix: LOGIN_FIX, variables: [config.keyVariable] };
   }
 
@@ -147,8 +151,8 @@ class CodexStream {
     return this.log.settle(this.total, this.request.session?.tokens);
   }
 
-  findLog(): string | undefined {
-    return this.thread && findCodexLog(codexHome(this.request.env), this.thread);
+  readLogs(): AgentEvent[] {
+    return this.thread ? this.threads.readNew(this.thread) : [];
   }
 
   /** It may yet reconnect, so as a rule only turn.failed is final. */

@@ -1,6 +1,4 @@
-import { join } from "node:path";
 import type { AgentEvent } from "../core/stream/agent_event.ts";
-import { listFolder } from "./agent_files.ts";
 import {
   asAmount,
   asObject,
@@ -15,36 +13,41 @@ import type { Tokens } from "./prices.ts";
 import { failed } from "./provider_error.ts";
 import { Spending, splitInput } from "./spending.ts";
 
-const RELEVANT = /"type":"(token_count|turn_context|function_call_output)"/;
+const RELEVANT = /"type":"(session_meta|token_count|turn_context|function_call_output)"/;
 const EXIT_CODE = /^(?:Process exited with code|Exit code:) (\d+)/m;
 const SANDBOX_ERROR = /^Output:\n((?:bwrap|sandbox-exec): .*)\s*$/m;
 const WINDOWS_BY_MINUTES = new Map<unknown, string>([[300, "five_hour"], [10_080, "weekly"]]);
 const SANDBOX_FIX = 'Allow user namespaces, or in a container set sandbox_mode = "danger-full-access" in ' +
   "~/.codex/config.toml and leave out --allowed-tools.";
 
-/** The log is sessions/YYYY/MM/DD/rollout-TIME-THREAD.jsonl, under the day on which the thread began. */
-export function findCodexLog(home: string, thread: string): string | undefined {
-  const sessions = join(home, "sessions");
-  const file = listFolder(sessions, { recursive: true }).findLast((name) => name.endsWith(`-${thread}.jsonl`));
-  return file && join(sessions, file);
-}
-
 /** Takes from Codex's session log what its stream leaves out. The format is internal, so all else is passed over. */
 export class CodexLog {
   /** When the usage windows that are full have all reset. */
   resetsAt: number | undefined;
-  private readonly spending = new Spending();
   private threadTokens = 0;
   private ranCommand = false;
+  /** The log of a subagent may begin with a copy of its parent's, with new times. Its own records start at this one. */
+  private firstOwnRecord = 0;
 
   /** The log of a resumed thread also holds what happened before `startedAt`. */
-  constructor(private readonly startedAt: number, private model: string | undefined) {}
+  constructor(
+    private readonly startedAt: number,
+    private model: string | undefined,
+    private readonly spending = new Spending(),
+  ) {}
+
+  /** A reader for the log of a subagent, which adds to the same total. */
+  forSubagent(): CodexLog {
+    return new CodexLog(this.startedAt, this.model, this.spending);
+  }
 
   decode(line: string): AgentEvent[] {
     const record = RELEVANT.test(line) ? parseObject(line) : undefined;
     if (!record) return [];
     const payload = asObject(record.payload);
-    const isNew = Date.parse(asString(record.timestamp)) >= this.startedAt;
+    this.firstOwnRecord ||= asAmount(payload.subagent_history_start_ordinal);
+    const isOwn = asAmount(record.ordinal) >= this.firstOwnRecord;
+    const isNew = isOwn && Date.parse(asString(record.timestamp)) >= this.startedAt;
     if (record.type === "turn_context") this.model = optionalString(payload.model) ?? this.model;
     if (payload.type === "token_count") {
       return [...isNew ? this.limits(asObject(payload.rate_limits)) : [], ...this.count(payload, isNew)];

@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { AgentEvent, Failure } from "../core/stream/agent_event.ts";
 import type { Agent, AgentRequest, Exit, Launch } from "./agent.ts";
 import { listFolder } from "./agent_files.ts";
@@ -13,6 +13,7 @@ import {
   parseObject,
   skip,
 } from "./json.ts";
+import { FollowedLogs, withoutContext } from "./followed_logs.ts";
 import { flag, refuseUnsupported } from "./options.ts";
 import { loadPrices, type Tokens } from "./prices.ts";
 import { classify, failed, failedOnExit, type Login } from "./provider_error.ts";
@@ -67,7 +68,7 @@ function launch(request: AgentRequest): Launch {
     ],
     input: escapeAtSigns(request.prompt),
     decode: jsonLines((record) => stream.decode(record)),
-    sideFile: { find: () => stream.findLog(), decode: (line) => stream.decodeLog(line) },
+    readLogs: () => stream.readLogs(),
     finish: (exit) => stream.finish(exit),
   };
 }
@@ -82,7 +83,9 @@ class GeminiStream {
   private readonly spending = new Spending();
   private readonly startedAt: number;
   private readonly calls = new RunningCalls();
+  private readonly logs = new FollowedLogs();
   private session: string | undefined;
+  private logFile: string | undefined;
   /** A message comes in pieces, and is whole only once something else follows it. */
   private message = "";
   /** An error whose wording tells nothing, which waits for the exit code. */
@@ -105,8 +108,22 @@ class GeminiStream {
     return [];
   }
 
+  /** The logs of its subagents are in a folder beside its own log, which is named after the session. */
+  readLogs(): AgentEvent[] {
+    const { session, logs } = this;
+    if (!session) return [];
+    this.logFile ??= this.findLog(session);
+    if (!this.logFile) return [];
+    logs.follow(this.logFile, (line) => this.decodeLog(line));
+    const subagents = join(dirname(this.logFile), session);
+    for (const name of listFolder(subagents).filter((name) => name.endsWith(".jsonl"))) {
+      logs.follow(join(subagents, name), (line) => withoutContext(this.decodeLog(line)));
+    }
+    return logs.readNew();
+  }
+
   /** The stream leaves out what a read returned, so only the session log tells the size of the context. */
-  decodeLog(line: string): AgentEvent[] {
+  private decodeLog(line: string): AgentEvent[] {
     const reply = asObject(parseObject(line));
     const { total, input, cached } = asObject(reply.tokens);
     if (asAmount(total) === 0) return [];
@@ -131,10 +148,9 @@ class GeminiStream {
   }
 
   /** The log is tmp/PROJECT/chats/session-TIME-ID.jsonl, with the first eight characters of the id. */
-  findLog(): string | undefined {
+  private findLog(session: string): string | undefined {
     const { GEMINI_CLI_HOME, HOME = "" } = this.request.env;
-    if (!this.session) return undefined;
-    const ending = `-${this.session.slice(0, 8)}.jsonl`;
+    const ending = `-${session.slice(0, 8)}.jsonl`;
     const projects = join(GEMINI_CLI_HOME ?? HOME, ".gemini", "tmp");
     return listFolder(projects)
       .map((project) => join(projects, project, "chats"))

@@ -16,6 +16,7 @@ import {
   parseObject,
   skip,
 } from "./json.ts";
+import { OpenCodeSubagents } from "./opencode_subagents.ts";
 import { flag, refuseUnknown, refuseUnsupported, timeoutVariable } from "./options.ts";
 import { loadPrices } from "./prices.ts";
 import { classify, failed, failedOnExit, keyVariables, type Login, type ProviderError } from "./provider_error.ts";
@@ -27,7 +28,7 @@ const IRRELEVANT = new Set(["step_start", "reasoning"]);
 const BASH_TIMEOUT = 2 * MINUTE;
 // The log also quotes the model's commands, so each pattern holds to the start of a line.
 const LOG_LINE = /^timestamp=.*/gm;
-const MODEL_CALL = /^\S+ level=INFO \S+ message=stream providerID=(\S+) modelID=(\S+) .*small=false .*mode=(\w+)/;
+const MODEL_CALL = /^\S+ level=INFO \S+ message=stream providerID=(\S+) modelID=(\S+) session\.id=(\S+) .*small=false /;
 const STREAM_ERROR = /^\S+ level=ERROR \S+ message="stream error".* small=false .*error\.error="(?:\w+: )?(.*)"/;
 const MISSING_MODEL = /^\S+ level=ERROR (?!.* small=true ).*ModelNotFoundError: ([^"\\]*)/;
 const WRONG_AGENT = /^\W*(agent ".*)\. Falling back to default agent/;
@@ -122,6 +123,7 @@ function launch(request: AgentRequest): Launch {
     input: request.prompt,
     decode: jsonLines((record) => stream.decode(record)),
     decodeStderr: (line) => stream.decodeLog(line),
+    readLogs: () => stream.chargeSubagents(),
     finish: (exit) => stream.finish(exit),
   };
 }
@@ -133,7 +135,10 @@ function permissions(tools: string[]): string {
 
 class OpenCodeStream {
   private readonly spending = new Spending();
+  private readonly subagents: OpenCodeSubagents;
   private session: string | undefined;
+  /** The session that called the model first. Its log says so before its stream names `session`. */
+  private firstCaller: string | undefined;
   private provider: string | undefined;
   private model: string | undefined;
   /** The error that it is retrying. */
@@ -147,7 +152,9 @@ class OpenCodeStream {
   private answered = false;
   private failed = false;
 
-  constructor(private readonly request: AgentRequest) {}
+  constructor(private readonly request: AgentRequest) {
+    this.subagents = new OpenCodeSubagents(request);
+  }
 
   decode(record: Json): AgentEvent[] {
     const id = optionalString(record.sessionID);
@@ -171,7 +178,15 @@ class OpenCodeStream {
     return missingModel ? this.fail(this.classify({ message: missingModel, status: 404 })) : [];
   }
 
-  finish({ code, stderr }: Exit): AgentEvent[] {
+  chargeSubagents(): AgentEvent[] {
+    return this.subagents.newSteps().flatMap((step) => this.charge(optionalString(step.modelID), step));
+  }
+
+  finish(exit: Exit): AgentEvent[] {
+    return this.subagents.areMissing ? [{ type: "cost_missing" }, ...this.ending(exit)] : this.ending(exit);
+  }
+
+  private ending({ code, stderr }: Exit): AgentEvent[] {
     if (this.failed || this.waiting) return [];
     if (this.overflow) return failed(this.overflow);
     // It has no closing event, and exits 1 after an overflow even if it then finished the work.
@@ -193,10 +208,11 @@ class OpenCodeStream {
     return failed(failure);
   }
 
-  private modelCalled([, provider, model, mode]: string[]): AgentEvent[] {
+  private modelCalled([, provider, model, session]: string[]): AgentEvent[] {
     this.provider = provider;
-    // The stream has no steps of a subagent.
-    if (mode !== "subagent") this.model = model;
+    this.firstCaller ??= session;
+    if (session === this.firstCaller) this.model = model;
+    else this.subagents.add(session);
     if (!this.waiting) return [];
     this.waiting = false;
     return [{ type: "session", id: this.session }];
@@ -223,14 +239,17 @@ class OpenCodeStream {
     if (!this.summarising) this.overflow = undefined;
     this.answered = part.reason === "stop";
     this.retried = undefined;
-    const { total, input, output, reasoning, cache } = asObject(part.tokens);
-    if (asAmount(total) === 0) return [];
-    const cost = this.spending.addCall(this.model ?? this.request.model, {
+    const tokens = asAmount(asObject(part.tokens).total);
+    return tokens > 0 ? [{ type: "usage", tokens }, ...this.charge(this.model ?? this.request.model, part)] : [];
+  }
+
+  private charge(model: string | undefined, step: Json): AgentEvent[] {
+    const { input, output, reasoning, cache } = asObject(step.tokens);
+    return this.spending.addCall(model, {
       input: asAmount(input) + asAmount(asObject(cache).write),
       cached: asAmount(asObject(cache).read),
       output: asAmount(output) + asAmount(reasoning),
-    }, asAmount(part.cost));
-    return [{ type: "usage", tokens: asAmount(total) }, ...cost];
+    }, asAmount(step.cost));
   }
 
   private error(error: Json): AgentEvent[] {

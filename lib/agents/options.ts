@@ -1,4 +1,4 @@
-import type { AgentOptions, AgentRequest } from "./agent.ts";
+import type { Agent, AgentOptions, AgentRequest } from "./agent.ts";
 
 type Refusable = Exclude<keyof AgentOptions, "approved" | "approvesAll" | "withoutMcp" | "args">;
 
@@ -24,6 +24,13 @@ export function timeoutVariable(
 ): Record<string, string> {
   return env[name] || commandTimeout <= usual ? {} : { [name]: String(Math.ceil(commandTimeout)) };
 }
+
+/** `tools`, if the agent can be held to those. */
+export const ifEnforced = (agent: Agent, tools: string[]): string[] | undefined =>
+  agent.refuse({ tools }) ? undefined : tools;
+
+/** The tools for work on a text that anyone may have written, which takes no commands. */
+export const withoutShell = (agent: Agent): string[] | undefined => ifEnforced(agent, ["read", "write", "edit"]);
 
 /** Names the first option that is set although the agent does not support it. */
 export function refuseUnsupported(

@@ -13,6 +13,13 @@ export function splitInput(input: number, cached: number, output: number): Token
   return { input: Math.max(0, input - cached), cached, output };
 }
 
+/** The dollars that `count` tokens cost, out of several calls of which only the `total` is known. */
+export function priceOfCalls(model: string | undefined, total: Tokens, count = countTokens(total)): number {
+  const share = USUAL_CALL / countTokens(total);
+  const call = { input: total.input * share, cached: total.cached * share, output: total.output * share };
+  return priceOf(model, call) * count / USUAL_CALL;
+}
+
 /** What one process has spent, with an estimate wherever its agent names no price. */
 export class Spending {
   private usd = 0;
@@ -28,12 +35,9 @@ export class Spending {
 
   /** Adds the part of a total that neither the calls so far nor `chargedBefore` tokens account for. */
   addRest(model: string | undefined, total: Tokens, chargedBefore = 0): AgentEvent[] {
-    const count = countTokens(total);
-    const rest = count - chargedBefore - this.tokens;
+    const rest = countTokens(total) - chargedBefore - this.tokens;
     if (rest <= 0) return [];
-    const share = USUAL_CALL / count;
-    const call = { input: total.input * share, cached: total.cached * share, output: total.output * share };
-    return this.addEstimate(model, rest, priceOf(model, call) * rest / USUAL_CALL);
+    return this.addEstimate(model, rest, priceOfCalls(model, total, rest));
   }
 
   private addEstimate(model: string | undefined, tokens: number, usd: number): AgentEvent[] {

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { withoutShell } from "../agents/options.ts";
 import { isOpen } from "../core/tasks/box.ts";
 import { blockedBy } from "../engine/verifiers/verifier.ts";
 import { describeProblem, readTaskFile } from "../store/task_file.ts";
@@ -43,7 +44,7 @@ export function importKind(dir: string, source: string, text: string): WorkKind 
   return {
     title: "import",
     defaults: {},
-    defaultTools: (agent) => agent.defaultTools?.import,
+    defaultTools: withoutShell,
     // A sandbox would not keep a document's commands from reading secrets and sending them.
     keepsTools: true,
     traits: () => ({ claimsToFinish: 0, attempts: 2, runsCheck: false }),

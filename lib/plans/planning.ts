@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { withoutShell } from "../agents/options.ts";
 import { excerpt, fenced } from "../core/loop/brief.ts";
 import { type Box, boxId, isOpen } from "../core/tasks/box.ts";
 import { answerLine } from "../core/tasks/decisions.ts";
@@ -111,7 +112,7 @@ export function planningKind(dir: string, terms: PlanningTerms, questions: Set<s
   return {
     title: "plan",
     defaults: {},
-    defaultTools: (agent) => agent.defaultTools?.import,
+    defaultTools: withoutShell,
     keepsTools: !hasShell,
     traits: () => ({ claimsToFinish: 0, attempts: 2, runsCheck: false }),
     plan: () => ({ iteration }) => ({ kind: "work", prompt: prompt(iteration) }),

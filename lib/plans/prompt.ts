@@ -22,7 +22,7 @@ export function promptKind(dir: string, work: Required<FoundWork>): WorkKind {
     optionalSections: true,
     atRoot: isAtRoot(dir, work),
     defaults: PROMPT_DEFAULTS,
-    defaultTools: (agent, check) => agent.defaultTools?.prompt(check),
+    defaultTools: (agent, check) => agent.promptTools?.(check),
     traits: ({ maxDoneSignals }) => ({ lastingCircuit: true, claimsToFinish: maxDoneSignals }),
     plan: () => () => ({ kind: "work", prompt: readPrompt() }),
   };

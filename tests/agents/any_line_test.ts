@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import fc from "fast-check";
 import type { Agent } from "../../lib/agents/agent.ts";
+import { CodexLog } from "../../lib/agents/codex_log.ts";
 import { commandAgent } from "../../lib/agents/command.ts";
 import { AGENTS } from "../../lib/agents/registry.ts";
 import { CURSOR_STREAM } from "./cursor_stream.ts";
@@ -26,8 +27,9 @@ function mutate(line: string, dice: Iterator<number>): string {
 }
 
 function assertDecodes(agent: Agent, made: Run): void {
-  const launched = launch(agent);
-  const events = [...feed(launched, made), ...made.lines.flatMap((line) => launched.sideFile?.decode(line) ?? [])];
+  const log = new CodexLog(0, undefined);
+  const fromLog = agent.name === "codex" ? made.lines.flatMap((line) => log.decode(line)) : [];
+  const events = [...feed(launch(agent), made), ...fromLog];
   for (const event of events) {
     for (const [field, value] of Object.entries(event.type === "failure" ? event.failure : event)) {
       const sound = typeof value === "number" ? value >= 0 && value < Infinity : typeof value !== "object";

@@ -55,30 +55,51 @@ Deno.test("codex: the sandbox lets it write to git's directories, unless it is r
   assert.deepEqual(sandbox(["read"]), ["--sandbox=read-only"]);
 });
 
-Deno.test("codex: the context comes from its own thread's log", () => {
-  const log = "sessions/2026/12/24/rollout-x-mine.jsonl";
-  withFiles({ [log]: "", "sessions/2026/12/25/rollout-x-other.jsonl": "" }, (root) => {
-    const { sideFile, decode } = launch(codex, { env: { CODEX_HOME: root } });
-    assert.equal(sideFile!.find(), undefined);
-    decode('{"type":"thread.started","thread_id":"mine"}');
-    assert.equal(sideFile!.find(), `${root}/${log}`);
-    assert.deepEqual(sideFile!.decode(counted(4050, 9000))[0], { type: "usage", tokens: 4050 });
-    assert.deepEqual(sideFile!.decode(logged({ type: "token_count", info: null })), []);
+const OWN_LOG = "sessions/2026/12/24/rollout-x-mine.jsonl";
+const ofSession = (session_id: string, more = {}) =>
+  JSON.stringify({ type: "session_meta", payload: { session_id, ...more } });
+
+/** What a launch makes of these logs, once its stream has named its thread. */
+function readLogs(logs: Record<string, string[]>, request = {}) {
+  const files = Object.fromEntries(Object.entries(logs).map(([path, lines]) => [path, `${lines.join("\n")}\n`]));
+  return withFiles(files, (CODEX_HOME) => {
+    const launched = launch(codex, { ...request, env: { CODEX_HOME } });
+    launched.decode('{"type":"thread.started","thread_id":"mine"}');
+    return { launched, events: launched.readLogs!() };
   });
+}
+
+Deno.test("codex: the context comes from its own thread's log, and the cost from its subagents' too", () => {
+  const { events } = readLogs({
+    [OWN_LOG]: [ofSession("mine"), counted(4050, 9000), logged({ type: "token_count", info: null })],
+    "sessions/2026/12/24/rollout-x-child.jsonl": [ofSession("mine"), counted(200, 200)],
+    "sessions/2026/12/24/rollout-x-other.jsonl": [ofSession("other"), counted(70_000, 70_000)],
+  });
+  assert.deepEqual(only(events, "usage"), [{ type: "usage", tokens: 4050 }]);
+  assert.match(spent(events)!, /for 4250$/);
+});
+
+Deno.test("codex: what a subagent's log has copied from its parent's is not charged again", () => {
+  const numbered = (line: string, ordinal: number) => JSON.stringify({ ...JSON.parse(line), ordinal });
+  const child = [ofSession("mine", { subagent_history_start_ordinal: 2 }), counted(1000, 1000), counted(200, 1200)];
+  const { events } = readLogs({
+    [OWN_LOG]: [counted(1000, 1000)],
+    "sessions/2026/12/24/rollout-x-child.jsonl": child.map(numbered),
+  });
+  assert.match(spent(events)!, /for 1200$/);
 });
 
 Deno.test("codex: each new call in its log is charged once, at the price of the log's model", () => {
-  const launched = launch(codex, { session: { id: "t", usd: 1, tokens: 1000 } });
   const model = '{"type":"turn_context","payload":{"model":"gpt-5"}}';
   const log = [model, counted(1000, 1000, NOW - 1), counted(1000, 1000), counted(8000, 9000), counted(8000, 9000)];
-  assert.equal(spent(log.flatMap(launched.sideFile!.decode)), "~$0.0100 for 8000");
+  const { launched, events } = readLogs({ [OWN_LOG]: log }, { session: { id: "t", usd: 1, tokens: 1000 } });
+  assert.equal(spent(events), "~$0.0100 for 8000");
   assert.equal(spent(feed(launched, run([{ type: "turn.completed", usage: { input_tokens: 9000 } }]))), undefined);
 });
 
 Deno.test("codex: a limit lifts when the last full window in its log does", () => {
-  const launched = launch(codex);
   const rate_limits = { primary: { used_percent: 100, resets_at: 20 }, secondary: { used_percent: 60, resets_at: 90 } };
-  launched.sideFile!.decode(logged({ type: "token_count", rate_limits }));
+  const { launched } = readLogs({ [OWN_LOG]: [logged({ type: "token_count", rate_limits })] });
   const refused = { type: "turn.failed", error: { message: "Your workspace is out of credits." } };
   assert.equal(failure(feed(launched, run([refused], 1)))?.resetsAt, 20_000);
 });
@@ -109,7 +130,7 @@ Deno.test("codex: the user's choice of sandbox stands, unless tools are named", 
 Deno.test("codex: only its first command can show that the sandbox does not start", () => {
   const ran = (code: number, text: string, at?: number) =>
     logged({ type: "function_call_output", output: `Process exited with code ${code}\nOutput:\n${text}\n` }, at);
-  const lasts = (...log: string[]) => failure(log.flatMap(launch(codex).sideFile!.decode))?.lasting;
+  const lasts = (...log: string[]) => failure(readLogs({ [OWN_LOG]: log }).events)?.lasting;
   assert.equal(lasts(ran(0, "", NOW - 1), ran(1, "bwrap: No permissions")), true);
   assert.equal(lasts(ran(71, "sandbox-exec: sandbox_apply: Operation not permitted")), true);
   assert.equal(lasts(ran(0, ""), ran(1, "bwrap: No permissions")), undefined);

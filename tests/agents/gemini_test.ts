@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { gemini } from "../../lib/agents/gemini.ts";
-import { activity, failure, feed, launch, NOW, outcome, replay, run, spent, texts, withFiles } from "./replay.ts";
+import { activity, failure, feed, launch, NOW, only, outcome, replay, run, spent, texts, withFiles } from "./replay.ts";
 
 Deno.test("gemini: a command has no exit code, and a refused call did nothing", () => {
   assert.deepEqual(activity(replay(gemini, "shell-fail")), ["shell echo out; echo boom >&2; exit 3 → ?"]);
@@ -24,23 +24,33 @@ Deno.test("gemini: the exit code explains an error that the wording does not", (
   assert.deepEqual(kinds, ["transient", "transient", "fatal", "other"]);
 });
 
-Deno.test("gemini: the context comes from its own session's log", () => {
-  const log = ".gemini/tmp/project/chats/session-x-12345678.jsonl";
-  withFiles({ [log]: "", ".gemini/tmp/other/chats/session-x-87654321.jsonl": "" }, (root) => {
-    const { sideFile, decode } = launch(gemini, { env: { HOME: root } });
-    assert.equal(sideFile!.find(), undefined);
-    decode('{"type":"init","session_id":"12345678-aaaa"}');
-    assert.equal(sideFile!.find(), `${root}/${log}`);
-    assert.deepEqual(sideFile!.decode('{"tokens":{"total":4050}}'), [{ type: "usage", tokens: 4050 }]);
+const CHATS = ".gemini/tmp/project/chats";
+const OWN_LOG = `${CHATS}/session-x-12345678.jsonl`;
+
+const reply = (id: string, at = NOW, total = 9000) =>
+  `${JSON.stringify({ id, timestamp: new Date(at), model: "gemini-2.5-pro", tokens: { input: 8000, total } })}\n`;
+
+/** What a launch makes of these logs, once its stream has named its session. */
+const readLogs = (logs: Record<string, string>) =>
+  withFiles(logs, (HOME) => {
+    const launched = launch(gemini, { env: { HOME } });
+    launched.decode('{"type":"init","session_id":"12345678-aaaa"}');
+    return { launched, events: launched.readLogs!() };
   });
+
+Deno.test("gemini: the context comes from its own session's log, and the cost from its subagents' too", () => {
+  const { events } = readLogs({
+    [OWN_LOG]: reply("own"),
+    [`${CHATS}/12345678-aaaa/child.jsonl`]: reply("child", NOW, 20_000),
+    ".gemini/tmp/other/chats/session-x-87654321.jsonl": reply("other"),
+  });
+  assert.deepEqual(only(events, "usage"), [{ type: "usage", tokens: 9000 }]);
+  assert.match(spent(events)!, /for 29000$/);
 });
 
 Deno.test("gemini: each new reply in its log is charged once, and at the end what the log left out", () => {
-  const launched = launch(gemini);
-  const reply = (id: string, at: number) =>
-    JSON.stringify({ id, timestamp: new Date(at), model: "gemini-2.5-pro", tokens: { input: 8000, total: 9000 } });
-  const log = [reply("old", NOW - 1), reply("new", NOW), reply("new", NOW)];
-  assert.equal(spent(log.flatMap(launched.sideFile!.decode)), "~$0.0200 for 9000");
+  const { launched, events } = readLogs({ [OWN_LOG]: reply("old", NOW - 1) + reply("new") + reply("new") });
+  assert.equal(spent(events), "~$0.0200 for 9000");
   const result = { type: "result", status: "success", stats: { input_tokens: 16_000, total_tokens: 18_000 } };
   assert.equal(spent(feed(launched, run([result]))), "~$0.0400 for 18000");
 });

@@ -86,3 +86,14 @@ Deno.test("opencode: the cost of a model without a price is estimated, for the m
   const step = { type: "step_finish", part: { cost: 0, tokens: { total: 9000, input: 8000, reasoning: 1000 } } };
   assert.equal(spent(decode(JSON.stringify(step))), "~$0.0200 for 9000");
 });
+
+Deno.test("opencode: a subagent that its database does not show is a cost that is missing", () => {
+  const launched = launch(opencode, { env: { HOME: "/nowhere" } });
+  for (const session of ["parent", "child"]) {
+    launched.decodeStderr!(
+      `timestamp=T level=INFO run=1 message=stream providerID=p modelID=m session.id=${session} small=false mode=all`,
+    );
+  }
+  assert.deepEqual(launched.readLogs!(), []);
+  assert.deepEqual(launched.finish!({ code: 0, stderr: "" })[0], { type: "cost_missing" });
+});

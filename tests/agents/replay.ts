@@ -86,14 +86,14 @@ export function activity(events: AgentEvent[]): string[] {
 }
 
 /** Runs `use` with a temporary folder that holds `files`. */
-export function withFiles(files: Record<string, string>, use: (root: string) => void): void {
+export function withFiles<Result>(files: Record<string, string>, use: (root: string) => Result): Result {
   const root = mkdtempSync(join(tmpdir(), "ralph-adapter-"));
   try {
     for (const [path, content] of Object.entries(files)) {
       mkdirSync(dirname(join(root, path)), { recursive: true });
       writeFileSync(join(root, path), content);
     }
-    use(root);
+    return use(root);
   } finally {
     rmSync(root, { recursive: true });
   }

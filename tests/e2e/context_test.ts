@@ -126,6 +126,7 @@ scenario("the status follows a running agent", async (project) => {
     context_tokens: 12_345,
     cost_usd: null,
     cost_estimated: false,
+    cost_incomplete: false,
     circuit: "CLOSED",
     pid: run.pid,
     jobs: [],

@@ -17,7 +17,8 @@ for (const [mode, args, tries] of [["one at a time", [], 3], ["in parallel", ["l
 
     const { boxes, models } = await project.report();
     assert.deepEqual(boxes[0].attempted_by.map(({ model }) => model), modelsOf(project, "hard"));
-    assert.deepEqual(models, [
+    assert.equal(models.length, 2);
+    assert.partialDeepStrictEqual(models, [
       { agent: "claude", model: "haiku", boxes: ["easy"], attempts: tries + 1, cost_usd: (tries * 2 + 1) / 100 },
       { agent: "claude", model: "opus", boxes: ["hard"], attempts: 1, cost_usd: 0.01 },
     ]);

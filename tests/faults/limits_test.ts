@@ -197,7 +197,7 @@ scenario("--max-cost is refused for an agent that reports no tokens", async (pro
 scenario("--max-cost stops a run whose agent turns out to report none", async (project) => {
   project.task(undefined, "First thing");
   project.claude([change, `${emit({ type: "result", is_error: false })}; answered=1`]);
-  assert.match((await project.ralph("budget", ["--max-cost", "1"])).lastLine, /reported neither cost nor tokens/);
+  assert.match((await project.ralph("budget", ["--max-cost", "1"])).lastLine, /did not report what it spent/);
   assert.equal(project.launches, 1);
 });
 
@@ -245,7 +245,7 @@ scenario("a fallback starts with the circuit closed", async (project) => {
 scenario("a total that lacks a killed launch says so", async (project) => {
   project.task(undefined, "First thing");
   project.claude([change, result(0.1)], [tick(), "kill -9 $$"]);
-  assert.match((await project.ralph(0)).stdout, /Cost +at least \$0\.10; 1 launch reported none/);
+  assert.match((await project.ralph(0)).stdout, /Cost +at least ~\$0\.10; 1 launch did not report all of it/);
 });
 
 for (const [edit, code, lastLine] of [["tick", 0, /^Done/], ["remove", 1, /was removed while no agent/]] as const) {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { boxAgent, finishBox, given, withIds } from "../support/night.ts";
 import { scenario, type TestProject } from "../support/project.ts";
-import { allowance, say } from "../support/scripted_agent.ts";
+import { allowance, onlyTick, say } from "../support/scripted_agent.ts";
 
 const AT_80 = ["--max-usage", "80%", "--on-limit", "exit"];
 
@@ -60,4 +60,14 @@ scenario("--max-usage takes only a percentage", async (project) => {
   for (const value of ["0", "101", "0.8", "most"]) {
     assert.match((await project.ralph(2, ["--max-usage", value])).stderr, /percentage from 1 to 100/);
   }
+});
+
+scenario("a reviewer that is named is held to the cap, whichever agent does the work", async (project) => {
+  project.link("date");
+  project.task(undefined, "First thing", "Second thing");
+  project.claude([allowance(0.9, 3600), say("<ralph>APPROVE</ralph>")]);
+  project.program("worker", `#!/bin/sh\nAGENT='${project.agentDir}'\necho x >> work.txt\n${onlyTick()}\n`);
+  const args = [...AT_80, "--agent-command", "worker", "--max-time", "1h", "--review", "claude"];
+  assert.match((await project.ralph("api_5hour_limit", args)).lastLine, /claude's five-hour window is 90% full/);
+  assert.equal(project.launches, 1);
 });

@@ -137,3 +137,24 @@ scenario("Codex passes any thinking level on", async (project) => {
   await project.ralph(0, ["once", "--agent", "codex", "--thinking", "max"]);
   assert.match(JSON.stringify(requests[0].body.reasoning), /"effort":"max"/);
 });
+
+for (const name of ["claude", "pi", "opencode"] as const) {
+  scenario(`${name} imports a document with no shell`, async (project) => {
+    project.write({ "spec.txt": "Build a shop." });
+    const files = {
+      "PROMPT.md": "Build a shop.\n",
+      "@fix_plan.md": "- [ ] Sell\n",
+      "specs/requirements.md": "It sells.\n",
+    };
+    const marker = project.path("ran.txt");
+    const agent = await realAgent(project, name, [
+      { tools: [{ shell: `touch '${marker}'` }] },
+      ...Object.entries(files).map(([path, content]) => ({ tools: [{ write: `./${path}`, content }] })),
+      { text: "Written." },
+    ]);
+    await project.ralph(0, ["import", "spec.txt", "shop", "--agent", name]);
+    assert.doesNotMatch(JSON.stringify(agent.requests[0].body.tools), /"name":"(bash|task|webfetch)"/i);
+    assert.equal(project.exists(marker), false);
+    assert.equal(project.read("shop/@fix_plan.md"), "- [ ] Sell\n");
+  });
+}

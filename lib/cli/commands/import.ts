@@ -1,5 +1,6 @@
 import { join, parse } from "node:path";
-import { formatCost, plural } from "../../core/text/format.ts";
+import { formatReported } from "../../core/record/cost.ts";
+import { plural } from "../../core/text/format.ts";
 import { UsageError } from "../../core/user_error.ts";
 import { countPlanned, IMPORTED_FILES, importKind } from "../../plans/import.ts";
 import { answerAbout, readDocument } from "../../project/documents/reader.ts";
@@ -32,7 +33,7 @@ async function convert(call: Call, file: string, scratch: string): Promise<Files
   const project = await openProject(scratch);
   const words = { task: `turn ${file} into a plan`, failed: "No project was made." };
   const report = await runAside(call, project, importKind(project.dir, source, text), words);
-  const cost = formatCost(report.cost_usd, report.cost_estimated);
+  const cost = formatReported(report);
   print(`\nPlanned ${plural(countPlanned(scratch), "box", "boxes")}. Cost: ${cost}.`);
   const written = IMPORTED_FILES.map((path) => [path, readBytes(join(scratch, path))]);
   // The new project has no manifest yet, so the one of the folder that it is made from stands for it.

@@ -1,9 +1,10 @@
 import { join, resolve } from "node:path";
+import { formatReported } from "../../core/record/cost.ts";
 import type { Report } from "../../core/record/report.ts";
 import type { ReportBox } from "../../core/record/report_boxes.ts";
 import { timelineOf } from "../../core/record/timeline.ts";
 import { formatDuration } from "../../core/text/duration.ts";
-import { formatCost, plural } from "../../core/text/format.ts";
+import { plural } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import { didYouMean } from "../../core/text/suggest.ts";
 import { UsageError, UserError } from "../../core/user_error.ts";
@@ -98,16 +99,16 @@ export async function report({ args: [word], options }: Call): Promise<number> {
 
 export async function runs({ args: [path], options }: Call): Promise<number> {
   const project = await openProject(projectDir(path, NOT_SET_UP));
-  const rows = knownRuns(project).flatMap((id) => readReport(project, Date.now(), id) ?? []).map((
+  const reports = knownRuns(project).flatMap((id) => readReport(project, Date.now(), id) ?? []);
+  if (reports.length === 0 && !options.json) throw new UserError(NOTHING, NOT_SET_UP);
+  const rows = reports.map((
     { run_id, title, started_at, iterations, seconds, cost_usd, cost_estimated, exit_reason, last_line },
   ) => ({ run_id, title, started_at, iterations, seconds, cost_usd, cost_estimated, exit_reason, last_line }));
-  if (rows.length === 0 && !options.json) throw new UserError(NOTHING, NOT_SET_UP);
-  const tell = (
-    { run_id, title, iterations, seconds, cost_usd, cost_estimated, last_line }: typeof rows[number],
-  ): string =>
-    `${run_id}  ${oneLine(title)}: ${plural(iterations, "iteration")} in ${formatDuration(seconds * 1000)}, cost ${
-      formatCost(cost_usd, cost_estimated)
-    }. ${oneLine(last_line, 100)}`;
-  print(options.json ? JSON.stringify(rows, null, 2) : rows.map(tell).join("\n"));
+  const tell = (report: Report): string => {
+    const { run_id, title, iterations, seconds, last_line } = report;
+    const work = `${plural(iterations, "iteration")} in ${formatDuration(seconds * 1000)}`;
+    return `${run_id}  ${oneLine(title)}: ${work}, cost ${formatReported(report)}. ${oneLine(last_line, 100)}`;
+  };
+  print(options.json ? JSON.stringify(rows, null, 2) : reports.map(tell).join("\n"));
   return 0;
 }

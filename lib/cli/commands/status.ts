@@ -1,11 +1,12 @@
 import { join, relative, resolve } from "node:path";
+import { formatSpent } from "../../core/record/cost.ts";
 import { boxesEvent } from "../../core/record/run_event.ts";
 import { isActive, type Status } from "../../core/record/status.ts";
 import { showBoxes } from "../../core/record/update_status.ts";
 import { boxId, findBox, quoteTitle, stableId, tally } from "../../core/tasks/box.ts";
 import { carryKeys } from "../../core/tasks/box_changes.ts";
 import { selectBox } from "../../core/tasks/select_box.ts";
-import { formatClock, formatCost } from "../../core/text/format.ts";
+import { formatClock } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import { UserError } from "../../core/user_error.ts";
 import { readIteration } from "../../store/counters.ts";
@@ -61,7 +62,7 @@ export async function describeStatus(dir: string): Promise<string> {
     Iteration: String(readIteration(dir)),
     ...isOfOtherTask ? { "Last run": `${lastFile}: ${stateOf(dir, status)}` } : { State: stateOf(dir, status) },
     Circuit: status.circuit === "CLOSED" ? undefined : status.circuit,
-    Cost: status.live && formatCost(status.cost_usd, status.cost_estimated),
+    Cost: status.live && formatSpent(status),
   };
   const loops = loopRows(dir);
   const queue = readQueue(dir);

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { formatSpent } from "../../core/record/cost.ts";
 import type { Report } from "../../core/record/report.ts";
 import { addCost } from "../../core/record/update_status.ts";
 import { isOpen } from "../../core/tasks/box.ts";
@@ -6,7 +7,6 @@ import { questionText } from "../../core/tasks/decisions.ts";
 import { boxesIn, withDecision, withFinalBox, withQuestion } from "../../core/tasks/new_plan.ts";
 import { bodyOf, withFrontMatter, withHarmlessComments, withoutOwnCheck } from "../../core/tasks/plan_text.ts";
 import { taskText } from "../../core/tasks/task_text.ts";
-import { formatCost } from "../../core/text/format.ts";
 import { plainText } from "../../core/text/plain_text.ts";
 import { decodeText } from "../../core/text/text_file.ts";
 import { Copies } from "../../engine/copy/copies.ts";
@@ -79,7 +79,12 @@ async function writePlan(call: Call, origin: Project, copy: Copy, terms: Plannin
     runs.unshift(await runPlanner(call, origin, copy, { ...terms, decisions }));
   }
   const cost = runs.reduce<number | null>((sum, { report }) => addCost(sum, report.cost_usd ?? undefined), null);
-  print(`\nCost: ${formatCost(cost, first.report.cost_estimated)}.`);
+  const cost_incomplete = runs.some(({ report }) => report.unpriced_launches > 0);
+  print(
+    `\nCost: ${
+      formatSpent({ cost_usd: cost, cost_estimated: first.report.cost_estimated === true, cost_incomplete })
+    }.`,
+  );
   return runs[0];
 }
 

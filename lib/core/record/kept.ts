@@ -24,7 +24,13 @@ export interface Kept extends UsersThings {
   id: string;
   /** Restores it. */
   command: string;
+  /** For commits that have left a branch: they are restored once one of these has them. */
+  branches?: string[];
 }
+
+export type ReportedCopy = Omit<Kept, "id" | "branches">;
+
+export const asReported = ({ kind, names, count, command }: Kept): ReportedCopy => ({ kind, names, count, command });
 
 /** What ralph has no copy of. */
 export interface NotKept {

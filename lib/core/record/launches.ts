@@ -18,6 +18,8 @@ export interface LaunchRecord {
   /** With the checks that followed it. */
   ms: number;
   cost: number | null;
+  /** It may have spent more than that. */
+  isCostIncomplete?: boolean;
   commits: string[];
   files: string[];
   span?: Span;
@@ -33,6 +35,10 @@ export interface LaunchRecord {
   branch?: string;
 }
 
+/** How many of these launches have not told all that they cost. */
+export const countUnpriced = (launches: readonly LaunchRecord[]): number =>
+  launches.filter(({ cost, isCostIncomplete, isKilled }) => cost === null || isCostIncomplete || isKilled).length;
+
 const ENDINGS: Record<string, string> = {
   rotated: "it ran out of context",
   timeout: "it timed out",
@@ -44,6 +50,7 @@ function add(launch: LaunchRecord, entry: JournalEntry): void {
   switch (entry.type) {
     case "spent":
       launch.cost = addCost(launch.cost, entry.usd);
+      launch.isCostIncomplete ||= entry.incomplete;
       return;
     case "iteration_finished": {
       const { counted, ms, span, summary, files = [], ending } = entry;

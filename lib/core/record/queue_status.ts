@@ -31,6 +31,7 @@ export const queueSchema = z.object({
   cause: maybeText,
   cost_usd: z.nullable(z.number()),
   cost_estimated: z.boolean(),
+  cost_incomplete: z.optional(z.boolean()),
   items: z.array(itemSchema),
 });
 

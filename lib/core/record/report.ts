@@ -5,10 +5,11 @@ import { isoTime } from "../text/format.ts";
 import { type Allowance, withReading } from "./allowances.ts";
 import type { CheckpointsSize, NotKept, UsersThings } from "./kept.ts";
 import { withKills } from "./kills.ts";
+import { countUnpriced, launchesOf } from "./launches.ts";
 import type { LeftOut } from "./left_out.ts";
 import type { EntryOf, JobState, JournalEntry, RunEvent } from "./run_event.ts";
 import { type TaskKeys, taskKeys } from "./task_report.ts";
-import { journalCost, secondsOf, unpricedLaunches } from "./totals.ts";
+import { journalCost, secondsOf } from "./totals.ts";
 
 export interface ReportJob {
   id: string;
@@ -160,7 +161,7 @@ export function buildReport(
     reviews: all("review_finished").length,
     tokens: tokens.reduce((sum, count) => sum + count, 0) || null,
     ...journalCost(journal),
-    unpriced_launches: unpricedLaunches(journal),
+    unpriced_launches: countUnpriced(launchesOf(withKills(journal, crashed ? {} : undefined))),
     allowances: all("allowance").reduce(withReading, []),
     check: check
       ? {

@@ -3,6 +3,7 @@ import { type CheckState, type Proof, proofOf, reasonForProof, type Untested, WE
 import { type Box, boxId, type BoxKey, type BoxStatus, isTicked, stableId } from "../tasks/box.ts";
 import { plural } from "../text/format.ts";
 import type { BoxStory } from "./box_stories.ts";
+import { countUnpriced } from "./launches.ts";
 import { type ReportAttempt, reportAttempts } from "./report_models.ts";
 import type { EntryOf } from "./run_event.ts";
 import { addCost } from "./update_status.ts";
@@ -39,7 +40,7 @@ interface OverTheTask {
   attempted_by: ReportAttempt[];
   seconds: number;
   cost_usd: number | null;
-  /** Its launches that reported no cost, or were killed. With any, its cost is a lower bound. */
+  /** Its launches that have not told all that they cost. With any, its cost is a lower bound. */
   unpriced_launches: number;
   summary: string | null;
 }
@@ -90,7 +91,7 @@ function overTheTask(box: Box, story: BoxStory, check: CheckState): OverTheTask 
       (sum, { cost, boxes }) => addCost(sum, cost === null ? undefined : cost / boxes.length),
       null,
     ),
-    unpriced_launches: launches.filter(({ cost, isKilled }) => cost === null || isKilled).length,
+    unpriced_launches: countUnpriced(launches),
     summary: work.findLast(({ summary }) => summary)?.summary ?? null,
   };
 }

@@ -1,7 +1,7 @@
 import { type Box, boxId } from "../tasks/box.ts";
 import { agentLabel } from "../text/format.ts";
 import type { BoxStory } from "./box_stories.ts";
-import type { LaunchRecord } from "./launches.ts";
+import { countUnpriced, type LaunchRecord } from "./launches.ts";
 import { addCost } from "./update_status.ts";
 
 export interface ReportAttempt {
@@ -17,6 +17,7 @@ export interface ReportModel extends Omit<ReportAttempt, "iteration"> {
   boxes: string[];
   attempts: number;
   cost_usd: number | null;
+  unpriced_launches?: number;
 }
 
 const isAttempt = ({ kind, counted }: LaunchRecord): boolean => kind === "work" && counted;
@@ -42,5 +43,6 @@ export function reportModels(
     boxes: byFinisher.get(label)?.map(boxId) ?? [],
     attempts: own.filter(isAttempt).length,
     cost_usd: own.reduce<number | null>((sum, { cost }) => addCost(sum, cost ?? undefined), null),
+    unpriced_launches: countUnpriced(own),
   }));
 }

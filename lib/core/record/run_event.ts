@@ -69,6 +69,24 @@ export type EntryOf<Type> = Extract<JournalEntry, { type: Type }>;
 export type Activity = ToolEvent | Extract<AgentEvent, { type: "text" | "output" }>;
 
 /** The engine's only output. Console, logs, status, journal and report are all made from these. */
+export interface HeldPush {
+  reason: string;
+  /** Pushes all the same. */
+  command: string;
+  /** What was to be pushed. Release 0.2.0 recorded neither. */
+  branch?: string;
+  commit?: string;
+}
+
+/** More that a launch has spent. With `incomplete`, it may have spent more than all of its events say. */
+export interface Spent {
+  type: "spent";
+  usd?: number;
+  tokens?: number;
+  estimated?: boolean;
+  incomplete?: boolean;
+}
+
 export type RunEvent =
   | ({ type: "run_started"; pid: number; processStart: string; lastIteration: number } & RunFacts)
   | BoxEvent
@@ -81,7 +99,7 @@ export type RunEvent =
   | { type: "raw"; line: string }
   | { type: "context"; reading: ContextReading }
   /** An increase. */
-  | { type: "spent"; usd?: number; tokens?: number; estimated?: boolean }
+  | Spent
   | { type: "calls"; count: number; resetsAt: number }
   | ({ type: "allowance" } & AllowanceReading)
   | { type: "context_warning"; tokens: number; told: boolean }
@@ -164,7 +182,7 @@ export type RunEvent =
   /** Only those that have not been named in this run. */
   | { type: "left_out"; files: LeftOut[] }
   /** `command` is how the user can push all the same. */
-  | { type: "push_held"; reason: string; command: string }
+  | ({ type: "push_held" } & HeldPush)
   | { type: "skipped_hooks"; verb: string }
   | ({ type: "git_changed" } & GitSetupChange)
   | { type: "pull_request"; url: string; isDraft: boolean }

@@ -22,6 +22,7 @@ export function notStarted(timestamp: string): Status {
     context_tokens: null,
     cost_usd: null,
     cost_estimated: false,
+    cost_incomplete: false,
     circuit: "CLOSED",
     pid: null,
     jobs: [],

@@ -66,6 +66,7 @@ export const statusSchema = z.object({
   context_tokens: maybeNumber,
   cost_usd: maybeNumber,
   cost_estimated: z._default(z.boolean(), false),
+  cost_incomplete: z._default(z.boolean(), false),
   circuit: z.enum(CIRCUIT_STATES),
   pid: maybeNumber,
   jobs: z.array(jobSchema),

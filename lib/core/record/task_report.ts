@@ -4,15 +4,15 @@ import { type Box, type Tally, tally } from "../tasks/box.ts";
 import type { TakenOut } from "./box_event.ts";
 import { lastLookWords, storiesOf } from "./box_stories.ts";
 import { diffCommand } from "./diff_command.ts";
-import type { Kept } from "./kept.ts";
+import { asReported, type Kept, type ReportedCopy } from "./kept.ts";
 import { withKills } from "./kills.ts";
-import { launchesOf } from "./launches.ts";
+import { countUnpriced, launchesOf } from "./launches.ts";
 import { landedLockFiles, type LockFile } from "./lock_files.ts";
 import { parkedWork } from "./parked_work.ts";
 import { type ReportBox, reportBoxes } from "./report_boxes.ts";
 import { type ReportModel, reportModels } from "./report_models.ts";
 import type { EntryOf, JournalEntry } from "./run_event.ts";
-import { journalCost, secondsOf, unpricedLaunches } from "./totals.ts";
+import { journalCost, secondsOf } from "./totals.ts";
 
 /** Over all runs of the task. */
 export interface TaskTotals {
@@ -21,7 +21,7 @@ export interface TaskTotals {
   seconds: number;
   cost_usd: number | null;
   cost_estimated: boolean;
-  /** Launches that reported no cost, and how often ralph was killed. Release 0.2.0 has neither. */
+  /** Launches that have not told all that they cost, and how often ralph was killed. Release 0.2.0 has neither. */
   unpriced_launches?: number;
   kills?: number;
   /** The command that shows the task's work. */
@@ -46,9 +46,9 @@ export interface TaskKeys {
   /** The agents' commits that hold changes which the user had left uncommitted. */
   yours_committed?: { commit: string; files: string[] }[];
   /** The user's work that an agent destroyed, and that a command restores. */
-  kept?: Omit<Kept, "id">[];
+  kept?: ReportedCopy[];
   /** The same for what may only have been a build's output or an agent's own work. */
-  also_kept?: Omit<Kept, "id">[];
+  also_kept?: ReportedCopy[];
   /** What changed while an agent worked, over the whole task. */
   git_changed?: GitSetupChange | null;
 }
@@ -60,7 +60,14 @@ export function stillKept(journal: readonly JournalEntry[], type: "kept" | "also
     if (entry.type === type) kept.set(entry.id, entry);
     if (entry.type === "returned") kept.delete(entry.id);
   }
-  return [...kept.values()].map(({ id, kind, names, count, command }) => ({ id, kind, names, count, command }));
+  return [...kept.values()].map(({ id, kind, names, count, command, branches }) => ({
+    id,
+    kind,
+    names,
+    count,
+    command,
+    branches,
+  }));
 }
 
 /** `boxes` have the record's keys. `ticks` and `check` are those of the last run. */
@@ -83,7 +90,7 @@ export function taskKeys(
       iterations: journal.filter((entry) => entry.type === "iteration_finished" && entry.counted).length,
       seconds: secondsOf(journal),
       ...journalCost(journal),
-      unpriced_launches: unpricedLaunches(journal),
+      unpriced_launches: countUnpriced(launches),
       kills: journal.filter(({ type }) => type === "killed").length,
       diff: diffCommand(journal),
     },
@@ -94,8 +101,8 @@ export function taskKeys(
     no_verify: launches.filter(({ skippedHooks }) => skippedHooks).map(({ iteration }) => iteration),
     yours_committed: journal.filter((entry) => entry.type === "users_work_committed")
       .map(({ commit, files }) => ({ commit, files })),
-    kept: stillKept(journal).map(({ id: _id, ...copy }) => copy),
-    also_kept: stillKept(journal, "also_kept").map(({ id: _id, ...copy }) => copy),
+    kept: stillKept(journal).map(asReported),
+    also_kept: stillKept(journal, "also_kept").map(asReported),
     git_changed: allSetupChanges(journal.filter((entry) => entry.type === "git_changed")) ?? null,
   };
 }

@@ -16,15 +16,3 @@ export function journalCost(journal: readonly JournalEntry[]): { cost_usd: numbe
     cost_estimated: spent.some(({ estimated }) => estimated),
   };
 }
-
-export function unpricedLaunches(journal: readonly JournalEntry[]): number {
-  let unpriced = 0;
-  const awaited = new Set<string | undefined>();
-  for (const entry of journal) {
-    if (entry.type === "iteration_started") {
-      awaited.add(entry.job);
-      unpriced++;
-    } else if (entry.type === "spent" && entry.usd !== undefined && awaited.delete(entry.job)) unpriced--;
-  }
-  return unpriced;
-}

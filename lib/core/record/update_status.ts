@@ -94,6 +94,7 @@ function update(status: Status, live: LiveStatus, event: RunEvent, { at, job }: 
     case "spent":
       status.cost_usd = addCost(status.cost_usd, event.usd);
       status.cost_estimated ||= event.estimated === true;
+      status.cost_incomplete ||= event.incomplete === true;
       return;
     case "calls":
       status.calls_made_this_hour = event.count;

@@ -52,6 +52,8 @@ export type AgentEvent =
   | { type: "usage"; tokens: number }
   /** What this process has spent so far, without what a resumed session had spent before. */
   | { type: "cost"; usd?: number; tokens?: number; estimated?: boolean }
+  /** It has spent something that no `cost` tells of. */
+  | { type: "cost_missing" }
   /** The cost is estimated by another model's price, and `text` says whose. */
   | { type: "unlisted_model"; text: string }
   /** The agent waits for this answer on its standard input. */

@@ -48,6 +48,10 @@ export class AgentWatch {
   warned = false;
   usedTool = false;
   priced = false;
+  isCostMissing = false;
+  /** The sum of the context's sizes each time that its tools had all finished, when it calls the model again. */
+  tokensRead = 0;
+  model?: string;
   denial?: Denial;
   /** ralph has asked it to stop, so what it complains of from here on is no failure. */
   dismissed = false;
@@ -76,6 +80,7 @@ export class AgentWatch {
       case "session":
         this.sessionId = event.id ?? this.sessionId;
         if (!this.dismissed) this.failure = undefined;
+        this.model = event.model ?? this.model;
         if (event.model) emit({ type: "model", model: event.model });
         return deadlines.turnBegan();
       case "text":
@@ -93,11 +98,15 @@ export class AgentWatch {
         return emit({ type: "activity", activity: event });
       case "busy":
         this.usedTool = true;
+        if (event.tools === 0) this.tokensRead += meter.reading.tokens;
         return deadlines.toolsRunning(event.tools);
       case "usage":
         return meter.report(event.tokens);
       case "cost":
         return this.charge(event);
+      case "cost_missing":
+        this.isCostMissing = true;
+        return;
       case "unlisted_model":
         return this.parts.unlistedModel(event.text);
       case "denial": {

@@ -12,7 +12,6 @@ import type { InstalledAgent } from "../../store/agent_choice.ts";
 import type { Request } from "../../store/inbox.ts";
 import { type Child, startChild } from "../../system/child.ts";
 import { onAwakeTime } from "../../system/clock.ts";
-import { FileFollower } from "../../system/file_tail.ts";
 import { OutputTail } from "../../system/output_tail.ts";
 import type { Confinement } from "../../system/sandbox/mechanisms.ts";
 import { mask } from "../../system/secrets.ts";
@@ -46,8 +45,14 @@ export interface IterationOptions {
 export interface FinishedIteration extends IterationResult {
   sessionId?: string;
   spent: { usd: number; tokens: number };
-  /** It reported a cost, or tokens that one was estimated from. */
+  /** It reported a cost, or tokens that one was estimated from, and left out nothing that ralph knows of. */
   priced: boolean;
+  /** It did not get to the end of its turn, so a request may have been under way. */
+  wasCutShort: boolean;
+  /** The sum of its context's sizes at each request, as far as its tool calls show those. */
+  tokensRead: number;
+  /** As the agent has named it. */
+  model?: string;
   refusal?: string;
   contextTokens: number;
   shift: number;
@@ -69,7 +74,6 @@ class Iteration {
   private readonly stderrTail = new OutputTail();
   /** Messages on their way to the model, oldest first. ralph's own have no request. */
   private readonly sent: (Request | undefined)[] = [];
-  private side?: { follower: FileFollower; lines: LineSplitter };
   private inputOpen = true;
   private outputBytes = 0;
   private ending?: Ending;
@@ -151,7 +155,7 @@ class Iteration {
 
   private tick(ms: number): void {
     this.deadlines.advance(ms);
-    this.readSideFile();
+    this.readLogs();
     for (const message of this.options.steering.unheard()) {
       if (!this.sent.includes(message)) this.send(`The user says: ${message.text}`, message);
     }
@@ -159,11 +163,10 @@ class Iteration {
     this.end(overBudget ? "budget" : this.deadlines.due());
   }
 
-  private readSideFile(): void {
-    const { sideFile } = this.launch;
-    const path = this.side ? undefined : sideFile?.find();
-    if (path) this.side = { follower: new FileFollower(path), lines: this.decoding((line) => sideFile!.decode(line)) };
-    this.side?.lines.push(this.side.follower.readNew());
+  private readLogs(): void {
+    const events = this.launch.readLogs?.() ?? [];
+    for (const event of events) this.watch.take(event);
+    if (events.length > 0) this.watch.checkContext();
   }
 
   private send(text: string, request?: Request): boolean {
@@ -208,8 +211,9 @@ class Iteration {
     this.inputOpen = false;
     this.stdout.end();
     this.stderr.end();
-    this.readSideFile();
+    this.readLogs();
     const stderr = mask(plainText(this.stderrTail.toString()));
+    const hasEndedTurn = this.deadlines.hasResult;
     for (const event of this.launch.finish?.({ code, stderr }) ?? []) watch.take(event);
     watch.reportContext();
     watch.noteRefusal(stderr);
@@ -237,7 +241,10 @@ class Iteration {
       shift: meter.shift,
       denial: watch.denial,
       refusal: watch.refusal,
-      priced: watch.priced,
+      priced: watch.priced && !watch.isCostMissing,
+      wasCutShort: !hasEndedTurn && (this.ending !== undefined || failure !== undefined),
+      tokensRead: watch.tokensRead + meter.reading.tokens,
+      model: watch.model,
       acted: watch.usedTool || Object.keys(watch.markers).length > 0 || mayHaveCost,
     };
   }

@@ -17,6 +17,7 @@ import { tracesIn } from "../run/run_check.ts";
 import { UNKNOWN_RESET } from "../run/usage_cap.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type FinishedIteration, runIteration } from "./iteration.ts";
+import { unreportedCost } from "./unreported_cost.ts";
 
 const IDLE_TIMEOUT = 10 * MINUTE;
 
@@ -59,6 +60,13 @@ export async function runAgent(run: Run, call: AgentCall, emit: Emit): Promise<I
   const idleTimeout = settings.idleTimeout ?? (agent.can.heartbeat && format === "json" ? IDLE_TIMEOUT : 0);
   const limits = { ...settings, timeout, idleTimeout, quietTools: settings.idleTimeout === undefined };
 
+  const tellsCost = agent.can.cost !== "unknown" && format === "json";
+  const count: Emit = (event) => {
+    if (event.type === "spent") budget.charge(event);
+    if (event.type === "allowance") run.usageCap?.note(event, Date.now());
+    emit(event);
+  };
+
   await agent.prepare?.();
   const launch = async (
     share: number | undefined,
@@ -94,11 +102,7 @@ export async function runAgent(run: Run, call: AgentCall, emit: Emit): Promise<I
         (() => sandbox.confine({ state: agent.state, copy: copy?.root, files: tracesIn(variables) })),
       signal: run.signal,
       steering: apart ? NO_STEERING : run.requests.steeringFor(workspace.deliveredSteering),
-      emit: (event) => {
-        if (event.type === "spent") budget.charge(event.usd, event.estimated);
-        if (event.type === "allowance") run.usageCap?.note(event, Date.now());
-        emit(event);
-      },
+      emit: count,
       isOwn: workspace.isOwn,
       onWrite: (path) => workspace.files?.noteWritten(workspace.dir, path),
       unlistedModel: (text) => tellOnce(run, notice("info", "PRICE", text), emit),
@@ -106,6 +110,8 @@ export async function runAgent(run: Run, call: AgentCall, emit: Emit): Promise<I
       recordStream: (chunk) => run.events.recorder.recordStream(role, chunk),
     });
     if (!finished.priced && (endedWell(finished) || finished.failure?.kind === "budget")) budget.loseCount(agent.name);
+    const unreported = tellsCost && await unreportedCost(finished, options.model ?? finished.model);
+    if (unreported) count(unreported);
     return finished;
   };
   const result = await guardingGit(

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { ifEnforced } from "../../agents/options.ts";
 import type { Review } from "../../core/judge/candidate.ts";
 import { endedWell, type IterationResult, type Outcome, usesIteration } from "../../core/loop/outcome.ts";
 import { reviewPrompt } from "../../core/loop/review_prompt.ts";
@@ -61,7 +62,7 @@ async function launchReviewer(
   const emit = emitterOf(run, work);
   const agent = chooseReviewer(policy) ?? (pool.agents.length > 0 ? pool.current(Date.now()) : chooseAgent(policy));
   const { model, provider } = optionsFor(agent, policy);
-  const tools = agent.agent.refuse({ tools: ["read"] }) ? undefined : ["read"];
+  const tools = ifEnforced(agent.agent, ["read"]);
   // The status goes on showing the worker's model and context.
   const tell: Emit = (event) => event.type === "model" || event.type === "context" || emit(event);
   const call = { role: `review-${boxId(boxes[0])}`, box: boxId(boxes[0]), agent, prompt, workspace, apart };
@@ -101,7 +102,8 @@ export async function reviewProposal(run: Run, work: Work, proposal: Proposal, f
       return stop("iteration_failed", copy);
     }
     review = "later";
-    const closed = await run.gate.pass(emitterOf(run, work));
+    const reviewer = chooseReviewer(policy);
+    const closed = await run.gate.pass(emitterOf(run, work), reviewer && [reviewer]);
     if (closed) return closed;
     const result = await launchReviewer(run, work, boxes, prompt, copy.dir);
     review = result.markers.review ?? (run.budget.exceeded(Date.now()) ? "later" : "none");

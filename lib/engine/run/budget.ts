@@ -1,4 +1,6 @@
 import { type Stop, stop } from "../../core/loop/stop.ts";
+import { type Cost, formatSpent } from "../../core/record/cost.ts";
+import type { Spent } from "../../core/record/run_event.ts";
 import { addCost } from "../../core/record/update_status.ts";
 import { formatDuration } from "../../core/text/duration.ts";
 import { formatCost } from "../../core/text/format.ts";
@@ -21,27 +23,42 @@ export class Budget {
   hasRefused = false;
   private spent = 0;
   private estimated = false;
+  private incomplete = false;
+  private msBeforeCrash = 0;
   private unpricedAgent?: string;
   private unmeteredAgent?: string;
   private readonly shares = new Set<{ usd: number }>();
 
   constructor(
     private readonly maxCost: number | undefined,
-    readonly outOfTime: TimeLimit,
+    private readonly timeLimit: TimeLimit,
     private readonly outer?: Budget,
   ) {}
 
-  get cost(): { cost_usd: number | null; cost_estimated: boolean } {
-    return { cost_usd: this.spent || null, cost_estimated: this.estimated };
+  get cost(): Cost {
+    return { cost_usd: this.spent || null, cost_estimated: this.estimated, cost_incomplete: this.incomplete };
   }
 
-  charge(usd: number | undefined, estimated = false): void {
-    this.outer?.charge(usd, estimated);
-    this.spent = addCost(this.spent, usd) ?? 0;
-    this.estimated ||= estimated;
+  charge(more: Omit<Spent, "type">): void {
+    this.outer?.charge(more);
+    this.spent = addCost(this.spent, more.usd) ?? 0;
+    this.estimated ||= more.estimated === true;
+    this.incomplete ||= more.incomplete === true;
   }
 
-  /** An agent has worked without saying what that cost, so a cap on cost could no longer be kept. */
+  /** Counts the money and the time that a run had used when it crashed. */
+  carryOver({ cost_usd, cost_estimated, cost_incomplete }: Cost, ms: number): void {
+    this.charge({ usd: cost_usd ?? 0, estimated: cost_estimated, incomplete: cost_incomplete });
+    this.msBeforeCrash += ms;
+    if (this.outer) this.outer.msBeforeCrash += ms;
+  }
+
+  /** The stop that --max-time calls for at `time`. */
+  outOfTime(time: number): Stop | undefined {
+    return this.outer?.outOfTime(time) ?? this.timeLimit(time + this.msBeforeCrash);
+  }
+
+  /** An agent has finished without saying all that it spent, so a cap on cost could no longer be kept. */
   loseCount(agent: string): void {
     this.outer?.loseCount(agent);
     this.unpricedAgent = agent;
@@ -65,12 +82,12 @@ export class Budget {
   }
 
   private ownStop(time: number): Stop | undefined {
-    const { maxCost, spent, estimated, unpricedAgent, unmeteredAgent } = this;
+    const { maxCost, spent, unpricedAgent, unmeteredAgent } = this;
     if (maxCost !== undefined && spent >= maxCost) {
-      return stop("budget", `${formatCost(spent, estimated)} spent, and --max-cost is ${formatCost(maxCost)}.`);
+      return stop("budget", `${formatSpent(this.cost)} spent, and --max-cost is ${formatCost(maxCost)}.`);
     }
     if (maxCost !== undefined && unpricedAgent) {
-      return stop("budget", `${unpricedAgent} reported neither cost nor tokens, so --max-cost cannot be kept.`, {
+      return stop("budget", `${unpricedAgent} did not report what it spent, so --max-cost cannot be kept.`, {
         advice: "Use --max-time or -n in its place.",
       });
     }
@@ -79,7 +96,7 @@ export class Budget {
         advice: "Log in with a subscription, or add --max-cost or --max-time. Then `ralph resume`.",
       });
     }
-    return this.outOfTime(time);
+    return this.timeLimit(time + this.msBeforeCrash);
   }
 
   /** Runs `spend` with a part of what is left that no other running agent has been promised. */

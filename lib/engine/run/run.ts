@@ -119,8 +119,8 @@ export async function openRun(spec: RunSpec, world: World, listener: Listener): 
   const warnings: string[] = [];
   const warn = (text: string): void => void warnings.push(text);
 
-  const outOfTime = timeLimit(settings.maxTime, Date.now());
-  stopProgramsWhen(() => signal.reason ?? world.shared?.budget.outOfTime(Date.now()) ?? outOfTime(Date.now()));
+  const budget = new Budget(settings.maxCost, timeLimit(settings.maxTime, Date.now()), world.shared?.budget);
+  stopProgramsWhen(() => signal.reason ?? budget.outOfTime(Date.now()));
 
   const rootFiles = atRoot
     ? Object.values(AT_ROOT).filter((path) => path !== AT_ROOT.status || mayWriteRootStatus(dir))
@@ -140,6 +140,7 @@ export async function openRun(spec: RunSpec, world: World, listener: Listener): 
     record: workspace.record,
     title,
     hasNewTask,
+    agentsEnd: agentsEnd(project.privateDir, workspace.taskId),
     atRoot,
     limitBytes,
     warn,
@@ -153,8 +154,7 @@ export async function openRun(spec: RunSpec, world: World, listener: Listener): 
 
   const usageCap = settings.maxUsage === undefined ? undefined : new UsageCap(limited, settings.maxUsage, warn);
   const pool = new AgentPool(spec.agents, usageCap);
-  const budget = new Budget(settings.maxCost, outOfTime, world.shared?.budget);
-  budget.charge(events.status.cost_usd ?? 0, events.status.cost_estimated);
+  budget.carryOver(events.status, events.msBeforeCrash);
   const waitsFor = async ({ why, until }: UsageHold): Promise<boolean> =>
     settings.onLimit === "ask"
       ? await decideToWait(run, why, until, Date.now() + settings.retryFor)

@@ -1,13 +1,16 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Stop } from "../../core/loop/stop.ts";
+import { withKills } from "../../core/record/kills.ts";
+import { countUnpriced, launchesOf } from "../../core/record/launches.ts";
 import { logLine } from "../../core/record/log_line.ts";
 import { buildReport, type Report } from "../../core/record/report.ts";
 import type { Emit, JournalEntry, Origin, RunEvent } from "../../core/record/run_event.ts";
 import { notStarted, type Status } from "../../core/record/status.ts";
 import { isBoxEvent } from "../../core/record/fold.ts";
-import { journalCost } from "../../core/record/totals.ts";
+import { journalCost, secondsOf } from "../../core/record/totals.ts";
 import { updateStatus } from "../../core/record/update_status.ts";
 import type { Box } from "../../core/tasks/box.ts";
+import { SECOND } from "../../core/text/duration.ts";
 import { isoTime } from "../../core/text/format.ts";
 import { readJournalAt } from "../../store/journal.ts";
 import { Recorder, type RecorderOptions } from "../../store/recorder.ts";
@@ -22,6 +25,8 @@ export type Listener = (event: RunEvent, origin: Origin, line: string | undefine
 export interface RunEventsOptions extends Omit<RecorderOptions, "runId" | "status"> {
   title: string;
   hasNewTask: boolean;
+  /** When the task's last agent ended, if that is known. */
+  agentsEnd?: number;
   warn: Warn;
 }
 
@@ -29,6 +34,8 @@ export interface RunEventsOptions extends Omit<RecorderOptions, "runId" | "statu
 export class RunEvents {
   readonly runId: string;
   readonly afterCrash: boolean;
+  /** How long the run had worked when it crashed, or 0. */
+  readonly msBeforeCrash: number;
   readonly status: Status;
   readonly recorder: Recorder;
   readonly listeners = new Set<Listener>();
@@ -41,7 +48,10 @@ export class RunEvents {
     this.afterCrash = last.status === "crashed" && last.live?.title === title && !options.hasNewTask;
     this.runId = this.afterCrash ? last.live!.run_id : newRunId(now);
     if (!this.afterCrash) pruneRuns(dir);
-    this.status = { ...notStarted(isoTime(now)), ...journalCost(readJournal(dir, this.runId)) };
+    const before = withKills(readJournal(dir, this.runId), options);
+    const cost_incomplete = countUnpriced(launchesOf(before)) > 0;
+    this.status = { ...notStarted(isoTime(now)), ...journalCost(before), cost_incomplete };
+    this.msBeforeCrash = secondsOf(before) * SECOND;
     this.recorder = new Recorder({ ...options, runId: this.runId, status: this.status });
   }
 

@@ -53,8 +53,9 @@ function context(status: Status, cells: number, terse: boolean): Line {
   ];
 }
 
-function cost({ cost_usd, cost_estimated, live }: Status, cells: number): Line {
-  const spent: Span = [formatCost(cost_usd, cost_estimated), cost_usd === null ? "dim" : "bold"];
+function cost({ cost_usd, cost_estimated, cost_incomplete, live }: Status, cells: number): Line {
+  const figure = formatCost(cost_usd, cost_estimated) + (cost_incomplete && cost_usd !== null ? "+" : "");
+  const spent: Span = [figure, cost_usd === null ? "dim" : "bold"];
   if (!live?.max_cost) return live ? [spent, [", no budget", "dim"]] : [spent];
   return [...bar((cost_usd ?? 0) / live.max_cost, cells), spent, [` of ${formatCost(live.max_cost)}`, "dim"]];
 }

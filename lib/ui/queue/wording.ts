@@ -1,5 +1,5 @@
+import { formatSpent } from "../../core/record/cost.ts";
 import { countItems, type QueueItem, type QueueStatus } from "../../core/record/queue_status.ts";
-import { formatCost } from "../../core/text/format.ts";
 import { oneLine, shellQuote } from "../../core/text/plain_text.ts";
 
 export const STATE_TONES = {
@@ -38,8 +38,9 @@ export const howToTick = (item: QueueItem, id: string): string =>
   `ralph task complete ${shellQuote(oneLine(id))} ${taskFlag(item)}`;
 
 /** The queue in one line. */
-export function queueSummary({ status, cause, items, cost_usd, cost_estimated }: QueueStatus): string {
-  const cost = cost_usd ? `, ${formatCost(cost_usd, cost_estimated)} spent` : "";
+export function queueSummary(queue: QueueStatus): string {
+  const { status, cause, items, cost_usd } = queue;
+  const cost = cost_usd ? `, ${formatSpent(queue)} spent` : "";
   const hasMore = status !== "running" && items.some(({ state }) => state !== "done" && state !== "skipped");
   return [
     `${status === "running" ? "So far " : ""}${countItems(items)}${cost}.`,

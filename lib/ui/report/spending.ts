@@ -1,13 +1,14 @@
 import { percent, windowName } from "../../core/record/allowances.ts";
+import { formatReported } from "../../core/record/cost.ts";
 import type { Report } from "../../core/record/report.ts";
 import type { ReportModel } from "../../core/record/report_models.ts";
-import { agentLabel, formatCost, plural } from "../../core/text/format.ts";
+import { agentLabel, plural } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 
 function modelsFact({ models = [], task }: Report): string {
   const tell = (model: ReportModel): string => {
     const work = `${plural(model.boxes.length, "box", "boxes")} in ${plural(model.attempts, "attempt")}`;
-    const cost = `cost ${formatCost(model.cost_usd, task?.cost_estimated)}`;
+    const cost = `cost ${formatReported({ ...model, cost_estimated: task?.cost_estimated })}`;
     return `${agentLabel(model)} ${model.attempts > 0 ? `did ${work}, ${cost}` : cost}`;
   };
   const scope = task && task.runs > 1 ? ` (over ${task.runs} runs)` : "";

@@ -4,6 +4,7 @@ import { gistOf } from "../../core/checks/failure_lines.ts";
 import { sandboxDoubt } from "../../core/checks/refused_write.ts";
 import { WHOLE_TASK } from "../../core/loop/box_state.ts";
 import { countProofs, PROOF_WORDS, type Untested } from "../../core/loop/proof.ts";
+import { formatSpent } from "../../core/record/cost.ts";
 import type { LaunchRecord } from "../../core/record/launches.ts";
 import { agentWords, checkVerdict } from "../../core/record/log_line.ts";
 import type { Report } from "../../core/record/report.ts";
@@ -73,13 +74,12 @@ function costFact({ cost_usd, cost_estimated, tokens, unpriced_launches, agents 
   if (agents.length === 0 && cost_usd === null) return "none, as no agent was started";
   const cost = formatCost(cost_usd, cost_estimated) + (tokens === null ? "" : ` for ${formatCount(tokens)} tokens`);
   if (cost_usd === null || !unpriced_launches) return cost;
-  return `at least ${cost}; ${plural(unpriced_launches, "launch", "launches")} reported none`;
+  return `at least ${cost}; ${plural(unpriced_launches, "launch", "launches")} did not report all of it`;
 }
 
 /** A launch that was killed may have spent more than it had told of. */
 export function taskCost({ cost_usd, cost_estimated, unpriced_launches, kills }: TaskTotals): string {
-  const isLowerBound = cost_usd !== null && Boolean(unpriced_launches || kills);
-  return `${isLowerBound ? "at least " : ""}${formatCost(cost_usd, cost_estimated)}`;
+  return formatSpent({ cost_usd, cost_estimated, cost_incomplete: Boolean(unpriced_launches || kills) });
 }
 
 /** `scope` is whether the task's earlier runs count too. */

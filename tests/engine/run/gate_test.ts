@@ -61,7 +61,7 @@ scenario("a closed gate gives its first reason", async (project) => {
 
 Deno.test("agents side by side are never promised more than is left", async () => {
   const budget = new Budget(10, NO_LIMIT);
-  budget.charge(1);
+  budget.charge({ usd: 1 });
   budget.width = 3;
   const shares = await Promise.all([1, 2, 3].map(() => budget.withShare((usd) => Promise.resolve(usd))));
   assert.deepEqual(shares, [3, 3, 3]);

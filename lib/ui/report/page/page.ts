@@ -1,7 +1,8 @@
+import { formatReported } from "../../../core/record/cost.ts";
 import type { Report } from "../../../core/record/report.ts";
 import type { ReportBox } from "../../../core/record/report_boxes.ts";
 import type { Timeline } from "../../../core/record/timeline.ts";
-import { agentLabel, formatCost, formatCount } from "../../../core/text/format.ts";
+import { agentLabel, formatCount } from "../../../core/text/format.ts";
 import type { BoxDetails } from "../../../store/box_details.ts";
 import { labelsInUse, MEANINGS } from "../labels.ts";
 import { keptCopies, localRows } from "../local.ts";
@@ -101,7 +102,7 @@ function theNight(timeline: Timeline, report: Report, details: BoxDetails[]): Ht
 function models({ models = [], task }: Report): Html | false {
   const modelRows = models.map((one) =>
     tag`<tr><td>${agentLabel(one)}<td>${one.boxes.length}<td>${one.attempts}<td>${
-      formatCost(one.cost_usd, task?.cost_estimated)
+      formatReported({ ...one, cost_estimated: task?.cost_estimated })
     }`
   );
   return models.length > 1 &&
