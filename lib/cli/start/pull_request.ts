@@ -19,7 +19,7 @@ import { refusesWorkflows, saveAsBundle } from "../../project/github/saved_work.
 import { readTaskFile, taskTitleOf, withTag } from "../../store/task_file.ts";
 import { StoppedError } from "../../system/deadline.ts";
 import { readBytes } from "../../system/files.ts";
-import { defaultRemote, entriesOf, git, isAncestor, readCommitted } from "../../system/git.ts";
+import { defaultRemote, entriesOf, git, isAncestor, readCommitted, resolveCommit } from "../../system/git.ts";
 import { pushBranch, pushCommand } from "../../system/git_push.ts";
 import { takeSnapshot } from "../../system/git_snapshot.ts";
 import { mask } from "../../system/secrets.ts";
@@ -56,14 +56,15 @@ async function hasCommits(dir: string, { base, usual }: Pick<Destination, "base"
   return !await isAncestor(dir, "HEAD", start);
 }
 
-function holdPush(
+async function holdPush(
   run: Run,
   end: Stop,
   branch: string,
   held: { reason: string; command: string },
   advice: string,
-): Stop {
-  run.emit({ type: "push_held", ...held });
+): Promise<Stop> {
+  const commit = await resolveCommit(run.spec.project.dir, `refs/heads/${branch}`);
+  run.emit({ type: "push_held", ...held, branch, commit });
   return isDone(end) ? stop("push_held", `the work is done on branch ${branch}, but ${held.reason}.`, { advice }) : end;
 }
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Remedy } from "../../core/checks/ignored_roles.ts";
 import { HOUR } from "../../core/text/duration.ts";
 import { shellQuote } from "../../core/text/plain_text.ts";
-import { listFolder, makeFolder, remove, statOf } from "../../system/files.ts";
+import { isFolder, listFolder, makeFolder, remove, statOf } from "../../system/files.ts";
 import { keepToOwner } from "../../system/private_files.ts";
 import type { Site } from "./site.ts";
 
@@ -23,6 +23,10 @@ export function privateFolder(path: string): string {
 
 export const keptFolder = ({ repo: { gitDir } }: Site, keeping: Keeping, id: string): string =>
   join(privateFolder(join(gitDir, keeping === "keep" ? FOR_GOOD : FOR_A_WEEK)), id);
+
+/** Returns undefined for a copy that is gone. */
+export const findKeptFolder = (gitDir: string, id: string): string | undefined =>
+  [FOR_GOOD, FOR_A_WEEK].map((folder) => join(gitDir, folder, id)).find((folder) => isFolder(folder));
 
 export function pruneRecent({ repo: { gitDir } }: Site): void {
   const recent = join(gitDir, FOR_A_WEEK);

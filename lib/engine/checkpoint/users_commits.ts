@@ -80,13 +80,14 @@ export class UsersCommits {
     const id = tip.slice(0, 12);
     const ref = `${KEPT_REFS}/${id}`;
     await setRefs(this.site.repo.root, [[ref, tip]]);
-    const keep = (what: UsersThings, command: string): void =>
-      emit({ type: "kept", id: isTag ? name + id : id, ...what, command });
+    const keep = (what: UsersThings, command: string, branches?: string[]): void =>
+      emit({ type: "kept", id: isTag ? name + id : id, ...what, command, branches });
     const branch = isBranch ? shortName(name) : DETACHED;
+    const spare = `${branch}-kept-${tip.slice(0, 7)}`;
     if (isTag) keep(things("tag", [shortName(name)]), `git update-ref ${shellQuote(name)} ${ref}`);
     else if (name.startsWith(STASHES)) keep(things("stash", left.slice(0, 1)), `git stash store ${ref}`);
     else if (isBranch && !tips.has(name)) keep(things("branch", [branch]), `git branch ${shellQuote(branch)} ${ref}`);
-    else keep(things("commits", left), `git branch ${shellQuote(`${branch}-kept-${tip.slice(0, 7)}`)} ${ref}`);
+    else keep(things("commits", left), `git branch ${shellQuote(spare)} ${ref}`, [branch, spare]);
     return true;
   }
 

@@ -20,6 +20,7 @@ import { planOnBranch } from "../../store/work_branch.ts";
 import { askGit, isAncestor } from "../../system/git.ts";
 import { maskAll } from "../../system/secrets.ts";
 import { agentsEnd } from "./agents_time.ts";
+import { withoutDoneByHand } from "./done_by_hand.ts";
 import { readStoredTask, type StoredTask } from "./stored_task.ts";
 
 /** A report, and the events that its boxes' stories and its timeline are made from. */
@@ -126,10 +127,7 @@ const standingOf = ({ tasks, parked = [], questions = [], dropped, weakened }: R
   weakened,
 ];
 
-/** All runs of the latest task, as things stand now: after any answer, tick, undo or new plan. */
-export async function currentReport(project: Project): Promise<Reading | undefined> {
-  const found = await readRun(project);
-  if (!found) return undefined;
+async function withPlanAsItIs(project: Project, found: EndedRun): Promise<Reading> {
   const { report: ended, journals, taskFile } = found;
   const plan = maskAll(countedBoxes(found.plan, startOf(journals.run)?.optionalSections));
   const stored = storedTaskOf(project, found);
@@ -155,4 +153,15 @@ export async function currentReport(project: Project): Promise<Reading | undefin
   const isReopened = ended.status === "completed" && boxes.some(isOpen);
   const hasChanged = isReopened || !isDeepStrictEqual(standingOf(report), standingOf(ended));
   return { report: { ...report, since_run: ended.exit_reason && hasChanged ? "changed" : null }, journal };
+}
+
+/** All runs of the latest task, as things stand now: after any answer, tick, undo, restore, push or new plan. */
+export async function currentReport(project: Project): Promise<Reading | undefined> {
+  const found = await readRun(project);
+  if (!found) return undefined;
+  const { report, journal } = await withPlanAsItIs(project, found);
+  return {
+    report: project.repo ? await withoutDoneByHand(project.repo, report, found.journals.task) : report,
+    journal,
+  };
 }

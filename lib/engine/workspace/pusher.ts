@@ -42,13 +42,15 @@ export class Pusher {
   }
 
   async pushIfDue(every: number, runCheck: RunCheck, signal: AbortSignal, emit: Emit): Promise<void> {
-    const { tree: { project: { dir }, snapshot: { head, operation } } } = this;
+    const { tree: { project: { dir }, snapshot: { head, branch, operation } } } = this;
     const commits = every === 0 ? -1 : await this.unpushed.count();
     if (commits < every || head === this.failedAt || operation) return;
     throwIfStopped(signal);
     const reason = await this.reasonToWait(runCheck);
     if (reason) {
-      if (reason !== this.told) emit({ type: "push_held", reason, command: await pushCommand(dir) });
+      if (reason !== this.told) {
+        emit({ type: "push_held", reason, command: await pushCommand(dir), branch, commit: head });
+      }
       this.told = reason;
       return;
     }

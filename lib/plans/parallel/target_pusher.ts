@@ -19,7 +19,10 @@ export class TargetPusher {
     if (commits < pushEvery || tip === this.triedAt) return;
     this.triedAt = tip;
     const reason = await this.reasonToWait(tip);
-    if (reason) return emit({ type: "push_held", reason, command: await pushCommand(dir, target.name) });
+    if (reason) {
+      const command = await pushCommand(dir, target.name);
+      return emit({ type: "push_held", reason, command, branch: target.name, commit: tip });
+    }
     // The user has committed meanwhile, and nothing has looked at that.
     if (await target.tip() !== tip) return await this.pushIfDue();
     const problem = await pushBranch(dir, signal, target.name);
