@@ -9,6 +9,7 @@ import { UserError } from "../core/user_error.ts";
 import { UNATTENDED } from "./child.ts";
 import { StoppedError, watchDeadline } from "./deadline.ts";
 import { withoutHooks } from "./git_config.ts";
+import { recallDiff, rememberDiff } from "./recent_diffs.ts";
 import { sendSignal } from "./process_tree.ts";
 import { which } from "./which.ts";
 
@@ -49,8 +50,12 @@ const TERMINAL_SIGNALS = ["SIGINT", "SIGHUP"];
 
 /** Runs git for a local job. Its failure is a value, but one that had to be ended throws: that is no answer. */
 export async function tryGit(cwd: string, args: string[], input?: Input, variables?: Variables): Promise<GitResult> {
-  const result = await runGit(cwd, args, input, variables);
-  return TERMINAL_SIGNALS.includes(result.signal ?? "") ? await runGit(cwd, args, input, variables) : result;
+  const known = recallDiff(cwd, args);
+  if (known) return { ok: true, stdout: known, stderr: "" };
+  let result = await runGit(cwd, args, input, variables);
+  if (TERMINAL_SIGNALS.includes(result.signal ?? "")) result = await runGit(cwd, args, input, variables);
+  if (result.ok) rememberDiff(cwd, args, result.stdout);
+  return result;
 }
 
 function runGit(cwd: string, args: string[], input?: Input, variables?: Variables): Promise<GitResult> {

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { join } from "node:path";
-import { fromProject } from "../core/text/project_path.ts";
+import { fromProject, fromRoot } from "../core/text/project_path.ts";
 import { askGit, entriesOf, git, since } from "./git.ts";
 import { BARE_CONFLICT, type Operation } from "./git_operation.ts";
 
@@ -21,14 +21,16 @@ export interface Tracked {
   isPartlyStaged: boolean;
 }
 
+type Fingerprints = ReadonlyMap<string, string>;
+
 /** A working tree at one moment, as far as it differs from HEAD. */
 export interface Snapshot extends Position {
   operation?: Operation;
   /** A fingerprint for each of the project's uncommitted files, by its path from the project. */
-  dirty: Map<string, string>;
+  dirty: Fingerprints;
   /** The same for the whole repository. These two have paths from its root. */
-  inRepo: Map<string, string>;
-  tracked: Map<string, Tracked>;
+  inRepo: Fingerprints;
+  tracked: ReadonlyMap<string, Tracked>;
 }
 
 export const NO_GIT: Snapshot = { dirty: new Map(), inRepo: new Map(), tracked: new Map() };
@@ -37,8 +39,8 @@ export const NO_GIT: Snapshot = { dirty: new Map(), inRepo: new Map(), tracked: 
 const LARGEST_HASHED = 1024 * 1024;
 const MOST_HASHED = 1000;
 
-/** How many fields come before the path, for each kind of entry in git's porcelain v2 format. */
-const FIELDS_BEFORE_PATH: Record<string, number> = { "1": 8, u: 10, "?": 1 };
+/** What comes before a file's path in git's porcelain v2 format, if it is untracked, changed or in conflict. */
+const BEFORE_PATH = /^(?:\? |1 (?:\S+ ){7}|u (?:\S+ ){9})/;
 
 /** A repository within the tree has its fingerprint only once git has been asked. */
 function fingerprint(path: string, mayHash: boolean): string | Promise<string> {
@@ -64,44 +66,79 @@ function trackedOf([, [inIndex, inTree], , headMode, indexMode, , headBlob, inde
   };
 }
 
+/** Returns `earlier` itself if it has the same fingerprints, so that comparing the two costs nothing later. */
+const sharedWith = (earlier: Fingerprints, now: Fingerprints): Fingerprints =>
+  differences(earlier, now).length === 0 ? earlier : now;
+
+function inProject(inRepo: Fingerprints, prefix: string): Fingerprints {
+  const within = [...inRepo].filter(([path]) => `${path}/`.startsWith(prefix));
+  return new Map(within.map(([path, print]) => [fromProject(prefix, path) || ".", print]));
+}
+
 /**
  * One run of `git status` for `dir`, which lies at `prefix` in its repository. A file that `earlier` has is
  * fingerprinted in the same way again, or it would seem to have changed.
  */
 export async function takeSnapshot(dir: string, prefix: string, earlier = NO_GIT): Promise<Snapshot> {
   const flags = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all"];
-  const entries = (await git(dir, ["status", ...flags])).split("\0");
+  const status = git(dir, ["status", ...flags]);
+  const root = join(dir, prefix.replace(/[^/]+/g, ".."));
+  // Most of these files will be listed again, and in a large tree they take as long to look at as git takes.
+  const known = new Map<string, string | Promise<string>>();
+  for (const [path, print] of earlier.inRepo) known.set(path, fingerprint(`${root}/${path}`, isHash(print)));
+
+  const entries = (await status).split("\0");
+  const inRepo = new Map<string, string>();
+  const tracked = new Map<string, Tracked>();
+  for (const entry of entries) {
+    const fields = BEFORE_PATH.exec(entry)?.[0];
+    if (!fields) continue;
+    const path = fromProject("", entry.slice(fields.length));
+    const print = known.get(path) ?? fingerprint(`${root}/${path}`, entries.length <= MOST_HASHED);
+    inRepo.set(path, typeof print === "string" ? print : await print);
+    if (entry[0] === "1") tracked.set(path, trackedOf(fields.split(" ")));
+  }
   const header = (name: string): string | undefined => {
     const value = entries.find((entry) => entry.startsWith(`# branch.${name} `))?.split(" ")[2];
     return value === "(initial)" || value === "(detached)" ? undefined : value;
   };
-  const root = join(dir, prefix.replace(/[^/]+/g, ".."));
-  const [inRepo, tracked] = [new Map<string, string>(), new Map<string, Tracked>()];
-  for (const entry of entries) {
-    if (!(entry[0] in FIELDS_BEFORE_PATH)) continue;
-    const fields = entry.split(" ");
-    const path = fromProject("", fields.slice(FIELDS_BEFORE_PATH[entry[0]]).join(" "));
-    const known = earlier.inRepo.get(path);
-    const print = fingerprint(`${root}/${path}`, known ? isHash(known) : entries.length <= MOST_HASHED);
-    inRepo.set(path, typeof print === "string" ? print : await print);
-    if (entry[0] === "1") tracked.set(path, trackedOf(fields));
-  }
-  const inProject = (): [string, string][] =>
-    [...inRepo].flatMap(([path, print]) =>
-      `${path}/`.startsWith(prefix) ? [[fromProject(prefix, path) || ".", print]] : []
-    );
   const operation = entries.some((entry) => entry.startsWith("u ")) ? BARE_CONFLICT : undefined;
-  const dirty = prefix ? new Map(inProject()) : inRepo;
-  return { head: header("oid"), branch: header("head"), operation, dirty, inRepo, tracked };
+  const all = sharedWith(earlier.inRepo, inRepo);
+  const dirty = prefix ? sharedWith(earlier.dirty, inProject(all, prefix)) : all;
+  return { head: header("oid"), branch: header("head"), operation, dirty, inRepo: all, tracked };
+}
+
+/** Each guard compares the same two snapshots, which can have tens of thousands of files. */
+const compared = new WeakMap<Fingerprints, WeakMap<Fingerprints, readonly string[]>>();
+
+function differences(before: Fingerprints, after: Fingerprints): readonly string[] {
+  if (before === after) return [];
+  const known = compared.get(after)?.get(before);
+  if (known) return known;
+  const changed: string[] = [];
+  for (const [path, print] of after) if (before.get(path) !== print) changed.push(path);
+  const added = changed.filter((path) => !before.has(path));
+  const gone = before.size + added.length === after.size ? [] : [...before.keys()].filter((path) => !after.has(path));
+  const paths = [...gone, ...changed];
+  compared.set(after, new WeakMap([[before, paths]]));
+  return paths;
 }
 
 /** The uncommitted files that differ between two snapshots: the project's, or those of the whole repository. */
-export function editedPaths(before: Snapshot, after: Snapshot, of: "dirty" | "inRepo" = "dirty"): string[] {
-  const paths: string[] = [];
-  after[of].forEach((print, path) => before[of].get(path) !== print && paths.push(path));
-  const added = paths.filter((path) => !before[of].has(path)).length;
-  const noneIsGone = before[of].size + added === after[of].size;
-  return noneIsGone ? paths : [...before[of].keys().filter((path) => !after[of].has(path)), ...paths];
+export const editedPaths = (before: Snapshot, after: Snapshot, of: "dirty" | "inRepo" = "dirty"): string[] => [
+  ...differences(before[of], after[of]),
+];
+
+/** The snapshot as it would be if these files of the project at `prefix` had no uncommitted changes. */
+export function withoutFiles(snapshot: Snapshot, prefix: string, paths: readonly string[]): Snapshot {
+  if (!paths.some((path) => snapshot.inRepo.has(fromRoot(prefix, path)))) return snapshot;
+  const dirty = new Map(snapshot.dirty);
+  const inRepo = new Map(snapshot.inRepo);
+  for (const path of paths) {
+    dirty.delete(path);
+    inRepo.delete(fromRoot(prefix, path));
+  }
+  return { ...snapshot, dirty, inRepo };
 }
 
 /** The files that differ between two commits, by their paths from the project. Those outside it start with `..`. */

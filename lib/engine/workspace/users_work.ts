@@ -53,9 +53,9 @@ export class UsersWork {
 
   async beforeAgent(): Promise<void> {
     const { state: { usersFiles, ignored }, tree: { snapshot } } = this;
-    const fresh = [...Object.keys(usersFiles), ...ignored?.paths ?? []]
+    const fresh = [...Object.keys(usersFiles), ...ignored?.paths ?? []].values()
       .filter((path) => !this.read.has(path) && !this.isExempt(path) && !isOwnPath(`${path}/`))
-      .slice(0, MOST_READ - this.read.size);
+      .take(MOST_READ - this.read.size).toArray();
     for (const path of fresh) {
       this.read.add(path);
       this.largeFiles.add(this.stampIfLarge(path) ?? "");

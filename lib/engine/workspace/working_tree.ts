@@ -1,12 +1,19 @@
 import { realpathSync } from "node:fs";
 import { join, relative } from "node:path";
-import { fromProject, fromRoot } from "../../core/text/project_path.ts";
+import { fromProject } from "../../core/text/project_path.ts";
 import { isOwnPath, RALPH_DIR } from "../../store/paths.ts";
 import type { Project } from "../../store/project.ts";
 import { endHolds } from "../../system/file_tail.ts";
 import { isFile } from "../../system/files.ts";
 import { operationUnderWay } from "../../system/git_operation.ts";
-import { committedPaths, editedPaths, NO_GIT, type Snapshot, takeSnapshot } from "../../system/git_snapshot.ts";
+import {
+  committedPaths,
+  editedPaths,
+  NO_GIT,
+  type Snapshot,
+  takeSnapshot,
+  withoutFiles,
+} from "../../system/git_snapshot.ts";
 import { branchChange } from "./git_history.ts";
 
 const MOST_SEARCHED = 50;
@@ -66,12 +73,8 @@ export class WorkingTree {
     for (const path of suspects.slice(0, MOST_SEARCHED)) {
       if (outputMark && endHolds(join(project.dir, path), outputMark)) this.outputs.add(path);
     }
-    for (const path of this.outputs) {
-      now.dirty.delete(path);
-      now.inRepo.delete(fromRoot(prefix, path));
-    }
     if (this.task) this.branchChanged ??= await branchChange(project.dir, this.task, before, now);
-    this.snapshot = now;
+    this.snapshot = withoutFiles(now, prefix, [...this.outputs]);
     return before;
   }
 

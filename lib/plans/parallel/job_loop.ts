@@ -161,7 +161,7 @@ export class JobLoop {
   }
 
   /** Of a repository inside the worktree, only the id of a commit would land. */
-  private async nestingBlocker(fork: string, dirty: Map<string, string>): Promise<string | undefined> {
+  private async nestingBlocker(fork: string, dirty: ReadonlyMap<string, string>): Promise<string | undefined> {
     const { project: { repo }, setupFiles } = this.tree;
     const stray = (await strayRepositories(repo!.root, fork)).map((path) => fromProject(repo!.prefix, path))
       .filter((path) => !dirty.has(path) || dirty.get(path) !== setupFiles[path]);

@@ -20,7 +20,7 @@ const recordOf = ({ privateDir }: Project): StateFile<z.infer<typeof schema>> =>
 export const setupFilesOf = (project: Project): Record<string, string> => recordOf(project).read()?.made ?? {};
 
 /** The paths of the `dirty` files that are not as --setup `made` them. */
-export const withoutSetupFiles = (dirty: Map<string, string>, made: Record<string, string>): string[] =>
+export const withoutSetupFiles = (dirty: ReadonlyMap<string, string>, made: Record<string, string>): string[] =>
   [...dirty].filter(([path, print]) => made[path] !== print).map(([path]) => path);
 
 /** Runs --setup in a worktree, with the check's timeout and clean-up. Returns the result only if it failed. */
@@ -41,7 +41,7 @@ export async function setUpJob(run: Run, project: Project, jobId: string): Promi
   const earlier = record.read();
   if (earlier?.made || setup === undefined) return earlier?.made ?? {};
 
-  const uncommitted = async (): Promise<Map<string, string>> =>
+  const uncommitted = async (): Promise<ReadonlyMap<string, string>> =>
     (await takeSnapshot(project.dir, project.repo!.prefix)).dirty;
   const before = earlier?.before ?? [...(await uncommitted()).keys()];
   record.write({ before });
