@@ -6,6 +6,7 @@ import type { Status } from "../core/record/status.ts";
 import { isBoxEvent } from "../core/record/fold.ts";
 import { healthMark } from "../core/stream/context_meter.ts";
 import { formatClock, isoTime } from "../core/text/format.ts";
+import { indent } from "../core/text/plain_text.ts";
 import { CappedLog } from "../system/capped_log.ts";
 import { makeFolder } from "../system/files.ts";
 import { keepToOwner, writePrivate } from "../system/private_files.ts";
@@ -126,9 +127,10 @@ export class Recorder {
     if (second !== this.stamp.second) this.stamp = { second, text: `[${formatClock(at)}]` };
     const { context_tokens, live } = this.options.status;
     const mark = healthMark({ tokens: context_tokens ?? 0, rotateAt: live?.context?.rotate_at ?? Infinity });
-    const texts = line.split("\n").map((one) => job ? `[${job}] ${one}` : one);
-    for (const text of texts) this.activity += `${this.stamp.text} ${mark} ${text}\n`;
-    const error = errorEntry(event, texts[0]);
+    const tag = job ? `[${job}] ` : "";
+    const start = `${this.stamp.text} ${mark} ${tag}`;
+    this.activity += `${line.includes("\n") ? indent(line, start) : start + line}\n`;
+    const error = errorEntry(event, tag + line);
     if (error) this.errors += `${this.stamp.text} ${error}\n`;
   }
 

@@ -1,11 +1,10 @@
-const BYTES_BETWEEN_COLLECTIONS = 4 * 1024 * 1024;
+const BYTES_BETWEEN_COLLECTIONS = 2 * 1024 * 1024;
 
 let bytes = 0;
 
 /**
- * Left alone, the runtime lets spent chunks of a fast stream pile up past 100 MB. This collects them now and then.
- * The parser's memory makes the runtime wait longer still.
- * `gc` exists because the binary is built with --expose-gc.
+ * The runtime counts the parser's 32 MB of mostly untouched memory as in use, and so lets the garbage of a fast stream
+ * pile up past 200 MB. This collects it sooner. `gc` exists because the binary is built with --expose-gc.
  */
 export function countGarbage(size: number): void {
   bytes += size;
