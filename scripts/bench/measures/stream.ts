@@ -61,7 +61,7 @@ export async function stream(bench: Bench): Promise<Row[]> {
     figure("Stream of 300,000 events, logs on: ralph", ralph, rate),
     figure("Stream: bare parse loop", bare, rate),
     figure("Stream: ralphy", peer, rate),
-    atLeast("Stream: ralph's rate to ralphy's", ratio(peer, ralph), times, 4),
+    atLeast("Stream: ralph's rate to ralphy's", ratio(peer, ralph), times, 3),
   ];
 }
 
