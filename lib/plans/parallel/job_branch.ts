@@ -62,6 +62,12 @@ export function finishMessage(
 export const landingMessage = (job: Job, tip: string, weakened: string[], words?: string): string =>
   message(words ?? commitSubject(job.box.description), [`${LANDED}: ${tip}`], weakened);
 
+/** The commit on which the latest job of `base..tip` landed. Returns undefined if none has. */
+export async function beforeLastLanding(dir: string, base: string, tip: string): Promise<string | undefined> {
+  const landing = await git(dir, ["rev-list", "-1", `--grep=^${LANDED}: `, `${base}..${tip}`, "--"]);
+  return landing ? await resolveCommit(dir, `${landing}^`) : undefined;
+}
+
 export const weakenedIn = (dir: string, range: string): Promise<string[]> => trailerValues(dir, WEAKENED, range);
 
 /** The iteration that finished a job at `tip`, in whichever run or clone that was. */

@@ -10,7 +10,7 @@ import { throwIfStopped } from "../../system/deadline.ts";
 import { currentBranch, resolveCommit } from "../../system/git.ts";
 import { conclude, jobsFailed, type Publish, reportFindings, withMerges } from "./conclusion.ts";
 import { type Job, readyJobs } from "./job.ts";
-import { branchState } from "./job_branch.ts";
+import { beforeLastLanding, branchState } from "./job_branch.ts";
 import { clearJob, openJobTree, removeJobTree } from "./job_tree.ts";
 import { MergeQueue } from "./merge_queue.ts";
 import type { MergeTree } from "./merge_tree.ts";
@@ -130,8 +130,9 @@ async function leaveBranches(parallel: ParallelRun, tree: MergeTree): Promise<St
 /** A crash just after a landing leaves it untold, and the job's worktree and branch behind. */
 async function clearLanded(parallel: ParallelRun, base: string): Promise<void> {
   const tip = await parallel.target.tip();
-  if (tip === base) return;
-  for (const job of (await parallel.tasks.at(base)).jobs) {
+  const before = await beforeLastLanding(parallel.dir, base, tip);
+  if (!before) return;
+  for (const job of (await parallel.tasks.at(before)).jobs) {
     const branch = await branchState(parallel.dir, job, "refs/heads", tip);
     if (branch.is !== "spent") continue;
     if (parallel.run.events.afterCrash) parallel.records.landed(job, parallel.target.name, branch.landedAs);
