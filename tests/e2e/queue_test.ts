@@ -126,6 +126,7 @@ scenario("a queue that cannot be right is refused before it starts", async (proj
     [["queue", "a.md", "--branch", "x"], /unknown option/],
   ];
   for (const [args, message] of refusals) assert.match((await project.ralph(2, args)).stderr, message);
+  assert.match((await project.ralph(1, ["queue", "--label", "x"])).stderr, /--label needs GitHub's gh/);
   assert.match((await project.ralph(0, ["queue", "a.md", "--dry-run"])).stdout, /ralph\/a-\w{4} +a\.md/);
   assert.equal(project.git("branch", "--format=%(refname:short)"), "main");
   assert.equal(project.launches, 0);

@@ -107,6 +107,10 @@ scenario("boxes of one iteration are undone together, and a check that then fail
   assert.match((await project.ralph(1, ["undo", "a"])).stderr, /ralph undo a b$/m);
   const { stdout } = await project.ralph(1, ["undo", "a", "b"]);
   assert.match(stdout, /Undone\. `test -e work\.txt` failed/);
+  const { check, verified } = await project.report();
+  assert.equal(check.passed, false);
+  assert.equal(verified, false);
+  assert.match((await project.ralph(0, ["status"])).stdout, /^ *Last run +completed/m);
   await project.spawn(["sh", "-c", /To restore +(.*)/.exec(stdout)![1]]).finished;
   assert.equal(project.read("work.txt"), "1\n");
 });

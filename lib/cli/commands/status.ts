@@ -3,7 +3,7 @@ import { formatSpent } from "../../core/record/cost.ts";
 import { boxesEvent } from "../../core/record/run_event.ts";
 import { isActive, type Status } from "../../core/record/status.ts";
 import { showBoxes } from "../../core/record/update_status.ts";
-import { boxId, findBox, quoteTitle, stableId, tally } from "../../core/tasks/box.ts";
+import { boxId, findBox, isOpen, quoteTitle, stableId, tally } from "../../core/tasks/box.ts";
 import { carryKeys } from "../../core/tasks/box_changes.ts";
 import { selectBox } from "../../core/tasks/select_box.ts";
 import { formatClock } from "../../core/text/format.ts";
@@ -55,12 +55,15 @@ export async function describeStatus(dir: string): Promise<string> {
     const box = isOfOtherTask ? undefined : findBox(boxes, id);
     return box ? [stableId(box), `${quoteTitle(box)}: ${oneLine(text, 600)}`] : [oneLine(id), oneLine(text, 600)];
   });
+  const state = stateOf(dir, status);
+  const isReopened = status.status === "completed" && boxes.some(isOpen);
+  const lastRun = isOfOtherTask ? `${lastFile}: ${state}` : state;
   const rows = {
     Task: taskFile && `${relative(dir, taskFile)}: ${done}/${total} done`,
     Branch: onBranch?.branch,
     Next: selectBox(boxes, (box) => parked.includes(boxId(box)))?.description,
     Iteration: String(readIteration(dir)),
-    ...isOfOtherTask ? { "Last run": `${lastFile}: ${stateOf(dir, status)}` } : { State: stateOf(dir, status) },
+    [isOfOtherTask || isReopened ? "Last run" : "State"]: lastRun,
     Circuit: status.circuit === "CLOSED" ? undefined : status.circuit,
     Cost: status.live && formatSpent(status),
   };

@@ -29,7 +29,7 @@ import { renderUndone } from "../../ui/report/undone.ts";
 import { complain, print } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
 import { lastSpec } from "./task.ts";
-import { updateRecords } from "./users_change.ts";
+import { updateLastCheck, updateRecords } from "./users_change.ts";
 
 function emitterFor(task: OpenTask): Emit {
   return betweenRuns(task, (event) => {
@@ -38,11 +38,15 @@ function emitterFor(task: OpenTask): Emit {
   });
 }
 
-/** Prints how the check came out, and returns the exit code. */
-function tellCheck(result: Omit<CheckResult, "ms">): number {
+/** Prints and records how the check came out, and returns the exit code. */
+function tellCheck(task: OpenTask, result: Omit<CheckResult, "ms">): number {
+  const { command, passed, exitCode } = result;
+  const output = passed ? "" : causeOf(result.output);
+  betweenRuns(task)({ type: "checked_after_undo", command, passed, exitCode, output });
+  updateLastCheck(task, passed);
   print(`\nUndone. \`${oneLine(result.command)}\` ${checkVerdict(result)}.`);
-  if (!result.passed) print(indent(causeOf(result.output)));
-  return result.passed ? 0 : 1;
+  if (!passed) print(indent(output));
+  return passed ? 0 : 1;
 }
 
 async function undoInCheckout(spec: WorkspaceSpec, names: string[], signal: AbortSignal): Promise<number> {
@@ -55,7 +59,7 @@ async function undoInCheckout(spec: WorkspaceSpec, names: string[], signal: Abor
   print(renderUndone(undone, spec.project.repo!));
   if (workspace.check === undefined) return 0;
   const sandbox = confining(await openSandbox(spec.project, spec.config));
-  return tellCheck(await tryCheck(workspace.check, spec.config, sandbox, signal));
+  return tellCheck(workspace, await tryCheck(workspace.check, spec.config, sandbox, signal));
 }
 
 async function undoOnBranch(task: BranchTask, names: string[], signal: AbortSignal): Promise<number> {
@@ -83,7 +87,7 @@ async function undoOnBranch(task: BranchTask, names: string[], signal: AbortSign
     const runInCopy = (command: string): ReturnType<typeof tryCheck> =>
       tryCheck(command, config, confining(sandbox), signal, worktree.copy);
     const prepared = setup === undefined ? undefined : await runInCopy(setup);
-    return tellCheck(prepared?.passed === false ? prepared : await runInCopy(check));
+    return tellCheck(task, prepared?.passed === false ? prepared : await runInCopy(check));
   });
 }
 

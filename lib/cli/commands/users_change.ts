@@ -50,6 +50,14 @@ function updateQuestions(workspace: OpenTask): void {
   });
 }
 
+/** The dashboard shows how the check last came out, also where that was after the run. */
+export function updateLastCheck({ spec }: OpenTask, passed: boolean): void {
+  const file = statusFile(spec.project.dir);
+  const status = file.read();
+  if (!status?.live || !isAbout(spec, status)) return;
+  file.write({ ...status, live: { ...status.live, last_check: { passed, at: Date.now() } } });
+}
+
 export function updateRecords(workspace: OpenTask): void {
   updateQuestions(workspace);
   const { boxes, spec: { project: { dir }, taskFile } } = workspace;

@@ -3,6 +3,7 @@ import { oneLine } from "../../core/text/plain_text.ts";
 import { UsageError, UserError } from "../../core/user_error.ts";
 import { taskKind } from "../../plans/task.ts";
 import { fetchHistory } from "../../project/github/branches.ts";
+import { Gh } from "../../project/github/gh.ts";
 import { TASK_FILE } from "../../store/paths.ts";
 import { lastRunFile } from "../../store/last_run.ts";
 import { defaultRemote } from "../../system/git.ts";
@@ -30,6 +31,7 @@ function labelOf({ args, options: { label, monitor }, flags }: Call): string | u
     throw new UsageError(`--label must be one name with no comma, not ${JSON.stringify(label)}.`);
   }
   if (flags.pr === false) throw new UsageError("--label opens a pull request for each issue, so leave out --no-pr.");
+  Gh.assertInstalled("--label");
   return `${label}`.trim();
 }
 

@@ -116,6 +116,8 @@ export type RunEvent =
   | { type: "pause_requested" }
   | { type: "check_started"; command: string }
   | { type: "check_finished"; check: CheckResult }
+  /** `output` has only the lines that tell why the check failed. */
+  | { type: "checked_after_undo"; command: string; passed: boolean; exitCode: number | null; output: string }
   /** The check before this run's first agent. `afterWork` where earlier runs have changed something, or found it red. */
   | { type: "baseline"; check: CheckResult; afterWork: boolean; brokenBy?: string; doubtsSandbox?: boolean }
   /** A run of something that is not the check on the project's files, and may be meant to fail. */

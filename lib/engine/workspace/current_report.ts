@@ -119,6 +119,14 @@ function findingsSinceRun(journal: JournalEntry[]): Partial<Report> {
   return { dropped, weakened, test_changes: signs, not_adopted: notAdopted, accepted };
 }
 
+/** An undo changes the files, so the check that followed it outdates the run's. */
+function checkSinceRun(journal: JournalEntry[]): Partial<Report> {
+  const last = journal.findLast(({ type }) => type === "checked_after_undo" || type === "run_started");
+  if (last?.type !== "checked_after_undo") return {};
+  const { command, passed, exitCode, output } = last;
+  return { check: { command, passed, exit_code: exitCode, output }, verified: false };
+}
+
 const standingOf = ({ tasks, parked = [], questions = [], dropped, weakened }: Report): unknown[] => [
   tasks,
   parked.length,
@@ -149,6 +157,7 @@ async function withPlanAsItIs(project: Project, found: EndedRun): Promise<Readin
     ...maskAll(taskKeys(journal, boxes, ticks, ended.check)),
     ...maskAll(waitingOn(boxes, state.boxes)),
     ...findingsSinceRun(journal),
+    ...checkSinceRun(journal),
   };
   const isReopened = ended.status === "completed" && boxes.some(isOpen);
   const hasChanged = isReopened || !isDeepStrictEqual(standingOf(report), standingOf(ended));

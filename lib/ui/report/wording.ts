@@ -53,7 +53,7 @@ export function effort(box: ReportBox, estimated = false): string {
   ].filter(Boolean).join(", ");
 }
 
-function checkFact({ check, verified, status, baseline, flaky_check, check_runs_copy }: Report): string {
+function checkFact({ check, verified, status, since_run, baseline, flaky_check, check_runs_copy }: Report): string {
   if (!check) return status === "completed" ? "none, so the work is only claimed" : "not run";
   const verdict = checkVerdict({ passed: check.passed, exitCode: check.exit_code, without: check.without });
   const before = baseline && (baseline.cannot_start ? "could not start" : baseline.passed ? "passed" : "failed");
@@ -65,7 +65,7 @@ function checkFact({ check, verified, status, baseline, flaky_check, check_runs_
       cause ? `: ${cause}` : ""
     }`,
     before && `it ${before} before this run`,
-    status === "completed" && check.passed && !verified && `${whyUnverified}, so that verifies nothing`,
+    status === "completed" && check.passed && !verified && !since_run && `${whyUnverified}, so that verifies nothing`,
     flaky_check && "it is flaky",
   ].filter(Boolean).join("; ");
 }
