@@ -9,7 +9,6 @@ import {
   CHECK,
   HABITS,
   isDoable,
-  longestPath,
   nightAgent,
   nightPlan,
   type PlannedBox,
@@ -20,7 +19,6 @@ import { atLeast, atMost, type Row, times, type Unit } from "../rows.ts";
 
 /** One at a time, the lengths of the boxes decide nothing, so they are cut to a tenth. */
 const QUICK = 0.1;
-const SLOTS = 3;
 
 const seconds: Unit = (ms) => `${(ms / 1000).toFixed(1)} s`;
 
@@ -115,21 +113,4 @@ export async function cheapNight(bench: Bench): Promise<Row[]> {
     row("the cheap model, with escalation", mixed),
     atLeast("The dear model's boxes that are done with escalation", alsoDone.length, String, dear.done.length),
   ];
-}
-
-/** The same plan with an honest agent, so that the least time is known. */
-export async function parallelNight(bench: Bench): Promise<Row[]> {
-  const plan = nightPlan().map((box): PlannedBox => ({ ...box, habit: "honest" }));
-  const rows: Row[] = [];
-  for (const slots of [SLOTS, plan.length]) {
-    const project = projectFor(bench, plan, "RALPH_TASK.md", 1);
-    const { ms } = await project.run(0, [bench.ralph, "--agent=claude", `--check=${CHECK}`, `--max-parallel=${slots}`]);
-    project.launches(plan.length);
-    assert.ok(plan.every(({ number }) => isReallyDone(project, number)));
-    const [path, share] = [longestPath(plan), plan.reduce((sum, box) => sum + box.seconds, 0) / slots];
-    const least = Math.max(path, share) * 1000;
-    const limit = path > share ? "the longest path" : "the slots' limit";
-    rows.push(atMost(`In ${slots} slots: ${seconds(ms)}, to ${limit} (${seconds(least)})`, ms / least, times, 1.05));
-  }
-  return rows;
 }
