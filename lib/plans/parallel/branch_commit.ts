@@ -13,6 +13,13 @@ import { MECHANICAL } from "../../system/git_worktree.ts";
 import type { CommittedTasks, TasksAtCommit } from "./committed_tasks.ts";
 import type { Target } from "./target.ts";
 
+/** Makes a commit that is on no branch, and signs it if the user's commits are signed. */
+export async function commitTree(dir: string, tree: string, parents: string[], message: string): Promise<string> {
+  const isSigned = await askGit(dir, ["config", "--type=bool", "commit.gpgSign"]) === "true";
+  const options = [...isSigned ? ["-S"] : [], ...parents.flatMap((parent) => ["-p", parent])];
+  return await git(dir, ["commit-tree", ...options, "-m", message, tree]);
+}
+
 /** Makes a commit on `base` that changes only these files, and needs no worktree. Paths start at the project. */
 export async function commitFiles(
   { dir, repo, privateDir }: Project,
@@ -26,8 +33,7 @@ export async function commitFiles(
     entries.push([fromRoot(repo!.prefix, path), `${mode || "100644"} ${await writeBlob(dir, bytes)}`]);
   }
   const tree = await writeTree(repo!, join(privateDir, `index-${process.pid}`), entries, base);
-  const isSigned = await askGit(dir, ["config", "--type=bool", "commit.gpgSign"]) === "true";
-  return await git(dir, ["commit-tree", ...isSigned ? ["-S"] : [], "-p", base, "-m", message, tree]);
+  return await commitTree(dir, tree, [base], message);
 }
 
 /** Commits the user's change to the plan on the target. Returns the boxes that it changed, and the plan after it. */

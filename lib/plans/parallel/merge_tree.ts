@@ -20,7 +20,7 @@ import { remove, writeAtomic } from "../../system/files.ts";
 import { git, tryGit } from "../../system/git.ts";
 import { committedPaths } from "../../system/git_snapshot.ts";
 import { conflictedPaths, MECHANICAL, stageAnyway } from "../../system/git_worktree.ts";
-import { commitFiles } from "./branch_commit.ts";
+import { commitTree } from "./branch_commit.ts";
 import type { TasksAtCommit } from "./committed_tasks.ts";
 import type { Job } from "./job.ts";
 import { agentsMessage, landingMessage } from "./job_branch.ts";
@@ -51,21 +51,24 @@ export class MergeTree {
     tests.beforeWork([]);
 
     const flags = ["--no-ff", "--no-commit", "--no-verify-signatures", "--no-rerere-autoupdate"];
-    const merged = this.parallel.isAlone ? await this.withTick(job, tip) : tip;
-    const merging = await tryGit(dir, [...MECHANICAL, "merge", ...flags, merged]);
+    const merging = await tryGit(dir, [...MECHANICAL, "merge", ...flags, tip]);
     if (!merging.ok && (await conflictedPaths(dir)).length === 0) throw new UserError(merging.stderr);
     await git(dir, [...MECHANICAL, "reset", "--quiet", atCommit.commit, "--", ...tasks.guarded]);
     const conflicts = merging.ok ? [] : await conflictedPaths(dir);
     if (conflicts.length > 0) return { conflicts };
 
+    const unticked = await git(dir, ["write-tree"]);
     await this.stageTask(dir, tasks.withTicks(atCommit, job));
-    const paths = await committedPaths(dir, project.repo!.prefix, atCommit.commit, await git(dir, ["write-tree"]));
+    const ticked = await git(dir, ["write-tree"]);
+    const paths = await committedPaths(dir, project.repo!.prefix, atCommit.commit, ticked);
     await tests.afterWork(paths, atCommit.commit);
     tests.excuse(grounds);
     const { weakened } = tests;
     const words = this.parallel.isAlone ? await agentsMessage(dir, atCommit.commit, tip) : undefined;
-    await git(dir, [...MECHANICAL, "commit", "--quiet", "-m", landingMessage(job, tip, weakened, words)]);
-    const commit = await git(dir, ["rev-parse", "HEAD"]);
+    // A rebase, as by `git pull --rebase`, drops every merge. So the tick is also a plain commit, which the merge takes in.
+    const joined = await this.join(dir, tip, atCommit.commit, unticked);
+    const tick = await commitTree(dir, ticked, [joined], commitSubject(`tick ${job.id}`));
+    const commit = await commitTree(dir, ticked, [atCommit.commit, tick], landingMessage(job, tip, weakened, words));
     if (paths.some(namesDependencies)) this.parallel.ignored.noteInstall(commit, await worktreeOf(this.parallel, job));
     return { commit, weakened };
   }
@@ -156,14 +159,11 @@ export class MergeTree {
     return failure ?? worktree.copy;
   }
 
-  /** A rebase, as by `git pull --rebase`, drops a merge with its tick. So the commits that it keeps end in that tick too. */
-  private async withTick(job: Job, tip: string): Promise<string> {
-    const { tasks, run: { spec: { project } } } = this.parallel;
-    const atTip = await tasks.at(tip);
-    const own = atTip.jobs.find(({ branch }) => branch === job.branch);
-    if (!own) return tip;
-    const plan = new Map([[tasks.path, tasks.withTicks(atTip, own)]]);
-    return await commitFiles(project, tip, plan, commitSubject(`tick ${job.id}`));
+  /** A commit that has both a job's `tip` and `base`. A tick made on `tip` alone would conflict with that of the next box. */
+  private async join(dir: string, tip: string, base: string, tree: string): Promise<string> {
+    const heads = (await git(dir, ["merge-base", "--independent", tip, base])).split("\n");
+    if (heads.length === 1) return heads[0];
+    return await commitTree(dir, tree, [tip, base], commitSubject(`merge ${this.parallel.target.name}`));
   }
 
   private async stageTask(dir: string, bytes: Uint8Array): Promise<void> {
