@@ -104,11 +104,16 @@ export async function isCommitted(dir: string, paths: string[]): Promise<boolean
   return await askGit(dir, ["--literal-pathspecs", "status", "--porcelain", "--ignored", "--", ...paths]) === "";
 }
 
-/** Commits what has changed in these files, without hooks, and leaves all else that is staged. Returns git's refusal. */
+/** Commits what has changed in these files, without hooks, and leaves all else that is staged. Or says why not. */
 export async function commitOnly(dir: string, paths: string[], message: string): Promise<string | undefined> {
   const status = ["status", "--porcelain", "--untracked-files=all"];
   const changed: string[] = [];
-  for (const path of paths) if (await askGit(dir, [...MECHANICAL, ...status, "--", path])) changed.push(path);
+  for (const path of paths) {
+    const state = await askGit(dir, [...MECHANICAL, ...status, "--", path]) ?? "";
+    // The commit would replace the staged version, which is nowhere else.
+    if (/^[AM]M /.test(state)) return `${path} has changed since you staged it. Stage it again, or commit it yourself.`;
+    if (state) changed.push(path);
+  }
   if (changed.length === 0) return undefined;
   await tryGit(dir, [...MECHANICAL, "add", "--intent-to-add", "--", ...changed]);
   const { ok, stderr } = await tryGit(dir, [

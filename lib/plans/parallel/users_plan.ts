@@ -91,7 +91,7 @@ export class UsersPlan {
     );
   }
 
-  /** Commits these of the checkout's files, if that is on the branch. Returns git's refusal. */
+  /** Commits these of the checkout's files, if that is on the branch. Says why, if they cannot be. */
   async commitInPlace(paths: string[]): Promise<string | undefined> {
     const { dir } = this.project;
     if (!await this.isInPlace()) return undefined;
@@ -114,7 +114,7 @@ export class UsersPlan {
     }
   }
 
-  /** Moves the target like its own `advance`, but an uncommitted edit to the plan is no obstacle to new ticks, and stays. */
+  /** Moves the target like its own `advance`, but an uncommitted edit to the plan is no obstacle to new ticks. It stays, staged or not. */
   async advance(target: Target, from: string, to: string): Promise<string | undefined> {
     const { project: { dir, repo }, tasks: { path, name } } = this;
     const file = join(dir, path);
@@ -123,15 +123,18 @@ export class UsersPlan {
     }
     const before = await this.at(from, path);
     const after = await this.at(to, path);
+    const withNewTicks = (bytes: Uint8Array): Uint8Array => withSameTicks(name, bytes, before, after);
+    if (!after.equals(withNewTicks(before))) return await target.advance(from, to);
     const entry = await git(dir, [...MECHANICAL, "ls-files", "--stage", "--full-name", "-z", "--", path]);
-    if (!after.equals(withSameTicks(name, before, before, after))) return await target.advance(from, to);
+    const staged = await this.inIndex(path) ?? before;
 
     // Git leaves a file alone whose entry in the index is already that of the new commit.
     const staging = await tryGit(dir, [...MECHANICAL, "reset", "--quiet", to, "--", path]);
     if (!staging.ok) return staging.stderr;
     const obstacle = await target.advance(from, to);
-    if (obstacle === undefined) writeAtomic(file, withSameTicks(name, readBytes(file) ?? after, before, after));
-    else await tryGit(repo!.root, ["update-index", "-z", "--index-info"], entry);
+    if (obstacle === undefined) writeAtomic(file, withNewTicks(readBytes(file) ?? after));
+    const blob = await writeBlob(dir, obstacle === undefined ? withNewTicks(staged) : staged);
+    await tryGit(repo!.root, ["update-index", "-z", "--index-info"], entry.replace(/ \w+ /, ` ${blob} `));
     return obstacle;
   }
 
@@ -158,6 +161,11 @@ export class UsersPlan {
     const { project: { dir, repo }, branch } = this;
     return await currentBranch(dir) === branch && !await operationUnderWay(repo!) &&
       (await conflictedPaths(dir)).length === 0;
+  }
+
+  private async inIndex(path: string): Promise<Buffer | undefined> {
+    const name = `:./${path}`;
+    return (await readObjects(this.project.dir, [name])).get(name);
   }
 
   /** Stores a file of the checkout through git's filters, and returns the blob's id. */
