@@ -73,6 +73,8 @@ export interface Trial {
   isWholeCheck?: boolean;
   /** It has all of the code and the tests, so a failure is worth a warning. */
   mustPass?: boolean;
+  /** It lacks code that its tests need, so a failure is no surprise. */
+  isMeantToFail?: boolean;
   timeLimit?: number;
 }
 

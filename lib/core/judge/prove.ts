@@ -100,7 +100,7 @@ async function outcomeOf(trials: OwnTrials, trial: Trial, times: 1 | 2): Promise
   const isVerdict = ({ marks, cannotStart }: TrialResult): boolean => isMarked ? marks.size > 0 : !cannotStart;
   let output = "";
   for (let turn = 1; turn <= times; turn++) {
-    const result = await trials.attempt(trial);
+    const result = await trials.attempt({ ...trial, isMeantToFail: true });
     if (isObstacle(result)) return { is: "stopped", obstacle: result };
     if (result.passed) return turn === 1 ? { is: "passes", output: result.output } : { is: "flaky", output };
     output = result.output;

@@ -6,7 +6,7 @@ import { type Emit, notice } from "../../core/record/run_event.ts";
 import type { Versions } from "../checkpoint/reversal.ts";
 import type { Copy } from "../copy/copy.ts";
 import type { Run } from "../run/run.ts";
-import { asTrial, runCheck } from "../run/run_check.ts";
+import { asTrial, type CheckSite, runCheck } from "../run/run_check.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { openTrials, type Trials } from "./trials.ts";
 
@@ -30,7 +30,8 @@ export function trialsIn(
   if (!files) return NO_TRIALS;
   async function runTests(trial: Trial, copy: Copy): Promise<CheckResult> {
     const command = trial.isWholeCheck ? check : run.workspace.settings.current("proveCommand") ?? check;
-    const site = { cwd: copy.dir, label: "copy", timeLimit: trial.timeLimit };
+    const failure = trial.isMeantToFail ? "expected" : undefined;
+    const site: CheckSite = { cwd: copy.dir, label: "copy", timeLimit: trial.timeLimit, failure };
     const result = await runCheck(run, command, site, asTrial(trial.what, emit));
     if (trial.mustPass && !result.passed) {
       emit(notice("warn", "COPY", `the check fails there:\n${causeOf(result.output)}`));

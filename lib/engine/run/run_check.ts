@@ -17,6 +17,7 @@ import { throwIfStopped } from "../../system/deadline.ts";
 import { writePrivate } from "../../system/private_files.ts";
 import { mask } from "../../system/secrets.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import type { FailureIs } from "./check_turns.ts";
 import { checksGitVariables } from "./git_guard.ts";
 import { restoreState, type Run } from "./run.ts";
 
@@ -43,6 +44,7 @@ export interface CheckSite {
   isAsWritten?: boolean;
   /** Where that is less than --check-timeout. */
   timeLimit?: number;
+  failure?: FailureIs;
 }
 
 /** A check that does not finish has failed. */
@@ -81,7 +83,7 @@ async function executeNow(run: Run, command: string, site: CheckSite): Promise<C
 }
 
 const execute = (run: Run, command: string, site: CheckSite): Promise<CheckResult> =>
-  run.checkTurns.run(() => executeNow(run, command, site));
+  run.checkTurns.run(() => executeNow(run, command, site), site.failure);
 
 /** Throws when the run is stopped, so that nobody acts on a check that was cut short. */
 async function told(run: Run, command: string, emit: Emit, act: () => Promise<CheckResult>): Promise<CheckResult> {
