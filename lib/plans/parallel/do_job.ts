@@ -5,10 +5,11 @@ import { branchState } from "./job_branch.ts";
 import { type JobEnd, JobLoop } from "./job_loop.ts";
 import { openJobTree, retireBranch } from "./job_tree.ts";
 import type { ParallelRun } from "./parallel_run.ts";
+import type { Slot } from "./slots.ts";
 
 const jobError = (end: Stop): Stop => end.reason === "error" ? { ...end, headline: "It cannot go on" } : end;
 
-async function resume(parallel: ParallelRun, job: Job): Promise<JobEnd> {
+async function resume(parallel: ParallelRun, job: Job, slot?: Slot): Promise<JobEnd> {
   const base = await parallel.target.tip();
   const branch = await branchState(parallel.dir, job, "refs/heads", base);
   if (branch.is === "finished") return { end: stop("project_complete"), tip: branch.tip };
@@ -16,12 +17,12 @@ async function resume(parallel: ParallelRun, job: Job): Promise<JobEnd> {
 
   parallel.records.tell(job, "running");
   const tree = await openJobTree(parallel, job, branch.is === "begun" ? undefined : base);
-  return await new JobLoop(parallel, job, tree, base).work();
+  return await new JobLoop(parallel, job, tree, base, slot).work();
 }
 
 /** Does a job, from wherever an earlier run left it. One that was finished then needs no agent. */
-export async function doJob(parallel: ParallelRun, job: Job): Promise<JobEnd> {
-  const result = await resume(parallel, job).catch((error): JobEnd => ({
+export async function doJob(parallel: ParallelRun, job: Job, slot?: Slot): Promise<JobEnd> {
+  const result = await resume(parallel, job, slot).catch((error): JobEnd => ({
     end: parallel.run.signal.reason ?? jobError(errorStop(error)),
   }));
   if (!result.tip) parallel.records.unfinished(job, result.end);

@@ -25,6 +25,7 @@ import { checkpointsOf, type JobTree } from "./job_tree.ts";
 import { lendNotes } from "./notes.ts";
 import type { ParallelRun } from "./parallel_run.ts";
 import { withoutSetupFiles } from "./setup.ts";
+import type { Slot } from "./slots.ts";
 import { fillSubmodules } from "./submodules.ts";
 
 export const ATTEMPTS = 2;
@@ -42,6 +43,8 @@ export class JobLoop {
     private readonly job: Job,
     private readonly tree: JobTree,
     private readonly base: string,
+    /** Missing where no other job's agent can be running. */
+    private readonly slot?: Slot,
   ) {}
 
   /** A job that an earlier run began goes on from today's base, which may have just what it lacked. */
@@ -110,8 +113,9 @@ export class JobLoop {
     const place = new Worktree(workspace, { box, plan: task, base: this.base, setupFiles, ownCheckOf });
     const traits = { checkFirst: false, runsCheck: false, keepsCircuit: false, attempts };
     const end = await runLoop(run, {
-      plan: async (now) =>
-        jobBrief({ ...job, box }, now, {
+      plan: async (now) => {
+        await this.slot?.take();
+        return await jobBrief({ ...job, box }, now, {
           dir,
           worktree: workspace.dir,
           runName,
@@ -121,7 +125,13 @@ export class JobLoop {
           isAlone,
           ownNotes,
           baseline: this.parallel.baseline,
-        }),
+        });
+      },
+      afterAgent: ({ markers }) => {
+        // Work that is handed in needs no agent while it is judged, unless one is to review it.
+        if (markers.claim && !config.settings.review) this.slot?.free();
+        return Promise.resolve();
+      },
       worker: this.parallel.checkout.watching(agentWorker),
       verifiers: [blockedBy("job", () => this.blocker(workspace, place))],
       policy: { ...config.settings, ...ORDINARY, ...traits, continue: false, pushEvery: 0 },

@@ -9,6 +9,10 @@ import type { TasksAtCommit } from "./committed_tasks.ts";
 import { doJob } from "./do_job.ts";
 import { inPlanOrder, type Job, readyJobs } from "./job.ts";
 import type { ParallelRun } from "./parallel_run.ts";
+import { Slots } from "./slots.ts";
+
+/** One has its agent, one its trials and one its landing. Each has a worktree, so more would only fill the disk. */
+const JOBS_PER_SLOT = 3;
 
 /** What becomes of jobs once their agents are done. */
 export interface Receiver {
@@ -20,13 +24,16 @@ export interface Receiver {
 
 /** Starts each job as soon as all that it needs has landed and a slot is free. */
 export class Scheduler {
-  /** By their branches: the jobs that have an agent, or are being handed on. */
+  /** By their branches: the jobs that have an agent, are being judged, or are being handed on. */
   private readonly busy = new Map<string, Promise<void>>();
   private readonly announced = new Set<string | number>();
-  private agents = 0;
+  private readonly slots: Slots;
+  /** How many jobs may yet launch an agent. */
+  private unfinished = 0;
   private wake = (): void => {};
 
   constructor(private readonly parallel: ParallelRun, private readonly receiver: Receiver) {
+    this.slots = new Slots(parallel.run.spec.config.settings.maxParallel, () => this.wake());
     parallel.run.events.listeners.add((event) => {
       if (event.type === "boxes") this.wake();
     });
@@ -94,7 +101,7 @@ export class Scheduler {
     const { run, target } = this.parallel;
     const { maxParallel, defaultGroup } = run.spec.config.settings;
     // No money is kept back for a slot that stays empty.
-    run.budget.width = Math.max(1, Math.min(maxParallel, this.agents + ready.length));
+    run.budget.width = Math.max(1, Math.min(maxParallel, this.unfinished + ready.length));
     this.announceJobs(atCommit);
     if (ready.length > 0 && this.isNew(ready[0].group)) {
       const name = ready[0].group === defaultGroup ? "" : `${ready[0].group}: `;
@@ -108,16 +115,21 @@ export class Scheduler {
     }
     // A final box would not see a job that began after it.
     const isLooking = (): boolean => atCommit.jobs.some(({ box, branch }) => box.final && this.busy.has(branch));
-    for (const job of ready.slice(0, maxParallel - this.agents)) {
+    const room = Math.min(this.slots.freeCount, JOBS_PER_SLOT * maxParallel - this.busy.size);
+    for (const job of ready.slice(0, room)) {
       if (!isLooking()) this.busy.set(job.branch, this.work(job));
     }
   }
 
   private async work(job: Job): Promise<void> {
-    this.agents++;
+    const slot = this.slots.forJob();
+    this.unfinished++;
+    await slot.take();
     try {
-      const { tip } = await doJob(this.parallel, job).finally(() => this.agents--);
-      this.wake();
+      const { tip } = await doJob(this.parallel, job, slot).finally(() => {
+        this.unfinished--;
+        slot.free();
+      });
       if (tip) await this.receiver.add(job, tip);
     } catch (error) {
       // Even a job's failure may not be recordable, as on a full disk.
