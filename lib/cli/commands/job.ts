@@ -125,7 +125,7 @@ export async function merge(call: Call): Promise<number> {
         parallel,
         base,
         publisher(parallel.run, startedOn, call.signal),
-        (tree) => landRemoteGroup(parallel, tree, remote),
+        (merges) => landRemoteGroup(parallel, merges, remote),
       ),
   );
 }

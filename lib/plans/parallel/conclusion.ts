@@ -14,7 +14,7 @@ import { RECORDED } from "../../engine/verifiers/tampering.ts";
 import { verify } from "../../engine/verifiers/verifier.ts";
 import { type Job, runFolder } from "./job.ts";
 import { weakenedIn } from "./job_branch.ts";
-import { MergeTree } from "./merge_tree.ts";
+import { Merges } from "./merges.ts";
 import type { ParallelRun } from "./parallel_run.ts";
 
 /** Opens the pull request for the work so far, from a folder where `branch` is checked out. */
@@ -49,14 +49,14 @@ export function jobsFailed({ name }: ParallelRun, failed: Job[], left: Job[]): S
 /** How the run ends once no job is ready at `tip`. */
 export async function conclude(
   { run, name, target, tasks, isAlone }: ParallelRun,
-  tree: MergeTree,
+  merges: Merges,
   tip: string,
 ): Promise<Stop> {
-  const check = await tree.verdict(tip);
+  const check = await merges.verdict(tip);
   const { boxes, jobs } = await tasks.at(tip);
   const kept = `Unfinished jobs keep their branches and worktrees, and their logs are in ${runFolder(name)}.`;
   if (jobs.length > 0) return openBoxesStop(run, check, stop("jobs_failed", "", { advice: kept }));
-  const failure = check?.passed === false ? check : (await tree.failingOwnCheck(tip, boxes))?.result;
+  const failure = check?.passed === false ? check : (await merges.failingOwnCheck(tip, boxes))?.result;
   if (failure) {
     return stop("jobs_failed", `every box is ticked, but \`${failure.command}\` fails on ${target.name}.`, {
       headline: "The check fails",
@@ -70,7 +70,7 @@ export async function conclude(
     proofs: proofsOf(run.workspace.record.boxes, boxes, check !== undefined),
   });
   // The jobs may have brought the first tests, or the first code.
-  const isUnverified = check !== undefined && await tree.runsItsOwnCode(tip) === false;
+  const isUnverified = check !== undefined && await merges.runsItsOwnCode(tip) === false;
   if (isUnverified) {
     const detail = `${done.detail.replace(/\.$/, "")}; not verified (${UNNOTICED}).`;
     return { ...done, detail, advice: `Run the check on ${target.name} yourself, and review the commits.` };
@@ -83,24 +83,24 @@ export async function withMerges(
   parallel: ParallelRun,
   base: string,
   publish: Publish,
-  work: (tree: MergeTree) => Promise<Stop>,
+  work: (merges: Merges) => Promise<Stop>,
 ): Promise<Stop> {
   const { target, run: { spec: { config: { settings } } } } = parallel;
-  const tree = new MergeTree(parallel);
+  const merges = new Merges(parallel);
   try {
-    const end = await unsettled(parallel) ?? await work(tree).catch(errorStop);
+    const end = await unsettled(parallel) ?? await work(merges).catch(errorStop);
     const tip = await target.tip();
-    tree.restate(tip);
-    await nameUntestedCode(parallel.run, () => tree.workspaceAt(tip));
+    merges.restate(tip);
+    await nameUntestedCode(parallel.run, () => merges.workspaceAt(tip));
     await reportFindings(parallel, [`${base}..${tip}`]);
     if (isDone(end) && settings.strict && parallel.weakened.size > 0) {
       const advice = "That has landed already. Review it, then `ralph resume --no-strict`.";
       return { ...weakenedStop([...parallel.weakened]), advice };
     }
     return settings.pr && end.reason !== "interrupted"
-      ? await publish(end, target.name, await tree.onBranch(target.name))
+      ? await publish(end, target.name, await merges.onBranch(target.name))
       : end;
   } finally {
-    await tree.discard();
+    await merges.discard();
   }
 }

@@ -18,7 +18,7 @@ interface Installation {
  */
 export class IgnoredSource {
   /** The newest first. */
-  private installations: Installation[] = [];
+  private readonly installations: Installation[] = [];
   private hasToldOfSize = false;
 
   constructor(private readonly run: Run) {}
@@ -26,8 +26,7 @@ export class IgnoredSource {
   /** The merge `commit` changes the dependencies, and `worktree` is its job's. */
   noteInstall(commit: string, worktree: WorktreeCopy | undefined): void {
     if (!worktree || this.run.spec.config.settings.setup !== undefined) return;
-    const others = this.installations.filter((earlier) => earlier.worktree !== worktree);
-    this.installations = [{ commit, worktree }, ...others];
+    this.installations.unshift({ commit, worktree });
   }
 
   /** Whether other worktrees may take their files from this one, so that no job may have it. */

@@ -2,9 +2,10 @@ import { withoutPassingTests } from "../../core/checks/failure_lines.ts";
 import { newFailure, withCheck } from "../../core/judge/broken_check.ts";
 import { describeFailure } from "../../core/judge/own_check.ts";
 import type { CheckResult } from "../../core/loop/outcome.ts";
+import type { Grounds } from "../../core/loop/proof.ts";
 import type { Landing } from "../../core/record/box_event.ts";
 import { notice } from "../../core/record/run_event.ts";
-import { keysOf } from "../../core/tasks/box.ts";
+import { type Box, keysOf } from "../../core/tasks/box.ts";
 import { listSome, quoteSome, tellSome } from "../../core/text/format.ts";
 import { indent } from "../../core/text/plain_text.ts";
 import { fromProject } from "../../core/text/project_path.ts";
@@ -16,7 +17,7 @@ import { mask } from "../../system/secrets.ts";
 import type { TasksAtCommit } from "./committed_tasks.ts";
 import type { Job } from "./job.ts";
 import { finishedIn, groundsAt } from "./job_branch.ts";
-import type { MergeTree } from "./merge_tree.ts";
+import type { Merges } from "./merges.ts";
 import type { ParallelRun } from "./parallel_run.ts";
 
 /** Why a job could not land on `base`, where its agent might fix that. */
@@ -41,11 +42,11 @@ export const explain = ({ reason, output }: FailedLanding): string =>
 /** Whether the check passed on `base`. A job whose merge fails it lands only if it did not. */
 async function passedOn(
   { run, target, records }: ParallelRun,
-  tree: MergeTree,
+  merges: Merges,
   job: Job,
   base: string,
 ): Promise<boolean> {
-  const before = await tree.verdict(base);
+  const before = await merges.verdict(base);
   if (!before || before.passed) return true;
   // A verdict may be that of --setup, which says nothing of the code.
   if (before.command !== mask(run.workspace.check ?? "")) {
@@ -83,42 +84,66 @@ function asItStands({ jobs }: TasksAtCommit, { id, branch }: Job, target: string
   return { ...current, id };
 }
 
+/** A job's merge, which is yet to be checked. */
+interface Merged {
+  /** The job as the task has it on the merge's base. */
+  job: Job;
+  commit: string;
+  judged: (Box & { grounds: Grounds })[];
+}
+
+/** Merges a finished job's `tip` into `base`, unless something other than a check speaks against that. */
+export async function mergeOnto(
+  { run, dir, target, tasks }: ParallelRun,
+  merges: Merges,
+  base: string,
+  done: Job,
+  tip: string,
+): Promise<Merged | FailedLanding> {
+  const atCommit = await tasks.at(base);
+  const job = asItStands(atCommit, done, target.name);
+  const refuse = (reason: string): FailedLanding => ({ job, tip, base, reason });
+
+  const given = new Set(keysOf(done.open));
+  const gained = job.open.filter(({ key }) => !given.has(key)).map(({ description }) => description);
+  if (gained.length > 0) return refuse(`its box has new parts, which are still to do: ${quoteSome(gained, 10)}.`);
+  const judged = await groundsAt(dir, tip, job);
+  const merge = await merges.merge(atCommit, job, tip, judged[0].grounds);
+  if ("conflicts" in merge) return refuse(`it conflicts with ${target.name} in ${listSome(merge.conflicts)}.`);
+  if (run.spec.config.settings.strict && merge.weakened.length > 0) {
+    return refuse(`it weakens the tests: ${tellSome(merge.weakened)}`);
+  }
+  return { job, commit: merge.commit, judged };
+}
+
 /**
  * Merges a finished job's `tip`, checks the result, and only then moves the target. Returns the target's new tip, or
  * undefined if someone else has moved it meanwhile. `isRepaired` where the job has had its one more iteration.
  */
 export async function land(
   parallel: ParallelRun,
-  tree: MergeTree,
+  merges: Merges,
   done: Job,
   tip: string,
   isRepaired: boolean,
 ): Promise<string | FailedLanding | Obstructed | undefined> {
   const { run, target, tasks, records } = parallel;
   const base = await target.tip();
-  const atCommit = await tasks.at(base);
-  const job = asItStands(atCommit, done, target.name);
-  const refuse = (reason: string, output?: string): FailedLanding => ({ job, tip, base, reason, output });
+  const merge = await mergeOnto(parallel, merges, base, done, tip);
+  if ("reason" in merge) return merge;
+  const { job, judged } = merge;
+  const refuse = (reason: string, output: string): FailedLanding => ({ job, tip, base, reason, output });
 
-  const given = new Set(keysOf(done.open));
-  const gained = job.open.filter(({ key }) => !given.has(key)).map(({ description }) => description);
-  if (gained.length > 0) return refuse(`its box has new parts, which are still to do: ${quoteSome(gained, 10)}.`);
-  const judged = await groundsAt(parallel.dir, tip, job);
-  const merge = await tree.merge(atCommit, job, tip, judged[0].grounds);
-  if ("conflicts" in merge) return refuse(`it conflicts with ${target.name} in ${listSome(merge.conflicts)}.`);
-  if (run.spec.config.settings.strict && merge.weakened.length > 0) {
-    return refuse(`it weakens the tests: ${tellSome(merge.weakened)}`);
-  }
   // Other jobs start from the target, so here not even tests alone may turn it red.
-  const check = (): Promise<CheckResult | undefined> => tree.verdict(merge.commit, job.id);
-  const failure = await newFailure({ check }, () => passedOn(parallel, tree, job, base));
+  const check = (): Promise<CheckResult | undefined> => merges.verdict(merge.commit, job.id);
+  const failure = await newFailure({ check }, () => passedOn(parallel, merges, job, base));
   if (failure) return refuse(`\`${failure.command}\` fails once it is merged.`, failure.output);
 
   const merged = await check();
   // The last job's agent is the only one left to fix what any job has done to a box's own check.
   const after = await tasks.at(merge.commit);
   const isLast = after.jobs.length === 0 && !isRepaired;
-  const broken = isLast ? await tree.failingOwnCheck(merge.commit, after.boxes) : undefined;
+  const broken = isLast ? await merges.failingOwnCheck(merge.commit, after.boxes) : undefined;
   if (broken) return refuse(`${describeFailure(broken)} once it is merged.`, broken.result.output);
 
   const boxes = judged.map((box) => ({ ...box, grounds: withCheck(box.grounds, merged) }));

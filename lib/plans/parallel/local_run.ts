@@ -13,7 +13,7 @@ import { type Job, readyJobs } from "./job.ts";
 import { beforeLastLanding, branchState } from "./job_branch.ts";
 import { clearJob, openJobTree, removeJobTree } from "./job_tree.ts";
 import { MergeQueue } from "./merge_queue.ts";
-import type { MergeTree } from "./merge_tree.ts";
+import type { Merges } from "./merges.ts";
 import { type ParallelRun, withParallelRun } from "./parallel_run.ts";
 import { resumptionFile, targetName } from "./resumption.ts";
 import { followRewrite } from "./rewritten_target.ts";
@@ -53,24 +53,24 @@ function planTaker(parallel: ParallelRun): () => Promise<void> {
   };
 }
 
-async function landJobs(parallel: ParallelRun, tree: MergeTree): Promise<Stop> {
+async function landJobs(parallel: ParallelRun, merges: Merges): Promise<Stop> {
   const { run, target, tasks, isAlone } = parallel;
   const takePlan = planTaker(parallel);
-  const queue = new MergeQueue(parallel, tree, {
+  const queue = new MergeQueue(parallel, merges, {
     open: (job) => openJobTree(parallel, job),
     clear: (job, landed) => clearJob(parallel, job, landed),
     takePlan,
     follow: (job, tip) => followRewrite(parallel, job, tip),
   });
-  const pusher = new TargetPusher(parallel, tree);
+  const pusher = new TargetPusher(parallel, merges);
   const scheduler = new Scheduler(parallel, queue);
   run.planEditor = queue.editPlan;
   parallel.records.showBoxes(await tasks.at(await target.tip()));
   const refused = await queue.inTurn(async () => {
     const tip = await target.tip();
-    const baseline = await tree.verdict(tip);
+    const baseline = await merges.verdict(tip);
     parallel.baseline = baseline;
-    return baseline && (await vetCopies(parallel, tree, tip, baseline) ?? noteBaseline(run, baseline));
+    return baseline && (await vetCopies(parallel, merges, tip, baseline) ?? noteBaseline(run, baseline));
   });
   if (refused) return refused;
   while (true) {
@@ -85,14 +85,14 @@ async function landJobs(parallel: ParallelRun, tree: MergeTree): Promise<Stop> {
     queue.parkHeld();
     if (atCommit.jobs.length > 0 && run.gate.closed) return run.gate.closed;
     if (!isOver() && scheduler.gaveUp) return scheduler.gaveUp;
-    const end = await queue.inTurn(() => conclude(parallel, tree, atCommit.commit));
+    const end = await queue.inTurn(() => conclude(parallel, merges, atCommit.commit));
     // The user may have answered, or added a box, while the check ran.
     if (isOver() && await queue.inTurn(() => target.tip()) === atCommit.commit) return end;
   }
 }
 
 /** With --no-merge only the jobs that are ready now can run, since the others would start from their merged result. */
-async function leaveBranches(parallel: ParallelRun, tree: MergeTree): Promise<Stop> {
+async function leaveBranches(parallel: ParallelRun, merges: Merges): Promise<Stop> {
   const { run, target, tasks, records } = parallel;
   const tips = new Map<Job, string>();
   const waiting: string[] = [];
@@ -111,7 +111,7 @@ async function leaveBranches(parallel: ParallelRun, tree: MergeTree): Promise<St
 
   const atCommit = await tasks.at(await target.tip());
   const ready = readyJobs(atCommit);
-  if (ready.length === 0) return await conclude(parallel, tree, atCommit.commit);
+  if (ready.length === 0) return await conclude(parallel, merges, atCommit.commit);
   const failed = ready.filter(({ branch }) => !waiting.includes(branch));
   if (failed.length > 0) {
     return run.gate.closed ??
@@ -163,7 +163,7 @@ export async function runParallel(run: Run, publish: Publish): Promise<Stop> {
     const parallel = { ...opened, target: { ...target, advance } };
     await clearLanded(parallel, base);
     await takePlanAtStart(parallel);
-    return await withMerges(parallel, base, publish, (tree) => work(parallel, tree));
+    return await withMerges(parallel, base, publish, (merges) => work(parallel, merges));
   });
   if (isDone(end)) file.remove();
   return end;

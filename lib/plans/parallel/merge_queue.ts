@@ -13,8 +13,9 @@ import type { Job } from "./job.ts";
 import { JobLoop } from "./job_loop.ts";
 import type { JobTree } from "./job_tree.ts";
 import { explain, type FailedLanding, land } from "./landing.ts";
-import type { MergeTree } from "./merge_tree.ts";
+import type { Merges } from "./merges.ts";
 import type { ParallelRun } from "./parallel_run.ts";
+import { WaitingLine } from "./waiting_line.ts";
 
 /** What differs between jobs that ran here and jobs that came from a remote. */
 export interface Branches {
@@ -55,18 +56,21 @@ async function guarded(parallel: ParallelRun, job: Job, step: () => Promise<void
   }
 }
 
-/** Lands finished jobs one at a time, while others still run. */
+/** Lands finished jobs one at a time, while others still run. The checks of those that wait run meanwhile. */
 export class MergeQueue {
-  /** The merge tree serves one at a time. */
+  /** Whatever moves the target, or needs it to stand still, takes its turn here. */
   readonly inTurn = pLimit(1);
   private readonly refused: { job: Job; refusal: FailedLanding }[] = [];
   private readonly held = new Set<Held>();
+  private readonly line: WaitingLine;
 
   constructor(
     private readonly parallel: ParallelRun,
-    private readonly tree: MergeTree,
+    private readonly merges: Merges,
     private readonly branches: Branches,
-  ) {}
+  ) {
+    this.line = new WaitingLine(parallel, merges);
+  }
 
   /** The branches of the jobs that wait for a repair, or for the target to take them. */
   get waiting(): string[] {
@@ -74,14 +78,15 @@ export class MergeQueue {
   }
 
   /** Resolves once the job has landed, has failed, or waits for its repair. */
-  add(job: Job, tip: string): Promise<void> {
+  async add(job: Job, tip: string): Promise<void> {
     this.parallel.records.tell(job, "merging");
-    return this.enqueue(job, () => this.offer(job, tip, false));
+    this.line.join(job, tip);
+    await this.enqueue(job, () => this.offer(job, tip, false));
+    await this.line.leave(job);
   }
 
-  /** Waits for every merge. Repairs come last, one by one, so that the base cannot move under a job's only chance. */
+  /** For when no job is being added. Repairs come last, one by one, so that the base cannot move under a job's only chance. */
   async drain(): Promise<void> {
-    await this.inTurn(() => Promise.resolve());
     for (const held of [...this.held]) await this.enqueue(held.job, () => this.retry(held));
     // A repair that fails may queue another, by the next agent.
     while (this.refused.length > 0) {
@@ -150,7 +155,8 @@ export class MergeQueue {
     await branches.takePlan?.();
     const tip = branches.follow ? await branches.follow(job, finishedAt) : finishedAt;
     if (!tip) return undefined;
-    const landed = await land(parallel, this.tree, job, tip, isRepaired);
+    this.line.lookAhead();
+    const landed = await land(parallel, this.merges, job, tip, isRepaired);
     if (landed === undefined) return await this.tryToLand(job, tip, isRepaired);
     if (typeof landed === "string") {
       await branches.clear(job, landed).catch((error) => run.emit(notice("warn", "KEPT", messageOf(error))));

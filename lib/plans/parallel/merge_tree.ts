@@ -1,17 +1,11 @@
 import { join } from "node:path";
 import { namesDependencies } from "../../core/checks/lock_files.ts";
-import { type FailedOwnCheck, firstFailingOwnCheck } from "../../core/judge/own_check.ts";
 import type { CheckResult } from "../../core/loop/outcome.ts";
 import type { Grounds } from "../../core/loop/proof.ts";
-import type { Emit } from "../../core/record/run_event.ts";
-import { type Box, isTicked } from "../../core/tasks/box.ts";
 import { commitSubject } from "../../core/text/format.ts";
 import { UserError } from "../../core/user_error.ts";
 import { Copy } from "../../engine/copy/copy.ts";
-import { noticesFailingCode } from "../../engine/copy/failing_code.ts";
 import type { WorktreeCopy } from "../../engine/copy/worktree_copy.ts";
-import { asOwnCheck, asTrial, runCheck, runCheckTwice } from "../../engine/run/run_check.ts";
-import { CheckResults } from "../../engine/workspace/check_results.ts";
 import { openWorktree } from "../../engine/workspace/open_workspace.ts";
 import { TestGuard, untouchedTests } from "../../engine/workspace/test_guard.ts";
 import type { Workspace } from "../../engine/workspace/workspace.ts";
@@ -34,12 +28,8 @@ export type Merge = { conflicts: string[] } | { commit: string; weakened: string
 /** A scratch worktree on no branch, where merges are made and checked. Nothing that happens here can harm a branch. */
 export class MergeTree {
   private worktree?: WorktreeCopy;
-  private readonly results = new CheckResults();
-  /** The commit that is checked out and set up, and that no merge has touched since. */
-  private readyAt?: string;
-  private latest?: CheckResult;
-  /** What `runsItsOwnCode` last found, and on which commit. */
-  private tried?: { commit: string; notices?: boolean };
+  /** The commit that is checked out and set up, and that nothing has touched since. */
+  readyAt?: string;
 
   constructor(private readonly parallel: ParallelRun) {}
 
@@ -73,59 +63,6 @@ export class MergeTree {
     return { commit, weakened };
   }
 
-  /** The check's result on a commit. Returns undefined when there is no check. */
-  async verdict(commit: string, jobId?: string): Promise<CheckResult | undefined> {
-    const { events, workspace: { check } } = this.parallel.run;
-    if (check === undefined) return undefined;
-    return this.results.of(commit, check) ??
-      (this.latest = await this.resultOf(commit, check, events.emitter(jobId), jobId));
-  }
-
-  /** Whether the check, which passes on a commit, runs the copy's code. Once it has been seen to, it is not tried again. */
-  async runsItsOwnCode(commit: string): Promise<boolean | undefined> {
-    const { run, run: { emit, workspace: { check } } } = this.parallel;
-    if (check === undefined || this.tried?.notices || this.tried?.commit === commit) return this.tried?.notices;
-    const copy = await this.setUp(commit);
-    if (!(copy instanceof Copy)) return this.tried?.notices;
-    this.readyAt = undefined;
-    const trial = asTrial("the check in a copy, with code that must fail", emit);
-    const found = await noticesFailingCode(
-      copy,
-      check,
-      () => runCheck(run, check, { cwd: copy.dir, label: "copy" }, trial),
-    );
-    if (found !== undefined && found !== this.tried?.notices) emit({ type: "copy_tried", runsItsCode: found });
-    this.tried = { commit, notices: found ?? this.tried?.notices };
-    return this.tried.notices;
-  }
-
-  /** The first of the ticked `boxes` whose own check fails on a commit. */
-  failingOwnCheck(commit: string, boxes: Box[]): Promise<FailedOwnCheck | undefined> {
-    const { workspace, emit } = this.parallel.run;
-    const ownCheck = (command: string): Promise<CheckResult> =>
-      this.resultOf(commit, command, asOwnCheck(command, emit));
-    return firstFailingOwnCheck(workspace.withOwnChecks(boxes.filter(isTicked)), { ownCheck });
-  }
-
-  /** A command's result on a commit, or that of --setup if it fails there. Neither is run twice. */
-  private async resultOf(commit: string, command: string, emit: Emit, jobId?: string): Promise<CheckResult> {
-    const known = this.results.of(commit, command);
-    if (known) return known;
-    const ready = await this.setUp(commit, jobId);
-    const result = ready instanceof Copy
-      ? await runCheckTwice(this.parallel.run, command, { cwd: ready.dir, label: jobId }, emit)
-      : ready;
-    this.results.note(commit, command, result);
-    return result;
-  }
-
-  /** The report shows the last check, which must not be that of a merge which was thrown away. */
-  restate(commit: string): void {
-    const { emit, workspace } = this.parallel.run;
-    const check = workspace.check === undefined ? undefined : this.results.of(commit, workspace.check);
-    if (check && check !== this.latest) emit({ type: "check_finished", check: this.latest = check });
-  }
-
   /** Puts the worktree on a branch, for programs that go by HEAD. Returns the project's folder there. */
   async onBranch(branch: string): Promise<string> {
     const dir = await this.checkOut(`refs/heads/${branch}`);
@@ -148,7 +85,7 @@ export class MergeTree {
   }
 
   /** Returns the copy at a commit, ready for a check. Or else the result of --setup, if that fails. */
-  private async setUp(commit: string, jobId?: string): Promise<Copy | CheckResult> {
+  async setUp(commit: string, jobId?: string): Promise<Copy | CheckResult> {
     if (this.worktree && this.readyAt === commit) return this.worktree.copy;
     const worktree = await this.worktreeAt(commit);
     await this.parallel.ignored.giveTo(worktree);

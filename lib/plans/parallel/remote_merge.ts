@@ -10,7 +10,7 @@ import { readyJobs } from "./job.ts";
 import { branchState } from "./job_branch.ts";
 import { clearJob, openJobTree } from "./job_tree.ts";
 import { MergeQueue } from "./merge_queue.ts";
-import type { MergeTree } from "./merge_tree.ts";
+import type { Merges } from "./merges.ts";
 import type { ParallelRun } from "./parallel_run.ts";
 import type { Remote } from "./remote.ts";
 import { follow } from "./remote_job.ts";
@@ -26,13 +26,13 @@ async function catchUp({ run, dir }: ParallelRun, { name, remote }: Remote, tip:
 }
 
 /** `ralph job merge`: lands the finished jobs that were ready, on the remote. */
-export async function landRemoteGroup(parallel: ParallelRun, tree: MergeTree, remote: Remote): Promise<Stop> {
+export async function landRemoteGroup(parallel: ParallelRun, merges: Merges, remote: Remote): Promise<Stop> {
   const { run, dir, tasks, records } = parallel;
   const before = await tasks.at(await remote.tip());
   records.showBoxes(before);
   const group = readyJobs(before);
   const pushedAt = new Map<string, string>();
-  const queue = new MergeQueue(parallel, tree, {
+  const queue = new MergeQueue(parallel, merges, {
     async open(job, tip): ReturnType<typeof openJobTree> {
       await follow(parallel, job, tip);
       return await openJobTree(parallel, job);
@@ -43,14 +43,16 @@ export async function landRemoteGroup(parallel: ParallelRun, tree: MergeTree, re
       if (problem) throw new UserError(`${job.branch} could not be deleted on ${remote.remote}: ${problem}`);
     },
   });
+  const landings: Promise<void>[] = [];
   for (const job of group) {
     const pushed = await branchState(dir, job, FETCHED, before.commit);
     if (pushed.is !== "finished") records.tell(job, "queued", "no worker has finished it");
     else {
       pushedAt.set(job.branch, pushed.tip);
-      queue.add(job, pushed.tip);
+      landings.push(queue.add(job, pushed.tip));
     }
   }
+  await Promise.all(landings);
   await queue.drain();
   queue.parkHeld();
 
@@ -58,7 +60,7 @@ export async function landRemoteGroup(parallel: ParallelRun, tree: MergeTree, re
   records.showBoxes(after);
   throwIfStopped(run.signal);
   await catchUp(parallel, remote, after.commit);
-  if (readyJobs(after).length === 0) return await conclude(parallel, tree, after.commit);
+  if (readyJobs(after).length === 0) return await conclude(parallel, merges, after.commit);
   const left = after.jobs.filter((job) => group.some(({ branch }) => branch === job.branch));
   if (left.length === 0) {
     const detail = `${plural(group.length, "job")} on ${remote.name}; ${plural(after.jobs.length, "job")} to go.`;

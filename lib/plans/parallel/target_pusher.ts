@@ -2,14 +2,14 @@ import { notice } from "../../core/record/run_event.ts";
 import { plural } from "../../core/text/format.ts";
 import { git } from "../../system/git.ts";
 import { pushBranch, pushCommand } from "../../system/git_push.ts";
-import type { MergeTree } from "./merge_tree.ts";
+import type { Merges } from "./merges.ts";
 import type { ParallelRun } from "./parallel_run.ts";
 
 /** The regular pushes of --worktree: one when `pushEvery` commits have gathered on the target, if that is safe. */
 export class TargetPusher {
   private triedAt?: string;
 
-  constructor(private readonly parallel: ParallelRun, private readonly tree: MergeTree) {}
+  constructor(private readonly parallel: ParallelRun, private readonly merges: Merges) {}
 
   async pushIfDue(): Promise<void> {
     const { dir, target, run: { signal, emit, spec: { config: { settings: { pushEvery } } } } } = this.parallel;
@@ -31,7 +31,7 @@ export class TargetPusher {
 
   private async reasonToWait(tip: string): Promise<string | undefined> {
     const { run, baseline } = this.parallel;
-    const isBroken = baseline?.passed && !(await this.tree.verdict(tip))?.passed;
+    const isBroken = baseline?.passed && !(await this.merges.verdict(tip))?.passed;
     return isBroken ? "the check fails, and it passed before" : await run.workspace.pusher.whyNot(tip);
   }
 }

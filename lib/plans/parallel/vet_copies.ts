@@ -9,7 +9,7 @@ import { asTrial, checkInPlace, runCheckTwice } from "../../engine/run/run_check
 import { readJournalAt } from "../../store/journal.ts";
 import { isAncestor } from "../../system/git.ts";
 import { mask } from "../../system/secrets.ts";
-import type { MergeTree } from "./merge_tree.ts";
+import type { Merges } from "./merges.ts";
 import type { ParallelRun } from "./parallel_run.ts";
 import { setupFailure } from "./setup.ts";
 
@@ -48,13 +48,13 @@ function greenLanding({ run }: ParallelRun, command: string): string | undefined
 /** What an earlier run's jobs installed went with their worktrees. Without it, the check could hold back no job. */
 async function lostInstallation(
   parallel: ParallelRun,
-  tree: MergeTree,
+  merges: Merges,
   tip: string,
   { command }: CheckResult,
 ): Promise<Stop | undefined> {
   const landed = greenLanding(parallel, command);
   if (!landed || !await isAncestor(parallel.dir, landed, tip)) return undefined;
-  const now = await tree.verdict(landed);
+  const now = await merges.verdict(landed);
   if (!now || now.passed) return undefined;
   parallel.run.emit(notice("error", "COPY", `the check fails there:\n${lastLines(now.output, LINES_SHOWN)}`));
   return stop(
@@ -69,18 +69,18 @@ async function lostInstallation(
 /** `baseline` is the check's result in a copy at `tip`. Returns a stop if the copy is the reason why it fails. */
 export async function vetCopies(
   parallel: ParallelRun,
-  tree: MergeTree,
+  merges: Merges,
   tip: string,
   baseline: CheckResult,
 ): Promise<Stop | undefined> {
   const { run, run: { workspace, workspace: { check }, emit } } = parallel;
   // A baseline may be the failure of --setup, which has been told already.
   if (check === undefined || baseline.command !== mask(check)) return undefined;
-  if (baseline.passed) return void await tree.runsItsOwnCode(tip);
+  if (baseline.passed) return void await merges.runsItsOwnCode(tip);
 
   const inPlace = await checkInPlace(run, workspace, check, emit, asTrial("the check in your checkout", emit));
   const failure = inPlace.passed ? await failureOnSameFiles(parallel, check, tip, baseline) : undefined;
-  if (!failure) return await lostInstallation(parallel, tree, tip, baseline);
+  if (!failure) return await lostInstallation(parallel, merges, tip, baseline);
   emit(notice("error", "COPY", `the check fails there:\n${lastLines(failure.output, LINES_SHOWN)}`));
   const advice = refusalAdvice(failure);
   return stop(
