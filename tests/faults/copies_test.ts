@@ -57,17 +57,18 @@ scenario("a package that a job has moved is not found in the checkout above its 
 });
 
 scenario("the next job gets the same worktree, with nothing of the last job's in it", async (project) => {
-  withTask(project, TESTS, ["a", "b", "c"], { ".gitignore": "deps\nbuilt\n" });
+  // The first three may be under way at once.
+  const ids = ["a", "b", "c", "d"];
+  withTask(project, TESTS, ids, { ".gitignore": "deps\nbuilt\n" });
   project.write({ "deps/tool": "yours\n" });
   const look = 'echo "$PWD" >> "$AGENT/places"; cat deps/* built > "$RALPH_BOX.txt"';
   const spoil = "echo spoiled | tee deps/tool deps/new built";
-  const ids = ["a", "b", "c"];
   project.link("tee");
   boxAgent(project, Object.fromEntries(ids.map((id) => [id, [finishWith(look, `${spoil} > /dev/null`)]])));
   await project.ralph(0, ONE_JOB);
   const places = project.read(`${project.agentDir}/places`).trim().split("\n");
   assert.ok(new Set(places).size < places.length, places.join("\n"));
-  for (const file of ["a.txt", "b.txt", "c.txt", "deps/tool"]) assert.equal(project.read(file), "yours\n");
+  for (const file of [...ids.map((id) => `${id}.txt`), "deps/tool"]) assert.equal(project.read(file), "yours\n");
   assertTidy(project);
 });
 
