@@ -137,6 +137,6 @@ scenario("nine jobs in three slots are three lanes, with their landings, conflic
   assert.equal(count("mark landed"), 7);
   assert.equal(count("bar landing after"), 8);
   assert.match(markup, /mark refused[^>]*conflicts with main in shared/);
-  assert.equal(count("bar failed"), 1, "the own check after the work, and not the one before it");
+  assert.equal(count("bar failed after"), 1, "the own check after the work, and not the one before it");
   assert.deepEqual(tagsOf(markup, "begun.txt"), ["new"], "a parked job's work");
 });

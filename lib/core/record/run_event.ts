@@ -133,6 +133,8 @@ export type RunEvent =
   }
   /** Whether the check failed in a copy whose code was made to fail. */
   | { type: "copy_tried"; runsItsCode: boolean }
+  /** A job has handed in its work, and another job's agent may start while that is judged. */
+  | { type: "slot_freed" }
   /** A job's tool calls changed these files of the user's, by their paths from the repository's root. */
   | { type: "wrote_in_checkout"; files: string[] }
   | { type: "review_started"; agent: string; model?: string; boxes: Box[] }

@@ -14,7 +14,7 @@ export interface Bar {
   end: number;
   label: string;
   box?: BoxKey;
-  /** A job gives up its slot before it lands, so this may overlap the slot's next job. */
+  /** A job gives up its slot before it is judged and lands, so this may overlap the slot's next job. */
   isAfterSlot?: boolean;
 }
 
@@ -24,7 +24,7 @@ export interface Timeline {
   length: number;
   /** What belongs to no job. */
   main: Bar[];
-  /** As many as there were jobs at once. */
+  /** As many as there were agents at once. */
   slots: Bar[][];
   runs: { time: number; at: number }[];
   cost: Point[];
@@ -113,6 +113,9 @@ class TimelineBuilder {
         return;
       case "waiting":
         worker.current = this.put(worker, "wait", WAIT_NAMES[entry.reason]);
+        return;
+      case "slot_freed":
+        worker.holdsSlot = false;
         return;
       case "job":
         return this.followJob(entry, worker);

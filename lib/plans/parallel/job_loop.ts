@@ -129,7 +129,10 @@ export class JobLoop {
       },
       afterAgent: ({ markers }) => {
         // Work that is handed in needs no agent while it is judged, unless one is to review it.
-        if (markers.claim && !config.settings.review) this.slot?.free();
+        if (this.slot && markers.claim && !config.settings.review) {
+          run.events.emitter(job.id)({ type: "slot_freed" });
+          this.slot.free();
+        }
         return Promise.resolve();
       },
       worker: this.parallel.checkout.watching(agentWorker),
