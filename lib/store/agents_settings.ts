@@ -9,7 +9,7 @@ import {
   type SettingFiles,
   settingFilesSchema,
 } from "../core/checks/setting_trust.ts";
-import { boxSchema, isOpen } from "../core/tasks/box.ts";
+import { type Box, boxSchema, isOpen } from "../core/tasks/box.ts";
 import { isNewTask } from "../core/tasks/dropped.ts";
 import type { Project } from "./project.ts";
 import { fromFile, type Source } from "./setting_sources.ts";
@@ -25,6 +25,8 @@ const schema = z.object({
   /** An agent has been at work since that look, on this plan and from this place in git. */
   inFlight: z.optional(z.object({ plan: maybeText, boxes: z.array(boxSchema), branch: maybeText, head: maybeText })),
   changes: z.array(settingChangeSchema),
+  /** The boxes of each plan whose front matter an agent has changed, when ralph last looked. */
+  plans: z.optional(z.record(z.string(), z.array(boxSchema))),
 });
 
 export type AgentsSettings = z.infer<typeof schema>;
@@ -32,15 +34,19 @@ export type AgentsSettings = z.infer<typeof schema>;
 export const agentsSettingsFile = ({ privateDir }: Project): StateFile<AgentsSettings> =>
   new StateFile(join(privateDir, "settings.json"), schema);
 
+function isReplaced(dir: string, plan: string, boxes: Box[]): boolean {
+  const now = readTaskFile(resolve(dir, plan)).boxes;
+  return boxes.length > 0 && now.some(isOpen) && isNewTask(boxes, now);
+}
+
+/** A task that has replaced the one that an agent worked on is the user's, with its front matter. */
 export function readAgentsSettings(project: Project): AgentsSettings {
   const record = agentsSettingsFile(project).read() ?? { seen: {}, changes: [] };
-  if (record.inFlight?.plan) {
-    const { plan, boxes } = record.inFlight;
-    const now = readTaskFile(resolve(project.dir, plan)).boxes;
-    // A task that has replaced the one of a killed run is the user's, with its front matter.
-    if (boxes.length > 0 && now.some(isOpen) && isNewTask(boxes, now)) delete record.seen[plan];
-  }
-  return record;
+  const { inFlight, plans = {} } = record;
+  if (inFlight?.plan && isReplaced(project.dir, inFlight.plan, inFlight.boxes)) delete record.seen[inFlight.plan];
+  const replaced = Object.keys(plans).filter((plan) => isReplaced(project.dir, plan, plans[plan]));
+  const files = readSettingFiles(project.dir, replaced);
+  return { ...record, changes: record.changes.filter((change) => !isInFiles(change, files)) };
 }
 
 /** Of two spellings of a setting in one file, the first counts. */

@@ -12,6 +12,7 @@ import { settingFilesOf } from "../../store/setting_sources.ts";
 import { isFromUser, readFileConfig } from "../../store/settings.ts";
 import { keyOf, type SettingName, type Settings } from "../../store/settings_table.ts";
 import type { StateFile } from "../../store/state_file.ts";
+import { readTaskFile } from "../../store/task_file.ts";
 import { allowForSwitch } from "./left_branch.ts";
 import type { WorkspaceSpec } from "./spec.ts";
 import { WorkingTree } from "./working_tree.ts";
@@ -82,6 +83,7 @@ export class SettingsGuard {
     this.reread();
     // A file that cannot be read says nothing of what the user wants.
     if (!this.error) record.changes = afterUser(record.changes, now, this.tree.snapshot.branch);
+    this.noteBoxes();
     return refused.map(describeRefusal);
   }
 
@@ -136,6 +138,14 @@ export class SettingsGuard {
     const { seen, changes } = this.record;
     const known = new Set([...this.files, ...Object.keys(seen), ...changes.map(({ file }) => file)]);
     return readSettingFiles(this.spec.project.dir, [...known]);
+  }
+
+  /** Keeps the boxes by which a later run tells this task from a new one in the same file. */
+  private noteBoxes(): void {
+    const { record, plan, spec: { taskFile } } = this;
+    const hasChange = (file: string): boolean => record.changes.some((change) => change.file === file);
+    record.plans = Object.fromEntries(Object.entries(record.plans ?? {}).filter(([file]) => hasChange(file)));
+    if (plan && hasChange(plan)) record.plans[plan] = readTaskFile(taskFile).boxes;
   }
 
   /** A finished plan that an agent has moved is the same file as before. */
