@@ -56,8 +56,8 @@ export async function withConfinedHooks<Result>(
   makeFolder(parent);
   const folder = writing(parent, () => fs.mkdtempSync(join(parent, "hooks-")));
   try {
-    writeAtomic(join(folder, "stand-in"), standIn(confine(cwd)), 0o700);
-    for (const hook of HOOKS) writing(folder, () => fs.symlinkSync("stand-in", join(folder, hook)));
+    const script = standIn(confine(cwd));
+    for (const hook of HOOKS) writeAtomic(join(folder, hook), script, 0o700);
     return await run(gitConfigVariable("core.hooksPath", folder, withoutFsmonitor()));
   } finally {
     remove(folder);
