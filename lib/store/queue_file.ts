@@ -2,7 +2,7 @@ import { join, resolve } from "node:path";
 import process from "node:process";
 import type { Waiting } from "../core/loop/box_state.ts";
 import { asksOf, isUnderWay, queueSchema, type QueueStatus } from "../core/record/queue_status.ts";
-import { type Box, boxId, stableId } from "../core/tasks/box.ts";
+import { type Box, boxId, isOpen, stableId } from "../core/tasks/box.ts";
 import { UserError } from "../core/user_error.ts";
 import { isFile, remove, writeAtomic } from "../system/files.ts";
 import { acquireLock, type LockHolder, lockHolder, releaseLock } from "../system/lock.ts";
@@ -29,6 +29,7 @@ export function updateAsks(dir: string, taskFile: string, waiting: Waiting, boxe
   const stableIds = new Map(boxes.map((box) => [boxId(box), stableId(box)]));
   Object.assign(item, asksOf(waiting, (id) => stableIds.get(id)));
   if (item.state === "needs_you" && item.questions.length + item.yours.length === 0) item.state = "waiting";
+  if (item.state === "done" && boxes.some(isOpen)) Object.assign(item, { state: "waiting", detail: "" });
   queueFile(dir).write(queue);
 }
 

@@ -33,5 +33,8 @@ export async function pushBranch(dir: string, signal: AbortSignal, branch?: stri
   const args = await pushArgs(dir, branch);
   if (typeof args === "string") return args;
   const result = await runGitCommand(args, { cwd: dir, grace: CLOSING_GRACE, signal });
-  return result.exitCode === 0 ? undefined : whyItFailed(result);
+  // Git's hints come last, and would crowd out the cause.
+  return result.exitCode === 0
+    ? undefined
+    : whyItFailed({ ...result, output: result.output.replace(/^hint:.*\n?/gm, "") });
 }

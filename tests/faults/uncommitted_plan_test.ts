@@ -23,8 +23,18 @@ for (const [args, branches] of STARTS) {
       assert.equal((await project.start(args).finished).code, 1);
       const branch = project.git("branch", "--list", "--format=%(refname:short)", branches);
       assert.equal(marks(project, branch), "x ");
-      await project.ralph(0, ["resume"]);
+      const { stdout } = await project.ralph(0, ["resume"]);
+      assert.doesNotMatch(stdout, /2 of 2 boxes open/);
       assert.equal(marks(project, branch), "xx");
     },
   );
 }
+
+scenario("a queue's item is no longer done once a box of it is undone", async (project) => {
+  project.commit();
+  project.write({ [PLAN]: taskText("true", "a <!-- id: a -->") });
+  jobAgent(project);
+  await project.ralph(0, ["queue", PLAN]);
+  await project.ralph(0, ["undo", "a", "--task", PLAN]);
+  assert.equal((await project.status()).queue.items[0].state, "waiting");
+});

@@ -1,5 +1,5 @@
 import { relative } from "node:path";
-import { tally } from "../../core/tasks/box.ts";
+import { type Box, tally } from "../../core/tasks/box.ts";
 import { formatDuration } from "../../core/text/duration.ts";
 import { agentLabel, formatCost, plural } from "../../core/text/format.ts";
 import { optionsFor } from "../../store/agent_choice.ts";
@@ -38,11 +38,16 @@ export function pushTerms({ allowPush }: Settings, how: string): string {
   return `${how ? `ralph pushes ${how}` : "nothing is pushed"}; the agent's own pushes are refused`;
 }
 
+export function describeTask({ project, taskFile }: Prepared["spec"], boxes: Box[]): string {
+  if (!taskFile) return "";
+  const { open, total } = tally(boxes);
+  return `${relative(project.dir, taskFile)}, ${total > 0 ? `${open} of ${total} boxes open` : "no boxes"}`;
+}
+
 /** States what is about to run, and on what terms. */
 export function printBanner({ spec, preview, warnings, terms }: Prepared, once = false): void {
-  const { project, taskFile, promptFile, config: { settings }, agents: [first, ...fallbacks] } = spec;
+  const { project, promptFile, config: { settings }, agents: [first, ...fallbacks] } = spec;
   const { model, tools } = optionsFor(first, settings);
-  const { open, total } = tally(preview.countedBoxes());
   const chosen = settings.agent || settings.agentCommand;
   const agent = settings.agentCommand ?? first.agent.name + (chosen ? "" : " (the first one installed)");
   const rows = {
@@ -50,8 +55,7 @@ export function printBanner({ spec, preview, warnings, terms }: Prepared, once =
     Model: model ?? "the agent's default",
     Fallback: fallbacks.map(({ agent, model }) => agentLabel({ agent: agent.name, model })).join(", "),
     Prompt: promptFile && relative(project.dir, promptFile),
-    Task: taskFile &&
-      `${relative(project.dir, taskFile)}, ${total > 0 ? `${open} of ${total} boxes open` : "no boxes"}`,
+    Task: describeTask(spec, preview.countedBoxes()),
     Check: preview.check ?? "none, so done will not be verified",
     Review: settings.review === true ? "by a fresh agent of the same kind" : settings.review || undefined,
     Caps: caps(settings, once),

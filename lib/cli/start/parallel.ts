@@ -22,7 +22,7 @@ import { resolveCommit, tryGit } from "../../system/git.ts";
 import { isCommitted } from "../../system/git_worktree.ts";
 import { print, table } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
-import { printBanner, pushTerms, whenRalphPushes } from "./banner.ts";
+import { describeTask, printBanner, pushTerms, whenRalphPushes } from "./banner.ts";
 import type { Prepared } from "./prepare.ts";
 import { submitForReview } from "./pull_request.ts";
 import { type StartOptions, startRun } from "./start_run.ts";
@@ -153,6 +153,7 @@ export async function launchParallel(
 
   const pace = settings.worktree ? "one at a time, in a worktree" : `at most ${settings.maxParallel} at once`;
   const terms = {
+    Task: describeTask(spec, atCommit.boxes),
     Branch: settings.merge ? `jobs land on ${branch}` : "each job is left on a branch of its own",
     Push: pushTerms(settings, whenRalphPushes(settings.worktree ? settings : { ...settings, pushEvery: 0 })),
     Jobs: `${plural(jobs.length, "job")}, ${pace}; ${JOB_TERMS}`,

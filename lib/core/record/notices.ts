@@ -142,6 +142,7 @@ export function asNotice(event: RunEvent): Notice | undefined {
     case "left_out":
       return notice("warn", "COMMIT", `leaves out ${describeLeftOut(event.files)}`);
     case "push_held":
+      if (event.hasFailed) return notice("error", "PUSH", `failed: ${event.reason}`);
       return notice("warn", "PUSH", `held: ${event.reason}. To push all the same: ${event.command}`);
     case "skipped_hooks":
       return notice("warn", "HOOKS", `skipped by git ${event.verb} --no-verify`);

@@ -89,7 +89,7 @@ export interface Report extends TaskKeys {
   /** What ralph kept out of its own commits. */
   left_out?: LeftOut[];
   /** Why the last push that was due has not been made, and how to make it. */
-  push_held?: { reason: string; command: string } | null;
+  push_held?: { reason: string; command: string; failed?: true } | null;
   jobs: ReportJob[];
 }
 
@@ -185,7 +185,9 @@ export function buildReport(
     not_kept: [...new Map(all("not_kept").flatMap(({ files }) => files).map((file) => [file.path, file])).values()],
     checkpoints: size ? { bytes: size.bytes, command: size.command } : null,
     left_out: [...new Map(all("left_out").flatMap(({ files }) => files).map((file) => [file.path, file])).values()],
-    push_held: push?.type === "push_held" ? { reason: push.reason, command: push.command } : null,
+    push_held: push?.type === "push_held"
+      ? { reason: push.reason, command: push.command, failed: push.hasFailed }
+      : null,
     jobs: [...jobs.values()],
   };
 }

@@ -68,8 +68,9 @@ export type EntryOf<Type> = Extract<JournalEntry, { type: Type }>;
 
 export type Activity = ToolEvent | Extract<AgentEvent, { type: "text" | "output" }>;
 
-/** The engine's only output. Console, logs, status, journal and report are all made from these. */
 export interface HeldPush {
+  /** ralph did push, and `reason` has the words with which git failed. */
+  hasFailed?: true;
   reason: string;
   /** Pushes all the same. */
   command: string;
@@ -87,6 +88,7 @@ export interface Spent {
   incomplete?: boolean;
 }
 
+/** The engine's only output. Console, logs, status, journal and report are all made from these. */
 export type RunEvent =
   | ({ type: "run_started"; pid: number; processStart: string; lastIteration: number } & RunFacts)
   | BoxEvent

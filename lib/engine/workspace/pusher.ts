@@ -1,5 +1,5 @@
 import type { CheckResult } from "../../core/loop/outcome.ts";
-import { type Emit, notice } from "../../core/record/run_event.ts";
+import { type Emit } from "../../core/record/run_event.ts";
 import { plural } from "../../core/text/format.ts";
 import { throwIfStopped } from "../../system/deadline.ts";
 import { pushBranch, pushCommand } from "../../system/git_push.ts";
@@ -57,7 +57,8 @@ export class Pusher {
     const problem = await pushBranch(dir, signal);
     if (problem) {
       this.failedAt = head;
-      return emit(notice("warn", "PUSH", `failed: ${problem}`));
+      const command = await pushCommand(dir);
+      return emit({ type: "push_held", reason: problem, hasFailed: true, command, branch, commit: head });
     }
     emit({ type: "pushed", what: plural(commits, "commit") });
     this.told = this.state.usersCommitted = undefined;

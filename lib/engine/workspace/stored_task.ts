@@ -1,10 +1,11 @@
 import { relative } from "node:path";
 import { agentsSettingsFile, readAgentsSettings } from "../../store/agents_settings.ts";
+import { readJournalAt } from "../../store/journal.ts";
 import type { Project } from "../../store/project.ts";
 import { recordPath, TaskRecord } from "../../store/task_record.ts";
 import { copyRecord } from "../../store/task_records.ts";
 import { workBranchFile } from "../../store/work_branch.ts";
-import { currentBranch } from "../../system/git.ts";
+import { currentBranch, isAncestor } from "../../system/git.ts";
 import { forgetAgentsEnd } from "./agents_time.ts";
 import { carryOverCheckout, leaveSharedRecord } from "./format_1.ts";
 import { emptyTaskState, lastBranchFile, type TaskState, taskStateFile } from "./task_state.ts";
@@ -53,12 +54,23 @@ export function inheritTask(
   taskStateFile(project, taskFile, to).write({ ...state, madeFrom: from, taskId });
 }
 
-/** Where a task's jobs land on a work branch, its record follows the user to a branch that has none of its own. */
+/** Whether HEAD has the commit of the last box that was ticked on `branch`. */
+async function isMerged(project: Project, taskFile: string | undefined, branch: string | undefined): Promise<boolean> {
+  const record = readOnBranch(project, taskFile, branch)?.record;
+  const commit = record && readJournalAt(record.path).findLast((entry) => entry.type === "ticked")?.boxes[0]?.commit;
+  return commit ? await isAncestor(project.dir, commit, "HEAD") : false;
+}
+
+/**
+ * A task's record follows the user from the branch of its last run to one into which they have merged that. Where jobs
+ * land on a work branch, it follows them to any branch that has no record of its own.
+ */
 export async function carryTaskHere(project: Project, taskFile: string | undefined): Promise<void> {
-  if (!workBranchFile(project, taskFile).read()) return;
   const here = await currentBranch(project.dir);
   const last = lastBranchFile(project, taskFile).read();
-  if (here && last && !taskStateFile(project, taskFile, here).read()) inheritTask(project, taskFile, last.branch, here);
+  if (!here || !last || last.branch === here) return;
+  const isNewHere = workBranchFile(project, taskFile).read() && !taskStateFile(project, taskFile, here).read();
+  if (isNewHere || await isMerged(project, taskFile, last.branch)) inheritTask(project, taskFile, last.branch, here);
 }
 
 /** Has the next run take what has changed since the last for an agent's doing, as it would after a crash. */

@@ -33,15 +33,21 @@ export async function finishJobBranch(
   const { workspace, workspace: { dir }, fork, committed, uncommitted } = work;
   const emit = run.events.emitter(job.id);
   const report = reportPath(name, job);
-  const leftovers = uncommitted.filter((path) => path !== report && !tasks.guarded.includes(path));
+  const left = uncommitted.filter((path) => path !== report && !tasks.guarded.includes(path));
+  const notes = left.filter(workspace.isOwn);
+  const leftovers = left.filter((path) => !workspace.isOwn(path));
   const title = leftoversSubject(job.id);
   if (leftovers.length > 0 && !await workspace.committer.commit(leftovers, title, run.signal, emit)) {
     throwIfStopped(run.signal);
-    throw new UserError(`git would not commit what its agent left: ${listSome(leftovers)}`);
+    const cause = workspace.committer.failure ?? "a merge or a rebase is under way";
+    throw new UserError(`git would not commit what its agent left (${listSome(leftovers)}): ${cause}`);
   }
 
   // What was left out may be staged, and the last commit would take it in.
   if (workspace.snapshot.dirty.size > 0) await git(dir, [...MECHANICAL, "reset", "--quiet"]);
+
+  // No hook is about ralph's notes, so none may keep the job from landing because of them.
+  if (notes.length > 0) await git(dir, ["update-index", "--add", "--remove", "--", ...notes]);
 
   const meddled = tasks.guarded.filter((path) => committed.includes(path) || uncommitted.includes(path));
   if (meddled.length > 0) {

@@ -97,7 +97,12 @@ export class MergeQueue {
   /** Parks the jobs that the target has not taken. They stay finished on their branches, for the next run to land. */
   parkHeld(): void {
     const { parallel } = this;
-    for (const { job, obstacle } of this.held) parallel.records.failed(job, describeObstacle(parallel, obstacle));
+    for (const { job, obstacle } of this.held) {
+      parallel.records.failed(
+        job,
+        `${describeObstacle(parallel, obstacle)} It needs no answer, only \`ralph resume\`.`,
+      );
+    }
     this.held.clear();
   }
 

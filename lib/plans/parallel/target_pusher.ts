@@ -1,4 +1,3 @@
-import { notice } from "../../core/record/run_event.ts";
 import { plural } from "../../core/text/format.ts";
 import { git } from "../../system/git.ts";
 import { pushBranch, pushCommand } from "../../system/git_push.ts";
@@ -19,14 +18,13 @@ export class TargetPusher {
     if (commits < pushEvery || tip === this.triedAt) return;
     this.triedAt = tip;
     const reason = await this.reasonToWait(tip);
-    if (reason) {
-      const command = await pushCommand(dir, target.name);
-      return emit({ type: "push_held", reason, command, branch: target.name, commit: tip });
-    }
+    const push = { command: await pushCommand(dir, target.name), branch: target.name, commit: tip };
+    if (reason) return emit({ type: "push_held", reason, ...push });
     // The user has committed meanwhile, and nothing has looked at that.
     if (await target.tip() !== tip) return await this.pushIfDue();
     const problem = await pushBranch(dir, signal, target.name);
-    emit(problem ? notice("warn", "PUSH", `failed: ${problem}`) : { type: "pushed", what: plural(commits, "commit") });
+    if (problem) emit({ type: "push_held", reason: problem, hasFailed: true, ...push });
+    else emit({ type: "pushed", what: plural(commits, "commit") });
   }
 
   private async reasonToWait(tip: string): Promise<string | undefined> {

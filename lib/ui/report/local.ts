@@ -67,7 +67,10 @@ export function localRows(report: Report): Row[] {
       `checkpoints take ${formatCount(checkpoints.bytes / 2 ** 20)} MB. Once the task is done, and you need neither ` +
         `undo nor the boxes' diffs, free that with: ${checkpoints.command}`,
     "Left out": left_out.length > 0 && `ralph did not commit ${describeLeftOut(left_out)}`,
-    "Not pushed": push_held && `${push_held.reason}. To push all the same: ${push_held.command}`,
+    "Not pushed": push_held &&
+      (push_held.failed
+        ? `the push failed: ${oneLine(push_held.reason, 600)}. To try again: ${push_held.command}`
+        : `${push_held.reason}. To push all the same: ${push_held.command}`),
     "Git": git_changed &&
       `${describeSetupChange(git_changed)} changed while an agent worked. Look before you run git here.`,
   };
