@@ -15,6 +15,8 @@ export interface WorkKind extends Pick<WorkspaceSpec, "taskFile" | "promptFile" 
   /** Status, log and session are also kept in the project's root. */
   atRoot?: boolean;
   defaults: Partial<Settings>;
+  /** It is done in a scratch folder, and ralph commits nothing there. */
+  isAside?: boolean;
   /** For work in a copy: the project whose settings count. */
   settingsOf?: Project;
   /** The tools that an agent gets when the user names none, and there is no sandbox. */

@@ -1,10 +1,11 @@
 // An agent can write to git's hooks, so the ones that ralph's own git runs are in the sandbox too.
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import { join } from "node:path";
 import { finishJob } from "../support/jobs.ts";
 import { moveOutside, outsideFolder } from "../support/outside.ts";
 import { scenario } from "../support/project.ts";
-import { change, tick } from "../support/scripted_agent.ts";
+import { change, claim, tick } from "../support/scripted_agent.ts";
 
 const HOOKS = ["pre-commit", "commit-msg", "post-commit", "pre-push", "post-index-change", "reference-transaction"];
 
@@ -50,4 +51,19 @@ scenario("the hook of ralph's commit for a job writes to its worktree, and not t
   await project.ralph(0, ["--sandbox", "--worktree"]);
   assert.equal(project.read("left"), "pretty\n");
   assert.equal(project.exists("stray"), false);
+});
+
+scenario("the first commit of an imported project is not held to the sandbox of its agent", async (project) => {
+  moveOutside(project);
+  const hooks = join(project.home, "hooks");
+  project.write({ "wish.md": "The till adds up.", [join(hooks, "pre-commit")]: "#!/bin/sh\ngit add --all\n" });
+  fs.chmodSync(join(hooks, "pre-commit"), 0o755);
+  project.git("config", "--global", "core.hooksPath", hooks);
+  project.claude([
+    "echo Add up. > PROMPT.md; echo '- [ ] Add' > @fix_plan.md; echo Notes > specs/requirements.md",
+    claim,
+  ]);
+  await project.ralph(0, ["import", "wish.md", "till", "--sandbox"]);
+  assert.equal(project.git("-C", "till", "status", "--porcelain"), "");
+  assert.deepEqual(fs.readdirSync(project.dir).sort(), ["till", "wish.md"]);
 });

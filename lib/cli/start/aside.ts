@@ -40,7 +40,10 @@ export async function runAside(
   kind: WorkKind,
   words: { task: string; failed: string },
 ): Promise<Report> {
-  const prepared = await prepare({ ...call, flags: { ...call.flags, ...NOT_ASIDE } }, project, kind);
+  const prepared = await prepare({ ...call, flags: { ...call.flags, ...NOT_ASIDE } }, project, {
+    ...kind,
+    isAside: true,
+  });
   prepared.warnings.forEach(complain);
   const { config: { settings }, agents: [{ agent }] } = prepared.spec;
   print(plainText(`Asking ${settings.agentCommand ? "your command" : agent.name} to ${words.task}.`));

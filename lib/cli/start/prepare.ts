@@ -161,7 +161,7 @@ export async function prepare(
   await assertGitReady(project, config);
   const agents = typeof workers === "string" ? [] : workers ?? chooseAgents(config.settings);
   const sandbox = await openSandbox(project, config);
-  if (!kind.settingsOf) confineHooks(confining(sandbox)?.forHooks);
+  if (!kind.isAside) confineHooks(confining(sandbox)?.forHooks);
   const writable = agents.length > 0 ? confining(sandbox)?.writableInWords() : undefined;
   const refusesPush = agents.length > 0 && project.repo !== undefined && !config.settings.allowPush;
   const place = { project, config, taskFile, promptFile, optionalSections, byBox, sandbox, writable, refusesPush };
