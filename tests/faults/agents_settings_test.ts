@@ -141,3 +141,30 @@ scenario("a planner can put no setting into its plan but the check that ralph ha
   assert.match(project.prompt(2), /the front matter has "sandbox"/);
   assert.deepEqual(await termsOf(project), USERS);
 });
+
+/** The user switches to a branch without the plan while an agent works, which ends the run. Then they switch back. */
+async function leaveBranch(project: TestProject, steps: string[]) {
+  project.commit({ [CONFIG]: '{"max_cost": 5, "model": "haiku"}' });
+  project.git("branch", "other");
+  begin(project);
+  project.claude([...steps, reach("ready"), waitFor("go")]);
+  const run = project.start();
+  await project.reached("ready");
+  project.git("switch", "-q", "other");
+  project.release("go");
+  await run.finished;
+  project.git("switch", "-q", "main");
+}
+
+scenario("once a run has ended because its branch was left, an edit to the config is the user's", async (project) => {
+  await leaveBranch(project, []);
+  project.write({ [CONFIG]: '{"max_cost": 2, "model": "haiku"}' });
+  assert.deepEqual(await termsOf(project), { ...USERS, budget: "2" });
+});
+
+for (const [state, steps] of Object.entries({ committed: [loosening(), commit], uncommitted: [loosening()] })) {
+  scenario(`an agent's ${state} settings stay refused once its branch was left`, async (project) => {
+    await leaveBranch(project, steps);
+    assert.deepEqual(await termsOf(project), REFUSED);
+  });
+}

@@ -186,7 +186,10 @@ export class Observer {
     const news = await this.protection?.safeguard.closeIteration(iteration, tree.snapshot, emit) ??
       await this.newsWithoutGit(result);
     const { isNew } = news;
-    if (tree.branchChanged) return { ticked: 0, committed: false, progress: false, base };
+    if (tree.branchChanged) {
+      await this.tamperCheck.settings.afterSwitch();
+      return { ticked: 0, committed: false, progress: false, base };
+    }
 
     const { paths, committed, edited } = await tree.changes(before);
     await this.usersWork.afterAgent(Object.keys(usersFiles), base, paths);

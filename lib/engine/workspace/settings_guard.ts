@@ -15,7 +15,7 @@ import type { StateFile } from "../../store/state_file.ts";
 import { readTaskFile } from "../../store/task_file.ts";
 import { allowForSwitch } from "./left_branch.ts";
 import type { WorkspaceSpec } from "./spec.ts";
-import { WorkingTree } from "./working_tree.ts";
+import type { WorkingTree } from "./working_tree.ts";
 
 const nameOf = ({ name, file }: SettingChange): string => `${keyOf(name as SettingName)} in ${file}`;
 
@@ -63,6 +63,14 @@ export class SettingsGuard {
     if (!this.record.inFlight) return;
     await allowForSwitch(this.spec.project.dir, this.record, this.tree.snapshot);
     this.reread();
+  }
+
+  /** Ends an iteration in which HEAD went to other work, so that the user's later edits are not held against its agent. */
+  async afterSwitch(): Promise<void> {
+    if (this.tree.snapshot.operation) return;
+    await allowForSwitch(this.spec.project.dir, this.record, this.tree.snapshot);
+    this.look();
+    this.save();
   }
 
   beforeAgent(boxes: Box[]): void {
