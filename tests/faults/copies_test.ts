@@ -361,3 +361,11 @@ scenario("a box's new tests never run with the database settings that it has rep
   assert.doesNotMatch(project.read(`${project.agentDir}/emptied`), /real/);
   assert.equal(await proofs(project), "proved");
 });
+
+scenario("a check that wants a clean tree passes in a merge whose tracked paths were redirected", async (project) => {
+  const files = { "tool.json": `{"root": "${project.path(".")}"}\n` };
+  withTask(project, `git diff --exit-code -- tool.json && ${TESTS}`, ["a", "b"], files);
+  await project.ralph(0, ONE_JOB);
+  assert.ok(project.exists("b.sh"));
+  assert.equal(project.read("tool.json"), files["tool.json"]);
+});

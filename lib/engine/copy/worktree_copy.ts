@@ -17,11 +17,14 @@ const withParents = (path: string): string[] => path === "/" ? [] : [path, ...wi
 /** A copy whose tracked files are those of a commit, as a worktree of the user's repository. */
 export class WorktreeCopy {
   readonly copy: Copy;
+  /** The tracked files and links that may have been redirected, and whose changes git then does not look for. */
+  private hidden: string[];
 
   constructor(private readonly surroundings: Surroundings, readonly repo: Repository, madeAt?: number) {
     // Git removes its own folder with the worktree.
     const site = { root: repo.root, outside: join(repo.gitDir, "outside") };
     this.copy = new Copy(surroundings, site, repo.prefix, madeAt);
+    this.hidden = surroundings.trackedLinks;
   }
 
   get root(): string {
@@ -37,7 +40,8 @@ export class WorktreeCopy {
   async checkOut(commit: string): Promise<void> {
     const { root } = this;
     await emptySubmodules(root);
-    await this.markLinks("--no-assume-unchanged", this.surroundings.trackedLinks);
+    await this.mark("--no-assume-unchanged", this.hidden);
+    this.hidden = [];
     await git(root, [...MECHANICAL, "checkout", "--quiet", "--force", "--detach", commit]);
     await git(root, ["clean", "-ffdq"]);
     makeFolder(this.copy.dir);
@@ -66,10 +70,12 @@ export class WorktreeCopy {
     await this.redirect(links);
   }
 
-  /** Makes the tracked files that name the project's path lead here. Nothing may be committed until the next `checkOut`. */
+  /** Makes the tracked files that name the project's path lead here. That lasts until the next `checkOut`. */
   async redirectTracked(): Promise<void> {
     const search = ["grep", "-I", "-l", "-z", "-F", "--no-color", "-e", this.surroundings.root];
-    this.copy.redirect(entriesOf(await askGit(this.root, search)));
+    const paths = entriesOf(await askGit(this.root, search));
+    await this.hide(paths);
+    this.copy.redirect(paths);
   }
 
   /** The tracked links that lead out of the worktree, each with the target that it must have here. */
@@ -86,16 +92,21 @@ export class WorktreeCopy {
     return links;
   }
 
-  /** Git is told not to notice, so that no agent commits the new targets. */
   private async redirect(links: Map<string, string>): Promise<void> {
-    await this.markLinks("--assume-unchanged", [...links.keys()]);
+    await this.hide([...links.keys()]);
     for (const [path, target] of links) {
       remove(join(this.root, path));
       fs.symlinkSync(target, join(this.root, path));
     }
   }
 
-  private async markLinks(flag: string, paths: string[]): Promise<void> {
+  /** Git is told not to notice a redirection, so that no agent commits it, and no check takes it for a change. */
+  private async hide(paths: string[]): Promise<void> {
+    this.hidden = [...this.hidden, ...paths];
+    await this.mark("--assume-unchanged", paths);
+  }
+
+  private async mark(flag: string, paths: string[]): Promise<void> {
     if (paths.length === 0) return;
     const tracked = new Set(entriesOf(await git(this.root, ["ls-files", "-z"])));
     const present = paths.filter((path) => tracked.has(path));
