@@ -1,6 +1,7 @@
 // What no checkpoint holds is not lost either: files named like output, large ones, databases, repositories and tags.
 import assert from "node:assert/strict";
 import fs from "node:fs";
+import { basename } from "node:path";
 import { restoreKept, typeCommand } from "../support/kept.ts";
 import { scenario, taskText, type TestProject } from "../support/project.ts";
 import { change, hang, reach, reportWrite, tick, waitFor } from "../support/scripted_agent.ts";
@@ -204,5 +205,39 @@ scenario("an agent may discard what its own tools wrote", async (project) => {
   setUp(project, {});
   project.claude(["echo draft > draft.txt", reportWrite("draft.txt")], ["rm draft.txt", change, tick()]);
   await project.ralph(0);
+  await assertNothingTold(project);
+});
+
+scenario("files that a night makes and deletes again do not fill the disk", async (project) => {
+  project.link("truncate");
+  setUp(project, { "data/readme.txt": "mine\n" });
+  const { bavail, bsize } = fs.statfsSync(project.dir);
+  // Two such files are too much. They are sparse, so they take no room.
+  const size = Math.round(0.07 * bavail * bsize);
+  const rotate = [`rm -f data/step-*.bin; truncate -s ${size} "data/step-$N.bin"`, change];
+  project.claude(rotate, rotate, rotate, [...rotate, tick()]);
+  await project.ralph(0);
+  assert.deepEqual(recentFiles(project).map((path) => basename(path)), ["step-3.bin"]);
+});
+
+scenario("the report has no command for a version that is no longer kept", async (project) => {
+  setUp(project, { "out/results.csv": "mine\n" });
+  project.claude(["rm -r out", change, tick()]);
+  await project.ralph(0);
+  assert.equal((await project.report()).also_kept.length, 1);
+  fs.rmSync(project.path(".git/ralph/recent"), { recursive: true });
+  await assertNothingTold(project);
+});
+
+scenario("a large file leaves the report only once it is restored to its last byte", async (project) => {
+  setUp(project, {});
+  makeLarge(project, "data/model.bin");
+  project.claude(["rm data/model.bin", change, tick()]);
+  const { stdout } = await project.ralph(0);
+  makeLarge(project, "data/model.bin");
+  fs.truncateSync(project.path("data/model.bin"), LARGE - 1);
+  fs.appendFileSync(project.path("data/model.bin"), "x");
+  assert.equal((await project.report()).kept.length, 1);
+  await restoreKept(project, stdout);
   await assertNothingTold(project);
 });

@@ -11,6 +11,8 @@ import type { Site } from "./site.ts";
 const FOR_GOOD = "ralph/kept";
 const FOR_A_WEEK = "ralph/recent";
 const WEEK = 7 * 24 * HOUR;
+/** Of the room that is free on the disk. */
+const SHARE_FOR_PASSING = 0.1;
 
 /** The remedies that leave the checkout as it is. */
 export type Keeping = Exclude<Remedy, "put back">;
@@ -32,6 +34,35 @@ export function pruneRecent({ repo: { gitDir } }: Site): void {
   const recent = join(gitDir, FOR_A_WEEK);
   for (const folder of listFolder(recent).map((id) => join(recent, id))) {
     if (Date.now() - (statOf(folder)?.mtimeMs ?? 0) > WEEK) remove(folder);
+  }
+}
+
+/** The files and links of a kept folder, by their paths from it. */
+export function filesIn(folder: string, path = ""): string[] {
+  return fs.readdirSync(join(folder, path), { withFileTypes: true }).flatMap((entry) =>
+    entry.isDirectory() ? filesIn(folder, join(path, entry.name)) : join(path, entry.name)
+  );
+}
+
+/**
+ * The folders that keep what both came and went during a run. A test or a training job may delete large files of its own
+ * all night, so the oldest folders go once all of them take too much room. The newest always stays.
+ */
+export class PassingFolders {
+  private readonly bytesByFolder = new Map<string, number>();
+
+  add(folder: string): void {
+    const sizes = filesIn(folder).map((path) => statOf(join(folder, path), fs.lstatSync)?.size ?? 0);
+    const bytes = sizes.reduce((sum, size) => sum + size, 0);
+    const { bavail, bsize } = fs.statfsSync(folder);
+    let room = SHARE_FOR_PASSING * bavail * bsize - bytes;
+    for (const [older, size] of [...this.bytesByFolder].reverse()) {
+      room -= size;
+      if (room >= 0) continue;
+      remove(older);
+      this.bytesByFolder.delete(older);
+    }
+    this.bytesByFolder.set(folder, bytes);
   }
 }
 

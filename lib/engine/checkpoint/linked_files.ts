@@ -7,7 +7,7 @@ import { shortHash } from "../../store/project.ts";
 import { StateFile } from "../../store/state_file.ts";
 import { isFolder, remove } from "../../system/files.ts";
 import { mayBeOutput } from "./ignored_survey.ts";
-import { keptFolder, privateFolder, restoreCommand } from "./kept_folders.ts";
+import { keptFolder, PassingFolders, privateFolder, restoreCommand } from "./kept_folders.ts";
 import { LinkTree, type Missing } from "./link_tree.ts";
 import { hasRoomFor } from "./put_back.ts";
 import { type Aftermath, isChecksOwn, type Site } from "./site.ts";
@@ -21,6 +21,7 @@ type Kind = Exclude<FileKind, "tracked">;
 export class LinkedFiles {
   private readonly file: StateFile<z.infer<typeof schema>>;
   private readonly tree: LinkTree;
+  private readonly passing = new PassingFolders();
   private roots = new Map<string, Kind>();
   private isSaved = true;
   private hasBegun = false;
@@ -66,14 +67,17 @@ export class LinkedFiles {
 
   /** Returns the ignored files that it has put back. */
   afterAgent(aftermath: Aftermath): string[] {
-    const back: string[] = [];
+    let back: string[] = [];
     for (const [kind, roots] of Map.groupBy(this.roots.keys(), (root) => this.roots.get(root) ?? "ignored")) {
       const missing = new Map(roots.flatMap((root) => [...this.tree.missing(root)]).map((one) => [one.path, one]));
       const remedyOf = (one: Missing): Remedy | undefined => this.remedyOf(one, kind, aftermath);
-      for (const [remedy, group] of Map.groupBy(missing.values(), remedyOf)) {
-        const paths = group.map(({ path }) => path);
-        if (remedy) this.apply(remedy, paths, kind, aftermath);
-        if (remedy === "put back" && kind === "ignored") { for (const path of paths) back.push(path); }
+      for (const [isPassing, some] of Map.groupBy(missing.values(), ({ path }) => this.tree.added.has(path))) {
+        for (const [remedy, group] of Map.groupBy(some, remedyOf)) {
+          const paths = group.map(({ path }) => path);
+          const folder = remedy && this.apply(remedy, paths, kind, aftermath);
+          if (folder && isPassing) this.passing.add(folder);
+          if (remedy === "put back" && kind === "ignored") back = back.concat(paths);
+        }
       }
     }
     return back;
@@ -101,18 +105,21 @@ export class LinkedFiles {
     });
   }
 
-  private apply(remedy: Remedy, paths: string[], kind: Kind, { emit }: Aftermath): void {
+  /** Returns the folder that keeps the files, unless they are put back. */
+  private apply(remedy: Remedy, paths: string[], kind: Kind, { emit }: Aftermath): string | undefined {
     const { site, tree } = this;
     const what = things(kind === "ignored" ? "ignored" : "files", paths);
     if (remedy === "put back") {
       for (const path of paths) tree.putBack(path);
-      return emit({ type: "put_back", ...what });
+      emit({ type: "put_back", ...what });
+      return undefined;
     }
     const id = shortHash(crypto.randomUUID());
     const folder = keptFolder(site, remedy, id);
     for (const path of paths) tree.moveTo(folder, path);
-    if (remedy === "set aside") return;
+    if (remedy === "set aside") return folder;
     const command = restoreCommand(site, folder, paths);
     emit({ type: remedy === "keep" ? "kept" : "also_kept", id, ...what, command });
+    return folder;
   }
 }

@@ -1,12 +1,15 @@
 // Whether the user has restored, by hand, something that ralph kept a copy of. In any doubt they have not.
-import { lstatSync, readdirSync } from "node:fs";
+import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import type { Kept } from "../../core/record/kept.ts";
-import { isFolder, statOf } from "../../system/files.ts";
+import { readRange } from "../../system/file_tail.ts";
+import { statOf } from "../../system/files.ts";
 import { askGit, entriesOf, objectSizes, readObjects, type Repository } from "../../system/git.ts";
 import { entriesInIndex, readAsBlob } from "../../system/git_objects.ts";
-import { findKeptFolder } from "./kept_folders.ts";
+import { filesIn, findKeptFolder } from "./kept_folders.ts";
 import { KEPT_REFS } from "./site.ts";
+
+const BYTES_AT_ONCE = 1024 * 1024;
 
 const sizeOf = (path: string): number | undefined => statOf(path, lstatSync)?.size;
 
@@ -37,13 +40,25 @@ async function areStagedAgain(root: string, ref: string): Promise<boolean> {
   return files.length > 0 && files.every(({ path, blob }) => index.get(path)?.endsWith(blob));
 }
 
+/** A file that had only a hard link may be too large to read at once. */
+function isSameFile(place: string, kept: string): boolean {
+  if (!statOf(kept, lstatSync)?.isFile()) return hasBytes(place, readAsBlob(kept)?.bytes);
+  const size = sizeOf(kept) ?? 0;
+  try {
+    for (let at = 0; at < size; at += BYTES_AT_ONCE) {
+      if (!readRange(place, at, at + BYTES_AT_ONCE).equals(readRange(kept, at, at + BYTES_AT_ONCE))) return false;
+    }
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 function isFolderBack(root: string, folder: string | undefined): boolean {
   if (!folder) return false;
-  const files = readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((path) =>
-    !isFolder(join(folder, path))
-  );
+  const files = filesIn(folder);
   if (files.length === 0 || files.some((path) => sizeOf(join(root, path)) !== sizeOf(join(folder, path)))) return false;
-  return files.every((path) => hasBytes(join(root, path), readAsBlob(join(folder, path))?.bytes));
+  return files.every((path) => isSameFile(join(root, path), join(folder, path)));
 }
 
 async function isOnABranch(root: string, ref: string, branches = [""]): Promise<boolean> {
@@ -80,3 +95,7 @@ export async function isRestored({ root, gitDir }: Repository, { id, kind, names
       return await isStashed(root, id);
   }
 }
+
+/** Whether a version that was kept in a folder for a while is gone. One that is kept in git has a ref in its id. */
+export const hasExpired = ({ gitDir }: Repository, { id }: Kept): boolean =>
+  !id.includes(" ") && findKeptFolder(gitDir, id) === undefined;
