@@ -67,7 +67,8 @@ export async function commitStaged(
 }
 
 /** Makes a commit as the user, signed if theirs are, that no branch has yet. No hook runs. */
-export async function commitTree(root: string, tree: string, parent: string, message: string): Promise<string> {
+export async function commitTree(root: string, tree: string, parents: string[], message: string): Promise<string> {
   const isSigned = await askGit(root, ["config", "--type=bool", "commit.gpgSign"]) === "true";
-  return await git(root, ["commit-tree", ...isSigned ? ["-S"] : [], "-p", parent, "-m", message, tree]);
+  const options = [...isSigned ? ["-S"] : [], ...parents.flatMap((parent) => ["-p", parent])];
+  return await git(root, ["commit-tree", ...options, "-m", message, tree]);
 }

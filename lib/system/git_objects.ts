@@ -135,7 +135,7 @@ export async function setRefs(root: string, refs: [name: string, commit: string 
   if (commands) await git(root, [...MECHANICAL, "update-ref", "--stdin"], commands);
 }
 
-/** The refs under these names, each with its commit. The one with the newest commit is first. */
+/** The refs under these names, each with its object. */
 export async function listRefs(root: string, ...names: string[]): Promise<Map<string, string>> {
   const rows = await git(root, [
     "for-each-ref",

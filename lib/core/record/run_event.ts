@@ -100,7 +100,6 @@ export type RunEvent =
   /** A line of the agent's stream as it came. Only with --verbose. */
   | { type: "raw"; line: string }
   | { type: "context"; reading: ContextReading }
-  /** An increase. */
   | Spent
   | { type: "calls"; count: number; resetsAt: number }
   | ({ type: "allowance" } & AllowanceReading)
@@ -187,7 +186,6 @@ export type RunEvent =
   | { type: "returned"; id: string }
   /** Only those that have not been named in this run. */
   | { type: "left_out"; files: LeftOut[] }
-  /** `command` is how the user can push all the same. */
   | ({ type: "push_held" } & HeldPush)
   | { type: "skipped_hooks"; verb: string }
   | ({ type: "git_changed" } & GitSetupChange)

@@ -90,7 +90,7 @@ async function plan(workspace: Workspace, site: Site, request: Request, change: 
       entriesAs(inCommits, "without"),
       head,
     );
-    planned.commit = await commitTree(site.repo.root, tree, head, message);
+    planned.commit = await commitTree(site.repo.root, tree, [head], message);
   }
   if (files.length > 0) planned.ref = await keep(site, change.files, message);
   return planned;

@@ -7,18 +7,12 @@ import { fromRoot } from "../../core/text/project_path.ts";
 import { UserError } from "../../core/user_error.ts";
 import { describeEdit } from "../../engine/run/users_changes.ts";
 import type { Project } from "../../store/project.ts";
-import { askGit, git } from "../../system/git.ts";
+import { git } from "../../system/git.ts";
 import { type Entry, writeBlob, writeTree } from "../../system/git_objects.ts";
+import { commitTree } from "../../system/git_commit.ts";
 import { MECHANICAL } from "../../system/git_worktree.ts";
 import type { CommittedTasks, TasksAtCommit } from "./committed_tasks.ts";
 import type { Target } from "./target.ts";
-
-/** Makes a commit that is on no branch, and signs it if the user's commits are signed. */
-export async function commitTree(dir: string, tree: string, parents: string[], message: string): Promise<string> {
-  const isSigned = await askGit(dir, ["config", "--type=bool", "commit.gpgSign"]) === "true";
-  const options = [...isSigned ? ["-S"] : [], ...parents.flatMap((parent) => ["-p", parent])];
-  return await git(dir, ["commit-tree", ...options, "-m", message, tree]);
-}
 
 /** Makes a commit on `base` that changes only these files, and needs no worktree. Paths start at the project. */
 export async function commitFiles(
