@@ -19,7 +19,7 @@ fi
 
 # With autoloading on, the binary would read the user's .env and hand it to the agent.
 # Without package.json, a user's script could import no package.
-bun build main.ts --compile --bytecode --minify --format=esm --splitting --compile-exec-argv=--expose-gc \
+bun build main.ts --compile --bytecode --minify --format=esm --splitting \
   --no-compile-autoload-dotenv --no-compile-autoload-bunfig --compile-autoload-package-json \
   --outfile "$outfile" "${@:2}" >/dev/null
 [ $# != 0 ] || fingerprint >dist/.fingerprint
