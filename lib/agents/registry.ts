@@ -9,5 +9,3 @@ import { pi } from "./pi.ts";
 
 /** With no choice made, the first one that is installed is used. */
 export const AGENTS: readonly Agent[] = [claude, cursor, codex, pi, opencode, gemini, ...ACP_AGENTS];
-
-export const AGENT_NAMES = AGENTS.map(({ name }) => name);

@@ -1,7 +1,8 @@
 import { acpCommand } from "../agents/acp.ts";
 import type { Agent, AgentOptions } from "../agents/agent.ts";
 import { commandAgent } from "../agents/command.ts";
-import { AGENT_NAMES, AGENTS } from "../agents/registry.ts";
+import { AGENT_NAMES } from "../agents/names.ts";
+import { AGENTS } from "../agents/registry.ts";
 import { didYouMean } from "../core/text/suggest.ts";
 import { UsageError, UserError } from "../core/user_error.ts";
 import { which } from "../system/which.ts";

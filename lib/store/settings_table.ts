@@ -1,4 +1,4 @@
-import { AGENT_NAMES } from "../agents/registry.ts";
+import { AGENT_NAMES } from "../agents/names.ts";
 import { DEFAULT_CALLS_PER_HOUR } from "../core/loop/hourly_calls.ts";
 import { HOUR, MINUTE, SECOND } from "../core/text/duration.ts";
 import {

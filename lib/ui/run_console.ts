@@ -7,7 +7,8 @@ import type { Status } from "../core/record/status.ts";
 import { MINUTE } from "../core/text/duration.ts";
 import { indent, oneLine, plainText } from "../core/text/plain_text.ts";
 import { progressLine } from "./progress_line.ts";
-import { colors, hanging, isFancy, write } from "./terminal.ts";
+import { hanging } from "./layout.ts";
+import { colors, isFancy, write } from "./terminal.ts";
 
 const FRAME_MS = 100;
 const FLUSH_CHARS = 32 * 1024;

@@ -7,7 +7,7 @@ export async function bare(call: Call): Promise<number> {
   if ([status, circuitStatus || resetCircuit || resetSession, dryRun || monitor || detach].filter(Boolean).length > 1) {
     throw new UsageError("Give only one of: --status; --circuit-status or a reset; --dry-run, --monitor or --detach.");
   }
-  if (status) return (await import("./status.ts")).status({ ...call, options: { json: true } });
+  if (status) return await (await import("./status_json.ts")).statusAsJson(call);
   if (circuitStatus || resetCircuit || resetSession) return await (await import("./circuit.ts")).circuit(call);
   if (monitor && !detach && Object.keys(call.flags).length === 0) {
     const joined = await (await import("../tmux/with_monitor.ts")).joinAnyLoop(call);

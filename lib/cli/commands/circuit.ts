@@ -8,7 +8,8 @@ import { openProject } from "../../store/project.ts";
 import { withRunLock } from "../../store/run_lock.ts";
 import { SessionStore } from "../../store/session_store.ts";
 import { statusFile } from "../../store/status_file.ts";
-import { complain, print, table } from "../../ui/terminal.ts";
+import { table } from "../../ui/layout.ts";
+import { complain, print } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
 
 const CHANGES_SHOWN = 10;

@@ -1,7 +1,8 @@
 import { plainText } from "../../core/text/plain_text.ts";
 import { diagnose } from "../../project/doctor.ts";
 import { openProject } from "../../store/project.ts";
-import { colors, hanging, print } from "../../ui/terminal.ts";
+import { hanging } from "../../ui/layout.ts";
+import { colors, print } from "../../ui/terminal.ts";
 import { type Call, NOT_SET_UP } from "../command.ts";
 
 const TEXT_COLUMN = 15;

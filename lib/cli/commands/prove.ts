@@ -12,7 +12,8 @@ import { type Config, isFromUser, loadConfig } from "../../store/settings.ts";
 import { askGit, currentBranch, defaultRemote, resolveCommit } from "../../system/git.ts";
 import { maskAll } from "../../system/secrets.ts";
 import { untestedLines } from "../../ui/report/wording.ts";
-import { print, table } from "../../ui/terminal.ts";
+import { table } from "../../ui/layout.ts";
+import { print } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
 
 /** The branch that this one is to be merged into: a pull request's in GitHub Actions, or else the repository's main one. */

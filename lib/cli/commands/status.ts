@@ -1,29 +1,25 @@
 import { join, relative, resolve } from "node:path";
 import { formatSpent } from "../../core/record/cost.ts";
-import { boxesEvent } from "../../core/record/run_event.ts";
 import { isActive, type Status } from "../../core/record/status.ts";
-import { showBoxes } from "../../core/record/update_status.ts";
 import { boxId, findBox, isOpen, quoteTitle, stableId, tally } from "../../core/tasks/box.ts";
-import { carryKeys } from "../../core/tasks/box_changes.ts";
 import { selectBox } from "../../core/tasks/select_box.ts";
 import { formatClock } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import { UserError } from "../../core/user_error.ts";
 import { readIteration } from "../../store/counters.ts";
-import { currentWork, lastWork, requiredBoxesOf } from "../../store/current_task.ts";
-import type { FoundWork } from "../../store/find_work.ts";
-import { lastTaskFile } from "../../store/last_run.ts";
+import { currentWork, requiredBoxesOf } from "../../store/current_task.ts";
 import { RALPH_DIR } from "../../store/paths.ts";
-import { openProject, type Project, projectDir } from "../../store/project.ts";
+import { openProject, projectDir } from "../../store/project.ts";
 import { readQueue } from "../../store/queue_file.ts";
-import { readStatus, statusJson } from "../../store/status_file.ts";
 import { planOnBranch } from "../../store/work_branch.ts";
-import { isFolder, statOf } from "../../system/files.ts";
+import { isFolder } from "../../system/files.ts";
 import { crashAdvice, crashedLoop } from "../../ui/crash.ts";
 import { renderQueue } from "../../ui/queue/text.ts";
-import { factTable, print, table } from "../../ui/terminal.ts";
+import { factTable, table } from "../../ui/layout.ts";
+import { print } from "../../ui/terminal.ts";
 import { type Call, NOT_SET_UP } from "../command.ts";
 import { loopRows } from "../named/list.ts";
+import { currentStatus, statusAsJson } from "./status_json.ts";
 
 function stateOf(dir: string, status: Status): string {
   if (isActive(status)) {
@@ -75,35 +71,8 @@ export async function describeStatus(dir: string): Promise<string> {
     (loops.length > 0 ? `\n\nNamed loops\n${table(loops)}` : "");
 }
 
-/** Whether the boxes that a status counted are those of the task file as it is now. */
-function countsAreCurrent(dir: string, { live, timestamp }: Status): boolean {
-  if (!live?.task_file) return live !== null;
-  return (statOf(resolve(dir, live.task_file))?.mtimeMs ?? Infinity) <= Date.parse(timestamp) || live.ended_at === null;
-}
-
-/** The last run's, so that its verdict never stands beside the boxes of another task. */
-function workOfStatus(project: Project, status: Status): FoundWork | undefined {
-  const [last, current] = [lastWork(project.dir, status), currentWork(project, status)];
-  if (last && last.taskFile !== current?.taskFile) return last;
-  const taskFile = status.live ? undefined : lastTaskFile(project);
-  return current ?? (taskFile ? { taskFile } : undefined);
-}
-
-async function currentStatus(dir: string): Promise<Status> {
-  const status = readStatus(dir, Date.now());
-  if (countsAreCurrent(dir, status)) return status;
-  const project = await openProject(dir);
-  const work = workOfStatus(project, status);
-  const boxes = (await planOnBranch(project, work?.taskFile))?.boxes ?? requiredBoxesOf(work);
-  // The record outlasts a `git clean`, which the status file does not.
-  const stored = work && (await import("../../engine/workspace/stored_task.ts")).readStoredTask(project, work.taskFile);
-  const states = stored?.record?.boxes ?? new Map();
-  showBoxes(status, boxesEvent(stored && states.size > 0 ? carryKeys(stored.state.boxes, boxes, []) : boxes, states));
-  return status;
-}
-
-export async function status({ args: [path], options }: Call): Promise<number> {
-  const dir = projectDir(path, NOT_SET_UP);
-  print(options.json ? statusJson(await currentStatus(dir), readQueue(dir)).trimEnd() : await describeStatus(dir));
+export async function status(call: Call): Promise<number> {
+  if (call.options.json) return await statusAsJson(call);
+  print(await describeStatus(projectDir(call.args[0], NOT_SET_UP)));
   return 0;
 }

@@ -6,7 +6,8 @@ import { RALPH_DIR } from "../../store/paths.ts";
 import { projectDir } from "../../store/project.ts";
 import { readTaskFile } from "../../store/task_file.ts";
 import { isFile } from "../../system/files.ts";
-import { print, table } from "../../ui/terminal.ts";
+import { table } from "../../ui/layout.ts";
+import { print } from "../../ui/terminal.ts";
 import type { Call } from "../command.ts";
 
 function describe(dir: string, loop: NamedLoop, isLive: boolean): string {

@@ -5,7 +5,8 @@ import { agentLabel, formatCost, plural } from "../../core/text/format.ts";
 import { optionsFor } from "../../store/agent_choice.ts";
 import { describeSandbox } from "../../store/sandbox.ts";
 import type { Settings } from "../../store/settings_table.ts";
-import { complain, factTable, print } from "../../ui/terminal.ts";
+import { factTable } from "../../ui/layout.ts";
+import { complain, print } from "../../ui/terminal.ts";
 import type { Prepared } from "./prepare.ts";
 
 const COSTS = {

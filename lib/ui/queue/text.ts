@@ -1,6 +1,7 @@
 import type { QueueItem, QueueStatus } from "../../core/record/queue_status.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
-import { type Colors, colors, hanging } from "../terminal.ts";
+import { hanging } from "../layout.ts";
+import { type Colors, colors } from "../terminal.ts";
 import {
   howToAnswer,
   howToOpen,

@@ -3,7 +3,7 @@ import { restoreCommands } from "../../core/record/restore_commands.ts";
 import { type Box, titleAndId } from "../../core/tasks/box.ts";
 import { listSome } from "../../core/text/format.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
-import { factTable } from "../terminal.ts";
+import { factTable } from "../layout.ts";
 import { eachFile } from "./local.ts";
 
 const named = (boxes: Box[]): string => listSome(boxes.map(titleAndId));
