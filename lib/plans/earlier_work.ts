@@ -2,6 +2,7 @@
 import { stateOf } from "../core/loop/box_state.ts";
 import type { DoneWork } from "../core/loop/brief.ts";
 import type { BoxStory } from "../core/record/box_stories.ts";
+import type { LaunchRecord } from "../core/record/launches.ts";
 import { type Box, isTicked } from "../core/tasks/box.ts";
 import { familyOf } from "../core/tasks/box_tree.ts";
 import { oneLine } from "../core/text/plain_text.ts";
@@ -19,7 +20,7 @@ export async function logLines(dir: string, ...revisions: string[]): Promise<str
 }
 
 /** The last of a box's commits that HEAD holds. A job's own are gone once it has landed as one. */
-async function commitsOf(dir: string, { launches }: BoxStory): Promise<string[]> {
+async function commitsOf(dir: string, launches: LaunchRecord[]): Promise<string[]> {
   const held: string[] = [];
   for (const commit of new Set(launches.flatMap(({ commits }) => commits).reverse())) {
     if (held.length < MOST_COMMITS && await isAncestor(dir, commit, "HEAD")) held.unshift(commit);
@@ -37,11 +38,11 @@ function wordsOf({ launches, spans }: BoxStory): string {
 }
 
 /** The commits of earlier attempts at the given boxes, and of ticks that have been taken away. */
-export async function ownCommits(dir: string, { given, record, storyOf }: PlanState): Promise<string[]> {
+export async function ownCommits(dir: string, { given, record, recentLaunchesOf }: PlanState): Promise<string[]> {
   const commits: string[] = [];
   for (const box of given) {
     const { attempts, spans } = stateOf(record.boxes, box);
-    if (attempts.length > 0 || spans.length > 0) commits.push(...await commitsOf(dir, storyOf(box)));
+    if (attempts.length > 0 || spans.length > 0) commits.push(...await commitsOf(dir, recentLaunchesOf(box)));
   }
   return [...new Set(commits)];
 }
@@ -57,7 +58,7 @@ export async function neededWork(dir: string, now: PlanState, boxes: Box[]): Pro
   for (const box of needed.slice(-MOST_NEEDED)) {
     const story = storyOf(box);
     const asked = stateOf(record.boxes, box).questions.map((question) => `Asked, with no answer yet: ${question}`);
-    works.push({ box, words: [wordsOf(story), ...asked].join(" "), commits: await commitsOf(dir, story) });
+    works.push({ box, words: [wordsOf(story), ...asked].join(" "), commits: await commitsOf(dir, story.launches) });
   }
   return works;
 }

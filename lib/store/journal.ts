@@ -4,6 +4,7 @@ import type { JournalEntry } from "../core/record/run_event.ts";
 import { withKeys } from "../core/tasks/box.ts";
 import { parseJson } from "../core/text/json_text.ts";
 import { CappedLog } from "../system/capped_log.ts";
+import { readLastLines } from "../system/file_tail.ts";
 import { readText } from "../system/files.ts";
 import { newerFormatError, TASK_FORMAT } from "./state_file.ts";
 
@@ -36,10 +37,10 @@ function fromFormat1(stored: JournalEntry): JournalEntry {
 }
 
 /** A line that a crash cut short is left out. */
-export function readJournalAt(path: string): JournalEntry[] {
+function parseJournal(path: string, lines: string[]): JournalEntry[] {
   const entries: JournalEntry[] = [];
   let format = TASK_FORMAT;
-  for (const line of (readText(path) ?? "").split("\n")) {
+  for (const line of lines) {
     const value = parseJson(line);
     if (!(value instanceof Object)) continue;
     if ("format_version" in value) format = Number(value.format_version);
@@ -49,3 +50,9 @@ export function readJournalAt(path: string): JournalEntry[] {
   }
   return entries;
 }
+
+export const readJournalAt = (path: string): JournalEntry[] => parseJournal(path, (readText(path) ?? "").split("\n"));
+
+/** Takes the same time however long the journal is. */
+export const readJournalsEnd = (path: string, entries: number): JournalEntry[] =>
+  parseJournal(path, readLastLines(path, entries));

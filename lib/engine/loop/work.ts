@@ -1,4 +1,5 @@
 import type { BoxStory } from "../../core/record/box_stories.ts";
+import type { LaunchRecord } from "../../core/record/launches.ts";
 import type { Place } from "../place/place.ts";
 import type { Changes, IterationResult } from "../../core/loop/outcome.ts";
 import type { Policy } from "../../core/loop/policy.ts";
@@ -32,6 +33,8 @@ export interface PlanState {
   record: Readonly<RecordState>;
   /** What has happened to a box over all runs. The first call reads the whole record. */
   storyOf(box: Box): BoxStory;
+  /** The launches for a box among the task's last hundred or so. Every retry asks, so this reads only the record's end. */
+  recentLaunchesOf(box: Box): LaunchRecord[];
   check?: string;
   checkPassed?: boolean;
   /** The given box was ticked and broke the check, so the only job is to fix that. */

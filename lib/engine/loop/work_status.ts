@@ -3,10 +3,11 @@ import type { Finding } from "../../core/loop/finding.ts";
 import { composeNotes, type NoteFacts } from "../../core/loop/notes.ts";
 import type { Changes, Outcome, RunStatus, Tenure, Turn, WorkStatus } from "../../core/loop/outcome.ts";
 import { type BoxStory, storiesOf } from "../../core/record/box_stories.ts";
+import { launchesOf, type LaunchRecord } from "../../core/record/launches.ts";
 import { type Box, isOpen, isTicked, keysOf, tally } from "../../core/tasks/box.ts";
 import { oneLine } from "../../core/text/plain_text.ts";
 import type { InstalledAgent } from "../../store/agent_choice.ts";
-import { readJournalAt } from "../../store/journal.ts";
+import { readJournalAt, readJournalsEnd } from "../../store/journal.ts";
 import { maskAll } from "../../system/secrets.ts";
 import type { Run } from "../run/run.ts";
 import type { WorkspaceSpec } from "../workspace/spec.ts";
@@ -77,6 +78,8 @@ export function tenureAfter(
   };
 }
 
+const RECENT_ENTRIES = 1500;
+
 export function planState(work: Work, iteration: number, given = nextBoxes(work)): PlanState {
   const { workspace, workspace: { check, checkPassed, record: { state: record } }, place } = work;
   const hasUncommittedChanges = workspace.uncommitted().leftovers.length > 0;
@@ -86,8 +89,12 @@ export function planState(work: Work, iteration: number, given = nextBoxes(work)
     stories ??= storiesOf(readJournalAt(workspace.record.path));
     return stories(box);
   };
+  const recentLaunchesOf = (box: Box): LaunchRecord[] =>
+    launchesOf(readJournalsEnd(workspace.record.path, RECENT_ENTRIES))
+      .filter(({ boxes }) => boxes.some(({ key }) => key === box.key));
   const boxes = boxesOf(work);
-  return { iteration, boxes, given, record, storyOf, check, checkPassed, isHeld, hasUncommittedChanges };
+  const history = { record, storyOf, recentLaunchesOf };
+  return { iteration, boxes, given, ...history, check, checkPassed, isHeld, hasUncommittedChanges };
 }
 
 export function workStatus(work: Work, findings: Finding[]): WorkStatus {
