@@ -40,7 +40,7 @@ export async function finishJobBranch(
   if (leftovers.length > 0 && !await workspace.committer.commit(leftovers, title, run.signal, emit)) {
     throwIfStopped(run.signal);
     const cause = workspace.committer.failure ?? "a merge or a rebase is under way";
-    throw new UserError(`git would not commit what its agent left (${listSome(leftovers)}): ${cause}`);
+    throw new UserError(`git would not commit what its agent left: ${listSome(leftovers)} (${cause})`);
   }
 
   // What was left out may be staged, and the last commit would take it in.
