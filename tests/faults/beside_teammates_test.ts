@@ -61,3 +61,12 @@ scenario("a job whose leftovers a hook refuses is parked with the hook's words",
   assert.equal((await project.start(["--worktree"]).finished).code, 1);
   assert.match((await project.report()).questions[0].text, /Only features, please/);
 });
+
+scenario("notes that a job leaves with a key in them do not land", async (project) => {
+  project.task("true", "a");
+  const note = `mkdir -p .ralph; echo 'Use ghp_${"a1B2".repeat(9)}' >> .ralph/guardrails.md`;
+  jobAgent(project, { a: [[commitFeature, note, claim]] });
+  await project.ralph(0, ["--worktree"]);
+  assert.equal(marks(project), "x");
+  assert.doesNotMatch(project.git("log", "-p", "main"), /ghp_/);
+});

@@ -46,7 +46,7 @@ export class Committer {
     subject: string,
     signal: AbortSignal,
     emit: Emit,
-    whyNot: WhyNot = () => false,
+    whyNot?: WhyNot,
   ): Promise<boolean> {
     const { project: { repo }, tree: { snapshot: { operation } } } = this;
     this.failure = undefined;
@@ -56,7 +56,7 @@ export class Committer {
       return false;
     }
     try {
-      const fit = await this.leaveOut(paths, whyNot, emit);
+      const fit = await this.leaveOut(paths, emit, whyNot);
       const [staged, others] = fit.length > 0 ? await stage(repo!, fit) : [[], []];
       if (staged.length === 0) return true;
       const result = await commitStaged(repo!, others, withFiles(subject, staged), signal);
@@ -72,12 +72,12 @@ export class Committer {
   }
 
   /** Names each file that stays out, once, and returns the rest. */
-  private async leaveOut(paths: string[], whyNot: WhyNot, emit: Emit): Promise<string[]> {
+  async leaveOut(paths: string[], emit: Emit, whyNot?: WhyNot): Promise<string[]> {
     const { project: { dir }, tree: { task }, usersWork } = this;
     const out = new Map<string, LeftOut>();
     for (const [path, name] of await usersWork.ignoredAtStart(paths)) out.set(path, { path: name, reason: "ignored" });
     for (const path of paths) {
-      const reason = !out.has(path) && whyNot(path);
+      const reason = !out.has(path) && whyNot?.(path);
       if (reason) out.set(path, { path, reason });
     }
     for (const file of await unfitFiles(dir, paths.filter((path) => !out.has(path) && path !== task))) {

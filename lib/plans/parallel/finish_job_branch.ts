@@ -34,7 +34,7 @@ export async function finishJobBranch(
   const emit = run.events.emitter(job.id);
   const report = reportPath(name, job);
   const left = uncommitted.filter((path) => path !== report && !tasks.guarded.includes(path));
-  const notes = left.filter(workspace.isOwn);
+  const notes = await workspace.committer.leaveOut(left.filter(workspace.isOwn), emit);
   const leftovers = left.filter((path) => !workspace.isOwn(path));
   const title = leftoversSubject(job.id);
   if (leftovers.length > 0 && !await workspace.committer.commit(leftovers, title, run.signal, emit)) {
